@@ -1,0 +1,16 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS
+     tensor/*.cpp ops/*.cpp ops/kernels/*.cpp ir/*.cpp trace/*.cpp passes/*.cpp io/*.cpp
+     backends/*.cpp backends/interpreter/*.cpp)
+add_library(graphlift_runtime SHARED ${sources})
+add_library(GraphLift::runtime ALIAS graphlift_runtime)
+set_target_properties(graphlift_runtime PROPERTIES OUTPUT_NAME graphlift EXPORT_NAME runtime
+                                                   VISIBILITY_INLINES_HIDDEN ON)
+target_compile_features(graphlift_runtime PUBLIC cxx_std_20)
+target_compile_options(graphlift_runtime PRIVATE -fno-semantic-interposition)
+target_include_directories(graphlift_runtime
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(graphlift_runtime PRIVATE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})

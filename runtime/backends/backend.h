@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "ir/graph.h"
+
+namespace graph::backends {
+
+using detail::Array;
+
+/// The host's side of a run.
+class Host {
+ public:
+  virtual ~Host() = default;
+  /// Performs a `print`, a `store` or a failed `check`. It may keep the values, so they are not the run's scratch
+  /// memory. Returns false when the run must end, as it always must after a check.
+  virtual bool perform(const ir::Node& node, std::span<const Array> values) noexcept = 0;
+};
+
+/// A compiled graph. Any number of threads may run it at once.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+  /// Leaves the inputs as they are, and fills `results` with arrays that no later run changes.
+  /// Returns false, with no results, when the host ended the run.
+  virtual bool run(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  /// As in `GRAPH_BACKEND` and the report.
+  virtual std::string_view name() const = 0;
+  /// Takes a verified graph that `passes::optimise` has run on. Thread-safe.
+  virtual std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) = 0;
+};
+
+/// The back end of that name, loaded on first use. Throws `Error` when it is unknown or not installed.
+Backend& backend_named(std::string_view name);
+
+/// The one that `GRAPH_BACKEND` names; without it, `jit` where that is installed, and else `interpreter`.
+Backend& default_backend();
+
+}  // namespace graph::backends

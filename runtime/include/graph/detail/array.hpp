@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "graph/dtype.hpp"
+#include "graph/shape.hpp"
+
+namespace graph::detail {
+
+/// Concrete elements, contiguous in row-major order. Copies share one buffer, and a 0-d array needs none.
+/// Unlike `Tensor` it knows nothing of tracing, so kernels, constants and back ends use it.
+class Array {
+ public:
+  /// No array at all.
+  Array() = default;
+  /// Uninitialised elements, 64-byte aligned unless 0-d. Throws `Error` for a negative or absurd size.
+  Array(DType dtype, const Shape& shape);
+  Array(const Array& other) noexcept;
+  Array(Array&& other) noexcept;
+  Array& operator=(const Array& other) noexcept;
+  Array& operator=(Array&& other) noexcept;
+  ~Array() {
+    if (block_ != nullptr) release();
+  }
+
+  /// A 0-d array of `dtype_of<T>()`.
+  template <class T>
+  static Array scalar(T value) {
+    Array array;
+    array.dtype_ = dtype_of<T>();
+    array.present_ = true;
+    with_dtype(dtype_of<T>(), [&]<class Stored>(Stored) {
+      const auto stored = static_cast<Stored>(value);
+      std::memcpy(array.inline_, &stored, sizeof stored);
+    });
+    return array;
+  }
+
+  explicit operator bool() const { return present_; }
+  DType dtype() const { return dtype_; }
+  const Shape& shape() const;
+  std::int64_t size() const { return block_ != nullptr ? shape().elements() : 1; }
+  std::size_t bytes() const { return static_cast<std::size_t>(size()) * dtype_size(dtype_); }
+
+  /// A 0-d array's element is inside the object, so this pointer does not survive a move.
+  const void* data() const { return block_ != nullptr ? data_ : inline_; }
+  /// Copies the elements first when another array shares them.
+  void* mutable_data();
+  template <class T>
+  const T* as() const {
+    return static_cast<const T*>(data());
+  }
+  template <class T>
+  T* as_mutable() {
+    return static_cast<T*>(mutable_data());
+  }
+
+  /// `shape.elements()` consecutive elements from `offset` on, without copying them.
+  Array view(const Shape& shape, std::int64_t offset = 0) const;
+  bool shares_buffer_with(const Array& other) const;
+  /// Same dtype, shape and bits.
+  bool identical(const Array& other) const;
+
+ private:
+  struct Block;
+  void release() noexcept;
+
+  Block* block_ = nullptr;
+  union {
+    void* data_;
+    alignas(8) unsigned char inline_[8] = {};
+  };
+  DType dtype_ = f32;
+  bool present_ = false;
+};
+
+}  // namespace graph::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <ios>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/type.h"
+
+namespace graph::ir {
+
+/// A run-time value inside a message, with the state that the stream had there.
+struct Shown {
+  std::size_t value = 0;  ///< Which of the message's values.
+  bool as_character = false;
+  std::ios_base::fmtflags flags = std::ios_base::dec | std::ios_base::boolalpha;
+  std::streamsize precision = 6;
+  std::streamsize width = 0;
+  char fill = ' ';
+};
+
+using Message = std::vector<std::variant<std::string, Shown>>;
+
+/// The text that streaming the pieces would give.
+std::string format(const Message& message, std::span<const Array> values);
+
+/// A place in the caller's state that a graph writes.
+struct Destination {
+  std::size_t leaf = 0;  ///< Its position among the tensors and numbers that the call can reach.
+  bool weak = false;
+};
+
+/// What the host does for a `print`, `check` or `store` node. The node's values (for a check, its operands after the
+/// condition) are first the message's, then one for each destination.
+struct Effect {
+  Message message;
+  std::vector<Destination> destinations;
+};
+
+}  // namespace graph::ir

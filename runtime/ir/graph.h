@@ -1,0 +1,105 @@
+// The graph: SSA with nested regions. A value may be used after its definition, in its region and those nested there.
+//
+//   constant     One result, `constant`.
+//   print        Hands its operands to the host.
+//   store        The same. It writes the caller's state.
+//   check        When its first operand (a 0-d boolean) is false, hands the others to the host and ends the run.
+//   block        Runs its one region.
+//   branch       Runs the first of two regions when its operand (a 0-d boolean) is true, and else the second.
+//   loop         Runs its one region, with its operands as the region's arguments.
+//
+// Every region ends in one terminator:
+//
+//   leave        Jumps to just after `target`, any enclosing block, branch or loop. Operands become its results.
+//   repeat       Jumps to the start of `target`, any enclosing loop. Operands become its arguments, all at once.
+//   finish       Ends the run, from any depth. Operands are the graph's results.
+//   unreachable  Follows a node that nothing leaves, or a check that always fails.
+//
+// Effects happen in the order of their nodes.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/effect.h"
+#include "ir/op.h"
+
+namespace graph::ir {
+
+struct Node;
+
+/// A line of the user's source. `file` points to static text.
+struct Location {
+  const char* file = "";
+  int line = 0;
+};
+
+struct Value {
+  Type type;
+  Node* node = nullptr;  ///< The node that this is a result of, or null for a region's argument.
+  std::size_t id = 0;    ///< Dense within the graph, for tables.
+};
+
+struct Region {
+  std::vector<Value*> arguments;
+  std::vector<Node*> nodes;
+};
+
+struct Node {
+  Op op = Op::unreachable;
+  std::vector<Value*> operands;
+  std::vector<Value*> results;
+  Attributes attributes;
+  Array constant;
+  Effect effect;
+  std::vector<Region> regions;
+  Node* target = nullptr;
+  Location location;
+
+  Value* result() const { return results.front(); }
+};
+
+/// Owns every node and value made through it, whether or not a region still lists them.
+class Graph {
+ public:
+  Graph() = default;
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+
+  /// A node without results, in no region yet, with as many empty regions as its op has.
+  Node* make_node(Op op, std::vector<Value*> operands, Location location);
+  /// A primitive with its result, typed by its definition.
+  Node* make_primitive(Op op, std::vector<Value*> operands, const Attributes& attributes, Location location);
+  Node* make_constant(Array constant, Location location);
+  Value* add_result(Node& node, const Type& type);
+  Value* add_argument(Region& region, const Type& type);
+
+  /// One more than the largest `Value::id`.
+  std::size_t value_count() const { return values_.size(); }
+
+  std::string name;
+  Region body;  ///< Its arguments are the inputs.
+  std::vector<Type> result_types;
+
+ private:
+  Value* make_value(const Type& type, Node* node);
+
+  std::deque<Node> nodes_;
+  std::deque<Value> values_;
+};
+
+/// Calls `visit(node)` for each node of a region, and for a node's own regions right after it.
+template <class Visitor>
+void for_each_node(const Region& region, Visitor&& visit) {
+  for (Node* node : region.nodes) {
+    visit(*node);
+    for (const Region& nested : node->regions) for_each_node(nested, visit);
+  }
+}
+
+std::size_t count_nodes(const Region& region);
+
+}  // namespace graph::ir

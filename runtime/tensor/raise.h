@@ -1,0 +1,23 @@
+#pragma once
+
+#include <sstream>
+#include <string>
+
+namespace graph::detail {
+
+template <class... Parts>
+std::string concatenate(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+[[noreturn]] void raise_text(const std::string& message);
+
+/// Throws `Error` with the streamed parts, after the user's file and line while tracing.
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void raise(const Parts&... parts) {
+  raise_text(concatenate(parts...));
+}
+
+}  // namespace graph::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/detail/contents.hpp"
+#include "ir/effect.h"
+#include "ir/op.h"
+
+namespace graph {
+class Tensor;
+}
+
+namespace graph::detail {
+
+/// What tensors and ops tell the tracer. While there is one, it keeps every tensor's contents by the tensor's address,
+/// and no `Tensor` object's own fields are read or written.
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+
+  virtual void create(const Tensor* tensor, Contents contents) = 0;
+  /// Copying an empty tensor is no use of it. Moves are recorded as copies.
+  virtual void create_copy(const Tensor* tensor, const Tensor* source) = 0;
+  virtual void assign(const Tensor* tensor, const Tensor* source) = 0;
+  virtual void destroy(const Tensor* tensor) noexcept = 0;
+  /// Throws when the tensor is empty or has no single value here. A known value comes back as an array.
+  virtual Contents read(const Tensor* tensor) = 0;
+
+  /// Adds a primitive to the graph, or folds it. The result is not weak.
+  virtual Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) = 0;
+  /// Prints the message as a line on every run. Its pieces refer to `values`.
+  virtual void print(ir::Message message, std::span<const Contents> values) = 0;
+  /// Throws `Error` with the message on every run in which `holds`, a 0-d boolean, is false.
+  virtual void check(const Contents& holds, ir::Message message, std::span<const Contents> values) = 0;
+
+  /// The message behind the file and line that is being traced.
+  virtual std::string located(const std::string& message) const = 0;
+};
+
+/// This thread's tracer, or null when ops run eagerly.
+extern constinit thread_local Recorder* recorder [[gnu::tls_model("initial-exec")]];
+
+}  // namespace graph::detail
