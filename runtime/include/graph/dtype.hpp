@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 
 namespace graph {
@@ -64,6 +65,12 @@ constexpr decltype(auto) with_dtype(DType dtype, Visitor&& visit) {
   }
   return visit(double{});
 }
+
+/// The C++ type in which a tensor stores a `T`.
+template <class T>
+using Stored = std::tuple_element_t<
+    static_cast<std::size_t>(dtype_of<T>()),
+    std::tuple<bool, std::uint8_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>>;
 
 }  // namespace detail
 }  // namespace graph

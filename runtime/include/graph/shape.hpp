@@ -10,22 +10,26 @@
 
 namespace graph {
 
+/// An axis, a length or a count. Integers of any type convert to it, also mixed in braces; floats and tensors do not.
+class HostInt {
+ public:
+  template <class T>
+    requires std::integral<T> || (std::is_enum_v<T> && std::is_convertible_v<T, std::int64_t>)
+  constexpr HostInt(T value) : value_(static_cast<std::int64_t>(value)) {}
+  constexpr operator std::int64_t() const { return value_; }
+
+ private:
+  std::int64_t value_;
+};
+
 /// A tensor's dimensions, or a list of axes. Written `{2, 3}`, with integers of any type.
 class Shape {
  public:
   static constexpr std::size_t kMaxRank = 8;
 
-  /// Lets one braced list mix `int`, `size_t` and `int64_t` without narrowing errors.
-  struct Dimension {
-    template <class T>
-      requires std::integral<T> || (std::is_enum_v<T> && std::is_convertible_v<T, std::int64_t>)
-    constexpr Dimension(T size) : value(static_cast<std::int64_t>(size)) {}
-    std::int64_t value;
-  };
-
   constexpr Shape() = default;
-  Shape(std::initializer_list<Dimension> dimensions) {
-    for (const Dimension dimension : dimensions) push_back(dimension.value);
+  Shape(std::initializer_list<HostInt> dimensions) {
+    for (const HostInt dimension : dimensions) push_back(dimension);
   }
   template <std::integral T>
   Shape(const std::vector<T>& dimensions) {

@@ -1,0 +1,24 @@
+// Everything that a GraphLift program uses.
+#pragma once
+
+// A compiler that sees the source untranspiled does not know the attributes. Each warns about the other's pragma.
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wunknown-attributes"
+#if __has_warning("-Wc++23-lambda-attributes")
+#pragma clang diagnostic ignored "-Wc++23-lambda-attributes"
+#elif __has_warning("-Wc++2b-extensions")
+#pragma clang diagnostic ignored "-Wc++2b-extensions"
+#endif
+#elif defined(__GNUC__)
+#pragma GCC diagnostic ignored_attributes "graph::"
+#endif
+
+#include "graph/dtype.hpp"
+#include "graph/error.hpp"
+#include "graph/function.hpp"
+#include "graph/io.hpp"
+#include "graph/ops.hpp"
+#include "graph/print.hpp"
+#include "graph/range.hpp"
+#include "graph/shape.hpp"
+#include "graph/tensor.hpp"

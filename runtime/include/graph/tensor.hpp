@@ -1,0 +1,215 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <iterator>
+#include <type_traits>
+#include <vector>
+
+#include "graph/detail/contents.hpp"
+#include "graph/dtype.hpp"
+#include "graph/shape.hpp"
+
+namespace graph {
+
+enum class Device : std::uint8_t { cpu, cuda };
+inline constexpr Device cpu = Device::cpu, cuda = Device::cuda;
+std::ostream& operator<<(std::ostream& out, Device device);
+
+class Element;
+
+namespace detail {
+
+struct TensorAccess;
+struct Place;
+
+/// What converts to a weak scalar: arithmetic types and unscoped enums.
+template <class T>
+concept PlainNumber = std::is_arithmetic_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+
+template <class T>
+Array number_array(T number) {
+  if constexpr (std::is_enum_v<T>) {
+    return Array::scalar(+number);
+  } else {
+    return Array::scalar(number);
+  }
+}
+
+}  // namespace detail
+
+/// An n-dimensional array, as a value: a copy never sees later writes to the original.
+class Tensor {
+ public:
+  class Iterator;
+
+  /// An empty tensor. It can be copied and assigned; any other use throws.
+  Tensor();
+  /// A weak scalar, which takes the dtype of an ordinary tensor beside it.
+  template <detail::PlainNumber T>
+  Tensor(T number) : Tensor(Adopt{}, {detail::number_array(number), nullptr, true}) {}
+  Tensor(const Tensor& other);
+  Tensor(Tensor&& other) noexcept;
+  Tensor& operator=(const Tensor& other) &;
+  Tensor& operator=(Tensor&& other) & noexcept;
+  ~Tensor();
+
+  DType dtype() const;
+  Shape shape() const;
+  /// A negative axis counts from the end.
+  std::int64_t shape(HostInt axis) const;
+  int ndim() const;
+  /// The number of elements.
+  std::int64_t size() const;
+  Device device() const;
+  Tensor to(Device device) const;
+
+  /// The only element, converted as by `static_cast`. A float that is out of an integer's range saturates.
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  T item() const {
+    const detail::Array array = only_element("item", dtype_of<T>());
+    return static_cast<T>(*array.as<detail::Stored<T>>());
+  }
+  /// Every element in row-major order, converted as by `item`.
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  std::vector<T> to_vector() const {
+    const detail::Array array = elements(dtype_of<T>());
+    const auto* first = array.as<detail::Stored<T>>();
+    return std::vector<T>(first, first + array.size());
+  }
+  /// Whether the only element is not zero.
+  explicit operator bool() const;
+
+  /// Indexes axis 0 by an integer, or by each element of an integer tensor. Negative indices count from the end.
+  Tensor operator[](const Tensor& index) const&;
+  Element operator[](const Tensor& index) &;
+  /// The same on another axis.
+  Tensor at(HostInt axis, const Tensor& index) const&;
+  Element at(HostInt axis, const Tensor& index) &;
+  /// A window of `length` positions along an axis.
+  Tensor at(HostInt axis, const Tensor& start, HostInt length) const&;
+  Element at(HostInt axis, const Tensor& start, HostInt length) &;
+
+  /// Iteration over axis 0.
+  Iterator begin() const;
+  Iterator end() const;
+
+  /// An ordinary tensor keeps its dtype, unless the operand is of a higher kind (bool < integer < float).
+  Tensor& operator+=(const Tensor& other) &;
+  Tensor& operator-=(const Tensor& other) &;
+  Tensor& operator*=(const Tensor& other) &;
+  Tensor& operator/=(const Tensor& other) &;
+  Tensor& operator%=(const Tensor& other) &;
+  Tensor& operator&=(const Tensor& other) &;
+  Tensor& operator|=(const Tensor& other) &;
+  Tensor& operator^=(const Tensor& other) &;
+  Tensor& operator<<=(const Tensor& other) &;
+  Tensor& operator>>=(const Tensor& other) &;
+  Tensor& operator++() &;
+  Tensor& operator--() &;
+  Tensor operator++(int) &;
+  Tensor operator--(int) &;
+
+ private:
+  friend struct detail::TensorAccess;
+  friend class Element;
+  struct Adopt {
+    explicit Adopt() = default;
+  };
+
+  Tensor(Adopt, detail::Contents contents);
+  detail::Array only_element(const char* op, DType dtype) const;
+  detail::Array elements(DType dtype) const;
+
+  detail::Contents contents_;
+};
+
+/// Yields `x[0]`, `x[1]`, ... by value, each as `x` is when it is reached.
+class Tensor::Iterator {
+ public:
+  using iterator_category = std::input_iterator_tag;
+  using value_type = Tensor;
+  using difference_type = std::ptrdiff_t;
+  using pointer = void;
+  using reference = Tensor;
+
+  Iterator() = default;
+  Iterator(const Tensor& tensor, std::int64_t index) : tensor_(&tensor), index_(index) {}
+
+  Tensor operator*() const { return (*tensor_)[index_]; }
+  Iterator& operator++() {
+    ++index_;
+    return *this;
+  }
+  Iterator operator++(int) { return {*tensor_, index_++}; }
+  bool operator==(const Iterator& other) const { return index_ == other.index_; }
+
+ private:
+  const Tensor* tensor_ = nullptr;
+  std::int64_t index_ = 0;
+};
+
+/// What indexing a non-const tensor gives: a copy of that part, which knows where it came from.
+/// Assigning to the unnamed one (`x[i] = v`) writes into `x`, in its dtype. A named one is a tensor of its own.
+class Element : public Tensor {
+ public:
+  /// From a number, for `c ? x[i] : 0`.
+  using Tensor::Tensor;
+  /// A copy does not write into the original's tensor.
+  Element(const Element& other) : Tensor(other) {}
+  Element(Element&& other) noexcept : Tensor(static_cast<Tensor&&>(other)) {}
+  ~Element();
+
+  Element& operator=(const Element& other) &;
+  /// A template, so that a number, which converts to both parameter types, is not ambiguous.
+  template <class = void>
+  Element& operator=(const Tensor& value) & {
+    Tensor::operator=(value);
+    return *this;
+  }
+  Element&& operator=(const Tensor& value) &&;
+
+  using Tensor::operator[], Tensor::at;
+  Element operator[](const Tensor& index) &&;
+  Element at(HostInt axis, const Tensor& index) &&;
+  Element at(HostInt axis, const Tensor& start, HostInt length) &&;
+
+  using Tensor::operator+=, Tensor::operator-=, Tensor::operator*=, Tensor::operator/=, Tensor::operator%=,
+      Tensor::operator&=, Tensor::operator|=, Tensor::operator^=, Tensor::operator<<=, Tensor::operator>>=,
+      Tensor::operator++, Tensor::operator--;
+  Element&& operator+=(const Tensor& other) &&;
+  Element&& operator-=(const Tensor& other) &&;
+  Element&& operator*=(const Tensor& other) &&;
+  Element&& operator/=(const Tensor& other) &&;
+  Element&& operator%=(const Tensor& other) &&;
+  Element&& operator&=(const Tensor& other) &&;
+  Element&& operator|=(const Tensor& other) &&;
+  Element&& operator^=(const Tensor& other) &&;
+  Element&& operator<<=(const Tensor& other) &&;
+  Element&& operator>>=(const Tensor& other) &&;
+  Element&& operator++() &&;
+  Element&& operator--() &&;
+  Tensor operator++(int) &&;
+  Tensor operator--(int) &&;
+
+ private:
+  friend class Tensor;
+
+  Element(detail::Contents part, detail::Place&& place);
+  detail::Place release_place();
+
+  detail::Place* place_ = nullptr;  ///< Owned. Null for a copy.
+};
+
+void swap(Tensor& a, Tensor& b) noexcept;
+void swap(Element&& a, Element&& b);
+void swap(Element&& a, Tensor& b);
+void swap(Tensor& a, Element&& b);
+
+/// Prints `3`, `true` or `[[1, 2], [3, 4]]`, each element as the stream would. Over 1000 elements are abbreviated.
+std::ostream& operator<<(std::ostream& out, const Tensor& x);
+
+}  // namespace graph
