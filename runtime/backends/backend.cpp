@@ -1,0 +1,48 @@
+#include "backends/backend.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+#include <system_error>
+
+#include "backends/interpreter/interpreter.h"
+#include "backends/module.h"
+#include "graph/error.hpp"
+
+namespace graph::backends {
+namespace {
+
+constexpr std::string_view kJit = "jit";
+
+/// A dangling link or an unreadable folder is a broken install, not an absent one, and so must not pass unnoticed.
+bool is_installed(std::string_view name) {
+  std::error_code ignored;
+  return std::filesystem::symlink_status(module_path(name), ignored).type() != std::filesystem::file_type::not_found;
+}
+
+Backend& load_jit() {
+  if (!is_installed(kJit)) {
+    throw Error("the back end 'jit' is not installed: there is no " + module_path(kJit).string() +
+                ". Install it, or set GRAPH_BACKEND=interpreter");
+  }
+  return load_module(module_path(kJit));
+}
+
+}  // namespace
+
+Backend& backend_named(std::string_view name) {
+  if (name == interpreter::backend().name()) return interpreter::backend();
+  if (name != kJit) {
+    throw Error("unknown back end '" + std::string(name) + "': GRAPH_BACKEND may be 'interpreter' or 'jit'");
+  }
+  static Backend& jit = load_jit();
+  return jit;
+}
+
+Backend& default_backend() {
+  const char* requested = std::getenv("GRAPH_BACKEND");
+  if (requested != nullptr && *requested != '\0') return backend_named(requested);
+  return is_installed(kJit) ? backend_named(kJit) : interpreter::backend();
+}
+
+}  // namespace graph::backends

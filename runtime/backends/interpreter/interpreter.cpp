@@ -1,0 +1,123 @@
+#include "backends/interpreter/interpreter.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "backends/interpreter/liveness.h"
+#include "backends/interpreter/program.h"
+#include "graph/error.hpp"
+#include "tensor/raise.h"
+
+namespace graph::backends::interpreter {
+namespace {
+
+using ir::Op;
+
+/// The state of one run.
+class Run {
+ public:
+  Run(const Program& program, Host& host) : program_(program), host_(host), slots_(program.holds_buffer.size()) {}
+
+  bool execute(std::span<const Array* const> inputs, std::span<Array> results) {
+    for (const Array* input : inputs) operands_.push_back(*input);
+    const BasicBlock* block = &program_.blocks.front();
+    while (true) {
+      enter(*block);
+      for (const Step& step : std::span(block->steps).first(block->steps.size() - 1)) {
+        if (step.primitive != nullptr) {
+          evaluate(step);
+        } else if (!perform(step)) {
+          return false;
+        }
+      }
+      const Step& last = block->steps.back();
+      load(last);
+      if (block->successors.empty()) break;
+      const bool second = last.node->op == Op::branch && !*operands_.front().as<bool>();
+      block = &program_.blocks[block->successors[second ? 1 : 0]];
+    }
+    const ir::Node& end = *block->steps.back().node;
+    if (end.op == Op::unreachable) {
+      throw InternalError(detail::concatenate(end.location.file, ':', end.location.line, ": ran unreachable code"));
+    }
+    std::ranges::move(operands_, results.begin());
+    return true;
+  }
+
+ private:
+  void enter(const BasicBlock& block) {
+    for (std::size_t i = 0; i < block.parameters.size(); ++i) slots_[block.parameters[i]] = std::move(operands_[i]);
+    for (const Slot slot : block.dead_on_entry) slots_[slot] = {};
+  }
+
+  void load(const Step& step) {
+    operands_.clear();
+    for (const Operand& operand : step.operands) {
+      if (operand.constant != nullptr) {
+        operands_.push_back(*operand.constant);
+      } else if (operand.last_use) {
+        operands_.push_back(std::move(slots_[operand.slot]));
+      } else {
+        operands_.push_back(slots_[operand.slot]);
+      }
+    }
+  }
+
+  void evaluate(const Step& step) {
+    load(step);
+    const ir::Node& node = *step.node;
+    Array& result = slots_[step.result];
+    result = step.primitive->evaluate(operands_, node.attributes, node.result()->type);
+    // A row that shared its tensor's buffer would make the next `update` copy the whole tensor. Copy the row instead.
+    if (node.op == Op::slice || node.op == Op::gather) result.mutable_data();
+  }
+
+  /// Returns whether the run goes on.
+  bool perform(const Step& step) {
+    load(step);
+    if (step.node->op != Op::check) return host_.perform(*step.node, operands_);
+    if (*operands_.front().as<bool>()) return true;
+    host_.perform(*step.node, std::span(operands_).subspan(1));
+    return false;
+  }
+
+  const Program& program_;
+  Host& host_;
+  std::vector<Array> slots_;
+  /// The current step's. A jump reads all of its own before it writes any parameter, so carries may swap.
+  std::vector<Array> operands_;
+};
+
+class InterpretedGraph final : public Executable {
+ public:
+  explicit InterpretedGraph(std::unique_ptr<ir::Graph> graph) : graph_(std::move(graph)), program_(lay_out(*graph_)) {
+    mark_last_uses(program_);
+  }
+
+  bool run(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const override {
+    return Run(program_, host).execute(inputs, results);
+  }
+
+ private:
+  std::unique_ptr<ir::Graph> graph_;
+  Program program_;
+};
+
+class Interpreter final : public Backend {
+ public:
+  std::string_view name() const override { return "interpreter"; }
+  std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) override {
+    return std::make_unique<InterpretedGraph>(std::move(graph));
+  }
+};
+
+}  // namespace
+
+Backend& backend() {
+  // Never destroyed, since a static object's destructor may call a graph function.
+  static Backend* const kInstance = new Interpreter;
+  return *kInstance;
+}
+
+}  // namespace graph::backends::interpreter
