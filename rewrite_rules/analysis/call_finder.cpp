@@ -1,0 +1,216 @@
+#include "analysis/call_finder.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+
+#include "analysis/walk.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+const FunctionDecl* function_named_by(const Stmt* node) {
+  const auto* name = dyn_cast<DeclRefExpr>(node);
+  return name != nullptr ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr;
+}
+
+/// Lists the calls that the text spells, before virtual calls, pointers and libraries are followed.
+class NamedCalls {
+ public:
+  explicit NamedCalls(const FunctionDecl* caller) : caller_(caller) {}
+
+  static std::vector<Call> in(const FunctionDecl* function) {
+    NamedCalls found(function);
+    walk(function, [&](const Stmt* node, SourceLocation at) { found.visit(node, at); });
+    if (const auto* destructor = dyn_cast<CXXDestructorDecl>(function)) found.destroy_parts(destructor->getParent());
+    return std::move(found.calls);
+  }
+
+  void visit(const Stmt* node, SourceLocation at) {
+    if (const auto* call = dyn_cast<CallExpr>(node)) {
+      visit_call(call, at);
+    } else if (const auto* construction = dyn_cast<CXXConstructExpr>(node)) {
+      add(Call::Kind::written, construction->getConstructor(), node, at);
+    } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(node)) {
+      add(Call::Kind::callback, inherited->getConstructor(), node, at);
+    } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(node)) {
+      destroy(temporary->getType(), node, at);
+    } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(node)) {
+      destroy(deletion->getDestroyedType(), node, at);
+    } else if (const auto* declarations = dyn_cast<DeclStmt>(node)) {
+      for (const Decl* declaration : declarations->decls()) {
+        const auto* variable = dyn_cast<VarDecl>(declaration);
+        if (variable && variable->hasLocalStorage()) destroy(variable->getType(), node, variable->getLocation());
+      }
+    } else if (const auto* lambda = dyn_cast<LambdaExpr>(node)) {
+      add_lambda(Call::Kind::lambda, lambda->getLambdaClass(), node, at);
+    } else if (const FunctionDecl* named = function_named_by(node); named && !callee_names_.contains(node)) {
+      add(Call::Kind::callback, named, node, at);
+    }
+  }
+
+  std::vector<Call> calls;
+
+ private:
+  void add(Call::Kind kind, const FunctionDecl* callee, const Stmt* site, SourceLocation at) {
+    calls.push_back({kind, caller_, callee != nullptr ? representative(callee) : nullptr, site, at});
+  }
+
+  void visit_call(const CallExpr* call, SourceLocation at) {
+    if (isa<CXXPseudoDestructorExpr>(call->getCallee()->IgnoreParens())) return;
+    callee_names_.insert(call->getCallee()->IgnoreParenImpCasts());
+    const auto* conversion = dyn_cast_or_null<CXXConversionDecl>(call->getDirectCallee());
+    if (conversion != nullptr && conversion->getParent()->isLambda()) {
+      add_lambda(Call::Kind::callback, conversion->getParent(), call, at);
+    } else {
+      add(Call::Kind::written, call->getDirectCallee(), call, at);
+    }
+  }
+
+  void add_lambda(Call::Kind kind, const CXXRecordDecl* closure, const Stmt* site, SourceLocation at) {
+    const FunctionTemplateDecl* generic = closure->getDependentLambdaCallOperator();
+    if (generic == nullptr) {
+      add(kind, closure->getLambdaCallOperator(), site, at);
+      return;
+    }
+    for (const FunctionDecl* instance : generic->specializations()) {
+      if (instance->hasBody()) add(kind, instance, site, at);
+    }
+  }
+
+  void destroy(QualType type, const Stmt* site, SourceLocation at) {
+    const CXXRecordDecl* record = type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (record == nullptr || !record->hasDefinition() || record->hasTrivialDestructor()) return;
+    if (const CXXDestructorDecl* destructor = record->getDestructor())
+      add(Call::Kind::destructor, destructor, site, at);
+  }
+
+  void destroy_parts(const CXXRecordDecl* record) {
+    if (record->isUnion()) return;
+    for (const FieldDecl* field : record->fields()) destroy(field->getType(), nullptr, field->getLocation());
+    for (const CXXBaseSpecifier& base : record->bases()) destroy(base.getType(), nullptr, base.getBeginLoc());
+  }
+
+  const FunctionDecl* caller_;
+  llvm::DenseSet<const Stmt*> callee_names_;
+};
+
+/// The object of a call that dispatches on its dynamic type, or null.
+const Expr* dispatched_object(const Call& call) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+  if (method == nullptr || !method->isVirtual() || call.site == nullptr) return nullptr;
+  if (const auto* deletion = dyn_cast<CXXDeleteExpr>(call.site)) return deletion->getArgument();
+  if (call.kind != Call::Kind::written) return nullptr;
+  if (const auto* overloaded = dyn_cast<CXXOperatorCallExpr>(call.site)) return overloaded->getArg(0);
+  const auto* member = dyn_cast<MemberExpr>(cast<CallExpr>(call.site)->getCallee()->IgnoreParens());
+  return member != nullptr && !member->hasQualifier() ? member->getBase() : nullptr;
+}
+
+}  // namespace
+
+CallFinder::CallFinder(const Program& program) : program_(program) {
+  for (const DeclaratorDecl* declaration : program.declarations()) {
+    const auto* method = dyn_cast<CXXMethodDecl>(declaration);
+    if (method == nullptr) continue;
+    for (const CXXMethodDecl* base : method->overridden_methods()) overriders_[representative(base)].push_back(method);
+  }
+}
+
+std::vector<Call> CallFinder::calls_in(const FunctionDecl* function) {
+  std::vector<Call> calls;
+  for (const Call& named : NamedCalls::in(function)) {
+    for (const FunctionDecl* target : targets_of(named)) {
+      calls.push_back({named.kind, function, target, named.site, named.at});
+      if (target == nullptr || program_.origin(target) == Origin::user) continue;
+      for (const FunctionDecl* callback : callbacks_of(target)) {
+        calls.push_back({Call::Kind::callback, function, callback, named.site, named.at});
+      }
+    }
+  }
+  return calls;
+}
+
+CallFinder::Functions CallFinder::targets_of(const Call& call) {
+  Functions targets;
+  if (call.callee == nullptr) {
+    targets = targets_of_pointer(cast<CallExpr>(call.site)->getCallee());
+  } else if (const Expr* object = dispatched_object(call)) {
+    const auto* method = cast<CXXMethodDecl>(call.callee);
+    if (const CXXMethodDecl* only = method->getDevirtualizedMethod(object, /*IsAppleKext=*/false)) {
+      targets.insert(representative(only));
+    } else {
+      if (!method->isPureVirtual()) targets.insert(method);
+      add_overriders(method, object->getBestDynamicClassType(), targets);
+    }
+  }
+  if (targets.empty()) targets.insert(call.callee);
+  return targets;
+}
+
+void CallFinder::add_overriders(const CXXMethodDecl* method, const CXXRecordDecl* object, Functions& targets) const {
+  const auto found = overriders_.find(method);
+  if (found == overriders_.end()) return;
+  for (const CXXMethodDecl* overrider : found->second) {
+    const bool possible = object == nullptr || overrider->getParent()->isDerivedFrom(object);
+    if (possible && !overrider->isPureVirtual() && !targets.insert(overrider)) continue;
+    add_overriders(overrider, object, targets);
+  }
+}
+
+CallFinder::Functions CallFinder::targets_of_pointer(const Expr* pointer) {
+  const ASTContext& context = program_.context();
+  if (!address_taken_) {
+    NamedCalls all(nullptr);
+    const auto visit = [&](const Stmt* node, SourceLocation at) { all.visit(node, at); };
+    for (const DeclaratorDecl* declaration : program_.declarations()) {
+      if (const auto* function = dyn_cast<FunctionDecl>(declaration)) walk(function, visit);
+      if (const auto* variable = dyn_cast<VarDecl>(declaration)) walk(variable->getInit(), context, visit);
+    }
+    address_taken_.emplace();
+    for (const Call& call : all.calls) {
+      if (call.kind == Call::Kind::callback) address_taken_->insert(call.callee);
+    }
+  }
+  QualType type = pointer->hasPlaceholderType() ? Expr::findBoundMemberType(pointer) : pointer->getType();
+  if (!type.isNull() && type->isPointerType()) type = type->getPointeeType();
+  const auto* wanted = type.isNull() ? nullptr : type->getAs<FunctionProtoType>();
+  const auto same = [&](QualType a, QualType b) { return context.hasSameType(a, b); };
+  Functions targets;
+  for (const FunctionDecl* candidate : *address_taken_) {
+    const auto* offered = candidate->getType()->getAs<FunctionProtoType>();
+    if (wanted != nullptr && offered != nullptr && same(wanted->getReturnType(), offered->getReturnType()) &&
+        std::ranges::equal(wanted->param_types(), offered->param_types(), same)) {
+      targets.insert(candidate);
+    }
+  }
+  return targets;
+}
+
+const CallFinder::Functions& CallFinder::callbacks_of(const FunctionDecl* library_function) {
+  const auto [entry, is_new] = callbacks_.try_emplace(library_function);
+  Functions& callbacks = entry->second;
+  Functions reached;
+  if (is_new) reached.insert(library_function);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const FunctionDecl* callee : named_by(reached[next])) {
+      if (callee->isReplaceableGlobalAllocationFunction()) continue;
+      const Origin origin = program_.origin(callee);
+      (origin == Origin::user || origin == Origin::opaque ? callbacks : reached).insert(callee);
+    }
+  }
+  return callbacks;
+}
+
+const CallFinder::Functions& CallFinder::named_by(const FunctionDecl* library_function) {
+  const auto [entry, is_new] = named_.try_emplace(library_function);
+  // Only what was instantiated or generated for this program can name the user's functions.
+  if (is_new && (library_function->isTemplateInstantiation() || library_function->isDefaulted())) {
+    for (const Call& call : NamedCalls::in(library_function)) {
+      if (call.callee != nullptr) entry->second.insert(call.callee);
+    }
+  }
+  return entry->second;
+}
+
+}  // namespace graphlift

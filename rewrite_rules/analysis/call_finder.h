@@ -1,0 +1,37 @@
+#pragma once
+
+#include <clang/AST/DeclCXX.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "analysis/call_graph.h"
+
+namespace graphlift {
+
+/// Lists what one function calls, including what is not written as a call.
+class CallFinder {
+ public:
+  explicit CallFinder(const Program& program);
+  std::vector<Call> calls_in(const clang::FunctionDecl* function);
+
+ private:
+  using Functions = llvm::SmallSetVector<const clang::FunctionDecl*, 4>;
+
+  /// Adds the overriders that a call of `method` on an object of at least the class `object` may reach.
+  void add_overriders(const clang::CXXMethodDecl* method, const clang::CXXRecordDecl* object, Functions& targets) const;
+  Functions targets_of(const Call& call);
+  Functions targets_of_pointer(const clang::Expr* pointer);
+  /// The user's functions that a library template runs: comparisons, constructors, destructors.
+  const Functions& callbacks_of(const clang::FunctionDecl* library_function);
+  const Functions& named_by(const clang::FunctionDecl* library_function);
+
+  const Program& program_;
+  llvm::DenseMap<const clang::FunctionDecl*, std::vector<const clang::CXXMethodDecl*>> overriders_;
+  std::optional<Functions> address_taken_;
+  std::unordered_map<const clang::FunctionDecl*, Functions> callbacks_, named_;
+};
+
+}  // namespace graphlift

@@ -1,0 +1,65 @@
+#include "analysis/call_graph.h"
+
+#include <clang/AST/ASTLambda.h>
+
+#include "analysis/call_finder.h"
+
+namespace graphlift {
+
+using namespace clang;
+
+CallGraph::CallGraph(const Program& program) {
+  struct Visit {
+    const FunctionDecl* function;
+    llvm::ArrayRef<Call> remaining;
+  };
+  CallFinder finder(program);
+  std::vector<Visit> path;
+  const auto enter = [&](const FunctionDecl* function) {
+    if (calls_.contains(function)) return;
+    path.push_back({function, calls_[function] = finder.calls_in(function)});
+  };
+  for (const FunctionDecl* root : program.graph_functions()) {
+    enter(root);
+    while (!path.empty()) {
+      if (path.back().remaining.empty()) {
+        functions_.insert(path.back().function);
+        path.pop_back();
+        continue;
+      }
+      const Call& call = path.back().remaining.front();
+      path.back().remaining = path.back().remaining.drop_front();
+      sites_[{call.caller, call.site}].push_back(&call);
+      if (call.callee == nullptr) continue;
+      callers_[call.callee].push_back(&call);
+      if (program.origin(call.callee) == Origin::user) enter(call.callee);
+    }
+  }
+}
+
+llvm::ArrayRef<Call> CallGraph::calls_in(const FunctionDecl* function) const {
+  const auto found = calls_.find(function);
+  return found != calls_.end() ? llvm::ArrayRef(found->second) : llvm::ArrayRef<Call>();
+}
+
+llvm::ArrayRef<const Call*> CallGraph::calls_to(const FunctionDecl* function) const {
+  const auto found = callers_.find(function);
+  return found != callers_.end() ? llvm::ArrayRef(found->second) : llvm::ArrayRef<const Call*>();
+}
+
+llvm::SmallVector<const Call*, 2> CallGraph::calls_at(const FunctionDecl* caller, const Stmt* site) const {
+  return sites_.lookup({caller, site});
+}
+
+const FunctionDecl* enclosing_function(const FunctionDecl* function) {
+  if (!isLambdaCallOperator(function)) return nullptr;
+  const auto* outer = dyn_cast<FunctionDecl>(function->getParent()->getParent());
+  return outer != nullptr ? representative(outer) : nullptr;
+}
+
+const FunctionDecl* owning_graph_function(const FunctionDecl* function) {
+  while (function != nullptr && !is_graph_function(function)) function = enclosing_function(function);
+  return function;
+}
+
+}  // namespace graphlift

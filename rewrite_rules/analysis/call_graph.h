@@ -1,0 +1,58 @@
+#pragma once
+
+#include <clang/AST/Decl.h>
+#include <clang/AST/Expr.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "analysis/program.h"
+
+namespace graphlift {
+
+/// One way in which a function makes another run. A virtual or indirect call has one for each visible target.
+struct Call {
+  enum class Kind : std::uint8_t {
+    written,     ///< `site` is the call or the construction, and holds the arguments.
+    destructor,  ///< An object's life ends.
+    callback,    ///< The library function called at `site` calls it, or its address is taken.
+    lambda,      ///< The lambda is written here.
+  };
+  Kind kind;
+  const clang::FunctionDecl* caller;
+  /// Null for a call through a pointer that has no visible target.
+  const clang::FunctionDecl* callee;
+  const clang::Stmt* site;
+  clang::SourceLocation at;
+};
+
+/// The functions that graph functions reach. Each is named by its `representative`.
+class CallGraph {
+ public:
+  explicit CallGraph(const Program& program);
+
+  /// The graph functions and all the user's code that they reach, callees first where there is no recursion.
+  const llvm::SetVector<const clang::FunctionDecl*>& functions() const { return functions_; }
+  /// The calls of one of `functions()`, to any origin, in source order.
+  llvm::ArrayRef<Call> calls_in(const clang::FunctionDecl* function) const;
+  llvm::ArrayRef<const Call*> calls_to(const clang::FunctionDecl* function) const;
+  /// The calls that one expression or declaration makes.
+  llvm::SmallVector<const Call*, 2> calls_at(const clang::FunctionDecl* caller, const clang::Stmt* site) const;
+
+ private:
+  std::unordered_map<const clang::FunctionDecl*, std::vector<Call>> calls_;
+  llvm::DenseMap<const clang::FunctionDecl*, std::vector<const Call*>> callers_;
+  llvm::DenseMap<std::pair<const clang::FunctionDecl*, const clang::Stmt*>, llvm::SmallVector<const Call*, 2>> sites_;
+  llvm::SetVector<const clang::FunctionDecl*> functions_;
+};
+
+/// The function in whose body a lambda is written; null for other functions and for lambdas outside any.
+const clang::FunctionDecl* enclosing_function(const clang::FunctionDecl* function);
+
+/// The graph function whose own text `function` is: itself, or the one that the lambda is written in. Else null.
+const clang::FunctionDecl* owning_graph_function(const clang::FunctionDecl* function);
+
+}  // namespace graphlift

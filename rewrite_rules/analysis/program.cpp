@@ -1,0 +1,142 @@
+#include "analysis/program.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Path.h>
+
+#include "analysis/call_graph.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+bool declared_with(const FunctionDecl* function, llvm::StringRef attribute) {
+  return function != nullptr && llvm::any_of(function->redecls(), [&](const FunctionDecl* declaration) {
+           return llvm::any_of(declaration->specific_attrs<AnnotateAttr>(),
+                               [&](const AnnotateAttr* found) { return found->getAnnotation() == attribute; });
+         });
+}
+
+bool has_attribute(const FunctionDecl* function, llvm::StringRef attribute) {
+  return declared_with(function, attribute) || declared_with(function->getTemplateInstantiationPattern(), attribute);
+}
+
+const CXXRecordDecl* find_api_class(ASTContext& context, llvm::StringRef name) {
+  const auto* scope =
+      context.getTranslationUnitDecl()->lookup(&context.Idents.get("graph")).find_first<NamespaceDecl>();
+  const auto* found = scope != nullptr ? scope->lookup(&context.Idents.get(name)).find_first<CXXRecordDecl>() : nullptr;
+  return found != nullptr ? found->getDefinition() : nullptr;
+}
+
+FileID file_of(const Decl* declaration, const SourceManager& sources) {
+  return sources.getFileID(sources.getExpansionLoc(declaration->getLocation()));
+}
+
+llvm::StringRef folder_of(FileID file, const SourceManager& sources) {
+  const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+  return entry ? sources.getFileManager().getCanonicalName(entry->getDir()) : "";
+}
+
+}  // namespace
+
+bool is_graph_function(const FunctionDecl* function) { return has_attribute(function, kFunctionAttribute); }
+bool is_pure(const FunctionDecl* function) { return has_attribute(function, kPureAttribute); }
+
+const FunctionDecl* representative(const FunctionDecl* function) {
+  const FunctionDecl* definition = nullptr;
+  return function->hasBody(definition) ? definition : function->getCanonicalDecl();
+}
+
+std::string describe(const FunctionDecl* function) {
+  if (isLambdaCallOperator(function)) return "a lambda";
+  std::string name = isa<CXXConstructorDecl>(function) ? cast<CXXMethodDecl>(function)->getParent()->getNameAsString()
+                                                       : function->getNameAsString();
+  if (const auto* owner = dyn_cast<CXXRecordDecl>(function->getDeclContext()); owner && owner->getIdentifier()) {
+    name = owner->getNameAsString() + "::" + name;
+  }
+  return "'" + name + "'";
+}
+
+Program::Program(ASTContext& context) : context_(context), tensor_(find_api_class(context, "Tensor")) {
+  // Users may have a namespace `graph` too, so GraphLift's headers are known by their folder.
+  if (const CXXRecordDecl* landmark = find_api_class(context, "InternalError")) {
+    api_folder_ = folder_of(file_of(landmark, sources()), sources());
+  }
+  for (const Decl* declaration : context.getTranslationUnitDecl()->decls()) collect(declaration);
+  call_graph_ = std::make_unique<CallGraph>(*this);
+}
+
+Program::~Program() = default;
+
+bool Program::in_graph_api(const Decl* declaration) const {
+  if (api_folder_.empty() || declaration->getLocation().isInvalid()) return false;
+  const FileID file = file_of(declaration, sources());
+  const auto [entry, is_new] = api_files_.try_emplace(file, false);
+  if (is_new && file != sources().getMainFileID()) {
+    llvm::StringRef folder = folder_of(file, sources());
+    entry->second = folder.consume_front(api_folder_) && (folder.empty() || llvm::sys::path::is_separator(folder[0]));
+  }
+  return entry->second;
+}
+
+bool Program::in_user_code(const Decl* declaration) const {
+  const SourceLocation at = declaration->getLocation();
+  return at.isValid() && !sources().isInSystemHeader(at) && !in_graph_api(declaration);
+}
+
+Origin Program::origin(const FunctionDecl* function) const {
+  function = representative(function);
+  if (function->hasBody() && in_user_code(function)) return Origin::user;
+  const FunctionDecl* first = function->getCanonicalDecl();
+  if (in_graph_api(function) || in_graph_api(first)) return Origin::graph_api;
+  const bool provided = function->getBuiltinID() != 0 || function->isImplicit() || function->isTrivial();
+  return provided || !in_user_code(function) || !in_user_code(first) ? Origin::library : Origin::opaque;
+}
+
+bool Program::is_tensor(QualType type) const {
+  const CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
+  if (tensor_ == nullptr || record == nullptr || !record->hasDefinition()) return false;
+  return record->getDefinition() == tensor_ || record->isDerivedFrom(tensor_);
+}
+
+// Closure types and local classes are members of their function, so no statement needs a visit.
+void Program::collect(const Decl* declaration) {
+  if (declaration == nullptr || !in_user_code(declaration) || !collected_.insert(declaration).second) return;
+  const auto collect_all = [&](const auto& declarations) {
+    for (const Decl* each : declarations) collect(each);
+  };
+  if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
+    collect_function(function);
+  } else if (const auto* variable = dyn_cast<VarDecl>(declaration)) {
+    if (variable->isFileVarDecl() && !variable->isTemplated()) declarations_.push_back(variable);
+  } else if (const auto* befriended = dyn_cast<FriendDecl>(declaration)) {
+    collect(befriended->getFriendDecl());
+  } else if (const auto* functions = dyn_cast<FunctionTemplateDecl>(declaration)) {
+    collect(functions->getTemplatedDecl());
+    for (const FunctionDecl* instance : functions->specializations()) collect(representative(instance));
+  } else if (const auto* classes = dyn_cast<ClassTemplateDecl>(declaration)) {
+    collect(classes->getTemplatedDecl());
+    collect_all(classes->specializations());
+  } else if (const auto* partial = dyn_cast<ClassTemplatePartialSpecializationDecl>(declaration)) {
+    collect_all(partial->getSpecializedTemplate()->specializations());
+  }
+  if (const auto* scope = dyn_cast<DeclContext>(declaration)) collect_all(scope->decls());
+}
+
+void Program::collect_function(const FunctionDecl* function) {
+  if (function != representative(function)) {
+    collect(representative(function));
+    return;
+  }
+  const bool dependent = function->isDependentContext();
+  if (!dependent) declarations_.push_back(function);
+  if (function->hasBody() && is_graph_function(function)) {
+    (dependent ? graph_templates_ : graph_functions_).push_back(function);
+  }
+}
+
+}  // namespace graphlift

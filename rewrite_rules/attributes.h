@@ -1,0 +1,29 @@
+#pragma once
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Lex/Token.h>
+
+namespace graphlift {
+
+/// Teaches Clang `[[graph::function]]` and `[[graph::pure]]`. Call it before anything is parsed.
+void register_attributes();
+
+/// Reports the attributes that Clang would drop without a word, leaving a function eager: a misspelt one, and one
+/// with arguments. It must see every token that the parser does.
+class AttributeSpelling {
+ public:
+  explicit AttributeSpelling(clang::DiagnosticsEngine& diagnostics) : diagnostics_(diagnostics) {}
+  void see(const clang::Token& token);
+
+ private:
+  void finish_attribute(bool has_arguments);
+
+  clang::DiagnosticsEngine& diagnostics_;
+  bool after_bracket_ = false;
+  /// Brackets open since `[[`, which counts as one.
+  int depth_ = 0;
+  llvm::StringRef used_scope_, scope_, name_;
+  clang::SourceLocation at_;
+};
+
+}  // namespace graphlift

@@ -1,0 +1,7 @@
+#include "checks/checks.h"
+
+namespace graphlift {
+
+void run_checks(const Program& /*program*/, Refusals& /*refusals*/) {}
+
+}  // namespace graphlift

@@ -1,0 +1,171 @@
+#include "checks/refusals.h"
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Basic/SourceManager.h>
+
+#include <array>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "analysis/call_graph.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+using Cause = Refusals::Cause;
+
+struct Wording {
+  llvm::StringRef id, what, instead;
+};
+
+constexpr std::array kWordings{
+#define GRAPHLIFT_REFUSAL(name, id, what, instead) Wording{id, what, instead},
+#include "checks/diagnostics.def"
+#undef GRAPHLIFT_REFUSAL
+};
+
+constexpr llvm::StringRef kUnsupported = kWordings[static_cast<std::size_t>(Refusal::unsupported)].id;
+
+/// A call that reaches more causes of one kind than this names only the first ones.
+constexpr std::size_t kMaxCausesPerError = 8;
+
+std::string fill(llvm::StringRef text, const std::string& subject) {
+  const auto [before, after] = text.split("%0");
+  return before.size() == text.size() ? text.str() : before.str() + subject + fill(after, subject);
+}
+
+/// One error as the user sees it.
+struct Error {
+  const FunctionDecl* graph_function;
+  llvm::StringRef id;
+  SourceLocation at;
+  std::string text;
+  std::vector<Note> notes;
+  std::set<SourceLocation> causes;
+};
+
+/// Turns causes into errors, by following calls backwards to the graph functions.
+class Placement {
+ public:
+  explicit Placement(const Program& program) : program_(program), sources_(program.sources()) {}
+
+  void place(const FunctionDecl* where, llvm::ArrayRef<Cause> causes) {
+    if (const FunctionDecl* owner = owning_graph_function(where)) {
+      for (const Cause& cause : causes) add_own(owner, cause);
+      return;
+    }
+    if (place_on_callers(where, causes)) return;
+    // Code that only looks unreachable from here is refused all the same, on its own line.
+    for (const Cause& cause : causes) add_own(where, cause);
+  }
+
+  std::vector<Error> take_errors() {
+    // Instantiations of one template share a location, and count as one function.
+    std::set<SourceLocation> refused;
+    for (const Error& error : errors_) {
+      if (error.id != kUnsupported) refused.insert(error.graph_function->getLocation());
+    }
+    std::erase_if(errors_, [&](const Error& error) {
+      return error.id == kUnsupported && refused.contains(error.graph_function->getLocation());
+    });
+    llvm::sort(errors_, [&](const Error& a, const Error& b) {
+      return a.at == b.at ? a.text < b.text : sources_.isBeforeInTranslationUnit(a.at, b.at);
+    });
+    return std::move(errors_);
+  }
+
+ private:
+  using Route = llvm::MapVector<const FunctionDecl*, const Call*>;
+
+  bool place_on_callers(const FunctionDecl* where, llvm::ArrayRef<Cause> causes) {
+    bool placed = false;
+    Route towards_cause;
+    towards_cause.insert({where, nullptr});
+    for (std::size_t next = 0; next < towards_cause.size(); ++next) {
+      const FunctionDecl* function = (towards_cause.begin() + static_cast<std::ptrdiff_t>(next))->first;
+      for (const Call* call : program_.call_graph().calls_to(function)) {
+        if (const FunctionDecl* owner = owning_graph_function(call->caller)) {
+          for (const Cause& cause : causes) add_reached(owner, *call, towards_cause, cause);
+          placed = true;
+        } else {
+          towards_cause.insert({call->caller, call});
+        }
+      }
+    }
+    return placed;
+  }
+
+  void add_own(const FunctionDecl* owner, const Cause& cause) {
+    Error& error = error_at(owner, cause.at, cause, cause.what);
+    if (!error.text.empty()) return;
+    error.text = cause.what + advice(cause);
+    error.notes = cause.notes;
+  }
+
+  void add_reached(const FunctionDecl* owner, const Call& call, const Route& towards_cause, const Cause& cause) {
+    Error& error = error_at(owner, call.at, cause, "");
+    if (error.causes.size() == kMaxCausesPerError || !error.causes.insert(cause.at).second) return;
+    const FunctionDecl* where = call.callee;
+    for (const Call* step = towards_cause.lookup(where); step != nullptr; step = towards_cause.lookup(where)) {
+      where = step->callee;
+      if (step->kind == Call::Kind::lambda) continue;
+      error.notes.push_back({step->at, describe(step->caller) + " calls " + describe(where) + " here"});
+    }
+    if (error.text.empty()) error.text = "in " + describe(where) + ", " + cause.what + advice(cause);
+    error.notes.push_back({cause.at, cause.what});
+    error.notes.insert(error.notes.end(), cause.notes.begin(), cause.notes.end());
+  }
+
+  static std::string advice(const Cause& cause) { return cause.instead.empty() ? "" : "; " + cause.instead; }
+
+  Error& error_at(const FunctionDecl* owner, SourceLocation at, const Cause& cause, const std::string& subject) {
+    at = sources_.getFileLoc(at.isValid() ? at : owner->getLocation());
+    const auto [file, offset] = sources_.getDecomposedLoc(at);
+    const auto [entry, is_new] =
+        index_.try_emplace({file, sources_.getLineNumber(file, offset), cause.id, subject}, errors_.size());
+    if (is_new) errors_.push_back({owner, cause.id, at, {}, {}, {}});
+    return errors_[entry->second];
+  }
+
+  const Program& program_;
+  const SourceManager& sources_;
+  std::vector<Error> errors_;
+  std::map<std::tuple<FileID, unsigned, llvm::StringRef, std::string>, std::size_t> index_;
+};
+
+}  // namespace
+
+void Refusals::refuse(Refusal refusal, const FunctionDecl* where, SourceLocation at, const std::string& subject,
+                      std::vector<Note> notes) {
+  const Wording& wording = kWordings.at(static_cast<std::size_t>(refusal));
+  causes_[representative(where)].push_back(
+      {wording.id, at, fill(wording.what, subject), fill(wording.instead, subject), std::move(notes)});
+}
+
+void Refusals::unsupported(const FunctionDecl* where, SourceLocation at, std::string what, std::string instead) {
+  causes_[representative(where)].push_back({kUnsupported, at, std::move(what), std::move(instead), {}});
+}
+
+bool Refusals::emit() const {
+  Placement placement(program_);
+  for (const auto& [where, causes] : causes_) placement.place(where, causes);
+  const std::vector<Error> errors = placement.take_errors();
+
+  DiagnosticsEngine& diagnostics = program_.context().getDiagnostics();
+  diagnostics.setErrorLimit(0);
+  const unsigned error_id = diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0 [%1]");
+  const unsigned note_id = diagnostics.getCustomDiagID(DiagnosticsEngine::Note, "%0");
+  for (const Error& error : errors) {
+    diagnostics.Report(error.at, error_id) << error.text << error.id;
+    std::set<std::pair<SourceLocation, llvm::StringRef>> said;
+    for (const Note& note : error.notes) {
+      const SourceLocation at = program_.sources().getFileLoc(note.at);
+      if (said.emplace(at, note.text).second) diagnostics.Report(at, note_id) << note.text;
+    }
+  }
+  return !errors.empty();
+}
+
+}  // namespace graphlift

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <clang/AST/Decl.h>
+#include <llvm/ADT/MapVector.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analysis/program.h"
+
+namespace graphlift {
+
+enum class Refusal : std::uint8_t {
+#define GRAPHLIFT_REFUSAL(name, id, what, instead) name,
+#include "checks/diagnostics.def"
+#undef GRAPHLIFT_REFUSAL
+};
+
+struct Note {
+  clang::SourceLocation at;
+  std::string text;
+};
+
+/// Collects the reasons to refuse a program, and reports each on the lines of the graph functions that reach it.
+class Refusals {
+ public:
+  explicit Refusals(const Program& program) : program_(program) {}
+
+  /// `where` is the function that `at` is in: a graph function, a helper that one reaches, or a lambda of either.
+  void refuse(Refusal refusal, const clang::FunctionDecl* where, clang::SourceLocation at,
+              const std::string& subject = "", std::vector<Note> notes = {});
+
+  /// Reads "`what`; `instead` [graph-unsupported]". A graph function that is refused for another reason gets none.
+  void unsupported(const clang::FunctionDecl* where, clang::SourceLocation at, std::string what, std::string instead);
+
+  bool empty() const { return causes_.empty(); }
+
+  /// Sends the errors to Clang's diagnostics in source order. Returns whether there were any.
+  bool emit() const;
+
+  struct Cause {
+    llvm::StringRef id;
+    clang::SourceLocation at;
+    std::string what, instead;
+    std::vector<Note> notes;
+  };
+
+ private:
+  const Program& program_;
+  llvm::MapVector<const clang::FunctionDecl*, std::vector<Cause>> causes_;
+};
+
+}  // namespace graphlift
