@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "tensor/raise.h"
+#include "tensor/shapes.h"
 
 namespace graph::detail {
 
@@ -22,25 +23,13 @@ struct Array::Block {
 namespace {
 
 constexpr std::size_t kAlignment = 64;
-constexpr std::int64_t kMaxElements = std::int64_t{1} << 40;
-
-std::size_t checked_bytes(DType dtype, const Shape& shape) {
-  // Zero dimensions are left out, so that no partial product of an empty shape overflows either.
-  std::int64_t count = 1;
-  for (const std::int64_t dimension : shape) {
-    if (dimension < 0) raise("shape ", shape, " has a negative dimension");
-    if (dimension > 0 && (__builtin_mul_overflow(count, dimension, &count) || count > kMaxElements)) {
-      raise("shape ", shape, " has more than 2^40 elements");
-    }
-  }
-  return static_cast<std::size_t>(shape.elements()) * dtype_size(dtype);
-}
 
 }  // namespace
 
 Array::Array(DType dtype, const Shape& shape) : dtype_(dtype), present_(true) {
   if (shape.empty()) return;
-  const std::size_t size = checked_bytes(dtype, shape);
+  require_valid_shape("tensor", shape);
+  const std::size_t size = static_cast<std::size_t>(shape.elements()) * dtype_size(dtype);
   std::size_t room = size + kAlignment;
   // malloc with slack is several times quicker than an aligned allocation.
   void* memory = std::malloc(sizeof(Block) + room);

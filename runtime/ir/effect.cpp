@@ -1,0 +1,26 @@
+#include "ir/effect.h"
+
+#include <sstream>
+
+#include "tensor/format.h"
+
+namespace graph::ir {
+
+std::string format(const Message& message, std::span<const Array> values) {
+  std::ostringstream out;
+  for (const auto& piece : message) {
+    const auto* shown = std::get_if<Shown>(&piece);
+    if (shown == nullptr) {
+      out << std::get<std::string>(piece);
+      continue;
+    }
+    out.flags(shown->flags);
+    out.precision(shown->precision);
+    out.width(shown->width);
+    out.fill(shown->fill);
+    (shown->as_character ? detail::write_character : detail::write_array)(out, values[shown->value]);
+  }
+  return out.str();
+}
+
+}  // namespace graph::ir

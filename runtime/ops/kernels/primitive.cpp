@@ -1,0 +1,61 @@
+#include "ops/kernels/primitive.h"
+
+#include <array>
+#include <string>
+
+#include "graph/error.hpp"
+#include "tensor/raise.h"
+
+namespace graph::kernels {
+
+void Use::reject(std::string_view expectation) const {
+  std::string given;
+  for (const Type& operand : operands) given += detail::concatenate(given.empty() ? "" : ", ", operand);
+  detail::raise(ir::definition(op).name, ": expected ", expectation, ", but got (", given, ")");
+}
+
+DType Use::require_dtype(Domain domain, std::size_t first) const {
+  require(first < operands.size(), "more operands");
+  const DType dtype = operands[first].dtype;
+  for (const Type& operand : operands.subspan(first)) require(operand.dtype == dtype, "operands of one dtype");
+  require(domain.contains(dtype), "another dtype");
+  return dtype;
+}
+
+std::size_t Use::require_axis() const {
+  const auto axis = static_cast<std::size_t>(attributes.axis);
+  require(!operands.empty() && axis < operands[0].shape.size(), "an axis of the first operand");
+  return axis;
+}
+
+Shape Use::require_broadcast() const {
+  Shape shape = operands[0].shape;
+  for (const Type& operand : operands.subspan(1)) {
+    if (operand.shape.empty()) continue;
+    const std::optional<Shape> common = detail::broadcast_shapes(shape, operand.shape);
+    if (!common) reject("shapes that broadcast");
+    shape = *common;
+  }
+  return shape;
+}
+
+}  // namespace graph::kernels
+
+namespace graph::ir {
+
+const OpDef& definition(Op op) {
+  static const auto kDefinitions = [] {
+    using namespace kernels;
+    std::array<OpDef, static_cast<std::size_t>(Op::constant)> definitions{};
+    for (const std::span<const Primitive> family :
+         {unary_primitives(), libm_primitives(), arithmetic_primitives(), logic_primitives(), layout_primitives(),
+          indexing_primitives(), reduction_primitives(), scan_primitives(), linear_algebra_primitives()}) {
+      for (const Primitive& entry : family) definitions.at(static_cast<std::size_t>(entry.op)) = entry.definition;
+    }
+    return definitions;
+  }();
+  if (!is_primitive(op)) throw InternalError("only primitives have a definition");
+  return kDefinitions[static_cast<std::size_t>(op)];
+}
+
+}  // namespace graph::ir

@@ -1,0 +1,83 @@
+// What the families of primitives share. Each lists its ops with their type rule and eager kernel.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "ir/op.h"
+#include "tensor/shapes.h"
+
+namespace graph::kernels {
+
+using detail::Array;
+using ir::Attributes;
+using ir::Op;
+using ir::Type;
+
+/// A set of dtypes, by kind.
+struct Domain {
+  bool booleans, integers, floats;
+
+  constexpr bool contains(DType dtype) const {
+    if (dtype == boolean) return booleans;
+    return is_floating(dtype) ? floats : integers;
+  }
+};
+
+inline constexpr Domain kAnyDType{true, true, true}, kNumbers{false, true, true}, kFloats{false, false, true},
+    kIntegers{false, true, false}, kBits{true, true, false};
+
+/// One use of a primitive, as its type rule sees it. The `require` functions throw `Error`.
+struct Use {
+  Op op;
+  std::span<const Type> operands;
+  const Attributes& attributes;
+
+  void require(bool condition, std::string_view expectation) const {
+    if (!condition) reject(expectation);
+  }
+  [[noreturn]] void reject(std::string_view expectation) const;
+  void require_operands(std::size_t count) const { require(operands.size() == count, "another number of operands"); }
+  /// The dtype that the operands from `first` on share.
+  DType require_dtype(Domain domain, std::size_t first = 0) const;
+  /// The `axis` attribute, which the first operand has.
+  std::size_t require_axis() const;
+  /// The shape that all operands broadcast to.
+  Shape require_broadcast() const;
+};
+
+struct Primitive {
+  Op op;
+  ir::OpDef definition;
+};
+
+template <Op kOp, Type (*kRule)(const Use&)>
+constexpr Primitive primitive(std::string_view name, decltype(ir::OpDef::evaluate) kernel) {
+  const auto infer = [](std::span<const Type> operands, const Attributes& attributes) {
+    const Type result = kRule({kOp, operands, attributes});
+    if (!result.shape.empty()) detail::require_valid_shape(ir::definition(kOp).name, result.shape);
+    return result;
+  };
+  return {kOp, {name, infer, kernel}};
+}
+
+/// Calls `visit(T{})` with the C++ type of `dtype`, and instantiates it only for those of the domain.
+template <Domain kDomain, class Visitor>
+void with_dtype_in(DType dtype, Visitor&& visit) {
+  detail::with_dtype(dtype, [&]<class T>(T zero) {
+    if constexpr (kDomain.contains(dtype_of<T>())) visit(zero);
+  });
+}
+
+std::span<const Primitive> unary_primitives();
+std::span<const Primitive> libm_primitives();
+std::span<const Primitive> arithmetic_primitives();
+std::span<const Primitive> logic_primitives();
+std::span<const Primitive> layout_primitives();
+std::span<const Primitive> indexing_primitives();
+std::span<const Primitive> reduction_primitives();
+std::span<const Primitive> scan_primitives();
+std::span<const Primitive> linear_algebra_primitives();
+
+}  // namespace graph::kernels

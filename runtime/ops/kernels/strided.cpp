@@ -1,0 +1,94 @@
+#include "ops/kernels/strided.h"
+
+#include <cstring>
+
+namespace graph::kernels {
+
+using detail::Array;
+
+Strides row_major_strides(const Shape& shape) {
+  Strides strides{};
+  std::int64_t stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) strides[axis] = stride;
+  return strides;
+}
+
+Strides broadcast_strides(const Shape& from, std::size_t rank) {
+  const Strides own = row_major_strides(from);
+  Strides strides{};
+  for (std::size_t axis = 0; axis < from.size(); ++axis) {
+    if (from[axis] != 1) strides[rank - from.size() + axis] = own[axis];
+  }
+  return strides;
+}
+
+RowWalk::RowWalk(const Shape& shape, std::span<const Strides> strides) {
+  const auto continues = [&](const Axis& inner, std::size_t axis) {
+    for (std::size_t array = 0; array < strides.size(); ++array) {
+      if (strides[array][axis] != inner.strides[array] * inner.size) return false;
+    }
+    return true;
+  };
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    if (shape[axis] == 0) return;
+    if (shape[axis] == 1) continue;
+    if (rank_ == 0 || !continues(axes_[rank_ - 1], axis)) {
+      for (std::size_t array = 0; array < strides.size(); ++array) axes_[rank_].strides[array] = strides[array][axis];
+      ++rank_;
+    }
+    axes_[rank_ - 1].size *= shape[axis];
+  }
+  rows_left_ = 1;
+  for (std::size_t axis = 1; axis < rank_; ++axis) rows_left_ *= axes_[axis].size;
+}
+
+void RowWalk::next() {
+  --rows_left_;
+  for (std::size_t index = 1; index < rank_; ++index) {
+    Axis& axis = axes_[index];
+    const bool wraps = ++axis.position == axis.size;
+    const std::int64_t moved = wraps ? 1 - axis.size : 1;
+    for (std::size_t array = 0; array < kMaxArrays; ++array) offsets_[array] += moved * axis.strides[array];
+    if (!wraps) return;
+    axis.position = 0;
+  }
+}
+
+void copy_box(const Shape& box, const Array& source, const Layout& from, Array& target, const Layout& to) {
+  RowWalk walk(box, std::array{from.strides, to.strides});
+  detail::with_dtype(source.dtype(), [&]<class T>(T) {
+    T* const output = target.as_mutable<T>();
+    const std::int64_t length = walk.length(), read_step = walk.step(0), write_step = walk.step(1);
+    for (; !walk.done(); walk.next()) {
+      const T* read = source.as<T>() + from.offset + walk.offset(0);
+      T* write = output + to.offset + walk.offset(1);
+      if (read_step == 1 && write_step == 1) {
+        std::memcpy(write, read, static_cast<std::size_t>(length) * sizeof(T));
+      } else if (read_step == 0 && write_step == 1) {
+        const T repeated = *read;
+        for (std::int64_t i = 0; i < length; ++i) write[i] = repeated;
+      } else {
+        for (std::int64_t i = 0; i < length; ++i) write[i * write_step] = read[i * read_step];
+      }
+    }
+  });
+}
+
+Array extract_box(const Shape& box, const Array& source, const Layout& from) {
+  Array result(source.dtype(), box);
+  copy_box(box, source, from, result, {row_major_strides(box)});
+  return result;
+}
+
+Array zeroed_array(DType dtype, const Shape& shape) {
+  Array array(dtype, shape);
+  std::memset(array.mutable_data(), 0, array.bytes());
+  return array;
+}
+
+AroundAxis::AroundAxis(const Shape& shape, int axis) : size(shape[static_cast<std::size_t>(axis)]) {
+  for (const std::int64_t* before = shape.begin(); before < shape.begin() + axis; ++before) outer *= *before;
+  for (const std::int64_t* after = shape.begin() + axis + 1; after < shape.end(); ++after) inner *= *after;
+}
+
+}  // namespace graph::kernels
