@@ -1,0 +1,130 @@
+#include "parse.h"
+
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <filesystem>
+
+#include "installation.h"
+#include "misuse.h"
+
+namespace graphlift {
+namespace {
+
+using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
+
+/// Returns null, and sets `errors`, when the flags are wrong.
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const Words& flags, const std::string& file,
+                                                           const FileSystem& files, std::string& errors) {
+  static const std::string resources = clang_resource_directory();
+  // Warnings are left to the user's compiler. A limit on errors would hide refusals.
+  Words words = {"clang++", "-fsyntax-only", "-std=c++20", "-w", "-ferror-limit=0", "-resource-dir", resources};
+  append(words, flags);
+  append(words, {"-x", "c++", file.starts_with('-') && file != "-" ? "./" + file : file});
+  std::vector<const char*> pointers;
+  for (const std::string& word : words) pointers.push_back(word.c_str());
+
+  clang::TextDiagnosticBuffer said;
+  clang::CreateInvocationOptions options;
+  options.Diags = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, &said, false);
+  options.VFS = files;
+  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(pointers, options);
+  if (invocation) {
+    // Only this finds an unknown processor.
+    const llvm::IntrusiveRefCntPtr target = clang::TargetInfo::CreateTargetInfo(
+        *options.Diags, std::make_shared<clang::TargetOptions>(invocation->getTargetOpts()));
+  }
+  for (auto error = said.err_begin(); error != said.err_end(); ++error) {
+    errors += (errors.empty() ? "" : "; ") + error->second;
+  }
+  if (!invocation && errors.empty()) errors = "they describe no compilation";
+  if (!errors.empty()) return nullptr;
+
+  invocation->getFrontendOpts().DisableFree = false;
+  invocation->getDependencyOutputOpts() = {};
+  return invocation;
+}
+
+class FilesRead : public clang::DependencyCollector {
+  bool needSystemDependencies() override { return true; }
+};
+
+/// Runs the action, and fills in all of `result` but its outcome. Returns whether there was no error.
+bool run_action(const ParseJob& job, std::unique_ptr<clang::FrontendAction> action, ParseResult& result) {
+  const std::filesystem::path directory = std::filesystem::absolute(job.directory);
+  const FileSystem files(llvm::vfs::createPhysicalFileSystem());
+  if (const std::error_code error = files->setCurrentWorkingDirectory(directory.native())) {
+    throw Misuse("cannot enter " + in_quotes(job.directory) + ": " + error.message());
+  }
+  std::string errors;
+  const auto invocation = make_invocation(job.flags, job.file, files, errors);
+  if (!invocation) throw Misuse("wrong compiler flags for " + in_quotes(job.file) + ": " + errors);
+
+  llvm::raw_string_ostream diagnostics(result.diagnostics);
+  diagnostics.enable_colors(invocation->getDiagnosticOpts().ShowColors);
+  const auto files_read = std::make_shared<FilesRead>();
+  clang::CompilerInstance compiler;
+  compiler.setInvocation(invocation);
+  compiler.createDiagnostics(new clang::TextDiagnosticPrinter(diagnostics, &compiler.getDiagnosticOpts()));
+  compiler.setVerboseOutputStream(diagnostics);
+  compiler.createFileManager(clang::createVFSFromCompilerInvocation(*invocation, compiler.getDiagnostics(), files));
+  compiler.addDependencyCollector(files_read);
+  const bool succeeded = compiler.ExecuteAction(*with_macro_view(std::move(action), job.macros));
+  for (const std::string& file : files_read->getDependencies()) result.files_read.push_back(directory / file);
+  return succeeded;
+}
+
+/// Looks for `graph::function` and `[[using graph: ...]]` among the tokens that macros expand to.
+class AttributeSearch : public clang::PreprocessorFrontendAction {
+ public:
+  explicit AttributeSearch(bool& found) : found_(found) {}
+
+ private:
+  void ExecuteAction() override {
+    clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    const auto is_name = [](const clang::Token& token, llvm::StringRef name) {
+      return token.is(clang::tok::identifier) && token.getIdentifierInfo()->getName().trim('_') == name;
+    };
+    preprocessor.IgnorePragmas();
+    preprocessor.EnterMainSourceFile();
+    clang::Token first{}, second{}, third{};
+    do {
+      first = second;
+      second = third;
+      preprocessor.Lex(third);
+      found_ = (is_name(first, "graph") && second.is(clang::tok::coloncolon) && is_name(third, "function")) ||
+               (first.is(clang::tok::kw_using) && is_name(second, "graph") && third.is(clang::tok::colon));
+    } while (!found_ && third.isNot(clang::tok::eof));
+  }
+
+  bool& found_;
+};
+
+}  // namespace
+
+ParseResult transpile_source(const ParseJob& job) {
+  ParseResult result;
+  const bool succeeded = run_action(job, make_transpile_action(result.outcome), result);
+  if (!succeeded && result.outcome.status == Outcome::Status::clean) result.outcome = {};
+  return result;
+}
+
+bool may_have_graph_functions(const ParseJob& job) {
+  bool found = false;
+  ParseResult ignored;
+  return !run_action(job, std::make_unique<AttributeSearch>(found), ignored) || found;
+}
+
+std::string flag_errors(const Words& flags) {
+  std::string errors;
+  make_invocation(flags, "-", FileSystem(llvm::vfs::createPhysicalFileSystem()), errors);
+  return errors;
+}
+
+}  // namespace graphlift
