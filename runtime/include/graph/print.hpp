@@ -9,7 +9,7 @@
 namespace graph {
 namespace detail {
 
-class LineStream;
+class MessageStream;
 
 /// Builds the line of one `print`. While tracing, staged tensors become holes that each run fills.
 class Printer {
@@ -34,7 +34,8 @@ class Printer {
   /// What is not text and wrote nothing is a manipulator, and gets no space.
   void end_argument(bool is_text);
 
-  LineStream* line_;  ///< Owned.
+  MessageStream* line_;  ///< Owned.
+  bool first_ = true;
 };
 
 }  // namespace detail

@@ -199,7 +199,7 @@ class Element : public Tensor {
   friend class Tensor;
 
   Element(detail::Contents part, detail::Place&& place);
-  detail::Place release_place();
+  detail::Place place();
 
   detail::Place* place_ = nullptr;  ///< Owned. Null for a copy.
 };

@@ -1,0 +1,119 @@
+// Ops that change a tensor's shape.
+#include "graph/ops.hpp"
+#include "ops/promote.h"
+
+namespace graph {
+
+using namespace ops;
+
+namespace {
+
+/// The parts in their promoted dtype and weakness.
+std::vector<Operand> promoted(const char* op, std::span<const Tensor> tensors) {
+  if (tensors.empty()) raise(op, ": needs at least one tensor");
+  std::vector<Operand> parts;
+  for (const Tensor& tensor : tensors) parts.push_back(read(tensor, op));
+  ElementType common = element_type(parts.front());
+  for (const Operand& part : parts) common = detail::promote(common, element_type(part));
+  for (Operand& part : parts) part = convert(part, common);
+  return parts;
+}
+
+Operand joined_along(std::vector<Operand> parts, int axis) {
+  return parts.size() == 1 ? parts.front() : apply_all(Op::concat, parts, {.axis = axis});
+}
+
+Tensor concatenated(std::span<const Tensor> tensors, std::int64_t axis) {
+  std::vector<Operand> parts = promoted("concat", tensors);
+  const Operand first = parts.front();
+  const int along = detail::resolve_axis("concat", axis, shape(first));
+  for (const Operand& part : parts) {
+    if (rank(part) != rank(first) ||
+        detail::without_axis(shape(part), along) != detail::without_axis(shape(first), along)) {
+      raise("concat: shapes ", shape(first), " and ", shape(part), " differ on more than axis ", along);
+    }
+  }
+  return result(joined_along(std::move(parts), along), first.weak);
+}
+
+Operand stacked(const char* op, std::span<const Tensor> tensors, std::int64_t axis) {
+  std::vector<Operand> parts = promoted(op, tensors);
+  const Operand first = parts.front();
+  const int along = detail::resolve_axis(op, axis, shape(first), rank(first) + 1);
+  for (Operand& part : parts) {
+    if (shape(part) != shape(first)) raise(op, ": shapes ", shape(first), " and ", shape(part), " differ");
+    part = insert_axis(part, along);
+  }
+  return with_weakness(joined_along(std::move(parts), along), first.weak);
+}
+
+}  // namespace
+
+Tensor reshape(const Tensor& x, const Shape& shape) {
+  const Operand value = read(x, "reshape");
+  return result(ops::reshape(value, detail::resolve_reshape("reshape", ops::shape(value), shape)), value.weak);
+}
+
+Tensor transpose(const Tensor& x) {
+  const Operand value = read(x, "transpose");
+  Shape reversed;
+  for (std::size_t axis = 0; axis < rank(value); ++axis) reversed.insert(0, static_cast<std::int64_t>(axis));
+  return result(ops::transpose(value, reversed), value.weak);
+}
+
+Tensor transpose(const Tensor& x, const Shape& axes) {
+  const Operand value = read(x, "transpose");
+  Shape resolved;
+  for (const std::int64_t axis : axes) resolved.push_back(detail::resolve_axis("transpose", axis, shape(value)));
+  if (!detail::is_permutation(resolved, rank(value))) {
+    raise("transpose: axes ", axes, " do not name each axis of shape ", shape(value), " once");
+  }
+  return result(ops::transpose(value, resolved), value.weak);
+}
+
+Tensor expand_dims(const Tensor& x, HostInt axis) {
+  const Operand value = read(x, "expand_dims");
+  return result(insert_axis(value, detail::resolve_axis("expand_dims", axis, shape(value), rank(value) + 1)),
+                value.weak);
+}
+
+Tensor squeeze(const Tensor& x, HostInt axis) {
+  const Operand value = read(x, "squeeze");
+  const int along = detail::resolve_axis("squeeze", axis, shape(value));
+  if (shape(value)[along] != 1) raise("squeeze: axis ", along, " of shape ", shape(value), " does not have size 1");
+  return result(ops::reshape(value, detail::without_axis(shape(value), along)), value.weak);
+}
+
+Tensor broadcast_to(const Tensor& x, const Shape& shape) {
+  const Operand value = read(x, "broadcast_to");
+  return result(checked_broadcast("broadcast_to", value, shape), value.weak);
+}
+
+Tensor concat(std::initializer_list<Tensor> parts, HostInt axis) { return concatenated(parts, axis); }
+
+Tensor concat(const std::vector<Tensor>& parts, HostInt axis) { return concatenated(parts, axis); }
+
+Tensor stack(std::initializer_list<Tensor> parts, HostInt axis) {
+  return detail::make_tensor(stacked("stack", parts, axis));
+}
+
+Tensor stack(const std::vector<Tensor>& parts, HostInt axis) {
+  return detail::make_tensor(stacked("stack", parts, axis));
+}
+
+Tensor detail::tensor_of(const std::vector<Tensor>& parts) { return result(stacked("tensor", parts, 0), false); }
+
+Tensor pad(const Tensor& x, HostInt width) {
+  const Operand value = read(x, "pad");
+  constexpr std::int64_t kWidest = std::int64_t{1} << 40;
+  if (width < 0 || width > kWidest) raise("pad: cannot pad shape ", shape(value), " by ", width);
+  if (width == 0 || rank(value) == 0) return detail::make_tensor(value);
+  ir::Attributes attributes;
+  for (const std::int64_t size : shape(value)) {
+    attributes.shape.push_back(size + 2 * width);
+    attributes.axes.push_back(width);
+  }
+  return result(apply(Op::pad, attributes, value), value.weak);
+}
+
+}  // namespace graph

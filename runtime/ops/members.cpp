@@ -1,0 +1,63 @@
+// What a tensor tells the host about itself.
+#include <ostream>
+
+#include "ops/operand.h"
+
+namespace graph {
+namespace {
+
+/// Runs the kernel itself, since a tracer need not fold a large cast.
+detail::Array converted(detail::Array array, DType dtype) {
+  return ir::definition(ir::Op::cast).evaluate({&array, 1}, {.dtype = dtype}, {dtype, array.shape()});
+}
+
+}  // namespace
+
+using detail::read;
+
+std::ostream& operator<<(std::ostream& out, Device device) { return out << (device == cpu ? "cpu" : "cuda"); }
+
+DType Tensor::dtype() const { return ops::dtype(read(*this, "dtype")); }
+
+Shape Tensor::shape() const { return ops::shape(read(*this, "shape")); }
+
+std::int64_t Tensor::shape(HostInt axis) const {
+  const Shape all = shape();
+  return all[detail::resolve_axis("shape", axis, all)];
+}
+
+int Tensor::ndim() const { return static_cast<int>(ops::rank(read(*this, "ndim"))); }
+
+std::int64_t Tensor::size() const { return ops::shape(read(*this, "size")).elements(); }
+
+Device Tensor::device() const {
+  read(*this, "device");
+  return cpu;
+}
+
+Tensor Tensor::to(Device device) const {
+  detail::Contents contents = read(*this, "to");
+  if (device != cpu)
+    detail::raise("to: cannot move ", ops::type(contents), " to ", device, ": this build has no CUDA back end");
+  return detail::make_tensor(std::move(contents));
+}
+
+detail::Array Tensor::only_element(const char* op, DType dtype) const {
+  return converted(ops::on_host(op, ops::scalar(op, "the tensor", read(*this, op))), dtype);
+}
+
+detail::Array Tensor::elements(DType dtype) const {
+  return converted(ops::on_host("to_vector", read(*this, "to_vector")), dtype);
+}
+
+Tensor::operator bool() const { return *only_element("operator bool", boolean).as<bool>(); }
+
+Tensor::Iterator Tensor::begin() const { return {*this, 0}; }
+
+Tensor::Iterator Tensor::end() const {
+  const detail::Contents contents = read(*this, "end");
+  if (ops::rank(contents) == 0) detail::raise("cannot iterate over a tensor of shape []");
+  return {*this, ops::shape(contents).front()};
+}
+
+}  // namespace graph

@@ -1,0 +1,55 @@
+#include "ops/message.h"
+
+#include <iostream>
+
+#include "tensor/format.h"
+#include "tensor/recorder.h"
+
+namespace graph::detail {
+
+void MessageStream::show(const Contents& value, bool as_character) {
+  if (ops::is_known(value)) return (as_character ? write_character : write_array)(*this, value.array);
+  keep_text();
+  message_.emplace_back(ir::Shown{values_.size(), as_character, flags(), precision(), width(0), fill()});
+  values_.push_back(value);
+}
+
+void MessageStream::end_part(std::string_view prefix) {
+  keep_text();
+  if (!prefix.empty())
+    message_.emplace(message_.begin() + static_cast<std::ptrdiff_t>(part_start_), std::string(prefix));
+  part_start_ = message_.size();
+}
+
+void MessageStream::print() {
+  if (recorder != nullptr) return recorder->print(take_message(), values_);
+  const std::string line = ir::format(take_message(), {}) + '\n';
+  std::cout.write(line.data(), static_cast<std::streamsize>(line.size()));
+}
+
+void MessageStream::check(const Contents& holds) {
+  if (recorder != nullptr) return recorder->check(holds, take_message(), values_);
+  if (!*holds.array.as<bool>()) raise_text(ir::format(take_message(), {}));
+}
+
+void MessageStream::keep_text() {
+  if (view().empty()) return;
+  message_.emplace_back(str());
+  str({});
+}
+
+ir::Message MessageStream::take_message() {
+  keep_text();
+  ir::Message joined;
+  for (auto& piece : message_) {
+    std::string* last = joined.empty() ? nullptr : std::get_if<std::string>(&joined.back());
+    if (const std::string* text = std::get_if<std::string>(&piece); text != nullptr && last != nullptr) {
+      *last += *text;
+    } else {
+      joined.push_back(std::move(piece));
+    }
+  }
+  return joined;
+}
+
+}  // namespace graph::detail

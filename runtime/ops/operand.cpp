@@ -1,0 +1,104 @@
+#include "ops/operand.h"
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "tensor/recorder.h"
+
+namespace graph::ops {
+namespace {
+
+using detail::Array;
+
+Array evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attributes, std::span<ir::Type> types,
+               std::span<Array> arrays) {
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    arrays[i] = std::move(operands[i].array);
+    types[i] = ir::type_of(arrays[i]);
+  }
+  const ir::OpDef& definition = ir::definition(op);
+  return definition.evaluate(arrays, attributes, definition.infer(types, attributes));
+}
+
+}  // namespace
+
+Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (detail::recorder != nullptr) return detail::recorder->apply(op, operands, attributes);
+  constexpr std::size_t kFew = 3;
+  const std::size_t count = operands.size();
+  if (count <= kFew) {
+    std::array<ir::Type, kFew> types;
+    std::array<Array, kFew> arrays;
+    return {evaluate(op, operands, attributes, {types.data(), count}, {arrays.data(), count})};
+  }
+  std::vector<ir::Type> types(count);
+  std::vector<Array> arrays(count);
+  return {evaluate(op, operands, attributes, types, arrays)};
+}
+
+Operand map(Op op, const Operand& x) { return apply(op, {}, x); }
+
+Operand map(Op op, const Operand& a, const Operand& b) { return apply(op, {}, a, b); }
+
+Operand select(const Operand& condition, const Operand& if_true, const Operand& if_false) {
+  return apply(Op::select, {}, condition, if_true, if_false);
+}
+
+Operand along(Op op, const Operand& x, int axis) { return apply(op, {.axis = axis}, x); }
+
+Operand reduce_all(Op op, const Operand& x) { return rank(x) == 0 ? x : along(op, flatten(x), 0); }
+
+Operand iota(std::int64_t size, DType dtype) { return apply(Op::iota, {.dtype = dtype, .shape = {size}}); }
+
+Operand filled(int value, DType dtype, const Shape& shape) { return broadcast(constant(value, dtype), shape); }
+
+Operand is_finite(const Operand& x) {
+  if (!is_floating(dtype(x))) return filled(1, boolean, shape(x));
+  return map(Op::less, map(Op::abs, x), constant(std::numeric_limits<double>::infinity(), dtype(x)));
+}
+
+Operand diagonal_offsets(std::int64_t rows, std::int64_t columns) {
+  return map(Op::subtract, iota(columns, i64), insert_axis(iota(rows, i64), 1));
+}
+
+Operand cast(const Operand& x, DType to) { return dtype(x) == to ? x : apply(Op::cast, {.dtype = to}, x); }
+
+Operand reshape(const Operand& x, const Shape& to) { return shape(x) == to ? x : apply(Op::reshape, {.shape = to}, x); }
+
+Operand broadcast(const Operand& x, const Shape& to) {
+  if (shape(x).elements() == to.elements()) return reshape(x, to);
+  return apply(Op::broadcast, {.shape = to}, x);
+}
+
+Operand flatten(const Operand& x) { return reshape(x, {shape(x).elements()}); }
+
+Operand insert_axis(const Operand& x, std::size_t axis) {
+  Shape expanded = shape(x);
+  expanded.insert(axis, 1);
+  return reshape(x, expanded);
+}
+
+Operand transpose(const Operand& x, const Shape& axes) {
+  return std::ranges::is_sorted(axes) ? x : apply(Op::transpose, {.axes = axes}, x);
+}
+
+Operand checked_broadcast(const char* op, const Operand& x, const Shape& to) {
+  detail::require_valid_shape(op, to);
+  if (!detail::broadcasts_to(shape(x), to)) raise(op, ": shape ", shape(x), " does not broadcast to ", to);
+  return broadcast(x, to);
+}
+
+Operand scalar(const char* op, const char* role, const Operand& x) {
+  if (shape(x).elements() != 1) raise(op, ": ", role, " must have one element, but has shape ", shape(x));
+  return with_weakness(reshape(x, {}), x.weak);
+}
+
+Array on_host(const char* op, const Operand& x) {
+  if (!is_known(x)) {
+    raise(op, ": the value of a tensor ", type(x), " is needed on the host, but is not known while tracing");
+  }
+  return x.array;
+}
+
+}  // namespace graph::ops

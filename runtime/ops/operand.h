@@ -1,0 +1,85 @@
+// The layer that public ops are written in, once for eager and traced use.
+#pragma once
+
+#include <array>
+#include <span>
+#include <utility>
+
+#include "ir/graph.h"
+#include "tensor/access.h"
+#include "tensor/promotion.h"
+#include "tensor/raise.h"
+#include "tensor/shapes.h"
+
+namespace graph::ops {
+
+/// A tensor's value, known or staged. Unlike a `Tensor`, it is nothing that the tracer keeps track of.
+using Operand = detail::Contents;
+using detail::ElementType;
+using detail::raise;
+using detail::read;
+using ir::Op;
+
+inline bool is_known(const Operand& x) { return x.staged == nullptr; }
+inline DType dtype(const Operand& x) { return is_known(x) ? x.array.dtype() : x.staged->type.dtype; }
+inline const Shape& shape(const Operand& x) { return is_known(x) ? x.array.shape() : x.staged->type.shape; }
+inline std::size_t rank(const Operand& x) { return shape(x).size(); }
+inline ir::Type type(const Operand& x) { return {dtype(x), shape(x)}; }
+inline ElementType element_type(const Operand& x) { return {dtype(x), x.weak}; }
+
+inline Operand with_weakness(Operand x, bool weak) {
+  x.weak = weak;
+  return x;
+}
+
+/// A public op's result. The functions of this file leave weakness to it.
+inline Tensor result(Operand x, bool weak) { return detail::make_tensor(with_weakness(std::move(x), weak)); }
+
+/// Runs a primitive, or hands it to the tracer. It may move from the operands.
+Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes = {});
+
+template <class... Operands>
+Operand apply(Op op, const ir::Attributes& attributes, const Operands&... operands) {
+  std::array<Operand, sizeof...(Operands)> all{operands...};
+  return apply_all(op, all, attributes);
+}
+
+/// An elementwise primitive without attributes.
+Operand map(Op op, const Operand& x);
+Operand map(Op op, const Operand& a, const Operand& b);
+Operand select(const Operand& condition, const Operand& if_true, const Operand& if_false);
+/// A primitive of one operand and an axis.
+Operand along(Op op, const Operand& x, int axis);
+/// A reduction of every element.
+Operand reduce_all(Op op, const Operand& x);
+
+/// A known scalar.
+template <class T>
+Operand constant(T value, DType dtype) {
+  return {detail::with_dtype(dtype, [&]<class To>(To) { return detail::Array::scalar(static_cast<To>(value)); })};
+}
+
+Operand iota(std::int64_t size, DType dtype);
+Operand filled(int value, DType dtype, const Shape& shape);
+Operand is_finite(const Operand& x);
+/// An `i64` matrix of each element's column minus its row.
+Operand diagonal_offsets(std::int64_t rows, std::int64_t columns);
+
+// These add nothing to a graph when there is nothing to change.
+Operand cast(const Operand& x, DType to);
+Operand reshape(const Operand& x, const Shape& to);
+Operand broadcast(const Operand& x, const Shape& to);
+Operand flatten(const Operand& x);
+Operand insert_axis(const Operand& x, std::size_t axis);
+Operand transpose(const Operand& x, const Shape& axes);
+
+/// `broadcast` to a shape of the user's, with errors that name their `op`.
+Operand checked_broadcast(const char* op, const Operand& x, const Shape& to);
+
+/// A tensor of one element as a scalar. Throws for any other size, saying that `role` needs one.
+Operand scalar(const char* op, const char* role, const Operand& x);
+
+/// The elements of a value that the host needs. Throws when it is staged.
+detail::Array on_host(const char* op, const Operand& x);
+
+}  // namespace graph::ops

@@ -1,0 +1,199 @@
+#include "ops/place.h"
+
+#include <optional>
+
+#include "ops/message.h"
+#include "tensor/recorder.h"
+
+namespace graph::ops {
+namespace {
+
+void require_integers(const char* op, const Operand& indices) {
+  if (!is_integer(dtype(indices))) raise(op, ": an index must be an integer, but got ", type(indices));
+}
+
+/// The value of a known scalar integer that an `i64` holds.
+std::optional<std::int64_t> known_integer(const Operand& x) {
+  if (!is_known(x) || rank(x) > 0) return std::nullopt;
+  const auto value =
+      detail::with_dtype(dtype(x), [&]<class T>(T) { return static_cast<std::int64_t>(*x.array.as<T>()); });
+  return dtype(x) == u64 && value < 0 ? std::nullopt : std::optional(value);
+}
+
+Operand from_front(const Operand& indices, std::int64_t size) {
+  Operand wide = cast(indices, i64);
+  if (!is_signed_integer(dtype(indices))) return wide;
+  return select(map(Op::less, wide, constant(0, i64)), map(Op::add, wide, constant(size, i64)), wide);
+}
+
+/// Seen as unsigned, a position that is still negative is too large.
+Operand is_below(const Operand& position, std::int64_t limit) {
+  return map(Op::less, cast(position, u64), constant(limit, u64));
+}
+
+/// A scalar index from the front, and whether it is below `limit` there.
+std::pair<Operand, Operand> locate(const Operand& index, std::int64_t size, std::int64_t limit) {
+  if (const std::optional<std::int64_t> known = known_integer(index)) {
+    const std::int64_t position = *known < 0 ? *known + size : *known;
+    return {constant(position, i64), constant(position >= 0 && position < limit, boolean)};
+  }
+  const Operand position = from_front(index, size);
+  return {position, is_below(position, limit)};
+}
+
+/// An index that is out of range, if any is.
+Operand riskiest(const Operand& indices, std::int64_t size) {
+  Operand highest = reduce_all(Op::reduce_max, indices);
+  if (!is_signed_integer(dtype(indices))) return highest;
+  return select(map(Op::less, cast(highest, i64), constant(size, i64)), reduce_all(Op::reduce_min, indices), highest);
+}
+
+/// The box of a tensor that a run of steps without a gather picks.
+class Box {
+ public:
+  explicit Box(const Shape& whole) : starts_(whole.size(), constant(0, i64)), extent_(whole) {
+    for (std::size_t axis = 0; axis < whole.size(); ++axis) kept_axes_.push_back(static_cast<std::int64_t>(axis));
+  }
+
+  void narrow(const Step& step) {
+    const auto axis = static_cast<std::size_t>(kept_axes_[step.axis]);
+    starts_[axis] = known_integer(starts_[axis]) == 0 ? step.index : map(Op::add, starts_[axis], step.index);
+    extent_[axis] = step.length;
+    if (step.kind == Step::Kind::position) kept_axes_.erase(step.axis);
+  }
+
+  Operand read(const Operand& x) const {
+    Shape part;
+    for (const std::int64_t axis : kept_axes_) part.push_back(extent_[axis]);
+    // Only a failed check lets an index into an empty axis get here.
+    if (shape(x).elements() == 0) return filled(0, dtype(x), part);
+    if (extent_ == shape(x)) return reshape(x, part);
+    std::vector<Operand> operands = with_starts({x});
+    return reshape(apply_all(Op::slice, operands, {.shape = extent_}), part);
+  }
+
+  /// The operands of an `update`, with the first left empty.
+  std::vector<Operand> update_operands(const Operand& part) const { return with_starts({{}, reshape(part, extent_)}); }
+
+ private:
+  std::vector<Operand> with_starts(std::initializer_list<Operand> first) const {
+    std::vector<Operand> operands;
+    operands.reserve(first.size() + starts_.size());
+    operands.insert(operands.end(), first);
+    operands.insert(operands.end(), starts_.begin(), starts_.end());
+    return operands;
+  }
+
+  std::vector<Operand> starts_;
+  Shape extent_, kept_axes_;
+};
+
+/// A primitive that replaces part of its first operand, which is left empty until the last moment.
+struct Edit {
+  Op op;
+  int axis;
+  std::vector<Operand> operands;
+
+  Operand apply_to(Operand whole) && {
+    const bool weak = whole.weak;
+    operands.front() = std::move(whole);
+    return with_weakness(apply_all(op, operands, {.axis = axis}), weak);
+  }
+};
+
+Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand& value);
+
+Operand edited(Operand whole, std::span<const Step> steps, const Operand& value) {
+  if (shape(whole).elements() == 0) return whole;
+  Edit edit = plan_edit(whole, steps, value);
+  return std::move(edit).apply_to(std::move(whole));
+}
+
+Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand& value) {
+  if (const Step& first = steps.front(); first.kind == Step::Kind::gather) {
+    const Operand part = steps.size() == 1 ? value : edited(read_part(whole, first), steps.subspan(1), value);
+    return {Op::scatter, first.axis, {{}, first.index, part}};
+  }
+  Box box(shape(whole));
+  for (; !steps.empty() && steps.front().kind != Step::Kind::gather; steps = steps.subspan(1))
+    box.narrow(steps.front());
+  return {Op::update, 0, box.update_operands(steps.empty() ? value : edited(box.read(whole), steps, value))};
+}
+
+}  // namespace
+
+Operand checked_indices(const char* op, const Operand& indices, const Shape& whole, int axis) {
+  require_integers(op, indices);
+  if (shape(indices).elements() == 0) return cast(indices, i64);
+  const std::int64_t size = whole[axis];
+  const Operand tested = rank(indices) == 0 ? indices : riskiest(indices, size);
+  const auto [position, in_range] = locate(tested, size, size);
+  require(in_range, op, ": index ", tested, " is out of range for axis ", axis, " of shape ", whole);
+  return rank(indices) == 0 ? position : from_front(indices, size);
+}
+
+Step index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index) {
+  if (whole.empty()) raise(op, ": cannot index a tensor of shape []");
+  const int resolved = detail::resolve_axis(op, axis, whole);
+  const Step::Kind kind = rank(index) == 0 ? Step::Kind::position : Step::Kind::gather;
+  return {kind, whole, resolved, checked_indices(op, index, whole, resolved)};
+}
+
+Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length) {
+  const int resolved = detail::resolve_axis(op, axis, whole);
+  const std::int64_t size = whole[resolved];
+  if (length < 0 || length > size) raise(op, ": length ", length, " does not fit axis ", resolved, " of shape ", whole);
+  require_integers(op, start);
+  const Operand first = scalar(op, "the start", start);
+  const auto [position, in_range] = locate(first, size, size - length + 1);
+  require(in_range, op, ": start ", first, " with length ", length, " is out of range for axis ", resolved,
+          " of shape ", whole);
+  return {Step::Kind::window, whole, resolved, position, length};
+}
+
+Operand read_part(const Operand& x, const Step& step) {
+  if (step.kind == Step::Kind::gather)
+    return with_weakness(apply(Op::gather, {.axis = step.axis}, x, step.index), x.weak);
+  Box box(shape(x));
+  box.narrow(step);
+  return with_weakness(box.read(x), x.weak);
+}
+
+Tensor take_part(const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
+  const Operand whole = read(x, op);
+  return detail::make_tensor(read_part(whole, index_step(op, shape(whole), axis, read(index, op))));
+}
+
+Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
+  const Operand whole = read(x, op);
+  return detail::make_tensor(read_part(whole, window_step(op, shape(whole), axis, read(start, op), length)));
+}
+
+Operand fit_to_part(const Operand& value, const Operand& part) {
+  // As in NumPy, a value may have more axes than the part when they are leading ones of size 1.
+  Shape trimmed = shape(value);
+  while (trimmed.size() > rank(part) && trimmed.front() == 1) trimmed.erase(0);
+  if (!detail::broadcasts_to(trimmed, shape(part))) {
+    raise("operator[]: cannot write shape ", shape(value), " into a part of shape ", shape(part));
+  }
+  return with_weakness(broadcast(reshape(cast(value, dtype(part)), trimmed), shape(part)), part.weak);
+}
+
+void write_part(const detail::Place& place, const Operand& value) {
+  Operand whole = read(*place.root, "operator[]");
+  if (const Shape& indexed = place.steps.front().whole; shape(whole) != indexed || dtype(whole) != dtype(value)) {
+    raise("operator[]: the tensor changed from ", ir::Type{dtype(value), indexed}, " to ", type(whole),
+          " between indexing and writing");
+  }
+  if (shape(whole).elements() == 0) return;
+  Edit edit = plan_edit(whole, place.steps, value);
+  if (detail::recorder == nullptr) {
+    // Unsharing is what can fail, so it comes before the root gives up its elements.
+    whole = {};
+    detail::raw_contents(*place.root).array.mutable_data();
+    whole = std::move(detail::raw_contents(*place.root));
+  }
+  *place.root = detail::make_tensor(std::move(edit).apply_to(std::move(whole)));
+}
+
+}  // namespace graph::ops

@@ -1,0 +1,52 @@
+// How operands of different dtypes, weakness and shapes meet. Results here carry their weakness.
+#pragma once
+
+#include "ops/operand.h"
+
+namespace graph::ops {
+
+/// The type in which arithmetic happens: as in C++, booleans become `i32`.
+constexpr ElementType arithmetic_type(ElementType type) {
+  return {type.dtype == boolean ? i32 : type.dtype, type.weak};
+}
+
+/// The type of `sqrt` and its like.
+constexpr ElementType floating_type(ElementType type) {
+  if (is_floating(type.dtype)) return type;
+  return {type.weak || dtype_size(type.dtype) == 8 ? f64 : f32, type.weak};
+}
+
+/// The type of a sum, in which booleans count as `i64`.
+constexpr ElementType counting_type(ElementType type) { return {type.dtype == boolean ? i64 : type.dtype, type.weak}; }
+
+inline ElementType common_type(const Operand& a, const Operand& b) {
+  return detail::promote(element_type(a), element_type(b));
+}
+
+inline Operand convert(const Operand& x, ElementType to) { return with_weakness(cast(x, to.dtype), to.weak); }
+inline Operand as_number(const Operand& x) { return convert(x, arithmetic_type(element_type(x))); }
+inline Operand as_floating(const Operand& x) { return convert(x, floating_type(element_type(x))); }
+inline Operand as_count(const Operand& x) { return convert(x, counting_type(element_type(x))); }
+
+/// Whether every value of one integer or boolean dtype is one of the other.
+constexpr bool holds_all(DType wide, DType narrow) {
+  if (wide == narrow || narrow == boolean) return true;
+  return dtype_size(wide) > dtype_size(narrow) && (is_signed_integer(wide) || !is_signed_integer(narrow));
+}
+
+/// The shape that both broadcast to. Throws, naming the user's `op`, when there is none.
+Shape common_shape(const char* op, const Shape& a, const Shape& b);
+
+/// An elementwise primitive from `add` to `shift_right` on promoted operands, for the user's `op`.
+Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b);
+
+inline Tensor binary(const char* op, Op primitive, const Tensor& a, const Tensor& b) {
+  return detail::make_tensor(combine(op, primitive, read(a, op), read(b, op)));
+}
+
+enum class Relation : std::uint8_t { equal, not_equal, less, less_equal, greater, greater_equal };
+
+/// Exact between integers when either is weak.
+Operand compare(const char* op, Relation relation, const Operand& a, const Operand& b);
+
+}  // namespace graph::ops

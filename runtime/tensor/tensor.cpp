@@ -1,0 +1,76 @@
+// A tensor's life cycle. While tracing, the recorder holds its contents.
+#include "graph/tensor.hpp"
+
+#include <utility>
+
+#include "tensor/access.h"
+#include "tensor/raise.h"
+#include "tensor/recorder.h"
+
+namespace graph {
+
+using detail::recorder;
+
+Tensor::Tensor() {
+  if (recorder != nullptr) recorder->create(this, {});
+}
+
+Tensor::Tensor(Adopt, detail::Contents contents) {
+  if (recorder != nullptr) {
+    recorder->create(this, std::move(contents));
+  } else {
+    contents_ = std::move(contents);
+  }
+}
+
+Tensor::Tensor(const Tensor& other) {
+  if (recorder != nullptr) {
+    recorder->create_copy(this, &other);
+  } else {
+    contents_ = other.contents_;
+  }
+}
+
+Tensor::Tensor(Tensor&& other) noexcept {
+  if (recorder != nullptr) {
+    recorder->create_copy(this, &other);
+  } else {
+    contents_ = std::move(other.contents_);
+  }
+}
+
+Tensor& Tensor::operator=(const Tensor& other) & {
+  if (this == &other) return *this;
+  if (recorder != nullptr) {
+    recorder->assign(this, &other);
+  } else {
+    contents_ = other.contents_;
+  }
+  return *this;
+}
+
+Tensor& Tensor::operator=(Tensor&& other) & noexcept {
+  if (recorder != nullptr) {
+    recorder->assign(this, &other);
+  } else {
+    contents_ = std::move(other.contents_);
+  }
+  return *this;
+}
+
+Tensor::~Tensor() {
+  if (recorder != nullptr) recorder->destroy(this);
+}
+
+void swap(Tensor& a, Tensor& b) noexcept { std::swap(a, b); }
+
+detail::Contents detail::read(const Tensor& tensor, const char* op) {
+  if (recorder != nullptr) return recorder->read(&tensor);
+  const Contents& contents = raw_contents(tensor);
+  if (!contents.array) {
+    raise(op != nullptr ? concatenate(op, ": ") : "", "the tensor is empty: it was never given a value, or moved from");
+  }
+  return contents;
+}
+
+}  // namespace graph
