@@ -1,0 +1,40 @@
+// Questions that passes ask about values and ops.
+#pragma once
+
+#include <optional>
+
+#include "ir/graph.h"
+
+namespace graph::passes {
+
+/// The node that defines the value, when it is an `op`.
+inline const ir::Node* defined_by(const ir::Value* value, ir::Op op) {
+  return value->node != nullptr && value->node->op == op ? value->node : nullptr;
+}
+
+constexpr bool is_commutative(ir::Op op) {
+  using enum ir::Op;
+  return op == add || op == multiply || op == bit_and || op == bit_or || op == bit_xor || op == equal ||
+         op == not_equal;
+}
+
+/// The value of a 0-d constant of C++ type `T`.
+template <class T>
+std::optional<T> constant_scalar(const ir::Value* value) {
+  const ir::Node* node = defined_by(value, ir::Op::constant);
+  if (node == nullptr || value->type != ir::Type{dtype_of<T>(), {}}) return std::nullopt;
+  return *node->constant.as<T>();
+}
+
+/// A 0-d array of any dtype.
+inline ir::Array number_of(DType dtype, double number) {
+  return detail::with_dtype(dtype, [&]<class T>(T) { return ir::Array::scalar(static_cast<T>(number)); });
+}
+
+/// Whether the value is a 0-d constant with the very bits of `number`, so 0.0 is not -0.0.
+inline bool is_number(const ir::Value* value, double number) {
+  const ir::Node* node = defined_by(value, ir::Op::constant);
+  return node != nullptr && node->constant.identical(number_of(value->type.dtype, number));
+}
+
+}  // namespace graph::passes
