@@ -1,0 +1,5 @@
+graphlift_unit_test(differential_test)
+if(TARGET graphlift_jit)
+  add_dependencies(differential_test graphlift_jit)
+  target_compile_definitions(differential_test PRIVATE GRAPHLIFT_HAS_JIT)
+endif()

@@ -1,0 +1,58 @@
+// For a longer search: GRAPHLIFT_SEEDS=1000:5000 differential_test "[jit]"
+#include <iostream>
+#include <set>
+#include <string>
+
+#include "differential/compare.h"
+#include "differential/random_graph.h"
+#include "ir/text.h"
+#include "ir/verifier.h"
+#include "support/catch.h"
+#include "support/recording_host.h"
+
+namespace graph::test {
+namespace {
+
+void compare_random_graphs(std::string_view backend, std::uint64_t usual_count) {
+  for (const std::uint64_t seed : seeds_to_try(usual_count)) {
+    CAPTURE(seed);
+    const std::string difference = find_difference(seed, backends::backend_named(backend));
+    // Not through Catch, which would wrap the graphs' lines.
+    std::cerr << difference;
+    const bool agrees = difference.empty();
+    CHECK(agrees);
+  }
+}
+
+TEST_CASE("optimising changes neither results nor effects", "[passes]") { compare_random_graphs("interpreter", 2000); }
+
+#ifdef GRAPHLIFT_HAS_JIT
+TEST_CASE("the JIT agrees with the interpreter", "[jit]") { compare_random_graphs("jit", 200); }
+#endif
+
+TEST_CASE("random graphs are valid, hold every op and dtype, and mostly run to their end") {
+  constexpr std::uint64_t kGraphs = 200;
+  std::set<ir::Op> ops;
+  std::set<DType> dtypes;
+  std::uint64_t finished = 0;
+  for (std::uint64_t seed = 0; seed < kGraphs; ++seed) {
+    Workbench bench(seed);
+    build_random_graph(bench);
+    ir::verify(bench.graph());
+    for_each_node(bench.graph().body, [&](const ir::Node& node) {
+      ops.insert(node.op);
+      for (const ir::Value* result : node.results) dtypes.insert(result->type.dtype);
+    });
+    const std::vector<ir::Array> inputs = bench.random_inputs();
+    const std::size_t result_count = bench.graph().result_types.size();
+    const auto executable = backends::backend_named("interpreter").compile(bench.take());
+    if (run_recorded(*executable, inputs, result_count).finished) ++finished;
+  }
+  CHECK(ops.size() == static_cast<std::size_t>(ir::Op::unreachable) + 1);
+  CHECK(dtypes.size() == static_cast<std::size_t>(f64) + 1);
+  CHECK(finished > kGraphs * 3 / 4);
+  CHECK(finished < kGraphs);
+}
+
+}  // namespace
+}  // namespace graph::test
