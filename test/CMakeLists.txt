@@ -1,4 +1,5 @@
 add_subdirectory(support)
+include(support/Cases.cmake)
 
 file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM lists REPLACE "/CMakeLists.txt" "")

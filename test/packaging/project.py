@@ -1,0 +1,19 @@
+"""Builds outside projects against the installed package."""
+
+import shutil
+
+from harness import BUILD, ScratchTest
+
+
+class ProjectTest(ScratchTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.prefix = shutil.copytree(BUILD / "test/packaging/moved", self.folder / "the prefix", symlinks=True)
+
+    def configure(self, *options: str, compiler: str = "g++", generator: str = "Ninja", status: int = 0) -> str:
+        """Configures the project in `src` to be built in `build`."""
+        options += (f"-DCMAKE_CXX_COMPILER={compiler}", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        return self.execute("cmake", "-S", "src", "-B", "build", "-G", generator, *options, status=status)
+
+    def build(self, status: int = 0) -> str:
+        return self.execute("cmake", "--build", "build", status=status)

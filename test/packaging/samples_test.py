@@ -1,0 +1,81 @@
+import re
+import shutil
+import struct
+import sys
+
+from harness import ROOT
+from project import ProjectTest
+
+
+def numbers(printed, label):
+    return [float(word) for word in re.findall(r"-?\d[\d.e+-]*", re.search(f"^{label}: (.*)", printed, re.M)[1])]
+
+
+class Samples(ProjectTest):
+    def build_sample(self, name, compiler="g++"):
+        shutil.copytree(ROOT / "samples" / name, self.folder / "src")
+        self.configure("-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror", compiler=compiler)
+        self.build()
+        return f"build/{name}"
+
+    def save(self, name, shape, values):
+        header = repr({"descr": "<f8", "fortran_order": False, "shape": shape}).ljust(117) + "\n"
+        body = struct.pack(f"<{len(values)}d", *values)
+        (self.folder / name).write_bytes(b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + body)
+
+    def assert_close(self, got, want, delta):
+        for a, b in zip(got, want, strict=True):
+            self.assertAlmostEqual(a, b, delta=delta)
+
+    def test_conjugate_gradient(self):
+        program = self.build_sample("conjugate_gradient")
+        # Evenly heated, the rod's temperature is a parabola.
+        self.assert_close(numbers(self.run_as_graph(program), "x"), [i * (16 - i) / 2 for i in range(1, 16)], 1e-4)
+
+        self.save("a.npy", (2, 2), [4, 1, 1, 3])
+        self.save("b.npy", (2, 1), [1, 2])
+        self.assertEqual(numbers(self.run_as_graph(program, "a.npy", "b.npy", "x.npy"), "steps"), [2])
+        self.assert_close(struct.unpack("<2d", (self.folder / "x.npy").read_bytes()[-16:]), [1 / 11, 7 / 11], 1e-12)
+
+        self.save("long.npy", (3,), [1, 2, 3])
+        self.save("lopsided.npy", (2, 2), [4, 1, 2, 3])
+        self.save("negative.npy", (2, 2), [-4, 1, 1, -3])
+        self.save("nan.npy", (2,), [1, float("nan")])
+        for arguments, words in [
+            (["missing.npy", "b.npy"], "missing.npy"),
+            (["long.npy", "b.npy"], "long.npy must be a square matrix, but its shape is [3]"),
+            (["a.npy", "long.npy"], "long.npy must have the matrix's 2 rows"),
+            (["lopsided.npy", "b.npy"], "lopsided.npy is not symmetric"),
+            (["negative.npy", "b.npy"], "not positive definite"),
+            (["a.npy", "nan.npy"], "nan.npy holds NaN"),
+            (["a.npy", "b.npy", "./b.npy"], "./b.npy is an input"),
+        ]:
+            self.assertIn(words, self.execute(program, *arguments, status=1))
+        self.assertIn("usage:", self.execute(program, "a.npy", status=2))
+
+    def test_ode_solver(self):
+        program = self.build_sample("ode_solver", compiler="clang++-19")
+        comet, circle = self.run_as_graph(program), self.run_as_graph(program, "0")
+        self.assert_close(numbers(comet, "finish"), [0.1, 0, 0, 19**0.5], 1e-4)
+        self.assert_close(numbers(circle, "finish"), [1, 0, 0, 1], 1e-6)
+        self.assertGreater(numbers(comet, "accepted"), numbers(circle, "accepted"))
+        self.assertGreater(numbers(comet, "rejected"), [0])
+        self.assertIn("usage:", self.execute(program, "round", status=2))
+
+    def test_greedy_decoder(self):
+        program = self.build_sample("greedy_decoder")
+        self.assertEqual(self.run_as_graph(program), "a graph holds the whole loop and its branches.\n")
+        self.assertEqual(self.run_as_graph(program, "the loop st"), "the loop stops when it meets a full stop.\n")
+
+
+class Demo(ProjectTest):
+    def test_tour_fits_narrow_and_wide_terminals(self):
+        (self.folder / "src").symlink_to(ROOT / "tool/demo")
+        self.configure(compiler="clang++-19")
+        self.build()
+        for columns in [80, 160]:
+            tour = [sys.executable, "-B", "src/show.py", self.prefix / "bin/graphlift", self.folder / "build/demo"]
+            printed = self.execute(*tour, COLUMNS=str(columns))
+            for words in ["while (rr > goal) {", "loop @", "results agree", "[graph-missing-return]"]:
+                self.assertIn(words, printed)
+            self.assertLessEqual(max(map(len, printed.splitlines())), columns, printed)

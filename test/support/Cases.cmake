@@ -1,0 +1,60 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Threads REQUIRED)
+
+add_library(graphlift_case_options INTERFACE)
+target_compile_options(graphlift_case_options INTERFACE -O0 -UNDEBUG)
+target_link_libraries(graphlift_case_options INTERFACE GraphLift::runtime Threads::Threads)
+
+# Owns the precompiled header that all cases share.
+add_library(graphlift_case_pch OBJECT ${CMAKE_CURRENT_BINARY_DIR}/support/empty.cpp)
+target_link_libraries(graphlift_case_pch PRIVATE graphlift_case_options)
+target_precompile_headers(graphlift_case_pch PRIVATE <graph/graph.hpp>)
+
+# graphlift_case_test(NAME run|fail|refuse CASE PROGRAM) holds one case to its comments.
+function(graphlift_case_test name kind case program)
+  add_test(NAME ${name}
+           COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/test/support/run_case.py ${kind} ${case} ${program})
+endfunction()
+
+# graphlift_cases(run|fail|refuse FOLDER) makes each FOLDER/NAME.cpp a test called FOLDER/NAME.
+# FOLDER/NAME.*.cc are further sources of a case.
+function(graphlift_cases kind folder)
+  file(REAL_PATH ${folder} folder)
+  cmake_path(GET folder FILENAME group)
+  file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB further_sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  foreach(case IN LISTS cases)
+    cmake_path(GET case STEM name)
+    set(program graphlift)
+    if(NOT kind STREQUAL "refuse")
+      set(program ${group}_${name})
+      set(sources ${further_sources})
+      list(FILTER sources INCLUDE REGEX "/${name}\\.[^/]*$")
+      add_executable(${program} ${case} ${sources})
+      set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+      target_link_libraries(${program} PRIVATE graphlift_case_options)
+      target_precompile_headers(${program} REUSE_FROM graphlift_case_pch)
+      graphlift_transpile(${program})
+    endif()
+    graphlift_case_test(${group}/${name} ${kind} ${case} $<TARGET_FILE:${program}>)
+  endforeach()
+endfunction()
+
+# graphlift_python_tests([FIXTURE name]) makes each unittest class in the current folder's *_test.py a test.
+function(graphlift_python_tests)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" FIXTURE "")
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME group)
+  file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM module)
+    file(STRINGS ${script} classes REGEX "^class ")
+    list(TRANSFORM classes REPLACE "^class ([A-Za-z0-9]+).*" "\\1")
+    foreach(class IN LISTS classes)
+      add_test(NAME ${group}/${class} COMMAND Python3::Interpreter -B -m unittest ${module}.${class}
+               WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+      set_tests_properties(${group}/${class} PROPERTIES FIXTURES_REQUIRED "${arg_FIXTURE}" ENVIRONMENT
+        "PYTHONPATH=${PROJECT_SOURCE_DIR}/test/support;GRAPHLIFT_BUILD=${PROJECT_BINARY_DIR}")
+    endforeach()
+  endforeach()
+endfunction()
