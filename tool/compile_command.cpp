@@ -27,6 +27,10 @@ Words expand_response_files(const Words& words, const std::string& directory) {
   if (llvm::Error error = context.setCurrentDir(absolute).expandResponseFiles(expanded)) {
     throw Misuse(llvm::toString(std::move(error)));
   }
+  for (const llvm::StringRef word : expanded) {
+    if (word.starts_with('@'))
+      throw Misuse("the response file " + in_quotes(word.drop_front().str()) + " does not exist");
+  }
   return {expanded.begin(), expanded.end()};
 }
 
