@@ -1,0 +1,89 @@
+#include "plan/expression.h"
+
+#include <algorithm>
+
+namespace graph::plan {
+namespace {
+
+using ir::Op;
+
+int work_of(Op op) {
+  switch (op) {
+    case Op::iota:
+    case Op::broadcast:
+    case Op::reshape:
+    case Op::transpose:
+    case Op::flip:
+    case Op::slice:
+      return 0;
+    case Op::gather:
+    case Op::gather_along:
+      return 2;
+    case Op::sqrt:
+    case Op::divide:
+      return 4;
+    case Op::exp:
+    case Op::log:
+    case Op::tanh:
+      return 16;
+    case Op::log1p:
+    case Op::sin:
+    case Op::cos:
+    case Op::erf:
+    case Op::libm:
+    case Op::remainder:
+    case Op::power:
+      return 48;
+    default:
+      return 1;
+  }
+}
+
+/// Whether the node reads each element of an operand at the same row-major offset as it is working on.
+bool keeps_offsets(const ir::Node& node, std::size_t operand) {
+  if (ir::is_reduction(node.op)) return true;
+  if (changes_operand(node.op)) return operand == 0;
+  const bool in_order = ir::is_elementwise(node.op) || node.op == Op::reshape || node.op == Op::broadcast;
+  return in_order && elements(node.operands[operand]) == elements(node.result());
+}
+
+/// Beyond this many, only a `concat` has reads. Listing one twice does no harm there, and searching would be quadratic.
+constexpr std::size_t kMaxSearchedReads = 1024;
+
+}  // namespace
+
+void Expression::add_node(const Plan& plan, const ir::Node& node, bool aligned) {
+  nodes.push_back(&node);
+  work += work_of(node.op);
+  for (std::size_t operand = 0; operand < node.operands.size(); ++operand) {
+    if (repeats_first_operand(node, operand)) continue;
+    add_value(plan, node.operands[operand], aligned && keeps_offsets(node, operand));
+  }
+}
+
+void Expression::add_value(const Plan& plan, const ir::Value* value, bool aligned) {
+  if (plan[value].placement == Placement::empty) return;
+  if (!plan.is_fused(value)) {
+    add_read({value, aligned});
+  } else if (value->node->op != Op::constant) {
+    add_node(plan, *value->node, aligned);
+  }
+}
+
+void Expression::add_read(const Read& read) {
+  const auto known =
+      reads.size() > kMaxSearchedReads ? reads.end() : std::ranges::find(reads, read.value, &Read::value);
+  if (known == reads.end()) {
+    reads.push_back(read);
+  } else {
+    known->aligned = known->aligned && read.aligned;
+  }
+}
+
+Expression expression_of(const Plan& plan, const ir::Node& node) {
+  Expression expression;
+  expression.add_node(plan, node, true);
+  return expression;
+}
+
+}  // namespace graph::plan

@@ -1,0 +1,134 @@
+#include "plan/fusion.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "plan/expression.h"
+
+namespace graph::plan {
+namespace {
+
+using ir::Node;
+using ir::Op;
+using ir::Value;
+
+constexpr std::size_t kMaxFusedNodes = 48;
+constexpr std::ptrdiff_t kMaxFusedTensors = 8;
+constexpr std::size_t kMaxRepeatedNodes = 8;
+constexpr int kMaxRepeatedWork = 2;
+
+/// How a value is used. Times count nodes in the order of the text.
+struct Usage {
+  std::size_t defined = 0;
+  std::size_t last_used = 0;
+  int loop_depth = 0;
+  bool needs_buffer = false;
+  bool reread = false;  ///< One reader takes each element many times.
+  bool used_in_inner_loop = false;
+  std::vector<std::size_t> overwritten;  ///< When its buffer could be taken over, in ascending order.
+};
+
+bool hands_over_buffer(const Node& node, std::size_t operand) {
+  return node.op == Op::loop || ir::is_terminator(node.op) || (changes_operand(node.op) && operand == 0);
+}
+
+bool rereads(const Node& node, std::size_t operand) {
+  if (node.op == Op::matmul) return true;
+  const std::int64_t size = elements(node.operands[operand]);
+  if (node.op == Op::scatter || node.op == Op::scatter_add) return size < elements(node.operands[2]);
+  return is_fusible(node.op) && node.op != Op::pad && size < elements(node.result());
+}
+
+class Fusion {
+ public:
+  explicit Fusion(Plan& plan) : plan_(plan), usage_(plan.graph->value_count()) {}
+
+  void run() {
+    plan_.values.resize(usage_.size());
+    survey(plan_.exit, 0);
+    survey(plan_.graph->body, 0);
+    ir::for_each_node(plan_.graph->body, [&](const Node& node) {
+      if (should_fuse(node)) plan_[node.result()].placement = Placement::fused;
+    });
+  }
+
+ private:
+  void survey(const ir::Region& region, int loop_depth) {
+    for (const Value* argument : region.arguments) define(argument, loop_depth);
+    for (const Node* node : region.nodes) {
+      ++time_;
+      for (std::size_t operand = 0; operand < node->operands.size(); ++operand) use(*node, operand, loop_depth);
+      for (const ir::Region& nested : node->regions) survey(nested, loop_depth + (node->op == Op::loop ? 1 : 0));
+      for (const Value* result : node->results) define(result, loop_depth);
+    }
+  }
+
+  void define(const Value* value, int loop_depth) {
+    usage_[value->id].defined = time_;
+    usage_[value->id].loop_depth = loop_depth;
+    if (elements(value) == 0) plan_[value].placement = Placement::empty;
+  }
+
+  void use(const Node& node, std::size_t operand, int loop_depth) {
+    const Value* value = node.operands[operand];
+    Usage& usage = usage_[value->id];
+    usage.last_used = time_;
+    // What a check reports is computed only when it fails.
+    if ((node.op == Op::check && operand > 0) || repeats_first_operand(node, operand)) return;
+    ++plan_[value].readers;
+    usage.needs_buffer |= hands_over_buffer(node, operand) || ir::is_effect(node.op) || is_library_call(node.op);
+    usage.reread |= rereads(node, operand);
+    usage.used_in_inner_loop |= loop_depth > usage.loop_depth;
+    if (!hands_over_buffer(node, operand)) return;
+    usage.overwritten.push_back(time_);
+    while (value->node != nullptr && value->node->op == Op::reshape) {
+      value = value->node->operands[0];
+      usage_[value->id].overwritten.push_back(time_);
+    }
+  }
+
+  bool should_fuse(const Node& node) const {
+    if (node.op == Op::constant) return elements(node.result()) == 1;
+    if (!is_fusible(node.op) || is_tiny(node.result())) return false;
+    const Value* value = node.result();
+    const Usage& usage = usage_[value->id];
+    if (usage.needs_buffer) return false;
+
+    const Expression expression = expression_of(plan_, node);
+    const auto tensors = std::ranges::count_if(expression.reads, [](const Read& read) { return !is_tiny(read.value); });
+    if (expression.nodes.size() > kMaxFusedNodes || tensors > kMaxFusedTensors) return false;
+    if (std::ranges::any_of(expression.reads, [&](const Read& read) { return would_pin(value, read.value); })) {
+      return false;
+    }
+    if ((usage.reread || usage.used_in_inner_loop) && expression.work > 0) return false;
+    // A loop reads a transposed copy faster than it reads across the rows of the original.
+    const auto transposes = [](const Node* part) { return part->op == Op::transpose; };
+    if (usage.used_in_inner_loop && std::ranges::any_of(expression.nodes, transposes)) return false;
+    return plan_[value].readers <= 1 || is_cheap_to_repeat(value, expression);
+  }
+
+  static bool is_cheap_to_repeat(const Value* value, const Expression& expression) {
+    const auto is_full_size = [&](const Read& read) { return elements(read.value) >= elements(value); };
+    return expression.nodes.size() <= kMaxRepeatedNodes && expression.work <= kMaxRepeatedWork &&
+           std::ranges::count_if(expression.reads, is_full_size) <= 1;
+  }
+
+  /// Whether fusing a part of `source` would keep all of it alive past a change, which then could not be in place.
+  bool would_pin(const Value* part, const Value* source) const {
+    if (elements(part) >= elements(source)) return false;
+    const Usage& usage = usage_[part->id];
+    const std::vector<std::size_t>& changes = usage_[source->id].overwritten;
+    const auto next = std::ranges::upper_bound(changes, usage.defined);
+    return next != changes.end() && *next <= usage.last_used;
+  }
+
+  Plan& plan_;
+  std::vector<Usage> usage_;
+  std::size_t time_ = 0;
+};
+
+}  // namespace
+
+void fuse(Plan& plan) { Fusion(plan).run(); }
+
+}  // namespace graph::plan

@@ -1,0 +1,112 @@
+#include "plan/lowering.h"
+
+#include <array>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace graph::plan {
+namespace {
+
+using ir::Node;
+using ir::Op;
+using ir::Value;
+
+/// The operand of a transpose that swaps the last two axes and no others, or null.
+Value* transposed_matrix(const Value* value) {
+  if (value->node == nullptr || value->node->op != Op::transpose) return nullptr;
+  Shape axes = value->node->attributes.axes;
+  std::swap(axes[axes.size() - 2], axes[axes.size() - 1]);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (std::cmp_not_equal(axes[axis], axis)) return nullptr;
+  }
+  return value->node->operands[0];
+}
+
+/// Puts the nodes that replace one node in front of it. The node itself becomes the last of them, and so keeps its
+/// result.
+class Rewrite {
+ public:
+  Rewrite(ir::Graph& graph, Node& node, std::vector<Node*>& before) : graph_(graph), node_(node), before_(before) {}
+
+  void reduction() {
+    const ir::Type& operand = node_.operands[0]->type;
+    if (operand.shape[node_.attributes.axis] != 0) return;
+    std::array nothing{ir::Array(operand.dtype, {0})};
+    become_filled(ir::definition(node_.op).evaluate(nothing, {}, {operand.dtype, {}}));
+  }
+
+  void product() {
+    Value* left = node_.operands[0];
+    Value* right = node_.operands[1];
+    const std::size_t last = left->type.shape.size() - 1;
+    const std::int64_t rows = left->type.shape[last - 1];
+    const std::int64_t depth = left->type.shape[last];
+    if (depth == 0) {
+      ir::Array zero(left->type.dtype, {});
+      std::memset(zero.mutable_data(), 0, zero.bytes());
+      become_filled(std::move(zero));
+    } else if (right->type.shape[last] == 1) {
+      Shape row = right->type.shape;
+      std::swap(row[last - 1], row[last]);
+      become_sum_of_products(left, add(Op::reshape, {right}, {.shape = row}), last);
+    } else if (Value* matrix = transposed_matrix(right); matrix != nullptr && rows == 1) {
+      become_sum_of_products(left, matrix, last);
+    } else if (depth <= kRegisterElements / elements(node_.result()) && last + 1 < Shape::kMaxRank) {
+      Value* columns = with_unit_axis(left, last + 1);
+      become_sum_of_products(columns, with_unit_axis(right, last - 1), last);
+    }
+  }
+
+ private:
+  Value* add(Op op, std::vector<Value*> operands, const ir::Attributes& attributes) {
+    return before_.emplace_back(graph_.make_primitive(op, std::move(operands), attributes, node_.location))->result();
+  }
+
+  Value* with_unit_axis(Value* value, std::size_t axis) {
+    Shape shape = value->type.shape;
+    shape.insert(axis, 1);
+    return add(Op::reshape, {value}, {.shape = shape});
+  }
+
+  void become(Op op, Value* operand) {
+    node_.op = op;
+    node_.operands = {operand};
+    node_.attributes = {.shape = node_.result()->type.shape};
+  }
+
+  void become_filled(ir::Array element) {
+    become(Op::broadcast, before_.emplace_back(graph_.make_constant(std::move(element), node_.location))->result());
+  }
+
+  void become_sum_of_products(Value* left, Value* right, std::size_t axis) {
+    Value* products = add(Op::multiply, {left, right}, {});
+    become(Op::reshape, add(Op::reduce_sum, {products}, {.axis = static_cast<int>(axis)}));
+  }
+
+  ir::Graph& graph_;
+  Node& node_;
+  std::vector<Node*>& before_;
+};
+
+void lower_region(ir::Graph& graph, ir::Region& region) {
+  std::vector<Node*> nodes;
+  nodes.reserve(region.nodes.size());
+  for (Node* node : region.nodes) {
+    if (ir::is_primitive(node->op) && elements(node->result()) > 0) {
+      if (ir::is_reduction(node->op)) Rewrite(graph, *node, nodes).reduction();
+      if (node->op == Op::matmul) Rewrite(graph, *node, nodes).product();
+    }
+    for (ir::Region& nested : node->regions) lower_region(graph, nested);
+    nodes.push_back(node);
+  }
+  region.nodes = std::move(nodes);
+}
+
+}  // namespace
+
+void lower(ir::Graph& graph) { lower_region(graph, graph.body); }
+
+}  // namespace graph::plan

@@ -1,0 +1,181 @@
+#include "plan/memory.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "plan/liveness.h"
+#include "plan/sharing.h"
+
+namespace graph::plan {
+namespace {
+
+using ir::Value;
+
+/// Large buffers get a little slack, so that the streams of one kernel do not all fall into the same cache sets.
+std::size_t footprint(std::size_t bytes) {
+  constexpr std::size_t kPage = 4096;
+  constexpr std::size_t kSlack = 5 * kAlignment;
+  return (bytes + kAlignment - 1) / kAlignment * kAlignment + (bytes >= kPage ? kSlack : 0);
+}
+
+class MemoryPlanner {
+ public:
+  explicit MemoryPlanner(Plan& plan) : plan_(plan), liveness_(find_liveness(plan)) {}
+
+  void run() {
+    place_fixed_values();
+    place_shared_values();
+    for (const TimedStep& timed : liveness_.steps) order_copies(*timed.step, timed.time);
+    drop_idle_kernels(plan_.steps);
+    lay_out_arena();
+  }
+
+ private:
+  std::size_t add_buffer(const Buffer& buffer) {
+    plan_.buffers.push_back(buffer);
+    lifetimes_.emplace_back();
+    return plan_.buffers.size() - 1;
+  }
+
+  std::size_t add_buffer(const Value* value, Storage storage, std::size_t position = 0) {
+    return add_buffer({storage, value->type.dtype, bytes(value), position});
+  }
+
+  /// Lifetimes cover whole steps, so that what one step reads and writes never overlaps in part.
+  void keep(std::size_t buffer, const Interval& interval) {
+    const Interval steps{interval.first / 2, interval.last / 2};
+    std::optional<Interval>& lifetime = lifetimes_[buffer];
+    lifetime =
+        lifetime ? Interval{std::min(lifetime->first, steps.first), std::max(lifetime->last, steps.last)} : steps;
+  }
+
+  void place_in_registers(const std::vector<Value*>& values) {
+    for (const Value* value : values) {
+      if (plan_.is_stored(value) && is_tiny(value)) plan_[value].buffer = add_buffer(value, Storage::registers);
+    }
+  }
+
+  void place_fixed_values() {
+    const ir::Region& body = plan_.graph->body;
+    place_in_registers(body.arguments);
+    place_in_registers(plan_.exit.arguments);
+    for (std::size_t position = 0; position < body.arguments.size(); ++position) {
+      const Value* input = body.arguments[position];
+      if (!is_tiny(input)) plan_[input].buffer = add_buffer(input, Storage::input, position);
+    }
+    ir::for_each_node(body, [&](const ir::Node& node) {
+      for (const ir::Region& region : node.regions) place_in_registers(region.arguments);
+      if (node.op != ir::Op::constant) {
+        place_in_registers(node.results);
+      } else if (plan_.is_stored(node.result())) {
+        plan_[node.result()].buffer = add_buffer(node.result(), Storage::constant, plan_.constants.size());
+        plan_.constants.push_back(&node.constant);
+      }
+    });
+  }
+
+  void place_shared_values() {
+    const std::vector<std::size_t> leaders = share_buffers(liveness_);
+    std::unordered_map<std::size_t, std::size_t> buffers;
+    for (std::size_t position = 0; position < plan_.exit.arguments.size(); ++position) {
+      const Value* result = plan_.exit.arguments[position];
+      if (!is_tiny(result)) buffers[leaders[result->id]] = add_buffer(result, Storage::result, position);
+    }
+    for (const Value* value : liveness_.values) {
+      const auto [group, is_new] = buffers.try_emplace(leaders[value->id]);
+      if (is_new) group->second = add_buffer(value, Storage::arena);
+      plan_[value].buffer = group->second;
+      for (const Interval& interval : liveness_.intervals[value->id]) keep(group->second, interval);
+    }
+  }
+
+  /// A buffer is overwritten only once every copy out of it is done. A cycle is broken with a spare buffer.
+  void order_copies(Step& step, std::size_t time) {
+    std::vector<Copy> pending;
+    std::unordered_map<std::size_t, int> readers;
+    for (const Move& move : step.moves) {
+      const Copy copy{plan_[move.from].buffer, plan_[move.to].buffer};
+      if (is_tiny(move.to) || copy.from == copy.to) continue;
+      pending.push_back(copy);
+      ++readers[copy.from];
+    }
+    while (!pending.empty()) {
+      const auto safe = std::ranges::find_if(pending, [&](const Copy& copy) { return readers[copy.to] == 0; });
+      if (safe != pending.end()) {
+        --readers[safe->from];
+        step.copies.push_back(*safe);
+        pending.erase(safe);
+        continue;
+      }
+      // Only cycles are left, so this source has no other reader.
+      Copy& blocked = pending.front();
+      Buffer spare = plan_.buffers[blocked.from];
+      spare.storage = Storage::arena;
+      step.copies.push_back({blocked.from, add_buffer(spare)});
+      --readers[blocked.from];
+      blocked.from = step.copies.back().to;
+    }
+    for (const Copy& copy : step.copies) keep(copy.to, {time, time});
+  }
+
+  /// A reshape that took over its operand's buffer has nothing to do.
+  bool is_idle(const Step& step) const {
+    if (step.kind != StepKind::kernel) return false;
+    if (step.writes.empty()) return true;
+    if (step.members.size() != 1) return false;
+    const Value* source = step.node->result();
+    while (source->node != nullptr && source->node->op == ir::Op::reshape) {
+      source = source->node->operands[0];
+      if (plan_.is_stored(source)) return plan_[source].buffer == plan_[step.node->result()].buffer;
+    }
+    return false;
+  }
+
+  void drop_idle_kernels(Steps& steps) {
+    std::erase_if(steps, [&](const Step& step) { return is_idle(step); });
+    for (Step& step : steps) {
+      for (Steps& region : step.regions) drop_idle_kernels(region);
+    }
+  }
+
+  /// First fit, in the order in which the buffers come alive.
+  void lay_out_arena() {
+    std::vector<std::pair<Interval, Buffer*>> order;
+    for (std::size_t id = 0; id < plan_.buffers.size(); ++id) {
+      const std::optional<Interval>& lifetime = lifetimes_[id];
+      if (lifetime && plan_.buffers[id].storage == Storage::arena) order.emplace_back(*lifetime, &plan_.buffers[id]);
+    }
+    std::ranges::sort(order, {}, [](const auto& entry) { return std::pair(entry.first.first, entry.second); });
+    struct Tenant {
+      std::size_t end;
+      std::size_t leaves;
+    };
+    std::map<std::size_t, Tenant> tenants;
+    for (const auto& [lifetime, buffer] : order) {
+      std::erase_if(tenants, [now = lifetime.first](const auto& tenant) { return tenant.second.leaves < now; });
+      const std::size_t size = footprint(buffer->bytes);
+      std::size_t offset = 0;
+      for (const auto& [start, tenant] : tenants) {
+        if (offset + size <= start) break;
+        offset = tenant.end;
+      }
+      buffer->position = offset;
+      tenants[offset] = {offset + size, lifetime.last};
+      plan_.arena_bytes = std::max(plan_.arena_bytes, offset + size);
+    }
+  }
+
+  Plan& plan_;
+  Liveness liveness_;
+  std::vector<std::optional<Interval>> lifetimes_;
+};
+
+}  // namespace
+
+void plan_memory(Plan& plan) { MemoryPlanner(plan).run(); }
+
+}  // namespace graph::plan

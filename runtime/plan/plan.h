@@ -1,0 +1,140 @@
+// The plan: what a back end runs, in which order, and where each value lives. It says nothing of loops, lanes or
+// threads, which each back end schedules for its own hardware.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/graph.h"
+
+namespace graph::plan {
+
+/// Tensors of up to this many elements are kept in registers.
+constexpr std::int64_t kRegisterElements = 8;
+/// Every buffer of the arena starts at a multiple of this.
+constexpr std::size_t kAlignment = 64;
+
+inline std::int64_t elements(const ir::Value* value) { return value->type.shape.elements(); }
+inline std::size_t bytes(const ir::Value* value) {
+  return static_cast<std::size_t>(elements(value)) * dtype_size(value->type.dtype);
+}
+inline bool is_tiny(const ir::Value* value) { return elements(value) <= kRegisterElements; }
+
+enum class Placement : std::uint8_t {
+  empty,      ///< Has no elements.
+  fused,      ///< Each reader computes the elements that it needs. So does a reader of a one-element constant.
+  transient,  ///< A kernel's member that only later members read.
+  stored,     ///< Lives in a buffer.
+};
+
+enum class Storage : std::uint8_t { registers, input, constant, result, arena };
+
+/// The home of one value, or of several that replace one another in place.
+struct Buffer {
+  Storage storage = Storage::arena;
+  DType dtype = f32;
+  std::size_t bytes = 0;
+  /// Which input, constant or result it is, or its offset in the arena.
+  std::size_t position = 0;
+};
+
+struct ValuePlan {
+  Placement placement = Placement::stored;
+  std::size_t buffer = 0;
+  std::size_t readers = 0;  ///< How many nodes use it, not counting the messages of checks.
+};
+
+/// The elements that a kernel visits, as a row-major box. Its reductions run along `axis`.
+struct Space {
+  std::int64_t outer = 1;
+  std::int64_t axis = 1;
+  std::int64_t inner = 1;
+  bool reduces = false;
+
+  std::int64_t size() const { return outer * axis * inner; }
+  bool operator==(const Space&) const = default;
+};
+
+struct Read {
+  const ir::Value* value = nullptr;
+  /// Each element is read only at the point of the space with the same offset, so it may be overwritten there.
+  bool aligned = false;
+};
+
+struct Move {
+  const ir::Value* from = nullptr;
+  const ir::Value* to = nullptr;
+};
+
+/// From one whole buffer to another.
+struct Copy {
+  std::size_t from = 0;
+  std::size_t to = 0;
+};
+
+enum class StepKind : std::uint8_t {
+  kernel,  ///< Computes `members` in one pass over `space`. At each point, every read comes before every write.
+  matmul,
+  write,   ///< Fills its result piece by piece: `update`, `scatter`, `scatter_add`, `concat`, `cumsum`.
+  call,    ///< A whole-tensor algorithm, left to a library.
+  effect,  ///< `print`, `store` or `check`. A check runs its one region only when it fails, before it reports.
+  block,
+  branch,
+  loop,
+  jump,  ///< A terminator.
+};
+
+struct Step;
+using Steps = std::vector<Step>;
+
+struct Step {
+  StepKind kind = StepKind::kernel;
+  const ir::Node* node = nullptr;  ///< Of a kernel, its first member.
+  std::vector<const ir::Node*> members;
+  Space space;
+  /// So little work that it is best done element by element, without a loop.
+  bool tiny = false;
+  /// The stored values that it reads, through any fused ones, and those that it computes.
+  std::vector<Read> reads;
+  std::vector<const ir::Value*> writes;
+  /// Happen first, and all at once: the operands of a jump or a loop, or the tensor that a `write` changes.
+  std::vector<Move> moves;
+  /// What is left of the moves outside registers and not in place, in an order that is safe one after another.
+  std::vector<Copy> copies;
+  std::vector<Steps> regions;
+};
+
+struct Plan {
+  std::unique_ptr<ir::Graph> graph;
+  Steps steps;
+  std::vector<ValuePlan> values;  ///< By `Value::id`.
+  std::vector<Buffer> buffers;
+  std::vector<const ir::Array*> constants;
+  ir::Region exit;  ///< Its arguments stand for the graph's results. Every `finish` moves into them.
+  std::size_t arena_bytes = 0;
+
+  ValuePlan& operator[](const ir::Value* value) { return values[value->id]; }
+  const ValuePlan& operator[](const ir::Value* value) const { return values[value->id]; }
+  bool is_fused(const ir::Value* value) const { return (*this)[value].placement == Placement::fused; }
+  bool is_stored(const ir::Value* value) const { return (*this)[value].placement == Placement::stored; }
+};
+
+/// Calls `visit(step)` for each step, and for a step's own regions right after it.
+template <class StepList, class Visitor>
+void for_each_step(StepList& steps, Visitor&& visit) {
+  for (auto& step : steps) {
+    visit(step);
+    for (auto& nested : step.regions) for_each_step(nested, visit);
+  }
+}
+
+/// Plans a verified graph.
+Plan make_plan(std::unique_ptr<ir::Graph> graph);
+
+/// One line per step, with the place of each value that it writes.
+std::string to_text(const Plan& plan);
+
+}  // namespace graph::plan
