@@ -1,0 +1,23 @@
+// What generated code and the module that runs it agree on.
+#pragma once
+
+#include <cstdint>
+
+namespace graph::backends::jit {
+
+struct Run;
+
+/// A graph's function. `tensors` has the elements of each input and then of each result. Returns false when a callback
+/// ended the run.
+using Entry = bool (*)(void* const* tensors, const void* const* constants, void* arena, Run* run);
+inline constexpr const char* kEntry = "graphlift_entry";
+
+/// Performs the effect or the library call of that number. `values` has the elements of the node's operands, after a
+/// check's condition, and then of its result. Returns false when the run must end.
+bool call_back(Run* run, std::uint64_t number, void* const* values) noexcept;
+inline constexpr const char* kCallBack = "graphlift_call_back";
+
+std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept;
+inline constexpr const char* kWrappingPower = "graphlift_wrapping_power";
+
+}  // namespace graph::backends::jit

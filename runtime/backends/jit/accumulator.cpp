@@ -1,0 +1,175 @@
+#include "backends/jit/accumulator.h"
+
+#include <limits>
+
+#include "backends/jit/elementwise.h"
+
+namespace graph::backends::jit {
+namespace {
+
+using ir::Op;
+using llvm::Value;
+
+constexpr std::int64_t kFlushInterval = 64;
+
+Op combination_of(Op reduction) {
+  if (reduction == Op::reduce_sum) return Op::add;
+  if (reduction == Op::reduce_prod) return Op::multiply;
+  return reduction == Op::reduce_max || reduction == Op::argmax ? Op::maximum : Op::minimum;
+}
+
+llvm::Constant* identity_of(Op combination, DType dtype, llvm::Type* type) {
+  if (combination == Op::add) return llvm::Constant::getNullValue(type);
+  if (is_floating(dtype)) {
+    if (combination == Op::multiply) return llvm::ConstantFP::get(type, 1);
+    return llvm::ConstantFP::getInfinity(type, combination == Op::maximum);
+  }
+  if (combination == Op::multiply) return llvm::ConstantInt::get(type, 1);
+  const unsigned bits = type->getScalarSizeInBits();
+  const llvm::APInt highest =
+      is_signed_integer(dtype) ? llvm::APInt::getSignedMaxValue(bits) : llvm::APInt::getMaxValue(bits);
+  return llvm::ConstantInt::get(type, combination == Op::minimum ? highest : ~highest);
+}
+
+/// Halves each of `results` runs of lanes until one lane is left of it.
+Value* fold(Code& code, Value* values, int results, Value* identity,
+            llvm::function_ref<Value*(Value*, Value*)> combine) {
+  for (int run = lanes_of(values) / results; run > 1; run = (run + 1) / 2) {
+    const int half = (run + 1) / 2;
+    const int filler = lanes_of(values);
+    llvm::SmallVector<int, 64> lower;
+    llvm::SmallVector<int, 64> upper;
+    for (int lane = 0; lane < results * half; ++lane) {
+      lower.push_back(lane / half * run + lane % half);
+      upper.push_back(lane % half + half < run ? lower.back() + half : filler);
+    }
+    Value* second = run % 2 == 0 ? code.shuffle(values, upper)
+                                 : code.CreateShuffleVector(values, code.spread(identity, filler), upper);
+    values = combine(code.shuffle(values, lower), second);
+  }
+  return values;
+}
+
+}  // namespace
+
+Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::int64_t steps)
+    : code_(code),
+      result_dtype_(reduction.result()->type.dtype),
+      dtype_(reduction.operands[0]->type.dtype == boolean ? u8 : reduction.operands[0]->type.dtype),
+      combination_(combination_of(reduction.op)),
+      lanes_(lanes),
+      identity_(identity_of(combination_, dtype_, code.value_type(dtype_))) {
+  const auto variable = [&](Value* initial) {
+    llvm::AllocaInst* local = code.local(initial->getType());
+    code.CreateStore(initial, local);
+    return local;
+  };
+  const auto zeros = [&](DType dtype) {
+    return llvm::Constant::getNullValue(with_lanes(code.value_type(dtype), lanes));
+  };
+  value_ = variable(code.spread(identity_, lanes));
+  if (reduction.op == Op::argmax || reduction.op == Op::argmin) {
+    const std::int64_t length = reduction.operands[0]->type.shape[reduction.attributes.axis];
+    const bool is_narrow = dtype_size(dtype_) <= 4 && length < std::numeric_limits<std::int32_t>::max();
+    position_ = variable(zeros(is_narrow ? i32 : i64));
+  } else if (reduction.op == Op::reduce_sum && dtype_ == f32 && steps > 2 * kFlushInterval) {
+    total_ = variable(zeros(f64));
+    steps_left_ = variable(code.integer(kFlushInterval));
+  }
+}
+
+Value* Accumulator::prepare(Value* elements, int lanes) {
+  elements = code_.spread(elements, lanes);
+  if (!is_floating(dtype_)) elements = code_.CreateZExt(elements, with_lanes(identity_->getType(), lanes));
+  return code_.widen(elements, lanes_, identity_);
+}
+
+Value* Accumulator::position_values(const Index& positions) {
+  llvm::Type* type = position_->getAllocatedType()->getScalarType();
+  llvm::SmallVector<llvm::Constant*, 32> offsets;
+  for (int lane = 0; lane < lanes_; ++lane) {
+    offsets.push_back(llvm::ConstantInt::get(type, positions.offsets()[lane % positions.offsets().size()]));
+  }
+  Value* start = code_.spread(code_.CreateTrunc(positions.emit_variable_part(code_), type), lanes_);
+  return code_.CreateAdd(start, lanes_ == 1 ? offsets[0] : llvm::ConstantVector::get(offsets));
+}
+
+Value* Accumulator::combine(Value* so_far, Value* next) {
+  if (!is_floating(dtype_) || combination_ == Op::add || combination_ == Op::multiply) {
+    return emit_combination(code_, combination_, dtype_, so_far, next);
+  }
+  // This comparison keeps a NaN that is there already, and setting every bit makes one. Both are single instructions.
+  Value* wins = combination_ == Op::maximum ? code_.CreateFCmpOGT(next, so_far) : code_.CreateFCmpOLT(next, so_far);
+  llvm::Type* bits = next->getType()->getWithNewType(code_.getIntNTy(next->getType()->getScalarSizeInBits()));
+  Value* best = code_.CreateBitCast(code_.CreateSelect(wins, next, so_far), bits);
+  Value* nan = code_.CreateSExt(code_.CreateFCmpUNO(next, next), bits);
+  return code_.CreateBitCast(code_.CreateOr(best, nan), next->getType());
+}
+
+void Accumulator::start_with(Value* elements, const Index& positions) {
+  code_.CreateStore(prepare(elements, lanes_), value_);
+  if (finds_position()) code_.CreateStore(position_values(positions), position_);
+}
+
+void Accumulator::take(Value* elements, int lanes, const Index& positions) {
+  Value* next = prepare(elements, lanes);
+  Value* so_far = code_.load(value_);
+  Value* combined = combine(so_far, next);
+  code_.CreateStore(combined, value_);
+  if (total_ != nullptr) flush_now_and_then();
+  if (!finds_position()) return;
+  Value* changed = is_floating(dtype_)
+                       ? code_.CreateAnd(code_.CreateFCmpUNE(combined, so_far), code_.CreateFCmpORD(so_far, so_far))
+                       : code_.CreateICmpNE(combined, so_far);
+  Value* here = position_values(positions);
+  code_.CreateStore(code_.CreateSelect(changed, here, code_.load(position_)), position_);
+}
+
+void Accumulator::flush_now_and_then() {
+  Value* left = code_.CreateSub(code_.load(steps_left_), code_.integer(1));
+  code_.CreateStore(left, steps_left_);
+  code_.rarely(code_.CreateIsNull(left), [&] {
+    Value* partial = emit_cast(code_, f32, f64, code_.load(value_));
+    code_.CreateStore(code_.CreateFAdd(code_.load(total_), partial), total_);
+    code_.CreateStore(code_.spread(identity_, lanes_), value_);
+    code_.CreateStore(code_.integer(kFlushInterval), steps_left_);
+  });
+}
+
+/// The lowest position among the lanes that hold their run's best value, or a NaN.
+Value* Accumulator::find_first(Value* values, Value* best, int results) {
+  Value* positions = code_.load(position_);
+  if (results == lanes_) return positions;
+  llvm::SmallVector<int, 64> runs;
+  for (int lane = 0; lane < lanes_; ++lane) runs.push_back(lane / (lanes_ / results));
+  best = code_.shuffle(best, runs);
+  Value* holds_best = is_floating(dtype_)
+                          ? code_.CreateOr(code_.CreateFCmpOEQ(values, best), code_.CreateFCmpUNO(values, values))
+                          : code_.CreateICmpEQ(values, best);
+  Value* none = llvm::Constant::getAllOnesValue(positions->getType()->getScalarType());
+  positions = code_.CreateSelect(holds_best, positions, code_.spread(none, lanes_));
+  return fold(code_, positions, results, none,
+              [&](Value* a, Value* b) { return code_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, a, b); });
+}
+
+Value* Accumulator::finish(int results) {
+  Value* values = code_.load(value_);
+  if (total_ != nullptr) {
+    Value* totals = emit_cast(code_, f32, f64, values);
+    totals =
+        fold(code_, code_.CreateFAdd(code_.load(total_), totals), results,
+             llvm::ConstantFP::get(code_.getDoubleTy(), 0), [&](Value* a, Value* b) { return code_.CreateFAdd(a, b); });
+    return emit_cast(code_, f64, f32, totals);
+  }
+  Value* result = fold(code_, values, results, identity_, [&](Value* a, Value* b) { return combine(a, b); });
+  if (finds_position()) {
+    return code_.CreateZExt(find_first(values, result, results), with_lanes(code_.getInt64Ty(), results));
+  }
+  if (is_floating(dtype_) && (combination_ == Op::maximum || combination_ == Op::minimum)) {
+    // The NaN with every bit set would print with a minus sign.
+    return code_.CreateSelect(code_.CreateFCmpORD(result, result), result, llvm::ConstantFP::getNaN(result->getType()));
+  }
+  return emit_cast(code_, dtype_, result_dtype_, result);
+}
+
+}  // namespace graph::backends::jit

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "backends/jit/index.h"
+#include "ir/graph.h"
+
+namespace graph::backends::jit {
+
+/// A reduction in progress, with a partial result in each lane.
+class Accumulator {
+ public:
+  /// Starts from nothing. Each lane will take `steps` elements or so.
+  Accumulator(Code& code, const ir::Node& reduction, int lanes, std::int64_t steps);
+
+  /// Takes an element into each of the first `lanes` lanes. A lane's positions along the axis must ascend.
+  void take(llvm::Value* elements, int lanes, const Index& positions);
+  /// The same, for the first elements of all lanes.
+  void start_with(llvm::Value* elements, const Index& positions);
+  /// Combines each run of neighbouring lanes, so that `results` remain.
+  llvm::Value* finish(int results);
+
+ private:
+  bool finds_position() const { return position_ != nullptr; }
+  llvm::Value* prepare(llvm::Value* elements, int lanes);
+  llvm::Value* position_values(const Index& positions);
+  llvm::Value* combine(llvm::Value* so_far, llvm::Value* next);
+  void flush_now_and_then();
+  llvm::Value* find_first(llvm::Value* values, llvm::Value* best, int results);
+
+  Code& code_;
+  DType result_dtype_;
+  DType dtype_;  ///< Booleans are reduced as bytes.
+  ir::Op combination_;
+  int lanes_;
+  llvm::Constant* identity_;
+  llvm::AllocaInst* value_;
+  llvm::AllocaInst* position_ = nullptr;
+  /// A long `f32` sum moves its partial sums into `f64` totals at intervals, so its error does not grow with its
+  /// length.
+  llvm::AllocaInst* total_ = nullptr;
+  llvm::AllocaInst* steps_left_ = nullptr;
+};
+
+}  // namespace graph::backends::jit

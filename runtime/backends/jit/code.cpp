@@ -1,0 +1,89 @@
+#include "backends/jit/code.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/MDBuilder.h>
+
+#include <algorithm>
+
+namespace graph::backends::jit {
+
+int lanes_of(const llvm::Value* value) {
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+  return vector != nullptr ? static_cast<int>(vector->getNumElements()) : 1;
+}
+
+llvm::Type* with_lanes(llvm::Type* element, int lanes) {
+  return lanes == 1 ? element : llvm::FixedVectorType::get(element, lanes);
+}
+
+Code::Code(llvm::Function& function, const Target& target)
+    : IRBuilder(function.getContext()), function_(function), target_(target) {
+  SetInsertPoint(new_block());
+}
+
+llvm::Type* Code::value_type(DType dtype) { return dtype == boolean ? getInt1Ty() : memory_type(dtype); }
+
+llvm::Type* Code::memory_type(DType dtype) {
+  if (is_floating(dtype)) return dtype == f32 ? getFloatTy() : getDoubleTy();
+  return getIntNTy(8 * dtype_size(dtype));
+}
+
+llvm::AllocaInst* Code::local(llvm::Type* type, std::int64_t count) {
+  const InsertPointGuard guard(*this);
+  SetInsertPoint(&function_.getEntryBlock(), function_.getEntryBlock().begin());
+  return CreateAlloca(count == 1 ? type : llvm::ArrayType::get(type, count));
+}
+
+void Code::loop(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body) {
+  llvm::BasicBlock* before = GetInsertBlock();
+  llvm::BasicBlock* start = new_block();
+  CreateBr(start);
+  SetInsertPoint(start);
+  llvm::PHINode* counter = CreatePHI(getInt64Ty(), 2);
+  counter->addIncoming(begin, before);
+  body(counter);
+  llvm::Value* next = CreateNSWAdd(counter, integer(1));
+  counter->addIncoming(next, GetInsertBlock());
+  llvm::BasicBlock* after = new_block();
+  CreateCondBr(CreateICmpNE(next, end), start, after);
+  SetInsertPoint(after);
+}
+
+void Code::rarely(llvm::Value* condition, llvm::function_ref<void()> body) {
+  llvm::BasicBlock* rare = new_block();
+  llvm::BasicBlock* after = new_block();
+  CreateCondBr(condition, rare, after, llvm::MDBuilder(getContext()).createUnlikelyBranchWeights());
+  SetInsertPoint(rare);
+  body();
+  if (GetInsertBlock()->getTerminator() == nullptr) CreateBr(after);
+  SetInsertPoint(after);
+}
+
+llvm::Value* Code::spread(llvm::Value* value, int lanes) {
+  return lanes_of(value) == lanes ? value : CreateVectorSplat(lanes, value);
+}
+
+llvm::Value* Code::shuffle(llvm::Value* value, llvm::ArrayRef<int> picks) {
+  if (lanes_of(value) == 1) return spread(value, static_cast<int>(picks.size()));
+  return picks.size() == 1 ? CreateExtractElement(value, picks[0]) : CreateShuffleVector(value, picks);
+}
+
+llvm::Value* Code::widen(llvm::Value* value, int lanes, llvm::Value* filler) {
+  const int present = lanes_of(value);
+  if (present == lanes) return value;
+  if (present == 1) return CreateInsertElement(spread(filler, lanes), value, integer(0));
+  llvm::SmallVector<int, 16> picks = llvm::createSequentialMask(0, present, 0);
+  picks.resize(lanes, present);
+  return CreateShuffleVector(value, spread(filler, present), picks);
+}
+
+llvm::Value* Code::multiply_add(llvm::Value* a, llvm::Value* b, llvm::Value* c) {
+  const int lanes = std::max({lanes_of(a), lanes_of(b), lanes_of(c)});
+  a = spread(a, lanes);
+  b = spread(b, lanes);
+  c = spread(c, lanes);
+  if (a->getType()->isIntOrIntVectorTy()) return CreateAdd(CreateMul(a, b), c);
+  return CreateIntrinsic(llvm::Intrinsic::fmuladd, {a->getType()}, {a, b, c});
+}
+
+}  // namespace graph::backends::jit

@@ -1,0 +1,157 @@
+#include "backends/jit/elements.h"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "backends/jit/access.h"
+#include "backends/jit/elementwise.h"
+#include "backends/jit/layout.h"
+#include "plan/expression.h"
+
+namespace graph::backends::jit {
+namespace {
+
+using ir::Op;
+
+llvm::Constant* literal(Code& code, const ir::Array& array, std::int64_t offset) {
+  return detail::with_dtype(array.dtype(), [&]<class T>(T) -> llvm::Constant* {
+    const T element = array.as<T>()[offset];
+    if constexpr (std::is_floating_point_v<T>) {
+      return llvm::ConstantFP::get(code.getContext(), llvm::APFloat(element));
+    } else {
+      return llvm::ConstantInt::get(code.value_type(array.dtype()), element, std::is_signed_v<T>);
+    }
+  });
+}
+
+}  // namespace
+
+llvm::Value* Elements::read(const ir::Value* value, const Index& index) {
+  const std::int64_t size = plan::elements(value);
+  if (size == 0) return llvm::Constant::getNullValue(code_.value_type(value->type.dtype));
+  if (llvm::Value* member = members_.lookup(value)) return member;
+  const Index at = size == 1 ? Index(0) : index;
+  if (value->node != nullptr && value->node->op == Op::constant && at.is_constant() && at.offsets().size() == 1) {
+    return literal(code_, value->node->constant, at.offsets()[0]);
+  }
+  if (plan_.is_fused(value)) return compute(*value->node, at);
+  return load_elements(code_, value->type.dtype, address(value), at);
+}
+
+void Elements::write(const ir::Value* value, const Index& index, llvm::Value* elements) {
+  store_elements(code_, value->type.dtype, address(value), index, elements);
+}
+
+llvm::Value* Elements::compute_member(const ir::Node& node, const Index& index) {
+  llvm::Value* elements = compute(node, index);
+  members_[node.result()] = elements;
+  return elements;
+}
+
+Index Elements::read_position(const ir::Value* positions, const Index& index, std::int64_t size) {
+  return Index::clamped(code_, read(positions, index), size - 1);
+}
+
+Index Elements::window_start(const ir::Node& node, const Shape& window) {
+  const Shape& shape = node.operands[0]->type.shape;
+  const Shape strides = strides_of(shape);
+  const std::size_t first_start = node.operands.size() - shape.size();
+  Index start;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    start = start + read_position(node.operands[first_start + axis], 0, shape[axis] - window[axis] + 1) * strides[axis];
+  }
+  return start;
+}
+
+llvm::Value* Elements::compute(const ir::Node& node, const Index& index) {
+  if (ir::is_elementwise(node.op)) return compute_elementwise(node, index);
+  if (node.op == Op::iota) return emit_cast(code_, i64, node.result()->type.dtype, index.emit(code_));
+  const ir::Value* source = node.operands[0];
+  if (node.op == Op::reshape || plan::elements(source) == 0) return read(source, index);
+  if (node.op == Op::pad) return compute_pad(node, index);
+  if (node.op == Op::gather || node.op == Op::gather_along) return compute_gather(node, index);
+  const Shape& shape = node.result()->type.shape;
+  Index first;
+  if (node.op == Op::slice) first = window_start(node, shape);
+  if (node.op == Op::flip) first = (shape[node.attributes.axis] - 1) * strides_of(shape)[node.attributes.axis];
+  return read(source, first + Layout::of_operand(node, 0).apply(code_, index));
+}
+
+llvm::Value* Elements::read_operand(const ir::Node& node, std::size_t operand, const Index& index) {
+  return read(node.operands[operand], Layout::of_operand(node, operand).apply(code_, index));
+}
+
+llvm::Value* Elements::compute_elementwise(const ir::Node& node, const Index& index) {
+  if (llvm::Value* contracted = try_multiply_add(node, index)) return contracted;
+  llvm::SmallVector<llvm::Value*, 3> operands;
+  for (std::size_t operand = 0; operand < node.operands.size(); ++operand) {
+    operands.push_back(plan::repeats_first_operand(node, operand) ? operands[0] : read_operand(node, operand, index));
+  }
+  return emit_elementwise(code_, node, operands);
+}
+
+/// Only a product that nothing else reads skips its rounding. So every reader of a value sees the same bits, and
+/// `y - max(y)` is exactly zero somewhere. Tiny values are never fused, and so never contracted.
+llvm::Value* Elements::try_multiply_add(const ir::Node& node, const Index& index) {
+  if ((node.op != Op::add && node.op != Op::subtract) || !is_floating(node.result()->type.dtype)) return nullptr;
+  const auto is_private_product = [&](const ir::Value* value) {
+    return plan_.is_fused(value) && value->node->op == Op::multiply && plan_[value].readers == 1;
+  };
+  const std::size_t side = is_private_product(node.operands[1]) ? 1 : 0;
+  if (!is_private_product(node.operands[side]) || plan::repeats_first_operand(node, 1)) return nullptr;
+  const ir::Node& product = *node.operands[side]->node;
+  const Index at = Layout::of_operand(node, side).apply(code_, index);
+  llvm::Value* a = read_operand(product, 0, at);
+  llvm::Value* b = plan::repeats_first_operand(product, 1) ? a : read_operand(product, 1, at);
+  llvm::Value* addend = read_operand(node, 1 - side, index);
+  if (node.op == Op::subtract) {
+    llvm::Value*& negated = side == 1 ? a : addend;
+    negated = code_.CreateFNeg(negated);
+  }
+  return code_.multiply_add(a, b, addend);
+}
+
+/// Reads the nearest real element and then discards it, which needs no branch.
+llvm::Value* Elements::compute_pad(const ir::Node& node, const Index& index) {
+  const Shape& padded = node.result()->type.shape;
+  const Shape& shape = node.operands[0]->type.shape;
+  const Shape strides = strides_of(shape);
+  llvm::SmallVector<llvm::Value*, 2> conditions;
+  Index offset;
+  Index rest = index;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    Index coordinate = rest;
+    if (axis > 0) std::tie(rest, coordinate) = coordinate.divide(code_, padded[axis]);
+    coordinate = coordinate + -node.attributes.axes[axis];
+    if (padded[axis] != shape[axis] && !coordinate.is_within(shape[axis] - 1)) {
+      llvm::Value* wanted = coordinate.emit(code_);
+      conditions.push_back(code_.CreateICmpULT(wanted, llvm::ConstantInt::get(wanted->getType(), shape[axis])));
+      coordinate = Index::clamped(code_, wanted, shape[axis] - 1);
+    }
+    offset = offset + coordinate * strides[axis];
+  }
+  llvm::Value* elements = read(node.operands[0], offset);
+  for (llvm::Value* inside : conditions) {
+    const int lanes = std::max(lanes_of(elements), lanes_of(inside));
+    elements = code_.spread(elements, lanes);
+    elements =
+        code_.CreateSelect(code_.spread(inside, lanes), elements, llvm::Constant::getNullValue(elements->getType()));
+  }
+  return elements;
+}
+
+llvm::Value* Elements::compute_gather(const ir::Node& node, const Index& index) {
+  const ir::Value* source = node.operands[0];
+  const ir::Value* positions = node.operands[1];
+  const auto axis = static_cast<std::size_t>(node.attributes.axis);
+  const std::int64_t size = source->type.shape[axis];
+  const std::int64_t inner = strides_of(source->type.shape)[axis];
+  const std::int64_t picks = node.op == Op::gather ? plan::elements(positions) : positions->type.shape[axis];
+  const auto [row, column] = index.divide(code_, inner);
+  const bool has_outer = plan::elements(source) > size * inner;
+  const auto [outer, pick] = has_outer ? row.divide(code_, picks) : std::pair(Index(), row);
+  const Index position = read_position(positions, node.op == Op::gather ? pick : index, size);
+  return read(source, (outer * size + position) * inner + column);
+}
+
+}  // namespace graph::backends::jit

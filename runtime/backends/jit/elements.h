@@ -1,0 +1,50 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <cstddef>
+
+#include "backends/jit/index.h"
+#include "plan/plan.h"
+
+namespace graph::backends::jit {
+
+/// The address of each buffer that a function uses, by its number in the plan.
+using Addresses = llvm::DenseMap<std::size_t, llvm::Value*>;
+
+/// Reads and writes a plan's values by row-major offset. Reading a fused value emits the code that computes it.
+class Elements {
+ public:
+  Elements(Code& code, const plan::Plan& plan, const Addresses& addresses)
+      : code_(code), plan_(plan), addresses_(addresses) {}
+
+  Code& code() const { return code_; }
+  const plan::Plan& plan() const { return plan_; }
+  llvm::Value* address(const ir::Value* value) const { return addresses_.at(plan_[value].buffer); }
+
+  /// A scalar when every lane has the same element.
+  llvm::Value* read(const ir::Value* value, const Index& index);
+  void write(const ir::Value* value, const Index& index, llvm::Value* elements);
+  /// Computes a kernel's member. From then on, reading it gives these elements, whatever the index.
+  llvm::Value* compute_member(const ir::Node& node, const Index& index);
+
+  /// An element of an `i64` tensor, clamped to an axis of this size.
+  Index read_position(const ir::Value* positions, const Index& index, std::int64_t size);
+  /// The offset in a `slice`'s or an `update`'s first operand at which its window starts.
+  Index window_start(const ir::Node& node, const Shape& window);
+
+ private:
+  llvm::Value* compute(const ir::Node& node, const Index& index);
+  llvm::Value* read_operand(const ir::Node& node, std::size_t operand, const Index& index);
+  llvm::Value* compute_elementwise(const ir::Node& node, const Index& index);
+  llvm::Value* try_multiply_add(const ir::Node& node, const Index& index);
+  llvm::Value* compute_pad(const ir::Node& node, const Index& index);
+  llvm::Value* compute_gather(const ir::Node& node, const Index& index);
+
+  Code& code_;
+  const plan::Plan& plan_;
+  const Addresses& addresses_;
+  llvm::DenseMap<const ir::Value*, llvm::Value*> members_;
+};
+
+}  // namespace graph::backends::jit

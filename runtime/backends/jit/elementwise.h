@@ -1,0 +1,20 @@
+#pragma once
+
+#include "backends/jit/code.h"
+#include "ir/graph.h"
+
+namespace graph::backends::jit {
+
+/// An elementwise primitive, as `ir/op.h` defines it, on scalars or vectors. A tiny result calls the C library for its
+/// transcendental functions, so that staged numbers get the very bits of eager ones.
+llvm::Value* emit_elementwise(Code& code, const ir::Node& node, llvm::ArrayRef<llvm::Value*> operands);
+
+/// `add`, `multiply`, `minimum` or `maximum` of values with the same lanes.
+llvm::Value* emit_combination(Code& code, ir::Op op, DType dtype, llvm::Value* a, llvm::Value* b);
+
+/// `a < b`, false for NaN.
+llvm::Value* emit_less(Code& code, DType dtype, llvm::Value* a, llvm::Value* b);
+
+llvm::Value* emit_cast(Code& code, DType from, DType to, llvm::Value* value);
+
+}  // namespace graph::backends::jit

@@ -1,0 +1,132 @@
+#include "backends/jit/engine.h"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/ExecutionEngine/Orc/CompileUtils.h>
+#include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+#include "backends/jit/function.h"
+#include "backends/jit/optimiser.h"
+#include "graph/error.hpp"
+
+namespace graph::backends::jit {
+namespace {
+
+namespace orc = llvm::orc;
+
+void require(llvm::Error error) {
+  if (error) throw InternalError("the JIT failed: " + toString(std::move(error)));
+}
+
+template <class T>
+T require(llvm::Expected<T> value) {
+  require(value.takeError());
+  return std::forward<T>(*value);
+}
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// The process's one linker. It is never destroyed, since a static object's destructor may run or drop a graph.
+orc::LLJIT& linker() {
+  static orc::LLJIT* const kLinker = [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    std::unique_ptr<orc::LLJIT> jit =
+        require(orc::LLJITBuilder().setPlatformSetUp(orc::setUpInactivePlatform).create());
+    orc::SymbolMap symbols;
+    const auto add = [&](const char* name, auto* function) {
+      symbols[jit->mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(function), llvm::JITSymbolFlags::Exported};
+    };
+    add(kCallBack, &call_back);
+    add(kWrappingPower, &wrapping_power);
+    require(jit->getProcessSymbolsJITDylib()->define(orc::absoluteSymbols(std::move(symbols))));
+    return jit.release();
+  }();
+  return *kLinker;
+}
+
+std::unique_ptr<llvm::TargetMachine> make_machine() {
+  orc::JITTargetMachineBuilder builder = require(orc::JITTargetMachineBuilder::detectHost());
+  builder.setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);
+  if (const std::string cpu = setting("GRAPH_JIT_CPU"); !cpu.empty()) {
+    if (!require(builder.createTargetMachine())->getMCSubtargetInfo()->isCPUStringValid(cpu)) {
+      throw Error("GRAPH_JIT_CPU names '" + cpu + "', which is no CPU that LLVM knows for this machine");
+    }
+    builder.setCPU(cpu).setFeatures("");
+  }
+  return require(builder.createTargetMachine());
+}
+
+void set_attributes(llvm::Function& function) {
+  function.setDoesNotThrow();
+  function.addFnAttr("prefer-vector-width", "512");
+  // A frame may be larger than the guard page below a thread's stack.
+  function.addFnAttr("probe-stack", "inline-asm");
+}
+
+Target describe(llvm::TargetMachine& machine, llvm::Module& module) {
+  llvm::Function* probe =
+      llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false),
+                             llvm::Function::ExternalLinkage, "probe", module);
+  set_attributes(*probe);
+  const llvm::TargetTransformInfo info = machine.getTargetTransformInfo(*probe);
+  const auto bits = info.getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
+  const unsigned registers = info.getNumberOfRegisters(info.getRegisterClassForType(true));
+  probe->eraseFromParent();
+  // LLVM splits vectors that a CPU lacks, so the defaults are right anywhere.
+  const Target least;
+  return {std::max(least.vector_bytes, static_cast<int>(bits / 8)),
+          std::max(least.vector_registers, static_cast<int>(registers))};
+}
+
+void verify(const llvm::Module& module) {
+  std::string faults;
+  llvm::raw_string_ostream out(faults);
+  if (llvm::verifyModule(module, &out)) throw InternalError("the JIT made invalid code: " + faults);
+}
+
+void load(std::unique_ptr<llvm::MemoryBuffer> object, NativeCode& code) {
+  static std::atomic<std::uint64_t> count;
+  orc::JITDylib& library = require(linker().createJITDylib("graph" + std::to_string(count++)));
+  code.memory.reset(&library, [](orc::JITDylib* loaded) {
+    llvm::consumeError(linker().getExecutionSession().removeJITDylib(*loaded));
+  });
+  require(linker().addObjectFile(library, std::move(object)));
+  code.entry = require(linker().lookup(library, kEntry)).toPtr<Entry>();
+}
+
+}  // namespace
+
+NativeCode compile_plan(const plan::Plan& plan) {
+  linker();
+  const std::unique_ptr<llvm::TargetMachine> machine = make_machine();
+  llvm::LLVMContext context;
+  llvm::Module module(plan.graph->name, context);
+  module.setDataLayout(machine->createDataLayout());
+  module.setTargetTriple(machine->getTargetTriple().str());
+
+  NativeCode code;
+  code.callbacks = emit_function(module, describe(*machine, module), plan);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) set_attributes(function);
+  }
+  verify(module);
+  optimise(module, *machine);
+  if (!setting("GRAPH_JIT_DUMP").empty()) llvm::errs() << plan::to_text(plan) << module;
+  load(require(orc::SimpleCompiler(*machine)(module)), code);
+  return code;
+}
+
+}  // namespace graph::backends::jit

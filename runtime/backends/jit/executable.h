@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/backend.h"
+
+namespace graph::backends::jit {
+
+/// Plans a graph and compiles it to machine code.
+std::unique_ptr<Executable> make_executable(std::unique_ptr<ir::Graph> graph);
+
+}  // namespace graph::backends::jit

@@ -1,0 +1,265 @@
+#include "backends/jit/function.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/jit/abi.h"
+#include "backends/jit/access.h"
+#include "backends/jit/elements.h"
+#include "backends/jit/kernel.h"
+#include "backends/jit/matmul.h"
+#include "backends/jit/write.h"
+
+namespace graph::backends::jit {
+namespace {
+
+using ir::Op;
+using plan::Step;
+using plan::StepKind;
+using plan::Storage;
+
+enum Parameter : std::uint8_t { kTensors, kConstants, kArena, kRun };
+
+llvm::Function& declare_entry(llvm::Module& module) {
+  llvm::Type* pointer = llvm::PointerType::getUnqual(module.getContext());
+  auto* type =
+      llvm::FunctionType::get(llvm::Type::getInt1Ty(module.getContext()), {pointer, pointer, pointer, pointer}, false);
+  llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, kEntry, module);
+  function->addRetAttr(llvm::Attribute::ZExt);
+  return *function;
+}
+
+void emit_computation(const Elements& elements, const Step& step) {
+  if (step.kind == StepKind::kernel) emit_kernel(elements, step);
+  if (step.kind == StepKind::matmul) emit_matmul(elements, step);
+  if (step.kind == StepKind::write) emit_write(elements, step);
+}
+
+class FunctionEmitter {
+ public:
+  FunctionEmitter(llvm::Module& module, const Target& target, const plan::Plan& plan)
+      : plan_(plan), code_(declare_entry(module), target), elements_(code_, plan, addresses_) {}
+
+  std::vector<const ir::Node*> emit() && {
+    for (std::size_t buffer = 0; buffer < plan_.buffers.size(); ++buffer)
+      addresses_[buffer] = locate(plan_.buffers[buffer]);
+    reserve_callback_space();
+    load_tiny_inputs();
+    exit_ = code_.new_block();
+    emit_steps(plan_.steps);
+    code_.SetInsertPoint(exit_);
+    store_tiny_results();
+    code_.CreateRet(code_.getTrue());
+    return std::move(callbacks_);
+  }
+
+ private:
+  struct Labels {
+    llvm::BasicBlock* after = nullptr;
+    llvm::BasicBlock* start = nullptr;
+  };
+
+  llvm::Value* parameter(Parameter which) const { return code_.function().getArg(which); }
+  llvm::Value* slot(llvm::Value* table, std::size_t position) {
+    return code_.CreateConstGEP1_64(code_.getPtrTy(), table, position);
+  }
+  llvm::Value* look_up(Parameter table, std::size_t position) {
+    return code_.CreateLoad(code_.getPtrTy(), slot(parameter(table), position));
+  }
+  llvm::Value* result_address(std::size_t position) {
+    return look_up(kTensors, plan_.graph->body.arguments.size() + position);
+  }
+
+  llvm::Value* locate(const plan::Buffer& buffer) {
+    switch (buffer.storage) {
+      case Storage::registers:
+        return code_.local(code_.memory_type(buffer.dtype),
+                           static_cast<std::int64_t>(buffer.bytes / dtype_size(buffer.dtype)));
+      case Storage::input:
+        return look_up(kTensors, buffer.position);
+      case Storage::constant:
+        return look_up(kConstants, buffer.position);
+      case Storage::result:
+        return result_address(buffer.position);
+      case Storage::arena:
+        break;
+    }
+    return code_.CreateConstInBoundsGEP1_64(code_.getInt8Ty(), parameter(kArena), buffer.position);
+  }
+
+  void load_tiny_inputs() {
+    for (const auto [position, input] : llvm::enumerate(plan_.graph->body.arguments)) {
+      if (!plan::is_tiny(input)) continue;
+      llvm::Value* address = look_up(kTensors, position);
+      for (std::int64_t i = 0; i < plan::elements(input); ++i) {
+        elements_.write(input, i, load_elements(code_, input->type.dtype, address, i));
+      }
+    }
+  }
+
+  void store_tiny_results() {
+    for (const auto [position, result] : llvm::enumerate(plan_.exit.arguments)) {
+      if (plan::is_tiny(result)) spill(result, result_address(position));
+    }
+  }
+
+  void spill(const ir::Value* value, llvm::Value* address) {
+    for (std::int64_t i = 0; i < plan::elements(value); ++i) {
+      store_elements(code_, value->type.dtype, address, i, elements_.read(value, i));
+    }
+  }
+
+  void emit_steps(const plan::Steps& steps) {
+    for (const Step& step : steps) {
+      emit_moves(step);
+      switch (step.kind) {
+        case StepKind::kernel:
+        case StepKind::matmul:
+        case StepKind::write:
+          step.tiny ? emit_computation(elements_, step) : emit_outlined(step);
+          break;
+        case StepKind::call:
+        case StepKind::effect:
+          step.node->op == Op::check ? emit_check(step) : emit_callback(*step.node);
+          break;
+        case StepKind::block:
+        case StepKind::branch:
+        case StepKind::loop:
+          emit_regions(step);
+          break;
+        case StepKind::jump:
+          emit_jump(*step.node);
+      }
+    }
+  }
+
+  void emit_moves(const Step& step) {
+    std::vector<llvm::Value*> moving;
+    for (const plan::Move& move : step.moves) {
+      if (!plan::is_tiny(move.to)) continue;
+      for (std::int64_t i = 0; i < plan::elements(move.to); ++i) moving.push_back(elements_.read(move.from, i));
+    }
+    auto next = moving.begin();
+    for (const plan::Move& move : step.moves) {
+      if (!plan::is_tiny(move.to)) continue;
+      for (std::int64_t i = 0; i < plan::elements(move.to); ++i) elements_.write(move.to, i, *next++);
+    }
+    for (const auto [from, to] : step.copies) {
+      code_.CreateMemCpy(addresses_.at(to), {}, addresses_.at(from), {}, plan_.buffers[to].bytes);
+    }
+  }
+
+  void emit_outlined(const Step& step) {
+    llvm::SetVector<std::size_t> buffers;
+    for (const plan::Read& read : step.reads) buffers.insert(plan_[read.value].buffer);
+    for (const ir::Value* value : step.writes) buffers.insert(plan_[value].buffer);
+    const std::vector<llvm::Type*> parameters(buffers.size(), code_.getPtrTy());
+    llvm::Function* function = llvm::Function::Create(llvm::FunctionType::get(code_.getVoidTy(), parameters, false),
+                                                      llvm::Function::InternalLinkage, "kernel", code_.module());
+    function->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+    Addresses addresses;
+    std::vector<llvm::Value*> arguments;
+    for (llvm::Argument& argument : function->args()) {
+      // Inputs may overlap one another, but then nothing writes them.
+      argument.addAttr(llvm::Attribute::NoAlias);
+      argument.addAttr(llvm::Attribute::NoCapture);
+      addresses[buffers[argument.getArgNo()]] = &argument;
+      arguments.push_back(addresses_.at(buffers[argument.getArgNo()]));
+    }
+    Code code(*function, code_.target());
+    emit_computation(Elements(code, plan_, addresses), step);
+    code.CreateRetVoid();
+    code_.CreateCall(function, arguments);
+  }
+
+  /// All callbacks share one table of addresses, and one area for tiny operands. Handing over a copy lets the value
+  /// itself stay in registers.
+  void reserve_callback_space() {
+    std::int64_t most_values = 1;
+    plan::for_each_step(plan_.steps, [&](const Step& step) {
+      if (step.kind != StepKind::effect && step.kind != StepKind::call) return;
+      most_values = std::max(most_values, std::ssize(step.node->operands) + std::ssize(step.node->results));
+    });
+    callback_values_ = code_.local(code_.getPtrTy(), most_values);
+    callback_copies_ = code_.local(code_.getInt64Ty(), most_values * plan::kRegisterElements);
+  }
+
+  llvm::Value* call_back(const ir::Node& node) {
+    std::size_t position = 0;
+    for (const ir::Value* operand : llvm::drop_begin(node.operands, node.op == Op::check ? 1 : 0)) {
+      llvm::Value* address = nullptr;
+      if (plan::is_tiny(operand)) {
+        address = code_.CreateConstGEP1_64(code_.getInt64Ty(), callback_copies_, position * plan::kRegisterElements);
+        spill(operand, address);
+      } else {
+        address = elements_.address(operand);
+      }
+      code_.CreateStore(address, slot(callback_values_, position++));
+    }
+    if (!node.results.empty()) code_.CreateStore(elements_.address(node.result()), slot(callback_values_, position));
+    const llvm::FunctionCallee callee = code_.module().getOrInsertFunction(
+        kCallBack, code_.getInt8Ty(), code_.getPtrTy(), code_.getInt64Ty(), code_.getPtrTy());
+    callbacks_.push_back(&node);
+    return code_.CreateCall(callee, {parameter(kRun), code_.getInt64(callbacks_.size() - 1), callback_values_});
+  }
+
+  void emit_callback(const ir::Node& node) {
+    code_.rarely(code_.CreateIsNull(call_back(node)), [&] { code_.CreateRet(code_.getFalse()); });
+  }
+
+  void emit_check(const Step& step) {
+    code_.rarely(code_.CreateNot(elements_.read(step.node->operands[0], 0)), [&] {
+      emit_steps(step.regions[0]);
+      call_back(*step.node);
+      code_.CreateRet(code_.getFalse());
+    });
+  }
+
+  void emit_regions(const Step& step) {
+    std::vector<llvm::BasicBlock*> starts(step.regions.size());
+    std::ranges::generate(starts, [&] { return code_.new_block(); });
+    if (step.kind == StepKind::branch) {
+      code_.CreateCondBr(elements_.read(step.node->operands[0], 0), starts[0], starts[1]);
+    } else {
+      code_.CreateBr(starts[0]);
+    }
+    llvm::BasicBlock* after = code_.new_block();
+    labels_[step.node] = {after, starts[0]};
+    for (std::size_t region = 0; region < starts.size(); ++region) {
+      code_.SetInsertPoint(starts[region]);
+      emit_steps(step.regions[region]);
+    }
+    code_.SetInsertPoint(after);
+  }
+
+  void emit_jump(const ir::Node& node) {
+    if (node.op == Op::unreachable) {
+      code_.CreateUnreachable();
+    } else if (node.op == Op::finish) {
+      code_.CreateBr(exit_);
+    } else {
+      const Labels labels = labels_.at(node.target);
+      code_.CreateBr(node.op == Op::leave ? labels.after : labels.start);
+    }
+  }
+
+  const plan::Plan& plan_;
+  Code code_;
+  Addresses addresses_;
+  Elements elements_;
+  llvm::DenseMap<const ir::Node*, Labels> labels_;
+  llvm::BasicBlock* exit_ = nullptr;
+  llvm::Value* callback_values_ = nullptr;
+  llvm::Value* callback_copies_ = nullptr;
+  std::vector<const ir::Node*> callbacks_;
+};
+
+}  // namespace
+
+std::vector<const ir::Node*> emit_function(llvm::Module& module, const Target& target, const plan::Plan& plan) {
+  return FunctionEmitter(module, target, plan).emit();
+}
+
+}  // namespace graph::backends::jit

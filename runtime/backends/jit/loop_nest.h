@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "backends/jit/elements.h"
+#include "plan/expression.h"
+
+namespace graph::backends::jit {
+
+/// Some positions of a space, evenly spaced: one of its axes, or several neighbouring ones.
+struct Range {
+  std::int64_t count = 1;
+  std::int64_t stride = 1;
+};
+
+/// Emits the loops over a row-major space. They break only where some layout in the expression jumps, so a plain
+/// elementwise kernel is one loop whatever its rank, and a vector may span several short rows.
+class LoopNest {
+ public:
+  /// Takes the first position in the range, and how many it handles at once.
+  using Body = llvm::function_ref<void(const Index&, int)>;
+
+  /// The loops will break at `breaks` in any case. A `tiny` nest has no loops and no vectors.
+  LoopNest(Code& code, const plan::Expression& expression, std::int64_t size, bool tiny,
+           const std::vector<std::int64_t>& breaks);
+
+  /// The lanes that fill one vector register with the expression's widest dtype.
+  int native_width() const { return native_width_; }
+  /// Several registers' worth for light work, to hide latency and the cost of the loop.
+  int width() const { return width_; }
+  /// How many positions `sweep` hands to the body, except at the end of a row, where it may be fewer.
+  int block(Range range, int width) const;
+
+  void sweep(Range range, int width, Body body) const;
+  void each(Range range, llvm::function_ref<void(const Index&)> body) const;
+
+ private:
+  void add_break(std::int64_t offset);
+  void add_breaks_of(const ir::Node& node);
+  std::vector<std::int64_t> row_lengths(Range range) const;
+  void repeat(std::int64_t begin, std::int64_t end, llvm::function_ref<void(const Index&)> body) const;
+  void sweep_rows(llvm::ArrayRef<std::int64_t> lengths, const Index& start, int block, Body body) const;
+
+  Code& code_;
+  bool tiny_;
+  bool has_borders_ = false;
+  int native_width_ = 1;
+  int width_ = 1;
+  /// Ascending. Each divides the next, and the last is the size of the space.
+  std::vector<std::int64_t> breaks_;
+};
+
+}  // namespace graph::backends::jit
