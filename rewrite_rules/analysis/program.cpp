@@ -93,7 +93,7 @@ Origin Program::origin(const FunctionDecl* function) const {
   if (function->hasBody() && in_user_code(function)) return Origin::user;
   const FunctionDecl* first = function->getCanonicalDecl();
   if (in_graph_api(function) || in_graph_api(first)) return Origin::graph_api;
-  const bool provided = function->getBuiltinID() != 0 || function->isImplicit() || function->isTrivial();
+  const bool provided = function->getBuiltinID() != 0 || function->isImplicit() || function->isDefaulted();
   return provided || !in_user_code(function) || !in_user_code(first) ? Origin::library : Origin::opaque;
 }
 

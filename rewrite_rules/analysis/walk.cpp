@@ -25,7 +25,7 @@ void add_initialisers(const DeclStmt* statement, Children& children) {
 
 bool is_unevaluated(const Stmt* statement) {
   if (const auto* type_id = dyn_cast<CXXTypeidExpr>(statement)) return !type_id->isPotentiallyEvaluated();
-  return isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, ConstantExpr>(statement);
+  return isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, ConstantExpr, CoroutineBodyStmt>(statement);
 }
 
 }  // namespace

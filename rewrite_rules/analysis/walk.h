@@ -8,7 +8,8 @@
 namespace graphlift {
 
 /// The parts of a statement that run with it. Default arguments and the `get` calls of structured bindings are among
-/// them; unevaluated operands, constants, discarded sides of `if constexpr` and the bodies of lambdas are not.
+/// them; unevaluated operands, constants, discarded sides of `if constexpr` and the bodies of lambdas and coroutines
+/// are not.
 llvm::SmallVector<const clang::Stmt*, 4> evaluated_children(const clang::Stmt* statement,
                                                             const clang::ASTContext& context);
 

@@ -1,7 +1,17 @@
 #include "checks/checks.h"
 
+#include "analysis/writes.h"
+
 namespace graphlift {
 
-void run_checks(const Program& /*program*/, Refusals& /*refusals*/) {}
+void run_checks(const Program& program, Refusals& refusals) {
+  const Writes writes(program);
+  check_missing_return(program, refusals);
+  check_hidden_side_effect(program, writes, refusals);
+  check_host_side_effect(program, writes, refusals);
+  check_opaque_call(program, writes, refusals);
+  check_try_catch(program, refusals);
+  check_unsupported(program, refusals);
+}
 
 }  // namespace graphlift

@@ -1,3 +1,4 @@
+// The checks. Each is in the file of its name, and docs/refusals.md has its rule.
 #pragma once
 
 #include "analysis/program.h"
@@ -5,7 +6,16 @@
 
 namespace graphlift {
 
+class Writes;
+
 /// Runs every check on the program's graph functions and on what they reach.
 void run_checks(const Program& program, Refusals& refusals);
+
+void check_missing_return(const Program& program, Refusals& refusals);
+void check_hidden_side_effect(const Program& program, const Writes& writes, Refusals& refusals);
+void check_host_side_effect(const Program& program, const Writes& writes, Refusals& refusals);
+void check_opaque_call(const Program& program, const Writes& writes, Refusals& refusals);
+void check_try_catch(const Program& program, Refusals& refusals);
+void check_unsupported(const Program& program, Refusals& refusals);
 
 }  // namespace graphlift

@@ -8,8 +8,6 @@
 #include <set>
 #include <tuple>
 
-#include "analysis/call_graph.h"
-
 namespace graphlift {
 namespace {
 
@@ -26,7 +24,9 @@ constexpr std::array kWordings{
 #undef GRAPHLIFT_REFUSAL
 };
 
-constexpr llvm::StringRef kUnsupported = kWordings[static_cast<std::size_t>(Refusal::unsupported)].id;
+constexpr llvm::StringRef id_of(Refusal refusal) { return kWordings.at(static_cast<std::size_t>(refusal)).id; }
+
+constexpr llvm::StringRef kUnsupported = id_of(Refusal::jump);
 
 /// A call that reaches more causes of one kind than this names only the first ones.
 constexpr std::size_t kMaxCausesPerError = 8;
@@ -53,21 +53,25 @@ class Placement {
 
   void place(const FunctionDecl* where, llvm::ArrayRef<Cause> causes) {
     if (const FunctionDecl* owner = owning_graph_function(where)) {
-      for (const Cause& cause : causes) add_own(owner, cause);
+      for (const Cause& cause : causes) add(owner, cause.calls, cause);
       return;
     }
     if (place_on_callers(where, causes)) return;
     // Code that only looks unreachable from here is refused all the same, on its own line.
-    for (const Cause& cause : causes) add_own(where, cause);
+    for (const Cause& cause : causes) add(where, {}, cause);
   }
 
   std::vector<Error> take_errors() {
     // Instantiations of one template share a location, and count as one function.
     std::set<SourceLocation> refused;
+    std::set<SourceLocation> effects;
     for (const Error& error : errors_) {
       if (error.id != kUnsupported) refused.insert(error.graph_function->getLocation());
+      if (error.id == id_of(Refusal::host_object)) effects.insert(error.at);
     }
     std::erase_if(errors_, [&](const Error& error) {
+      // A change that is refused on every path need not be refused for its condition too.
+      if (error.id == id_of(Refusal::host_mutation)) return effects.contains(error.at);
       return error.id == kUnsupported && refused.contains(error.graph_function->getLocation());
     });
     llvm::sort(errors_, [&](const Error& a, const Error& b) {
@@ -87,7 +91,10 @@ class Placement {
       const FunctionDecl* function = (towards_cause.begin() + static_cast<std::ptrdiff_t>(next))->first;
       for (const Call* call : program_.call_graph().calls_to(function)) {
         if (const FunctionDecl* owner = owning_graph_function(call->caller)) {
-          for (const Cause& cause : causes) add_reached(owner, *call, towards_cause, cause);
+          std::vector<const Call*> calls;
+          for (const Call* step = call; step != nullptr; step = towards_cause.lookup(step->callee))
+            calls.push_back(step);
+          for (const Cause& cause : causes) add(owner, calls, cause);
           placed = true;
         } else {
           towards_cause.insert({call->caller, call});
@@ -97,23 +104,21 @@ class Placement {
     return placed;
   }
 
-  void add_own(const FunctionDecl* owner, const Cause& cause) {
-    Error& error = error_at(owner, cause.at, cause, cause.what);
-    if (!error.text.empty()) return;
-    error.text = cause.what + advice(cause);
-    error.notes = cause.notes;
-  }
-
-  void add_reached(const FunctionDecl* owner, const Call& call, const Route& towards_cause, const Cause& cause) {
-    Error& error = error_at(owner, call.at, cause, "");
-    if (error.causes.size() == kMaxCausesPerError || !error.causes.insert(cause.at).second) return;
-    const FunctionDecl* where = call.callee;
-    for (const Call* step = towards_cause.lookup(where); step != nullptr; step = towards_cause.lookup(where)) {
-      where = step->callee;
-      if (step->kind == Call::Kind::lambda) continue;
-      error.notes.push_back({step->at, describe(step->caller) + " calls " + describe(where) + " here"});
+  void add(const FunctionDecl* owner, llvm::ArrayRef<const Call*> calls, const Cause& cause) {
+    if (calls.empty()) {
+      Error& error = error_at(owner, cause.at, cause, cause.what);
+      if (!error.text.empty()) return;
+      error.text = cause.what + advice(cause);
+      error.notes = cause.notes;
+      return;
     }
-    if (error.text.empty()) error.text = "in " + describe(where) + ", " + cause.what + advice(cause);
+    Error& error = error_at(owner, calls.front()->at, cause, "");
+    if (error.causes.size() == kMaxCausesPerError || !error.causes.insert(cause.at).second) return;
+    if (error.text.empty()) error.text = "in " + describe(calls.back()->callee) + ", " + cause.what + advice(cause);
+    for (const Call* step : calls.drop_front()) {
+      if (step->kind == Call::Kind::lambda) continue;
+      error.notes.push_back({step->at, describe(step->caller) + " calls " + describe(step->callee) + " here"});
+    }
     error.notes.push_back({cause.at, cause.what});
     error.notes.insert(error.notes.end(), cause.notes.begin(), cause.notes.end());
   }
@@ -139,13 +144,18 @@ class Placement {
 
 void Refusals::refuse(Refusal refusal, const FunctionDecl* where, SourceLocation at, const std::string& subject,
                       std::vector<Note> notes) {
+  refuse_through(refusal, where, {}, at, subject, std::move(notes));
+}
+
+void Refusals::refuse_through(Refusal refusal, const FunctionDecl* where, std::vector<const Call*> calls,
+                              SourceLocation at, const std::string& subject, std::vector<Note> notes) {
   const Wording& wording = kWordings.at(static_cast<std::size_t>(refusal));
-  causes_[representative(where)].push_back(
-      {wording.id, at, fill(wording.what, subject), fill(wording.instead, subject), std::move(notes)});
+  causes_[representative(where)].push_back({wording.id, at, fill(wording.what, subject), fill(wording.instead, subject),
+                                            std::move(notes), std::move(calls)});
 }
 
 void Refusals::unsupported(const FunctionDecl* where, SourceLocation at, std::string what, std::string instead) {
-  causes_[representative(where)].push_back({kUnsupported, at, std::move(what), std::move(instead), {}});
+  causes_[representative(where)].push_back({kUnsupported, at, std::move(what), std::move(instead), {}, {}});
 }
 
 bool Refusals::emit() const {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/program.h"
+#include "analysis/call_graph.h"
 
 namespace graphlift {
 
@@ -31,6 +31,11 @@ class Refusals {
   void refuse(Refusal refusal, const clang::FunctionDecl* where, clang::SourceLocation at,
               const std::string& subject = "", std::vector<Note> notes = {});
 
+  /// For a cause that only some calls bring about. `calls` leads from `where` to the function that `at` is in, and
+  /// `where` is a graph function or a lambda of one.
+  void refuse_through(Refusal refusal, const clang::FunctionDecl* where, std::vector<const Call*> calls,
+                      clang::SourceLocation at, const std::string& subject, std::vector<Note> notes = {});
+
   /// Reads "`what`; `instead` [graph-unsupported]". A graph function that is refused for another reason gets none.
   void unsupported(const clang::FunctionDecl* where, clang::SourceLocation at, std::string what, std::string instead);
 
@@ -44,6 +49,7 @@ class Refusals {
     clang::SourceLocation at;
     std::string what, instead;
     std::vector<Note> notes;
+    std::vector<const Call*> calls;
   };
 
  private:

@@ -1,0 +1,47 @@
+// What is known about the functions whose bodies the analyses do not follow.
+#pragma once
+
+#include <clang/AST/Decl.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <cstdint>
+
+#include "analysis/operands.h"
+#include "analysis/program.h"
+
+namespace graphlift {
+
+enum class Behaviour : std::uint8_t {
+  pure,  ///< Reads and writes nothing but its operands.
+  input_output,
+  clock,
+  random,
+  threads,
+  process,  ///< Reads or changes the state of the whole process, or ends it.
+  unknown,
+};
+
+/// For a callee whose origin is not `user`.
+Behaviour behaviour_of(const clang::FunctionDecl* callee, const Program& program);
+
+/// The unqualified name, with `sort` also for the call operator of `std::ranges::sort`.
+std::string library_name(const clang::FunctionDecl* callee);
+
+struct WrittenOperand {
+  enum class Part : std::uint8_t {
+    whole,     ///< It is assigned or swapped, so its type says what changes.
+    shape,     ///< Its size or other host state changes.
+    elements,  ///< What it holds or points to is assigned.
+  };
+  const clang::Expr* operand;
+  Part part;
+};
+
+/// The operands that a call of a pure function writes.
+llvm::SmallVector<WrittenOperand, 2> written_operands(const clang::FunctionDecl* callee, const Operands& operands,
+                                                      const Program& program);
+
+/// What a number passed as this argument becomes when it has no staged form, such as "an index"; else empty.
+llvm::StringRef host_role(const clang::FunctionDecl* callee, unsigned argument, const Program& program);
+
+}  // namespace graphlift

@@ -1,0 +1,322 @@
+#include "analysis/places.h"
+
+#include <clang/AST/ASTLambda.h>
+
+#include "analysis/library.h"
+#include "analysis/operands.h"
+#include "analysis/walk.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+/// Everything further away counts as this far, which keeps linked structures finite.
+constexpr unsigned kMaxDepth = 3;
+
+bool add(PlaceSet& set, const PlaceSet& more) {
+  const std::size_t before = set.size();
+  for (const Place place : more) {
+    if (!llvm::is_contained(set, place)) set.push_back(place);
+  }
+  return set.size() != before;
+}
+
+Place object_of(const FunctionDecl* method) { return {method, 1}; }
+
+/// The innermost lambda around a use in `function` that has its own copy of the variable.
+const FunctionDecl* lambda_with_copy(const ValueDecl* variable, const FunctionDecl* function) {
+  for (; function != nullptr && isLambdaCallOperator(function); function = enclosing_function(function)) {
+    for (const LambdaCapture& capture : cast<CXXMethodDecl>(function)->getParent()->captures()) {
+      if (!capture.capturesVariable() || capture.getCapturedVar() != variable) continue;
+      if (capture.getCaptureKind() == LCK_ByCopy) return function;
+    }
+  }
+  return nullptr;
+}
+
+QualType without_pointer(QualType type) { return type->isPointerType() ? type->getPointeeType() : type; }
+
+bool is_same_or_derived(QualType derived, QualType base, const ASTContext& context) {
+  const CXXRecordDecl* derived_class = derived->getAsCXXRecordDecl();
+  const CXXRecordDecl* base_class = base->getAsCXXRecordDecl();
+  return context.hasSameUnqualifiedType(derived, base) ||
+         (derived_class && base_class && derived_class->hasDefinition() && derived_class->isDerivedFrom(base_class));
+}
+
+}  // namespace
+
+const FunctionDecl* Place::function() const {
+  const VarDecl* named = variable();
+  if (named == nullptr) return dyn_cast_or_null<FunctionDecl>(declaration());
+  return named->hasGlobalStorage() ? nullptr : dyn_cast<FunctionDecl>(named->getDeclContext());
+}
+
+bool Place::is_passed_to(const FunctionDecl* callee) const {
+  return depth > 0 && function() == callee && (variable() == nullptr || isa<ParmVarDecl>(variable()));
+}
+
+Places::Places(const Program& program) : program_(program), indirection_(program) {
+  do {
+    changed_ = false;
+    found_.clear();
+    for (const FunctionDecl* function : program.call_graph().functions()) learn_from(function);
+  } while (changed_);
+}
+
+void Places::learn_from(const FunctionDecl* function) {
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
+    for (const CXXCtorInitializer* member : constructor->inits()) {
+      const FieldDecl* field = member->getAnyMember();
+      if (field != nullptr && !indirection_.holds_pointers(field->getType())) continue;
+      store({object_of(function)}, of(member->getInit(), function));
+    }
+  }
+  walk(function, [&](const Stmt* node, SourceLocation) { learn_from(node, function); });
+  for (const Call& call : program_.call_graph().calls_in(function)) {
+    if (call.kind == Call::Kind::written && call.callee != nullptr) learn_from(call);
+  }
+}
+
+void Places::learn_from(const Stmt* node, const FunctionDecl* function) {
+  if (const auto* declarations = dyn_cast<DeclStmt>(node)) {
+    for (const Decl* declaration : declarations->decls()) initialise(dyn_cast<VarDecl>(declaration), function);
+  } else if (const auto* lambda = dyn_cast<LambdaExpr>(node)) {
+    for (const LambdaCapture& capture : lambda->captures()) {
+      if (lambda->isInitCapture(&capture)) initialise(dyn_cast<VarDecl>(capture.getCapturedVar()), function);
+    }
+  } else if (const auto* exit = dyn_cast<ReturnStmt>(node); exit && exit->getRetValue()) {
+    const PlaceSet returned = of(exit->getRetValue(), function);
+    changed_ |= add(returned_[function], returned);
+  } else if (const auto* assignment = dyn_cast<BinaryOperator>(node);
+             assignment && assignment->getOpcode() == BO_Assign) {
+    store(of(assignment->getLHS(), function), of(assignment->getRHS(), function));
+  }
+}
+
+void Places::learn_from(const Call& call) {
+  const Operands operands(call.site);
+  if (program_.origin(call.callee) == Origin::user) {
+    PlaceSet passed{object_of(call.callee)};
+    for (const ParmVarDecl* parameter : call.callee->parameters()) passed.push_back({parameter, 1});
+    for (const Place holder : passed) {
+      const auto found = stored_.find(holder);
+      if (found == stored_.end()) continue;
+      for (const Place target : PlaceSet(found->second))
+        store(seen_by_caller(holder, call), seen_by_caller(target, call));
+    }
+    return;
+  }
+  for (const auto [written, part] : written_operands(call.callee, operands, program_)) {
+    if (part == WrittenOperand::Part::elements || !indirection_.holds_pointers(without_pointer(written->getType()))) {
+      continue;
+    }
+    for (const Expr* argument : operands.arguments) store(of(written, call.caller), held_by(argument, call.caller));
+  }
+}
+
+void Places::initialise(const VarDecl* variable, const FunctionDecl* function) {
+  if (variable == nullptr || variable->getInit() == nullptr) return;
+  store({{variable->getCanonicalDecl(), 0}}, of(variable->getInit(), function));
+  if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable)) {
+    for (const BindingDecl* binding : decomposition->bindings()) initialise(binding->getHoldingVar(), function);
+  }
+}
+
+void Places::store(const PlaceSet& holders, const PlaceSet& targets) {
+  if (targets.empty()) return;
+  for (const Place holder : holders) changed_ |= add(stored_[holder], targets);
+}
+
+bool Places::is_set_elsewhere(Place place) const {
+  if (place.declaration() == nullptr) return false;
+  const VarDecl* variable = place.variable();
+  if (variable == nullptr || variable->hasGlobalStorage() || isa<ParmVarDecl>(variable)) return true;
+  return !variable->isInitCapture() && !program_.call_graph().functions().contains(place.function());
+}
+
+PlaceSet Places::pointees(const PlaceSet& holders) const {
+  PlaceSet targets;
+  for (const Place holder : holders) {
+    if (const auto found = stored_.find(holder); found != stored_.end()) add(targets, found->second);
+    if (is_set_elsewhere(holder)) add(targets, {{holder.root, std::min(holder.depth + 1, kMaxDepth)}});
+  }
+  return targets;
+}
+
+bool Places::outlives(Place place, const FunctionDecl* function) const {
+  if (place.declaration() == nullptr) return false;
+  const FunctionDecl* owner = place.function();
+  if (owner == function) return place.is_passed_to(function);
+  for (const FunctionDecl* outer = function; outer != nullptr; outer = enclosing_function(outer)) {
+    if (outer == owner) return true;
+  }
+  return owner == nullptr || (is_set_elsewhere(place) && !program_.call_graph().functions().contains(owner));
+}
+
+PlaceSet Places::of(const Expr* expression, const FunctionDecl* function) {
+  if (const auto known = found_.find({expression, function}); known != found_.end()) return known->second;
+  PlaceSet places = find(expression, function);
+  found_[{expression, function}] = places;
+  return places;
+}
+
+PlaceSet Places::held_by(const Expr* expression, const FunctionDecl* function) {
+  if (!expression->isGLValue()) return of(expression, function);
+  return indirection_.holds_pointers(expression->getType()) ? pointees(of(expression, function)) : PlaceSet();
+}
+
+PlaceSet Places::elements_of(const Expr* expression, const FunctionDecl* function) {
+  // A base class may not be a view by name, so the type as written decides.
+  const bool indirect = is_view(expression->getType()) || is_view(expression->IgnoreParenImpCasts()->getType());
+  const PlaceSet places = of(expression, function);
+  return indirect && expression->isGLValue() ? pointees(places) : places;
+}
+
+PlaceSet Places::find(const Expr* expression, const FunctionDecl* function) {
+  if (isa<CXXThisExpr>(expression)) {
+    while (function != nullptr && isLambdaCallOperator(function)) function = enclosing_function(function);
+    return function != nullptr ? PlaceSet{object_of(function)} : PlaceSet();
+  }
+  if (!expression->isGLValue() && !indirection_.holds_pointers(expression->getType())) return {};
+  if (const auto* name = dyn_cast<DeclRefExpr>(expression)) return of_name(name->getDecl(), function);
+  if (const auto* member = dyn_cast<MemberExpr>(expression)) {
+    if (isa<VarDecl>(member->getMemberDecl())) return of_name(member->getMemberDecl(), function);
+    const PlaceSet object = of(member->getBase(), function);
+    return member->getMemberDecl()->getType()->isReferenceType() ? pointees(object) : object;
+  }
+  if (isa<MaterializeTemporaryExpr, CXXNewExpr>(expression)) {
+    const auto* allocation = dyn_cast<CXXNewExpr>(expression);
+    const Expr* value =
+        allocation != nullptr ? allocation->getInitializer() : cast<MaterializeTemporaryExpr>(expression)->getSubExpr();
+    if (value != nullptr) store({{expression, 0}}, of(value, function));
+    return {{expression, 0}};
+  }
+  if (!isa<CallExpr, CXXConstructExpr>(expression)) return of_operator(expression, function);
+  PlaceSet places;
+  for (const Call* call : program_.call_graph().calls_at(function, expression)) {
+    if (call->kind == Call::Kind::written && call->callee != nullptr) add(places, of_result(*call));
+  }
+  return places;
+}
+
+PlaceSet Places::of_name(const ValueDecl* name, const FunctionDecl* function) {
+  PlaceSet places;
+  if (const auto* binding = dyn_cast<BindingDecl>(name); binding && binding->getBinding()) {
+    places = of(binding->getBinding(), function);
+  } else if (const auto* variable = dyn_cast<VarDecl>(name)) {
+    places = {{variable->getCanonicalDecl(), 0}};
+    if (variable->getType()->isReferenceType()) places = pointees(places);
+  }
+  const FunctionDecl* lambda = lambda_with_copy(name, function);
+  if (lambda == nullptr) return places;
+  if (indirection_.holds_pointers(name->getType().getNonReferenceType())) store({object_of(lambda)}, pointees(places));
+  return {object_of(lambda)};
+}
+
+PlaceSet Places::of_operator(const Expr* expression, const FunctionDecl* function) {
+  if (const auto* conversion = dyn_cast<CastExpr>(expression);
+      conversion && conversion->getCastKind() == CK_LValueToRValue) {
+    return held_by(conversion->getSubExpr(), function);
+  }
+  if (const auto* unary = dyn_cast<UnaryOperator>(expression); unary && unary->isPostfix()) {
+    return held_by(unary->getSubExpr(), function);
+  }
+  if (const auto* binary = dyn_cast<BinaryOperator>(expression); binary && !binary->isAdditiveOp()) {
+    return of(binary->isCommaOp() ? binary->getRHS() : binary->getLHS(), function);
+  }
+  if (const auto* opaque = dyn_cast<OpaqueValueExpr>(expression); opaque && opaque->getSourceExpr()) {
+    return of(opaque->getSourceExpr(), function);
+  }
+  // A lambda's body names what it captures, so the closure need not lead there.
+  if (isa<LambdaExpr>(expression)) return {};
+  PlaceSet places;
+  for (const Stmt* child : evaluated_children(expression, program_.context())) {
+    const auto* part = dyn_cast<Expr>(child);
+    if (part == nullptr) continue;
+    const bool read_only = part->isGLValue() && !indirection_.is_writable(part->getType());
+    if (!read_only || !isa<InitListExpr, CXXParenListInitExpr>(expression)) add(places, of(part, function));
+  }
+  return places;
+}
+
+PlaceSet Places::of_result(const Call& call) {
+  if (program_.origin(call.callee) != Origin::user) return of_library_result(call);
+  PlaceSet inside = returned_.lookup(call.callee);
+  if (isa<CXXConstructorDecl>(call.callee)) inside = pointees({object_of(call.callee)});
+  PlaceSet places;
+  for (const Place place : inside) add(places, seen_by_caller(place, call));
+  return places;
+}
+
+PlaceSet Places::of_library_result(const Call& call) {
+  const auto* result = cast<Expr>(call.site);
+  const Operands operands(result);
+  const bool on_object = operands.object != nullptr && !cast<CXXMethodDecl>(call.callee)->getParent()->isEmpty();
+  const llvm::ArrayRef<const Expr*> sources = on_object ? llvm::ArrayRef(operands.object) : operands.arguments;
+  PlaceSet places;
+  if (result->isGLValue()) {
+    // `++i`, `out << x` and `std::max(a, b)` give back an operand.
+    for (const Expr* source : sources) {
+      const QualType type = on_object ? without_pointer(source->getType()) : source->getType();
+      if ((on_object || source->isGLValue()) && is_same_or_derived(type, result->getType(), program_.context())) {
+        add(places, of(source, call.caller));
+      }
+    }
+    if (!places.empty()) return places;
+  }
+  const bool borrows =
+      result->isGLValue() || (is_view(result->getType()) && !library_name(call.callee).ends_with("_shared") &&
+                              standard_class(result->getType()) != "function");
+  for (const Expr* source : sources) {
+    if (!borrows) {
+      add(places, held_by(source, call.caller));
+    } else if (on_object || !source->isGLValue() || indirection_.is_writable(source->getType())) {
+      add(places, elements_of(source, call.caller));
+    }
+  }
+  return places;
+}
+
+const Expr* Places::operand_for(Place place, const Call& call) {
+  if (call.kind != Call::Kind::written || !place.is_passed_to(call.callee)) return nullptr;
+  const Operands operands(call.site);
+  const auto* parameter = dyn_cast_or_null<ParmVarDecl>(place.variable());
+  if (parameter == nullptr) return operands.object;
+  const unsigned index = parameter->getFunctionScopeIndex();
+  return index < operands.arguments.size() ? operands.arguments[index] : nullptr;
+}
+
+PlaceSet Places::seen_by_caller(Place place, const Call& call) {
+  if (!place.is_passed_to(call.callee)) return place.function() == call.callee ? PlaceSet() : PlaceSet{place};
+  PlaceSet places = passed_as(place, call);
+  for (unsigned depth = 1; depth < place.depth; ++depth) places = pointees(places);
+  return places;
+}
+
+PlaceSet Places::passed_as(Place place, const Call& call) {
+  if (const Expr* operand = operand_for(place, call)) return of(operand, call.caller);
+  PlaceSet places;
+  if (call.kind == Call::Kind::destructor) {
+    if (call.site == nullptr) return {object_of(call.caller)};
+    if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(call.site)) {
+      places = {{temporary, 0}};
+      store(places, of(temporary, call.caller));
+    } else if (const auto* declarations = dyn_cast<DeclStmt>(call.site)) {
+      for (const Decl* declaration : declarations->decls()) {
+        if (declaration->getLocation() == call.at) places.push_back({declaration, 0});
+      }
+    }
+  } else if (call.kind == Call::Kind::callback && place.variable() != nullptr && !call.callee->isDefaulted()) {
+    // An algorithm hands the elements of its first range to the user's function.
+    const Operands operands(call.site);
+    const auto* algorithm = dyn_cast<CallExpr>(call.site);
+    if (algorithm != nullptr && algorithm->getDirectCallee() != nullptr &&
+        in_standard_library(algorithm->getDirectCallee()) && !operands.arguments.empty()) {
+      places = elements_of(operands.arguments.front(), call.caller);
+    }
+  }
+  return places;
+}
+
+}  // namespace graphlift

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/PointerUnion.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <map>
+
+#include "analysis/call_graph.h"
+#include "analysis/types.h"
+
+namespace graphlift {
+
+/// Storage, named by where the way to it starts and by how many pointers and references that way follows.
+/// An object, its fields and the elements that it owns are one place.
+struct Place {
+  /// A variable; a method, for its `this`; or the expression that makes a temporary.
+  llvm::PointerUnion<const clang::Decl*, const clang::Expr*> root;
+  unsigned depth = 0;
+
+  const clang::Decl* declaration() const { return root.dyn_cast<const clang::Decl*>(); }
+  const clang::VarDecl* variable() const { return llvm::dyn_cast_or_null<clang::VarDecl>(declaration()); }
+  /// The function whose local variable, parameter or `this` the root is; null for a static and a temporary.
+  const clang::FunctionDecl* function() const;
+  /// Whether it is reached through an argument or the object of `callee`.
+  bool is_passed_to(const clang::FunctionDecl* callee) const;
+
+  bool operator==(const Place& other) const { return root == other.root && depth == other.depth; }
+  bool operator<(const Place& other) const { return root != other.root ? root < other.root : depth < other.depth; }
+};
+
+using PlaceSet = llvm::SmallVector<Place, 2>;
+
+/// What each reference, pointer and view may stand for, whatever the order of the statements.
+class Places {
+ public:
+  explicit Places(const Program& program);
+
+  /// For an lvalue or xvalue, the places that it may be. For a prvalue, those that it may point to.
+  PlaceSet of(const clang::Expr* expression, const clang::FunctionDecl* function);
+  /// What a pointer or view points to; for any other object, the object, with the elements that it owns.
+  PlaceSet elements_of(const clang::Expr* expression, const clang::FunctionDecl* function);
+  /// What a place of the callee is to the caller.
+  PlaceSet seen_by_caller(Place place, const Call& call);
+  /// Whether a place is still there when a call of `function` has returned.
+  bool outlives(Place place, const clang::FunctionDecl* function) const;
+
+  /// The operand of a written call through which the callee reaches a place that is passed to it.
+  static const clang::Expr* operand_for(Place place, const Call& call);
+
+ private:
+  void learn_from(const clang::FunctionDecl* function);
+  void learn_from(const clang::Stmt* node, const clang::FunctionDecl* function);
+  void learn_from(const Call& call);
+  void initialise(const clang::VarDecl* variable, const clang::FunctionDecl* function);
+  void store(const PlaceSet& holders, const PlaceSet& targets);
+
+  PlaceSet find(const clang::Expr* expression, const clang::FunctionDecl* function);
+  PlaceSet of_name(const clang::ValueDecl* name, const clang::FunctionDecl* function);
+  PlaceSet of_operator(const clang::Expr* expression, const clang::FunctionDecl* function);
+  PlaceSet of_result(const Call& call);
+  PlaceSet of_library_result(const Call& call);
+  /// What the pointers inside an expression's value point to.
+  PlaceSet held_by(const clang::Expr* expression, const clang::FunctionDecl* function);
+  PlaceSet pointees(const PlaceSet& holders) const;
+  PlaceSet passed_as(Place place, const Call& call);
+  bool is_set_elsewhere(Place place) const;
+
+  const Program& program_;
+  Indirection indirection_;
+  std::map<Place, PlaceSet> stored_;
+  llvm::DenseMap<const clang::FunctionDecl*, PlaceSet> returned_;
+  llvm::DenseMap<std::pair<const clang::Expr*, const clang::FunctionDecl*>, PlaceSet> found_;
+  bool changed_ = false;
+};
+
+}  // namespace graphlift

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <clang/AST/Type.h>
+#include <llvm/ADT/DenseMap.h>
+
+#include "analysis/program.h"
+
+namespace graphlift {
+
+/// A `bool`, integer, floating or enum type; references are looked through.
+bool is_number(clang::QualType type);
+
+/// The name of a class of the standard library, without template arguments. Empty for any other type.
+llvm::StringRef standard_class(clang::QualType type);
+
+/// Whether a declaration is inside `std` or a namespace of its implementation, at any depth.
+bool in_standard_library(const clang::Decl* declaration);
+
+/// A pointer, or a library class that stands for objects which it does not own: an iterator, a span, a `tie`.
+bool is_view(clang::QualType type);
+
+/// Says which types can lead to storage that may be written.
+class Indirection {
+ public:
+  explicit Indirection(const Program& program) : program_(program) {}
+
+  /// Whether a value of this type may hold a pointer, reference or view through which something can be written.
+  bool holds_pointers(clang::QualType type);
+  /// Whether anything can be written through a reference to this type.
+  bool is_writable(clang::QualType referred);
+
+ private:
+  bool parts_hold_pointers(const clang::CXXRecordDecl* record);
+
+  const Program& program_;
+  llvm::DenseMap<const clang::CXXRecordDecl*, bool> known_;
+};
+
+}  // namespace graphlift

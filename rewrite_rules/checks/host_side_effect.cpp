@@ -1,0 +1,61 @@
+#include <optional>
+
+#include "analysis/library.h"
+#include "analysis/walk.h"
+#include "analysis/writes.h"
+#include "checks/checks.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+std::optional<Refusal> refusal_for(Behaviour behaviour) {
+  switch (behaviour) {
+    case Behaviour::input_output:
+      return Refusal::host_input_output;
+    case Behaviour::clock:
+      return Refusal::host_clock;
+    case Behaviour::random:
+      return Refusal::host_random;
+    case Behaviour::threads:
+      return Refusal::host_threads;
+    case Behaviour::process:
+      return Refusal::host_process;
+    case Behaviour::pure:
+    case Behaviour::unknown:
+      break;
+  }
+  return std::nullopt;
+}
+
+Refusal refusal_for(const Write& write) {
+  const ValueDecl* name = write.innermost().name;
+  const llvm::StringRef type = name != nullptr ? standard_class(name->getType()) : "";
+  if (type.ends_with("stream")) return Refusal::host_stream;
+  return type.ends_with("_engine") ? Refusal::host_random : Refusal::host_object;
+}
+
+}  // namespace
+
+void check_host_side_effect(const Program& program, const Writes& writes, Refusals& refusals) {
+  for (const FunctionDecl* function : program.call_graph().functions()) {
+    for (const Call& call : program.call_graph().calls_in(function)) {
+      // An object whose destructor has an effect is refused for its constructor.
+      if (call.callee == nullptr || call.kind == Call::Kind::destructor) continue;
+      if (program.origin(call.callee) == Origin::user) continue;
+      if (const auto refusal = refusal_for(behaviour_of(call.callee, program))) {
+        refusals.refuse(*refusal, function, call.at, describe(call.callee));
+      }
+    }
+    walk(function, [&](const Stmt* node, SourceLocation at) {
+      if (isa<AtomicExpr>(node)) refusals.refuse(Refusal::host_threads, function, at, "this atomic operation");
+    });
+  }
+  for (const Write* write : writes.escaping(Write::Kind::structure)) {
+    refusals.refuse_through(refusal_for(*write), write->function, write->calls(), write->innermost().at,
+                            write->target());
+  }
+}
+
+}  // namespace graphlift

@@ -1,0 +1,41 @@
+#include "analysis/library.h"
+#include "analysis/writes.h"
+#include "checks/checks.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+/// What the graph functions reach without passing through a `[[graph::pure]]` function, which vouches for its callees.
+llvm::SetVector<const FunctionDecl*> functions_not_vouched_for(const Program& program) {
+  llvm::SetVector<const FunctionDecl*> reached(program.graph_functions().begin(), program.graph_functions().end());
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const Call& call : program.call_graph().calls_in(reached[next])) {
+      if (program.call_graph().functions().contains(call.callee) && !is_pure(call.callee)) reached.insert(call.callee);
+    }
+  }
+  return reached;
+}
+
+}  // namespace
+
+void check_opaque_call(const Program& program, const Writes& writes, Refusals& refusals) {
+  for (const FunctionDecl* function : functions_not_vouched_for(program)) {
+    for (const Call& call : program.call_graph().calls_in(function)) {
+      if (call.callee == nullptr) {
+        refusals.refuse(Refusal::opaque_target, function, call.at, "this pointer");
+        continue;
+      }
+      const Origin origin = program.origin(call.callee);
+      if (origin == Origin::user || behaviour_of(call.callee, program) != Behaviour::unknown) continue;
+      refusals.refuse(origin == Origin::opaque ? Refusal::opaque_call : Refusal::unknown_library_call, function,
+                      call.at, describe(call.callee));
+    }
+  }
+  for (const Write* use : writes.escaping(Write::Kind::invoked)) {
+    refusals.refuse_through(Refusal::opaque_target, use->function, use->calls(), use->innermost().at, use->target());
+  }
+}
+
+}  // namespace graphlift
