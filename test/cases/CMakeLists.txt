@@ -19,4 +19,5 @@ foreach(name IN ITEMS core_app_lu_solve core_app_pagerank core_exits_in_mixed_lo
   list(APPEND gcc_programs ${program})
   graphlift_case_test(gcc/${name} run ${case} ${program})
 endforeach()
-add_custom_target(gcc_cases ALL DEPENDS ${gcc_programs})
+add_custom_target(gcc_cases DEPENDS ${gcc_programs})
+add_dependencies(cases gcc_cases)

@@ -6,14 +6,22 @@ target_compile_options(graphlift_case_options INTERFACE -O0 -UNDEBUG)
 target_link_libraries(graphlift_case_options INTERFACE GraphLift::runtime Threads::Threads)
 
 # Owns the precompiled header that all cases share.
-add_library(graphlift_case_pch OBJECT ${CMAKE_CURRENT_BINARY_DIR}/support/empty.cpp)
+add_library(graphlift_case_pch OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/support/empty.cpp)
 target_link_libraries(graphlift_case_pch PRIVATE graphlift_case_options)
 target_precompile_headers(graphlift_case_pch PRIVATE <graph/graph.hpp>)
+
+# Every change to the transpiler rebuilds every case, so they are built when tests run and not with `all`.
+add_custom_target(cases)
+add_test(NAME cases/build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --config $<CONFIG> --target cases)
+set_tests_properties(cases/build PROPERTIES FIXTURES_SETUP cases RUN_SERIAL ON)
 
 # graphlift_case_test(NAME run|fail|refuse CASE PROGRAM) holds one case to its comments.
 function(graphlift_case_test name kind case program)
   add_test(NAME ${name}
            COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/test/support/run_case.py ${kind} ${case} ${program})
+  if(NOT kind STREQUAL "refuse")
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED cases)
+  endif()
 endfunction()
 
 # graphlift_cases(run|fail|refuse FOLDER) makes each FOLDER/NAME.cpp a test called FOLDER/NAME.
@@ -30,7 +38,8 @@ function(graphlift_cases kind folder)
       set(program ${group}_${name})
       set(sources ${further_sources})
       list(FILTER sources INCLUDE REGEX "/${name}\\.[^/]*$")
-      add_executable(${program} ${case} ${sources})
+      add_executable(${program} EXCLUDE_FROM_ALL ${case} ${sources})
+      add_dependencies(cases ${program})
       set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
       target_link_libraries(${program} PRIVATE graphlift_case_options)
       target_precompile_headers(${program} REUSE_FROM graphlift_case_pch)
