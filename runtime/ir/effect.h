@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <ios>
 #include <span>
 #include <string>
@@ -37,6 +38,8 @@ struct Destination {
 struct Effect {
   Message message;
   std::vector<Destination> destinations;
+  /// For a check that stands for the user's `throw`: what the call does instead of throwing `Error` with the message.
+  std::function<void()> raise{};
 };
 
 }  // namespace graph::ir

@@ -1,0 +1,137 @@
+// Results that come from several paths: those of a twin and of `?:`.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "graph/staging/control.hpp"
+#include "graph/staging/held.hpp"
+
+namespace graph::staging {
+
+/// How a twin passes a `T` by value.
+template <class T>
+using Staged = std::conditional_t<
+    Numeric<T>, Number<T>,
+    std::conditional_t<std::is_void_v<T> || std::is_reference_v<T> || std::is_base_of_v<Tensor, T>, T, Held<T>>>;
+
+/// Stands in for the tensor or number at `candidates[which]`: reads and writes go there.
+const Tensor* either_tensor(const Scalar& which, std::span<const void* const> candidates);
+const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type);
+
+template <class T>
+T& either(const Scalar& which, std::span<const void* const> candidates) {
+  using Plain = std::remove_const_t<T>;
+  const void* chosen = nullptr;
+  if constexpr (Numeric<Plain>) {
+    chosen = either_number(which, candidates, number_type<Plain>());
+  } else if constexpr (std::is_same_v<Plain, Tensor>) {
+    chosen = either_tensor(which, candidates);
+  } else {
+    chosen = candidates[demand(which)];
+  }
+  return *static_cast<T*>(const_cast<void*>(chosen));
+}
+
+/// A result that each path sets once.
+template <class T>
+class Slot {
+ public:
+  template <class Source>
+  void set(const Source& source) {
+    const Held<T> value = hold<T>(source);
+    if (value_) {
+      assign(value_->object, value.object);
+    } else {
+      value_.emplace(value).holding.backdate(marker_.holding);
+    }
+    name(value_->object, "the result");
+  }
+
+  Staged<T> take() {
+    if constexpr (Numeric<T>) {
+      return get(value_->object);
+    } else {
+      return Staged<T>(value_->object);
+    }
+  }
+
+ private:
+  Held<bool> marker_;
+  std::optional<Held<T>> value_;
+};
+
+template <class T>
+class Slot<T&> {
+ public:
+  void set(T& referent) {
+    std::size_t index = 0;
+    while (index < candidates_.size() && candidates_[index] != &referent) ++index;
+    if (index == candidates_.size()) candidates_.push_back(&referent);
+    at(which_.object) = static_cast<unsigned>(index);
+  }
+  T& take() { return either<T>(get(which_.object).scalar(), candidates_); }
+
+ private:
+  Held<unsigned> which_{uninitialised};
+  std::vector<const void*> candidates_;
+};
+
+template <>
+class Slot<void> {
+ public:
+  void take() {}
+};
+
+/// `condition ? first() : second()`.
+template <class T, class First, class Second>
+Staged<T> choose(const Number<bool>& condition, const First& first, const Second& second) {
+  Slot<T> slot;
+  const auto arm = [&slot](const auto& evaluate) {
+    if constexpr (std::is_void_v<decltype(evaluate())>) {
+      evaluate();
+    } else {
+      slot.set(evaluate());
+    }
+    return false;
+  };
+  if (if_(condition, [&] { return arm(first); }, [&] { return arm(second); })) end_path();
+  return slot.take();
+}
+
+/// Where a function is written.
+struct Definition {
+  const char* name;
+  const char* file;
+  int line;
+};
+
+/// Runs a twin's body, and joins its returns.
+void run_frame(const Definition& definition, bool returns_value, Code body);
+bool return_();
+
+template <class Result>
+class Frame {
+ public:
+  Frame(const char* name, const char* file, int line) : definition_{name, file, line} {}
+
+  Staged<Result> run(Code body) {
+    run_frame(definition_, !std::is_void_v<Result>, body);
+    return slot_.take();
+  }
+
+  template <class Source>
+  bool give(Source&& value) {
+    slot_.set(value);
+    return return_();
+  }
+
+ private:
+  Definition definition_;
+  Slot<Result> slot_;
+};
+
+}  // namespace graph::staging

@@ -1,0 +1,196 @@
+// Local objects while tracing. A staged number is not in its object's bytes, so whatever contains numbers lives in a
+// `Held`, which tells the trace when it is made, copied and destroyed. `auto&& x = hold<T>(...).object` lives exactly
+// as long as `T x = ...` would.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "graph/staging/number.hpp"
+#include "graph/staging/walk.hpp"
+
+namespace graph::staging {
+
+/// Lets an array type be written where a name is needed.
+template <class T>
+using Type = T;
+
+/// Keeps an object on the trace's list of those alive.
+class Holding {
+ public:
+  explicit Holding(Object object);
+  Holding(const Holding&) = delete;
+  Holding& operator=(const Holding&) = delete;
+  ~Holding();
+
+  /// Gives the object's first numbers the values of the parts' numbers.
+  void copy_numbers(std::initializer_list<Object> parts) const;
+  void set_number(const Scalar& value) const;
+  /// Marks its numbers as not initialised, so that a path that leaves them so does not spoil a join.
+  void unset_numbers() const;
+  /// Treats the object as made when `elder` was, and as assigned just now. So a result outlives the branch it comes
+  /// from.
+  void backdate(const Holding& elder) const;
+
+  struct Record;
+
+ private:
+  Record* record_;  ///< The trace's.
+};
+
+inline constexpr struct FromParts {
+} parts;
+inline constexpr struct Uninitialised {
+} uninitialised;
+
+/// Copies bytes and tensors, of built-in arrays too.
+template <class T>
+void copy_plain(T& to, const T& from) {
+  if constexpr (std::is_array_v<T>) {
+    for (std::size_t i = 0; i < std::extent_v<T>; ++i) copy_plain(to[i], from[i]);
+  } else if constexpr (std::is_copy_assignable_v<T>) {
+    to = from;
+  } else {
+    std::destroy_at(&to);  // It has const members.
+    std::construct_at(&to, from);
+  }
+}
+
+template <class T>
+class Held {
+ public:
+  Held() : object{} {}
+  explicit Held(Uninitialised /*tag*/) : object{} { holding.unset_numbers(); }
+  explicit Held(const T& source)
+    requires(!std::is_array_v<T>)
+      : object(source) {
+    holding.copy_numbers({Object::of(source)});
+  }
+  explicit Held(const T& source)
+    requires std::is_array_v<T>
+      : object{} {
+    copy_plain(object, source);
+    holding.copy_numbers({Object::of(source)});
+  }
+  Held(const Held& other) : Held(other.object) {}
+  Held& operator=(const Held&) = delete;
+
+  template <class U>
+  explicit Held(const Number<U>& value) : object{} {
+    holding.set_number(value.scalar());
+  }
+
+  /// `T{elements...}`.
+  template <class... Elements>
+    requires(!std::is_array_v<T>)
+  Held(FromParts /*tag*/, const Held<Elements>&... elements) : object{elements.object...} {
+    holding.copy_numbers({Object::of(elements.object)...});
+  }
+  template <class... Elements>
+    requires std::is_array_v<T>
+  Held(FromParts /*tag*/, const Held<Elements>&... elements) : object{} {
+    std::size_t i = 0;
+    (copy_plain(object[i++], elements.object), ...);
+    holding.copy_numbers({Object::of(elements.object)...});
+  }
+
+  T object;
+  Holding holding{Object::of(object)};
+};
+
+/// Makes the object's numbers known and writes them into its bytes, where code that was not converted reads them.
+void synchronise(Object object);
+/// Before code that was not converted changes an object. Unrolls the loops around, or throws under a tensor condition.
+void surrender(Object object);
+/// Returns false, having done nothing, when the two differ in structure.
+bool assign_leaves(Object to, Object from);
+void copy_numbers(Object to, Object from);
+/// Names the object's tensors in messages.
+void name_leaves(Object object, const char* name);
+
+template <class T>
+T&& synced(T&& object) {
+  synchronise(Object::of(object));
+  return std::forward<T>(object);
+}
+
+template <class T>
+T&& mutated(T&& object) {
+  surrender(Object::of(object));
+  return std::forward<T>(object);
+}
+
+template <class T>
+T host(const Held<T>& held) {
+  return synced(held.object);
+}
+
+template <class T>
+void name(const T& object, const char* name) {
+  name_leaves(Object::of(object), name);
+}
+
+/// The implicit conversion to `T` of a `Number`, a `Held` or any object, keeping what is staged.
+template <class T, class Source>
+Held<T> hold(const Source& source) {
+  if constexpr (std::is_same_v<Source, T>) {
+    return Held<T>(source);
+  } else if constexpr (kIsInstance<Source, Held>) {
+    return hold<T>(source.object);
+  } else if constexpr (Numeric<Source>) {
+    return hold<T>(get(source));
+  } else if constexpr (kIsInstance<Source, Number> && Numeric<T>) {
+    return Held<T>(cast<T>(source));
+  } else if constexpr (kIsInstance<Source, Number> && std::is_base_of_v<Tensor, T>) {
+    return Held<T>(tensor(source));
+  } else if constexpr (std::is_base_of_v<Tensor, Source> && std::is_same_v<T, bool>) {
+    return Held<T>(truth(source));
+  } else if constexpr (TupleLike<T> && TupleLike<Source>) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return Held<T>{parts, hold<std::remove_cv_t<std::tuple_element_t<I, T>>>(std::get<I>(source))...};
+    }(std::make_index_sequence<std::tuple_size_v<T>>{});
+  } else if constexpr (kIsInstance<T, std::optional> && kIsInstance<Source, std::optional>) {
+    return source ? hold<T>(*source) : Held<T>();
+  } else if constexpr (kIsInstance<T, std::optional> && !std::is_same_v<Source, std::nullopt_t>) {
+    return Held<T>{parts, hold<typename T::value_type>(source)};
+  } else if constexpr (kIsInstance<Source, Number>) {
+    return Held<T>(T(host(source)));
+  } else if constexpr (std::is_null_pointer_v<Source> || std::is_same_v<Source, std::nullopt_t>) {
+    return Held<T>();
+  } else {
+    return Held<T>(static_cast<T>(synced(source)));
+  }
+}
+
+/// Assignment of a whole object: leaf by leaf where the structure stays, which staged control allows.
+template <class T>
+T& assign(T& to, const T& from) {
+  if (!assign_leaves(Object::of(to), Object::of(from))) {
+    const Held<T> value(from);
+    surrender(Object::of(to));
+    copy_plain(to, value.object);
+    copy_numbers(Object::of(to), Object::of(value.object));
+  }
+  return to;
+}
+
+/// The left side of such an assignment. As an operator, it has the right side evaluated first.
+template <class T>
+struct Whole {
+  T& operator=(const Held<T>& value) const {  // NOLINT(misc-unconventional-assign-operator): stands for the object.
+    return assign(object, value.object);
+  }
+  T& object;
+};
+
+template <class T>
+Whole<T> whole(T& object) {
+  return {object};
+}
+
+}  // namespace graph::staging

@@ -1,0 +1,263 @@
+// Staged forms of library functions. `rewrite_rules/rules/staged_forms.cpp` says which call becomes which.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <limits>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include "graph/ops.hpp"
+#include "graph/print.hpp"
+#include "graph/staging/frame.hpp"
+#include "graph/staging/held.hpp"
+
+namespace graph::staging {
+
+// <cmath> and <cstdlib>.
+
+template <class T>
+Number<T> math(const char* function, const Number<T>& x) {
+  return Number<T>(compute(function, x.scalar(), nullptr));
+}
+
+template <class T>
+Number<T> math(const char* function, const Number<T>& a, const Number<T>& b) {
+  return Number<T>(compute(function, a.scalar(), &b.scalar()));
+}
+
+template <class T>
+Number<T> abs(const Number<T>& x) {
+  return Number<T>(compute(Operator::abs, x.scalar()));
+}
+
+template <class T>
+Number<bool> isnan(const Number<T>& x) {
+  return x != x;  // NOLINT(misc-redundant-expression): only NaN differs from itself.
+}
+
+template <class T>
+Number<bool> isinf(const Number<T>& x) {
+  return abs(x) == std::numeric_limits<T>::infinity();
+}
+
+template <class T>
+Number<bool> isfinite(const Number<T>& x) {
+  return abs(x) < std::numeric_limits<T>::infinity();
+}
+
+template <class T>
+Number<bool> isnormal(const Number<T>& x) {
+  return isfinite(x) & (abs(x) >= std::numeric_limits<T>::min());
+}
+
+template <class T>
+Number<bool> signbit(const Number<T>& x) {
+  return math("copysign", Number<T>(1), x) < T{0};
+}
+
+template <class T>
+Number<T> fma(const Number<T>& a, const Number<T>& b, const Number<T>& c) {
+  return a * b + c;
+}
+
+template <class T>
+Number<T> hypot(const Number<T>& a, const Number<T>& b, const Number<T>& c) {
+  return math("hypot", math("hypot", a, b), c);
+}
+
+template <class T>
+Number<T> lerp(const Number<T>& a, const Number<T>& b, const Number<T>& t) {
+  return choose<T>(t == T{1}, [&] { return b; }, [&] { return a + t * (b - a); });
+}
+
+/// In three steps, since the power of two alone may be out of range where the result is not.
+template <class T>
+Number<T> ldexp(const Number<T>& x, const Number<int>& exponent) {
+  const Number<T> limit = T{3} * (std::numeric_limits<T>::max_exponent - 2);
+  const Number<T> total = math("fmax", math("fmin", cast<T>(exponent), limit), -limit);
+  const Number<T> third = math("trunc", total / T{3});
+  return x * math("exp2", third) * math("exp2", third) * math("exp2", total - third - third);
+}
+
+// <algorithm> and <utility>, on numbers and on tensors of one element.
+
+template <class T>
+Number<bool> less(const T& a, const T& b) {
+  if constexpr (Numeric<T>) {
+    return get(a) < get(b);
+  } else {
+    return truth(a < b);
+  }
+}
+
+template <class T>
+const T& pick(const Number<bool>& second, const T& a, const T& b) {
+  const void* const candidates[] = {&a, &b};
+  return either<const T>(second.scalar(), candidates);
+}
+
+template <class T>
+const T& min(const T& a, const T& b) {
+  return pick(less(b, a), a, b);
+}
+
+template <class T>
+const T& max(const T& a, const T& b) {
+  return pick(less(a, b), a, b);
+}
+
+template <class T>
+const T& clamp(const T& x, const T& low, const T& high) {
+  return min(max(x, low), high);
+}
+
+/// `std::min({...})` and `std::max({...})`.
+template <class T, std::size_t N>
+Staged<T> extreme(const T& (*better)(const T&, const T&), const Held<T[N]>& list) {
+  Slot<T> best;
+  best.set(list.object[0]);
+  for (std::size_t i = 1; i < N; ++i) best.set(better(hold<T>(best.take()).object, list.object[i]));
+  return best.take();
+}
+
+template <class T>
+Staged<T> exchange(T& object, const Held<T>& value) {
+  Slot<T> before;
+  before.set(object);
+  assign(object, value.object);
+  return before.take();
+}
+
+template <class T>
+void swap(T& a, T& b) {
+  const Held<T> first(a);
+  assign(a, b);
+  assign(b, first.object);
+}
+
+/// `std::tie(targets...) = source`.
+template <class... Targets>
+struct Tied {
+  template <class Source>
+  void operator=(const Held<Source>& source) const {  // NOLINT(misc-unconventional-assign-operator): a statement.
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (set(std::get<I>(targets), std::get<I>(source.object)), ...);
+    }(std::index_sequence_for<Targets...>{});
+  }
+
+  template <class T, class Value>
+  static void set(T& target, const Value& value) {
+    if constexpr (!std::is_const_v<T>) assign(target, hold<T>(value).object);  // Only `std::ignore` is const.
+  }
+
+  std::tuple<Targets&...> targets;
+};
+
+template <class... Targets>
+Tied<Targets...> tie(Targets&... targets) {
+  return {{targets...}};
+}
+
+// Containers.
+
+[[noreturn]] void fail_out_of_range(std::int64_t index, std::size_t size);
+
+/// `container[index]`. Tracing also visits code that a run would skip, where the index may be out of range.
+template <class Container>
+decltype(auto) element(Container&& container, std::int64_t index) {
+  const std::size_t size = std::size(container);
+  if (index < 0 || static_cast<std::size_t>(index) >= size) fail_out_of_range(index, size);
+  return container[static_cast<std::size_t>(index)];
+}
+
+template <class Container>
+Container&& filled(Container&& container) {
+  if (std::empty(container)) fail_out_of_range(0, 0);
+  return std::forward<Container>(container);
+}
+
+[[noreturn]] void fail_null_pointer();
+
+template <class T>
+T& pointee(T* pointer) {
+  if (pointer == nullptr) fail_null_pointer();
+  return *pointer;
+}
+
+/// Runs `change`, which adds `added` to the end of a container or drops elements there, and keeps the numbers staged.
+void change_end(Object container, Callback<void> change, std::initializer_list<Object> added);
+
+template <class T>
+void push_back(std::vector<T>& vector, const Held<T>& value) {
+  change_end(Object::of(vector), [&] { vector.push_back(value.object); }, {Object::of(value.object)});
+}
+
+template <class T>
+void pop_back(std::vector<T>& vector) {
+  change_end(Object::of(vector), [&] { filled(vector).pop_back(); }, {});
+}
+
+template <class T>
+void clear(std::vector<T>& vector) {
+  change_end(Object::of(vector), [&] { vector.clear(); }, {});
+}
+
+template <class T, std::size_t N>
+void fill(std::array<T, N>& array, const Held<T>& value) {
+  for (T& each : array) assign(each, value.object);
+}
+
+/// `std::vector<T>(count, value)`.
+template <class T>
+Held<std::vector<T>> repeated(std::size_t count, const Held<T>& value) {
+  Held<std::vector<T>> vector(std::vector<T>(count, value.object));
+  for (T& each : vector.object) assign(each, value.object);
+  return vector;
+}
+
+// GraphLift's own functions that take numbers.
+
+template <class T>
+void add_to_line(detail::Printer& printer, const T& argument) {
+  if constexpr (Numeric<T>) {
+    add_to_line(printer, get(argument));
+  } else if constexpr (kIsInstance<T, Number>) {
+    using Plain = typename T::value_type;
+    if (argument.scalar().staged == nullptr) {
+      printer.add(host(argument));
+    } else if constexpr (std::is_enum_v<Plain> && !std::is_convertible_v<Plain, int>) {
+      printer.add(host(argument));
+    } else if constexpr (sizeof(Plain) == 1 && !std::is_same_v<Plain, bool>) {
+      printer.add_character(tensor(argument));
+    } else {
+      printer.add(tensor(argument));
+    }
+  } else if constexpr (std::is_same_v<T, Shape>) {
+    printer.add(synced(argument));
+  } else {
+    printer.add(argument);
+  }
+}
+
+template <class... Arguments>
+void print(const Arguments&... arguments) {
+  detail::Printer printer;
+  (add_to_line(printer, arguments), ...);
+  printer.finish();
+}
+
+/// `graph::tensor(vector, shape)`.
+template <class T>
+Tensor tensor_of(const std::vector<T>& numbers, const Shape& shape = {-1}) {
+  bool known = true;
+  for (const T& number : numbers) known = known && get(number).scalar().staged == nullptr;
+  if (known) return graph::tensor(synced(numbers), shape);
+  std::vector<Tensor> scalars;
+  scalars.reserve(numbers.size());
+  for (const T& number : numbers) scalars.push_back(tensor(get(number)));
+  return reshape(astype(stack(scalars), dtype_of<T>()), shape);
+}
+
+}  // namespace graph::staging

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "graph/staging/control.hpp"
+#include "trace/trace.h"
+
+namespace graph::trace {
+
+/// Like `staging::if_`, but a condition on arguments is staged too, where that would guard it.
+bool branch(Trace& trace, const Scalar& condition, staging::Code then_code, staging::Code else_code);
+
+}  // namespace graph::trace

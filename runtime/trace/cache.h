@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trace/traced_call.h"
+
+/// One graph function's traces. Any number of threads may use it at once.
+struct graph::staging::Function::Cache {
+ public:
+  static constexpr std::size_t kCapacity = 256;
+  static constexpr std::size_t kTracesBeforeWarning = 16;
+
+  struct Statistics {
+    std::uint64_t calls = 0, traces = 0, nodes = 0;
+    std::string backend;
+  };
+
+  explicit Cache(const Definition& function) : function_(function), name_(function.name) {}
+
+  /// The trace that serves the call, made now if there is none. Leaves `signature` holding that trace's leaves.
+  std::shared_ptr<const trace::TracedCall> find_or_trace(std::span<const Root> arguments, trace::Twin twin,
+                                                         trace::Signature& signature);
+
+  /// Compiles this function for a back end other than the default one. Call it before the function is.
+  void use_backend(backends::Backend& backend) { backend_ = &backend; }
+
+  /// Kept here, since the report may be written after the function's library is unloaded.
+  const std::string& name() const { return name_; }
+  Statistics statistics() const;
+
+ private:
+  std::shared_ptr<const trace::TracedCall> find(trace::Signature& signature);
+  void warn_of_retracing(std::span<const Root> arguments) const;
+
+  const Definition function_;
+  const std::string name_;
+  backends::Backend* backend_ = nullptr;
+  mutable std::mutex mutex_;
+  std::mutex tracing_;  ///< So that threads that race to one trace make it once.
+  std::vector<std::shared_ptr<const trace::TracedCall>> traces_;  ///< The most recently used first.
+  Statistics statistics_;
+};

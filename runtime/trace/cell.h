@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/detail/contents.hpp"
+#include "graph/staging/number.hpp"
+#include "ir/graph.h"
+
+namespace graph::trace {
+
+using detail::Array;
+using detail::Contents;
+using staging::NumberType;
+using staging::Origin;
+using staging::Scalar;
+
+inline Origin join(const Origin& a, const Origin& b) { return b.kind > a.kind ? b : a; }
+inline Origin loop_origin(std::uint64_t loop) { return {Origin::Kind::loop, loop}; }
+inline constexpr Origin kTensorOrigin{Origin::Kind::tensor};
+
+inline ir::Type type_of(const Contents& contents) {
+  return contents.staged != nullptr ? contents.staged->type : ir::type_of(contents.array);
+}
+
+/// Why paths that joined left a variable without one value. It is an error only when the variable is read.
+struct Poison {
+  std::string message;  ///< With its file and line.
+  Origin control;       ///< What chose between the paths.
+  /// The loop whose entry and back edge disagree, if that is the join.
+  std::optional<std::uint64_t> carried_by;
+};
+
+/// What a tensor or number holds at one point of the trace.
+struct State {
+  enum class Kind : std::uint8_t {
+    unset,     ///< Not initialised. Reading it would be undefined, so a join takes the other side.
+    empty,     ///< An empty tensor.
+    input,     ///< What the caller's object held when the call began.
+    value,     ///< `contents`.
+    poisoned,  ///< `poison`. If the object is the caller's, each path has already stored its value there.
+  };
+
+  static State of(Contents contents, Origin origin = {}) { return {Kind::value, std::move(contents), origin}; }
+
+  Kind kind = Kind::unset;
+  Contents contents{};
+  Origin origin{};
+  std::shared_ptr<const Poison> poison{};
+};
+
+inline bool same(const State& a, const State& b) {
+  return a.kind == b.kind && a.poison == b.poison && a.contents.staged == b.contents.staged &&
+         a.contents.weak == b.contents.weak && a.contents.array.identical(b.contents.array);
+}
+
+/// What a conditional lvalue refers to: `candidates[which]`.
+struct Choice {
+  Scalar which;
+  std::vector<const void*> candidates;
+};
+
+/// The trace's record of one tensor or number in memory.
+struct Cell {
+  const void* address = nullptr;
+  std::optional<NumberType> number;  ///< Nothing for a tensor.
+  State state;
+  /// When it came to be, on the trace's clock. A region's writes to older cells are what the region changes.
+  std::uint64_t birth = 0;
+  bool alive = true;
+  std::size_t journalled = 0;  ///< One past its latest entry in the journal.
+  std::string name;
+
+  std::optional<std::size_t> leaf;  ///< For the caller's objects, the position among the call's leaves.
+  std::optional<State> input;       ///< What `Kind::input` stands for, once that has been read.
+  std::unique_ptr<Choice> choice;   ///< If set, the cell has no state of its own.
+};
+
+using CellPtr = std::shared_ptr<Cell>;
+
+struct Change {
+  CellPtr cell;
+  State state;
+};
+
+}  // namespace graph::trace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "trace/signature.h"
+
+namespace graph::trace {
+
+/// What a trace assumed of the numbers among its inputs: that some expressions over them keep their values.
+/// A branch on `n > 0` guards that comparison, not `n`, so it costs two traces however many values `n` takes.
+class Guards {
+ public:
+  struct Mark {
+    std::size_t steps, guards;
+  };
+
+  /// Evaluates a value that depends on inputs and constants alone, and requires that result of later calls.
+  Array require(const ir::Value* value, std::span<const Leaf> leaves);
+  /// The position of a leaf behind the first guard that fails, or nothing when all hold.
+  std::optional<std::size_t> violation(std::span<const Leaf> leaves) const;
+
+  /// `value` is the graph's input for that leaf.
+  void note_input(const ir::Value* value, std::size_t leaf) { inputs_[value] = leaf; }
+  /// `result` only hands `source` out of a region.
+  void note_forward(const ir::Value* result, const ir::Value* source) { forwards_[result] = source; }
+
+  Mark mark() const { return {steps_.size(), guards_.size()}; }
+  void truncate(const Mark& mark);
+
+ private:
+  struct Step {
+    const ir::Value* source = nullptr;  ///< Of use only while tracing.
+    ir::Op op = ir::Op::constant;
+    ir::Attributes attributes{};
+    ir::Type type{};
+    std::vector<std::size_t> operands{};
+    std::optional<std::size_t> leaf{};  ///< The leaf that it reads, or for a primitive one that it depends on.
+    Array traced{};                     ///< Its value in the call that was traced.
+  };
+
+  std::size_t step_for(const ir::Value* value, std::span<const Leaf> leaves);
+  template <class ValueOf>
+  static Array evaluate(const Step& step, std::span<const Leaf> leaves, const ValueOf& value_of);
+
+  std::vector<Step> steps_;
+  std::vector<std::size_t> guards_;
+  std::unordered_map<const ir::Value*, std::size_t> inputs_, positions_;
+  std::unordered_map<const ir::Value*, const ir::Value*> forwards_;
+};
+
+}  // namespace graph::trace

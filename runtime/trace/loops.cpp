@@ -1,0 +1,169 @@
+// `while`, `do`, `for` and range-`for`. A loop is rotated: one test before the loop node, and one at its body's end.
+// So when the first test is known to hold, what the body assigns has a value after the loop.
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "graph/error.hpp"
+#include "graph/ops.hpp"
+#include "graph/staging/control.hpp"
+#include "tensor/access.h"
+#include "tensor/raise.h"
+#include "trace/branches.h"
+#include "trace/hash.h"
+#include "trace/loop_node.h"
+#include "trace/scope.h"
+
+namespace graph::staging {
+namespace {
+
+using trace::Scope;
+using trace::Trace;
+using trace::Unrolling;
+
+/// Unrolling a loop that only a tensor ends would never stop. One that a counter also ends gets this many trips.
+constexpr std::size_t kMaxTripsUnderTensorControl = 2000;
+
+class Loop {
+ public:
+  Loop(Site site, Condition condition, Callback<void> step, Code body)
+      : trace_(Trace::current()),
+        line_(site.line),
+        key_(trace::mix(trace::mix(trace_.calls.back().path, site.line), site.ordinal)),
+        condition_(condition),
+        step_(step),
+        body_(body) {}
+
+  bool run(bool tests_first) { return run(tests_first, trace_.pins.unrolling(key_)); }
+
+  bool run(bool tests_first, Unrolling unrolling) {
+    line(line_);
+    return Scope(trace_, Scope::Kind::breakable).run([&] {
+      if (tests_first && exits(unrolling)) return true;
+      if (unrolling == Unrolling::whole) return unroll();
+      if (unrolling == Unrolling::first_trip && (trip() || exits(Unrolling::none))) return true;
+      trace_loop_node(trace_, key_, ends_by_, [&] { return trip() || exits(Unrolling::none); });
+      return true;
+    });
+  }
+
+ private:
+  bool unroll() {
+    for (std::size_t trips = 0;; ++trips) {
+      try {
+        if (trip() || exits(Unrolling::whole)) return true;
+        check_limits(trips);
+      } catch (const Error&) {
+        // Unrolling was only an attempt to get past that error.
+        const bool is_hopeless = tensor_may_end_it() || trace_.unrolled_trips > trace::kMaxUnrolledTrips;
+        if (is_hopeless && trace_.pins.first_error) throw Error(*trace_.pins.first_error);
+        throw;
+      }
+    }
+  }
+
+  void check_limits(std::size_t trips) {
+    line(line_);
+    if (trips > kMaxTripsUnderTensorControl && tensor_may_end_it()) {
+      detail::raise(
+          "a tensor ends this loop, but its body needs the host: it changes a container, or uses a number "
+          "that the loop changes as a shape or a container's index; use tensors instead");
+    }
+    if (++trace_.unrolled_trips > trace::kMaxUnrolledTrips) {
+      detail::raise("this loop needs the host, and unrolling takes more than ", trace::kMaxUnrolledTrips,
+                    " trips; index tensors, not host containers, with its counter");
+    }
+  }
+
+  bool tensor_may_end_it() const {
+    return std::ranges::any_of(trace_.scopes, [this](const Scope* scope) {
+      return scope->staged && scope->start.clock > began_ && scope->control.kind == Origin::Kind::tensor;
+    });
+  }
+
+  /// The body and the step. Returns true when no path goes on to the next test.
+  bool trip() {
+    line(line_);
+    if (Scope(trace_, Scope::Kind::trip).run(body_)) return true;
+    line(line_);
+    step_();
+    return false;
+  }
+
+  /// Tests the condition and leaves the loop where it fails. Returns true when it is known to fail.
+  bool exits(Unrolling unrolling) {
+    line(line_);
+    const bool on_host = unrolling != Unrolling::none;
+    Scalar holds = test(on_host ? std::nullopt : std::optional(key_));
+    const Origin::Kind kind = holds.origin.kind;
+    if (kind == Origin::Kind::argument ? on_host : kind == Origin::Kind::loop && unrolling == Unrolling::whole) {
+      holds = Number<bool>(demand(holds) != 0).scalar();
+    } else if (kind == Origin::Kind::argument) {
+      holds.origin = trace::loop_origin(key_);
+    }
+    ends_by_ = trace::join(ends_by_, holds.origin);
+    return trace::branch(trace_, holds, [] { return false; }, [] { return break_(); });
+  }
+
+  Scalar test(std::optional<std::uint64_t> staged_loop) {
+    struct Restore {
+      ~Restore() { slot = before; }
+      std::optional<std::uint64_t>& slot;
+      std::optional<std::uint64_t> before;
+    } const restore{trace_.testing_loop, std::exchange(trace_.testing_loop, staged_loop)};
+    return condition_().scalar();
+  }
+
+  Trace& trace_;
+  int line_;
+  std::uint64_t key_;
+  Condition condition_;
+  Callback<void> step_;
+  Code body_;
+  Origin ends_by_;
+  std::uint64_t began_ = trace_.memory.tick();
+};
+
+template <class Counter>
+bool count_to(Site site, const Number<Counter>& count, Callback<bool, const Number<Counter>&> body) {
+  Held<Counter> counter;
+  return for_(
+      site, [&] { return get(counter.object) < count; }, [&] { ++at(counter.object); },
+      [&] { return body(get(counter.object)); });
+}
+
+}  // namespace
+
+bool for_(Site site, Condition condition, Callback<void> step, Code body) {
+  return Loop(site, condition, step, body).run(true);
+}
+
+bool while_(Site site, Condition condition, Code body) {
+  return for_(site, condition, [] {}, body);
+}
+
+bool do_(Site site, Code body, Condition condition) {
+  return Loop(site, condition, [] {}, body).run(false);
+}
+
+bool unrolled(Site site, Callback<bool> more, Callback<void> step, Code body) {
+  return Loop(site, [&] { return Number<bool>(more()); }, step, body).run(true, Unrolling::whole);
+}
+
+bool for_each(Site site, const Tensor& tensor, Callback<bool, Tensor> body) {
+  (void)tensor.begin();  // Throws as eager code does for a tensor without axes.
+  return count_to<std::int64_t>(site, tensor.shape(0),
+                                [&](const Number<std::int64_t>& i) { return body(tensor[staging::tensor(i)]); });
+}
+
+bool for_each(Site site, const Range& range, Callback<bool, Tensor> body) {
+  return count_to<std::uint64_t>(site, item<std::uint64_t>(range.count()), [&](const Number<std::uint64_t>& i) {
+    const detail::Contents start = detail::read(range.start());
+    const DType dtype = trace::type_of(start).dtype;
+    detail::Contents value = detail::read(range.start() + astype(staging::tensor(i), dtype) * range.step());
+    value.weak = start.weak;
+    return body(detail::make_tensor(std::move(value)));
+  });
+}
+
+}  // namespace graph::staging

@@ -1,0 +1,217 @@
+#include "trace/objects.h"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <utility>
+
+#include "graph/staging/library.hpp"
+#include "tensor/raise.h"
+#include "trace/layout.h"
+#include "trace/numbers.h"
+#include "trace/scope.h"
+
+namespace graph::trace {
+namespace {
+
+Holder* find_owner(Trace& trace, const void* address) {
+  // Most objects that are changed are whole variables, which need no walk. Newer objects are the likelier.
+  for (auto holder = trace.holders.rbegin(); holder != trace.holders.rend(); ++holder) {
+    if (holder->object.address == address) return &*holder;
+  }
+  for (auto holder = trace.holders.rbegin(); holder != trace.holders.rend(); ++holder) {
+    const Layout layout(holder->object);
+    if (std::ranges::count(layout.nodes, address) + std::ranges::count(layout.leaves, address, &Leaf::address) > 0) {
+      return &*holder;
+    }
+  }
+  return nullptr;
+}
+
+const CellPtr& track(Trace& trace, Holder& owner, const Leaf& number, State state) {
+  owner.cells.push_back(number.address);
+  return trace.memory.create(number.address, number.number, std::move(state), owner.birth);
+}
+
+void track_all(Trace& trace, Holder& owner) {
+  for (const Leaf& number : Layout(owner.object).numbers) {
+    if (!trace.memory.find(number.address)) track(trace, owner, number, State::of({number.contents()}));
+  }
+}
+
+/// Removes the cells of the numbers, and returns their states; nothing for those that had none.
+std::vector<std::optional<State>> untrack(Trace& trace, Holder& owner, std::span<const Leaf> numbers) {
+  std::vector<std::optional<State>> states;
+  for (const Leaf& number : numbers) {
+    const CellPtr cell = trace.memory.find(number.address);
+    states.push_back(cell ? std::optional(cell->state) : std::nullopt);
+    trace.memory.destroy(number.address);
+  }
+  std::erase_if(owner.cells, [&](const void* address) { return !trace.memory.find(address); });
+  return states;
+}
+
+/// Appends what must follow the numbers of `source` into a copy of its bytes.
+void add_number_states(Trace& trace, const staging::Object& source, std::vector<std::optional<State>>& states) {
+  for (const Leaf& number : Layout(source).numbers) {
+    states.push_back(trace.memory.find(number.address) ? std::optional(trace.state_at(number)) : std::nullopt);
+  }
+}
+
+void give_number_states(Trace& trace, Holder& owner, const staging::Object& object,
+                        std::span<std::optional<State>> states) {
+  if (std::ranges::none_of(states, [](const auto& state) { return state.has_value(); })) return;
+  const Layout layout(object);
+  for (std::size_t i = 0; i < std::min(states.size(), layout.numbers.size()); ++i) {
+    if (std::optional<State>& state = states[i]) track(trace, owner, layout.numbers[i], std::move(*state));
+  }
+}
+
+/// The owner of an object whose structure is about to change, which cannot be undone or made conditional.
+Holder& owner_under_host_control(Trace& trace, const staging::Object& object) {
+  Holder* owner = find_owner(trace, object.address);
+  if (owner == nullptr || owner->is_callers) {
+    detail::raise(
+        "this changes a container, string or pointer that outlives the call, or hands the caller's numbers "
+        "to a library function that writes them; that would happen only while tracing");
+  }
+  Origin control;
+  for (const Scope* scope : trace.scopes) {
+    if (scope->staged && scope->start.clock > owner->birth) control = join(control, scope->control);
+  }
+  if (control.kind == Origin::Kind::loop) trace.pins.unroll(control.loop, Unrolling::whole);
+  if (control.kind != Origin::Kind::host) {
+    detail::raise(
+        "a tensor decides whether this happens, but only the host can change a size, a text, a pointer or "
+        "whether an optional has a value; keep the structure the same on every path");
+  }
+  return *owner;
+}
+
+/// Names leaves as the user would spell them, as far as fields go.
+class Namer final : public staging::Walker {
+ public:
+  Namer(Trace& owner, const char* name) : trace_(owner), name_(name) {}
+
+ private:
+  void tensor(const Tensor& tensor) override {
+    const CellPtr& cell = trace_.memory.find(&tensor);
+    if (!cell || (cell->leaf && !cell->name.empty())) return;
+    cell->name = field_ != nullptr ? detail::concatenate(name_, '.', field_) : name_;
+  }
+  void number(const void* /*address*/, NumberType /*type*/) override {}
+  void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
+  void text(const void* /*address*/, std::string_view /*text*/) override {}
+  bool pointer(const void* /*address*/, const void* /*target*/) override { return false; }
+  void field(const char* name) override { field_ = name; }
+
+  Trace& trace_;
+  const char* name_;
+  const char* field_ = nullptr;
+};
+
+}  // namespace
+
+void track_numbers_around(Trace& trace, const void* address) {
+  if (Holder* owner = find_owner(trace, address)) track_all(trace, *owner);
+}
+
+}  // namespace graph::trace
+
+namespace graph::staging {
+
+using namespace trace;  // NOLINT(google-build-using-namespace): the rest of this file is made of the above.
+
+Holding::Holding(Object object) {
+  Trace& trace = Trace::current();
+  const auto position = trace.holders.insert(trace.holders.end(), {.object = object, .birth = trace.memory.tick()});
+  record_ = &*position;
+  record_->position = position;
+}
+
+Holding::~Holding() {
+  auto& trace = static_cast<Trace&>(*detail::recorder);
+  for (const void* address : record_->cells) trace.memory.destroy(address);
+  trace.holders.erase(record_->position);
+}
+
+void Holding::copy_numbers(std::initializer_list<Object> parts) const {
+  Trace& trace = Trace::current();
+  std::vector<std::optional<State>> states;
+  for (const Object& part : parts) add_number_states(trace, part, states);
+  give_number_states(trace, *record_, record_->object, states);
+}
+
+void Holding::set_number(const Scalar& value) const {
+  track(Trace::current(), *record_, {record_->object.address, value.type}, trace::state_of(value));
+}
+
+void Holding::unset_numbers() const {
+  for (const Leaf& number : Layout(record_->object).numbers) track(Trace::current(), *record_, number, {});
+}
+
+void Holding::backdate(const Holding& elder) const {
+  Trace& trace = Trace::current();
+  record_->birth = elder.record_->birth;
+  track_all(trace, *record_);
+  for (const Leaf& leaf : Layout(record_->object).leaves) {
+    const trace::CellPtr cell = trace.memory.find(leaf.address);
+    cell->birth = record_->birth;
+    trace.write(cell, std::exchange(cell->state, {}));
+  }
+}
+
+void synchronise(Object object) {
+  Trace& trace = Trace::current();
+  for (const Leaf& number : Layout(object).numbers) {
+    const trace::CellPtr cell = trace.memory.find(number.address);
+    if (!cell || !cell->number) continue;
+    const std::uint64_t bits = demand(load(number.address, *cell->number));
+    if (!cell->leaf) {
+      std::memcpy(const_cast<void*>(number.address), &bits, cell->number->bytes);
+    } else if (cell->state.kind != State::Kind::input) {
+      detail::raise("a library function would read a number of the caller's that this call has written; ",
+                    "pass it a local copy instead");
+    }
+  }
+}
+
+void surrender(Object object) {
+  Trace& trace = Trace::current();
+  trace::Holder& owner = owner_under_host_control(trace, object);
+  synchronise(object);
+  untrack(trace, owner, Layout(object).numbers);
+}
+
+void change_end(Object container, Callback<void> change, std::initializer_list<Object> added) {
+  Trace& trace = Trace::current();
+  trace::Holder& owner = owner_under_host_control(trace, container);
+  std::vector<std::optional<State>> states = untrack(trace, owner, Layout(container).numbers);
+  for (const Object& element : added) add_number_states(trace, element, states);
+  change();
+  give_number_states(trace, owner, container, states);
+}
+
+bool assign_leaves(Object to, Object from) {
+  const Layout target(to), source(from);
+  if (target.form != source.form) return false;
+  Trace& trace = Trace::current();
+  std::vector<State> states;
+  for (const Leaf& leaf : source.leaves) states.push_back(trace.state_at(leaf));
+  for (std::size_t i = 0; i < states.size(); ++i) trace.set_state_at(target.leaves[i], std::move(states[i]));
+  return true;
+}
+
+void copy_numbers(Object to, Object from) {
+  Trace& trace = Trace::current();
+  std::vector<std::optional<State>> states;
+  add_number_states(trace, from, states);
+  give_number_states(trace, owner_under_host_control(trace, to), to, states);
+}
+
+void name_leaves(Object object, const char* name) {
+  trace::Namer namer(Trace::current(), name);
+  object.walk(namer);
+}
+
+}  // namespace graph::staging

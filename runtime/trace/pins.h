@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+namespace graph::trace {
+
+/// How much of a loop the host runs.
+enum class Unrolling : std::uint8_t { none, first_trip, whole };
+
+/// Thrown to abandon a trace and begin it again, with more loops pinned.
+struct Restart {};
+
+/// What earlier attempts at one trace have learnt. Every loop starts out staged, and is unrolled only on need.
+class Pins {
+ public:
+  Unrolling unrolling(std::uint64_t loop) const {
+    const auto found = loops_.find(loop);
+    return found != loops_.end() ? found->second : Unrolling::none;
+  }
+
+  /// Restarts the trace with the loop unrolled that far, unless it already is.
+  void unroll(std::uint64_t loop, Unrolling extent) {
+    if (unrolling(loop) >= extent) return;
+    loops_[loop] = extent;
+    throw Restart{};
+  }
+
+  /// The same for an error that may come only from staging the loop. Peeling one trip is cheap, and often enough.
+  void unroll_further(std::uint64_t loop, Unrolling limit, const std::string& error) {
+    if (unrolling(loop) >= limit) return;
+    if (!first_error) first_error = error;
+    unroll(loop, unrolling(loop) == Unrolling::none ? Unrolling::first_trip : limit);
+  }
+
+  /// The error that unrolling was first tried on. It is the one to report when unrolling runs into its limit.
+  std::optional<std::string> first_error;
+
+ private:
+  std::unordered_map<std::uint64_t, Unrolling> loops_;
+};
+
+}  // namespace graph::trace

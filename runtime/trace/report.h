@@ -1,0 +1,10 @@
+#pragma once
+
+#include "graph/staging/dispatch.hpp"
+
+namespace graph::trace {
+
+/// Lists the function in the JSON that `GRAPH_REPORT=FILE` asks for at exit.
+void add_to_report(const staging::Function::Cache& function);
+
+}  // namespace graph::trace

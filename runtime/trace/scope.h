@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "graph/staging/control.hpp"
+#include "trace/trace.h"
+
+namespace graph::trace {
+
+/// Thrown through an expression when its path can only fail. The innermost scope catches it.
+struct PathEnded {};
+
+/// One way to the end of a scope.
+struct Edge {
+  ir::Region* region;  ///< Ends in the jump.
+  std::vector<Change> changes;
+  Origin control;  ///< What decides that this way is taken.
+};
+
+/// Something that paths can jump to the end of: a function, a loop, one trip of it, a branch.
+///
+/// A label costs nothing while the host decides every jump to it. It is *staged* from the first jump under a staged
+/// condition: the nodes from that condition on become a block, and the code up to its end is under staged control.
+class Scope {
+ public:
+  enum class Kind : std::uint8_t {
+    function,   ///< The target of `return`.
+    breakable,  ///< Of `break`.
+    trip,       ///< Of `continue`.
+    label,      ///< Of a jump that names it.
+    branch,     ///< A branch node. Always staged.
+    loop,       ///< A loop node, whose edges go back to its start. Always staged.
+  };
+
+  /// Where the staged part began.
+  struct Start {
+    ir::Region* region = nullptr;
+    std::size_t node = 0, journal = 0, value = 0;
+    std::uint64_t clock = 0;
+  };
+
+  Scope(Trace& owner, Kind scope_kind);
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope() { trace_.scopes.pop_back(); }
+
+  /// Makes a branch or loop scope's node, at the end of the current region.
+  void stage(ir::Op op, std::vector<ir::Value*> operands, Origin condition);
+  /// Traces code into one of the node's regions, and takes its writes back.
+  void trace_region(ir::Region& region, staging::Code code);
+  /// Runs a label's code and joins the paths that reach its end. Returns true when none does.
+  bool run(staging::Code code);
+  /// Joins the edges into the node's results, and leaves the scope unstaged. Returns true when there are none.
+  bool join_edges();
+
+  const Kind kind;
+  const ir::Location location;
+  bool staged = false;
+  Start start;
+  ir::Node* node = nullptr;
+  Origin control;
+  std::vector<Edge> edges;
+
+ private:
+  bool run_path(staging::Code code);
+  void end_path(bool left);
+  void add_edge();
+
+  Trace& trace_;
+};
+
+/// Starts a jump to the end of the scope. Returns true, for the code that has thereby left.
+bool leave(Scope& target);
+bool leave_innermost(Scope::Kind kind);
+
+}  // namespace graph::trace

@@ -1,0 +1,116 @@
+// The trace as the recorder of ops and effects. `trace_state.cpp` has its tensors and numbers.
+#include "trace/trace.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "graph/error.hpp"
+#include "tensor/raise.h"
+
+namespace graph::trace {
+
+using detail::concatenate;
+
+Trace::Trace(const staging::Definition& function, Signature& caller, Pins& learnt) : signature(caller), pins(learnt) {
+  graph->name = function.name;
+  calls.push_back({function.name, {function.file, function.line}, 0});
+  detail::recorder = this;
+}
+
+Trace::~Trace() { detail::recorder = nullptr; }
+
+Trace& Trace::current() {
+  if (detail::recorder == nullptr) throw InternalError("staged code ran outside a trace");
+  return static_cast<Trace&>(*detail::recorder);
+}
+
+std::string Trace::callers() const {
+  constexpr std::size_t kShown = 10;
+  std::string chain;
+  // The first activation is the dispatch, and the last is where the message points.
+  for (std::size_t i = calls.size() - 1; i-- > 1;) {
+    if (calls.size() - i > kShown + 1 && i > 1) {
+      chain += "\n  ...";
+      i = 1;
+    }
+    chain +=
+        concatenate("\n  called from ", calls[i].location.file, ':', calls[i].location.line, " in ", calls[i].function);
+  }
+  return chain;
+}
+
+std::string Trace::located(const ir::Location& at, const std::string& message) const {
+  return concatenate(at.file, ':', at.line, ": ", message, callers());
+}
+
+std::string Trace::located(const std::string& message) const { return located(calls.back().location, message); }
+
+ir::Node* Trace::append(ir::Region& into, ir::Node* node) {
+  const bool ended = !into.nodes.empty() && ir::is_terminator(into.nodes.back()->op);
+  into.nodes.insert(into.nodes.end() - (ended ? 1 : 0), node);
+  return node;
+}
+
+ir::Value* Trace::value_in(ir::Region& into, const Contents& contents) {
+  if (contents.staged != nullptr) return contents.staged;
+  return append(into, graph->make_constant(contents.array, location()))->result();
+}
+
+Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) {
+  std::vector<ir::Type> types;
+  for (const Contents& operand : operands) types.push_back(type_of(operand));
+  const ir::OpDef& definition = ir::definition(op);
+  const ir::Type result = definition.infer(types, attributes);
+
+  // Scalars fold here, so that the host knows them. Larger constants are left to the pass, which can weigh their size.
+  if (result.shape.empty() && std::ranges::none_of(operands, &Contents::staged)) {
+    std::vector<Array> arrays;
+    for (const Contents& operand : operands) arrays.push_back(operand.array);
+    return {definition.evaluate(arrays, attributes, result)};
+  }
+
+  if (graph->value_count() > kMaxValues) {
+    if (pins.first_error) throw Error(*pins.first_error);
+    detail::raise("the graph has more than ", kMaxValues,
+                  " values; keep its loops staged by indexing tensors, not host containers, with their counters");
+  }
+  std::vector<ir::Value*> values;
+  for (const Contents& operand : operands) values.push_back(value_in(*region, operand));
+  ir::Node* node = append(*region, graph->make_node(op, std::move(values), location()));
+  node->attributes = attributes;
+  return {{}, graph->add_result(*node, result)};
+}
+
+void Trace::print(ir::Message message, std::span<const Contents> values) {
+  ir::Node* node = graph->make_node(ir::Op::print, {}, location());
+  for (const Contents& value : values) node->operands.push_back(value_in(*region, value));
+  node->effect.message = std::move(message);
+  append(*region, node);
+}
+
+void Trace::add_check(ir::Value* holds, ir::Effect effect, std::span<const Contents> values) {
+  ir::Node* node = graph->make_node(ir::Op::check, {holds}, location());
+  for (const Contents& value : values) node->operands.push_back(value_in(*region, value));
+  node->effect = std::move(effect);
+  // Writes to the caller's state are stored only on the way out, so a loop that writes it still works in place.
+  add_pending_writes(node->operands, node->effect.destinations);
+  append(*region, node);
+}
+
+void Trace::check(const Contents& holds, ir::Message message, std::span<const Contents> values) {
+  if (holds.staged == nullptr && *holds.array.as<bool>()) return;
+  message.insert(message.begin(), concatenate(location().file, ':', location().line, ": "));
+  if (std::string chain = callers(); !chain.empty()) message.emplace_back(std::move(chain));
+  add_check(value_in(*region, holds), {std::move(message), {}}, values);
+}
+
+void Trace::fail(std::function<void()> raise) {
+  add_check(value_in(*region, {Array::scalar(false)}), {{"throw"}, {}, std::move(raise)}, {});
+}
+
+std::string describe(const std::string& name) {
+  if (name.empty()) return "a value";
+  return name.starts_with("the ") ? name : concatenate('\'', name, '\'');
+}
+
+}  // namespace graph::trace

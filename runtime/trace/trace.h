@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <list>
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "graph/staging/dispatch.hpp"
+#include "tensor/promotion.h"
+#include "tensor/recorder.h"
+#include "trace/guards.h"
+#include "trace/memory.h"
+#include "trace/pins.h"
+#include "trace/signature.h"
+
+/// A living object that contains numbers, or structure that only the host may change.
+struct graph::staging::Holding::Record {
+  Object object;
+  std::uint64_t birth = 0;
+  bool is_callers = false;
+  std::vector<const void*> cells{};  ///< The addresses of its numbers that have cells.
+  std::list<Record>::iterator position{};
+};
+
+namespace graph::trace {
+
+using Holder = staging::Holding::Record;
+class Scope;
+
+inline constexpr std::size_t kMaxValues = 500'000;
+inline constexpr std::size_t kMaxUnrolledTrips = 200'000;
+inline constexpr std::size_t kMaxCallDepth = 1000;
+
+/// A twin that is running, and the line that it has reached.
+struct Activation {
+  const char* function;
+  ir::Location location;
+  std::uint64_t path;  ///< A hash of the calls that led to it.
+};
+
+/// What is kept of a staged loop for the next time that a loop around it is retraced.
+struct CarriedBefore {
+  const void* address;
+  detail::ElementType type;
+};
+
+/// One pass over a staged loop's body.
+struct LoopPass {
+  std::uint64_t identity;
+  std::unordered_map<std::uint64_t, std::uint64_t> loops_seen{};
+};
+
+/// One attempt at tracing a call: the graph so far, and the state of the user's program at that point.
+/// It is this thread's recorder for as long as it lives.
+class Trace final : public detail::Recorder {
+ public:
+  Trace(const staging::Definition& function, Signature& caller, Pins& learnt);
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace() override;
+
+  static Trace& current();
+
+  void create(const Tensor* tensor, Contents contents) override;
+  void create_copy(const Tensor* tensor, const Tensor* source) override;
+  void assign(const Tensor* tensor, const Tensor* source) override;
+  void destroy(const Tensor* tensor) noexcept override;
+  Contents read(const Tensor* tensor) override;
+  Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) override;
+  void print(ir::Message message, std::span<const Contents> values) override;
+  void check(const Contents& holds, ir::Message message, std::span<const Contents> values) override;
+  std::string located(const std::string& message) const override;
+
+  // Nodes.
+
+  ir::Location& location() { return calls.back().location; }
+  std::string located(const ir::Location& at, const std::string& message) const;
+  /// Puts the node at the end of the region, but before its terminator if it has one.
+  static ir::Node* append(ir::Region& into, ir::Node* node);
+  ir::Value* value_in(ir::Region& into, const Contents& contents);
+  /// Ends every run that gets here by calling `raise`.
+  void fail(std::function<void()> raise);
+
+  // Tensors and numbers.
+
+  /// The state at an address, which may be empty or poisoned.
+  State state_at(const Leaf& leaf);
+  /// Turns `Kind::input` into a value, and so makes the cell an input of the graph.
+  const State& resolve(Cell& cell, const State& state);
+  /// Throws, or restarts the trace, unless the state is a value.
+  const State& usable(const State& state, const std::string& name);
+  void set_state_at(const Leaf& leaf, State state);
+  void write(const CellPtr& cell, State state);
+  /// Makes the cells of an argument or a global.
+  void add_root(const staging::Root& root, std::size_t first_leaf);
+  /// Appends the caller's objects that this path has changed, with their values.
+  void add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations);
+
+  Signature& signature;
+  Pins& pins;
+  Memory memory;
+  Guards guards;
+  std::unique_ptr<ir::Graph> graph = std::make_unique<ir::Graph>();
+  ir::Region* region = &graph->body;
+
+  std::vector<Activation> calls;
+  std::vector<Scope*> scopes;
+  Scope* leaving_to = nullptr;  ///< The target of the `break`, `continue` or `return` that is under way.
+  std::list<Holder> holders;
+
+  std::vector<LoopPass> loop_passes;
+  std::unordered_map<std::uint64_t, std::vector<CarriedBefore>> carried_before;
+  std::optional<std::uint64_t> testing_loop;  ///< The staged loop whose condition is being traced.
+  std::size_t unrolled_trips = 0;
+
+  std::vector<staging::Root> globals;
+  std::vector<std::size_t> input_leaves;
+  std::vector<CellPtr> written_leaves;
+  std::vector<State> results;
+
+  /// The objects behind conditional lvalues.
+  std::deque<Tensor> stand_in_tensors;
+  std::deque<std::uint64_t> stand_in_numbers;
+
+ private:
+  std::string callers() const;
+  void add_check(ir::Value* holds, ir::Effect effect, std::span<const Contents> values);
+};
+
+/// "`x`", or "a value" when the cell has no name.
+std::string describe(const std::string& name);
+
+}  // namespace graph::trace

@@ -1,0 +1,115 @@
+// Reads and writes of tensors and numbers while tracing.
+#include <algorithm>
+#include <utility>
+
+#include "graph/error.hpp"
+#include "tensor/access.h"
+#include "tensor/raise.h"
+#include "trace/choices.h"
+#include "trace/objects.h"
+#include "trace/scope.h"
+#include "trace/trace.h"
+
+namespace graph::trace {
+
+using Kind = State::Kind;
+
+void Trace::create(const Tensor* tensor, Contents contents) {
+  const bool empty = contents.staged == nullptr && !contents.array;
+  memory.create(tensor, std::nullopt, empty ? State{Kind::empty} : State::of(std::move(contents)), memory.tick());
+}
+
+void Trace::create_copy(const Tensor* tensor, const Tensor* source) {
+  State state = state_at({source, std::nullopt});
+  memory.create(tensor, std::nullopt, std::move(state), memory.tick());
+}
+
+void Trace::assign(const Tensor* tensor, const Tensor* source) {
+  set_state_at({tensor, std::nullopt}, state_at({source, std::nullopt}));
+}
+
+void Trace::destroy(const Tensor* tensor) noexcept { memory.destroy(tensor); }
+
+Contents Trace::read(const Tensor* tensor) {
+  const State state = state_at({tensor, std::nullopt});
+  return usable(state, memory.find(tensor)->name).contents;
+}
+
+State Trace::state_at(const Leaf& leaf) {
+  const CellPtr cell = memory.find(leaf.address);
+  if (cell) return cell->choice ? read_choice(*this, *cell) : resolve(*cell, cell->state);
+  // Every number of the caller's has a cell, so this is a constant or a local that was never staged.
+  if (leaf.number) return State::of({leaf.contents()});
+  detail::raise("this tensor is not reached from an argument or a global, so its value would be frozen into the graph");
+}
+
+const State& Trace::resolve(Cell& cell, const State& state) {
+  if (state.kind != Kind::input || !cell.leaf) return state;
+  if (!cell.input) {
+    const Leaf& leaf = signature.leaves()[*cell.leaf];
+    const Array array = leaf.contents();
+    if (!array) return cell.input.emplace(Kind::empty);
+    ir::Value* argument = graph->add_argument(graph->body, ir::type_of(array));
+    input_leaves.push_back(*cell.leaf);
+    guards.note_input(argument, *cell.leaf);
+    const bool weak = !leaf.number && detail::raw_contents(leaf.tensor()).weak;
+    cell.input = State::of({{}, argument, weak}, {Origin::Kind::argument});
+  }
+  return *cell.input;
+}
+
+const State& Trace::usable(const State& state, const std::string& name) {
+  if (state.kind == Kind::value) return state;
+  if (state.kind != Kind::poisoned) {
+    detail::raise(name.empty() ? "a tensor" : describe(name), " is empty; give it a value before using it");
+  }
+  const Poison& poison = *state.poison;
+  const std::string message =
+      detail::concatenate(poison.message, "\n  read at ", location().file, ':', location().line);
+  const bool on_host = poison.control.kind == Origin::Kind::loop;
+  if (poison.carried_by) {
+    pins.unroll_further(*poison.carried_by, on_host ? Unrolling::whole : Unrolling::first_trip, message);
+  }
+  if (on_host) pins.unroll_further(poison.control.loop, Unrolling::whole, message);
+  // After peeling, the disagreement is between later trips, and the user wants to hear of the first.
+  const std::string place = poison.message.substr(0, poison.message.find(" is "));
+  throw Error(pins.first_error && pins.first_error->starts_with(place) ? *pins.first_error : message);
+}
+
+void Trace::set_state_at(const Leaf& leaf, State state) {
+  if (!memory.find(leaf.address) && leaf.number) track_numbers_around(*this, leaf.address);
+  const CellPtr cell = memory.find(leaf.address);
+  if (!cell) detail::raise("this write cannot be tracked: its target is not reached from a local, argument or global");
+  if (cell->choice) return write_choice(*this, *cell, state);
+  if (cell->leaf) {
+    if (state.kind == Kind::unset) return;
+    usable(state, "");
+    if (std::ranges::find(written_leaves, cell) == written_leaves.end()) written_leaves.push_back(cell);
+  }
+  write(cell, std::move(state));
+}
+
+void Trace::write(const CellPtr& cell, State state) {
+  const auto innermost = std::find_if(scopes.rbegin(), scopes.rend(), [](const Scope* scope) { return scope->staged; });
+  const Scope::Start start = innermost != scopes.rend() ? (*innermost)->start : Scope::Start{};
+  memory.write(cell, std::move(state), start.clock, start.journal);
+}
+
+void Trace::add_root(const staging::Root& root, std::size_t first_leaf) {
+  const std::span<const Leaf> leaves = signature.leaves();
+  for (std::size_t i = first_leaf; i < leaves.size(); ++i) {
+    memory.create(leaves[i].address, leaves[i].number, {Kind::input}, 0)->leaf = i;
+  }
+  holders.push_front({.object = root.object, .is_callers = true});
+  staging::name_leaves(root.object, root.name);
+}
+
+void Trace::add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
+  for (const CellPtr& cell : written_leaves) {
+    if (cell->state.kind != Kind::value || !cell->leaf) continue;
+    values.push_back(value_in(*region, cell->state.contents));
+    destinations.push_back({*cell->leaf, cell->state.contents.weak});
+  }
+}
+
+}  // namespace graph::trace

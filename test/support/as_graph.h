@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "graph/staging.hpp"
+#include "trace/cache.h"
+
+namespace graph::testing {
+
+/// Traces `body` on the inputs, compiles it for the named back end and runs it once.
+inline std::vector<Tensor> as_graph(std::string_view backend,
+                                    const std::function<std::vector<Tensor>(const std::vector<Tensor>&)>& body,
+                                    const std::vector<Tensor>& inputs) {
+  staging::Function function("as_graph", "as_graph.h", 1);
+  function.cache().use_backend(backends::backend_named(backend));
+  return staging::call<std::vector<Tensor>>(function, {{"inputs", inputs}}, [&] { return body(inputs); });
+}
+
+}  // namespace graph::testing
