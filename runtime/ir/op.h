@@ -12,12 +12,12 @@ namespace graph::ir {
 /// a `check` in front where eager code throws. So passes may move, merge and drop primitives freely.
 enum class Op : std::uint8_t {
   // Elementwise. Operands have one dtype and broadcast as in NumPy. Integers wrap.
-  negate,      // Not boolean.
-  abs,         // Not boolean.
-  bit_not,     // Boolean (logical not) and integers.
-  floor,       // From here to `erf`, floats only.
+  negate,   // Not boolean.
+  abs,      // Not boolean.
+  bit_not,  // Boolean (logical not) and integers.
+  floor,    // From here to `erf`, floats only.
   ceil,
-  round,       // Halves go away from zero, as in C++.
+  round,  // Halves go away from zero, as in C++.
   sqrt,
   exp,
   log,
@@ -26,26 +26,26 @@ enum class Op : std::uint8_t {
   cos,
   tanh,
   erf,
-  libm,        // The C function `function` (`f32`: with suffix "f") of one or two floats. For staged numbers.
-  add,         // From here to `power`, not boolean.
+  libm,  // The C function `function` (`f32`: with suffix "f") of one or two floats. For staged numbers.
+  add,   // From here to `power`, not boolean.
   subtract,
   multiply,
-  divide,      // Integers truncate; x / 0 is 0, and MIN / -1 is MIN.
-  remainder,   // Takes the dividend's sign (`fmod`); for integers, x % 0 and MIN % -1 are 0.
-  power,       // For integers, a negative exponent gives 0, but 1 or -1 for those bases.
-  minimum,     // NaN in either operand gives NaN. Of two zeros, either.
+  divide,     // Integers truncate; x / 0 is 0, and MIN / -1 is MIN.
+  remainder,  // Takes the dividend's sign (`fmod`); for integers, x % 0 and MIN % -1 are 0.
+  power,      // For integers, a negative exponent gives 0, but 1 or -1 for those bases.
+  minimum,    // NaN in either operand gives NaN. Of two zeros, either.
   maximum,
-  bit_and,     // Boolean and integers.
+  bit_and,  // Boolean and integers.
   bit_or,
   bit_xor,
   shift_left,  // Integers. A count outside [0, bits) shifts every bit out: 0, or -1 for a negative number going right.
   shift_right,
-  equal,       // From here to `less_equal`, the result is boolean.
+  equal,  // From here to `less_equal`, the result is boolean.
   not_equal,
   less,
   less_equal,
-  select,      // (boolean condition, if true, if false).
-  cast,        // To `dtype`. To boolean is `!= 0`; float to integer truncates and saturates, and NaN gives 0.
+  select,  // (boolean condition, if true, if false).
+  cast,    // To `dtype`. To boolean is `!= 0`; float to integer truncates and saturates, and NaN gives 0.
 
   // Each element of the result is one element of an operand, or a constant. Indices and starts are `i64`, count from
   // the front and are clamped into range. Reading from an axis of size 0 gives zeros.
@@ -70,7 +70,7 @@ enum class Op : std::uint8_t {
   reduce_prod,  // Not boolean.
   reduce_max,   // NaN wins. Of booleans, `any`. Of nothing, the dtype's lowest value (-inf for floats).
   reduce_min,
-  argmax,       // `i64`: the first NaN, or else the first of ties. The axis is not empty.
+  argmax,  // `i64`: the first NaN, or else the first of ties. The axis is not empty.
   argmin,
 
   // Whole-tensor algorithms.

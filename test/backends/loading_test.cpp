@@ -1,4 +1,9 @@
-#include <cstdio>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -32,16 +37,23 @@ class Install {
 
   /// What a program prints of its back end. It finds the runtime by a relative path, and then changes directory.
   std::string probe(const std::string& backend = "") const {
-    const std::string command =
-        "cd '" + root_.string() + "' && LD_LIBRARY_PATH=. GRAPH_BACKEND=" + backend + " '" PROBE "'";
-    FILE* pipe = popen(command.c_str(), "r");
-    REQUIRE(pipe != nullptr);
-    std::string output;
-    for (int character = std::fgetc(pipe); character != EOF; character = std::fgetc(pipe)) {
-      output += static_cast<char>(character);
-    }
-    REQUIRE(pclose(pipe) == 0);
-    return output;
+    const fs::path output = root_ / "output.txt";
+    std::string program = PROBE, libraries = "LD_LIBRARY_PATH=.", choice = "GRAPH_BACKEND=" + backend;
+    const std::array<char*, 2> arguments{program.data(), nullptr};
+    const std::array<char*, 3> environment{libraries.data(), choice.data(), nullptr};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, root_.c_str());
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    pid_t child = 0;
+    const int failure = posix_spawn(&child, PROBE, &actions, nullptr, arguments.data(), environment.data());
+    posix_spawn_file_actions_destroy(&actions);
+    REQUIRE(failure == 0);
+    int status = 0;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    REQUIRE(status == 0);
+    std::ifstream text(output);
+    return {std::istreambuf_iterator<char>(text), {}};
   }
 
  private:
