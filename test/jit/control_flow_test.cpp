@@ -1,0 +1,78 @@
+#include "jit/compiled.h"
+#include "support/catch.h"
+
+namespace graph::test {
+namespace {
+
+/// In registers, and in buffers.
+Shape each_kind_of_shape() { return GENERATE(Shape{}, Shape{3}, Shape{50}); }
+
+TEST_CASE("carries change all at once") {
+  const Shape shape = each_kind_of_shape();
+  const std::int64_t trips = GENERATE(1, 5);
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value* x = b.input(i32, shape);
+    return b.counted_loop(
+        b.index(trips), {x, b.input(i32, shape), b.input(i32, shape), x, x},
+        [&](Value*, const Values& c) { return Values{c[1], c[2], c[0], c[0], b.op(Op::add, {c[3], c[4]})}; });
+  });
+}
+
+TEST_CASE("jumps leave, repeat and finish from any depth") {
+  const Shape shape = each_kind_of_shape();
+  const std::int64_t stop = GENERATE(4, 7);
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value* step = b.input(f32, shape);
+    const auto is = [&](Value* count, std::int64_t number) { return b.op(Op::equal, {count, b.index(number)}); };
+    const auto body = [&](Node* outer, const Values& carried) {
+      b.print("outer", carried);
+      b.loop(carried, {}, [&](Node* inner, const Values& now) {
+        const Values next{b.op(Op::add, {now[0], step}), b.op(Op::add, {now[1], b.index(1)})};
+        b.when(is(now[1], 2), [&] { b.repeat(outer, next); });
+        b.when(is(now[1], stop), [&] { b.finish({carried[0]}); });
+        b.when(is(now[1], 6), [&] { b.leave(outer, {now[0]}); });
+        b.repeat(inner, next);
+      });
+      b.unreachable();
+    };
+    return b.loop({step, b.index(0)}, {step->type}, body)->results;
+  });
+}
+
+TEST_CASE("inputs, constants and one value twice may be results") {
+  const Shape shape = each_kind_of_shape();
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value* x = b.input(f64, shape);
+    Value* known = b.constant(array_of(std::vector<double>(shape.elements(), 2.5), shape));
+    Value* sum = b.op(Op::add, {x, known});
+    return Values{x, sum, known, sum, x};
+  });
+}
+
+TEST_CASE("effects keep their order and their values, up to a failed check") {
+  const Shape shape = each_kind_of_shape();
+  check_against_interpreter([&](GraphBuilder& b) {
+    return b.counted_loop(b.index(10), {b.input(f32, shape)}, [&](Value* i, const Values& carried) {
+      b.print("before", {carried[0], i});
+      Value* doubled = b.op(Op::add, {carried[0], carried[0]});
+      b.check(b.op(Op::less, {i, b.index(3)}), "too far", {b.op(Op::negate, {carried[0]}), i, b.scalar(true)});
+      b.store(0, doubled);
+      return Values{doubled};
+    });
+  });
+}
+
+TEST_CASE("an unrolled graph of thousands of nodes compiles", "[large]") {
+  const Shape shape = GENERATE(Shape{2}, Shape{40});
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value* x = b.input(i32, shape);
+    for (int round = 0; round < 1000; ++round) {
+      x = b.op(Op::bit_xor,
+               {b.op(Op::multiply, {x, b.op(Op::reduce_max, {x})}), b.op(Op::flip, {b.op(Op::bit_not, {x})})});
+    }
+    return Values{x};
+  });
+}
+
+}  // namespace
+}  // namespace graph::test

@@ -1,0 +1,74 @@
+#include "jit/compiled.h"
+#include "support/catch.h"
+
+namespace graph::test {
+namespace {
+
+TEST_CASE("a stencil over a padded grid is right at every border") {
+  const Shape shape = GENERATE(Shape{2, 3}, Shape{40, 3}, Shape{5, 16}, Shape{9, 67}, Shape{3, 200});
+  const std::int64_t margin = GENERATE(1, 21);
+  CAPTURE(shape, margin);
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value* sum = b.input(f64, shape);
+    Value* padded = b.op(Op::pad, {sum}, {.shape = {shape[0] + 2, shape[1] + 2 * margin}, .axes = {1, margin}});
+    const auto add = [&](Value* row, Value* column) {
+      sum = b.op(Op::add, {sum, b.op(Op::slice, {padded, row, column}, {.shape = shape})});
+    };
+    add(b.index(0), b.index(0));
+    add(b.index(2), b.index(2 * margin));
+    add(b.input(i64), b.input(i64));
+    return Values{sum, b.op(Op::negate, {padded})};
+  });
+}
+
+TEST_CASE("views compose across reshapes whose rows do not nest") {
+  check_against_interpreter([](GraphBuilder& b) {
+    Value* x = b.op(Op::transpose, {b.input(i32, {6, 10, 7})}, {.axes = {2, 0, 1}});
+    x = b.op(Op::flip, {b.op(Op::reshape, {x}, {.shape = {15, 28}})}, {.axis = 1});
+    x = b.op(Op::add, {b.op(Op::reshape, {x}, {.shape = {12, 35}}), b.op(Op::iota, {}, {.dtype = i32, .shape = {35}})});
+    return Values{b.op(Op::reduce_sum, {b.op(Op::reshape, {x}, {.shape = {4, 21, 5}})}, {.axis = 1})};
+  });
+}
+
+TEST_CASE("gathers, scatters and scans clamp their indices on every axis") {
+  const int axis = GENERATE(0, 1, 2);
+  const Shape shape = GENERATE(Shape{2, 2, 2}, Shape{4, 5, 37});
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value* x = b.input(f32, shape);
+    Value* positions = b.input(i64, {11});
+    Value* taken = b.op(Op::gather, {x, positions}, {.axis = axis});
+    Value* updates = b.input(f32, taken->type.shape);
+    return Values{taken,
+                  b.op(Op::gather_along, {x, b.input(i64, taken->type.shape)}, {.axis = axis}),
+                  b.op(Op::scatter, {x, positions, updates}, {.axis = axis}),
+                  b.op(Op::scatter_add, {x, positions, updates}, {.axis = axis}),
+                  b.op(Op::concat, {x, b.op(Op::negate, {updates}), x}, {.axis = axis}),
+                  b.op(Op::cumsum, {x}, {.axis = axis}),
+                  b.op(Op::argsort, {x}, {.axis = axis})};
+  });
+}
+
+TEST_CASE("an update whose window overlaps its source reads the old elements") {
+  check_against_interpreter([](GraphBuilder& b) {
+    Value* x = b.op(Op::negate, {b.input(i32, {200})});
+    return Values{b.op(Op::update, {x, b.op(Op::slice, {x, b.index(0)}, {.shape = {150}}), b.index(3)})};
+  });
+}
+
+TEST_CASE("empty tensors pass through everything") {
+  check_against_interpreter([](GraphBuilder& b) {
+    Value* none = b.op(Op::exp, {b.input(f32, {0, 12})});
+    Value* some = b.input(f32, {3, 12});
+    b.print("nothing", {none});
+    return Values{none,
+                  b.op(Op::pad, {none}, {.shape = {2, 12}, .axes = {1, 0}}),
+                  b.op(Op::concat, {none, some, none}),
+                  b.op(Op::gather, {none, b.input(i64, {5})}),
+                  b.op(Op::update, {some, none, b.index(1), b.index(0)}),
+                  b.op(Op::scatter_add, {some, b.input(i64, {0}), none}),
+                  b.op(Op::matmul, {b.input(f32, {4, 0}), none})};
+  });
+}
+
+}  // namespace
+}  // namespace graph::test

@@ -1,0 +1,123 @@
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "jit/compiled.h"
+#include "support/catch.h"
+
+namespace graph::test {
+namespace {
+
+template <class T>
+std::vector<T> mapped(Op op, const std::vector<T>& arguments) {
+  const Compiled function(
+      [&](GraphBuilder& b) { return Values{b.op(op, {b.input(dtype_of<T>(), {arguments.size()})})}; });
+  return elements_of<T>(function.run({array_of(arguments)}).results[0]);
+}
+
+long double exactly(Op op, long double x) {
+  if (op == Op::exp) return std::exp(x);
+  return op == Op::log ? std::log(x) : std::tanh(x);
+}
+
+/// Of every magnitude from denormals up, with more of them near 1, and wherever `exp` is finite.
+template <class T>
+std::vector<T> spread_of_arguments() {
+  using Limits = std::numeric_limits<T>;
+  std::mt19937_64 random(Limits::digits);
+  std::uniform_real_distribution<T> unit(-1, 1);
+  std::uniform_int_distribution<int> exponent(Limits::min_exponent - Limits::digits, Limits::max_exponent - 1);
+  std::vector<T> arguments;
+  for (int round = 0; round < 50'000; ++round) {
+    arguments.insert(arguments.end(), {std::ldexp(unit(random), exponent(random)), 2 * unit(random), 20 * unit(random),
+                                       -std::log(Limits::denorm_min()) * unit(random)});
+  }
+  return arguments;
+}
+
+/// In units of the last place. Infinite when the two disagree about NaN or overflow.
+template <class T>
+long double error_of(T actual, long double exact) {
+  const auto rounded = static_cast<T>(exact);
+  if (actual == rounded || (std::isnan(actual) && std::isnan(rounded))) return 0;
+  if (!std::isfinite(actual) || !std::isfinite(rounded)) return std::numeric_limits<long double>::infinity();
+  const T size = std::abs(rounded);
+  return std::abs(actual - exact) / (std::nextafter(size, std::numeric_limits<T>::infinity()) - size);
+}
+
+TEMPLATE_TEST_CASE("vector math is within its stated error", "", float, double) {
+  const auto [op, allowed] = GENERATE(table<Op, double>({{Op::exp, 1.5}, {Op::log, 1.5}, {Op::tanh, 3}}));
+  const std::vector<TestType> arguments = spread_of_arguments<TestType>();
+  const std::vector<TestType> results = mapped(op, arguments);
+  long double worst = 0;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    worst = std::max(worst, error_of(results[i], exactly(op, arguments[i])));
+  }
+  CAPTURE(op);
+  CHECK(worst <= allowed);
+}
+
+TEMPLATE_TEST_CASE("vector math keeps the special values", "", float, double) {
+  using Limits = std::numeric_limits<TestType>;
+  const Op op = GENERATE(Op::exp, Op::log, Op::tanh);
+  std::vector<TestType> arguments{Limits::quiet_NaN(), Limits::infinity(), Limits::max(), Limits::denorm_min(), 0};
+  for (std::size_t i = 0, count = arguments.size(); i < count; ++i) arguments.push_back(-arguments[i]);
+  const std::vector<TestType> results = mapped(op, arguments);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const long double exact = exactly(op, arguments[i]);
+    CAPTURE(op, arguments[i], results[i]);
+    CHECK(error_of(results[i], exact) == 0);
+    CHECK((std::isnan(exact) || std::signbit(results[i]) == std::signbit(exact)));
+  }
+}
+
+TEMPLATE_TEST_CASE("numbers get the very bits that C++ gives them", "", float, double) {
+  const auto recipe = [](GraphBuilder& b) {
+    Value* x = b.input(dtype_of<TestType>());
+    Value* y = b.input(dtype_of<TestType>());
+    return Values{b.op(Op::subtract, {b.op(Op::multiply, {x, y}), b.scalar(TestType{1})}), b.op(Op::exp, {x}),
+                  b.op(Op::tanh, {x}), b.op(Op::power, {x, y}), b.op(Op::libm, {x, y}, {.function = "atan2"})};
+  };
+  check_against_interpreter(recipe, {Array::scalar(TestType{0.1F}), Array::scalar(1 / TestType{0.1F})});
+}
+
+TEST_CASE("a product with two readers is rounded alike for both") {
+  const Compiled gap([](GraphBuilder& b) {
+    Value* scaled = b.op(Op::multiply, {b.input(f32, {20}), b.scalar(0.7F)});
+    return Values{b.op(Op::subtract, {scaled, b.op(Op::reduce_max, {scaled})})};
+  });
+  CHECK(elements_of<float>(gap.run({array_of(std::vector(20, 1e30F))}).results[0]) == std::vector(20, 0.0F));
+}
+
+TEMPLATE_TEST_CASE("integer ops are total at the ends of their range", "", std::uint8_t, std::int32_t, std::int64_t) {
+  using Limits = std::numeric_limits<TestType>;
+  const std::vector<TestType> edges{0, 1, 2, 7, 8, 32, 64, static_cast<TestType>(-1), Limits::min(), Limits::max()};
+  const Shape column{edges.size(), 1};
+  const auto recipe = [&](GraphBuilder& b) {
+    const Values operands{b.input(dtype_of<TestType>(), column), b.input(dtype_of<TestType>(), {edges.size()})};
+    Values results;
+    for (const Op op : {Op::divide, Op::remainder, Op::power, Op::shift_left, Op::shift_right, Op::multiply}) {
+      results.push_back(b.op(op, operands));
+    }
+    return results;
+  };
+  check_against_interpreter(recipe, {array_of(edges, column), array_of(edges)});
+}
+
+TEST_CASE("a cast to an integer saturates") {
+  const std::vector<double> edges{std::nan(""), -0.9,    255.9,  256,    -0x1p31, 0x1p31,
+                                  0x1p32,       -0x1p63, 0x1p63, 0x1p64, -1e300};
+  const auto recipe = [&](GraphBuilder& b) {
+    Value* x = b.input(f64, {edges.size()});
+    Values results;
+    for (Value* source : {x, b.op(Op::cast, {x}, {.dtype = f32})}) {
+      for (const DType dtype : {boolean, u8, i32, u32, i64, u64})
+        results.push_back(b.op(Op::cast, {source}, {.dtype = dtype}));
+    }
+    return results;
+  };
+  check_against_interpreter(recipe, {array_of(edges)});
+}
+
+}  // namespace
+}  // namespace graph::test

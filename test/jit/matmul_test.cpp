@@ -1,0 +1,30 @@
+#include "jit/compiled.h"
+#include "support/catch.h"
+
+namespace graph::test {
+namespace {
+
+TEST_CASE("products are right when no size is a multiple of a tile") {
+  const DType dtype = GENERATE(u8, i64, f32, f64);
+  const auto sizes = GENERATE(Shape{2, 2, 2}, Shape{1, 300, 201}, Shape{45, 70, 1}, Shape{3, 5, 3}, Shape{2, 9, 50},
+                              Shape{29, 530, 41}, Shape{530, 260, 5});
+  CAPTURE(dtype, sizes);
+  check_against_interpreter([&](GraphBuilder& b) {
+    return Values{b.op(Op::matmul, {b.input(dtype, {sizes[0], sizes[1]}), b.input(dtype, {sizes[1], sizes[2]})})};
+  });
+}
+
+TEST_CASE("products read transposed, sliced and broadcast operands in place") {
+  const std::int64_t rows = GENERATE(1, 4, 25);
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value* left = b.op(Op::transpose, {b.input(f32, {2, 1, 19, rows})}, {.axes = {0, 1, 3, 2}});
+    Value* all = b.input(f32, {1, 3, 40, 19});
+    Value* some = b.op(Op::slice, {all, b.index(0), b.index(0), b.input(i64), b.index(0)}, {.shape = {1, 3, 21, 19}});
+    Value* uniform = b.op(Op::broadcast, {b.input(f32)}, {.shape = {2, 3, 21, 18}});
+    Value* product = b.op(Op::matmul, {left, b.op(Op::transpose, {some}, {.axes = {0, 1, 3, 2}})});
+    return Values{b.op(Op::matmul, {product, uniform})};
+  });
+}
+
+}  // namespace
+}  // namespace graph::test

@@ -1,0 +1,72 @@
+#include <cmath>
+#include <limits>
+
+#include "jit/compiled.h"
+#include "support/catch.h"
+
+namespace graph::test {
+namespace {
+
+constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+Values reduce_every_way(GraphBuilder& b, Value* x) {
+  Values results;
+  for (int axis = 0; std::cmp_less(axis, x->type.shape.size()); ++axis) {
+    for (const Op op : {Op::reduce_sum, Op::reduce_max, Op::reduce_min, Op::argmax, Op::argmin}) {
+      if (op != Op::reduce_sum || x->type.dtype != boolean) results.push_back(b.op(op, {x}, {.axis = axis}));
+    }
+  }
+  return results;
+}
+
+TEST_CASE("reductions are right along short, long, odd and unit axes") {
+  const DType dtype = GENERATE(boolean, u8, i32, u64, f32, f64);
+  const Shape shape = GENERATE(Shape{3, 2}, Shape{19, 16}, Shape{37, 5, 3}, Shape{2, 301}, Shape{70, 1});
+  CAPTURE(dtype, shape);
+  check_against_interpreter([&](GraphBuilder& b) { return reduce_every_way(b, b.input(dtype, shape)); });
+}
+
+TEST_CASE("NaN wins a reduction, and the first of equals is found, wherever they are") {
+  const std::int64_t size = GENERATE(7, 16, 75);
+  const auto [usual, special] =
+      GENERATE(table<float, float>({{1, kNan}, {-kInfinity, kInfinity}, {kInfinity, kInfinity}}));
+  std::vector<float> elements(size * size, usual);
+  for (std::int64_t row = 0; row + 1 < size; ++row) {
+    for (std::int64_t column = row; column < size; column += 3) elements[row * size + column] = special;
+  }
+  check_against_interpreter([&](GraphBuilder& b) { return reduce_every_way(b, b.input(f32, {size, size})); },
+                            {array_of(elements, {size, size})});
+}
+
+TEST_CASE("the maximum of a NaN has no sign to print") {
+  const Compiled top([](GraphBuilder& b) { return Values{b.op(Op::reduce_max, {b.input(f32, {40})})}; });
+  CHECK_FALSE(std::signbit(*top.run({array_of(std::vector(40, kNan))}).results[0].as<float>()));
+}
+
+TEST_CASE("reducing nothing gives the identity") {
+  check_against_interpreter([](GraphBuilder& b) {
+    Values results;
+    for (const Op op : {Op::reduce_sum, Op::reduce_prod, Op::reduce_max, Op::reduce_min}) {
+      results.push_back(b.op(op, {b.input(f32, {0, 20})}));
+      results.push_back(b.op(op, {b.input(i32, {0})}));
+      results.push_back(b.op(op, {b.input(i64, {20, 0})}));
+    }
+    return results;
+  });
+}
+
+TEST_CASE("an f32 sum of millions stays accurate") {
+  constexpr std::int64_t kCount = 4'000'000;
+  const Compiled sums([&](GraphBuilder& b) {
+    Value* x = b.input(f32, {kCount, 2});
+    return Values{b.op(Op::reduce_sum, {x}),
+                  b.op(Op::reduce_sum, {b.op(Op::reshape, {x}, {.shape = {2, kCount}})}, {.axis = 1})};
+  });
+  for (const Array& sum : sums.run({array_of(std::vector(2 * kCount, 0.1F), {kCount, 2})}).results) {
+    CHECK(sum.as<float>()[1] == Approx(kCount * double{0.1F}).epsilon(2e-6));
+  }
+}
+
+}  // namespace
+}  // namespace graph::test
