@@ -1,0 +1,14 @@
+# A project of its own, so that the benchmark measures what a user of the installed package gets.
+cmake_minimum_required(VERSION 3.21)
+project(GraphLiftBenchmark LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel" FORCE)
+endif()
+
+find_package(GraphLift REQUIRED)
+
+add_executable(product product.cpp)
+target_compile_definitions(product PRIVATE WITHOUT_GRADIENTS)
+target_link_libraries(product PRIVATE GraphLift::runtime)
+graphlift_transpile(product)
