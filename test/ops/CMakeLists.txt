@@ -1,0 +1,1 @@
+graphlift_unit_test(ops_test)

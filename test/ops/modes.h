@@ -1,0 +1,48 @@
+// Running the same ops eagerly and on each back end.
+#pragma once
+
+#include <functional>
+#include <graph/graph.hpp>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "support/as_graph.h"
+#include "support/catch.h"
+#include "tensor/access.h"
+
+namespace graph::testing {
+
+using Tensors = std::vector<Tensor>;
+using Body = std::function<Tensors(const Tensors&)>;
+
+/// Makes Catch2 run the calling test once in each mode.
+inline std::string each_mode() { return GENERATE(as<std::string>{}, "eager", "interpreter", "jit"); }
+
+inline Tensors run(const std::string& mode, const Body& body, const Tensors& inputs) {
+  return mode == "eager" ? body(inputs) : as_graph(mode, body, inputs);
+}
+
+inline bool is_weak(const Tensor& x) { return detail::read(x).weak; }
+
+template <class T>
+std::string text(const T& value) {
+  std::ostringstream out;
+  out << value;
+  return out.str();
+}
+
+/// Like `~i32 [1, 2]`, where `~` marks a weak tensor.
+inline std::string typed(const Tensor& x) { return (is_weak(x) ? "~" : "") + text(x.dtype()) + ' ' + text(x); }
+
+/// The text of the `Error` that the action throws.
+inline std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "(no error)";
+}
+
+}  // namespace graph::testing
