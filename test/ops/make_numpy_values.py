@@ -358,8 +358,9 @@ def matrix_cases() -> Iterator[str]:
         yield case("cholesky", [dominant], compute(np.linalg.cholesky, floating, [dominant]))
         a, b = Tensor(dominant.array[..., ::-1, :], dtype), pattern(dtype, right, 2)
         yield case("solve", [a, b], compute(np.linalg.solve, floating, [a, b]))
-    a, b = explicit("f64", [[NAN, 1], [1, 2]]), explicit("f64", [1, 2])
-    yield case("solve", [a, b], compute(np.linalg.solve, floating, [a, b]))
+    for matrix, side in [([[2, 1], [1, NAN]], [1, 2]), ([[2, 1], [1, 2]], [NAN, 2])]:
+        a, b = explicit("f64", matrix), explicit("f64", side)
+        yield case("solve", [a, b], compute(np.linalg.solve, floating, [a, b]))
 
 
 def write_npy_files(folder: Path) -> None:

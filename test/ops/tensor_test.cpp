@@ -49,6 +49,7 @@ TEST_CASE("numbers become weak scalars of their type") {
 }
 
 TEST_CASE("braces and vectors make ordinary tensors") {
+  CHECK(typed(tensor({1U, 2U}, {2, 1})) == "u32 [[1], [2]]");
   CHECK(typed(tensor({1.5F})) == "f32 [1.5]");
   CHECK(typed(tensor({{1}, {2}})) == "i32 [[1], [2]]");
   CHECK(typed(tensor({{{1., 2.}}, {{3., 4.}}})) == "f64 [[[1, 2]], [[3, 4]]]");
@@ -134,6 +135,7 @@ TEST_CASE("elements reach the host converted") {
   CHECK(tensor({-2.75}).item<int>() == -2);
   CHECK(tensor({1e30}).item<int>() == INT_MAX);
   CHECK(Tensor(0.25).item<bool>());
+  CHECK(Tensor(2).item<DType>() == i32);
   CHECK(Tensor(70000).item<short>() == static_cast<short>(70000));
   CHECK(tensor({{1.5F}, {0.F}}).to_vector<long long>() == std::vector<long long>{1, 0});
   CHECK(tensor({2, 0}).to_vector<bool>() == std::vector{true, false});

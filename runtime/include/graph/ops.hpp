@@ -33,6 +33,11 @@ Tensor tensor(const std::vector<T>& elements, const Shape& shape = {-1}) {
   for (const T element : elements) *next++ = static_cast<detail::Stored<T>>(element);
   return detail::tensor_of(std::move(array));
 }
+template <class T>
+  requires std::is_arithmetic_v<T>
+Tensor tensor(std::initializer_list<T> elements, const Shape& shape) {
+  return tensor(std::vector<T>(elements), shape);
+}
 /// Numbers of one type, or tensors, in up to three levels of braces.
 template <detail::NumberOrTensor T>
 Tensor tensor(std::initializer_list<T> elements) {

@@ -67,10 +67,14 @@ class Tensor {
 
   /// The only element, converted as by `static_cast`. A float that is out of an integer's range saturates.
   template <class T>
-    requires std::is_arithmetic_v<T>
+    requires std::is_arithmetic_v<T> || std::is_enum_v<T>
   T item() const {
-    const detail::Array array = only_element("item", dtype_of<T>());
-    return static_cast<T>(*array.as<detail::Stored<T>>());
+    if constexpr (std::is_enum_v<T>) {
+      return static_cast<T>(item<std::underlying_type_t<T>>());
+    } else {
+      const detail::Array array = only_element("item", dtype_of<T>());
+      return static_cast<T>(*array.as<detail::Stored<T>>());
+    }
   }
   /// Every element in row-major order, converted as by `item`.
   template <class T>
