@@ -79,7 +79,7 @@ constexpr Names kPureC(
     "strlen strcmp strncmp strchr strrchr strstr strspn strcspn strcpy strncpy strcat strncat "
     "memcmp memchr memcpy memmove memset snprintf sprintf isalnum isalpha isblank iscntrl isdigit isgraph islower "
     "isprint ispunct isspace isupper isxdigit tolower toupper expect* *_overflow is_constant_evaluated addressof "
-    "launder __assert*");
+    "launder unreachable assume __assert*");
 /// The free functions of `std` that are compiled into its library and are pure. Any other such one is unknown.
 constexpr Names kPureCompiled("to_chars from_chars rethrow_exception *_category __throw_*");
 

@@ -6,6 +6,7 @@
 
 namespace graphlift {
 
+class Staging;
 class Writes;
 
 /// Runs every check on the program's graph functions and on what they reach.
@@ -15,6 +16,10 @@ void check_missing_return(const Program& program, Refusals& refusals);
 void check_hidden_side_effect(const Program& program, const Writes& writes, Refusals& refusals);
 void check_host_side_effect(const Program& program, const Writes& writes, Refusals& refusals);
 void check_opaque_call(const Program& program, const Writes& writes, Refusals& refusals);
+void check_host_mutation(const Staging& staging, Refusals& refusals);
+void check_host_use(const Staging& staging, Refusals& refusals);
+void check_undefined_value(const Staging& staging, Refusals& refusals);
+void check_recursion(const Staging& staging, Refusals& refusals);
 void check_try_catch(const Program& program, Refusals& refusals);
 void check_unsupported(const Program& program, Refusals& refusals);
 

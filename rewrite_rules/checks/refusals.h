@@ -22,6 +22,8 @@ struct Note {
   std::string text;
 };
 
+inline Note tensor_condition(clang::SourceLocation at) { return {at, "the condition depends on this tensor value"}; }
+
 /// Collects the reasons to refuse a program, and reports each on the lines of the graph functions that reach it.
 class Refusals {
  public:

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "analysis/operands.h"
+#include "analysis/staging.h"
+
+namespace graphlift {
+
+/// Follows one activation's statements in order, as the tracer will, and fills in what it finds.
+/// staging_control.cpp has the control flow, and staging_values.cpp the variables, expressions and calls.
+class StagingWalk {
+ public:
+  StagingWalk(const Program& program, const Writes& writes, Staging& staging, Activation& activation)
+      : program_(program), writes_(writes), staging_(staging), activation_(activation) {}
+  void run();
+
+ private:
+  /// A stretch of code that a condition or a jump can skip the rest of.
+  struct Region {
+    enum class Kind : std::uint8_t { branch, function, loop, trip, choice };
+    Kind kind;
+    /// Variables with a lower number in `declared_` outlive it.
+    unsigned first_variable;
+    Dependence staged;
+    bool host_can_skip = false;
+    /// The paths that have jumped to its end; and for a `switch`, the path that jumps to its labels.
+    Path arrivals, entry;
+  };
+  struct Loop {
+    const clang::Stmt *statement, *init, *condition_variable;
+    const clang::Expr *condition, *increment;
+    const clang::Stmt* body;
+  };
+  /// What earlier passes have learnt about a loop. It is kept, so that nested loops do not multiply the passes.
+  struct Trips {
+    std::map<unsigned, Fact> carried;
+    Dependence condition, exit;
+    std::optional<bool> first_test_is_staged;
+  };
+
+  void execute(const clang::Stmt* statement);
+  void execute_if(const clang::IfStmt* branch);
+  void execute_switch(const clang::SwitchStmt* choice);
+  void execute_try(const clang::CXXTryStmt* attempt);
+  void execute_loop(const Loop& loop);
+  /// One pass. Gives the path on which the condition fails, and leaves the path that repeats in `path_`.
+  Path execute_trip(const Loop& loop, Trips& trips);
+  Path test(const Loop& loop, Trips& trips);
+  bool remember_carried(const Path& head, Trips& trips) const;
+  Dependence branch(const clang::Expr* condition, const void* merge_point, llvm::function_ref<void()> if_true,
+                    llvm::function_ref<void()> if_false);
+  void jump(const clang::Stmt* statement, Region::Kind target, Region::Kind alternative);
+  Region& enter(Region::Kind kind, Dependence condition = {}, bool host_can_skip = false);
+  /// Closes the innermost region, merging the paths that jumped to its end.
+  Dependence leave(const void* merge_point);
+  const Region* staged_control() const;
+
+  Dependence evaluate(const clang::Stmt* node);
+  Dependence evaluate_operator(const clang::Stmt* node);
+  Dependence evaluate_binary(const clang::BinaryOperator* binary);
+  Dependence evaluate_range(const clang::CXXForRangeStmt* loop);
+  Dependence evaluate_call(const clang::Expr* site);
+  Dependence call_user(const Call& call, llvm::ArrayRef<Dependence> arguments);
+  Dependence call_library(const Call& call, llvm::ArrayRef<Dependence> arguments);
+  void declare(const clang::VarDecl* variable);
+  void assign(const clang::Expr* target, const clang::Stmt* site, Dependence value);
+  void read_tensor(const clang::Expr* name);
+  void apply_writes(const clang::Stmt* site);
+  void forget(const clang::Decl* root, const clang::Stmt* site);
+
+  /// A variable, or a field of a variable or of `this`.
+  using Key = std::pair<const clang::Decl*, const clang::FieldDecl*>;
+  std::optional<Key> key_of(const clang::Expr* expression) const;
+  Fact fact(Key key) const;
+  void set(Key key, const Fact& value);
+
+  const Program& program_;
+  const Writes& writes_;
+  Staging& staging_;
+  Activation& activation_;
+
+  Path path_;
+  std::deque<Region> regions_;
+  std::map<const clang::Stmt*, Trips> trips_;
+  std::map<Key, unsigned> slots_;
+  llvm::DenseMap<const clang::Decl*, unsigned> declared_;
+  unsigned next_variable_ = 1;
+  llvm::SmallPtrSet<const clang::Stmt*, 4> returns_;
+};
+
+}  // namespace graphlift

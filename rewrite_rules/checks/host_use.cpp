@@ -1,0 +1,25 @@
+#include "analysis/staging.h"
+#include "checks/checks.h"
+
+namespace graphlift {
+
+void check_host_use(const Staging& staging, Refusals& refusals) {
+  for (const Activation& activation : staging.activations()) {
+    if (activation.host_uses.empty()) continue;
+    for (const Staging::Route& route : staging.routes_to(activation)) {
+      for (const auto& [at, use] : activation.host_uses) {
+        std::vector<Note> notes;
+        if (use.number) notes.push_back({use.number.source, "the number depends on a tensor from here on"});
+        const bool passed_in = llvm::any_of(activation.staged_inputs, [&](const clang::VarDecl* input) {
+          return input->getLocation() == use.number.source;
+        });
+        if (passed_in && route.argument)
+          notes.push_back({route.argument.source, "the caller's number does from here on"});
+        refusals.refuse_through(use.number ? Refusal::host_use : Refusal::host_elements, route.where, route.calls, at,
+                                use.role.str(), std::move(notes));
+      }
+    }
+  }
+}
+
+}  // namespace graphlift
