@@ -79,14 +79,20 @@ def check_fail(case: Path, program: Path, scratch: Path) -> None:
 def check_refuse(case: Path, graphlift: Path, _scratch: Path) -> None:
     ran = execute(graphlift, "check", case)
     place = re.escape(case.name) + r":(\d+):\d+: "
-    errors = re.findall(place + r"(?:fatal )?error: .*?(?:\[([\w-]+)\])?$", ran.stderr, re.MULTILINE)
-    got, want = {(int(line), rule) for line, rule in errors}, set(marks(case, "refused"))
-    if ran.returncode != (1 if want else 0) or got != want:
+    errors = re.findall(place + r"(?:fatal )?error: (.*?)(?:\[([\w-]+)\])?$", ran.stderr, re.MULTILINE)
+    status = 1 if errors else 0
+    # A case about the other ids may use language that the rewrite rules refuse.
+    ignored = {rule for _, rule in marks(case, "ignored")}
+    got, want = {(int(line), rule) for line, _, rule in errors if rule not in ignored}, set(marks(case, "refused"))
+    if ran.returncode != status or got != want:
         summary = f"exit {ran.returncode}; not refused: {sorted(want - got)}; not expected: {sorted(got - want)}"
         raise Shortfall(f"{summary}\n{ran.stderr}")
     noted = {int(line) for line in re.findall(place + "note: ", ran.stderr)}
     if missing := {line for line, _ in marks(case, "noted")} - noted:
         raise Shortfall(f"no note on lines {sorted(missing)}\n{ran.stderr}")
+    for below, words in marks(case, "says"):
+        if sum(int(line) == below - 1 and words in text for line, text, _ in errors) != 1:
+            raise Shortfall(f"line {below - 1} has not exactly one error that says {words!r}\n{ran.stderr}")
 
 
 def main() -> None:

@@ -1,0 +1,61 @@
+// The structure of a local object changes under staged control that it outlives.
+// ignored: graph-unsupported
+#include <graph/graph.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+using graph::Tensor;
+
+#define KEEP(list, x) (list).push_back(x)
+
+template <class Container>
+void append(Container& to, const Tensor& x) {
+  to.push_back(x);  // noted: the change
+}
+void append_positive(std::vector<Tensor>& to, const Tensor& x) {
+  if (x < 0) return;  // noted: the tensor condition
+  to.push_back(x);
+}
+
+[[graph::function]] void refused(const Tensor& x) {
+  std::vector<Tensor> kept;
+  if (x > 0) KEEP(kept, x);  // refused: graph-host-mutation
+  // says: whether the size, target or text of 'kept' changes would depend on a tensor
+  if (x > 0) append(kept, x);  // refused: graph-host-mutation
+  append_positive(kept, x);    // refused: graph-host-mutation
+  std::string text;
+  if (x > 0) text = "positive";  // refused: graph-host-mutation
+  std::optional<Tensor> found;
+  x > 0 && (found.emplace(x), true);  // refused: graph-host-mutation
+  for (const Tensor& row : x) {
+    kept.push_back(row);  // refused: graph-host-mutation
+    if (row > 0) break;   // noted: the tensor condition
+  }
+  for (const Tensor& row : x) {
+    if (row > 0) continue;
+    kept.push_back(row);  // refused: graph-host-mutation
+  }
+  for (const Tensor& i : graph::range(x)) kept.push_back(i);  // refused: graph-host-mutation
+}
+
+[[graph::function]] Tensor accepted(const Tensor& x, bool more) {
+  std::vector<Tensor> kept;
+  if (more) append(kept, x);
+  for (const Tensor& i : graph::range(3)) kept.push_back(i);
+  for (const Tensor& row : x) {
+    kept.push_back(row);
+    if (row > 0) continue;
+    kept[0] = row;
+  }
+  for (auto each = kept.begin(); each != kept.end(); ++each) {
+    if (*each > 0) break;
+  }
+  while (kept[0] > 0) {
+    std::vector<Tensor> inner;
+    append(inner, x);
+    kept[0] -= sum(stack(inner));
+  }
+  if (x > 0) return x;
+  kept.push_back(x);
+  return stack(kept);
+}
