@@ -79,12 +79,12 @@ void AttributeSpelling::finish_attribute(bool has_arguments) {
   const llvm::StringRef scope = scope_.empty() ? used_scope_ : scope_;
   const llvm::StringRef name = std::exchange(name_, {});
   scope_ = {};
-  const bool meant_as_ours =
-      scope == "graph" ||
-      (name == "function" && (scope.empty() || scope == "graphlift" || scope.edit_distance("graph") <= 2));
+  const bool near_scope = scope.empty() || scope == "graphlift" || scope.edit_distance_insensitive("graph") <= 2;
+  const bool meant_as_ours = scope.equals_insensitive("graph") || (near_scope && name.equals_insensitive("function"));
   if (name.empty() || !meant_as_ours) return;
 
   const std::string written = scope.empty() ? name.str() : (scope + "::" + name).str();
+  if (written == kFunctionAttribute) annotations_.push_back(at_);
   if (written != kFunctionAttribute && written != kPureAttribute) {
     const unsigned id = diagnostics_.getCustomDiagID(
         DiagnosticsEngine::Error, "unknown attribute [[%0]]; write [[graph::function]] or [[graph::pure]]");

@@ -3,6 +3,8 @@
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Lex/Token.h>
 
+#include <vector>
+
 namespace graphlift {
 
 /// Teaches Clang `[[graph::function]]` and `[[graph::pure]]`. Call it before anything is parsed.
@@ -14,6 +16,8 @@ class AttributeSpelling {
  public:
   explicit AttributeSpelling(clang::DiagnosticsEngine& diagnostics) : diagnostics_(diagnostics) {}
   void see(const clang::Token& token);
+  /// Where `[[graph::function]]` was seen.
+  const std::vector<clang::SourceLocation>& annotations() const { return annotations_; }
 
  private:
   void finish_attribute(bool has_arguments);
@@ -24,6 +28,7 @@ class AttributeSpelling {
   int depth_ = 0;
   llvm::StringRef used_scope_, scope_, name_;
   clang::SourceLocation at_;
+  std::vector<clang::SourceLocation> annotations_;
 };
 
 }  // namespace graphlift

@@ -22,7 +22,7 @@ class Transpiler : public clang::ASTConsumer {
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
-    const Program program(context);
+    const Program program(context, spelling_.annotations());
     Refusals refusals(program);
     run_checks(program, refusals);
     outcome_.status = refusals.emit() ? Outcome::Status::refused : Outcome::Status::clean;

@@ -252,7 +252,8 @@ PlaceSet Places::of_result(const Call& call) {
 PlaceSet Places::of_library_result(const Call& call) {
   const auto* result = cast<Expr>(call.site);
   const Operands operands(result);
-  const bool on_object = operands.object != nullptr && !cast<CXXMethodDecl>(call.callee)->getParent()->isEmpty();
+  // The algorithms of `std::ranges` are objects too, but their results come from their arguments.
+  const bool on_object = operands.object != nullptr && call.callee->getOverloadedOperator() != OO_Call;
   const llvm::ArrayRef<const Expr*> sources = on_object ? llvm::ArrayRef(operands.object) : operands.arguments;
   PlaceSet places;
   if (result->isGLValue()) {

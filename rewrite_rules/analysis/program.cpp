@@ -32,8 +32,8 @@ const CXXRecordDecl* find_api_class(ASTContext& context, llvm::StringRef name) {
   return found != nullptr ? found->getDefinition() : nullptr;
 }
 
-FileID file_of(const Decl* declaration, const SourceManager& sources) {
-  return sources.getFileID(sources.getExpansionLoc(declaration->getLocation()));
+FileID file_of(SourceLocation at, const SourceManager& sources) {
+  return sources.getFileID(sources.getExpansionLoc(at));
 }
 
 llvm::StringRef folder_of(FileID file, const SourceManager& sources) {
@@ -61,11 +61,13 @@ std::string describe(const FunctionDecl* function) {
   return "'" + name + "'";
 }
 
-Program::Program(ASTContext& context) : context_(context), tensor_(find_api_class(context, "Tensor")) {
+Program::Program(ASTContext& context, llvm::ArrayRef<SourceLocation> annotations)
+    : context_(context), tensor_(find_api_class(context, "Tensor")) {
   // Users may have a namespace `graph` too, so GraphLift's headers are known by their folder.
   if (const CXXRecordDecl* landmark = find_api_class(context, "InternalError")) {
-    api_folder_ = folder_of(file_of(landmark, sources()), sources());
+    api_folder_ = folder_of(file_of(landmark->getLocation(), sources()), sources());
   }
+  for (const SourceLocation at : annotations) annotated_files_.insert(file_of(at, sources()));
   for (const Decl* declaration : context.getTranslationUnitDecl()->decls()) collect(declaration);
   call_graph_ = std::make_unique<CallGraph>(*this);
 }
@@ -74,7 +76,7 @@ Program::~Program() = default;
 
 bool Program::in_graph_api(const Decl* declaration) const {
   if (api_folder_.empty() || declaration->getLocation().isInvalid()) return false;
-  const FileID file = file_of(declaration, sources());
+  const FileID file = file_of(declaration->getLocation(), sources());
   const auto [entry, is_new] = api_files_.try_emplace(file, false);
   if (is_new && file != sources().getMainFileID()) {
     llvm::StringRef folder = folder_of(file, sources());
@@ -85,7 +87,8 @@ bool Program::in_graph_api(const Decl* declaration) const {
 
 bool Program::in_user_code(const Decl* declaration) const {
   const SourceLocation at = declaration->getLocation();
-  return at.isValid() && !sources().isInSystemHeader(at) && !in_graph_api(declaration);
+  if (at.isInvalid() || in_graph_api(declaration)) return false;
+  return !sources().isInSystemHeader(at) || annotated_files_.contains(file_of(at, sources()));
 }
 
 Origin Program::origin(const FunctionDecl* function) const {

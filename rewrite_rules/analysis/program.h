@@ -37,7 +37,8 @@ class CallGraph;
 /// The user's code in one translation unit.
 class Program {
  public:
-  explicit Program(clang::ASTContext& context);
+  /// A system header that holds one of the `annotations` counts as the user's, or its functions would stay eager.
+  Program(clang::ASTContext& context, llvm::ArrayRef<clang::SourceLocation> annotations);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -68,6 +69,7 @@ class Program {
   std::string api_folder_;
   const clang::CXXRecordDecl* tensor_;
   mutable llvm::DenseMap<clang::FileID, bool> api_files_;
+  llvm::DenseSet<clang::FileID> annotated_files_;
   llvm::DenseSet<const clang::Decl*> collected_;
   std::vector<const clang::FunctionDecl*> graph_functions_, graph_templates_;
   std::vector<const clang::DeclaratorDecl*> declarations_;

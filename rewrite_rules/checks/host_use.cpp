@@ -14,7 +14,7 @@ void check_host_use(const Staging& staging, Refusals& refusals) {
           return input->getLocation() == use.number.source;
         });
         if (passed_in && route.argument)
-          notes.push_back({route.argument.source, "the caller's number does from here on"});
+          notes.push_back({route.argument.source, "the argument depends on a tensor from here on"});
         refusals.refuse_through(use.number ? Refusal::host_use : Refusal::host_elements, route.where, route.calls, at,
                                 use.role.str(), std::move(notes));
       }

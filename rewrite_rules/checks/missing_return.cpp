@@ -28,15 +28,14 @@ const char* word_for(const Stmt* statement) {
 void check_function(const FunctionDecl* function, Completion& completion, Refusals& refusals) {
   const QualType result = function->getReturnType();
   const Stmt* body = function->getBody();
-  // In a template, the result may turn out to be `void`.
-  if (result->isVoidType() || result->isDependentType() || result->isUndeducedType()) return;
+  if (result->isVoidType()) return;
   if (function->isMain() || function->isImplicit() || function->isDefaulted()) return;
   if (!completion.of(body).falls_through) return;
 
   if (const Stmt* leak = leaking_statement(body, completion)) {
     refusals.refuse(Refusal::missing_return, function, leak->getBeginLoc(), word_for(leak),
                     {{body->getEndLoc(), "the end is reached here, with no value to return"}});
-  } else {
+  } else if (!result->isDependentType()) {
     refusals.refuse(Refusal::no_return, function, body->getEndLoc());
   }
 }
@@ -46,7 +45,16 @@ void check_function(const FunctionDecl* function, Completion& completion, Refusa
 void check_missing_return(const Program& program, Refusals& refusals) {
   Completion completion(program);
   for (const FunctionDecl* function : program.call_graph().functions()) check_function(function, completion, refusals);
-  for (const FunctionDecl* function : program.graph_templates()) check_function(function, completion, refusals);
+
+  // A template that nothing instantiates yet is checked as written, unless its result may be deduced as `void`.
+  llvm::DenseSet<SourceLocation> instantiated;
+  for (const FunctionDecl* function : program.graph_functions())
+    instantiated.insert(function->getBody()->getBeginLoc());
+  for (const FunctionDecl* function : program.graph_templates()) {
+    if (function->getDeclaredReturnType()->getContainedAutoType() != nullptr || function->getBody() == nullptr)
+      continue;
+    if (!instantiated.contains(function->getBody()->getBeginLoc())) check_function(function, completion, refusals);
+  }
 }
 
 }  // namespace graphlift

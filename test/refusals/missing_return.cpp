@@ -75,7 +75,7 @@ template int instantiated_twice(int);
 template Tensor instantiated_twice(Tensor);
 
 template <class T>
-[[graph::function]] Tensor never_instantiated(T x) {
+[[graph::function]] T never_instantiated(T x) {
   if (x > 0) return x;  // refused: graph-missing-return
 }
 

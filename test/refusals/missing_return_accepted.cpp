@@ -90,6 +90,11 @@ template <class T>
 }
 template Tensor by_type(int);
 
+template <class T>
+[[graph::function]] auto perhaps_no_result(T x) {
+  if (x > 0) return graph::print(x);
+}
+
 [[graph::function]] void no_result(const Tensor& x) {
   if (x > 0) return;
   graph::print(x);

@@ -35,7 +35,7 @@ long (*const chosen)(long) = negated;
 
 #define SCALE elsewhere()
 
-Tensor apply(const std::function<Tensor(Tensor)>& f, const Tensor& x) {
+Tensor run(const std::function<Tensor(Tensor)>& f, const Tensor& x) {
   return f(x);  // noted: the call
 }
 
@@ -52,14 +52,14 @@ Tensor apply(const std::function<Tensor(Tensor)>& f, const Tensor& x) {
   // says: the library function 'mblen' is not known to be pure
   f(1);  // refused: graph-opaque-call
   // says: the function that 'f' calls cannot be seen
-  apply(f, 1);  // refused: graph-opaque-call
+  run(f, 1);  // refused: graph-opaque-call
   pointer(1);   // refused: graph-opaque-call
   const auto copy = f;
   copy(1);  // refused: graph-opaque-call
 }
 
 [[graph::function]] Tensor accepted(const Tensor& x, const Interface& object) {
-  const Tensor y = apply([](const Tensor& z) { return -z; }, annotated_elsewhere(x));
+  const Tensor y = run([](const Tensor& z) { return -z; }, annotated_elsewhere(x));
   return y * vouched_for(1) * wraps() * defined_below() * object.value() * chosen(1) * sizeof(elsewhere());
 }
 
