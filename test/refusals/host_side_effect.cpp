@@ -47,7 +47,7 @@ void show(std::ostream& out, const Tensor& x) { out << x; }
   // says: 'time' would read the clock once
   std::chrono::system_clock::now();  // refused: graph-host-side-effect
   std::rand();                       // refused: graph-host-side-effect
-  // says: 'rand' would draw once
+  // says: 'rand' would draw once, while the graph is built
   std::normal_distribution<>()(engine);  // refused: graph-host-side-effect
   // says: 'engine' would draw once
   std::random_device()();  // refused: graph-host-side-effect

@@ -64,9 +64,9 @@ class Order(ScratchTest):
             self.assertEqual(ids(printed), ["graph-missing-return"])
 
     def test_compile_errors_come_alone(self):
-        self.write("a.cpp", REFUSED + "int broken = missing;\n")
+        self.write("a.cpp", REFUSED + "int broken = nowhere;\n")
         printed = self.graphlift("check", "a.cpp", status=1)
-        self.assertEqual(errors(printed), [(6, "use of undeclared identifier 'missing'")])
+        self.assertEqual(errors(printed), [(6, "use of undeclared identifier 'nowhere'")])
 
 
 class LargeSources(ScratchTest):
