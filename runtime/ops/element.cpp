@@ -112,7 +112,7 @@ Tensor Element::operator--(int) && {
   return before;
 }
 
-void swap(Element&& a, Element&& b) {
+void swap(Element&& a, Element&& b) {  // NOLINT(performance-noexcept-swap): the shapes may not fit.
   const Tensor first = a;
   std::move(a) = b;
   std::move(b) = first;

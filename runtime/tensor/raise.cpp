@@ -7,8 +7,6 @@ namespace graph::detail {
 
 constinit thread_local Recorder* recorder = nullptr;
 
-void raise_text(const std::string& message) {
-  throw Error(recorder != nullptr ? recorder->located(message) : message);
-}
+void raise_text(const std::string& message) { throw Error(recorder != nullptr ? recorder->located(message) : message); }
 
 }  // namespace graph::detail

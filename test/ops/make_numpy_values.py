@@ -8,8 +8,31 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from case_text import ALL, DTYPES, FLOATS, INF, INTEGERS, LONGEST_IN_FULL, NAN, Function, Rule, Shape, Tensor, arithmetic, case, column, compute, counting, edges, explicit, floating, made, pattern, same
-from scipy import special  # type: ignore[import-untyped]
+from case_text import (
+    ALL,
+    DTYPES,
+    FLOATS,
+    INF,
+    INTEGERS,
+    LONGEST_IN_FULL,
+    NAN,
+    Function,
+    Rule,
+    Shape,
+    Tensor,
+    arithmetic,
+    case,
+    column,
+    compute,
+    counting,
+    edges,
+    explicit,
+    floating,
+    made,
+    pattern,
+    same,
+)
+from scipy import special
 
 HERE = Path(__file__).parent
 
@@ -147,7 +170,11 @@ def saturate(x: Any, dtype: str) -> Any:
 
 def making_cases() -> Iterator[str]:
     for source, target in itertools.product(ALL, ALL):
-        x = explicit(source, [NAN, INF, -INF, 0, -0.9, 2.9, -2.9, 300, 3e9, 1e19]) if source in FLOATS else edges(source)
+        x = (
+            explicit(source, [NAN, INF, -INF, 0, -0.9, 2.9, -2.9, 300, 3e9, 1e19])
+            if source in FLOATS
+            else edges(source)
+        )
         yield case("astype", [x, target], made(saturate(x.array, target), target))
     for dtype, shape in zip(ALL, [[3], [2, 0], [], [67], [2, 3, 2], [1], [9, 33], [5]], strict=True):
         x, value = pattern(dtype, shape), explicit("f64", 2.5, weak=True)
@@ -290,7 +317,7 @@ def assigned(x: Any, where: Any, values: Any) -> Any:
 
 def added_at(x: Any, indices: Any, updates: Any) -> Any:
     x = x.astype(np.result_type(x, "i4") if x.dtype == bool else x.dtype)
-    np.add.at(x, (slice(None), indices), updates)
+    np.add.at(x.swapaxes(0, 1), indices, updates[:, :, None])
     return x
 
 

@@ -57,7 +57,11 @@ TEST_CASE("ops give NumPy's values", "[numpy]") {
     std::size_t next = 0;
     for (const NumpyCase& each : batch) {
       INFO(each.line);
-      for (const Expected& expected : each.results) CHECK(mismatch(each.op, results.at(next++), expected) == "");
+      for (const Expected& expected : each.results) {
+        const std::string difference = mismatch(each.op, results.at(next++), expected);
+        INFO(difference);
+        CHECK(difference.empty());
+      }
     }
     CHECK(next == results.size());
   }

@@ -167,6 +167,7 @@ class Element : public Tensor {
   Element(Element&& other) noexcept : Tensor(static_cast<Tensor&&>(other)) {}
   ~Element();
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): `&&` overloads beside those of `Tensor`.
   Element& operator=(const Element& other) &;
   /// A template, so that a number, which converts to both parameter types, is not ambiguous.
   template <class = void>
@@ -198,6 +199,7 @@ class Element : public Tensor {
   Element&& operator--() &&;
   Tensor operator++(int) &&;
   Tensor operator--(int) &&;
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   friend class Tensor;
@@ -209,7 +211,7 @@ class Element : public Tensor {
 };
 
 void swap(Tensor& a, Tensor& b) noexcept;
-void swap(Element&& a, Element&& b);
+void swap(Element&& a, Element&& b);  // NOLINT(performance-noexcept-swap): the shapes may not fit.
 void swap(Element&& a, Tensor& b);
 void swap(Tensor& a, Element&& b);
 

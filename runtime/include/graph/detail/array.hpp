@@ -31,10 +31,8 @@ class Array {
     Array array;
     array.dtype_ = dtype_of<T>();
     array.present_ = true;
-    with_dtype(dtype_of<T>(), [&]<class Stored>(Stored) {
-      const auto stored = static_cast<Stored>(value);
-      std::memcpy(array.inline_, &stored, sizeof stored);
-    });
+    const auto stored = static_cast<Stored<T>>(+value);
+    std::memcpy(array.inline_, &stored, sizeof stored);
     return array;
   }
 
