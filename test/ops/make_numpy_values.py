@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import special
+
 from case_text import (
     ALL,
     DTYPES,
@@ -32,7 +34,6 @@ from case_text import (
     pattern,
     same,
 )
-from scipy import special
 
 HERE = Path(__file__).parent
 
