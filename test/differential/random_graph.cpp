@@ -21,7 +21,8 @@ class Generator {
   explicit Generator(Workbench& bench)
       : b_(bench),
         dice_(bench.dice()),
-        budget_(dice_.one_of({2, 4, 6, 10, 15, 25, 40})),
+        primitives_(bench),
+        budget_(dice_.one_of({3, 6, 10, 15, 25, 40, 60})),
         control_percent_(dice_.one_of<std::size_t>({0, 15, 30, 50})) {}
 
   void build() {
@@ -67,7 +68,7 @@ class Generator {
       } else if (dice_.percent(8)) {
         add_effect();
       } else {
-        add_random_primitive(b_);
+        primitives_.add_one();
       }
     }
   }
@@ -146,7 +147,7 @@ class Generator {
     const Workbench::Body stay = [&](Node* self) { b_.leave(self); };
     const Workbench::Body go = [&](Node*) {
       const std::size_t mark = b_.mark();
-      if (dice_.percent(25)) add_random_primitive(b_);
+      if (dice_.percent(25)) primitives_.add_one();
       end_region(mark, jump);
     };
     b_.branch(condition, {}, holds ? go : stay, holds ? stay : go);
@@ -176,6 +177,11 @@ class Generator {
     for (std::size_t i = 0; i + 1 < carries.size(); ++i) {
       Value* other = carries[dice_.below(carries.size() - 1)];
       next.push_back(other->type == carries[i]->type && dice_.percent(20) ? other : b_.value_of(carries[i]->type));
+    }
+    for (std::size_t i = 0; i + 1 < next.size(); ++i) {
+      if (next[i]->type != next[i + 1]->type || !dice_.percent(30)) continue;
+      next[i] = carries[i + 1];
+      next[i + 1] = carries[i];
     }
     next.push_back(loop.next_count);
     b_.repeat(loop.node, next);
@@ -229,6 +235,7 @@ class Generator {
 
   Workbench& b_;
   Dice& dice_;
+  PrimitiveMix primitives_;
   std::int64_t budget_;
   std::size_t control_percent_;
   /// When they are fixed in advance, the graph may finish anywhere.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "differential/workbench.h"
 
 namespace graph::test {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -118,11 +119,11 @@ void add_reshape(Workbench& b) {
   Value* x = b.pick();
   Shape shape;
   std::int64_t rest = shape_of(x).elements();
-  while (shape.size() < 3 && b.dice().percent(60)) {
-    const std::int64_t factor = b.dice().percent(25) ? b.dice().between(1, 3) : b.random_dimension();
-    if (factor == 0 || rest % factor != 0 || (rest == 0 && factor > 9)) continue;
-    shape.push_back(factor);
-    rest /= factor;
+  while (shape.size() < 3 && b.dice().percent(shape.empty() ? 80 : 35)) {
+    // Often across the old axes, so that offsets must be divided at run time.
+    const std::int64_t wanted = b.dice().percent(50) ? b.dice().between(1, 24) : b.random_dimension();
+    shape.push_back(rest == 0 ? b.dice().between(1, 3) : std::gcd(rest, wanted));
+    rest /= shape.back();
   }
   if (rest != 1 || b.dice().percent(30)) shape.insert(b.dice().below(shape.size() + 1), rest);
   b.offer(b.op(Op::reshape, {x}, {.shape = shape}), b.grain_of(x));
@@ -339,7 +340,7 @@ void add_factorisation(Workbench& b) {
 
 struct Choice {
   void (*add)(Workbench&);
-  std::int64_t percent;
+  std::size_t weight;
 };
 
 constexpr std::array<Choice, 19> kChoices{{
@@ -353,11 +354,16 @@ constexpr std::array<Choice, 19> kChoices{{
 
 void add_random_write(Workbench& bench, Value* x) { (bench.dice().percent(70) ? add_update : add_scatter)(bench, x); }
 
-void add_random_primitive(Workbench& bench) {
-  std::int64_t roll = bench.dice().between(0, 99);
-  for (const Choice& choice : kChoices) {
-    roll -= choice.percent;
-    if (roll < 0) return choice.add(bench);
+PrimitiveMix::PrimitiveMix(Workbench& bench) : bench_(bench) {
+  const bool is_narrow = bench.dice().percent(70);
+  while (choices_.empty()) {
+    for (const Choice& choice : kChoices) {
+      if (!is_narrow) {
+        choices_.insert(choices_.end(), choice.weight, choice.add);
+      } else if (bench.dice().percent(10 + 3 * choice.weight)) {
+        choices_.push_back(choice.add);
+      }
+    }
   }
 }
 

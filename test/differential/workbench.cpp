@@ -41,11 +41,24 @@ ir::Array random_array(Dice& dice, const ir::Type& type, Grain grain, bool extre
 }
 
 // A graph draws on a few dimensions and dtypes, so that its values often fit each other.
-Workbench::Workbench(std::uint64_t seed)
-    : dice_(seed), extremes_(dice_.percent(30)), max_elements_(dice_.percent(3) ? 150'000 : 3'000) {
-  dimensions_ = {dice_.between(1, 4), dice_.between(2, 9), dice_.one_of({1, 3, 8, 15, 16, 17, 31, 33, 64, 67, 130})};
-  if (dice_.percent(8)) dimensions_.push_back(0);
-  if (max_elements_ > 3'000) dimensions_ = {dimensions_.back(), dice_.between(100, 380), dice_.between(100, 380)};
+Workbench::Workbench(std::uint64_t seed) : dice_(seed), extremes_(dice_.percent(30)) {
+  const std::size_t size_class = dice_.below(100);
+  const std::int64_t near_vector_width = dice_.one_of({9, 12, 15, 16, 17, 24, 31, 33, 64, 67, 130});
+  if (size_class < 10) {
+    dimensions_ = {1, 2, dice_.between(2, 4)};
+  } else if (size_class < 18) {
+    dimensions_ = {0, 1, dice_.between(2, 9), near_vector_width};
+  } else if (size_class < 45) {
+    dimensions_ = {dice_.between(1, 4), dice_.between(2, 9), near_vector_width};
+  } else if (size_class < 65) {
+    dimensions_ = {dice_.one_of({4, 6, 10, 12}), near_vector_width};
+  } else if (size_class < 86) {
+    dimensions_ = {near_vector_width};
+  } else {
+    // Past the sizes at which back ends block their products, flush their sums and use threads.
+    max_elements_ = 150'000;
+    dimensions_ = {near_vector_width, dice_.percent(70) ? dice_.between(257, 380) : dice_.between(9'000, 16'000)};
+  }
   dtypes_ = {dice_.one_of({f32, f32, f64, i32}), static_cast<DType>(dice_.below(8))};
 }
 
@@ -62,7 +75,7 @@ DType Workbench::random_dtype() {
 }
 
 Shape Workbench::random_shape(std::size_t min_rank) {
-  const std::size_t rank = std::max(min_rank, dice_.one_of<std::size_t>({0, 1, 1, 1, 2, 2, 2, 3, 3, 4}));
+  const std::size_t rank = std::max(min_rank, dice_.one_of<std::size_t>({0, 1, 1, 2, 2, 2, 2, 3, 3, 4}));
   Shape shape;
   std::int64_t bound = 1;
   while (shape.size() < rank) {
@@ -100,7 +113,9 @@ Value* Workbench::pick(std::size_t min_rank) {
   const auto fits = [&](const ir::Type& type) {
     return type.shape.size() >= min_rank && type.shape.elements() <= max_elements_;
   };
-  Value* found = dice_.percent(90) ? find(fits) : nullptr;
+  // Reductions and conditions leave many scalars, which would otherwise crowd out the tensors.
+  if (dice_.percent(70)) min_rank = std::max<std::size_t>(min_rank, 1);
+  Value* found = dice_.percent(94) ? find(fits) : nullptr;
   return found != nullptr ? found : fresh({random_dtype(), random_shape(min_rank)});
 }
 
@@ -112,7 +127,7 @@ Value* Workbench::pick_if(bool (*accepts)(DType), std::size_t min_rank) {
 }
 
 Value* Workbench::value_of(const ir::Type& type) {
-  if (dice_.percent(8)) return fresh(type);
+  if (dice_.percent(5)) return fresh(type);
   if (Value* same = find([&](const ir::Type& other) { return other == type; })) return same;
   Value* alike = find([&](const ir::Type& other) { return other.shape.elements() == type.shape.elements(); });
   if (alike == nullptr || dice_.percent(40)) return fresh(type);

@@ -73,7 +73,7 @@ class Workbench : public GraphBuilder {
 
   Dice dice_;
   bool extremes_;
-  std::int64_t max_elements_;
+  std::int64_t max_elements_ = 5'000;
   std::vector<std::int64_t> dimensions_;
   std::vector<DType> dtypes_;
   Values visible_;
