@@ -47,9 +47,6 @@ bool keeps_offsets(const ir::Node& node, std::size_t operand) {
   return in_order && elements(node.operands[operand]) == elements(node.result());
 }
 
-/// Beyond this many, only a `concat` has reads. Listing one twice does no harm there, and searching would be quadratic.
-constexpr std::size_t kMaxSearchedReads = 1024;
-
 }  // namespace
 
 void Expression::add_node(const Plan& plan, const ir::Node& node, bool aligned) {
@@ -71,8 +68,7 @@ void Expression::add_value(const Plan& plan, const ir::Value* value, bool aligne
 }
 
 void Expression::add_read(const Read& read) {
-  const auto known =
-      reads.size() > kMaxSearchedReads ? reads.end() : std::ranges::find(reads, read.value, &Read::value);
+  const auto known = std::ranges::find(reads, read.value, &Read::value);
   if (known == reads.end()) {
     reads.push_back(read);
   } else {
@@ -83,6 +79,13 @@ void Expression::add_read(const Read& read) {
 Expression expression_of(const Plan& plan, const ir::Node& node) {
   Expression expression;
   expression.add_node(plan, node, true);
+  return expression;
+}
+
+Expression expression_of(const Plan& plan, const Step& step) {
+  if (step.kind != StepKind::kernel) return expression_of(plan, *step.node);
+  Expression expression;
+  for (const ir::Node* member : step.members) expression.add_node(plan, *member, true);
   return expression;
 }
 

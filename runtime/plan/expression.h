@@ -34,5 +34,7 @@ struct Expression {
 
 /// What computing a primitive takes.
 Expression expression_of(const Plan& plan, const ir::Node& node);
+/// What a kernel, a product or a write computes. A member that a later one reads is among the reads.
+Expression expression_of(const Plan& plan, const Step& step);
 
 }  // namespace graph::plan

@@ -1,7 +1,6 @@
 #include "plan/lowering.h"
 
 #include <array>
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -13,6 +12,8 @@ namespace {
 using ir::Node;
 using ir::Op;
 using ir::Value;
+
+constexpr std::size_t kMaxConcatOperands = 16;
 
 /// The operand of a transpose that swaps the last two axes and no others, or null.
 Value* transposed_matrix(const Value* value) {
@@ -45,9 +46,7 @@ class Rewrite {
     const std::int64_t rows = left->type.shape[last - 1];
     const std::int64_t depth = left->type.shape[last];
     if (depth == 0) {
-      ir::Array zero(left->type.dtype, {});
-      std::memset(zero.mutable_data(), 0, zero.bytes());
-      become_filled(std::move(zero));
+      become_filled(zero());
     } else if (right->type.shape[last] == 1) {
       Shape row = right->type.shape;
       std::swap(row[last - 1], row[last]);
@@ -60,7 +59,32 @@ class Rewrite {
     }
   }
 
+  void concat() {
+    if (node_.operands.size() <= kMaxConcatOperands) return;
+    const Shape& shape = node_.result()->type.shape;
+    const auto axis = static_cast<std::size_t>(node_.attributes.axis);
+    Value* const origin = add_constant(ir::Array::scalar<std::int64_t>(0));
+    Value* whole = add(Op::broadcast, {add_constant(zero())}, {.shape = shape});
+    std::int64_t start = 0;
+    for (Value* part : node_.operands) {
+      std::vector<Value*> operands{whole, part};
+      operands.resize(2 + shape.size(), origin);
+      operands[2 + axis] = add_constant(ir::Array::scalar(start));
+      whole = add(Op::update, std::move(operands), {});
+      start += part->type.shape[axis];
+    }
+    become(Op::reshape, whole);
+  }
+
  private:
+  ir::Array zero() const {
+    return detail::with_dtype(node_.result()->type.dtype, [](auto zero) { return ir::Array::scalar(zero); });
+  }
+
+  Value* add_constant(ir::Array array) {
+    return before_.emplace_back(graph_.make_constant(std::move(array), node_.location))->result();
+  }
+
   Value* add(Op op, std::vector<Value*> operands, const ir::Attributes& attributes) {
     return before_.emplace_back(graph_.make_primitive(op, std::move(operands), attributes, node_.location))->result();
   }
@@ -77,9 +101,7 @@ class Rewrite {
     node_.attributes = {.shape = node_.result()->type.shape};
   }
 
-  void become_filled(ir::Array element) {
-    become(Op::broadcast, before_.emplace_back(graph_.make_constant(std::move(element), node_.location))->result());
-  }
+  void become_filled(ir::Array element) { become(Op::broadcast, add_constant(std::move(element))); }
 
   void become_sum_of_products(Value* left, Value* right, std::size_t axis) {
     Value* products = add(Op::multiply, {left, right}, {});
@@ -98,6 +120,7 @@ void lower_region(ir::Graph& graph, ir::Region& region) {
     if (ir::is_primitive(node->op) && elements(node->result()) > 0) {
       if (ir::is_reduction(node->op)) Rewrite(graph, *node, nodes).reduction();
       if (node->op == Op::matmul) Rewrite(graph, *node, nodes).product();
+      if (node->op == Op::concat) Rewrite(graph, *node, nodes).concat();
     }
     for (ir::Region& nested : node->regions) lower_region(graph, nested);
     nodes.push_back(node);

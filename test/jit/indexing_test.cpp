@@ -55,6 +55,16 @@ TEST_CASE("an update whose window overlaps its source reads the old elements") {
   });
 }
 
+TEST_CASE("a concat may have many operands") {
+  const int axis = GENERATE(0, 1);
+  const std::int64_t size = GENERATE(1, 5);
+  check_against_interpreter([&](GraphBuilder& b) {
+    Values parts{b.input(i32, {size, size})};
+    for (int part = 1; part < 50; ++part) parts.push_back(b.op(Op::add, {parts.back(), b.scalar(part)}));
+    return Values{b.op(Op::concat, parts, {.axis = axis})};
+  });
+}
+
 TEST_CASE("empty tensors pass through everything") {
   check_against_interpreter([](GraphBuilder& b) {
     Value* none = b.op(Op::exp, {b.input(f32, {0, 12})});

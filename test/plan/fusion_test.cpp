@@ -50,9 +50,7 @@ TEST_CASE_METHOD(Planned, "the fused code stays linear when every value is read 
   for (std::size_t level = 0; level < kLevels; ++level) x = op(Op::add, {x, op(Op::flip, {x})});
   const plan::Plan& plan = plan_with({x});
   std::size_t nodes = 0;
-  for (const plan::Step* kernel : kernels()) {
-    for (const Node* member : kernel->members) nodes += plan::expression_of(plan, *member).nodes.size();
-  }
+  for (const plan::Step* kernel : kernels()) nodes += plan::expression_of(plan, *kernel).nodes.size();
   CHECK(nodes >= 2 * kLevels);
   CHECK(nodes <= 8 * kLevels);
 }

@@ -1,6 +1,7 @@
 #include "backends/jit/accumulator.h"
 
 #include <limits>
+#include <utility>
 
 #include "backends/jit/elementwise.h"
 
@@ -52,9 +53,13 @@ Value* fold(Code& code, Value* values, int results, Value* identity,
 
 }  // namespace
 
+bool can_serve(const ir::Node& search, const ir::Node& reduction) {
+  return is_search(search.op) && search.operands == reduction.operands &&
+         combination_of(search.op) == combination_of(reduction.op);
+}
+
 Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::int64_t steps)
     : code_(code),
-      result_dtype_(reduction.result()->type.dtype),
       dtype_(reduction.operands[0]->type.dtype == boolean ? u8 : reduction.operands[0]->type.dtype),
       combination_(combination_of(reduction.op)),
       lanes_(lanes),
@@ -68,7 +73,7 @@ Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::
     return llvm::Constant::getNullValue(with_lanes(code.value_type(dtype), lanes));
   };
   value_ = variable(code.spread(identity_, lanes));
-  if (reduction.op == Op::argmax || reduction.op == Op::argmin) {
+  if (is_search(reduction.op)) {
     const std::int64_t length = reduction.operands[0]->type.shape[reduction.attributes.axis];
     const bool is_narrow = dtype_size(dtype_) <= 4 && length < std::numeric_limits<std::int32_t>::max();
     position_ = variable(zeros(is_narrow ? i32 : i64));
@@ -114,15 +119,22 @@ void Accumulator::start_with(Value* elements, const Index& positions) {
 void Accumulator::take(Value* elements, int lanes, const Index& positions) {
   Value* next = prepare(elements, lanes);
   Value* so_far = code_.load(value_);
-  Value* combined = combine(so_far, next);
-  code_.CreateStore(combined, value_);
-  if (total_ != nullptr) flush_now_and_then();
-  if (!finds_position()) return;
-  Value* changed = is_floating(dtype_)
-                       ? code_.CreateAnd(code_.CreateFCmpUNE(combined, so_far), code_.CreateFCmpORD(so_far, so_far))
-                       : code_.CreateICmpNE(combined, so_far);
+  if (!finds_position()) {
+    code_.CreateStore(combine(so_far, next), value_);
+    if (total_ != nullptr) flush_now_and_then();
+    return;
+  }
+  Value* wins = beats(next, so_far);
   Value* here = position_values(positions);
-  code_.CreateStore(code_.CreateSelect(changed, here, code_.load(position_)), position_);
+  code_.CreateStore(code_.CreateSelect(wins, next, so_far), value_);
+  code_.CreateStore(code_.CreateSelect(wins, here, code_.load(position_)), position_);
+}
+
+/// A tie goes to what came first, and nothing beats a NaN.
+Value* Accumulator::beats(Value* next, Value* so_far) {
+  const auto [low, high] = combination_ == Op::maximum ? std::pair(so_far, next) : std::pair(next, so_far);
+  if (!is_floating(dtype_)) return emit_less(code_, dtype_, low, high);
+  return code_.CreateAnd(code_.CreateFCmpULT(low, high), code_.CreateFCmpORD(so_far, so_far));
 }
 
 void Accumulator::flush_now_and_then() {
@@ -152,7 +164,7 @@ Value* Accumulator::find_first(Value* values, Value* best, int results) {
               [&](Value* a, Value* b) { return code_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, a, b); });
 }
 
-Value* Accumulator::finish(int results) {
+Value* Accumulator::finish(const ir::Node& reduction, int results) {
   Value* values = code_.load(value_);
   if (total_ != nullptr) {
     Value* totals = emit_cast(code_, f32, f64, values);
@@ -162,14 +174,14 @@ Value* Accumulator::finish(int results) {
     return emit_cast(code_, f64, f32, totals);
   }
   Value* result = fold(code_, values, results, identity_, [&](Value* a, Value* b) { return combine(a, b); });
-  if (finds_position()) {
+  if (is_search(reduction.op)) {
     return code_.CreateZExt(find_first(values, result, results), with_lanes(code_.getInt64Ty(), results));
   }
   if (is_floating(dtype_) && (combination_ == Op::maximum || combination_ == Op::minimum)) {
     // The NaN with every bit set would print with a minus sign.
     return code_.CreateSelect(code_.CreateFCmpORD(result, result), result, llvm::ConstantFP::getNaN(result->getType()));
   }
-  return emit_cast(code_, dtype_, result_dtype_, result);
+  return emit_cast(code_, dtype_, reduction.result()->type.dtype, result);
 }
 
 }  // namespace graph::backends::jit

@@ -7,6 +7,11 @@
 
 namespace graph::backends::jit {
 
+constexpr bool is_search(ir::Op op) { return op == ir::Op::argmax || op == ir::Op::argmin; }
+
+/// Of two reductions in one kernel, whether the first is an `argmax` or `argmin` that finds the second on its way.
+bool can_serve(const ir::Node& search, const ir::Node& reduction);
+
 /// A reduction in progress, with a partial result in each lane.
 class Accumulator {
  public:
@@ -17,19 +22,19 @@ class Accumulator {
   void take(llvm::Value* elements, int lanes, const Index& positions);
   /// The same, for the first elements of all lanes.
   void start_with(llvm::Value* elements, const Index& positions);
-  /// Combines each run of neighbouring lanes, so that `results` remain.
-  llvm::Value* finish(int results);
+  /// Combines each run of neighbouring lanes, so that `results` remain of its own reduction, or one that it serves.
+  llvm::Value* finish(const ir::Node& reduction, int results);
 
  private:
   bool finds_position() const { return position_ != nullptr; }
   llvm::Value* prepare(llvm::Value* elements, int lanes);
   llvm::Value* position_values(const Index& positions);
   llvm::Value* combine(llvm::Value* so_far, llvm::Value* next);
+  llvm::Value* beats(llvm::Value* next, llvm::Value* so_far);
   void flush_now_and_then();
   llvm::Value* find_first(llvm::Value* values, llvm::Value* best, int results);
 
   Code& code_;
-  DType result_dtype_;
   DType dtype_;  ///< Booleans are reduced as bytes.
   ir::Op combination_;
   int lanes_;

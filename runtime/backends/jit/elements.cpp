@@ -24,12 +24,21 @@ llvm::Constant* literal(Code& code, const ir::Array& array, std::int64_t offset)
   });
 }
 
+/// Zero elsewhere. A mask as wide as the elements can be made once, outside a loop, which a `select`'s cannot.
+llvm::Value* keep_where(Code& code, llvm::Value* condition, llvm::Value* elements) {
+  const int lanes = std::max(lanes_of(elements), lanes_of(condition));
+  elements = code.spread(elements, lanes);
+  llvm::Type* word = code.getIntNTy(elements->getType()->getScalarSizeInBits());
+  llvm::Value* mask = code.spread(code.CreateSExt(condition, with_lanes(word, lanes_of(condition))), lanes);
+  return code.CreateBitCast(code.CreateAnd(code.CreateBitCast(elements, mask->getType()), mask), elements->getType());
+}
+
 }  // namespace
 
 llvm::Value* Elements::read(const ir::Value* value, const Index& index) {
   const std::int64_t size = plan::elements(value);
   if (size == 0) return llvm::Constant::getNullValue(code_.value_type(value->type.dtype));
-  if (llvm::Value* member = members_.lookup(value)) return member;
+  if (llvm::Value* bound = bound_.lookup(value)) return bound;
   const Index at = size == 1 ? Index(0) : index;
   if (value->node != nullptr && value->node->op == Op::constant && at.is_constant() && at.offsets().size() == 1) {
     return literal(code_, value->node->constant, at.offsets()[0]);
@@ -40,12 +49,6 @@ llvm::Value* Elements::read(const ir::Value* value, const Index& index) {
 
 void Elements::write(const ir::Value* value, const Index& index, llvm::Value* elements) {
   store_elements(code_, value->type.dtype, address(value), index, elements);
-}
-
-llvm::Value* Elements::compute_member(const ir::Node& node, const Index& index) {
-  llvm::Value* elements = compute(node, index);
-  members_[node.result()] = elements;
-  return elements;
 }
 
 Index Elements::read_position(const ir::Value* positions, const Index& index, std::int64_t size) {
@@ -131,12 +134,7 @@ llvm::Value* Elements::compute_pad(const ir::Node& node, const Index& index) {
     offset = offset + coordinate * strides[axis];
   }
   llvm::Value* elements = read(node.operands[0], offset);
-  for (llvm::Value* inside : conditions) {
-    const int lanes = std::max(lanes_of(elements), lanes_of(inside));
-    elements = code_.spread(elements, lanes);
-    elements =
-        code_.CreateSelect(code_.spread(inside, lanes), elements, llvm::Constant::getNullValue(elements->getType()));
-  }
+  for (llvm::Value* inside : conditions) elements = keep_where(code_, inside, elements);
   return elements;
 }
 

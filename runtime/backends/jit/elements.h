@@ -20,13 +20,16 @@ class Elements {
 
   Code& code() const { return code_; }
   const plan::Plan& plan() const { return plan_; }
-  llvm::Value* address(const ir::Value* value) const { return addresses_.at(plan_[value].buffer); }
+  llvm::Value* address(std::size_t buffer) const { return addresses_.at(buffer); }
+  llvm::Value* address(const ir::Value* value) const { return address(plan_[value].buffer); }
 
   /// A scalar when every lane has the same element.
   llvm::Value* read(const ir::Value* value, const Index& index);
   void write(const ir::Value* value, const Index& index, llvm::Value* elements);
-  /// Computes a kernel's member. From then on, reading it gives these elements, whatever the index.
-  llvm::Value* compute_member(const ir::Node& node, const Index& index);
+  /// Computes a primitive that `plan::is_fusible` accepts.
+  llvm::Value* compute(const ir::Node& node, const Index& index);
+  /// From now on, reading the value gives these elements, whatever the index.
+  void bind(const ir::Value* value, llvm::Value* elements) { bound_[value] = elements; }
 
   /// An element of an `i64` tensor, clamped to an axis of this size.
   Index read_position(const ir::Value* positions, const Index& index, std::int64_t size);
@@ -34,7 +37,6 @@ class Elements {
   Index window_start(const ir::Node& node, const Shape& window);
 
  private:
-  llvm::Value* compute(const ir::Node& node, const Index& index);
   llvm::Value* read_operand(const ir::Node& node, std::size_t operand, const Index& index);
   llvm::Value* compute_elementwise(const ir::Node& node, const Index& index);
   llvm::Value* try_multiply_add(const ir::Node& node, const Index& index);
@@ -44,7 +46,7 @@ class Elements {
   Code& code_;
   const plan::Plan& plan_;
   const Addresses& addresses_;
-  llvm::DenseMap<const ir::Value*, llvm::Value*> members_;
+  llvm::DenseMap<const ir::Value*, llvm::Value*> bound_;
 };
 
 }  // namespace graph::backends::jit

@@ -1,16 +1,11 @@
 #include "backends/jit/function.h"
 
-#include <llvm/ADT/SetVector.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "backends/jit/abi.h"
 #include "backends/jit/access.h"
-#include "backends/jit/elements.h"
-#include "backends/jit/kernel.h"
-#include "backends/jit/matmul.h"
-#include "backends/jit/write.h"
+#include "backends/jit/computation.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -31,12 +26,6 @@ llvm::Function& declare_entry(llvm::Module& module) {
   return *function;
 }
 
-void emit_computation(const Elements& elements, const Step& step) {
-  if (step.kind == StepKind::kernel) emit_kernel(elements, step);
-  if (step.kind == StepKind::matmul) emit_matmul(elements, step);
-  if (step.kind == StepKind::write) emit_write(elements, step);
-}
-
 class FunctionEmitter {
  public:
   FunctionEmitter(llvm::Module& module, const Target& target, const plan::Plan& plan)
@@ -47,7 +36,7 @@ class FunctionEmitter {
       addresses_[buffer] = locate(plan_.buffers[buffer]);
     reserve_callback_space();
     load_tiny_inputs();
-    exit_ = code_.new_block();
+    exit_ = new_label(plan_.exit.arguments);
     emit_steps(plan_.steps);
     code_.SetInsertPoint(exit_);
     store_tiny_results();
@@ -113,12 +102,12 @@ class FunctionEmitter {
 
   void emit_steps(const plan::Steps& steps) {
     for (const Step& step : steps) {
-      emit_moves(step);
+      emit_copies(step);
       switch (step.kind) {
         case StepKind::kernel:
         case StepKind::matmul:
         case StepKind::write:
-          step.tiny ? emit_computation(elements_, step) : emit_outlined(step);
+          emit_write_or_kernel(step);
           break;
         case StepKind::call:
         case StepKind::effect:
@@ -130,48 +119,49 @@ class FunctionEmitter {
           emit_regions(step);
           break;
         case StepKind::jump:
-          emit_jump(*step.node);
+          emit_jump(step);
       }
     }
   }
 
-  void emit_moves(const Step& step) {
-    std::vector<llvm::Value*> moving;
-    for (const plan::Move& move : step.moves) {
-      if (!plan::is_tiny(move.to)) continue;
-      for (std::int64_t i = 0; i < plan::elements(move.to); ++i) moving.push_back(elements_.read(move.from, i));
-    }
-    auto next = moving.begin();
-    for (const plan::Move& move : step.moves) {
-      if (!plan::is_tiny(move.to)) continue;
-      for (std::int64_t i = 0; i < plan::elements(move.to); ++i) elements_.write(move.to, i, *next++);
-    }
+  void emit_copies(const Step& step) {
     for (const auto [from, to] : step.copies) {
-      code_.CreateMemCpy(addresses_.at(to), {}, addresses_.at(from), {}, plan_.buffers[to].bytes);
+      code_.CreateMemCpy(elements_.address(to), {}, elements_.address(from), {}, plan_.buffers[to].bytes);
     }
   }
 
-  void emit_outlined(const Step& step) {
-    llvm::SetVector<std::size_t> buffers;
-    for (const plan::Read& read : step.reads) buffers.insert(plan_[read.value].buffer);
-    for (const ir::Value* value : step.writes) buffers.insert(plan_[value].buffer);
-    const std::vector<llvm::Type*> parameters(buffers.size(), code_.getPtrTy());
-    llvm::Function* function = llvm::Function::Create(llvm::FunctionType::get(code_.getVoidTy(), parameters, false),
-                                                      llvm::Function::InternalLinkage, "kernel", code_.module());
-    function->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
-    Addresses addresses;
-    std::vector<llvm::Value*> arguments;
-    for (llvm::Argument& argument : function->args()) {
-      // Inputs may overlap one another, but then nothing writes them.
-      argument.addAttr(llvm::Attribute::NoAlias);
-      argument.addAttr(llvm::Attribute::NoCapture);
-      addresses[buffers[argument.getArgNo()]] = &argument;
-      arguments.push_back(addresses_.at(buffers[argument.getArgNo()]));
+  /// A tiny tensor is copied into the result before it is changed, as a larger one is by the step's copies.
+  void emit_write_or_kernel(const Step& step) {
+    for (const auto [from, to] : step.moves) {
+      if (plan::is_tiny(to)) spill(from, elements_.address(to));
     }
-    Code code(*function, code_.target());
-    emit_computation(Elements(code, plan_, addresses), step);
-    code.CreateRetVoid();
-    code_.CreateCall(function, arguments);
+    emit_computation(elements_, step);
+  }
+
+  /// A block whose phis take the elements of the tiny ones among some values. Storing each of those only once, there,
+  /// spares LLVM a search for every value that would be quadratic in all.
+  llvm::BasicBlock* new_label(const std::vector<ir::Value*>& values) {
+    const Code::InsertPointGuard guard(code_);
+    llvm::BasicBlock* label = code_.new_block();
+    for (const ir::Value* value : values) {
+      for (std::int64_t i = 0; plan::is_tiny(value) && i < plan::elements(value); ++i) {
+        code_.SetInsertPoint(label, label->getFirstNonPHIIt());
+        llvm::Value* element = code_.CreatePHI(code_.value_type(value->type.dtype), 2);
+        code_.SetInsertPoint(label);
+        elements_.write(value, i, element);
+      }
+    }
+    return label;
+  }
+
+  void jump(const Step& step, llvm::BasicBlock* label) {
+    auto phi = label->phis().begin();
+    for (const auto [from, to] : step.moves) {
+      for (std::int64_t i = 0; plan::is_tiny(to) && i < plan::elements(to); ++i, ++phi) {
+        phi->addIncoming(elements_.read(from, i), code_.GetInsertBlock());
+      }
+    }
+    code_.CreateBr(label);
   }
 
   /// All callbacks share one table of addresses, and one area for tiny operands. Handing over a copy lets the value
@@ -218,14 +208,14 @@ class FunctionEmitter {
   }
 
   void emit_regions(const Step& step) {
-    std::vector<llvm::BasicBlock*> starts(step.regions.size());
-    std::ranges::generate(starts, [&] { return code_.new_block(); });
+    llvm::SmallVector<llvm::BasicBlock*, 2> starts;
+    for (const ir::Region& region : step.node->regions) starts.push_back(new_label(region.arguments));
     if (step.kind == StepKind::branch) {
       code_.CreateCondBr(elements_.read(step.node->operands[0], 0), starts[0], starts[1]);
     } else {
-      code_.CreateBr(starts[0]);
+      jump(step, starts[0]);
     }
-    llvm::BasicBlock* after = code_.new_block();
+    llvm::BasicBlock* after = new_label(step.node->results);
     labels_[step.node] = {after, starts[0]};
     for (std::size_t region = 0; region < starts.size(); ++region) {
       code_.SetInsertPoint(starts[region]);
@@ -234,14 +224,15 @@ class FunctionEmitter {
     code_.SetInsertPoint(after);
   }
 
-  void emit_jump(const ir::Node& node) {
+  void emit_jump(const Step& step) {
+    const ir::Node& node = *step.node;
     if (node.op == Op::unreachable) {
       code_.CreateUnreachable();
     } else if (node.op == Op::finish) {
-      code_.CreateBr(exit_);
+      jump(step, exit_);
     } else {
       const Labels labels = labels_.at(node.target);
-      code_.CreateBr(node.op == Op::leave ? labels.after : labels.start);
+      jump(step, node.op == Op::leave ? labels.after : labels.start);
     }
   }
 

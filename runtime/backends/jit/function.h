@@ -8,8 +8,6 @@
 namespace graph::backends::jit {
 
 /// Adds a plan's function, as `abi.h` describes it, to a module. Returns the nodes that it calls back for, by number.
-///
-/// Each kernel starts out as a private function whose buffers are known not to overlap, to be optimised alone.
 std::vector<const ir::Node*> emit_function(llvm::Module& module, const Target& target, const plan::Plan& plan);
 
 }  // namespace graph::backends::jit

@@ -14,22 +14,19 @@ namespace {
 /// A tile of short rows is at most this many blocks.
 constexpr int kBlocksPerTile = 4;
 
-plan::Expression expression_of(const plan::Plan& plan, const plan::Step& step) {
-  plan::Expression expression;
-  for (const ir::Node* member : step.members) expression.add_node(plan, *member, true);
-  return expression;
-}
-
 class Kernel {
  public:
   Kernel(Elements& elements, const plan::Step& step)
       : elements_(elements),
         step_(step),
         space_(step.space),
-        nest_(elements.code(), expression_of(elements.plan(), step), space_.size(), step.tiny,
+        nest_(elements.code(), plan::expression_of(elements.plan(), step), space_.size(), step.tiny,
               {space_.inner, space_.axis * space_.inner}) {
     for (const ir::Node* member : step.members) {
-      if (ir::is_reduction(member->op)) reductions_.push_back(member);
+      if (is_search(member->op)) add_reduction(member);
+    }
+    for (const ir::Node* member : step.members) {
+      if (ir::is_reduction(member->op) && !is_search(member->op)) add_reduction(member);
     }
   }
 
@@ -48,19 +45,23 @@ class Kernel {
  private:
   using Accumulators = std::vector<Accumulator>;
 
+  void add_reduction(const ir::Node* reduction) {
+    const auto server =
+        std::ranges::find_if(reductions_, [&](const ir::Node* other) { return can_serve(*other, *reduction); });
+    outputs_.emplace_back(reduction, server - reductions_.begin());
+    if (server == reductions_.end()) reductions_.push_back(reduction);
+  }
+
   /// Computes and stores the members at some points. Returns the elements there that the reductions take.
   std::vector<llvm::Value*> visit(const Index& points) {
-    std::vector<llvm::Value*> reduced;
-    std::vector<std::pair<const ir::Value*, llvm::Value*>> outputs;
     for (const ir::Node* member : step_.members) {
-      if (ir::is_reduction(member->op)) {
-        reduced.push_back(elements_.read(member->operands[0], points));
-      } else {
-        outputs.emplace_back(member->result(), elements_.compute_member(*member, points));
-      }
+      if (!ir::is_reduction(member->op)) elements_.bind(member->result(), elements_.compute(*member, points));
     }
-    for (const auto& [value, computed] : outputs) {
-      if (elements_.plan().is_stored(value)) elements_.write(value, points, computed);
+    std::vector<llvm::Value*> reduced;
+    reduced.reserve(reductions_.size());
+    for (const ir::Node* reduction : reductions_) reduced.push_back(elements_.read(reduction->operands[0], points));
+    for (const ir::Value* value : step_.writes) {
+      if (!ir::is_reduction(value->node->op)) elements_.write(value, points, elements_.read(value, points));
     }
     return reduced;
   }
@@ -78,15 +79,17 @@ class Kernel {
   }
 
   void finish(Accumulators& accumulators, const Index& first_result, int results) {
-    for (std::size_t i = 0; i < accumulators.size(); ++i) {
-      elements_.write(reductions_[i]->result(), first_result.across(results), accumulators[i].finish(results));
+    for (const auto& [reduction, server] : outputs_) {
+      elements_.write(reduction->result(), first_result.across(results),
+                      accumulators[server].finish(*reduction, results));
     }
   }
 
-  /// Narrower than the nest would like when the partial results would not fit half of the registers.
+  /// Narrower than the nest would like when the partial results would not fit half of the registers. A search keeps a
+  /// value, a position and a mask.
   int accumulating_width() const {
     int variables = 0;
-    for (const ir::Node* reduction : reductions_) variables += reduction->op >= ir::Op::argmax ? 2 : 1;
+    for (const ir::Node* reduction : reductions_) variables += is_search(reduction->op) ? 3 : 1;
     const unsigned each = std::max(1, elements_.code().target().vector_registers / 2 / variables);
     return std::min(nest_.width(), nest_.native_width() * static_cast<int>(std::bit_floor(each)));
   }
@@ -132,11 +135,12 @@ class Kernel {
   const plan::Step& step_;
   plan::Space space_;
   LoopNest nest_;
-  std::vector<const ir::Node*> reductions_;
+  std::vector<const ir::Node*> reductions_;                       ///< One for each accumulator.
+  std::vector<std::pair<const ir::Node*, std::size_t>> outputs_;  ///< Every reduction, with its accumulator.
 };
 
 }  // namespace
 
-void emit_kernel(Elements elements, const plan::Step& step) { Kernel(elements, step).emit(); }
+void emit_kernel(Elements& elements, const plan::Step& step) { Kernel(elements, step).emit(); }
 
 }  // namespace graph::backends::jit

@@ -211,6 +211,6 @@ class Product {
 
 }  // namespace
 
-void emit_matmul(Elements elements, const plan::Step& step) { Product(elements, *step.node).emit(); }
+void emit_matmul(Elements& elements, const plan::Step& step) { Product(elements, *step.node).emit(); }
 
 }  // namespace graph::backends::jit

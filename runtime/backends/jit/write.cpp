@@ -104,7 +104,7 @@ class Writer {
 
 }  // namespace
 
-void emit_write(Elements elements, const plan::Step& step) {
+void emit_write(Elements& elements, const plan::Step& step) {
   Writer writer(elements, *step.node);
   switch (step.node->op) {
     case Op::update:
