@@ -1,5 +1,2 @@
 graphlift_unit_test(ops_test)
-if(TARGET graphlift_jit)
-  add_dependencies(ops_test graphlift_jit)
-  target_compile_definitions(ops_test PRIVATE GRAPHLIFT_HAS_JIT)
-endif()
+add_dependencies(ops_test graphlift_jit)

@@ -17,13 +17,7 @@ using Tensors = std::vector<Tensor>;
 using Body = std::function<Tensors(const Tensors&)>;
 
 /// Makes Catch2 run the calling test once in each mode.
-inline std::string each_mode() {
-#ifdef GRAPHLIFT_HAS_JIT
-  return GENERATE(as<std::string>{}, "eager", "interpreter", "jit");
-#else
-  return GENERATE(as<std::string>{}, "eager", "interpreter");
-#endif
-}
+inline std::string each_mode() { return GENERATE(as<std::string>{}, "eager", "interpreter", "jit"); }
 
 inline Tensors run(const std::string& mode, const Body& body, const Tensors& inputs) {
   return mode == "eager" ? body(inputs) : as_graph(mode, body, inputs);
