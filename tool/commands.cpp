@@ -1,11 +1,9 @@
 #include "commands.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <map>
-#include <optional>
 
 #include "files.h"
 #include "installation.h"
@@ -34,16 +32,23 @@ class Parser {
     if (!request.build.empty()) load_database(request.build);
   }
 
-  /// Prints the file's diagnostics.
-  Outcome parse(const fs::path& file) {
-    ParseResult result = transpile_source(job_for(file));
-    llvm::errs() << result.diagnostics;
-    append(files_read_, result.files_read);
-    if (result.outcome.status != Outcome::Status::clean) exit_status_ = kExitRefused;
-    return std::move(result.outcome);
+  /// Prints the diagnostics. A header is handled through the sources that include it, or else on its own.
+  std::map<fs::path, Outcome> parse(const std::vector<InputFile>& inputs) {
+    std::map<fs::path, Outcome> outcomes;
+    for (const InputFile::Kind kind : {InputFile::Kind::source, InputFile::Kind::header}) {
+      for (const InputFile& input : inputs) {
+        if (input.kind != kind || (kind == InputFile::Kind::header && files_read_.find(input.path))) continue;
+        ParseResult result = transpile_source(job_for(input.path));
+        llvm::errs() << result.diagnostics;
+        for (const std::string& file : result.files_read) files_read_.insert(file);
+        if (result.outcome.status != Outcome::Status::clean) exit_status_ = kExitRefused;
+        outcomes[input.path] = std::move(result.outcome);
+      }
+    }
+    return outcomes;
   }
 
-  const Words& files_read() const { return files_read_; }
+  const FileSet& files_read() const { return files_read_; }
   int exit_status() const { return exit_status_; }
 
  private:
@@ -58,7 +63,7 @@ class Parser {
         tooling::JSONCompilationDatabase::loadFromFile(file.native(), error, tooling::JSONCommandLineSyntax::Gnu);
     if (!database) throw Misuse("cannot read " + in_quotes(file) + ": " + error);
     database_ = tooling::inferMissingCompileCommands(std::move(database));
-    files_read_.push_back(file);
+    files_read_.insert(file);
   }
 
   ParseJob job_for(const fs::path& file) const {
@@ -75,50 +80,58 @@ class Parser {
 
   Words flags_;
   std::unique_ptr<clang::tooling::CompilationDatabase> database_;
-  Words files_read_;
+  FileSet files_read_;
   int exit_status_ = kExitClean;
 };
 
-struct Output {
-  fs::path input;
-  /// Absent when the input is copied as it is.
-  std::optional<std::string> text;
-};
-using Outputs = std::map<fs::path, Output>;
+/// Each output's path, and the input that it is made from.
+using Outputs = std::map<fs::path, fs::path>;
 
-/// Compares files, not names, so that links and other spellings are caught.
-void refuse_to_overwrite(const Words& inputs, const Outputs& outputs) {
-  std::map<llvm::sys::fs::UniqueID, std::string> identities;
-  llvm::sys::fs::UniqueID identity;
-  for (const std::string& input : inputs) {
-    if (!llvm::sys::fs::getUniqueID(input, identity)) identities.emplace(identity, input);
+/// Follows links, though the last folders on the way may not exist yet.
+fs::path resolve(const fs::path& path) {
+  std::error_code left_to_writing;
+  return fs::weakly_canonical(fs::absolute(path), left_to_writing);
+}
+
+Outputs mirror(const std::vector<InputFile>& inputs, const fs::path& folder) {
+  if (folder == "-" || (fs::exists(folder) && !fs::is_directory(folder))) {
+    throw Misuse(in_quotes(folder) + " is not a folder, and a tree or several files need one");
   }
-  for (const auto& [path, output] : outputs) {
-    // Folders on the way may not exist yet, as in `new/../a.cpp`.
-    std::error_code ignored;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path), ignored);
-    if (!llvm::sys::fs::getUniqueID(real.native(), identity) && identities.contains(identity)) {
-      throw Misuse("the output " + in_quotes(path) + " would overwrite the input " + in_quotes(identities[identity]));
+  Outputs outputs;
+  for (const InputFile& input : inputs) {
+    if (const auto [other, is_new] = outputs.emplace(folder / input.relative, input.path); !is_new) {
+      throw Misuse(in_quotes(other->second) + " and " + in_quotes(input.path) + " would both be written to " +
+                   in_quotes(other->first));
+    }
+  }
+  return outputs;
+}
+
+void refuse_to_overwrite(const FileSet& inputs, const Outputs& outputs) {
+  for (const auto& [path, source] : outputs) {
+    if (const fs::path* input = inputs.find(resolve(path))) {
+      throw Misuse("the output " + in_quotes(path) + " would overwrite the input " + in_quotes(*input));
     }
   }
 }
 
-/// Whether `output` lies in one of the input trees.
-bool is_inside_inputs(const fs::path& output, const std::vector<fs::path>& paths) {
-  const fs::path real = fs::weakly_canonical(fs::absolute(output));
-  return std::ranges::any_of(paths, [&](const fs::path& path) {
+/// A new output folder inside an input tree is marked, or the next run would take it for input.
+void mark_if_inside(const fs::path& folder, const std::vector<fs::path>& paths) {
+  const fs::path real = resolve(folder);
+  const bool is_inside = std::ranges::any_of(paths, [&](const fs::path& path) {
     const fs::path tree = fs::canonical(path);
     return fs::is_directory(tree) && std::ranges::mismatch(tree, real).in1 == tree.end();
   });
+  if (!is_inside || (fs::exists(folder) && !fs::is_empty(folder))) return;
+  make_directories(folder);
+  write_file(folder / kOutputMarker, "");
 }
 
 }  // namespace
 
 int check(const Request& request) {
   Parser parser(request);
-  for (const InputFile& input : find_inputs(request.paths)) {
-    if (input.is_source) parser.parse(input.path);
-  }
+  parser.parse(find_inputs(request.paths));
   return parser.exit_status();
 }
 
@@ -128,41 +141,23 @@ int transpile(const Request& request, const fs::path& output) {
   const std::vector<InputFile> inputs = find_inputs(request.paths);
   const bool to_folder = request.paths.size() > 1 || fs::is_directory(request.paths[0]) || fs::is_directory(output) ||
                          !output.has_filename();
-  if (to_folder && (output == "-" || (fs::exists(output) && !fs::is_directory(output)))) {
-    throw Misuse(in_quotes(output) + " is not a folder, and a tree or several files need one");
-  }
+  const Outputs outputs = to_folder ? mirror(inputs, output) : Outputs{{output, inputs[0].path}};
 
-  Outputs outputs;
-  Words protected_files;
-  for (const InputFile& input : inputs) {
-    const fs::path path = to_folder ? output / input.relative : output;
-    if (const auto [other, is_new] = outputs.emplace(path, Output{input.path, {}}); !is_new) {
-      throw Misuse(in_quotes(other->second.input) + " and " + in_quotes(input.path) + " would both be written to " +
-                   in_quotes(path));
-    }
-    protected_files.push_back(input.path);
-  }
-  refuse_to_overwrite(protected_files, outputs);
-
-  for (const InputFile& input : inputs) {
-    if (!input.is_source) continue;
-    const fs::path path = to_folder ? output / input.relative : output;
-    Outcome outcome = parser.parse(input.path);
-    outputs[path].text = std::move(outcome.rewritten);
-    if (outcome.status != Outcome::Status::clean) outputs.erase(path);
-  }
+  FileSet named;
+  for (const InputFile& input : inputs) named.insert(input.path);
+  refuse_to_overwrite(named, outputs);
+  const std::map<fs::path, Outcome> outcomes = parser.parse(inputs);
   refuse_to_overwrite(parser.files_read(), outputs);
 
-  if (to_folder && !outputs.empty() && is_inside_inputs(output, request.paths) &&
-      (!fs::exists(output) || fs::is_empty(output))) {
-    make_directories(output);
-    write_file(output / kOutputMarker, "");
-  }
-  for (const auto& [path, file] : outputs) {
+  if (to_folder) mark_if_inside(output, request.paths);
+  for (const auto& [path, input] : outputs) {
+    const auto parsed = outcomes.find(input);
+    const Outcome outcome = parsed == outcomes.end() ? Outcome{Outcome::Status::clean, {}} : parsed->second;
+    if (outcome.status != Outcome::Status::clean) continue;
     if (to_folder) make_directories(path.parent_path());
     // A copy of a read-only input must stay writable for the next run.
-    write_file(path, file.text ? *file.text : read_file(file.input),
-               fs::status(file.input).permissions() | fs::perms::owner_write);
+    write_file(path, outcome.rewritten ? *outcome.rewritten : read_file(input),
+               fs::status(input).permissions() | fs::perms::owner_write);
   }
   return parser.exit_status();
 }

@@ -115,6 +115,7 @@ CompileCommand::CompileCommand(const Words& words, const std::string& directory)
     if (is_any_of(option, {OPT_x})) language = option.getValue();
     if (is_any_of(option, {OPT_o})) output = option.getValue();
     if (is_any_of(option, {OPT_MF})) depfile = option.getValue();
+    if (is_any_of(option, {OPT_MP})) phony_targets = true;
     if (is_any_of(option, {OPT_MD, OPT_MMD})) writes_depfile = true;
     if (is_any_of(option, {OPT_INPUT}) && is_cxx_source(spelling[0], language)) sources.push_back(option.getIndex());
 

@@ -23,6 +23,7 @@ struct CompileCommand {
   std::vector<std::size_t> sources;
   std::string output;
   std::string depfile;
+  bool phony_targets = false;
   /// Macros, include paths and forced includes.
   Words preprocessor_flags;
   /// The dialect, the target and code generation: one entry for each flag, with its value.

@@ -60,6 +60,18 @@ bool holds(const fs::path& path, std::string_view text) {
 
 }  // namespace
 
+bool FileSet::insert(const fs::path& path) {
+  llvm::sys::fs::UniqueID identity;
+  return !llvm::sys::fs::getUniqueID(path.native(), identity) && names_.emplace(identity, path).second;
+}
+
+const fs::path* FileSet::find(const fs::path& path) const {
+  llvm::sys::fs::UniqueID identity;
+  if (llvm::sys::fs::getUniqueID(path.native(), identity)) return nullptr;
+  const auto found = names_.find(identity);
+  return found == names_.end() ? nullptr : &found->second;
+}
+
 std::string read_file(const fs::path& path) {
   const auto buffer = llvm::MemoryBuffer::getFile(path.native());
   if (!buffer) throw Misuse("cannot read " + in_quotes(path) + ": " + buffer.getError().message());

@@ -1,11 +1,26 @@
 #pragma once
 
+#include <llvm/Support/FileSystem/UniqueID.h>
+
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace graphlift {
+
+/// Knows files by what they are, not by name, so that links and other spellings are the same file.
+class FileSet {
+ public:
+  /// Returns whether the file exists and is new to the set.
+  bool insert(const std::filesystem::path& path);
+  /// The name under which this file was first inserted, or null.
+  const std::filesystem::path* find(const std::filesystem::path& path) const;
+
+ private:
+  std::map<llvm::sys::fs::UniqueID, std::filesystem::path> names_;
+};
 
 // These throw `Misuse`, naming the file and the reason.
 

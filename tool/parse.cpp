@@ -57,7 +57,8 @@ class FilesRead : public clang::DependencyCollector {
 
 /// Runs the action, and fills in all of `result` but its outcome. Returns whether there was no error.
 bool run_action(const ParseJob& job, std::unique_ptr<clang::FrontendAction> action, ParseResult& result) {
-  const std::filesystem::path directory = std::filesystem::absolute(job.directory);
+  const std::filesystem::path directory =
+      job.directory.empty() ? std::filesystem::current_path() : std::filesystem::absolute(job.directory);
   const FileSystem files(llvm::vfs::createPhysicalFileSystem());
   if (const std::error_code error = files->setCurrentWorkingDirectory(directory.native())) {
     throw Misuse("cannot enter " + in_quotes(job.directory) + ": " + error.message());

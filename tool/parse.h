@@ -13,8 +13,8 @@ namespace graphlift {
 struct ParseJob {
   std::string file;
   Words flags;
-  /// What `file` and the paths in `flags` are relative to.
-  std::string directory = ".";
+  /// What `file` and the paths in `flags` are relative to; empty for the current folder.
+  std::string directory = {};
   MacroView macros = {};
 };
 

@@ -13,11 +13,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_source(const fs::path& file) {
+using Kind = InputFile::Kind;
+
+Kind kind_of(const fs::path& file) {
   const std::string extension = file.extension();
-  if (llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"}, extension)) return true;
-  return llvm::is_contained({".h", ".hpp", ".hh", ".hxx", ".h++"}, extension) &&
-         mentions_graph_function(read_file(file));
+  if (llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"}, extension)) return Kind::source;
+  const bool is_header = llvm::is_contained({".h", ".hpp", ".hh", ".hxx", ".h++"}, extension);
+  return is_header && mentions_graph_function(read_file(file)) ? Kind::header : Kind::other;
 }
 
 bool is_left_out(const fs::path& folder) {
@@ -36,7 +38,7 @@ void walk(const fs::path& folder, const fs::path& relative, std::vector<fs::path
   for (const fs::directory_entry& entry : entries) {
     const fs::path& path = entry.path();
     if (entry.is_regular_file()) {
-      found.push_back({path, relative / path.filename(), is_source(path)});
+      found.push_back({path, relative / path.filename(), kind_of(path)});
     } else if (entry.is_directory() && !is_left_out(path)) {
       walk(path, relative / path.filename(), ancestors, found);
     }
@@ -54,12 +56,14 @@ std::vector<InputFile> find_inputs(const std::vector<fs::path>& paths) {
     if (fs::is_directory(status)) {
       walk(path, paths.size() == 1 ? fs::path() : fs::canonical(path).filename(), {}, found);
     } else if (fs::is_regular_file(status)) {
-      found.push_back({path, path.filename(), true});
+      found.push_back({path, path.filename(), Kind::source});
     } else {
       throw Misuse(in_quotes(path) + " is neither a file nor a folder");
     }
   }
-  if (std::ranges::none_of(found, &InputFile::is_source)) throw Misuse("no C++ source in " + in_quotes(paths.front()));
+  if (std::ranges::all_of(found, [](const InputFile& file) { return file.kind == Kind::other; })) {
+    throw Misuse("no C++ source in " + in_quotes(paths.front()));
+  }
   return found;
 }
 

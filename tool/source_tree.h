@@ -12,8 +12,8 @@ struct InputFile {
   std::filesystem::path path;
   /// Its place in a mirrored tree.
   std::filesystem::path relative;
-  /// Whether it is parsed: it was named, is a C++ source, or is a header that mentions graph functions.
-  bool is_source;
+  /// A file that was named is a source whatever its extension. Only headers that mention graph functions count.
+  enum class Kind { source, header, other } kind;
 };
 
 /// The named files and those under the named folders, in a fixed order. Hidden folders and build folders are left out.

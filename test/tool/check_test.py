@@ -71,6 +71,12 @@ class Check(ScratchTest):
         self.assertNotIn("skipped", printed)
         self.assertNotIn("loop/", printed)
 
+    def test_header_in_a_tree_is_checked_once_with_or_without_a_source(self):
+        self.write("src/a.h", REFUSED)
+        self.assertEqual(self.graphlift("check", "src", status=1).count("[graph-missing-return]"), 1)
+        self.write("src/b.cpp", '#include "a.h"\n')
+        self.assertEqual(self.graphlift("check", "src", status=1).count("[graph-missing-return]"), 1)
+
     def test_flags_come_from_the_build(self):
         self.write("src/a.cpp", '#include "size.h"\nstatic_assert(SIZE == WANTED);\n')
         self.write("include/size.h", "#define SIZE 3\n")

@@ -77,8 +77,17 @@ class LaunchCompiles(ScratchTest):
         rule = self.read("a.d").replace("\\\n", "").splitlines()[0]
         self.assertRegex(rule, r"^a: +my\\ \$\$rc/a.cpp ")
         self.assertIn("rc/config.h", rule)
-        self.assertTrue(rule.endswith(str(GRAPHLIFT).replace(" ", "\\ ")), rule)
+        self.assertIn(str(GRAPHLIFT).replace(" ", "\\ "), rule)
         self.assertNotIn("a.graphlift", self.read("a.d"))
+
+    def test_header_with_a_graph_function_is_a_dependency(self):
+        function, main = CLEAN.split("int main")
+        self.write("lib/halve.h", '#pragma once\n#include "start.h"\n' + function)
+        self.write("lib/start.h", "#define START 12.0\n")
+        self.write("src/a.cpp", '#include "halve.h"\nint main' + main.replace("12.0", "START"))
+        self.graphlift("launch", "--", "g++", *FLAGS, "-Ilib", "-MD", "-MP", "-o", "a", "src/a.cpp", *LINK)
+        self.assertEqual(self.run_as_graph("a"), "0.75\n")
+        self.assertRegex(self.read("a.d"), r"(?s)lib/halve.h\s.*lib/halve.h:\n")
 
     def test_include_that_a_macro_names(self):
         self.write("src/config.h", "#define START 12.0\n")

@@ -1,6 +1,6 @@
 #include "launcher/depfile.h"
 
-#include <utility>
+#include "files.h"
 
 namespace graphlift {
 namespace {
@@ -29,25 +29,27 @@ std::string read_path(std::string_view text, size_t& position) {
 
 }  // namespace
 
-std::string patch_depfile(std::string_view text, const std::filesystem::path& staged, const std::string& source,
-                          const std::string& tool) {
-  std::string patched;
-  bool named_tool = false;
-  for (size_t position = 0; position < text.size();) {
+std::string patch_depfile(std::string_view text, const DepfilePatch& patch) {
+  // Another launcher may have respelled the paths.
+  FileSet staged, named;
+  staged.insert(patch.staged);
+  named.insert(patch.source);
+  std::string rule;
+  size_t position = 0;
+  while (position < text.size() && (text[position] != '\n' || rule.ends_with('\\'))) {
     const size_t start = position;
-    const std::filesystem::path path = read_path(text, position);
-    if (path.empty()) {
-      const bool ends_rule = text[position] == '\n' && !patched.ends_with('\\');
-      if (ends_rule && !std::exchange(named_tool, true)) patched += " \\\n " + escape(tool);
-      patched += text[position++];
-      continue;
-    }
-    // Another launcher may have respelled the path.
-    std::error_code ignored;
-    const bool is_staged = path.filename() == staged.filename() && std::filesystem::equivalent(path, staged, ignored);
-    patched += is_staged ? escape(source) : text.substr(start, position - start);
+    const std::string path = read_path(text, position);
+    if (path.empty()) ++position;
+    named.insert(path);
+    rule += staged.find(path) ? escape(patch.source) : text.substr(start, position - start);
   }
-  return patched;
+  std::string other_rules(text.substr(position));
+  for (const std::string& input : patch.further_inputs) {
+    if (!named.insert(input)) continue;
+    rule += " \\\n " + escape(input);
+    if (patch.phony_targets) other_rules += "\n" + escape(input) + ":\n";
+  }
+  return rule + other_rules;
 }
 
 }  // namespace graphlift

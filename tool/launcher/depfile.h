@@ -4,11 +4,21 @@
 #include <string>
 #include <string_view>
 
+#include "compile_command.h"
+
 namespace graphlift {
 
-/// Makes a Make-style depfile name `source` in place of `staged`, and `tool` too, so that a new tool rebuilds the
-/// object.
-std::string patch_depfile(std::string_view text, const std::filesystem::path& staged, const std::string& source,
-                          const std::string& tool);
+struct DepfilePatch {
+  /// The file that was compiled, if it was not the source, which takes its place.
+  std::filesystem::path staged;
+  std::string source;
+  /// What else the object depends on, though the compiler may not have read it.
+  Words further_inputs;
+  /// Whether those get the empty rules of `-MP`.
+  bool phony_targets = false;
+};
+
+/// Edits the first rule of a Make-style depfile.
+std::string patch_depfile(std::string_view text, const DepfilePatch& patch);
 
 }  // namespace graphlift

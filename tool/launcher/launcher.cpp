@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 /// Parses the source as `compiler` would read it.
 ParseResult transpile_for(const std::string& compiler, const CompileCommand& command, const std::string& source) {
   UserCompiler facts = ask_compiler(compiler, command);
-  ParseJob job{source, command.flags_for_clang(), ".", {std::move(facts.macros)}};
+  ParseJob job{source, command.flags_for_clang(), {}, {std::move(facts.macros)}};
   append(job.flags, facts.include_flags);
   // What Clang rejects only by default, such as narrowing, is for the user's compiler to judge.
   job.flags.emplace_back("-Wno-everything");
@@ -84,10 +84,9 @@ int launch(const Words& words) {
   const CompileCommand command(arguments);
   if (command.sources.size() > 1) throw Misuse("'launch' compiles one source at a time");
 
-  std::string source;
-  fs::path staged;
+  DepfilePatch patch{{}, {}, {own_executable()}, command.phony_targets};
   if (!command.sources.empty()) {
-    source = command.arguments[command.sources.front()];
+    const std::string& source = patch.source = command.arguments[command.sources.front()];
     ParseResult result = transpile_for(compiler, command, source);
     if (result.outcome.status == Outcome::Status::does_not_compile) {
       return report_errors(compiler, command, source, result.diagnostics);
@@ -95,8 +94,10 @@ int launch(const Words& words) {
     llvm::errs() << result.diagnostics;
     if (result.outcome.status == Outcome::Status::refused) return kExitRefused;
     if (result.outcome.rewritten) {
-      staged = staged_path(command, source);
-      arguments = stage(command, source, staged, std::move(*result.outcome.rewritten));
+      patch.staged = staged_path(command, source);
+      arguments = stage(command, source, patch.staged, std::move(*result.outcome.rewritten));
+      // The compiler never opens a header whose rewritten text is now part of the source.
+      append(patch.further_inputs, result.files_read);
     }
   }
 
@@ -104,8 +105,8 @@ int launch(const Words& words) {
   compile.push_back(compiler);
   append(compile, arguments);
   const int status = run_program(compile);
-  if (!source.empty() && fs::is_regular_file(command.depfile)) {
-    write_file(command.depfile, patch_depfile(read_file(command.depfile), staged, source, own_executable()));
+  if (!command.sources.empty() && fs::is_regular_file(command.depfile)) {
+    write_file(command.depfile, patch_depfile(read_file(command.depfile), patch));
   }
   return status;
 }
