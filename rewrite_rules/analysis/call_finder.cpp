@@ -3,6 +3,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 
+#include "analysis/library.h"
 #include "analysis/walk.h"
 
 namespace graphlift {
@@ -45,7 +46,7 @@ class NamedCalls {
       }
     } else if (const auto* lambda = dyn_cast<LambdaExpr>(node)) {
       add_lambda(Call::Kind::lambda, lambda->getLambdaClass(), node, at);
-    } else if (const FunctionDecl* named = function_named_by(node); named && !callee_names_.contains(node)) {
+    } else if (const FunctionDecl* named = function_named_by(node); named && !accounted_for_.contains(node)) {
       add(Call::Kind::callback, named, node, at);
     }
   }
@@ -59,7 +60,15 @@ class NamedCalls {
 
   void visit_call(const CallExpr* call, SourceLocation at) {
     if (isa<CXXPseudoDestructorExpr>(call->getCallee()->IgnoreParens())) return;
-    callee_names_.insert(call->getCallee()->IgnoreParenImpCasts());
+    accounted_for_.insert(call->getCallee()->IgnoreParenImpCasts());
+    // A function that is passed on belongs to this call, whose other arguments it may be given.
+    for (const Expr* argument : call->arguments()) {
+      const Expr* name = argument->IgnoreParenImpCasts();
+      if (const FunctionDecl* passed = function_named_by(name)) {
+        add(Call::Kind::callback, passed, call, at);
+        accounted_for_.insert(name);
+      }
+    }
     const auto* conversion = dyn_cast_or_null<CXXConversionDecl>(call->getDirectCallee());
     if (conversion != nullptr && conversion->getParent()->isLambda()) {
       add_lambda(Call::Kind::callback, conversion->getParent(), call, at);
@@ -93,8 +102,14 @@ class NamedCalls {
   }
 
   const FunctionDecl* caller_;
-  llvm::DenseSet<const Stmt*> callee_names_;
+  llvm::DenseSet<const Stmt*> accounted_for_;
 };
+
+/// Counts of references and handlers of failure, which libraries use inside pure functions too, are left out.
+bool reaches_outside(const FunctionDecl* library_function, const Program& program) {
+  const Behaviour behaviour = behaviour_of(library_function, program);
+  return behaviour == Behaviour::input_output || behaviour == Behaviour::clock || behaviour == Behaviour::random;
+}
 
 /// The object of a call that dispatches on its dynamic type, or null.
 const Expr* dispatched_object(const Call& call) {
@@ -196,7 +211,8 @@ const CallFinder::Functions& CallFinder::callbacks_of(const FunctionDecl* librar
     for (const FunctionDecl* callee : named_by(reached[next])) {
       if (callee->isReplaceableGlobalAllocationFunction()) continue;
       const Origin origin = program_.origin(callee);
-      (origin == Origin::user || origin == Origin::opaque ? callbacks : reached).insert(callee);
+      const bool matters = origin == Origin::user || origin == Origin::opaque || reaches_outside(callee, program_);
+      (matters ? callbacks : reached).insert(callee);
     }
   }
   return callbacks;

@@ -24,7 +24,7 @@ class CallFinder {
   void add_overriders(const clang::CXXMethodDecl* method, const clang::CXXRecordDecl* object, Functions& targets) const;
   Functions targets_of(const Call& call);
   Functions targets_of_pointer(const clang::Expr* pointer);
-  /// The user's functions that a library template runs: comparisons, constructors, destructors.
+  /// The user's functions that a library template runs (comparisons, constructors, destructors), and its I/O.
   const Functions& callbacks_of(const clang::FunctionDecl* library_function);
   const Functions& named_by(const clang::FunctionDecl* library_function);
 

@@ -99,6 +99,7 @@ constexpr Names kWriteFirstRange(
 constexpr Names kWriteLastRange(
     "copy copy_n copy_if *_backward *_copy *_copy_if move transform partial_sum adjacent_difference *_scan merge "
     "set_* sample swap_ranges iter_swap frexp* modf* remquo*");
+constexpr Names kVisitFirstRange("for_each for_each_n transform");
 constexpr Names kSizedContainers("vector deque list basic_string valarray");
 
 llvm::StringRef without_builtin_prefix(llvm::StringRef name) {
@@ -149,6 +150,11 @@ bool is_output_parameter(const FunctionDecl* callee, unsigned index, const Progr
   if (declared.empty()) return false;
   const QualType spelled = declared[std::min<std::size_t>(index, declared.size() - 1)]->getType();
   return spelled.getNonPackExpansionType()->isLValueReferenceType();
+}
+
+bool is_moved_tensor(const Expr* argument, const Program& program) {
+  const auto* call = dyn_cast<CallExpr>(argument->IgnoreParens());
+  return call != nullptr && call->isCallToStdMove() && program.is_tensor(call->getType());
 }
 
 std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const std::string& name,
@@ -202,6 +208,9 @@ llvm::SmallVector<WrittenOperand, 2> written_operands(const FunctionDecl* callee
   if (method != nullptr && operands.object != nullptr) {
     if (const auto part = written_part_of_object(method, name, program)) written.push_back({operands.object, *part});
   }
+  for (const Expr* argument : operands.arguments) {
+    if (is_moved_tensor(argument, program)) written.push_back({argument, Part::whole});
+  }
   if (kForwarders.has(name) || isa<CXXConstructorDecl>(callee) || operands.arguments.empty()) return written;
 
   for (unsigned index = 0; index < operands.arguments.size(); ++index) {
@@ -223,6 +232,19 @@ llvm::SmallVector<WrittenOperand, 2> written_operands(const FunctionDecl* callee
     if (last != later.end()) written.push_back({*last, Part::elements});
   }
   return written;
+}
+
+const Expr* handed_to_callback(const CallExpr* call, unsigned parameter) {
+  const FunctionDecl* callee = call->getDirectCallee();
+  if (callee == nullptr || !in_standard_library(callee)) return nullptr;
+  const std::string name = library_name(callee);
+  const llvm::ArrayRef<const Expr*> arguments = Operands(call).arguments;
+  const auto argument = [&](std::size_t index) { return index < arguments.size() ? arguments[index] : nullptr; };
+  if (name == "invoke" || name == "visit" || name == "operator()") {
+    return argument(name == "operator()" ? parameter : parameter + 1);
+  }
+  if (name == "apply") return argument(1);
+  return parameter == 0 && kVisitFirstRange.has(name) ? argument(0) : nullptr;
 }
 
 llvm::StringRef host_role(const FunctionDecl* callee, unsigned argument, const Program& program) {

@@ -41,6 +41,9 @@ struct WrittenOperand {
 llvm::SmallVector<WrittenOperand, 2> written_operands(const clang::FunctionDecl* callee, const Operands& operands,
                                                       const Program& program);
 
+/// The argument of a library call that, whole or by elements, becomes a parameter of the function that it is given.
+const clang::Expr* handed_to_callback(const clang::CallExpr* call, unsigned parameter);
+
 /// What a number passed as this argument becomes when it has no staged form, such as "an index"; else empty.
 llvm::StringRef host_role(const clang::FunctionDecl* callee, unsigned argument, const Program& program);
 

@@ -309,12 +309,10 @@ PlaceSet Places::passed_as(Place place, const Call& call) {
       }
     }
   } else if (call.kind == Call::Kind::callback && place.variable() != nullptr && !call.callee->isDefaulted()) {
-    // An algorithm hands the elements of its first range to the user's function.
-    const Operands operands(call.site);
     const auto* algorithm = dyn_cast<CallExpr>(call.site);
-    if (algorithm != nullptr && algorithm->getDirectCallee() != nullptr &&
-        in_standard_library(algorithm->getDirectCallee()) && !operands.arguments.empty()) {
-      places = elements_of(operands.arguments.front(), call.caller);
+    const unsigned parameter = cast<ParmVarDecl>(place.variable())->getFunctionScopeIndex();
+    if (const Expr* source = algorithm != nullptr ? handed_to_callback(algorithm, parameter) : nullptr) {
+      places = elements_of(source, call.caller);
     }
   }
   return places;

@@ -36,6 +36,12 @@ Refusal refusal_for(const Write& write) {
   return type.ends_with("_engine") ? Refusal::host_random : Refusal::host_object;
 }
 
+const ValueDecl* standard_stream(const Stmt* node) {
+  const auto* name = dyn_cast<DeclRefExpr>(node);
+  const bool is_stream = name != nullptr && standard_class(name->getType()).ends_with("stream");
+  return is_stream && in_standard_library(name->getDecl()) ? name->getDecl() : nullptr;
+}
+
 }  // namespace
 
 void check_host_side_effect(const Program& program, const Writes& writes, Refusals& refusals) {
@@ -48,7 +54,15 @@ void check_host_side_effect(const Program& program, const Writes& writes, Refusa
         refusals.refuse(*refusal, function, call.at, describe(call.callee));
       }
     }
+    // A standard stream can also be reached in ways that are not followed, such as through its buffer.
+    llvm::DenseSet<const Decl*> written;
+    for (const Write& write : writes.in(function)) {
+      if (write.kind == Write::Kind::structure) written.insert(write.place.declaration());
+    }
     walk(function, [&](const Stmt* node, SourceLocation at) {
+      if (const ValueDecl* stream = standard_stream(node); stream && !written.contains(stream->getCanonicalDecl())) {
+        refusals.refuse(Refusal::host_stream, function, at, "'std::" + stream->getNameAsString() + "'");
+      }
       if (isa<AtomicExpr>(node)) refusals.refuse(Refusal::host_threads, function, at, "this atomic operation");
     });
   }

@@ -24,7 +24,7 @@ void check_opaque_call(const Program& program, const Writes& writes, Refusals& r
   for (const FunctionDecl* function : functions_not_vouched_for(program)) {
     for (const Call& call : program.call_graph().calls_in(function)) {
       if (call.callee == nullptr) {
-        refusals.refuse(Refusal::opaque_target, function, call.at, "this pointer");
+        refusals.refuse(Refusal::opaque_target, function, call.at, "the pointer");
         continue;
       }
       const Origin origin = program.origin(call.callee);

@@ -2,6 +2,7 @@
 // ignored: graph-unsupported
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <graph/graph.hpp>
 #include <map>
 #include <memory>
@@ -66,6 +67,8 @@ void static_member() { Stats::made++; }
 void fills() { std::fill(layers.begin(), layers.end(), 0); }
 void copies(const std::array<double, 4>& from) { std::copy(from.begin(), from.end(), table); }
 void sorts() { std::ranges::sort(table); }
+Tensor moves() { return std::move(total); }
+void invokes() { std::invoke(add_to, total); }
 void for_each() {
   std::for_each(layers.begin(), layers.end(), [](Tensor& layer) { layer += 1; });
 }
@@ -150,6 +153,8 @@ struct Leaving {
   fills();                       // refused: graph-hidden-side-effect
   copies({});                    // refused: graph-hidden-side-effect
   sorts();                       // refused: graph-hidden-side-effect
+  moves();                       // refused: graph-hidden-side-effect
+  invokes();                     // refused: graph-hidden-side-effect
   for_each();                    // refused: graph-hidden-side-effect
   through_pointer();             // refused: graph-hidden-side-effect
   through_loop();                // refused: graph-hidden-side-effect

@@ -53,6 +53,7 @@ Tensor only_copies(Tensor x) {
   mirror.emplace_back(total) += 1;
   std::copy(layers.begin(), layers.end(), mirror.begin());
   std::transform(layers.begin(), layers.end(), mirror.begin(), [](Tensor& layer) { return layer * 2; });
+  x = std::accumulate(layers.begin(), layers.end(), x, [](Tensor&& sum, Tensor& layer) { return sum += layer; });
   *std::make_shared<Tensor>(total) += 1;
   auto [first, second] = std::tuple(total, count);
   second += std::max(count, 1);

@@ -1,5 +1,6 @@
 // What would happen once, while the graph is built.
 // ignored: graph-unsupported
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
@@ -9,6 +10,7 @@
 #include <fstream>
 #include <graph/graph.hpp>
 #include <iostream>
+#include <memory>
 #include <mutex>
 #include <random>
 #include <string>
@@ -71,6 +73,13 @@ void show(std::ostream& out, const Tensor& x) { out << x; }
     out.push_back(x);  // refused: graph-host-side-effect
   };
   grow();
+}
+
+[[graph::function]] void indirectly() {
+  std::ostream mirror(std::cout.rdbuf());  // refused: graph-host-side-effect
+  std::make_unique<std::ofstream>("x");    // refused: graph-host-side-effect
+  std::vector<int> numbers(3);
+  std::generate(numbers.begin(), numbers.end(), std::rand);  // refused: graph-host-side-effect
 }
 
 [[graph::function]] void calls_refused(const Tensor& x) {

@@ -52,8 +52,8 @@ Tensor run(const std::function<Tensor(Tensor)>& f, const Tensor& x) {
   // says: the library function 'mblen' is not known to be pure
   f(1);  // refused: graph-opaque-call
   // says: the function that 'f' calls cannot be seen
-  run(f, 1);  // refused: graph-opaque-call
-  pointer(1);   // refused: graph-opaque-call
+  run(f, 1);   // refused: graph-opaque-call
+  pointer(1);  // refused: graph-opaque-call
   const auto copy = f;
   copy(1);  // refused: graph-opaque-call
 }
