@@ -2,6 +2,7 @@
 
 #include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 #include <deque>
 #include <map>
