@@ -74,5 +74,17 @@ TEST_CASE("an unrolled graph of thousands of nodes compiles", "[large]") {
   });
 }
 
+TEST_CASE("a graph of thousands of checks compiles", "[large]") {
+  check_against_interpreter([](GraphBuilder& b) {
+    Value* table = b.input(i64, {16});
+    Value* position = b.input(i64);
+    for (int round = 0; round < 2500; ++round) {
+      position = b.op(Op::add, {b.op(Op::gather, {table, position}), b.index(round % 11)});
+      b.check(b.op(Op::less, {position, b.index(100)}), "too large", {position});
+    }
+    return Values{b.op(Op::multiply, {table, position})};
+  });
+}
+
 }  // namespace
 }  // namespace graph::test

@@ -3,9 +3,10 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <algorithm>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -18,19 +19,25 @@ namespace {
 /// LLVM's time grows faster than a function's size. So a graph with more kernels than this keeps them as private
 /// functions, where equal ones, which unrolling makes, are compiled once.
 constexpr std::ptrdiff_t kMaxInlinedKernels = 32;
+/// For the same reason, only the kernels are optimised in a graph with more branches than this.
+constexpr std::size_t kMaxOptimisedBlocks = 4096;
 constexpr std::size_t kMaxBlockInstructions = 500;
 
 constexpr const char* kTidy =
-    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
+    "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
 constexpr const char* kTidyAfterInlining =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)";
 
+/// A function marked `optnone` is left alone.
 void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline) {
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipping(false);
+  skipping.registerCallbacks(callbacks);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager call_graph;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
+  llvm::PassBuilder builder(&machine, {}, {}, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(call_graph);
   builder.registerFunctionAnalyses(functions);
@@ -39,18 +46,6 @@ void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const std::s
   llvm::ModulePassManager passes;
   if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) throw InternalError(toString(std::move(error)));
   passes.run(module, modules);
-}
-
-void run_pipeline(llvm::Module& module, llvm::TargetMachine& machine) {
-  const auto kernels = std::ranges::count_if(module, [](const llvm::Function& each) { return each.hasLocalLinkage(); });
-  if (kernels == 0 || kernels > kMaxInlinedKernels) {
-    run_passes(module, machine, std::string("mergefunc,") + kTidy);
-    return;
-  }
-  for (llvm::Function& function : module) {
-    if (function.hasLocalLinkage()) function.addFnAttr(llvm::Attribute::AlwaysInline);
-  }
-  run_passes(module, machine, std::string(kTidy) + ",always-inline," + kTidyAfterInlining);
 }
 
 /// The instruction scheduler's time is quadratic in a block's size. The jump after an empty piece of assembly costs
@@ -77,8 +72,21 @@ void split_long_blocks(llvm::Function& function) {
 }  // namespace
 
 void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
-  run_pipeline(module, machine);
-  split_long_blocks(*module.getFunction(kEntry));
+  llvm::Function& entry = *module.getFunction(kEntry);
+  auto kernels = llvm::make_filter_range(module, [](const llvm::Function& each) { return each.hasLocalLinkage(); });
+  const std::ptrdiff_t kernel_count = std::distance(kernels.begin(), kernels.end());
+  run_passes(module, machine, "function(sroa)");
+  if (entry.size() > kMaxOptimisedBlocks) {
+    entry.addFnAttr(llvm::Attribute::NoInline);
+    entry.addFnAttr(llvm::Attribute::OptimizeNone);
+  }
+  if (entry.hasOptNone() || kernel_count == 0 || kernel_count > kMaxInlinedKernels) {
+    run_passes(module, machine, std::string("mergefunc,") + kTidy);
+  } else {
+    for (llvm::Function& kernel : kernels) kernel.addFnAttr(llvm::Attribute::AlwaysInline);
+    run_passes(module, machine, std::string(kTidy) + ",always-inline," + kTidyAfterInlining);
+  }
+  split_long_blocks(entry);
 }
 
 }  // namespace graph::backends::jit
