@@ -24,10 +24,10 @@ void compare_random_graphs(std::string_view backend, std::uint64_t usual_count) 
   }
 }
 
-TEST_CASE("optimising changes neither results nor effects", "[passes]") { compare_random_graphs("interpreter", 2000); }
+TEST_CASE("optimising changes neither results nor effects", "[passes]") { compare_random_graphs("interpreter", 1500); }
 
 #ifdef GRAPHLIFT_HAS_JIT
-TEST_CASE("the JIT agrees with the interpreter", "[jit]") { compare_random_graphs("jit", 200); }
+TEST_CASE("the JIT agrees with the interpreter", "[jit]") { compare_random_graphs("jit", 700); }
 #endif
 
 TEST_CASE("random graphs are valid, hold every op and dtype, and mostly run to their end") {

@@ -115,8 +115,7 @@ void add_broadcast(Workbench& b) {
   b.offer(b.op(Op::broadcast, {x}, {.shape = shape}), b.grain_of(x));
 }
 
-void add_reshape(Workbench& b) {
-  Value* x = b.pick();
+Value* reshaped(Workbench& b, Value* x) {
   Shape shape;
   std::int64_t rest = shape_of(x).elements();
   while (shape.size() < 3 && b.dice().percent(shape.empty() ? 80 : 35)) {
@@ -126,7 +125,12 @@ void add_reshape(Workbench& b) {
     rest /= shape.back();
   }
   if (rest != 1 || b.dice().percent(30)) shape.insert(b.dice().below(shape.size() + 1), rest);
-  b.offer(b.op(Op::reshape, {x}, {.shape = shape}), b.grain_of(x));
+  return b.op(Op::reshape, {x}, {.shape = shape});
+}
+
+void add_reshape(Workbench& b) {
+  Value* x = b.pick();
+  b.offer(reshaped(b, x), b.grain_of(x));
 }
 
 Value* transposed(Workbench& b, Value* x) {
@@ -141,8 +145,9 @@ void add_reordering(Workbench& b) {
   Value* x = b.pick(1);
   const Grain grain = b.grain_of(x);
   do {
-    x = b.dice().percent(65) ? transposed(b, x) : b.op(Op::flip, {x}, {.axis = random_axis(b, x)});
-  } while (b.dice().percent(25));
+    if (shape_of(x).elements() > 1 && b.dice().percent(35)) x = reshaped(b, x);
+    x = b.dice().percent(70) ? transposed(b, x) : b.op(Op::flip, {x}, {.axis = random_axis(b, x)});
+  } while (b.dice().percent(45));
   b.offer(x, grain);
 }
 
