@@ -9,6 +9,7 @@
 #include "attributes.h"
 #include "checks/checks.h"
 #include "checks/refusals.h"
+#include "rules/rewrite.h"
 
 namespace graphlift {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 class Transpiler : public clang::ASTConsumer {
  public:
   Transpiler(clang::CompilerInstance& compiler, Outcome& outcome)
-      : outcome_(outcome), spelling_(compiler.getDiagnostics()) {
+      : outcome_(outcome), spelling_(compiler.getDiagnostics()), includes_(compiler.getPreprocessor()) {
     compiler.getPreprocessor().setTokenWatcher([this](const clang::Token& token) { spelling_.see(token); });
   }
 
@@ -25,12 +26,18 @@ class Transpiler : public clang::ASTConsumer {
     const Program program(context, spelling_.annotations());
     Refusals refusals(program);
     run_checks(program, refusals);
-    outcome_.status = refusals.emit() ? Outcome::Status::refused : Outcome::Status::clean;
+    std::optional<std::string> rewritten = rules::rewrite(program, includes_, refusals);
+    if (refusals.emit()) {
+      outcome_.status = Outcome::Status::refused;
+    } else {
+      outcome_ = {Outcome::Status::clean, std::move(rewritten)};
+    }
   }
 
  private:
   Outcome& outcome_;
   AttributeSpelling spelling_;
+  rules::Includes includes_;
 };
 
 class TranspileAction : public clang::ASTFrontendAction {

@@ -15,18 +15,26 @@ namespace gl_ = graph::staging;
 // A twin repeats its original's text, where the compiler has already given the warnings that are the user's to mend.
 // clang-format off
 #if defined(__clang__)
-#define GRAPH_BEGIN_TWIN _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"")
-#define GRAPH_END_TWIN _Pragma("clang diagnostic pop")
+#define GRAPH_BEGIN_TWINS _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"")
+#define GRAPH_RESTORE_WARNINGS _Pragma("clang diagnostic pop")
 #else
 #define GRAPH_PRAGMA(text) _Pragma(#text)
 #define GRAPH_IGNORE(warning) GRAPH_PRAGMA(GCC diagnostic ignored warning)
-#define GRAPH_BEGIN_TWIN _Pragma("GCC diagnostic push")                                                                \
+#define GRAPH_BEGIN_TWINS _Pragma("GCC diagnostic push")                                                                \
   GRAPH_IGNORE("-Wconversion") GRAPH_IGNORE("-Wfloat-conversion") GRAPH_IGNORE("-Wsign-conversion")                    \
   GRAPH_IGNORE("-Wshadow") GRAPH_IGNORE("-Wunused-but-set-variable") GRAPH_IGNORE("-Wunused-function")                 \
   GRAPH_IGNORE("-Wunused-local-typedefs") GRAPH_IGNORE("-Wunused-parameter") GRAPH_IGNORE("-Wunused-value")            \
   GRAPH_IGNORE("-Wunused-variable") GRAPH_IGNORE("-Wunused-but-set-parameter") GRAPH_IGNORE("-Wredundant-decls")       \
   GRAPH_IGNORE("-Wmisleading-indentation") GRAPH_IGNORE("-Wmissing-field-initializers") GRAPH_IGNORE("-Wuseless-cast") \
   GRAPH_IGNORE("-Wdouble-promotion") GRAPH_IGNORE("-Wnarrowing") GRAPH_IGNORE("-Wmissing-declarations")
-#define GRAPH_END_TWIN _Pragma("GCC diagnostic pop")
+#define GRAPH_RESTORE_WARNINGS _Pragma("GCC diagnostic pop")
 #endif
+
+// Shows `walk` the user's classes, which only the twins may look into.
+#define GRAPH_END_TWINS(twins)                                                                                         \
+  namespace graph::staging {                                                                                           \
+  template <class T, class Twins = twins>                                                                              \
+  auto gl_walk(const T* object, Walker& walker) -> decltype(Twins::walk(object, walker)) { Twins::walk(object, walker); } \
+  }                                                                                                                    \
+  GRAPH_RESTORE_WARNINGS
 // clang-format on

@@ -20,6 +20,12 @@ namespace graph::staging {
 template <class T>
 using Type = T;
 
+/// A method's twin takes its object by reference, temporary or not.
+template <class T>
+T& lvalue(T&& object) {
+  return static_cast<T&>(object);
+}
+
 /// Keeps an object on the trace's list of those alive.
 class Holding {
  public:
@@ -147,7 +153,7 @@ Held<T> hold(const Source& source) {
   } else if constexpr (kIsInstance<Source, Number> && Numeric<T>) {
     return Held<T>(cast<T>(source));
   } else if constexpr (kIsInstance<Source, Number> && std::is_base_of_v<Tensor, T>) {
-    return Held<T>(tensor(source));
+    return Held<T>(as_element(tensor(source)));
   } else if constexpr (std::is_base_of_v<Tensor, Source> && std::is_same_v<T, bool>) {
     return Held<T>(truth(source));
   } else if constexpr (TupleLike<T> && TupleLike<Source>) {

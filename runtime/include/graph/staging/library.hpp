@@ -190,8 +190,9 @@ T& pointee(T* pointer) {
 void change_end(Object container, Callback<void> change, std::initializer_list<Object> added);
 
 template <class T>
-void push_back(std::vector<T>& vector, const Held<T>& value) {
+T& push_back(std::vector<T>& vector, const Held<T>& value) {
   change_end(Object::of(vector), [&] { vector.push_back(value.object); }, {Object::of(value.object)});
+  return vector.back();
 }
 
 template <class T>

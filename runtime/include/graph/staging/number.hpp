@@ -6,6 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "graph/ops.hpp"
 #include "graph/tensor.hpp"
 
 namespace graph::staging {
@@ -243,6 +244,19 @@ Tensor tensor(const Number<T>& x) {
   } else {
     return weak_tensor(x.scalar());
   }
+}
+
+/// The same where C++ converts it to the type of `x[i]`, as in `c ? x[i] : 0`.
+inline Element as_element(const Tensor& x) {
+  Element element(0);
+  static_cast<Tensor&>(element) = x;
+  return element;
+}
+
+/// An ordinary scalar of the number's own dtype.
+template <class T>
+Tensor exact_tensor(const Number<T>& x) {
+  return astype(tensor(x), dtype_of<T>());
 }
 
 }  // namespace graph::staging

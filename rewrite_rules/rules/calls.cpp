@@ -1,0 +1,100 @@
+#include "rules/calls.h"
+
+#include "rules/functions.h"
+#include "rules/lambdas.h"
+#include "rules/library_calls.h"
+#include "rules/literals.h"
+#include "rules/names.h"
+#include "rules/staged_forms.h"
+#include "rules/types.h"
+#include "rules/variables.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+CallParts take_apart(const CallExpr* e) {
+  CallParts parts{e, e->getDirectCallee(), nullptr, {e->arg_begin(), e->arg_end()}};
+  if (const auto* member = dyn_cast<CXXMemberCallExpr>(e)) {
+    parts.object = member->getImplicitObjectArgument();
+  } else if (isa<CXXOperatorCallExpr>(e) && isa_and_nonnull<CXXMethodDecl>(parts.callee)) {
+    parts.object = parts.arguments.front();
+    parts.arguments.erase(parts.arguments.begin());
+  }
+  return parts;
+}
+
+std::string twin_argument(Twin& twin, const Expr* argument, QualType parameter) {
+  return is_held(role_of(twin.program, parameter)) ? held(twin, argument, parameter) : expression(twin, argument).text;
+}
+
+/// What to call, and the arguments that go before the written ones.
+std::string twin_callee(Twin& twin, const CallParts& parts, std::vector<std::string>& arguments) {
+  const auto* method = dyn_cast<CXXMethodDecl>(parts.callee);
+  if (method != nullptr && method->getParent()->isLambda()) {
+    // A closure without captures that was made outside has no state, and its body is as good as a function's.
+    if (method->getParent()->getDeclContext()->isFunctionOrMethod() || method->getParent()->capture_size() > 0) {
+      if (method->isFunctionTemplateSpecialization()) arguments.push_back(specialisation_tag(method));
+      return expression(twin, parts.object).text;
+    }
+  } else if (parts.object != nullptr) {
+    arguments.push_back(cat("gl_::lvalue(", accessed_object(twin, parts.object), ')'));
+  }
+  return twin.unit.twin_name(parts.callee);
+}
+
+Code twin_call(Twin& twin, const CallParts& parts) {
+  const FunctionDecl* callee = parts.callee;
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  if (callee->isVariadic())
+    return twin.refuse(parts.call, "a function that takes '...' cannot be staged", "use a parameter pack");
+  if (method != nullptr && method->getParent()->isLambda() && !isLambdaCallOperator(method)) {
+    return twin.refuse(parts.call, "a lambda cannot be turned into a function pointer here", "call it directly");
+  }
+  if (method != nullptr && method->isVirtual()) {
+    return twin.refuse(parts.call, "a virtual call cannot be staged", "call a function that is not virtual");
+  }
+  std::vector<std::string> arguments;
+  const std::string target = twin_callee(twin, parts, arguments);
+  for (std::size_t i = 0; i < parts.arguments.size(); ++i) {
+    // The `int` of a postfix operator is among the arguments too.
+    arguments.push_back(twin_argument(twin, parts.arguments[i], callee->getParamDecl(i)->getType()));
+  }
+  const QualType result = callee->getReturnType();
+  const Role role = role_of(twin.program, result);
+  const Code code{cat(target, '(', commas(arguments), ')'), is_staged_result(twin.program, result)};
+  if (result->isRValueReferenceType()) return {cat("::std::move(", code.text, ')')};
+  return role == Role::number || role == Role::carrier ? code : Code{plain(code)};
+}
+
+Code by_callee(Twin& twin, const CallParts& parts) {
+  if (std::optional<Code> code = staged_form(twin, parts)) return *code;
+  const Origin origin = twin.program.origin(parts.callee);
+  const bool is_users = origin == Origin::user || (origin == Origin::opaque && is_graph_function(parts.callee));
+  if (is_users && representative(parts.callee)->isDefaulted()) {
+    return twin.refuse(parts.call, "a defaulted comparison cannot be staged", "compare the members");
+  }
+  if (is_users) return twin_call(twin, parts);
+  if (origin == Origin::opaque && !is_pure(parts.callee)) {
+    return twin.refuse(parts.call, cat("the body of ", describe(parts.callee), " cannot be seen"),
+                       "define it in a header");
+  }
+  return library_call(twin, parts);
+}
+
+}  // namespace
+
+Code call(Twin& twin, const CallExpr* e) {
+  const CallParts parts = take_apart(e);
+  if (parts.callee == nullptr) {
+    return twin.refuse(e, "a call through a pointer cannot be staged",
+                       "call the function by name, or pass a lambda to a template");
+  }
+  if (!twin.program.in_user_code(parts.callee) && e->isPRValue()) {
+    if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
+  }
+  return on_own_line(twin, e, [&] { return by_callee(twin, parts); });
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,100 @@
+#include "rules/casts.h"
+
+#include "rules/conditionals.h"
+#include "rules/literals.h"
+#include "rules/names.h"
+#include "rules/types.h"
+#include "rules/variables.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+Code static_cast_to(Twin& twin, const CastExpr* e, const std::string& operand) {
+  const char* reference = e->isLValue() ? "&" : "&&";
+  return {cat("static_cast<", type_name(twin, e->getType()), e->isGLValue() ? reference : "", ">(", operand, ')')};
+}
+
+Code between_numbers(Twin& twin, const CastExpr* e) {
+  const Expr* operand = e->getSubExpr();
+  const bool is_staged_type =
+      role_of(twin.program, e->getType()) == Role::number && role_of(twin.program, operand->getType()) == Role::number;
+  // An unnamed enum or a `long double` is fine as long as it is a constant.
+  if (!is_staged_type || !try_type_name(twin, operand->getType())) {
+    if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
+  }
+  if (!is_staged_type) {
+    return twin.refuse(e, "a conversion to or from this number type cannot be staged",
+                       "use a standard integer type, float or double");
+  }
+  const Code code = expression(twin, operand);
+  const std::string type = value_type_name(twin, e->getType());
+  if (code.staged) return {cat("gl_::cast<", type, ">(", code.text, ')'), true};
+  return {cat("static_cast<", type, ">(", code.text, ')')};
+}
+
+Code unchanged(Twin& twin, const CastExpr* e) {
+  const Code code = expression(twin, e->getSubExpr());
+  if (isa<ImplicitCastExpr>(e)) return code;
+  if (isa<CXXConstCastExpr>(e) || (e->isGLValue() && e->getSubExpr()->getType().isMoreQualifiedThan(e->getType()))) {
+    return twin.refuse(e, "casting away 'const' cannot be staged", "take the object by non-const reference");
+  }
+  return e->isGLValue() ? static_cast_to(twin, e, code.text) : Code{cat('(', code.text, ')'), code.staged};
+}
+
+}  // namespace
+
+Code read_number(Twin& twin, const Expr* glvalue) {
+  if (std::optional<Code> chosen = conditional_value(twin, glvalue)) return *chosen;
+  const Expr* inner = unwrapped(glvalue);
+  if (inner->isPRValue()) return expression(twin, inner);
+  if (std::optional<Code> constant = constant_value(twin, inner)) return *constant;
+  return {cat("gl_::get(", expression(twin, glvalue).text, ')'), true};
+}
+
+Code conversion(Twin& twin, const CastExpr* e) {
+  const Expr* operand = e->getSubExpr();
+  switch (e->getCastKind()) {
+    case CK_LValueToRValue:
+      if (role_of(twin.program, e->getType()) == Role::number) return read_number(twin, operand);
+      if (std::optional<Code> chosen = conditional_value(twin, operand)) return *chosen;
+      if (e->getType()->isPointerType()) return expression(twin, operand);
+      break;
+    case CK_IntegralCast:
+    case CK_IntegralToBoolean:
+    case CK_IntegralToFloating:
+    case CK_FloatingCast:
+    case CK_FloatingToBoolean:
+    case CK_FloatingToIntegral:
+      return between_numbers(twin, e);
+    case CK_NoOp:
+    case CK_ConstructorConversion:
+    case CK_UserDefinedConversion:
+      return unchanged(twin, e);
+    case CK_ArrayToPointerDecay:
+      return {cat("(+", expression(twin, operand).text, ')')};
+    case CK_DerivedToBase:
+    case CK_UncheckedDerivedToBase:
+      // The compiler finds a library class's base by itself, and we may not be able to name it.
+      if (isa<ImplicitCastExpr>(e) && !twin.program.in_user_code((*(e->path_end() - 1))->getType()->getAsTagDecl())) {
+        return {plain(twin, operand)};
+      }
+      [[fallthrough]];
+    case CK_NullToPointer:
+    case CK_PointerToBoolean:
+      return static_cast_to(twin, e, plain(twin, operand));
+    case CK_ToVoid:
+      return {cat("(void)(", discarded(twin, operand), ')')};
+    case CK_FunctionToPointerDecay:
+      if (const auto* name = dyn_cast<DeclRefExpr>(operand->IgnoreParens())) return variable(twin, name);
+      break;
+    default:
+      break;
+  }
+  if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
+  return twin.refuse(e, cat("this conversion (", e->getCastKindName(), ") cannot be staged"),
+                     "convert between tensors, numbers and their own types only");
+}
+
+}  // namespace graphlift::rules

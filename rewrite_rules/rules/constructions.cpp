@@ -1,0 +1,261 @@
+#include "rules/constructions.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "rules/casts.h"
+#include "rules/conditionals.h"
+#include "rules/library_calls.h"
+#include "rules/literals.h"
+#include "rules/names.h"
+#include "rules/types.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+/// Each element is an argument of one constructor, and compilers slow down with their number.
+constexpr std::uint64_t kMaxStagedElements = 256;
+
+/// Puts an aggregate together. An array inside a class has its elements listed in line, as brace elision allows.
+class Aggregate {
+ public:
+  explicit Aggregate(Twin& owner) : twin_(owner) {}
+
+  Code build(QualType type, const Expr* initial) {
+    if (!require_copyable(twin_, type, twin_.place)) return {};
+    const std::string name = value_type_name(twin_, type);
+    if (std::optional<std::string> constant = constant_braces(initial)) {
+      return {cat("gl_::Held<", name, ">(", name, *constant, ')'), true};
+    }
+    add_members(type, initial);
+    return {cat("gl_::Held<", name, ">{gl_::parts", parts_, '}'), true};
+  }
+
+ private:
+  static std::optional<llvm::ArrayRef<const Expr*>> initialisers(const Expr* e) {
+    if (const auto* list = dyn_cast_or_null<InitListExpr>(e))
+      return llvm::ArrayRef(list->getInits(), list->getNumInits());
+    if (const auto* list = dyn_cast_or_null<CXXParenListInitExpr>(e)) {
+      return llvm::ArrayRef<const Expr*>(list->getInitExprs().data(), list->getInitExprs().size());
+    }
+    return std::nullopt;
+  }
+
+  /// Tables of constants may be long, and need no parts.
+  std::optional<std::string> constant_braces(const Expr* e) {
+    const std::optional<llvm::ArrayRef<const Expr*>> elements = initialisers(e);
+    if (!elements || user_class(twin_.program, twin_.context.getBaseElementType(e->getType())) != nullptr)
+      return std::nullopt;
+    std::vector<std::string> texts;
+    for (const Expr* element : *elements) {
+      std::optional<std::string> text = element->isPRValue() ? folded(twin_, element) : std::nullopt;
+      if (!text) text = constant_braces(element);
+      if (!text) return std::nullopt;
+      texts.push_back(*text);
+    }
+    return cat('{', commas(texts), '}');
+  }
+
+  /// Without a list, each member gets what a default constructor gives it.
+  void add_members(QualType type, const Expr* initial) {
+    const llvm::ArrayRef<const Expr*> given = initialisers(initial).value_or(std::nullopt);
+    if (const ConstantArrayType* array = twin_.context.getAsConstantArrayType(type)) {
+      if (array->getZExtSize() > kMaxStagedElements) {
+        twin_.refuse(twin_.place,
+                     cat("an array of more than ", kMaxStagedElements, " computed elements cannot be staged"),
+                     "use a tensor");
+        return;
+      }
+      for (std::size_t i = 0; i < array->getZExtSize(); ++i)
+        add(array->getElementType(), i < given.size() ? given[i] : nullptr);
+      return;
+    }
+    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    const llvm::SaveAndRestore inside(in_class_, true);
+    std::size_t next = 0;
+    for (const CXXBaseSpecifier& base : record->bases())
+      add(base.getType(), next < given.size() ? given[next++] : nullptr);
+    for (const FieldDecl* field : record->fields()) {
+      if (next < given.size()) {
+        add(field->getType(), given[next++]);
+      } else if (const Expr* own = field->getInClassInitializer()) {
+        add(field->getType(),
+            CXXDefaultInitExpr::Create(twin_.context, twin_.place, const_cast<FieldDecl*>(field),
+                                       const_cast<FunctionDecl*>(twin_.function), const_cast<Expr*>(own)));
+      } else {
+        add(field->getType(), nullptr);
+      }
+    }
+  }
+
+  void add(QualType type, const Expr* initial) {
+    if (initial != nullptr && isa<ImplicitValueInitExpr>(initial)) initial = nullptr;
+    const auto* by_default = dyn_cast_or_null<CXXDefaultInitExpr>(initial);
+    if (!type->isArrayType() || !in_class_) {
+      parts_ += ", " + (initial != nullptr ? held(twin_, initial, type) : default_value(twin_, type).text);
+      return;
+    }
+    const llvm::SaveAndRestore using_default(twin_.default_user,
+                                             by_default != nullptr ? by_default : twin_.default_user);
+    if (by_default != nullptr) initial = unwrapped(by_default->getExpr());
+    if (initial != nullptr && !initialisers(initial)) {
+      twin_.refuse(initial, "this way to initialise an array member cannot be staged", "list its elements in braces");
+    }
+    add_members(type, initial);
+  }
+
+ public:
+  /// A default constructor that the compiler wrote still runs the user's member initialisers, so it is spelt out.
+  static Code default_value(Twin& twin, QualType type) {
+    const auto has_initialisers = [&](QualType part) {
+      const CXXRecordDecl* record = user_class(twin.program, part);
+      return record != nullptr && record->hasDefinition() &&
+             (record->hasInClassInitializer() || record->hasUserProvidedDefaultConstructor());
+    };
+    if (!require_copyable(twin, type, twin.place)) return {};
+    if (llvm::is_contained({"vector", "optional"}, std_name(type)) || type->isPointerType() ||
+        !any_part(twin.program, type, has_initialisers)) {
+      return {cat("gl_::Held<", value_type_name(twin, type), ">()"), true};
+    }
+    if (type->isAggregateType()) return Aggregate(twin).build(type, nullptr);
+    return refuse_constructor(twin, type);
+  }
+
+  static Code refuse_constructor(Twin& twin, QualType type) {
+    return twin.refuse(
+        twin.place,
+        cat("a constructor of '", type.getUnqualifiedType().getAsString(twin.context.getPrintingPolicy()),
+            "' cannot be staged"),
+        "make the object outside the graph function, or make its class a plain struct");
+  }
+
+ private:
+  Twin& twin_;
+  std::string parts_;
+  bool in_class_ = false;
+};
+
+llvm::ArrayRef<const Expr*> written_arguments(const CXXConstructExpr* e) {
+  const llvm::ArrayRef<const Expr*> all(e->getArgs(), e->getNumArgs());
+  return all.take_until([](const Expr* argument) { return isa<CXXDefaultArgExpr>(argument); });
+}
+
+/// `value` as a `type`, by copy or implicit conversion.
+Code converted(Twin& twin, const Expr* value, QualType type) {
+  if (std::optional<Code> chosen = conditional_value(twin, value)) {
+    return {cat("gl_::hold<", value_type_name(twin, type), ">(", chosen->text, ')'), true};
+  }
+  return {held(twin, unwrapped(value), type), true};
+}
+
+Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
+  const std::string name = value_type_name(twin, e->getType());
+  if (e->getNumArgs() == 0) return {name + "()"};
+  const Expr* source = e->getArg(0);
+  if (role_of(twin.program, source->getType()) == Role::number) {
+    const std::string weak = cat("gl_::tensor(", expression(twin, source).text, ')');
+    return {graph_name(twin.program, e->getType()) == "Element" ? cat("gl_::as_element(", weak, ')') : weak};
+  }
+  if (source->getType()->isArithmeticType()) return {library_argument(twin, source)};
+  const std::optional<Code> chosen = conditional_value(twin, source);
+  return {cat(name, '(', chosen ? chosen->text : expression(twin, source).text, ')')};
+}
+
+std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
+  const QualType type = e->getType();
+  const CXXConstructorDecl* constructor = e->getConstructor();
+  const llvm::ArrayRef<const Expr*> arguments = written_arguments(e);
+  if (constructor->isCopyOrMoveConstructor()) return converted(twin, arguments.front(), type);
+  if (twin.program.in_user_code(constructor) && (constructor->isUserProvided() || !arguments.empty())) {
+    return Aggregate::refuse_constructor(twin, type);
+  }
+  if (arguments.empty()) return Aggregate::default_value(twin, type);
+
+  const StringRef name = std_name(type);
+  const QualType first = arguments.front()->getType();
+  if (name == "vector") {
+    if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(arguments.front()))) {
+      return from_parts(twin, type, list_elements(list));
+    }
+    if (arguments.size() != 2 || !first->isIntegerType() || !require_copyable(twin, type, twin.place))
+      return std::nullopt;
+    const std::string count = plain(twin, arguments[0]);
+    return Code{cat("gl_::repeated(", count, ", ",
+                    held(twin, unwrapped(arguments[1]), part_types(twin.program, type).front()), ')'),
+                true};
+  }
+  if (llvm::is_contained({"in_place_t", "piecewise_construct_t", "allocator_arg_t"}, std_name(first)))
+    return std::nullopt;
+  const bool takes_parts = name != "optional" && arguments.size() == part_types(twin.program, type).size() &&
+                           (arguments.size() > 1 || std_name(first) != "tuple");
+  return takes_parts ? from_parts(twin, type, arguments) : converted(twin, arguments.front(), type);
+}
+
+Code construct(Twin& twin, const CXXConstructExpr* e) {
+  const Role role = role_of(twin.program, e->getType());
+  if (role == Role::tensor) return make_tensor(twin, e);
+  if (role == Role::closure && e->getNumArgs() == 1) return expression(twin, e->getArg(0));
+  if (role == Role::carrier) {
+    if (std::optional<Code> code = make_carrier(twin, e)) return *code;
+  }
+  if (twin.program.in_user_code(e->getConstructor())) return Aggregate::refuse_constructor(twin, e->getType());
+  return library_construction(twin, e, written_arguments(e));
+}
+
+Code zero(Twin& twin, QualType type) {
+  if (type->isVoidType()) return {"void()"};
+  if (role_of(twin.program, type) == Role::carrier) return Aggregate::default_value(twin, type);
+  return {cat("gl_::Type<", value_type_name(twin, type), ">()")};
+}
+
+}  // namespace
+
+llvm::ArrayRef<const Expr*> list_elements(const CXXStdInitializerListExpr* list) {
+  const auto* array = cast<InitListExpr>(unwrapped(list->getSubExpr()));
+  return {array->getInits(), array->getNumInits()};
+}
+
+std::string held_list(Twin& twin, const CXXStdInitializerListExpr* list) {
+  const Expr* array = unwrapped(list->getSubExpr());
+  return Aggregate(twin).build(array->getType(), array).text;
+}
+
+Code from_parts(Twin& twin, QualType type, llvm::ArrayRef<const Expr*> parts) {
+  if (!require_copyable(twin, type, twin.place)) return {};
+  const std::vector<QualType> types = part_types(twin.program, type);
+  const std::string name = value_type_name(twin, type);
+  if (parts.size() > kMaxStagedElements) {
+    std::vector<std::string> known;
+    for (const Expr* part : parts) known.push_back(library_argument(twin, part));
+    return {cat(name, '{', commas(known), '}')};
+  }
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    text += ", " + converted(twin, parts[i], types[std::min(i, types.size() - 1)]).text;
+  }
+  return {cat("gl_::Held<", name, ">{gl_::parts", text, '}'), true};
+}
+
+std::optional<Code> construction(Twin& twin, const Expr* e) {
+  if (const auto* made = dyn_cast<CXXConstructExpr>(e)) return construct(twin, made);
+  if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(e)) return zero(twin, e->getType());
+  if (const auto* copy = dyn_cast<ArrayInitLoopExpr>(e))
+    return converted(twin, copy->getCommonExpr()->getSourceExpr(), e->getType());
+  if (isa<CXXStdInitializerListExpr>(e)) {
+    return twin.refuse(e, "a std::initializer_list cannot be kept or passed on in a graph function",
+                       "use a std::array or std::vector");
+  }
+  const auto* list = dyn_cast<InitListExpr>(e);
+  if (list != nullptr && (list->isTransparent() || (list->getType()->isScalarType() && list->getNumInits() == 1))) {
+    return expression(twin, list->getInit(0));
+  }
+  if (list != nullptr && role_of(twin.program, e->getType()) != Role::carrier && list->getNumInits() == 0) {
+    return zero(twin, e->getType());
+  }
+  if (list != nullptr && list->isStringLiteralInit()) return expression(twin, list->getInit(0));
+  if (list != nullptr || isa<CXXParenListInitExpr>(e)) return Aggregate(twin).build(e->getType(), e);
+  return std::nullopt;
+}
+
+}  // namespace graphlift::rules

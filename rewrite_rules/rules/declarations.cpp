@@ -1,0 +1,118 @@
+#include "rules/declarations.h"
+
+#include "rules/constructions.h"
+#include "rules/literals.h"
+#include "rules/names.h"
+#include "rules/types.h"
+#include "rules/variables.h"
+#include "rules/walks.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+std::string declarator(const VarDecl* variable) {
+  const auto* decomposition = dyn_cast<DecompositionDecl>(variable);
+  if (decomposition == nullptr) return local_name(variable);
+  std::vector<std::string> names;
+  for (const BindingDecl* binding : decomposition->bindings()) names.push_back(local_name(binding));
+  return cat('[', commas(names), ']');
+}
+
+std::string held_variable(Twin& twin, const VarDecl* variable) {
+  const QualType type = variable->getType();
+  const Expr* initial = variable->getInit();
+  if (initial != nullptr) return held(twin, initial, type);
+  require_copyable(twin, type, variable->getLocation());
+  return cat("gl_::Held<", value_type_name(twin, type), ">(gl_::uninitialised)");
+}
+
+std::string definition(Twin& twin, const VarDecl* variable) {
+  const QualType type = variable->getType();
+  const Role role = role_of(twin.program, type);
+  const QualType referent = type.getNonReferenceType();
+  const bool is_deduced = isa<DecompositionDecl>(variable) || role_of(twin.program, referent) == Role::closure;
+  const std::string spelt =
+      is_deduced ? cat(referent.isConstant(twin.context) ? "const " : "", "auto") : type_name(twin, referent);
+
+  if (type->isReferenceType()) {
+    if (role_of(twin.program, referent) != Role::closure) require_walkable(twin, referent, variable->getLocation());
+    const char* reference = type->isLValueReferenceType() && !is_deduced ? "& " : "&& ";
+    const bool keeps_const = type->isLValueReferenceType() && is_deduced && referent.isConstant(twin.context);
+    return cat(spelt, keeps_const ? "& " : reference, declarator(variable), " = ",
+               expression(twin, variable->getInit()).text, ';');
+  }
+  if (role == Role::tensor || role == Role::closure) {
+    return cat(spelt, ' ', declarator(variable), " = ", expression(twin, variable->getInit()).text, ';');
+  }
+  return cat(spelt, "&& ", declarator(variable), " = ", held_variable(twin, variable), ".object;");
+}
+
+std::string variable_declaration(Twin& twin, const VarDecl* variable) {
+  twin.place = variable->getLocation();
+  if (variable->isLocalExternDecl()) return "";
+  // Each call gives a constant static the same value, so the twin may as well make it anew.
+  if (variable->isStaticLocal() && !is_constant(twin, variable)) {
+    twin.refuse(twin.place, cat("the static local '", variable->getName(), "' cannot be staged"),
+                "move it to namespace scope, or pass it as an argument");
+  }
+  std::vector<const ValueDecl*> declared{variable};
+  if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable)) {
+    declared.assign(decomposition->bindings().begin(), decomposition->bindings().end());
+  }
+  twin.locals.insert(variable);
+  std::string text = definition(twin, variable);
+  if (variable->getType()->isReferenceType()) {
+    twin.locals.insert(declared.begin(), declared.end());
+  } else {
+    for (const ValueDecl* each : declared) text += introduce(twin, each);
+  }
+  return text;
+}
+
+/// A local type is declared again, bare: the twin spells out initialisers and enumerators, and methods have twins.
+std::string local_type(Twin& twin, const TagDecl* tag) {
+  if (!tag->isThisDeclarationADefinition()) return "";
+  const std::string name =
+      cat("gl_", tag->getIdentifier() != nullptr ? tag->getName() : "unnamed", '_', twin.type_names.size());
+  twin.type_names[tag] = name;
+  if (const auto* enumeration = dyn_cast<EnumDecl>(tag)) {
+    return cat(enumeration->isScoped() ? "enum class " : "enum ", name, " : ",
+               type_name(twin, enumeration->getIntegerType()), " {};");
+  }
+  const auto* record = cast<CXXRecordDecl>(tag);
+  if (record->getNumBases() > 0) {
+    return twin
+        .refuse(tag->getLocation(), "a local class with a base cannot be staged", "define it outside the function")
+        .text;
+  }
+  std::string fields;
+  for (const FieldDecl* each : record->fields())
+    fields += cat(type_name(twin, each->getType()), ' ', each->getName(), "; ");
+  return cat("struct ", name, " { ", fields,
+             "void gl_walk(gl_::Walker& gl_walker) const { const auto& gl_self = *this; ",
+             walk_statements(twin, record), "} };");
+}
+
+}  // namespace
+
+std::string introduce(Twin& twin, const ValueDecl* local) {
+  twin.locals.insert(local);
+  const QualType type = local->getType();
+  const bool can_be_joined = !type->isReferenceType() && !type->isPointerType() && local->getIdentifier() != nullptr &&
+                             any_part(twin.program, type, [&](QualType part) { return twin.program.is_tensor(part); });
+  return can_be_joined ? cat(" gl_::name(", local_name(local), ", ", quoted(local->getName()), ");") : "";
+}
+
+std::string declarations(Twin& twin, const DeclStmt* s) {
+  std::vector<std::string> parts;
+  for (const Decl* declaration : s->decls()) {
+    if (const auto* variable = dyn_cast<VarDecl>(declaration)) parts.push_back(variable_declaration(twin, variable));
+    if (const auto* tag = dyn_cast<TagDecl>(declaration)) parts.push_back(local_type(twin, tag));
+    // Aliases, `using` and assertions have done their work in the syntax tree.
+  }
+  return llvm::join(parts, " ");
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,178 @@
+#include "rules/functions.h"
+
+#include <clang/AST/Mangle.h>
+#include <llvm/Support/SaveAndRestore.h>
+#include <llvm/Support/xxhash.h>
+
+#include "rules/declarations.h"
+#include "rules/lines.h"
+#include "rules/names.h"
+#include "rules/types.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+std::string parameter_type(Twin& twin, const ParmVarDecl* parameter) {
+  const QualType type = parameter->getType();
+  const QualType value = type.getNonReferenceType();
+  twin.place = parameter->getLocation();
+  if (role_of(twin.program, value) == Role::closure) {
+    return try_type_name(twin, type).value_or(type->isReferenceType() ? "auto&&" : "auto");
+  }
+  if (type->isReferenceType()) {
+    require_walkable(twin, value, twin.place);
+    return type_name(twin, type);
+  }
+  require_copyable(twin, type, twin.place);
+  return is_held(role_of(twin.program, type)) ? cat("gl_::Held<", value_type_name(twin, type), '>')
+                                              : type_name(twin, type);
+}
+
+bool is_held_parameter(const Twin& twin, const ParmVarDecl* parameter) {
+  return is_held(role_of(twin.program, parameter->getType()));
+}
+
+/// What the function's frame is instantiated with.
+std::string result_type(Twin& twin, const FunctionDecl* function) {
+  const QualType type = function->getReturnType();
+  twin.place = function->getLocation();
+  if (type->isReferenceType()) return type_name(twin, type.getNonReferenceType()) + "&";
+  if (!type->isVoidType()) require_copyable(twin, type, twin.place);
+  return value_type_name(twin, type);
+}
+
+/// Types that are local to a caller have no name here, so the twin is a template over them.
+std::string template_head(Twin& twin, llvm::ArrayRef<QualType> parameter_types) {
+  std::vector<std::string> names;
+  for (const QualType type : parameter_types) {
+    any_part(twin.program, type.getNonReferenceType(), [&](QualType part) {
+      const TagDecl* tag = part->getAsTagDecl();
+      if (tag != nullptr && twin.program.in_user_code(tag) && !try_type_name(twin, part)) {
+        names.push_back("class " + (twin.type_names[tag] = cat("gl_Type", names.size())));
+      }
+      return false;
+    });
+  }
+  return names.empty() ? "" : cat("template <", commas(names), "> ");
+}
+
+/// The name under which source files share a graph function's twin.
+std::string shared_name(const Twin& twin) {
+  const std::string symbol = ASTNameGenerator(twin.context).getName(twin.function);
+  return cat("gl_shared_", llvm::utohexstr(llvm::xxh3_64bits(symbol), true));
+}
+
+std::string forwarded_call(const std::string& callee, llvm::ArrayRef<std::string> parameters) {
+  std::vector<std::string> arguments;
+  for (const StringRef parameter : parameters) {
+    const StringRef name = parameter.rsplit(' ').second;
+    arguments.push_back(cat("static_cast<decltype(", name, ")&&>(", name, ')'));
+  }
+  return cat("{ return ", callee, '(', commas(arguments), "); }");
+}
+
+}  // namespace
+
+bool is_staged_result(const Program& program, QualType type) {
+  return !type->isVoidType() && !type->isReferenceType() && !program.is_tensor(type);
+}
+
+std::string display_name(const FunctionDecl* function) {
+  std::string name = isLambdaCallOperator(function) ? "lambda" : function->getNameAsString();
+  for (const DeclContext* outer = function->getDeclContext(); outer != nullptr; outer = outer->getParent()) {
+    const auto* named = dyn_cast<NamedDecl>(outer);
+    if (named != nullptr && named->getIdentifier() != nullptr) name = cat(named->getName(), "::", name);
+  }
+  return name;
+}
+
+std::vector<std::pair<const ValueDecl*, QualType>> implicit_parameters(const FunctionDecl* function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  if (method == nullptr || !method->isImplicitObjectMemberFunction()) return {};
+  const CXXRecordDecl* record = method->getParent();
+  if (!record->isLambda()) return {{nullptr, method->getFunctionObjectParameterType()}};
+
+  std::vector<std::pair<const ValueDecl*, QualType>> parameters;
+  for (const auto& [capture, field] : llvm::zip(record->captures(), record->fields())) {
+    QualType type = field->getType();
+    if (type->isReferenceType() || capture.getCaptureKind() == LCK_This) {
+      type = type->getPointeeType();
+    } else if (method->isConst()) {
+      type.addConst();
+    }
+    parameters.emplace_back(capture.capturesVariable() ? capture.getCapturedVar() : nullptr, type);
+  }
+  return parameters;
+}
+
+Signature signature_of(Twin& twin, const FunctionDecl* function) {
+  const QualType type = function->getReturnType();
+  Signature signature{result_type(twin, function), {}};
+  if (is_staged_result(twin.program, type)) {
+    const bool is_number = role_of(twin.program, type) == Role::number;
+    signature.result = cat(is_number ? "gl_::Number<" : "gl_::Held<", signature.result, '>');
+  }
+  for (const ParmVarDecl* parameter : function->parameters()) {
+    const char* prefix = is_held_parameter(twin, parameter) ? " gl_held_" : " ";
+    signature.parameters.push_back(cat(parameter_type(twin, parameter), prefix, local_name(parameter)));
+  }
+  return signature;
+}
+
+std::string body_of(Twin& twin, const FunctionDecl* function) {
+  const llvm::SaveAndRestore line(twin.line);
+  std::string text = "{";
+  for (const ParmVarDecl* parameter : function->parameters()) {
+    if (is_held_parameter(twin, parameter)) {
+      text += cat(' ', type_name(twin, parameter->getType()), "& ", local_name(parameter), " = gl_held_",
+                  local_name(parameter), ".object;");
+    }
+    text += introduce(twin, parameter);
+  }
+  const SourceManager& sources = twin.program.sources();
+  const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(function->getLocation()));
+  text += cat(" gl_::Frame<", result_type(twin, function), "> gl_frame(", quoted(display_name(function)), ", ",
+              quoted(place.getFilename()), ", ", place.getLine(), ");");
+  return cat(text, " return gl_frame.run(", code_lambda(twin, function->getBody()), "); }");
+}
+
+void write_twin(Unit& unit, const FunctionDecl* function) {
+  Twin twin(unit, function);
+  twin.place = function->getLocation();
+  const auto implicit = implicit_parameters(function);
+  std::vector<QualType> types;
+  for (const auto& [variable, type] : implicit) types.push_back(type);
+  for (const ParmVarDecl* parameter : function->parameters()) types.push_back(parameter->getType());
+  const std::string head = template_head(twin, types);
+
+  Signature signature = signature_of(twin, function);
+  for (const auto& [variable, type] : llvm::reverse(implicit)) {
+    require_walkable(twin, type, function->getLocation());
+    signature.parameters.insert(
+        signature.parameters.begin(),
+        cat(type_name(twin, type), "& ", variable != nullptr ? local_name(variable) : "gl_self"));
+    if (variable != nullptr) twin.locals.insert(variable);
+  }
+
+  const std::string name = unit.twin_name(function);
+  const std::string parameters = cat('(', commas(signature.parameters), ')');
+  std::string body;
+  if (function->hasBody()) {
+    body = body_of(twin, function);
+    if (is_graph_function(function) && function->isExternallyVisible() && !function->isInlined() &&
+        !function->isTemplateInstantiation()) {
+      unit.exports += cat(signature.result, ' ', shared_name(twin), parameters, ' ',
+                          forwarded_call("gl_twins::" + name, signature.parameters), '\n');
+    }
+  } else {
+    unit.imports += cat(signature.result, ' ', shared_name(twin), parameters, ";\n");
+    body = forwarded_call(shared_name(twin), signature.parameters);
+  }
+  const SourceManager& sources = unit.program.sources();
+  unit.members += cat(line_directive(sources, sources.getExpansionLoc(function->getLocation()), true), head, "static ",
+                      signature.result, ' ', name, parameters, ' ', body);
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,92 @@
+// GraphLift's own functions that give or take plain numbers.
+#include "rules/constructions.h"
+#include "rules/library_calls.h"
+#include "rules/literals.h"
+#include "rules/names.h"
+#include "rules/staged_forms.h"
+#include "rules/types.h"
+#include "rules/variables.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+bool has_own_stream_operator(const Twin& twin, QualType type) {
+  return llvm::any_of(twin.program.declarations(), [&](const DeclaratorDecl* declaration) {
+    const auto* function = dyn_cast<FunctionDecl>(declaration);
+    return function != nullptr && function->getOverloadedOperator() == OO_LessLess && function->getNumParams() == 2 &&
+           twin.context.hasSameUnqualifiedType(function->getParamDecl(1)->getType().getNonReferenceType(), type);
+  });
+}
+
+std::string printed(Twin& twin, const Expr* argument) {
+  const QualType type = argument->getType();
+  const Role role = role_of(twin.program, type);
+  if ((role == Role::carrier && !type->isArrayType()) ||
+      (type->isEnumeralType() && has_own_stream_operator(twin, type))) {
+    return twin
+        .refuse(argument, "printing through the program's own 'operator<<' cannot be staged",
+                "print the tensors and numbers themselves")
+        .text;
+  }
+  if (type->isPointerType() && !type->getPointeeType()->isCharType()) {
+    return twin.refuse(argument, "an address differs between a trace and a run", "print what it points to").text;
+  }
+  if (role != Role::number) return library_argument(twin, argument, true);
+  const Expr* inner = unwrapped(argument);
+  const std::optional<Code> constant = constant_value(twin, inner);
+  return constant ? constant->text : expression(twin, inner).text;
+}
+
+/// Braces of numbers, nested to any depth. With `as_tensors`, each is made a scalar of its dtype.
+std::string braces(Twin& twin, const Expr* e, bool as_tensors, bool& is_constant) {
+  if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(e))) {
+    std::vector<std::string> elements;
+    for (const Expr* element : list_elements(list)) elements.push_back(braces(twin, element, as_tensors, is_constant));
+    return cat('{', commas(elements), '}');
+  }
+  if (as_tensors) return cat("gl_::exact_tensor(", number(twin, e), ')');
+  const std::optional<std::string> constant = folded(twin, e);
+  is_constant = is_constant && constant;
+  return constant.value_or("");
+}
+
+std::optional<Code> tensor_of_numbers(Twin& twin, const CallParts& parts) {
+  const TemplateArgumentList* deduced = parts.callee->getTemplateSpecializationArgs();
+  if (deduced == nullptr || role_of(twin.program, deduced->get(0).getAsType()) != Role::number) return std::nullopt;
+  const Expr* numbers = parts.arguments.front();
+  if (isa<CXXStdInitializerListExpr>(unwrapped(numbers))) {
+    bool is_constant = true;
+    const std::string constants = braces(twin, numbers, false, is_constant);
+    return Code{cat("::graph::tensor(", is_constant ? constants : braces(twin, numbers, true, is_constant), ')')};
+  }
+  if (std_name(numbers->getType()) != "vector" || role_of(twin.program, numbers->getType()) != Role::carrier)
+    return std::nullopt;
+  std::vector<std::string> arguments{expression(twin, numbers).text};
+  if (!isa<CXXDefaultArgExpr>(parts.arguments.back()))
+    arguments.push_back(library_argument(twin, parts.arguments.back()));
+  return Code{cat("gl_::tensor_of(", commas(arguments), ')')};
+}
+
+}  // namespace
+
+std::optional<Code> graph_form(Twin& twin, const CallParts& parts) {
+  const StringRef name = callee_name(parts);
+  const QualType result = parts.callee->getReturnType();
+  if (parts.object != nullptr) {
+    const auto* method = cast<CXXMethodDecl>(parts.callee);
+    const bool is_number = role_of(twin.program, result) == Role::number;
+    if (!twin.program.is_tensor(method->getFunctionObjectParameterType()) || !is_number) return std::nullopt;
+    if (isa<CXXConversionDecl>(method)) return Code{cat("gl_::truth(", accessed_object(twin, parts.object), ')'), true};
+    if (name != "item") return std::nullopt;
+    return Code{cat("gl_::item<", value_type_name(twin, result), ">(", accessed_object(twin, parts.object), ')'), true};
+  }
+  if (name == "tensor") return tensor_of_numbers(twin, parts);
+  if (name != "print") return std::nullopt;
+  std::vector<std::string> arguments;
+  for (const Expr* argument : parts.arguments) arguments.push_back(printed(twin, argument));
+  return Code{cat("gl_::print(", commas(arguments), ')')};
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,84 @@
+#include "rules/lambdas.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "rules/functions.h"
+#include "rules/names.h"
+#include "rules/types.h"
+#include "rules/variables.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+/// The default is always `&`, so only the other captures are spelt. Those that are held are added to `held_inside`.
+std::string capture_list(Twin& twin, const LambdaExpr* e, llvm::DenseSet<const ValueDecl*>& held_inside) {
+  std::string text = "&";
+  for (const LambdaCapture& capture : e->captures()) {
+    if (capture.getCaptureKind() == LCK_StarThis)
+      twin.refuse(e, "capturing '*this' cannot be staged", "capture 'this'");
+    if (!capture.capturesVariable()) continue;
+    const ValueDecl* variable = capture.getCapturedVar();
+    const bool is_new = e->isInitCapture(&capture);
+    if (!is_new && (capture.getCaptureKind() == LCK_ByRef || !twin.locals.contains(variable))) continue;
+
+    const Expr* initial = is_new ? cast<VarDecl>(variable)->getInit() : nullptr;
+    const QualType type = variable->getType().getNonReferenceType();
+    const bool by_reference = is_new && variable->getType()->isReferenceType();
+    const bool holds = !by_reference && is_held(role_of(twin.program, type));
+    std::string value;
+    if (holds && initial != nullptr) {
+      value = held(twin, initial, type);
+    } else if (holds) {
+      require_copyable(twin, type, capture.getLocation());
+      value = cat("gl_::hold<", value_type_name(twin, type), ">(", local_object(twin, variable), ')');
+    } else {
+      if (role_of(twin.program, type) == Role::other) require_walkable(twin, type, capture.getLocation());
+      value = initial != nullptr ? expression(twin, initial).text : local_object(twin, variable);
+    }
+    text += cat(by_reference ? ", &" : ", ", local_name(variable), " = ", value);
+    twin.locals.insert(variable);
+    if (holds) held_inside.insert(variable);
+  }
+  return text;
+}
+
+std::string head_and_body(Twin& twin, const FunctionDecl* call_operator, bool is_mutable) {
+  const Signature signature = signature_of(twin, call_operator);
+  return cat('(', commas(signature.parameters), is_mutable ? ") mutable -> " : ") -> ", signature.result, ' ',
+             body_of(twin, call_operator));
+}
+
+}  // namespace
+
+std::string specialisation_tag(const FunctionDecl* call_operator) {
+  int position = 0;
+  for (const FunctionDecl* each : call_operator->getPrimaryTemplate()->specializations()) {
+    if (declaresSameEntity(each, call_operator)) break;
+    ++position;
+  }
+  return cat("gl_::Entry<", position, ">()");
+}
+
+Code lambda(Twin& twin, const LambdaExpr* e) {
+  llvm::DenseSet<const ValueDecl*> held_inside = twin.held_captures;
+  const std::string captures = capture_list(twin, e, held_inside);
+  const llvm::SaveAndRestore held_outside(twin.held_captures, held_inside);
+  const llvm::SaveAndRestore<const Expr*> own_text(twin.default_user, nullptr);
+  const FunctionTemplateDecl* generic = e->getDependentCallOperator();
+  if (generic == nullptr) return {cat('[', captures, ']', head_and_body(twin, e->getCallOperator(), e->isMutable()))};
+
+  std::string cases;
+  for (const FunctionDecl* each : generic->specializations()) {
+    if (!each->hasBody() || !each->isUsed()) continue;
+    cases +=
+        cat("if constexpr (::std::is_same_v<decltype(gl_which), decltype(", specialisation_tag(each), ")>) return [&]",
+            head_and_body(twin, each, false), "(static_cast<decltype(gl_arguments)>(gl_arguments)...); ");
+  }
+  return {cat('[', captures, "](auto gl_which, auto&&... gl_arguments) ", e->isMutable() ? "mutable " : "",
+              "-> decltype(auto) { ", cases, '}')};
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rules/twin.h"
+
+namespace graphlift::rules {
+
+/// A literal with the value and type of a number that Clang can compute, and that has no side effects.
+std::optional<std::string> folded(Twin& twin, const clang::Expr* e);
+
+Code string_literal(Twin& twin, const clang::StringLiteral* literal);
+
+}  // namespace graphlift::rules

@@ -1,0 +1,129 @@
+#include "rules/names.h"
+
+#include <clang/AST/DeclTemplate.h>
+
+#include "rules/types.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+/// What goes before the name of a member of `context`.
+std::optional<std::string> qualifier(Twin& twin, const DeclContext* context) {
+  if (context->isTranslationUnit()) return "::";
+  if (context->isFunctionOrMethod()) return std::nullopt;
+  if (const auto* tag = dyn_cast<TagDecl>(context)) {
+    if (isa<EnumDecl>(tag) && tag->getIdentifier() == nullptr) return qualifier(twin, context->getParent());
+    const auto* record = dyn_cast<CXXRecordDecl>(tag);
+    if (record != nullptr && !twin.type_names.contains(tag) && !twin.unit.befriend(record)) return std::nullopt;
+    const std::optional<std::string> name = try_type_name(twin, twin.context.getTagDeclType(tag));
+    return name ? std::optional(*name + "::") : std::nullopt;
+  }
+  const std::optional<std::string> outer = qualifier(twin, context->getParent());
+  const auto* space = dyn_cast<NamespaceDecl>(context);
+  // The standard library's inline namespaces differ between its builds.
+  if (!outer || space == nullptr || space->isAnonymousNamespace() ||
+      (space->isInline() && !twin.program.in_user_code(space))) {
+    return outer;
+  }
+  return cat(*outer, space->getName(), "::");
+}
+
+std::optional<std::string> tag_name(Twin& twin, const TagDecl* tag) {
+  if (const auto local = twin.type_names.find(tag); local != twin.type_names.end()) return local->second;
+  if (const TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl()) return try_qualified_name(twin, alias);
+  if (tag->getIdentifier() == nullptr) return std::nullopt;
+  const std::optional<std::string> name = try_qualified_name(twin, tag);
+  const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(tag);
+  if (!name || instance == nullptr) return name;
+
+  llvm::ArrayRef<TemplateArgument> arguments = instance->getTemplateArgs().asArray();
+  const StringRef standard = std_name(twin.context.getTagDeclType(tag));
+  const auto is_default = [](const TemplateArgument& argument) {
+    return llvm::is_contained({"allocator", "char_traits"}, std_name(argument.getAsType()));
+  };
+  if (llvm::is_contained({"vector", "basic_string", "basic_string_view"}, standard)) {
+    while (arguments.size() > 1 && is_default(arguments.back())) arguments = arguments.drop_back();
+  }
+  const std::optional<std::string> list = try_template_arguments(twin, arguments);
+  if (!list) return std::nullopt;
+  return *name + (list->empty() ? "<>" : *list);
+}
+
+bool add_template_argument(Twin& twin, const TemplateArgument& argument, std::vector<std::string>& spelt) {
+  if (argument.getKind() == TemplateArgument::Pack) {
+    return llvm::all_of(argument.pack_elements(),
+                        [&](const TemplateArgument& element) { return add_template_argument(twin, element, spelt); });
+  }
+  std::optional<std::string> text;
+  if (argument.getKind() == TemplateArgument::Type) {
+    text = try_type_name(twin, argument.getAsType());
+  } else if (argument.getKind() == TemplateArgument::Integral) {
+    text = llvm::toString(argument.getAsIntegral(), 10);
+    if (const QualType type = argument.getIntegralType(); type->isEnumeralType()) {
+      const std::optional<std::string> name = try_type_name(twin, type);
+      text = name ? std::optional(cat("static_cast<", *name, ">(", *text, ')')) : std::nullopt;
+    }
+  }
+  if (text) spelt.push_back(*text);
+  return text.has_value();
+}
+
+}  // namespace
+
+std::optional<std::string> try_template_arguments(Twin& twin, llvm::ArrayRef<TemplateArgument> arguments) {
+  std::vector<std::string> spelt;
+  for (const TemplateArgument& argument : arguments) {
+    if (!add_template_argument(twin, argument, spelt)) return std::nullopt;
+  }
+  return spelt.empty() ? "" : cat('<', commas(spelt), '>');
+}
+
+std::optional<std::string> try_qualified_name(Twin& twin, const NamedDecl* declaration) {
+  const std::optional<std::string> prefix = qualifier(twin, declaration->getDeclContext());
+  return prefix ? std::optional(*prefix + declaration->getNameAsString()) : std::nullopt;
+}
+
+std::optional<std::string> try_type_name(Twin& twin, QualType type) {
+  type = type.getCanonicalType();
+  const auto around = [&](StringRef before, QualType inner, const std::string& after) -> std::optional<std::string> {
+    const std::optional<std::string> name = try_type_name(twin, inner);
+    return name ? std::optional(cat(before, *name, after)) : std::nullopt;
+  };
+  if (const ConstantArrayType* array = twin.context.getAsConstantArrayType(type)) {
+    return around("gl_::Type<", array->getElementType(), cat('[', array->getZExtSize(), "]>"));
+  }
+  if (type.isLocalConstQualified()) {
+    const QualType bare = type.getLocalUnqualifiedType();
+    return type->isPointerType() ? around("", bare, " const") : around("const ", bare, "");
+  }
+  if (type->isPointerType()) return around("", type->getPointeeType(), "*");
+  if (type->isReferenceType()) return around("", type->getPointeeType(), type->isLValueReferenceType() ? "&" : "&&");
+  if (type->isNullPtrType()) return "decltype(nullptr)";
+  if (type->isBuiltinType()) return type.getAsString(twin.context.getPrintingPolicy());
+  if (const TagDecl* tag = type->getAsTagDecl()) return tag_name(twin, tag);
+  return std::nullopt;
+}
+
+std::string type_name(Twin& twin, QualType type) {
+  if (std::optional<std::string> name = try_type_name(twin, type)) return *name;
+  const std::string spelling = type.getUnqualifiedType().getAsString(twin.context.getPrintingPolicy());
+  return twin
+      .refuse(twin.place, cat("the type '", spelling, "' cannot be used this way in a graph function"),
+              "use a type that has a name outside any function")
+      .text;
+}
+
+std::string local_name(const ValueDecl* variable) {
+  const auto* parameter = dyn_cast<ParmVarDecl>(variable);
+  if (parameter == nullptr) return variable->getNameAsString();
+  const auto* function = dyn_cast<FunctionDecl>(parameter->getDeclContext());
+  const auto is_namesake = [&](const ParmVarDecl* other) { return other->getName() == parameter->getName(); };
+  // The elements of an expanded pack share its name.
+  const bool is_own = !parameter->getName().empty() &&
+                      (function == nullptr || llvm::count_if(function->parameters(), is_namesake) <= 1);
+  return is_own ? parameter->getName().str() : cat("gl_parameter", parameter->getFunctionScopeIndex());
+}
+
+}  // namespace graphlift::rules

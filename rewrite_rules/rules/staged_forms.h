@@ -1,0 +1,25 @@
+/// Library functions that have a form which works on staged numbers, in `graph/staging/library.hpp`, and those that
+/// only hand out part of an object and so need nothing from the host.
+///
+///   std::sqrt(x)
+/// becomes
+///   gl_::math("sqrt", gl_::get(x))
+#pragma once
+
+#include "rules/calls.h"
+
+namespace graphlift::rules {
+
+/// Nothing for a callee without one.
+std::optional<Code> staged_form(Twin& twin, const CallParts& parts);
+
+// By family.
+std::optional<Code> graph_form(Twin& twin, const CallParts& parts);
+std::optional<Code> math_form(Twin& twin, const CallParts& parts);
+std::optional<Code> utility_form(Twin& twin, const CallParts& parts);
+std::optional<Code> container_form(Twin& twin, const CallParts& parts);
+
+/// Empty for an operator.
+llvm::StringRef callee_name(const CallParts& parts);
+
+}  // namespace graphlift::rules

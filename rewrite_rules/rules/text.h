@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <string>
+#include <vector>
+
+namespace graphlift::rules {
+
+template <class... Parts>
+std::string cat(const Parts&... parts) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  (stream << ... << parts);
+  return text;
+}
+
+inline std::string commas(const std::vector<std::string>& items) { return llvm::join(items, ", "); }
+
+/// A string literal. Octal escapes keep any byte from ending it or starting a line.
+inline std::string quoted(llvm::StringRef text) {
+  std::string literal;
+  llvm::raw_string_ostream stream(literal);
+  stream << '"';
+  stream.write_escaped(text) << '"';
+  return literal;
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,93 @@
+// A twin is a function written again so that running it builds a graph. The rules, one construct a file, turn each
+// statement and expression into calls of `graph::staging` (`gl_`), and refuse what they have no case for.
+//
+// They write from the syntax tree, with every name qualified. Editing the user's text would not do: macros hold
+// control flow, and conversions, default arguments and instantiations have no text of their own.
+#pragma once
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <string>
+
+#include "rules/unit.h"
+
+namespace graphlift::rules {
+
+/// An expression of the twin. A glvalue keeps its type. A prvalue is *plain*, with its type too, or *staged*: a
+/// `Number<T>` or, for an object that may contain numbers, a `Held<T>`.
+struct Code {
+  std::string text;
+  bool staged = false;
+};
+
+class Twin {
+ public:
+  Twin(Unit& owner, const clang::FunctionDecl* original)
+      : unit(owner), program(owner.program), context(program.context()), function(original) {}
+
+  /// Reports `graph-unsupported`, once for each reason, and returns a placeholder.
+  Code refuse(clang::SourceLocation at, const std::string& what, const std::string& instead);
+  Code refuse(const clang::Stmt* at, const std::string& what, const std::string& instead);
+
+  unsigned line_of(clang::SourceLocation at) const;
+
+  Unit& unit;
+  const Program& program;
+  clang::ASTContext& context;
+  const clang::FunctionDecl* function;
+
+  /// Where to report a problem with a type.
+  clang::SourceLocation place;
+  /// The line that the trace is at when the code being written runs.
+  unsigned line = 0;
+  /// While writing a default argument or initialiser, the expression that uses it.
+  const clang::Expr* default_user = nullptr;
+  int loops = 0;
+  int depth = 0;
+
+  llvm::DenseSet<const clang::ValueDecl*> locals;
+  /// Captured by copy, and so a `Held` in the lambda being written.
+  llvm::DenseSet<const clang::ValueDecl*> held_captures;
+  /// Types that have a name only in here: the twin's own local ones, and its template parameters.
+  llvm::DenseMap<const clang::TagDecl*, std::string> type_names;
+  /// Calls of `begin` and `end` whose iterators go to a function that only reads.
+  llvm::DenseSet<const clang::Expr*> read_only_calls;
+  /// Expressions that the enclosing rule has computed another way.
+  llvm::DenseMap<const clang::Expr*, std::string> substitutes;
+
+ private:
+  llvm::StringSet<> reasons_;
+};
+
+// `expressions.cpp`
+
+Code expression(Twin& twin, const clang::Expr* e);
+/// As a value of its own type, which for a staged one means that the host needs it.
+std::string plain(Twin& twin, const clang::Expr* e);
+std::string plain(const Code& code);
+/// A number prvalue, as a `Number`.
+std::string number(Twin& twin, const clang::Expr* e);
+/// Converted to `type`, as a `Held`.
+std::string held(Twin& twin, const clang::Expr* e, clang::QualType type);
+/// For its side effects.
+std::string discarded(Twin& twin, const clang::Expr* e);
+/// An operation that can fail or make nodes. It gets its own line when that is not its statement's.
+Code on_own_line(Twin& twin, const clang::Expr* e, llvm::function_ref<Code()> write);
+/// Without parentheses and the nodes that only manage temporaries or add `const`.
+const clang::Expr* unwrapped(const clang::Expr* e);
+
+// `statements.cpp`
+
+std::string statement(Twin& twin, const clang::Stmt* s);
+/// A lambda that runs the statement and returns whether all its paths have left.
+std::string code_lambda(Twin& twin, const clang::Stmt* s, const std::string& parameters = "",
+                        const std::string& prologue = "");
+/// Starts the generated line for what is written at `at`.
+std::string start_line(Twin& twin, clang::SourceLocation at);
+/// Also moves the trace to that line.
+std::string start_traced_line(Twin& twin, clang::SourceLocation at);
+
+}  // namespace graphlift::rules

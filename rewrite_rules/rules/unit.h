@@ -1,0 +1,53 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringMap.h>
+
+#include <string>
+
+#include "analysis/program.h"
+#include "checks/refusals.h"
+#include "rules/edits.h"
+#include "rules/text.h"
+
+namespace graphlift::rules {
+
+/// The rewriting of one translation unit.
+///
+/// Every twin is a static member of one class, `gl_twins`, at the end of the file and in an unnamed namespace. There
+/// all types and globals have been declared, twins can call one another in any order, one `friend` line opens a class
+/// to all of them, and no linker can swap one for another file's.
+class Unit {
+ public:
+  Unit(const Program& analysed, const Includes& includes, Refusals& sink)
+      : program(analysed), refusals(sink), edits(analysed.sources(), includes) {}
+
+  /// The name of the function's twin, which is written in due course.
+  std::string twin_name(const clang::FunctionDecl* function);
+
+  /// Lets the twins use the class's private members, if it has any. Returns false when it cannot be edited.
+  [[nodiscard]] bool befriend(const clang::CXXRecordDecl* record);
+
+  const Program& program;
+  Refusals& refusals;
+  Edits edits;
+
+  llvm::SetVector<const clang::FunctionDecl*> twins;
+  /// The user's classes whose objects are staged, each with a function that does so.
+  llvm::MapVector<const clang::CXXRecordDecl*, const clang::FunctionDecl*> walks;
+  int entries = 0;
+
+  std::string members;  ///< Of `gl_twins`.
+  std::string imports;  ///< Declarations of the twins of graph functions that other files define.
+  std::string exports;  ///< Definitions of this file's, for them.
+
+ private:
+  llvm::DenseMap<const clang::FunctionDecl*, std::string> names_;
+  llvm::StringMap<int> uses_of_name_;
+  llvm::DenseSet<clang::SourceLocation> befriended_;
+};
+
+}  // namespace graphlift::rules

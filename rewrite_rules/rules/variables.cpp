@@ -1,0 +1,132 @@
+#include "rules/variables.h"
+
+#include <clang/AST/DeclTemplate.h>
+
+#include "rules/literals.h"
+#include "rules/names.h"
+#include "rules/types.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+/// Whether a `const` object of the type is unchanging all the way down, and holds no tensor.
+bool is_inert(const Twin& twin, QualType type) {
+  return !any_part(twin.program, type, [&](QualType part) {
+    const CXXRecordDecl* record = part->getAsCXXRecordDecl();
+    const bool is_text =
+        part->isPointerType() && part->getPointeeType()->isCharType() && part->getPointeeType().isConstQualified();
+    const Role role = role_of(twin.program, part);
+    return role == Role::tensor || role == Role::other || role == Role::closure ||
+           (part->isPointerType() && !is_text) ||
+           (record != nullptr && record->hasDefinition() && record->hasMutableFields());
+  });
+}
+
+std::optional<std::string> global_name(Twin& twin, const VarDecl* variable) {
+  std::optional<std::string> name = try_qualified_name(twin, variable);
+  const auto* instance = dyn_cast<VarTemplateSpecializationDecl>(variable);
+  if (!name || instance == nullptr) return name;
+  const std::optional<std::string> arguments = try_template_arguments(twin, instance->getTemplateArgs().asArray());
+  return arguments ? std::optional(*name + *arguments) : std::nullopt;
+}
+
+Code global(Twin& twin, const VarDecl* variable, const Expr* use) {
+  const std::string spelt = cat('\'', variable->getName(), '\'');
+  const std::optional<std::string> name = variable->isLocalVarDeclOrParm() ? std::nullopt : global_name(twin, variable);
+  if (!name) {
+    if (std::optional<std::string> constant = folded(twin, use)) {
+      return {cat("gl_::hold<", value_type_name(twin, use->getType()), ">(", *constant, ").object")};
+    }
+    return twin.refuse(use, spelt + " cannot be reached from the graph", "pass it as an argument");
+  }
+  if (variable->getTLSKind() != VarDecl::TLS_None) {
+    return twin.refuse(use, spelt + " is thread-local, and one trace serves all threads", "pass it as an argument");
+  }
+  // `std::nullopt` and its like.
+  const bool is_library_tag = !twin.program.in_user_code(variable) && variable->getType().isConstQualified();
+  if (is_library_tag || is_constant(twin, variable)) return {*name};
+  require_walkable(twin, variable->getType().getNonReferenceType(), use->getExprLoc());
+  return {cat("gl_::global(", quoted(variable->getName()), ", ", *name, ')')};
+}
+
+}  // namespace
+
+bool is_constant(const Twin& twin, const VarDecl* variable) {
+  const QualType type = variable->getType();
+  if (!type.isConstant(twin.context) || isa<ParmVarDecl>(variable) || !is_inert(twin, type)) return false;
+  if (!variable->isLocalVarDecl()) return true;
+  return variable->getInit() != nullptr && !variable->getInit()->isValueDependent() && !variable->isInitCapture() &&
+         !isa<DecompositionDecl>(variable) && !variable->isCXXForRangeDecl() && variable->evaluateValue() != nullptr;
+}
+
+std::optional<Code> constant_value(Twin& twin, const Expr* glvalue) {
+  const auto* name = dyn_cast<DeclRefExpr>(glvalue);
+  const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  if (variable == nullptr || !is_constant(twin, variable)) return std::nullopt;
+  // A literal needs no definition, capture or access.
+  if (std::optional<std::string> value = folded(twin, glvalue)) return Code{*value};
+  return std::nullopt;
+}
+
+std::string local_object(const Twin& twin, const ValueDecl* local) {
+  return local_name(local) + (twin.held_captures.contains(local) ? ".object" : "");
+}
+
+Code variable(Twin& twin, const DeclRefExpr* e) {
+  const ValueDecl* declaration = e->getDecl();
+  if (twin.locals.contains(declaration)) return {local_object(twin, declaration)};
+  if (const auto* object = dyn_cast<VarDecl>(declaration)) return global(twin, object, e);
+  if (isa<EnumConstantDecl>(declaration) && e->getType()->isEnumeralType()) {
+    const bool is_local = declaration->getParentFunctionOrMethod() != nullptr;
+    if (std::optional<std::string> name = is_local ? std::nullopt : try_qualified_name(twin, declaration))
+      return {*name};
+  }
+  if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
+  // Manipulators such as `std::fixed` are functions.
+  const auto* function = dyn_cast<FunctionDecl>(declaration);
+  if (function != nullptr && function->isInStdNamespace() &&
+      std_name(function->getReturnType().getNonReferenceType()) == "ios_base") {
+    return {cat("::std::", function->getName())};
+  }
+  return twin.refuse(e, cat('\'', declaration->getNameAsString(), "' cannot be used as a value in a graph function"),
+                     function != nullptr ? "call it, or wrap the call in a lambda" : "pass it as an argument");
+}
+
+std::string accessed_object(Twin& twin, const Expr* base) {
+  if (isa<CXXThisExpr>(unwrapped(base)) && twin.default_user == nullptr) return "gl_self";
+  const std::string text = plain(twin, base);
+  return base->getType()->isPointerType() ? cat("gl_::pointee(", text, ')') : text;
+}
+
+Code field(Twin& twin, const MemberExpr* e) {
+  const ValueDecl* member = e->getMemberDecl();
+  if (const auto* shared = dyn_cast<VarDecl>(member);
+      shared != nullptr && !e->getBase()->HasSideEffects(twin.context)) {
+    return global(twin, shared, e);
+  }
+  if (!isa<FieldDecl>(member) || member->getIdentifier() == nullptr) {
+    if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
+    return twin.refuse(e, "this member cannot be used in a graph function", "pass its value as an argument");
+  }
+  return {cat(accessed_object(twin, e->getBase()), '.', member->getName())};
+}
+
+Code this_pointer(Twin& twin, const CXXThisExpr* e) {
+  if (twin.default_user == nullptr) return {"(&gl_self)"};
+  return twin.refuse(e, "a member initialiser that reads other members cannot be staged",
+                     "give every member its value");
+}
+
+Code array_element(Twin& twin, const ArraySubscriptExpr* e) {
+  const auto* decay = dyn_cast<ImplicitCastExpr>(e->getBase());
+  if (decay == nullptr || decay->getCastKind() != CK_ArrayToPointerDecay) {
+    return twin.refuse(e, "indexing a pointer cannot be staged, since its extent is not known",
+                       "pass a vector, an array by reference, or a tensor");
+  }
+  const std::string array = expression(twin, decay->getSubExpr()).text;
+  return {cat("gl_::element(", array, ", ", plain(twin, e->getIdx()), ')')};
+}
+
+}  // namespace graphlift::rules
