@@ -47,9 +47,8 @@ Code unchanged(Twin& twin, const CastExpr* e) {
 
 Code read_number(Twin& twin, const Expr* glvalue) {
   if (std::optional<Code> chosen = conditional_value(twin, glvalue)) return *chosen;
-  const Expr* inner = unwrapped(glvalue);
-  if (inner->isPRValue()) return expression(twin, inner);
-  if (std::optional<Code> constant = constant_value(twin, inner)) return *constant;
+  if (as_written(glvalue)->isPRValue()) return expression(twin, as_written(glvalue));
+  if (std::optional<Code> constant = constant_value(twin, unwrapped(glvalue))) return *constant;
   return {cat("gl_::get(", expression(twin, glvalue).text, ')'), true};
 }
 

@@ -115,22 +115,17 @@ Code on_own_line(Twin& twin, const Expr* e, llvm::function_ref<Code()> write) {
   return {cat("gl_::Line(", line, in_place ? ").in_place(" : ")(", code.text, ')'), code.staged};
 }
 
+const Expr* as_written(const Expr* e) {
+  if (const auto* full = dyn_cast<ExprWithCleanups>(e)) return as_written(full->getSubExpr());
+  if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(e)) return as_written(bound->getSubExpr());
+  if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(e)) return as_written(made->getSubExpr());
+  const auto* cast = dyn_cast<ImplicitCastExpr>(e);
+  return cast != nullptr && cast->getCastKind() == CK_NoOp ? as_written(cast->getSubExpr()) : e;
+}
+
 const Expr* unwrapped(const Expr* e) {
-  while (true) {
-    const Expr* inner = e->IgnoreParens();
-    if (const auto* full = dyn_cast<ExprWithCleanups>(inner)) {
-      inner = full->getSubExpr();
-    } else if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(inner)) {
-      inner = bound->getSubExpr();
-    } else if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(inner)) {
-      inner = made->getSubExpr();
-    } else if (const auto* cast = dyn_cast<ImplicitCastExpr>(inner);
-               cast != nullptr && cast->getCastKind() == CK_NoOp) {
-      inner = cast->getSubExpr();
-    }
-    if (inner == e) return e;
-    e = inner;
-  }
+  const Expr* inner = as_written(e)->IgnoreParens();
+  return inner == e ? e : unwrapped(inner);
 }
 
 }  // namespace graphlift::rules

@@ -106,7 +106,7 @@ std::string library_argument(Twin& twin, const Expr* argument, bool only_reads) 
   }
   if (only_reads && is_iterator_source(inner)) twin.read_only_calls.insert(inner);
   if (argument->getType()->isPointerType() && argument->isPRValue()) return pointer_argument(twin, argument);
-  if (inner->isPRValue()) return plain(twin, inner);
+  if (as_written(argument)->isPRValue()) return plain(twin, as_written(argument));
 
   const bool is_const = argument->getType().isConstant(twin.context);
   const Role role = role_of(twin.program, argument->getType());

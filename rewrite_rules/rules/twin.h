@@ -76,7 +76,9 @@ std::string held(Twin& twin, const clang::Expr* e, clang::QualType type);
 std::string discarded(Twin& twin, const clang::Expr* e);
 /// An operation that can fail or make nodes. It gets its own line when that is not its statement's.
 Code on_own_line(Twin& twin, const clang::Expr* e, llvm::function_ref<Code()> write);
-/// Without parentheses and the nodes that only manage temporaries or add `const`.
+/// Without the nodes that only manage temporaries or add `const`. It may stand as an operand where `e` did.
+const clang::Expr* as_written(const clang::Expr* e);
+/// Without parentheses too, for looking at.
 const clang::Expr* unwrapped(const clang::Expr* e);
 
 // `statements.cpp`

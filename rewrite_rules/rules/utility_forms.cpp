@@ -10,7 +10,7 @@ namespace {
 
 using namespace clang;
 
-std::string as_written(Twin& twin, const CallParts& parts) {
+std::string argument_list(Twin& twin, const CallParts& parts) {
   std::vector<std::string> arguments;
   for (const Expr* argument : parts.arguments) arguments.push_back(expression(twin, argument).text);
   return cat('(', commas(arguments), ')');
@@ -23,7 +23,7 @@ std::optional<Code> extreme(Twin& twin, const CallParts& parts, StringRef name) 
   const std::string function =
       cat("gl_::", name, '<', is_tensor ? "::graph::Tensor" : value_type_name(twin, type), '>');
   if (parts.arguments.size() == (name == "clamp" ? 3 : 2) && parts.call->isGLValue())
-    return Code{function + as_written(twin, parts)};
+    return Code{function + argument_list(twin, parts)};
   const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(parts.arguments.front()));
   if (parts.arguments.size() != 1 || list == nullptr) return std::nullopt;
   return Code{cat("gl_::extreme(", function, ", ", held_list(twin, list), ')'), !is_tensor};
@@ -42,7 +42,7 @@ std::optional<Code> exchanged(Twin& twin, const CallParts& parts, StringRef name
   const QualType type = parts.arguments.front()->getType();
   const Role role = role_of(twin.program, type);
   if (role == Role::other || role == Role::closure || !require_copyable(twin, type, twin.place)) return std::nullopt;
-  if (name == "swap") return Code{"gl_::swap" + as_written(twin, parts)};
+  if (name == "swap") return Code{"gl_::swap" + argument_list(twin, parts)};
   const std::string object = expression(twin, parts.arguments[0]).text;
   const Code code{cat("gl_::exchange(", object, ", ", held(twin, unwrapped(parts.arguments[1]), type), ')'),
                   !twin.program.is_tensor(type)};
@@ -68,7 +68,7 @@ std::optional<Code> utility_form(Twin& twin, const CallParts& parts) {
   if (name == "make_tuple" || name == "make_pair") return from_parts(twin, parts.call->getType(), parts.arguments);
   if (llvm::is_contained({"get", "as_const", "size", "ssize", "empty", "addressof"}, name) && count == 1 &&
       role_of(twin.program, parts.arguments.front()->getType()) != Role::other) {
-    return Code{library_callee(twin, parts) + as_written(twin, parts)};
+    return Code{library_callee(twin, parts) + argument_list(twin, parts)};
   }
   return std::nullopt;
 }

@@ -8,7 +8,7 @@ target_link_libraries(graphlift_case_options INTERFACE GraphLift::runtime Thread
 # Owns the precompiled header that all cases share.
 add_library(graphlift_case_pch OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/support/empty.cpp)
 target_link_libraries(graphlift_case_pch PRIVATE graphlift_case_options)
-target_precompile_headers(graphlift_case_pch PRIVATE <graph/graph.hpp>)
+target_precompile_headers(graphlift_case_pch PRIVATE <graph/staging.hpp>)
 
 # Every change to the transpiler rebuilds every case, so they are built when tests run and not with `all`.
 add_custom_target(cases)
