@@ -57,7 +57,7 @@ Tensor::Iterator Tensor::begin() const { return {*this, 0}; }
 Tensor::Iterator Tensor::end() const {
   const detail::Contents contents = read(*this, "end");
   if (ops::rank(contents) == 0) detail::raise("cannot iterate over a tensor of shape []");
-  return {*this, ops::shape(contents).front()};
+  return {*this, static_cast<std::uint64_t>(ops::shape(contents).front())};
 }
 
 }  // namespace graph

@@ -65,9 +65,9 @@ Range::Iterator Range::begin() const { return {*this, 0}; }
 
 Range::Iterator Range::end() const { return {*this, *on_host(kOp, read(count())).as<std::uint64_t>()}; }
 
-Tensor Range::Iterator::operator*() const {
-  const Operand start = read(range_->start_, kOp);
-  const Operand moved = map(Op::multiply, constant(steps_, dtype(start)), read(range_->step_, kOp));
+Tensor Range::operator[](std::uint64_t steps) const {
+  const Operand start = read(start_, kOp);
+  const Operand moved = map(Op::multiply, constant(steps, dtype(start)), read(step_, kOp));
   return result(map(Op::add, start, moved), start.weak);
 }
 

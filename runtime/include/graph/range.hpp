@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <iterator>
 
+#include "graph/detail/index_iterator.hpp"
 #include "graph/tensor.hpp"
 
 namespace graph {
@@ -11,7 +10,7 @@ namespace graph {
 /// The integers from `start` up to, or with a negative step down to, `stop`, which is left out.
 class Range {
  public:
-  class Iterator;
+  using Iterator = detail::IndexIterator<Range, Tensor>;
 
   /// Scalars of the dtype and weakness that the range yields. The step is not zero.
   const Tensor& start() const { return start_; }
@@ -25,33 +24,12 @@ class Range {
 
  private:
   friend Range range(const Tensor& start, const Tensor& stop, const Tensor& step);
+  friend Iterator;
+
   Range(Tensor start, Tensor stop, Tensor step);
+  Tensor operator[](std::uint64_t steps) const;
 
   Tensor start_, stop_, step_;
-};
-
-class Range::Iterator {
- public:
-  using iterator_category = std::input_iterator_tag;
-  using value_type = Tensor;
-  using difference_type = std::ptrdiff_t;
-  using pointer = void;
-  using reference = Tensor;
-
-  Iterator() = default;
-  Iterator(const Range& range, std::uint64_t steps) : range_(&range), steps_(steps) {}
-
-  Tensor operator*() const;
-  Iterator& operator++() {
-    ++steps_;
-    return *this;
-  }
-  Iterator operator++(int) { return {*range_, steps_++}; }
-  bool operator==(const Iterator& other) const { return steps_ == other.steps_; }
-
- private:
-  const Range* range_ = nullptr;
-  std::uint64_t steps_ = 0;
 };
 
 /// Bounds are integers, or integer tensors of one element.

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <iosfwd>
-#include <iterator>
 #include <type_traits>
 #include <vector>
 
 #include "graph/detail/contents.hpp"
+#include "graph/detail/index_iterator.hpp"
 #include "graph/dtype.hpp"
 #include "graph/shape.hpp"
 
@@ -42,7 +41,7 @@ Array number_array(T number) {
 /// An n-dimensional array, as a value: a copy never sees later writes to the original.
 class Tensor {
  public:
-  class Iterator;
+  using Iterator = detail::IndexIterator<Tensor, Tensor>;
 
   /// An empty tensor. It can be copied and assigned; any other use throws.
   Tensor();
@@ -129,31 +128,6 @@ class Tensor {
   detail::Array elements(DType dtype) const;
 
   detail::Contents contents_;
-};
-
-/// Yields `x[0]`, `x[1]`, ... by value, each as `x` is when it is reached.
-class Tensor::Iterator {
- public:
-  using iterator_category = std::input_iterator_tag;
-  using value_type = Tensor;
-  using difference_type = std::ptrdiff_t;
-  using pointer = void;
-  using reference = Tensor;
-
-  Iterator() = default;
-  Iterator(const Tensor& tensor, std::int64_t index) : tensor_(&tensor), index_(index) {}
-
-  Tensor operator*() const { return (*tensor_)[index_]; }
-  Iterator& operator++() {
-    ++index_;
-    return *this;
-  }
-  Iterator operator++(int) { return {*tensor_, index_++}; }
-  bool operator==(const Iterator& other) const { return index_ == other.index_; }
-
- private:
-  const Tensor* tensor_ = nullptr;
-  std::int64_t index_ = 0;
 };
 
 /// What indexing a non-const tensor gives: a copy of that part, which knows where it came from.
