@@ -34,6 +34,13 @@ Code between_numbers(Twin& twin, const CastExpr* e) {
   return {cat("static_cast<", type, ">(", code.text, ')')};
 }
 
+Code decayed(Twin& twin, const Expr* array) {
+  const std::string text = expression(twin, array).text;
+  // Library functions read text through such a pointer.
+  const bool is_buffer = array->getType()->getArrayElementTypeNoTypeQual()->isCharType() && !isa<StringLiteral, PredefinedExpr>(array->IgnoreParens());
+  return {cat(is_buffer ? "(+gl_::synced(" : "(+", text, is_buffer ? "))" : ")")};
+}
+
 Code unchanged(Twin& twin, const CastExpr* e) {
   const Code code = expression(twin, e->getSubExpr());
   if (isa<ImplicitCastExpr>(e)) return code;
@@ -72,7 +79,7 @@ Code conversion(Twin& twin, const CastExpr* e) {
     case CK_UserDefinedConversion:
       return unchanged(twin, e);
     case CK_ArrayToPointerDecay:
-      return {cat("(+", expression(twin, operand).text, ')')};
+ return decayed(twin, operand);
     case CK_DerivedToBase:
     case CK_UncheckedDerivedToBase:
       // The compiler finds a library class's base by itself, and we may not be able to name it.

@@ -1,5 +1,6 @@
 #include "rules/declarations.h"
 
+#include "analysis/walk.h"
 #include "rules/constructions.h"
 #include "rules/literals.h"
 #include "rules/names.h"
@@ -49,11 +50,32 @@ std::string definition(Twin& twin, const VarDecl* variable) {
   return cat(spelt, "&& ", declarator(variable), " = ", held_variable(twin, variable), ".object;");
 }
 
+/// The twin has no way to the original's static, so it can only make one anew that would have the same value.
+bool is_same_on_every_call(const Twin& twin, const VarDecl* variable) {
+  if (is_constant(twin, variable)) return true;
+  const auto can_change = [](QualType part) {
+    const CXXRecordDecl* record = part->getAsCXXRecordDecl();
+    return record != nullptr && record->hasDefinition() && record->hasMutableFields();
+  };
+  if (!variable->getType().isConstant(twin.context) || any_part(twin.program, variable->getType(), can_change)) return false;
+  bool is_same = true;
+  walk(variable->getInit(), twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
+    const auto* name = dyn_cast<DeclRefExpr>(node);
+    const auto* read = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (read != nullptr) {
+      is_same = is_same && (is_constant(twin, read) || (read != variable && read->isStaticLocal() && is_same_on_every_call(twin, read)));
+    } else if (name != nullptr && !isa<EnumConstantDecl>(name->getDecl())) {
+      is_same = is_same && !twin.program.in_user_code(name->getDecl());
+    }
+    is_same = is_same && !isa<LambdaExpr, CXXThisExpr>(node);
+  });
+  return is_same;
+}
+
 std::string variable_declaration(Twin& twin, const VarDecl* variable) {
   twin.place = variable->getLocation();
   if (variable->isLocalExternDecl()) return "";
-  // Each call gives a constant static the same value, so the twin may as well make it anew.
-  if (variable->isStaticLocal() && !is_constant(twin, variable)) {
+  if (variable->isStaticLocal() && !is_same_on_every_call(twin, variable)) {
     twin.refuse(twin.place, cat("the static local '", variable->getName(), "' cannot be staged"),
                 "move it to namespace scope, or pass it as an argument");
   }

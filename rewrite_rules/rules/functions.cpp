@@ -58,10 +58,12 @@ std::string template_head(Twin& twin, llvm::ArrayRef<QualType> parameter_types) 
   return names.empty() ? "" : cat("template <", commas(names), "> ");
 }
 
-/// The name under which source files share a graph function's twin.
+/// The name under which source files share a graph function's twin. A linker shows it when the defining file was not
+/// transpiled.
 std::string shared_name(const Twin& twin) {
   const std::string symbol = ASTNameGenerator(twin.context).getName(twin.function);
-  return cat("gl_shared_", llvm::utohexstr(llvm::xxh3_64bits(symbol), true));
+  const StringRef name = twin.function->getIdentifier() != nullptr ? twin.function->getName() : "operator";
+  return cat("gl_transpiled_", name, '_', llvm::utohexstr(llvm::xxh3_64bits(symbol), true));
 }
 
 std::string forwarded_call(const std::string& callee, llvm::ArrayRef<std::string> parameters) {
@@ -163,7 +165,7 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
     body = body_of(twin, function);
     if (is_graph_function(function) && function->isExternallyVisible() && !function->isInlined() &&
         !function->isTemplateInstantiation()) {
-      unit.exports += cat(signature.result, ' ', shared_name(twin), parameters, ' ',
+      unit.exports += cat(R"([[gnu::visibility("default")]] )", signature.result, ' ', shared_name(twin), parameters, ' ',
                           forwarded_call("gl_twins::" + name, signature.parameters), '\n');
     }
   } else {

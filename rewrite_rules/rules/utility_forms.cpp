@@ -53,6 +53,7 @@ std::optional<Code> exchanged(Twin& twin, const CallParts& parts, StringRef name
 
 std::optional<Code> utility_form(Twin& twin, const CallParts& parts) {
   const StringRef name = callee_name(parts);
+  if (name == "__builtin_unreachable" || name == "__builtin_trap") return Code{"gl_::fail([] { __builtin_trap(); })"};
   if (parts.callee->isNoReturn() && parts.callee->isExternC()) {
     std::vector<std::string> arguments{library_callee(twin, parts)};
     for (const Expr* argument : parts.arguments) arguments.push_back(library_argument(twin, argument));

@@ -1,5 +1,6 @@
 #include "trace/choices.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "graph/staging/frame.hpp"
@@ -59,6 +60,22 @@ void write_choice(Trace& trace, const Cell& cell, const State& state) {
 }  // namespace graph::trace
 
 namespace graph::staging {
+
+Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void* object) {
+  const trace::CellPtr cell = trace::Trace::current().memory.find(object);
+  if (!cell || !cell->choice) {
+    const auto position = static_cast<unsigned>(std::ranges::find(candidates, object) - candidates.begin());
+    if (position == candidates.size()) candidates.push_back(object);
+    return position;
+  }
+  // The stand-in's own selector may not be visible where the outer one is used.
+  const trace::Choice& inner = *cell->choice;
+  Scalar position = add_candidate(candidates, inner.candidates.back()).scalar();
+  for (std::size_t i = inner.candidates.size() - 1; i-- > 0;) {
+    position = trace::select(is_chosen(inner, i), add_candidate(candidates, inner.candidates[i]).scalar(), position);
+  }
+  return Number<unsigned>(position);
+}
 
 const Tensor* either_tensor(const Scalar& which, std::span<const void* const> candidates) {
   if (which.staged == nullptr) return static_cast<const Tensor*>(candidates[which.bits]);

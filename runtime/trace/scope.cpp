@@ -25,7 +25,9 @@ void Scope::stage(ir::Op op, std::vector<ir::Value*> operands, Origin condition)
 
 bool Scope::run_path(staging::Code code) {
   try {
-    return code();
+    const bool left = code();
+    trace_.throw_deferred();
+    return left;
   } catch (const PathEnded&) {  // NOLINT(bugprone-empty-catch): the failing check is in the graph already.
   } catch (const Error& error) {
     // Only a loop's being staged made this a condition of the graph. Eager code might never get to the error.

@@ -104,6 +104,10 @@ void Trace::check(const Contents& holds, ir::Message message, std::span<const Co
   add_check(value_in(*region, holds), {std::move(message), {}}, values);
 }
 
+void Trace::throw_deferred() {
+  if (deferred) std::rethrow_exception(std::exchange(deferred, nullptr));
+}
+
 void Trace::fail(std::function<void()> raise) {
   add_check(value_in(*region, {Array::scalar(false)}), {{"throw"}, {}, std::move(raise)}, {});
 }

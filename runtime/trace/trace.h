@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <exception>
 #include <list>
 #include <memory>
 #include <span>
@@ -83,6 +84,7 @@ class Trace final : public detail::Recorder {
   /// Puts the node at the end of the region, but before its terminator if it has one.
   static ir::Node* append(ir::Region& into, ir::Node* node);
   ir::Value* value_in(ir::Region& into, const Contents& contents);
+  void throw_deferred();
   /// Ends every run that gets here by calling `raise`.
   void fail(std::function<void()> raise);
 
@@ -122,6 +124,8 @@ class Trace final : public detail::Recorder {
   std::vector<std::size_t> input_leaves;
   std::vector<CellPtr> written_leaves;
   std::vector<State> results;
+  /// A failure in a tensor's move, which may not throw. It is thrown at the next read, or where the path ends.
+  std::exception_ptr deferred;
 
   /// The objects behind conditional lvalues.
   std::deque<Tensor> stand_in_tensors;

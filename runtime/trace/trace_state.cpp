@@ -20,17 +20,22 @@ void Trace::create(const Tensor* tensor, Contents contents) {
 }
 
 void Trace::create_copy(const Tensor* tensor, const Tensor* source) {
-  State state = state_at({source, std::nullopt});
-  memory.create(tensor, std::nullopt, std::move(state), memory.tick());
+  memory.create(tensor, std::nullopt, {Kind::empty}, memory.tick());
+  assign(tensor, source);
 }
 
 void Trace::assign(const Tensor* tensor, const Tensor* source) {
-  set_state_at({tensor, std::nullopt}, state_at({source, std::nullopt}));
+  try {
+    set_state_at({tensor, std::nullopt}, state_at({source, std::nullopt}));
+  } catch (...) {
+    if (!deferred) deferred = std::current_exception();
+  }
 }
 
 void Trace::destroy(const Tensor* tensor) noexcept { memory.destroy(tensor); }
 
 Contents Trace::read(const Tensor* tensor) {
+  throw_deferred();
   const State state = state_at({tensor, std::nullopt});
   return usable(state, memory.find(tensor)->name).contents;
 }
@@ -83,6 +88,7 @@ void Trace::set_state_at(const Leaf& leaf, State state) {
   if (cell->choice) return write_choice(*this, *cell, state);
   if (cell->leaf) {
     if (state.kind == Kind::unset) return;
+    if (state.kind == Kind::empty) detail::raise(describe(cell->name), " outlives the call, and cannot be made empty in it");
     usable(state, "");
     if (std::ranges::find(written_leaves, cell) == written_leaves.end()) written_leaves.push_back(cell);
   }

@@ -40,8 +40,10 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   call.argument_key_size = signature.key().size();
   try {
     call.prototype = twin();
+    trace.throw_deferred();
     add_finish(trace, call);
   } catch (const PathEnded&) {
+    trace.throw_deferred();
     Trace::append(*trace.region, trace.graph->make_node(ir::Op::unreachable, {}, trace.location()));
   }
   call.key.assign(signature.key().begin(), signature.key().end());

@@ -22,6 +22,9 @@ using Staged = std::conditional_t<
 const Tensor* either_tensor(const Scalar& which, std::span<const void* const> candidates);
 const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type);
 
+/// The object's position among the candidates. A stand-in adds its own candidates, and its position is staged.
+Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void* object);
+
 template <class T>
 T& either(const Scalar& which, std::span<const void* const> candidates) {
   using Plain = std::remove_const_t<T>;
@@ -67,12 +70,7 @@ class Slot {
 template <class T>
 class Slot<T&> {
  public:
-  void set(T& referent) {
-    std::size_t index = 0;
-    while (index < candidates_.size() && candidates_[index] != &referent) ++index;
-    if (index == candidates_.size()) candidates_.push_back(&referent);
-    at(which_.object) = static_cast<unsigned>(index);
-  }
+  void set(T& referent) { at(which_.object) = add_candidate(candidates_, &referent); }
   T& take() { return either<T>(get(which_.object).scalar(), candidates_); }
 
  private:
@@ -86,19 +84,22 @@ class Slot<void> {
   void take() {}
 };
 
+/// One side of a `?:`, which gives no value when it throws.
+template <class T, class Side>
+bool set_from(Slot<T>& slot, const Side& side) {
+  if constexpr (std::is_void_v<decltype(side())>) {
+    side();
+  } else {
+    slot.set(side());
+  }
+  return false;
+}
+
 /// `condition ? first() : second()`.
 template <class T, class First, class Second>
 Staged<T> choose(const Number<bool>& condition, const First& first, const Second& second) {
   Slot<T> slot;
-  const auto arm = [&slot](const auto& evaluate) {
-    if constexpr (std::is_void_v<decltype(evaluate())>) {
-      evaluate();
-    } else {
-      slot.set(evaluate());
-    }
-    return false;
-  };
-  if (if_(condition, [&] { return arm(first); }, [&] { return arm(second); })) end_path();
+  if (if_(condition, [&] { return set_from(slot, first); }, [&] { return set_from(slot, second); })) end_path();
   return slot.take();
 }
 
