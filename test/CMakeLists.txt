@@ -1,9 +1,7 @@
 add_subdirectory(support)
 include(support/Cases.cmake)
 
-file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
-list(TRANSFORM lists REPLACE "/CMakeLists.txt" "")
-list(REMOVE_ITEM lists support bench)
-foreach(folder IN LISTS lists)
+# bench/ is a project of its own, which is built against an install.
+foreach(folder IN ITEMS backends cases differential ir jit ops packaging passes plan refusals tool)
   add_subdirectory(${folder})
 endforeach()

@@ -2,9 +2,8 @@ import json
 import shlex
 
 from harness import CLEAN, REFUSED, ROOT, ScratchTest
-from project import ProjectTest
+from project import HEAD, ProjectTest
 
-HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(user CXX)\n"
 APP = """add_executable(app main.cpp)
 target_link_libraries(app PRIVATE GraphLift::runtime)
 graphlift_transpile(app)

@@ -4,6 +4,8 @@ import shutil
 
 from harness import BUILD, ScratchTest
 
+HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(user CXX)\n"
+
 
 class ProjectTest(ScratchTest):
     def setUp(self) -> None:

@@ -4,7 +4,7 @@ import struct
 import sys
 
 from harness import ROOT
-from project import ProjectTest
+from project import HEAD, ProjectTest
 
 
 def numbers(printed, label):
@@ -70,11 +70,17 @@ class Samples(ProjectTest):
 
 class Demo(ProjectTest):
     def test_tour_fits_narrow_and_wide_terminals(self):
-        (self.folder / "src").symlink_to(ROOT / "tool/demo")
+        self.write("src/CMakeLists.txt", f'{HEAD}add_subdirectory("{ROOT}/tool/demo" demo)\n')
         self.configure(compiler="clang++-19")
         self.build()
         for columns in [80, 160]:
-            tour = [sys.executable, "-B", "src/show.py", self.prefix / "bin/graphlift", self.folder / "build/demo"]
+            tour = [
+                sys.executable,
+                "-B",
+                ROOT / "tool/demo/show.py",
+                self.prefix / "bin/graphlift",
+                self.folder / "build/demo/demo",
+            ]
             printed = self.execute(*tour, COLUMNS=str(columns))
             for words in ["while (rr > goal) {", "loop @", "results agree", "[graph-missing-return]"]:
                 self.assertIn(words, printed)
