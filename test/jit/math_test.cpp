@@ -24,7 +24,7 @@ long double exactly(Op op, long double x) {
 template <class T>
 std::vector<T> spread_of_arguments() {
   using Limits = std::numeric_limits<T>;
-  std::mt19937_64 random(Limits::digits);
+  std::mt19937_64 random(Limits::digits);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   std::uniform_real_distribution<T> unit(-1, 1);
   std::uniform_int_distribution<int> exponent(Limits::min_exponent - Limits::digits, Limits::max_exponent - 1);
   std::vector<T> arguments;
