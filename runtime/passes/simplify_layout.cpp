@@ -14,6 +14,9 @@ using ir::Node;
 using ir::Op;
 using ir::Value;
 
+/// Finding a window's part is a linear search, once for each slice.
+constexpr std::size_t kMaxSearchedParts = 1024;
+
 const Shape& shape_of(const Value* value) { return value->type.shape; }
 
 /// Whether every element of the result is an element of the first operand, given that it has one.
@@ -99,7 +102,7 @@ Value* slice_of_concat(const Node& slice, const Node& concat, Rewriter& rewriter
   const auto axis = static_cast<std::size_t>(concat.attributes.axis);
   const Window window(slice);
   const std::optional<std::int64_t> known_start = window.start(axis);
-  if (!known_start) return nullptr;
+  if (!known_start || concat.operands.size() > kMaxSearchedParts) return nullptr;
   std::int64_t start = *known_start;
   for (Value* part : concat.operands) {
     const std::int64_t length = shape_of(part)[axis];

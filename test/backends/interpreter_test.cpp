@@ -192,6 +192,22 @@ TEST_CASE("an update changes no input, no constant and no value from before the 
   CHECK(elements_of<std::int64_t>(inputs[0]) == Integers{1, 2});
 }
 
+TEST_CASE("thousands of tensors may live across thousands of branches") {
+  constexpr std::int64_t kCount = 5000;
+  GraphBuilder b;
+  Values all{b.input(i64, {1})};
+  Value* never = b.input(boolean);
+  while (all.size() < kCount) {
+    all.push_back(b.op(Op::add, {all.back(), b.index(1)}));
+    b.when(never, [&] { b.print(""); });
+  }
+  const auto executable = compile(b.build({b.op(Op::concat, all)}));
+  Integers expected(kCount);
+  std::iota(expected.begin(), expected.end(), 0);
+  const Outcome outcome = run_recorded(*executable, {array_of(Integers{0}), Array::scalar(false)}, 1);
+  CHECK(elements_of<std::int64_t>(outcome.results[0]) == expected);
+}
+
 TEST_CASE("threads run one executable at once") {
   const auto executable = fibonacci();
   std::array<std::int64_t, 4> totals{};

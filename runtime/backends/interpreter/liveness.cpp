@@ -1,12 +1,18 @@
 #include "backends/interpreter/liveness.h"
 
 #include <limits>
+#include <optional>
 #include <vector>
 
 namespace graph::backends::interpreter {
 namespace {
 
 constexpr Slot kNoSlot = std::numeric_limits<Slot>::max();
+
+/// Thousands of tensors that each live across thousands of branches would take quadratic time. So each slot may visit
+/// this many blocks, and more only while a shared allowance lasts. One that runs out keeps its array until overwritten.
+constexpr std::size_t kVisitsPerSlot = 256;
+constexpr std::size_t kSharedVisits = std::size_t{1} << 24;
 
 /// Follows one slot at a time from its uses back to its definition, so the work is the size of its live range.
 class Liveness {
@@ -57,14 +63,15 @@ class Liveness {
     }
   }
 
-  /// Returns the blocks at whose end the slot is live.
-  std::vector<std::size_t> find_live_range(Slot slot) {
+  /// Returns the blocks at whose end the slot is live, or nothing when there are too many.
+  std::optional<std::vector<std::size_t>> find_live_range(Slot slot) {
     std::vector<std::size_t> live_out, pending;
     for (const Use& use : slots_[slot].last_in_each_block) pending.push_back(use.block);
     while (!pending.empty()) {
       const std::size_t block = pending.back();
       pending.pop_back();
       if (block == slots_[slot].defined_in || blocks_[block].live_in == slot) continue;
+      if (live_out.size() > kVisitsPerSlot && ++shared_visits_ > kSharedVisits) return std::nullopt;
       blocks_[block].live_in = slot;
       for (const std::size_t predecessor : blocks_[block].predecessors) {
         if (blocks_[predecessor].live_out == slot) continue;
@@ -81,7 +88,9 @@ class Liveness {
     if (facts.is_parameter && facts.last_in_each_block.empty()) {
       program_.blocks[facts.defined_in].dead_on_entry.push_back(slot);
     }
-    for (const std::size_t block : find_live_range(slot)) {
+    const std::optional<std::vector<std::size_t>> live_range = find_live_range(slot);
+    if (!live_range) return;
+    for (const std::size_t block : *live_range) {
       for (const std::size_t successor : program_.blocks[block].successors) {
         if (blocks_[successor].live_in != slot) program_.blocks[successor].dead_on_entry.push_back(slot);
       }
@@ -92,6 +101,7 @@ class Liveness {
   Program& program_;
   std::vector<SlotFacts> slots_;
   std::vector<BlockFacts> blocks_;
+  std::size_t shared_visits_ = 0;
 };
 
 }  // namespace
