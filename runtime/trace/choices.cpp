@@ -72,7 +72,8 @@ Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void*
   const trace::Choice& inner = *cell->choice;
   Scalar position = add_candidate(candidates, inner.candidates.back()).scalar();
   for (std::size_t i = inner.candidates.size() - 1; i-- > 0;) {
-    position = trace::select(is_chosen(inner, i), add_candidate(candidates, inner.candidates[i]).scalar(), position);
+    position =
+        trace::select(trace::is_chosen(inner, i), add_candidate(candidates, inner.candidates[i]).scalar(), position);
   }
   return Number<unsigned>(position);
 }
