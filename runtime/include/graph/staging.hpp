@@ -7,6 +7,7 @@
 #include "graph/staging/frame.hpp"
 #include "graph/staging/held.hpp"
 #include "graph/staging/library.hpp"
+#include "graph/staging/math.hpp"
 #include "graph/staging/number.hpp"
 #include "graph/staging/walk.hpp"
 

@@ -1,0 +1,83 @@
+#include "graph/variable.hpp"
+
+#include <atomic>
+#include <cstddef>
+#include <type_traits>
+
+#include "graph/ops.hpp"
+#include "tensor/promotion.h"
+#include "tensor/raise.h"
+
+namespace graph {
+
+/// It is a tensor, so that a tensor's address leads back to it.
+struct Variable::Shared : Tensor {
+  std::atomic<std::size_t> handles{1};
+};
+
+Variable::Variable(const Tensor& initial) : Variable(new Shared) {
+  static_cast<Tensor&>(*shared_) = astype(initial, initial.dtype());
+}
+
+Variable::Variable(const Variable& other) noexcept : shared_(other.shared_) {
+  shared_->handles.fetch_add(1, std::memory_order_relaxed);
+}
+
+Variable& Variable::operator=(const Variable& other) noexcept {
+  Variable copy(other);
+  std::swap(shared_, copy.shared_);
+  return *this;
+}
+
+Variable::~Variable() {
+  if (shared_->handles.fetch_sub(1, std::memory_order_acq_rel) == 1) delete shared_;
+}
+
+Tensor Variable::value() const { return *shared_; }
+
+const Variable& Variable::assign(const Tensor& value) const {
+  Tensor& own = *shared_;
+  if (detail::kind_of(value.dtype()) > detail::kind_of(own.dtype()) ||
+      (value.ndim() > 0 && value.shape() != own.shape())) {
+    detail::raise("Variable: it holds ", own.dtype(), own.shape(), ", and cannot be given ", value.dtype(),
+                  value.shape());
+  }
+  own = broadcast_to(astype(value, own.dtype()), own.shape());
+  return *this;
+}
+
+// By way of the tensor's own assignments, which compute in its dtype.
+const Variable& Variable::operator+=(const Tensor& other) const {
+  Tensor next = value();
+  return assign(next += other);
+}
+
+const Variable& Variable::operator-=(const Tensor& other) const {
+  Tensor next = value();
+  return assign(next -= other);
+}
+
+const Variable& Variable::operator*=(const Tensor& other) const {
+  Tensor next = value();
+  return assign(next *= other);
+}
+
+const Variable& Variable::operator/=(const Tensor& other) const {
+  Tensor next = value();
+  return assign(next /= other);
+}
+
+namespace detail {
+
+const Tensor& VariableAccess::tensor(const Variable& variable) { return *variable.shared_; }
+
+Variable VariableAccess::blank() { return Variable(new Variable::Shared); }
+
+Variable VariableAccess::owning(const Tensor& tensor) {
+  auto* shared = static_cast<Variable::Shared*>(const_cast<Tensor*>(&tensor));
+  shared->handles.fetch_add(1, std::memory_order_relaxed);
+  return Variable(shared);
+}
+
+}  // namespace detail
+}  // namespace graph
