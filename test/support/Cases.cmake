@@ -2,7 +2,8 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 
 add_library(graphlift_case_options INTERFACE)
-target_compile_options(graphlift_case_options INTERFACE -O0 -UNDEBUG)
+# Some cases compare signed with unsigned numbers on purpose.
+target_compile_options(graphlift_case_options INTERFACE -O0 -UNDEBUG -Wno-sign-compare)
 target_link_libraries(graphlift_case_options INTERFACE GraphLift::runtime Threads::Threads)
 
 # Owns the precompiled header that all cases share.
