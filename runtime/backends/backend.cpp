@@ -41,8 +41,10 @@ Backend& backend_named(std::string_view name) {
 
 Backend& default_backend() {
   const char* requested = std::getenv("GRAPH_BACKEND");
-  if (requested != nullptr && *requested != '\0') return backend_named(requested);
-  return is_installed(kJit) ? backend_named(kJit) : interpreter::backend();
+  const bool is_requested = requested != nullptr && *requested != '\0';
+  if (!is_requested && !is_installed(kJit)) return interpreter::backend();
+  Backend& chosen = backend_named(is_requested ? requested : kJit);
+  return chosen.can_compile() ? chosen : interpreter::backend();
 }
 
 }  // namespace graph::backends

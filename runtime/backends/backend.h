@@ -33,6 +33,8 @@ class Backend {
   virtual ~Backend() = default;
   /// As in `GRAPH_BACKEND` and the report.
   virtual std::string_view name() const = 0;
+  /// False once the process, as it exits, has destroyed something that `compile` needs.
+  virtual bool can_compile() const { return true; }
   /// Takes a verified graph that `passes::optimise` has run on. Thread-safe.
   virtual std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) = 0;
 };
@@ -41,6 +43,7 @@ class Backend {
 Backend& backend_named(std::string_view name);
 
 /// The one that `GRAPH_BACKEND` names; without it, `jit` where that is installed, and else `interpreter`.
+/// The interpreter also stands in for one that can no longer compile.
 Backend& default_backend();
 
 }  // namespace graph::backends

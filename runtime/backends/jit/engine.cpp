@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "backends/jit/function.h"
+#include "backends/jit/lifetime.h"
 #include "backends/jit/optimiser.h"
 #include "graph/error.hpp"
 
@@ -101,7 +102,7 @@ void load(std::unique_ptr<llvm::MemoryBuffer> object, NativeCode& code) {
   static std::atomic<std::uint64_t> count;
   orc::JITDylib& library = require(linker().createJITDylib("graph" + std::to_string(count++)));
   code.memory.reset(&library, [](orc::JITDylib* loaded) {
-    llvm::consumeError(linker().getExecutionSession().removeJITDylib(*loaded));
+    if (!llvm_is_gone()) llvm::consumeError(linker().getExecutionSession().removeJITDylib(*loaded));
   });
   require(linker().addObjectFile(library, std::move(object)));
   code.entry = require(linker().lookup(library, kEntry)).toPtr<Entry>();
@@ -126,6 +127,7 @@ NativeCode compile_plan(const plan::Plan& plan) {
   optimise(module, *machine);
   if (!setting("GRAPH_JIT_DUMP").empty()) llvm::errs() << plan::to_text(plan) << module;
   load(require(orc::SimpleCompiler(*machine)(module)), code);
+  watch_llvm_statics();
   return code;
 }
 
