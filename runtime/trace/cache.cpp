@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 #include "tensor/raise.h"
+#include "trace/log.h"
 #include "trace/report.h"
 
 namespace graph::staging {
@@ -17,24 +19,6 @@ bool serves(const TracedCall& call, Signature& signature) {
   if (!std::ranges::equal(std::span(call.key).first(call.argument_key_size), signature.key())) return false;
   for (const Root& global : call.globals) signature.add(global.object);
   return std::ranges::equal(call.key, signature.key()) && !call.guards.violation(signature.leaves());
-}
-
-/// Says which argument or global keeps an earlier trace from serving this call.
-std::string difference(const TracedCall& earlier, std::span<const Root> arguments) {
-  std::vector<Root> roots(arguments.begin(), arguments.end());
-  roots.insert(roots.end(), earlier.globals.begin(), earlier.globals.end());
-  Signature signature;
-  std::vector<const char*> root_of_leaf;
-  for (const Root& root : roots) {
-    signature.add(root.object);
-    root_of_leaf.resize(signature.leaves().size(), root.name);
-    if (std::ranges::mismatch(signature.key(), earlier.key).in1 != signature.key().end()) {
-      return detail::concatenate("the dtype, shape or structure of '", root.name, "' keeps changing");
-    }
-  }
-  const std::optional<std::size_t> leaf = earlier.guards.violation(signature.leaves());
-  return detail::concatenate("the value of '", leaf ? root_of_leaf[*leaf] : "?",
-                             "' keeps changing, and the host needs it; pass it as a tensor if you can");
 }
 
 }  // namespace
@@ -51,10 +35,10 @@ Function::Cache& Function::cache() {
 
 std::shared_ptr<const TracedCall> Function::Cache::find(Signature& signature) {
   const Signature::Mark arguments = signature.mark();
-  for (auto call = traces_.begin(); call != traces_.end(); ++call) {
-    if (serves(**call, signature)) {
-      std::rotate(traces_.begin(), call, call + 1);
-      return traces_.front();
+  for (auto entry = traces_.begin(); entry != traces_.end(); ++entry) {
+    if (serves(*entry->call, signature)) {
+      std::rotate(traces_.begin(), entry, entry + 1);
+      return traces_.front().call;
     }
     signature.truncate(arguments);
   }
@@ -72,22 +56,39 @@ std::shared_ptr<const TracedCall> Function::Cache::find_or_trace(std::span<const
   const std::scoped_lock only_tracer(tracing_);
   lock.lock();
   if (auto found = find(signature)) return found;
+  const Entry latest = traces_.empty() ? Entry{} : traces_.front();
   lock.unlock();
+
+  const trace::Mismatch mismatch = latest.call
+                                       ? latest.outline->mismatch_with(*latest.call, arguments)
+                                       : trace::Mismatch{"", attempts_ == 0 ? "first call" : "the last one failed"};
+  trace::log_trace(function_, ++attempts_, mismatch.how);
   backends::Backend& backend = backend_ != nullptr ? *backend_ : backends::default_backend();
   std::shared_ptr<const TracedCall> call = trace::trace_call(function_, arguments, twin, signature, backend);
+  auto outline = std::make_shared<const trace::Outline>(*call, arguments);
+  if (latest.call && mismatches_.size() + 1 < kTracesBeforeWarning) {
+    mismatches_.push_back(mismatch);
+    if (mismatches_.size() + 1 == kTracesBeforeWarning) warn_of_retracing();
+  }
 
   lock.lock();
-  if (++statistics_.traces == kTracesBeforeWarning) warn_of_retracing(arguments);
+  ++statistics_.traces;
   statistics_.nodes = std::max<std::uint64_t>(statistics_.nodes, call->nodes);
   statistics_.backend = backend.name();
   if (traces_.size() == kCapacity) traces_.pop_back();
-  traces_.insert(traces_.begin(), call);
+  traces_.insert(traces_.begin(), {call, std::move(outline)});
   return call;
 }
 
-void Function::Cache::warn_of_retracing(std::span<const Root> arguments) const {
+void Function::Cache::warn_of_retracing() const {
+  const auto times = [this](const trace::Mismatch& mismatch) {
+    return std::ranges::count(mismatches_, mismatch.root, &trace::Mismatch::root);
+  };
+  const trace::Mismatch& usual = *std::ranges::max_element(mismatches_, {}, times);
   std::cerr << detail::concatenate(function_.file, ':', function_.line, ": warning: ", name_, " has been traced ",
-                                   kTracesBeforeWarning, " times: ", difference(*traces_.front(), arguments), '\n');
+                                   kTracesBeforeWarning, " times",
+                                   usual.root.empty() ? "" : ", and '" + usual.root + "' keeps changing", ": ",
+                                   usual.how, usual.is_of_value ? "; pass it as a tensor if you can\n" : "\n");
 }
 
 Function::Cache::Statistics Function::Cache::statistics() const {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "trace/outline.h"
 #include "trace/traced_call.h"
 
 /// One graph function's traces. Any number of threads may use it at once.
@@ -35,14 +36,23 @@ struct graph::staging::Function::Cache {
   Statistics statistics() const;
 
  private:
+  struct Entry {
+    std::shared_ptr<const trace::TracedCall> call;
+    std::shared_ptr<const trace::Outline> outline;
+  };
+
   std::shared_ptr<const trace::TracedCall> find(trace::Signature& signature);
-  void warn_of_retracing(std::span<const Root> arguments) const;
+  void warn_of_retracing() const;
 
   const Definition function_;
   const std::string name_;
   backends::Backend* backend_ = nullptr;
+
   mutable std::mutex mutex_;
-  std::mutex tracing_;  ///< So that threads that race to one trace make it once.
-  std::vector<std::shared_ptr<const trace::TracedCall>> traces_;  ///< The most recently used first.
+  std::vector<Entry> traces_;  ///< The most recently used first.
   Statistics statistics_;
+
+  std::mutex tracing_;          ///< So that threads that race to one trace make it once. It guards the rest.
+  std::uint64_t attempts_ = 0;  ///< Traces begun, those that failed included.
+  std::vector<trace::Mismatch> mismatches_;  ///< Behind the traces that lead up to the warning.
 };

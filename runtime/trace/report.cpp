@@ -14,7 +14,6 @@
 namespace graph::trace {
 namespace {
 
-/// Made when the library is loaded, so it is written after the program's own statics have made their last calls.
 class Report {
  public:
   Report() noexcept {
@@ -22,9 +21,8 @@ class Report {
     std::error_code ignored;
     if (path != nullptr && *path != '\0') path_ = std::filesystem::absolute(path, ignored);
   }
-  Report(const Report&) = delete;
-  Report& operator=(const Report&) = delete;
-  ~Report() {
+
+  void finish() {
     if (!path_.empty() && !write()) (void)std::fprintf(stderr, "GRAPH_REPORT: cannot write %s\n", path_.c_str());
   }
 
@@ -52,10 +50,22 @@ class Report {
   std::filesystem::path path_;
   std::mutex mutex_;
   std::vector<const staging::Function::Cache*> functions_;
-} report;
+};
+
+/// Never destroyed, like the caches that it lists.
+Report& report() {
+  static auto* const kReport = new Report;
+  return *kReport;
+}
+
+/// Made when the library is loaded, and so destroyed after the program's own statics have made their last calls.
+const struct AtExit {
+  AtExit() noexcept { report(); }
+  ~AtExit() { report().finish(); }
+} kAtExit;
 
 }  // namespace
 
-void add_to_report(const staging::Function::Cache& function) { report.add(function); }
+void add_to_report(const staging::Function::Cache& function) { report().add(function); }
 
 }  // namespace graph::trace

@@ -5,8 +5,8 @@
 
 #include "ir/verifier.h"
 #include "passes/optimise.h"
-#include "trace/dump.h"
 #include "trace/layout.h"
+#include "trace/log.h"
 #include "trace/scope.h"
 #include "trace/trace.h"
 
@@ -70,8 +70,9 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   }
   call->nodes = ir::count_nodes(graph->body);
   ir::verify(*graph);
+  log_graph("as traced", *graph);
   passes::optimise(*graph);
-  dump_if_asked(*graph);
+  log_graph("after the passes", *graph);
   call->executable = backend.compile(std::move(graph));
   return call;
 }

@@ -39,8 +39,8 @@ def graph_function() -> Numbered:
     return [(str(i + 1), lines[i]) for i in range(first, lines.index("}", first) + 1)]
 
 
-def last_graph(dump: str) -> Numbered:
-    lines = dump[dump.rfind("\ngraph ") + 1 :].strip().splitlines()
+def last_graph(log: str) -> Numbered:
+    lines = log[log.rfind("\ngraph ") + 1 :].strip().splitlines()
     located = [(line, re.search(r"\s*// \S+:(\d+)$", line)) for line in lines]
     return [(place[1], line[: place.start()]) if place else ("", line) for line, place in located]
 
@@ -58,14 +58,14 @@ def show_source_and_graph(source: Numbered, graph: Numbered) -> None:
 
 def main(graphlift: str, demo: str) -> int:
     with tempfile.TemporaryDirectory() as scratch:
-        dump = Path(scratch, "graph.txt")
-        environment = os.environ | {"GRAPH_DUMP": str(dump), "GRAPH_CACHE_DIR": scratch}
+        log = Path(scratch, "log.txt")
+        environment = os.environ | {"GRAPH_LOG": str(log), "GRAPH_CACHE_DIR": scratch}
         environment.pop("GRAPH_EAGER", None)
         timing = subprocess.run([demo], env=environment, stdout=subprocess.PIPE, text=True)
-        if not dump.exists():
+        if not log.exists():
             sys.exit(f"{timing.stdout}demo: the sample did not run as a graph")
         heading("1. Ordinary C++, and the graph that GraphLift makes of it")
-        show_source_and_graph(graph_function(), last_graph(dump.read_text()))
+        show_source_and_graph(graph_function(), last_graph(log.read_text()))
 
     heading("2. The same function, run eagerly and as a graph")
     print(timing.stdout, end="")

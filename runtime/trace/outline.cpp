@@ -1,0 +1,139 @@
+#include "trace/outline.h"
+
+#include <algorithm>
+#include <cstring>
+#include <iomanip>
+#include <sstream>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "tensor/access.h"
+#include "tensor/format.h"
+#include "tensor/raise.h"
+
+namespace graph::trace {
+namespace {
+
+using detail::concatenate;
+
+/// What a fact is about.
+struct Subject {
+  const char* root = "";
+  const char* field = nullptr;
+  const char* aspect = "";
+
+  std::string text() const {
+    return field != nullptr ? concatenate(aspect, '\'', field, "' in '", root, '\'')
+                            : concatenate(aspect, '\'', root, '\'');
+  }
+};
+
+/// Puts into words what a `Signature` puts into its key.
+class Survey final : private staging::Walker {
+ public:
+  Survey(const TracedCall& traced, std::span<const staging::Root> arguments) {
+    for (const staging::Root& argument : arguments) add(argument);
+    for (const staging::Root& global : traced.globals) add(global);
+  }
+
+  Signature signature;
+  std::vector<std::string> facts;
+  std::vector<Subject> subjects;  ///< Of each fact.
+  std::unordered_map<const void*, Subject> leaves;
+
+ private:
+  void add(const staging::Root& root) {
+    signature.add(root.object);
+    current_ = {root.name};
+    root.object.walk(*this);
+  }
+
+  void state(std::string fact, const char* aspect = "") {
+    facts.push_back(std::move(fact));
+    subjects.push_back({current_.root, current_.field, aspect});
+  }
+
+  void state_leaf(const void* address, std::string fact) {
+    const auto [first, is_new] = leaves.try_emplace(address, current_);
+    state(is_new ? std::move(fact) : "an alias of " + first->second.text());
+  }
+
+  void tensor(const Tensor& tensor) override {
+    const detail::Contents& contents = detail::raw_contents(tensor);
+    state_leaf(&tensor,
+               contents.array ? concatenate(contents.weak ? "weak " : "", ir::type_of(contents.array)) : "empty");
+  }
+  void number(const void* address, staging::NumberType /*type*/) override { state_leaf(address, "a number"); }
+  void structure(const void* /*address*/, std::uint64_t value) override {
+    state(std::to_string(value), "the size or structure of ");
+  }
+  void text(const void* /*address*/, std::string_view text) override { state(concatenate(std::quoted(text))); }
+  bool pointer(const void* address, const void* target) override {
+    const bool is_new = target != nullptr && followed_.insert(address).second;
+    state(is_new ? "an object" : target != nullptr ? "an alias" : "null", "the target of ");
+    return is_new;
+  }
+  void field(const char* name) override { current_.field = name; }
+
+  Subject current_;
+  std::unordered_set<const void*> followed_;
+};
+
+std::string number_text(const Leaf& leaf) {
+  std::ostringstream text;
+  text << std::boolalpha << std::setprecision(leaf.number->dtype == f32 ? 7 : 15);
+  detail::write_array(text, leaf.contents());
+  return text.str();
+}
+
+}  // namespace
+
+Outline::Outline(const TracedCall& traced, std::span<const staging::Root> arguments) {
+  Survey survey(traced, arguments);
+  facts_ = std::move(survey.facts);
+  for (const Leaf& leaf : survey.signature.leaves()) {
+    std::uint64_t& bytes = numbers_.emplace_back();
+    if (leaf.number) std::memcpy(&bytes, leaf.address, leaf.number->bytes);
+  }
+}
+
+/// A guard may read many numbers, of which few have changed. Putting back the traced values of the first few leaves
+/// satisfies every guard at some count, and the leaf that tips it has both changed and made a difference.
+std::size_t Outline::leaf_that_breaks(const Guards& guards, std::span<const Leaf> leaves) const {
+  std::size_t too_few = 0, enough = leaves.size();
+  while (enough - too_few > 1) {
+    const std::size_t count = (too_few + enough) / 2;
+    std::vector<Leaf> mixed(leaves.begin(), leaves.end());
+    for (std::size_t i = 0; i < count; ++i) {
+      if (mixed[i].number) mixed[i].address = &numbers_[i];
+    }
+    (guards.violation(mixed) ? too_few : enough) = count;
+  }
+  return too_few;
+}
+
+Mismatch Outline::mismatch_with(const TracedCall& traced, std::span<const staging::Root> arguments) const {
+  const Survey now(traced, arguments);
+  const auto [before, after] = std::ranges::mismatch(facts_, now.facts);
+  if (before != facts_.end() && after != now.facts.end()) {
+    const Subject& subject = now.subjects[after - now.facts.begin()];
+    return {subject.root, concatenate(subject.text(), " changed from ", *before, " to ", *after)};
+  }
+
+  const std::span<const Leaf> leaves = now.signature.leaves();
+  if (leaves.size() == numbers_.size() && std::ranges::equal(traced.key, now.signature.key()) &&
+      traced.guards.violation(leaves)) {
+    const std::size_t position = leaf_that_breaks(traced.guards, leaves);
+    const Leaf& leaf = leaves[position];
+    if (const auto subject = now.leaves.find(leaf.address); leaf.number && subject != now.leaves.end()) {
+      return {subject->second.root,
+              concatenate("the host needs the value of ", subject->second.text(), ", which changed from ",
+                          number_text({&numbers_[position], leaf.number}), " to ", number_text(leaf)),
+              true};
+    }
+  }
+  return {"", "the objects that it reaches refer to one another in a different way"};
+}
+
+}  // namespace graph::trace
