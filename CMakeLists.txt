@@ -4,7 +4,8 @@ project(GraphLift VERSION 0.1.0 DESCRIPTION "Graph functions for C++" LANGUAGES 
 include(CMakeDependentOption)
 option(GRAPHLIFT_JIT "Build the JIT back end (needs LLVM)" ON)
 option(GRAPHLIFT_TOOL "Build the graphlift program (needs Clang's libraries)" ON)
-cmake_dependent_option(GRAPHLIFT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} "GRAPHLIFT_JIT;GRAPHLIFT_TOOL" OFF)
+cmake_dependent_option(GRAPHLIFT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
+                       "GRAPHLIFT_JIT;GRAPHLIFT_TOOL OR GRAPHLIFT_TEST_TRANSPILER" OFF)
 option(GRAPHLIFT_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,7 +1,15 @@
 add_subdirectory(support)
 include(support/Cases.cmake)
 
-# bench/ is a project of its own, which is built against an install.
-foreach(folder IN ITEMS backends cases differential ir jit ops packaging passes plan refusals tool)
+set(folders backends differential ir jit ops passes plan trace)
+if(GRAPHLIFT_TOOL)
+  # bench/ is a project of its own, which is built against an install.
+  list(APPEND folders cases debugging limits packaging programs refusals tool)
+else()
+  # The sanitizers' builds test the runtime alone, and borrow the transpiler of another build.
+  set_property(GLOBAL PROPERTY GRAPHLIFT_PROGRAM ${GRAPHLIFT_TEST_TRANSPILER})
+  graphlift_cases(run cases/run NAMED *thread*)
+endif()
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()

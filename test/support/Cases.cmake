@@ -25,12 +25,16 @@ function(graphlift_case_test name kind case program)
   endif()
 endfunction()
 
-# graphlift_cases(run|fail|refuse FOLDER) makes each FOLDER/NAME.cpp a test called FOLDER/NAME.
+# graphlift_cases(run|fail|refuse FOLDER [NAMED pattern]) makes each FOLDER/NAME.cpp a test called FOLDER/NAME.
 # FOLDER/NAME.*.cc are further sources of a case.
 function(graphlift_cases kind folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" NAMED "")
+  if(NOT arg_NAMED)
+    set(arg_NAMED *)
+  endif()
   file(REAL_PATH ${folder} folder)
   cmake_path(GET folder FILENAME group)
-  file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB cases CONFIGURE_DEPENDS ${folder}/${arg_NAMED}.cpp)
   file(GLOB further_sources CONFIGURE_DEPENDS ${folder}/*.cc)
   foreach(case IN LISTS cases)
     cmake_path(GET case STEM name)

@@ -1,0 +1,61 @@
+"""The tester's own parts: that it generates what it should, sees each way to fail, and shrinks."""
+
+import re
+import unittest
+
+from harness import BUILD, ScratchTest
+
+from compare import failures
+from programs import generate
+from shrink import shrink
+from toolchain import Toolchain
+from tree import render
+
+SOUND = """[[graph::function]] Tensor subject(Tensor x) { return x + 1; }
+void run() { driver::show("result", subject(1)); }
+"""
+
+
+class Generator(unittest.TestCase):
+    def test_a_seed_gives_one_program(self):
+        self.assertEqual(render(generate(7), {}), render(generate(7), {}))
+        self.assertNotEqual(render(generate(7), {}), render(generate(8), {}))
+
+    def test_the_short_run_has_every_construct(self):
+        source = "".join(render(generate(seed), {}) for seed in range(60))
+        words = ["else if", "switch", "do {", "while", "graph::range", "break;", "continue;", "throw", " ? ", "&&"]
+        words += [".item<", "helper_", "lambda_", "Nest", "& r_", "* r_", "call >=", "std::swap", "graph::print"]
+        self.assertEqual([word for word in words if word not in source], [])
+
+    def test_shrinking_keeps_the_failure_and_little_else(self):
+        def still_fail(programs):
+            return [bool(re.search(r"switch [^#]*continue;", program)) for program in programs]
+
+        program = next(each for each in map(generate, range(500)) if still_fail([render(each, {})])[0])
+        shrunk = shrink(program, still_fail, seconds=60)
+        self.assertEqual(still_fail([shrunk]), [True])
+        self.assertLess(shrunk.partition("void run")[0].count("\n"), 15, shrunk)
+
+
+class Comparison(ScratchTest):
+    def test_each_failure_is_laid_to_its_own_program(self):
+        def on_the_jit(statement):
+            test = "const char* name = std::getenv(\"GRAPH_BACKEND\"); name && *name == 'j'"
+            return SOUND.replace("void run() {", f"void run() {{ if ({test}) {statement};")
+
+        programs = [
+            SOUND,
+            SOUND.replace("return", "if (x > 0) return"),
+            on_the_jit("std::abort()"),
+            on_the_jit("graph::print(1)"),
+            SOUND.replace("[[graph::function]]", ""),
+            SOUND,
+        ]
+        found = failures(Toolchain(BUILD, "clang++-19", self.folder), programs)
+        self.assertEqual(
+            [each and each.stage for each in found], [None, "transpiling", "jit", "jit", "interpreter", None]
+        )
+        self.assertIn("graph-missing-return", found[1].message)
+        self.assertEqual(
+            [each.message for each in found[2:5]], ["crashed: ended by signal 6", "differs", "no graph ran"]
+        )

@@ -1,0 +1,91 @@
+"""A random program: globals, helpers, the graph function `subject`, and a `run` that prints what each call does."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+import cxx_types as cxx
+import statements
+from cxx_types import Type
+from scope import Function, Parameter, Scope
+from tree import Node, indent, listed, optional, render, text
+
+CALLS = 6
+# A longer program costs more to compile than it finds.
+MAX_CHARACTERS = 5000
+DRIVER = Path(__file__).with_name("driver.h").read_text()
+
+Object = tuple[str, Type]
+
+
+def generate(seed: int) -> Node:
+    random = Random(seed)
+    while len(render(program := _program(Scope(random)), {})) > MAX_CHARACTERS:
+        pass
+    return program
+
+
+def source_file(programs: Sequence[str]) -> tuple[str, list[range]]:
+    """A file that runs the programs, and the lines that each takes."""
+    source, lines = DRIVER, []
+    for number, program in enumerate(programs):
+        first = source.count("\n") + 1
+        source += f"\nnamespace program{number} {{\n{indent(program)}}}\n"
+        lines.append(range(first, source.count("\n") + 1))
+    runs = ", ".join(f"program{number}::run" for number in range(len(programs)))
+    return f"{source}\nint main(int argc, char** argv) {{ driver::run({{{runs}}}, argc, argv); }}\n", lines
+
+
+def _program(scope: Scope) -> Node:
+    globals_ = [(scope.name("g"), scope.pick(cxx.VALUES)) for _ in range(scope.random.randint(1, 3))]
+    parts = []
+    for name, type_ in globals_:
+        scope.add(name, type_, is_global=True)
+        parts.append(optional(f"{type_.name} {name} = {cxx.constant(type_, 0)};\n", declares=[name]))
+    parts += [_helper(scope) for _ in range(scope.random.randint(0, 2))]
+
+    types = [cxx.SCALAR, cxx.VECTOR, cxx.INT, *(scope.pick(cxx.VALUES) for _ in range(scope.random.randint(0, 2)))]
+    taken, result = statements.parameters(scope, types), scope.pick([cxx.VOID, *cxx.VALUES])
+    inner = scope.inside_function(result)
+    inner.depth = scope.pick([0, 1, 1, 2])
+    body = statements.function_body(inner, taken, scope.random.randint(3, 6))
+    parts.append(text(f"[[graph::function]] {result.name} subject($) $\n", *body))
+    return Node([*parts, _run(scope, taken, result, globals_)])
+
+
+def _helper(scope: Scope) -> Node:
+    name, annotated = scope.name("helper"), scope.chance(0.25)
+    taken, result = statements.helper_signature(scope)
+    inner = scope.inside_function(result)
+    inner.depth = statements.MAX_DEPTH - 2
+    if not annotated:
+        # Such a write would be refused as a hidden side effect.
+        inner.freeze(lambda place: place.is_global)
+    body = statements.function_body(inner, taken, scope.random.randint(1, 3))
+    scope.functions.append(Function(name, taken, result, inner.peak_runs[0], writes_globals=annotated))
+    return optional(f"{'[[graph::function]] ' * annotated}{result.name} {name}($) $\n", *body, declares=[name])
+
+
+def _run(scope: Scope, taken: Sequence[Parameter], result: Type, globals_: Sequence[Object]) -> Node:
+    """Each call gets new values. In the last two, some references are to a global or to another argument."""
+    objects, shown, arguments, setup = [*globals_], [*globals_], [], []
+    for parameter in taken:
+        name, type_ = scope.name("a"), parameter.type
+        setup.append(f"{type_.name} {name} = driver::drawn({cxx.constant(type_, 0)});\n")
+        argument = text(name)
+        aliases = [other for other, its_type in objects if its_type == type_]
+        if parameter.form != "{}" and aliases and scope.chance(0.6):
+            argument = text(f"($ {name})", optional(f"call >= {CALLS - 2} ? {scope.pick(aliases)} :"))
+        arguments.append(text("&" * parameter.is_pointer + "$", argument))
+        objects.append((name, type_))
+        shown += objects[-1:] * parameter.is_output
+    call = "subject($);\n" if result == cxx.VOID else 'driver::show("result", subject($));\n'
+    return text(
+        f"void run() {{\ndriver::state = {scope.random.randrange(10**9)};\n"
+        f"for (int call = 0; call < {CALLS}; ++call) {{\n$$try {{\n{call}}} catch (...) {{\n"
+        "driver::show_exception();\n}\n$}\n}\n",
+        Node([optional(f"{name} = driver::drawn({name});\n") for name, _ in globals_]),
+        Node(setup, declares=[name for name, _ in objects[len(globals_) :]]),
+        listed(arguments),
+        Node([optional(f'driver::show("{name}", {name});\n') for name, _ in shown]),
+    )

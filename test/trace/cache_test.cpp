@@ -1,0 +1,110 @@
+#include "trace/cache.h"
+
+#include <atomic>
+#include <graph/graph.hpp>
+#include <latch>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "support/catch.h"
+#include "trace/captured_log.h"
+
+using graph::ones;
+using graph::Tensor;
+using graph::testing::CapturedLog;
+using Lines = std::vector<std::string>;
+
+constexpr int kCapacity = graph::staging::Function::Cache::kCapacity;
+
+[[graph::function]] Tensor bounded(const Tensor& x) { return sum(x); }
+[[graph::function]] Tensor scaled(const Tensor& x, int factor) { return x * factor; }
+[[graph::function]] Tensor batched(const Tensor& weights, const Tensor& batch) { return sum(weights) + sum(batch); }
+[[graph::function]] Tensor padded(int margin, int length) { return ones({margin + length}); }
+[[graph::function]] Tensor crowded(const Tensor& x) { return sum(x); }
+[[graph::function]] Tensor contested(Tensor x) {
+  while (x > 1) x /= 2;
+  return x;
+}
+
+namespace {
+
+/// Runs `work(thread)` on threads that start together. Returns how many of them returned false.
+template <class Work>
+int failures_in_race(int count, const Work& work) {
+  std::latch start(count);
+  std::atomic<int> failures = 0;
+  std::vector<std::thread> threads;
+  for (int thread = 0; thread < count; ++thread) {
+    threads.emplace_back([&, thread] {
+      start.arrive_and_wait();
+      if (!work(thread)) ++failures;
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  return failures;
+}
+
+TEST_CASE("a full cache evicts the trace that was used least recently") {
+  const CapturedLog log;
+  const auto call = [](int length) { REQUIRE(bounded(ones({length})).item<int>() == length); };
+  const auto is_traced = [&](int length) {
+    const std::size_t before = log.reasons("bounded").size();
+    call(length);
+    return log.reasons("bounded").size() > before;
+  };
+  for (int length = 1; length <= kCapacity; ++length) call(length);
+  CHECK_FALSE(is_traced(1));
+  CHECK(is_traced(kCapacity + 1));
+  CHECK_FALSE(is_traced(1));
+  CHECK_FALSE(is_traced(3));
+  CHECK(is_traced(2));
+}
+
+TEST_CASE("a number that the host does not need costs no trace") {
+  const CapturedLog log;
+  for (int factor = -20; factor < 20; ++factor) CHECK(scaled(ones({}), factor).item<int>() == factor);
+  CHECK(log.reasons("scaled") == Lines{"first call"});
+}
+
+TEST_CASE("repeated retracing warns once, of the argument that changes most") {
+  const CapturedLog log("0");
+  for (int length = 1; length <= 15; ++length) batched(ones({1}), ones({length}));
+  CHECK(log.text().empty());
+  for (int length = 2; length <= 30; ++length) batched(ones({length}), ones({15}));
+  CHECK(log.after(": warning: ") ==
+        Lines{"batched has been traced 16 times, and 'batch' keeps changing: 'batch' changed from f32[1] to f32[2]"});
+  CHECK_THAT(log.text(), Catch::Matchers::ContainsSubstring("cache_test.cpp:"));
+}
+
+TEST_CASE("the warning names the number that changes, and not one that is used with it") {
+  const CapturedLog log("0");
+  for (int length = 1; length <= 20; ++length) CHECK(padded(2, length).size() == 2 + length);
+  CHECK(log.after(": warning: ") ==
+        Lines{"padded has been traced 16 times, and 'length' keeps changing: the host needs the value of 'length', "
+              "which changed from 1 to 2; pass it as a tensor if you can"});
+}
+
+TEST_CASE("threads that race to one trace make it once") {
+  const CapturedLog log;
+  CHECK(failures_in_race(8, [](int thread) { return contested(1 << thread).item<int>() == 1; }) == 0);
+  CHECK(log.reasons("contested") == Lines{"first call"});
+}
+
+TEST_CASE("threads run their traces while others evict them") {
+  const CapturedLog log("0");
+  constexpr int kThreads = 4, kEach = kCapacity / kThreads + 16;
+  const auto work = [](int thread) {
+    bool is_right = true;
+    for (int step = 0; step < kEach; ++step) {
+      for (const int length : {2 + thread * kEach + step, 1}) {
+        is_right = is_right && crowded(ones({length})).item<int>() == length;
+      }
+    }
+    return is_right;
+  };
+  CHECK(failures_in_race(kThreads, work) == 0);
+  CHECK(log.after(": warning: ").size() == 1);
+}
+
+}  // namespace

@@ -1,0 +1,69 @@
+// These run on the back end that GRAPH_BACKEND names, and only when asked for: trace_test "[memory]"
+#include <malloc.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <fstream>
+#include <graph/graph.hpp>
+
+#include "backends/backend.h"
+#include "support/catch.h"
+
+using graph::Tensor;
+
+Tensor calls = graph::zeros({4}, graph::i32);
+
+[[graph::function]] Tensor counted(const Tensor& x, int step) {
+  if (x[0] > 0) calls += step;
+  return x + 1;
+}
+[[graph::function]] Tensor reshaped(const Tensor& x) { return x * 2; }
+
+namespace {
+
+struct Usage {
+  std::int64_t heap = 0;
+  std::int64_t resident = 0;  ///< Machine code is here, and not on the heap.
+};
+
+Usage usage() {
+  std::int64_t mapped = 0, resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  REQUIRE(resident > 0);
+  return {static_cast<std::int64_t>(mallinfo2().uordblks), resident * sysconf(_SC_PAGESIZE)};
+}
+
+/// Runs `step` on each number up to `count`. Those after the first `warming` must take no more memory.
+template <class Step>
+void check_flat(int warming, int count, const Step& step) {
+  for (int i = 0; i < warming; ++i) step(i);
+  const Usage before = usage();
+  for (int i = warming; i < count; ++i) step(i);
+  const Usage after = usage();
+  CHECK(after.heap - before.heap < 64 << 10);
+  CHECK(after.resident - before.resident < 1 << 20);
+}
+
+void check_shapes(int count) {
+  int wrong = 0;
+  check_flat(400, count, [&](int i) {
+    const Tensor x = graph::ones({1 + i % 20, 1 + i / 20 % 20, 1 + i / 400});
+    if (sum(reshaped(x)).item<std::int64_t>() != 2 * x.size()) ++wrong;
+  });
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("a million calls leave memory flat", "[.][memory]") {
+  constexpr int kCalls = 1'000'000;
+  const Tensor x = graph::ones({16});
+  check_flat(1000, kCalls, [&](int i) { counted(x, i % 2); });
+  CHECK(calls[0].item<int>() == kCalls / 2);
+}
+
+TEST_CASE("ever new shapes leave memory flat", "[.][memory]") {
+  check_shapes(graph::backends::default_backend().name() == "jit" ? 1200 : 10'000);
+}
+
+TEST_CASE("10,000 shapes leave memory flat on any back end", "[.][memory][long]") { check_shapes(10'000); }
+
+}  // namespace
