@@ -15,7 +15,7 @@ struct Variable::Shared : Tensor {
   std::atomic<std::size_t> handles{1};
 };
 
-Variable::Variable(const Tensor& initial) : Variable(new Shared) {
+Variable::Variable(const Tensor& initial) : Variable(*new Shared) {
   static_cast<Tensor&>(*shared_) = astype(initial, initial.dtype());
 }
 
@@ -71,12 +71,12 @@ namespace detail {
 
 const Tensor& VariableAccess::tensor(const Variable& variable) { return *variable.shared_; }
 
-Variable VariableAccess::blank() { return Variable(new Variable::Shared); }
+Variable VariableAccess::blank() { return Variable(*new Variable::Shared); }
 
 Variable VariableAccess::owning(const Tensor& tensor) {
   auto* shared = static_cast<Variable::Shared*>(const_cast<Tensor*>(&tensor));
   shared->handles.fetch_add(1, std::memory_order_relaxed);
-  return Variable(shared);
+  return Variable(*shared);
 }
 
 }  // namespace detail

@@ -9,7 +9,8 @@ struct VariableAccess;
 }
 
 /// A shared handle to a mutable tensor of fixed dtype and shape. Copies of a handle see one another's writes, and any
-/// function may write it. A value of a lower or the same kind (bool < integer < float) is converted, and a scalar fills.
+/// function may write it. A value of a lower or the same kind (bool < integer < float) is converted, and a scalar
+/// fills.
 class Variable {
  public:
   explicit Variable(const Tensor& initial);
@@ -35,7 +36,8 @@ class Variable {
   friend struct detail::VariableAccess;
   struct Shared;
 
-  explicit Variable(Shared* shared) noexcept : shared_(shared) {}
+  // Not a pointer, or `Variable(0)` would come here.
+  explicit Variable(Shared& shared) noexcept : shared_(&shared) {}
 
   Shared* shared_;
 };
