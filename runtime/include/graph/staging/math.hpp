@@ -1,8 +1,11 @@
-// Staged forms of <cmath> and <cstdlib>. `rewrite_rules/rules/math_forms.cpp` says which call becomes which.
+// Staged forms of <cmath>, <cstdlib> and <numeric>. `rewrite_rules/analysis/staged_functions.cpp` says which call
+// becomes which.
 #pragma once
 
+#include <cmath>
 #include <limits>
 
+#include "graph/staging/bits.hpp"
 #include "graph/staging/frame.hpp"
 #include "graph/staging/number.hpp"
 
@@ -49,6 +52,71 @@ Number<bool> signbit(const Number<T>& x) {
 }
 
 template <class T>
+Number<bool> isless(const Number<T>& a, const Number<T>& b) {
+  return a < b;
+}
+
+template <class T>
+Number<bool> islessequal(const Number<T>& a, const Number<T>& b) {
+  return a <= b;
+}
+
+template <class T>
+Number<bool> isgreater(const Number<T>& a, const Number<T>& b) {
+  return a > b;
+}
+
+template <class T>
+Number<bool> isgreaterequal(const Number<T>& a, const Number<T>& b) {
+  return a >= b;
+}
+
+template <class T>
+Number<bool> islessgreater(const Number<T>& a, const Number<T>& b) {
+  return (a < b) | (a > b);
+}
+
+template <class T>
+Number<bool> isunordered(const Number<T>& a, const Number<T>& b) {
+  return isnan(a) | isnan(b);
+}
+
+template <class T>
+Number<int> fpclassify(const Number<T>& x) {
+  const Number<bool> is_subnormal = (x != T{0}) & (abs(x) < std::numeric_limits<T>::min());
+  return cast<int>(isnan(x)) * FP_NAN + cast<int>(isinf(x)) * FP_INFINITE + cast<int>(x == T{0}) * FP_ZERO +
+         cast<int>(is_subnormal) * FP_SUBNORMAL + cast<int>(isnormal(x)) * FP_NORMAL;
+}
+
+template <class T>
+Number<int> ilogb(const Number<T>& x) {
+  // The conversion saturates, which is right for infinity.
+  return cast<int>(isnan(x)) * FP_ILOGBNAN + cast<int>(x == T{0}) * FP_ILOGB0 +
+         cast<int>(abs(x) > T{0}) * cast<int>(math("logb", x));
+}
+
+template <class T>
+Number<T> exp10(const Number<T>& x) {
+  return math("pow", Number<T>(10), x);
+}
+
+/// Without overflow. Between integers it rounds towards `a`.
+template <class T>
+Number<T> midpoint(const Number<T>& a, const Number<T>& b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return choose<T>(isfinite(a + b), [&] { return (a + b) / T{2}; }, [&] { return a / T{2} + b / T{2}; });
+  } else {
+    const Word sign = 1 - 2 * word(cmp_greater(a, b));
+    return cast<T>(word(a) + sign * ((sign * (word(b) - word(a))) >> 1));
+  }
+}
+
+template <class T>
+Number<T> hypot(const Number<T>& a, const Number<T>& b) {
+  return math("hypot", a, b);
+}
+
+template <class T>
 Number<T> fma(const Number<T>& a, const Number<T>& b, const Number<T>& c) {
   return a * b + c;
 }
@@ -64,8 +132,8 @@ Number<T> lerp(const Number<T>& a, const Number<T>& b, const Number<T>& t) {
 }
 
 /// In three steps, since the power of two alone may be out of range where the result is not.
-template <class T>
-Number<T> ldexp(const Number<T>& x, const Number<int>& exponent) {
+template <class T, class Integer>
+Number<T> ldexp(const Number<T>& x, const Number<Integer>& exponent) {
   const Number<T> limit = T{3} * (std::numeric_limits<T>::max_exponent - 2);
   const Number<T> total = math("fmax", math("fmin", cast<T>(exponent), limit), -limit);
   const Number<T> third = math("trunc", total / T{3});
