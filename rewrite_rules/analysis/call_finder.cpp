@@ -64,6 +64,9 @@ class NamedCalls {
     // A function that is passed on belongs to this call, whose other arguments it may be given.
     for (const Expr* argument : call->arguments()) {
       const Expr* name = argument->IgnoreParenImpCasts();
+      if (const auto* address = dyn_cast<UnaryOperator>(name); address && name->getType()->isFunctionPointerType()) {
+        name = address->getSubExpr()->IgnoreParenImpCasts();
+      }
       if (const FunctionDecl* passed = function_named_by(name)) {
         add(Call::Kind::callback, passed, call, at);
         accounted_for_.insert(name);
@@ -122,9 +125,27 @@ const Expr* dispatched_object(const Call& call) {
   return member != nullptr && !member->hasQualifier() ? member->getBase() : nullptr;
 }
 
+llvm::DenseSet<const CXXRecordDecl*> find_host_function_types(const Program& program) {
+  llvm::DenseSet<const CXXRecordDecl*> types;
+  ASTContext& context = program.context();
+  const auto* api = context.getTranslationUnitDecl()->lookup(&context.Idents.get("graph")).find_first<NamespaceDecl>();
+  if (api == nullptr) return types;
+  for (const char* name : {"host_call", "trace_time"}) {
+    for (const NamedDecl* found : api->lookup(&context.Idents.get(name))) {
+      const auto* runner = dyn_cast<FunctionTemplateDecl>(found);
+      if (runner == nullptr || !program.in_graph_api(runner)) continue;
+      for (const FunctionDecl* instance : runner->specializations()) {
+        types.insert(instance->getParamDecl(0)->getType().getNonReferenceType()->getAsCXXRecordDecl());
+      }
+    }
+  }
+  return types;
+}
+
 }  // namespace
 
-CallFinder::CallFinder(const Program& program) : program_(program) {
+CallFinder::CallFinder(const Program& program)
+    : program_(program), host_function_types_(find_host_function_types(program)) {
   for (const DeclaratorDecl* declaration : program.declarations()) {
     const auto* method = dyn_cast<CXXMethodDecl>(declaration);
     if (method == nullptr) continue;
@@ -135,12 +156,24 @@ CallFinder::CallFinder(const Program& program) : program_(program) {
 std::vector<Call> CallFinder::calls_in(const FunctionDecl* function) {
   std::vector<Call> calls;
   for (const Call& named : NamedCalls::in(function)) {
-    for (const FunctionDecl* target : targets_of(named)) {
-      calls.push_back({named.kind, function, target, named.site, named.at});
-      if (target == nullptr || program_.origin(target) == Origin::user) continue;
-      for (const FunctionDecl* callback : callbacks_of(target)) {
-        calls.push_back({Call::Kind::callback, function, callback, named.site, named.at});
+    // Such a lambda is graph code only if graph code also calls it.
+    if (named.kind == Call::Kind::lambda &&
+        host_function_types_.contains(cast<CXXMethodDecl>(named.callee)->getParent())) {
+      continue;
+    }
+    const auto* written = dyn_cast_or_null<CallExpr>(named.site);
+    const FunctionDecl* runner = written != nullptr ? written->getDirectCallee() : nullptr;
+    const auto add = [&](Call::Kind kind, const FunctionDecl* callee) {
+      if (kind == Call::Kind::callback && runs_host_function(runner, program_)) {
+        if (runner->getName() != "host_call" || program_.origin(callee) != Origin::user) return;
+        kind = Call::Kind::hosted;
       }
+      calls.push_back({kind, function, callee, named.site, named.at});
+    };
+    for (const FunctionDecl* target : targets_of(named)) {
+      add(named.kind, target);
+      if (target == nullptr || program_.origin(target) == Origin::user) continue;
+      for (const FunctionDecl* callback : callbacks_of(target)) add(Call::Kind::callback, callback);
     }
   }
   return calls;
@@ -211,7 +244,8 @@ const CallFinder::Functions& CallFinder::callbacks_of(const FunctionDecl* librar
     for (const FunctionDecl* callee : named_by(reached[next])) {
       if (callee->isReplaceableGlobalAllocationFunction()) continue;
       const Origin origin = program_.origin(callee);
-      const bool matters = origin == Origin::user || origin == Origin::opaque || reaches_outside(callee, program_);
+      const bool matters = origin == Origin::user || origin == Origin::opaque || reaches_outside(callee, program_) ||
+                           makes_variable(callee, program_);
       (matters ? callbacks : reached).insert(callee);
     }
   }
@@ -221,7 +255,8 @@ const CallFinder::Functions& CallFinder::callbacks_of(const FunctionDecl* librar
 const CallFinder::Functions& CallFinder::named_by(const FunctionDecl* library_function) {
   const auto [entry, is_new] = named_.try_emplace(library_function);
   // Only what was instantiated or generated for this program can name the user's functions.
-  if (is_new && (library_function->isTemplateInstantiation() || library_function->isDefaulted())) {
+  const bool is_generated = library_function->isDefaulted() || library_function->isImplicit();
+  if (is_new && (library_function->isTemplateInstantiation() || is_generated)) {
     for (const Call& call : NamedCalls::in(library_function)) {
       if (call.callee != nullptr) entry->second.insert(call.callee);
     }

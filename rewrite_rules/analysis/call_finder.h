@@ -24,12 +24,15 @@ class CallFinder {
   void add_overriders(const clang::CXXMethodDecl* method, const clang::CXXRecordDecl* object, Functions& targets) const;
   Functions targets_of(const Call& call);
   Functions targets_of_pointer(const clang::Expr* pointer);
-  /// The user's functions that a library template runs (comparisons, constructors, destructors), and its I/O.
+  /// The user's functions that a library template runs (comparisons, constructors, destructors), its I/O, and its
+  /// making of variables.
   const Functions& callbacks_of(const clang::FunctionDecl* library_function);
   const Functions& named_by(const clang::FunctionDecl* library_function);
 
   const Program& program_;
   llvm::DenseMap<const clang::FunctionDecl*, std::vector<const clang::CXXMethodDecl*>> overriders_;
+  /// The types of the function objects that the program gives to `host_call` or `trace_time`.
+  llvm::DenseSet<const clang::CXXRecordDecl*> host_function_types_;
   std::optional<Functions> address_taken_;
   std::unordered_map<const clang::FunctionDecl*, Functions> callbacks_, named_;
 };

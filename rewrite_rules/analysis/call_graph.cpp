@@ -9,31 +9,43 @@ namespace graphlift {
 using namespace clang;
 
 CallGraph::CallGraph(const Program& program) {
+  CallFinder finder(program);
+  for (const FunctionDecl* root : program.graph_functions()) add_reached_from(root, program, finder);
+  functions_ = with_hosted_;
+  for (const FunctionDecl* function : functions_) {
+    for (const Call& call : calls_in(function)) {
+      if (call.kind == Call::Kind::hosted) {
+        has_host_calls_ = true;
+        add_reached_from(call.callee, program, finder);
+      } else if (call.callee != nullptr) {
+        callers_[call.callee].push_back(&call);
+      }
+    }
+  }
+}
+
+void CallGraph::add_reached_from(const FunctionDecl* root, const Program& program, CallFinder& finder) {
   struct Visit {
     const FunctionDecl* function;
     llvm::ArrayRef<Call> remaining;
   };
-  CallFinder finder(program);
   std::vector<Visit> path;
   const auto enter = [&](const FunctionDecl* function) {
     if (calls_.contains(function)) return;
     path.push_back({function, calls_[function] = finder.calls_in(function)});
   };
-  for (const FunctionDecl* root : program.graph_functions()) {
-    enter(root);
-    while (!path.empty()) {
-      if (path.back().remaining.empty()) {
-        functions_.insert(path.back().function);
-        path.pop_back();
-        continue;
-      }
-      const Call& call = path.back().remaining.front();
-      path.back().remaining = path.back().remaining.drop_front();
-      sites_[{call.caller, call.site}].push_back(&call);
-      if (call.callee == nullptr) continue;
-      callers_[call.callee].push_back(&call);
-      if (program.origin(call.callee) == Origin::user) enter(call.callee);
+  enter(root);
+  while (!path.empty()) {
+    if (path.back().remaining.empty()) {
+      with_hosted_.insert(path.back().function);
+      path.pop_back();
+      continue;
     }
+    const Call& call = path.back().remaining.front();
+    path.back().remaining = path.back().remaining.drop_front();
+    sites_[{call.caller, call.site}].push_back(&call);
+    const bool is_followed = call.callee != nullptr && call.kind != Call::Kind::hosted;
+    if (is_followed && program.origin(call.callee) == Origin::user) enter(call.callee);
   }
 }
 

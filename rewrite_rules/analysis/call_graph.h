@@ -20,6 +20,7 @@ struct Call {
     destructor,  ///< An object's life ends.
     callback,    ///< The library function called at `site` calls it, or its address is taken.
     lambda,      ///< The lambda is written here.
+    hosted,      ///< The `host_call` at `site` runs it, as plain C++.
   };
   Kind kind;
   const clang::FunctionDecl* caller;
@@ -29,6 +30,8 @@ struct Call {
   clang::SourceLocation at;
 };
 
+class CallFinder;
+
 /// The functions that graph functions reach. Each is named by its `representative`.
 class CallGraph {
  public:
@@ -36,17 +39,24 @@ class CallGraph {
 
   /// The graph functions and all the user's code that they reach, callees first where there is no recursion.
   const llvm::SetVector<const clang::FunctionDecl*>& functions() const { return functions_; }
-  /// The calls of one of `functions()`, to any origin, in source order.
+  /// Those, and then the user's code that only `host_call` reaches, of which nothing matters but what it writes.
+  const llvm::SetVector<const clang::FunctionDecl*>& with_hosted() const { return with_hosted_; }
+  bool has_host_calls() const { return has_host_calls_; }
+  /// The calls of one of `with_hosted()`, to any origin, in source order.
   llvm::ArrayRef<Call> calls_in(const clang::FunctionDecl* function) const;
+  /// The calls from graph code, without the hosted ones.
   llvm::ArrayRef<const Call*> calls_to(const clang::FunctionDecl* function) const;
   /// The calls that one expression or declaration makes.
   llvm::SmallVector<const Call*, 2> calls_at(const clang::FunctionDecl* caller, const clang::Stmt* site) const;
 
  private:
+  void add_reached_from(const clang::FunctionDecl* root, const Program& program, CallFinder& finder);
+
   std::unordered_map<const clang::FunctionDecl*, std::vector<Call>> calls_;
   llvm::DenseMap<const clang::FunctionDecl*, std::vector<const Call*>> callers_;
   llvm::DenseMap<std::pair<const clang::FunctionDecl*, const clang::Stmt*>, llvm::SmallVector<const Call*, 2>> sites_;
-  llvm::SetVector<const clang::FunctionDecl*> functions_;
+  llvm::SetVector<const clang::FunctionDecl*> functions_, with_hosted_;
+  bool has_host_calls_ = false;
 };
 
 /// The function in whose body a lambda is written; null for other functions and for lambdas outside any.

@@ -89,6 +89,7 @@ constexpr Names kAccessors(
 /// They take a non-const reference only to hand it on.
 constexpr Names kForwarders("get begin end rbegin rend data size ref tie forward addressof as_const");
 constexpr Names kAssigners("operator= swap exchange");
+constexpr Names kVariableWriters("assign operator+= operator-= operator*= operator/=");
 /// Classes whose every method leaves the structure as it is.
 constexpr Names kFixedStructures("array pair tuple complex duration");
 constexpr Names kWriteFirstRange(
@@ -159,6 +160,8 @@ bool is_moved_tensor(const Expr* argument, const Program& program) {
 
 std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const std::string& name,
                                            const Program& program) {
+  const bool is_variable = api_class(program.context().getRecordType(method->getParent()), program) == "Variable";
+  if (is_variable && kVariableWriters.has(name)) return Part::state;
   if (method->isConst() || method->isStatic() || isa<CXXConversionDecl>(method) || kAccessors.has(name)) return {};
   const QualType type = method->getFunctionObjectParameterType();
   const llvm::StringRef owner = standard_class(type);
@@ -200,6 +203,18 @@ Behaviour behaviour_of(const FunctionDecl* callee, const Program& program) {
   return in_standard_library(callee) && (in_header || kPureCompiled.has(name)) ? Behaviour::pure : Behaviour::unknown;
 }
 
+bool makes_variable(const FunctionDecl* callee, const Program& program) {
+  const auto* constructor = dyn_cast<CXXConstructorDecl>(callee);
+  return constructor != nullptr && constructor->getNumParams() > 0 &&
+         api_class(constructor->getFunctionObjectParameterType(), program) == "Variable" &&
+         program.is_tensor(constructor->getParamDecl(0)->getType());
+}
+
+bool runs_host_function(const FunctionDecl* callee, const Program& program) {
+  return callee != nullptr && callee->getIdentifier() != nullptr &&
+         (callee->getName() == "host_call" || callee->getName() == "trace_time") && program.in_graph_api(callee);
+}
+
 llvm::SmallVector<WrittenOperand, 2> written_operands(const FunctionDecl* callee, const Operands& operands,
                                                       const Program& program) {
   llvm::SmallVector<WrittenOperand, 2> written;
@@ -216,6 +231,10 @@ llvm::SmallVector<WrittenOperand, 2> written_operands(const FunctionDecl* callee
   for (unsigned index = 0; index < operands.arguments.size(); ++index) {
     const Expr* argument = operands.arguments[index];
     if (!is_output_parameter(callee, index, program)) continue;
+    if (program.in_graph_api(callee) && api_class(argument->getType(), program) == "Generator") {
+      written.push_back({argument, Part::state});
+      continue;
+    }
     const bool whole = kAssigners.has(name) || is_number(argument->getType()) || program.is_tensor(argument->getType());
     written.push_back({argument, whole ? Part::whole : Part::shape});
   }
@@ -255,7 +274,9 @@ llvm::StringRef host_role(const FunctionDecl* callee, unsigned argument, const P
   if (argument == 0 && method != nullptr && (name == "operator[]" || name == "at")) return "the index of a container";
   if (program.origin(callee) == Origin::graph_api) {
     const bool becomes_tensor = isa<CXXConstructorDecl>(callee) && program.is_tensor(owner);
-    return becomes_tensor || name == "print" ? "" : "a shape, a length, an axis or another setting of an op";
+    return becomes_tensor || name == "print" || name == "host_call"
+               ? ""
+               : "a shape, a length, an axis or another setting of an op";
   }
   if (is_pure(callee)) return "an argument of a function whose body cannot be seen";
   if (name == "to_string") return "text";

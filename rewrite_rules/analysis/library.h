@@ -27,11 +27,18 @@ Behaviour behaviour_of(const clang::FunctionDecl* callee, const Program& program
 /// The unqualified name, with `sort` also for the call operator of `std::ranges::sort`.
 std::string library_name(const clang::FunctionDecl* callee);
 
+/// Whether it is the constructor of a `Variable` from a tensor.
+bool makes_variable(const clang::FunctionDecl* callee, const Program& program);
+
+/// Whether it is `host_call` or `trace_time`, whose first argument is no graph code.
+bool runs_host_function(const clang::FunctionDecl* callee, const Program& program);
+
 struct WrittenOperand {
   enum class Part : std::uint8_t {
     whole,     ///< It is assigned or swapped, so its type says what changes.
     shape,     ///< Its size or other host state changes.
     elements,  ///< What it holds or points to is assigned.
+    state,     ///< A `Variable` gets a new tensor, or a `Generator` draws.
   };
   const clang::Expr* operand;
   Part part;

@@ -60,7 +60,7 @@ Places::Places(const Program& program) : program_(program), indirection_(program
   do {
     changed_ = false;
     found_.clear();
-    for (const FunctionDecl* function : program.call_graph().functions()) learn_from(function);
+    for (const FunctionDecl* function : program.call_graph().with_hosted()) learn_from(function);
   } while (changed_);
 }
 
@@ -132,7 +132,7 @@ bool Places::is_set_elsewhere(Place place) const {
   if (place.declaration() == nullptr) return false;
   const VarDecl* variable = place.variable();
   if (variable == nullptr || variable->hasGlobalStorage() || isa<ParmVarDecl>(variable)) return true;
-  return !variable->isInitCapture() && !program_.call_graph().functions().contains(place.function());
+  return !variable->isInitCapture() && !program_.call_graph().with_hosted().contains(place.function());
 }
 
 PlaceSet Places::pointees(const PlaceSet& holders) const {
@@ -151,7 +151,7 @@ bool Places::outlives(Place place, const FunctionDecl* function) const {
   for (const FunctionDecl* outer = function; outer != nullptr; outer = enclosing_function(outer)) {
     if (outer == owner) return true;
   }
-  return owner == nullptr || (is_set_elsewhere(place) && !program_.call_graph().functions().contains(owner));
+  return owner == nullptr || (is_set_elsewhere(place) && !program_.call_graph().with_hosted().contains(owner));
 }
 
 PlaceSet Places::of(const Expr* expression, const FunctionDecl* function) {
@@ -308,6 +308,8 @@ PlaceSet Places::passed_as(Place place, const Call& call) {
         if (declaration->getLocation() == call.at) places.push_back({declaration, 0});
       }
     }
+  } else if (call.kind == Call::Kind::hosted && place.variable() == nullptr) {
+    places = of(cast<CallExpr>(call.site)->getArg(0), call.caller);
   } else if (call.kind == Call::Kind::callback && place.variable() != nullptr && !call.callee->isDefaulted()) {
     const auto* algorithm = dyn_cast<CallExpr>(call.site);
     const unsigned parameter = cast<ParmVarDecl>(place.variable())->getFunctionScopeIndex();

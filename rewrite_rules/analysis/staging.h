@@ -12,10 +12,12 @@ namespace graphlift {
 
 /// One function, as it runs when certain numbers come in staged.
 struct Activation {
-  /// A staged number where only a host value will do. Without a role, it is `to_vector`.
+  /// A staged number where only a host value will do. Without a number, it is `to_vector`.
   struct HostUse {
     llvm::StringRef role;
     Dependence number;
+    /// In place of a role, the library function that has no staged form.
+    const clang::FunctionDecl* callee = nullptr;
   };
   /// A read of a tensor that only some staged paths assigned.
   struct UnassignedRead {
@@ -42,6 +44,8 @@ struct Activation {
   llvm::MapVector<clang::SourceLocation, UnassignedRead> unassigned_reads;
   /// Changes of structure under staged control that the object outlives, with the condition.
   llvm::MapVector<const Write*, Dependence> staged_mutations;
+  /// The calls that make a `Variable`, with the tensor condition that can skip each, if any.
+  llvm::MapVector<const Call*, Dependence> creations;
 };
 
 /// Which numbers depend on tensors and what is under staged control, statement by statement and call by call.

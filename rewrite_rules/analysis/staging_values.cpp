@@ -1,6 +1,7 @@
 #include <clang/AST/ASTLambda.h>
 
 #include "analysis/library.h"
+#include "analysis/staged_functions.h"
 #include "analysis/staging_walk.h"
 #include "analysis/walk.h"
 
@@ -32,6 +33,10 @@ Dependence StagingWalk::evaluate(const Stmt* node) {
   for (const Call* call : program_.call_graph().calls_at(activation_.function, node)) {
     const bool runs = call->kind == Call::Kind::callback || call->kind == Call::Kind::destructor;
     if (runs && program_.origin(call->callee) == Origin::user) call_user(*call, {});
+    if (is_creation(*call, program_) && path_.reachable) {
+      const Region* control = staged_control();
+      activation_.creations[call] = control != nullptr ? control->staged : Dependence();
+    }
   }
   if (!isa<BinaryOperator, UnaryOperator>(node)) apply_writes(node);
   return expression != nullptr && !expression->getType().isNull() && is_number(expression->getType()) ? value
@@ -158,11 +163,20 @@ Dependence StagingWalk::call_library(const Call& call, llvm::ArrayRef<Dependence
     if (!arguments[index]) continue;
     if (const llvm::StringRef role = host_role(call.callee, index, program_); !role.empty()) {
       activation_.host_uses.insert({call.at, {role, arguments[index]}});
+    } else if (program_.origin(call.callee) == Origin::library && !takes_staged_numbers(call.callee)) {
+      if (!has_host_effect(call)) activation_.host_uses.insert({call.at, {"", arguments[index], call.callee}});
     } else if (index == 0 || name != "exchange") {
       result = result | arguments[index];
     }
   }
   return result;
+}
+
+bool StagingWalk::has_host_effect(const Call& call) const {
+  return behaviour_of(call.callee, program_) != Behaviour::pure ||
+         llvm::any_of(writes_.at(call.caller, call.site), [&](const Write* write) {
+           return write->kind == Write::Kind::structure && writes_.outlives(write->place, call.caller);
+         });
 }
 
 void StagingWalk::declare(const VarDecl* variable) {
@@ -207,7 +221,7 @@ void StagingWalk::apply_writes(const Stmt* site) {
       const VarDecl* variable = write->place.variable();
       if (variable != nullptr && is_number(variable->getType())) set({root, nullptr}, {.version = site, .staged = {}});
     }
-    const Region* control = write->kind == Write::Kind::structure ? staged_control() : nullptr;
+    const Region* control = write->kind == Write::Kind::structure && !write->is_creation() ? staged_control() : nullptr;
     if (control != nullptr && (write->place.depth > 0 || declared_.lookup(root) < control->first_variable)) {
       activation_.staged_mutations.insert({write, control->staged});
     }

@@ -69,6 +69,8 @@ class StagingWalk {
   Dependence evaluate_call(const clang::Expr* site);
   Dependence call_user(const Call& call, llvm::ArrayRef<Dependence> arguments);
   Dependence call_library(const Call& call, llvm::ArrayRef<Dependence> arguments);
+  /// Such a call is refused whatever its arguments are.
+  bool has_host_effect(const Call& call) const;
   void declare(const clang::VarDecl* variable);
   void assign(const clang::Expr* target, const clang::Stmt* site, Dependence value);
   void read_tensor(const clang::Expr* name);

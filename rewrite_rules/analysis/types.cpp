@@ -40,6 +40,11 @@ llvm::StringRef standard_class(QualType type) {
   return record != nullptr && in_standard_library(record) ? record->getName() : "";
 }
 
+llvm::StringRef api_class(QualType type, const Program& program) {
+  const CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
+  return record != nullptr && program.in_graph_api(record) ? record->getName() : "";
+}
+
 bool is_view(QualType type) {
   if (type->isPointerType()) return true;
   const llvm::StringRef name = standard_class(type);

@@ -13,6 +13,9 @@ bool is_number(clang::QualType type);
 /// The name of a class of the standard library, without template arguments. Empty for any other type.
 llvm::StringRef standard_class(clang::QualType type);
 
+/// The same for a class of GraphLift's.
+llvm::StringRef api_class(clang::QualType type, const Program& program);
+
 /// Whether a declaration is inside `std` or a namespace of its implementation, at any depth.
 bool in_standard_library(const clang::Decl* declaration);
 

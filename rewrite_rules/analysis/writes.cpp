@@ -1,5 +1,8 @@
 #include "analysis/writes.h"
 
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/StmtCXX.h>
+
 #include "analysis/library.h"
 #include "analysis/operands.h"
 #include "analysis/walk.h"
@@ -9,10 +12,26 @@ namespace {
 
 using namespace clang;
 
-Write::Kind kind_of_assignment(QualType type) {
+Write::Kind kind_of_assignment(QualType type, const Program& program) {
   const llvm::StringRef name = standard_class(type);
-  const bool on_host = is_view(type) || type->isMemberPointerType() || name == "basic_string" || name == "unique_ptr";
+  if (name == "optional") {
+    const auto* instance = cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+    return kind_of_assignment(instance->getTemplateArgs()[0].getAsType(), program);
+  }
+  const bool on_host = is_view(type) || type->isMemberPointerType() || name == "basic_string" || name == "unique_ptr" ||
+                       api_class(type, program) == "Variable";
   return on_host ? Write::Kind::structure : Write::Kind::value;
+}
+
+Write written_out(Write::Kind kind, const Expr* target, const FunctionDecl* function, const Stmt* site,
+                  SourceLocation at) {
+  return {.kind = kind,
+          .place = {},
+          .name = name_in(target),
+          .function = function,
+          .site = site,
+          .at = at,
+          .field = field_in(target)};
 }
 
 const Expr* assigned_by(const Stmt* node) {
@@ -57,6 +76,14 @@ const ValueDecl* name_in(const Expr* expression) {
   return field;
 }
 
+const FieldDecl* field_in(const Expr* expression) {
+  for (; expression != nullptr; expression = enclosing_object(expression)) {
+    expression = expression->IgnoreUnlessSpelledInSource()->IgnoreParenCasts();
+    if (const auto* member = dyn_cast<MemberExpr>(expression)) return dyn_cast<FieldDecl>(member->getMemberDecl());
+  }
+  return nullptr;
+}
+
 std::vector<const Call*> Write::calls() const {
   std::vector<const Call*> chain;
   for (const Write* step = this; step->inner != nullptr; step = step->inner) chain.push_back(step->call);
@@ -77,13 +104,17 @@ std::string Write::target() const {
   return (shown->isInStdNamespace() ? "'std::" : "'") + shown->getNameAsString() + "'";
 }
 
-Writes::Writes(const Program& program) : program_(program), places_(program) {
+Writes::Writes(const Program& program, Places& places, const Creations& creations)
+    : program_(program), places_(places), creations_(creations) {
   const CallGraph& graph = program.call_graph();
-  for (const FunctionDecl* function : graph.functions()) find_own(function);
+  for (const FunctionDecl* function : graph.with_hosted()) find_own(function);
+  if (graph.has_host_calls()) {
+    for (const FunctionDecl* function : graph.functions()) find_reads(function);
+  }
   // Callees come first, so only recursion needs more than one round.
   for (bool changed = true; changed;) {
     changed = false;
-    for (const FunctionDecl* function : graph.functions()) {
+    for (const FunctionDecl* function : graph.with_hosted()) {
       for (const Call& call : graph.calls_in(function)) changed |= take_from_callee(call);
     }
   }
@@ -103,7 +134,7 @@ std::vector<const Write*> Writes::escaping(Write::Kind kind) const {
   std::vector<const Write*> found;
   for (const FunctionDecl* function : program_.call_graph().functions()) {
     for (const Write& write : in(function)) {
-      if (write.kind != kind || !escapes(write)) continue;
+      if (write.kind != kind || write.is_creation() || !escapes(write)) continue;
       const Write* below = write.inner;
       while (below != nullptr && !escapes(*below)) below = below->inner;
       if (below == nullptr) found.push_back(&write);
@@ -116,8 +147,9 @@ void Writes::find_own(const FunctionDecl* function) {
   functions_.try_emplace(function);
   walk(function, [&](const Stmt* node, SourceLocation at) {
     if (const Expr* target = assigned_by(node)) {
-      add({kind_of_assignment(target->getType()), {}, name_in(target), function, node, at},
-          places_.of(target, function));
+      Write write = written_out(kind_of_assignment(target->getType(), program_), target, function, node, at);
+      write.stores_creation = write.kind == Write::Kind::structure && creations_.made_in(function, node);
+      add(write, places_.of(target, function));
     }
   });
   for (const Call& call : program_.call_graph().calls_in(function)) {
@@ -132,8 +164,11 @@ void Writes::find_own(const FunctionDecl* function) {
 void Writes::find_in_library_call(const Call& call) {
   const Operands operands(call.site);
   const auto add_write = [&](Write::Kind kind, const Expr* target, const PlaceSet& places) {
-    Write write{kind, {}, name_in(target), call.caller, call.site, call.at};
+    Write write = written_out(kind, target, call.caller, call.site, call.at);
     write.seen_below = is_graph_function(call.callee);
+    write.fills_holder = target == filled_holder(call.site, program_);
+    write.stores_creation =
+        (write.fills_holder || kind == Write::Kind::structure) && creations_.made_in(call.caller, call.site);
     add(write, places);
   };
   if (operands.object != nullptr && call.callee->getOverloadedOperator() == OO_Call &&
@@ -149,8 +184,35 @@ void Writes::find_in_library_call(const Call& call) {
     const bool after_arrow = !target->isGLValue() && target->getType()->isPointerType();
     const QualType type = after_arrow ? target->getType()->getPointeeType() : target->getType();
     // What a graph function in another source does to its argument is checked there.
-    const bool whole = part == WrittenOperand::Part::whole || is_graph_function(call.callee);
-    add_write(whole ? kind_of_assignment(type) : Write::Kind::structure, target, places_.of(target, call.caller));
+    Write::Kind kind = Write::Kind::value;
+    if (part == WrittenOperand::Part::state) {
+      kind = Write::Kind::state;
+    } else if (!is_graph_function(call.callee)) {
+      kind = part == WrittenOperand::Part::whole ? kind_of_assignment(type, program_) : Write::Kind::structure;
+    }
+    add_write(kind, target, places_.of(target, call.caller));
+  }
+}
+
+void Writes::find_reads(const FunctionDecl* function) {
+  const auto add_read = [&](const Expr* source, const Stmt* site, SourceLocation at) {
+    add(written_out(Write::Kind::read, source, function, site, at), places_.of(source, function));
+  };
+  walk(function, [&](const Stmt* node, SourceLocation at) {
+    if (const auto* load = dyn_cast<CastExpr>(node); load && load->getCastKind() == CK_LValueToRValue) {
+      add_read(load->getSubExpr(), node, at);
+    } else if (const auto* loop = dyn_cast<CXXForRangeStmt>(node)) {
+      add_read(loop->getRangeInit(), node, at);
+    }
+  });
+  for (const Call& call : program_.call_graph().calls_in(function)) {
+    if (call.kind != Call::Kind::written || call.callee == nullptr) continue;
+    if (program_.origin(call.callee) == Origin::user) continue;
+    const Operands operands(call.site);
+    if (operands.object != nullptr) add_read(operands.object, call.site, call.at);
+    for (const Expr* argument : operands.arguments.drop_front(runs_host_function(call.callee, program_) ? 1 : 0)) {
+      if (argument->isGLValue()) add_read(argument, call.site, call.at);
+    }
   }
 }
 
@@ -165,17 +227,19 @@ bool Writes::take_from_callee(const Call& call) {
     const bool on_own_object = inner.place.is_passed_to(call.callee) && inner.place.variable() == nullptr;
     const bool is_whole_object = is_generated_assignment(call.callee) || isa<CXXDestructorDecl>(call.callee);
     if (on_own_object && inner.place.depth == 1 && is_whole_object) continue;
-    const ValueDecl* passed = name_in(Places::operand_for(inner.place, call));
-    add({inner.kind,
-         {},
-         passed != nullptr ? passed : inner.name,
-         call.caller,
-         call.site,
-         call.at,
-         &call,
-         &inner,
-         inner.seen_below || owning_graph_function(call.callee) != nullptr},
-        places_.seen_by_caller(inner.place, call));
+    const bool is_hosted = call.kind == Call::Kind::hosted;
+    if (is_hosted && (inner.kind == Write::Kind::invoked || inner.kind == Write::Kind::read)) continue;
+    Write write = written_out(is_hosted ? Write::Kind::hosted : inner.kind, Places::operand_for(inner.place, call),
+                              call.caller, call.site, call.at);
+    if (write.name == nullptr) write.name = inner.name;
+    if (inner.field != nullptr) write.field = inner.field;
+    write.call = &call;
+    write.inner = &inner;
+    write.seen_below = inner.seen_below || owning_graph_function(call.callee) != nullptr;
+    write.once = inner.once;
+    write.fills_holder = inner.fills_holder && !is_hosted;
+    write.stores_creation = inner.stores_creation;
+    add(write, places_.seen_by_caller(inner.place, call));
   }
   taken_[&call] = end;
   return end != first;
@@ -184,13 +248,17 @@ bool Writes::take_from_callee(const Call& call) {
 void Writes::add(const Write& write, const PlaceSet& places) {
   OfFunction& known = functions_.at(write.function);
   for (const Place place : places) {
-    if (place.declaration() == nullptr) continue;
+    const bool is_temporary = place.declaration() == nullptr;
+    if (is_temporary && !write.fills_holder) continue;
     Write& added = known.all.emplace_back(write);
     added.place = place;
+    added.once = write.once || creations_.once_around(write.function, write.site) != nullptr;
+    if (is_temporary) continue;
     known.by_site[added.site].push_back(&added);
     if (place.function() == write.function && !place.is_passed_to(write.function)) continue;
     const ValueDecl* member = isa_and_nonnull<FieldDecl>(added.name) ? added.name : nullptr;
-    if (known.distinct.emplace(place, added.kind, member, added.seen_below).second) known.outward.push_back(&added);
+    const unsigned flags = added.seen_below | added.once << 1 | added.fills_holder << 2 | added.stores_creation << 3;
+    if (known.distinct.emplace(place, added.kind, member, added.field, flags).second) known.outward.push_back(&added);
   }
 }
 

@@ -6,6 +6,8 @@
 
 namespace graphlift {
 
+class Creations;
+class Places;
 class Staging;
 class Writes;
 
@@ -15,9 +17,12 @@ void run_checks(const Program& program, Refusals& refusals);
 void check_missing_return(const Program& program, Refusals& refusals);
 void check_hidden_side_effect(const Program& program, const Writes& writes, Refusals& refusals);
 void check_host_side_effect(const Program& program, const Writes& writes, Refusals& refusals);
+void check_host_call(const Program& program, const Writes& writes, Refusals& refusals);
 void check_opaque_call(const Program& program, const Writes& writes, Refusals& refusals);
 void check_host_mutation(const Staging& staging, Refusals& refusals);
 void check_host_use(const Staging& staging, Refusals& refusals);
+void check_variable_creation(const Program& program, const Creations& creations, Places& places, const Writes& writes,
+                             const Staging& staging, Refusals& refusals);
 void check_undefined_value(const Staging& staging, Refusals& refusals);
 void check_recursion(const Staging& staging, Refusals& refusals);
 void check_try_catch(const Program& program, Refusals& refusals);

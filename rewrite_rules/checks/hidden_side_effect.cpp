@@ -44,7 +44,7 @@ void check_hidden_side_effect(const Program& program, const Writes& writes, Refu
     if (owner == nullptr) continue;
     for (const Write& write : writes.in(function)) {
       if (write.kind != Write::Kind::value || write.call == nullptr || write.seen_below) continue;
-      if (!writes.outlives(write.place, owner) || is_named_at_call(write)) continue;
+      if (write.is_creation() || !writes.outlives(write.place, owner) || is_named_at_call(write)) continue;
       refusals.refuse_through(Refusal::hidden_write, function, write.calls(), write.innermost().at, write.target());
     }
   }

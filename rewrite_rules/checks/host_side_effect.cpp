@@ -4,6 +4,7 @@
 #include "analysis/walk.h"
 #include "analysis/writes.h"
 #include "checks/checks.h"
+#include "checks/fix_its.h"
 
 namespace graphlift {
 namespace {
@@ -45,13 +46,15 @@ const ValueDecl* standard_stream(const Stmt* node) {
 }  // namespace
 
 void check_host_side_effect(const Program& program, const Writes& writes, Refusals& refusals) {
+  FixIts fix_its(program);
   for (const FunctionDecl* function : program.call_graph().functions()) {
     for (const Call& call : program.call_graph().calls_in(function)) {
       // An object whose destructor has an effect is refused for its constructor.
       if (call.callee == nullptr || call.kind == Call::Kind::destructor) continue;
       if (program.origin(call.callee) == Origin::user) continue;
       if (const auto refusal = refusal_for(behaviour_of(call.callee, program))) {
-        refusals.refuse(*refusal, function, call.at, describe(call.callee));
+        refusals.refuse(*refusal, function, call.at, describe(call.callee), {},
+                        fix_its.print_instead(function, call.site));
       }
     }
     // A standard stream can also be reached in ways that are not followed, such as through its buffer.
@@ -67,8 +70,11 @@ void check_host_side_effect(const Program& program, const Writes& writes, Refusa
     });
   }
   for (const Write* write : writes.escaping(Write::Kind::structure)) {
-    refusals.refuse_through(refusal_for(*write), write->function, write->calls(), write->innermost().at,
-                            write->target());
+    // A chain of `<<` is one cause, however many lines it takes.
+    if (const auto* insertion = as_insertion(write->site); insertion && as_insertion(insertion->getArg(0))) continue;
+    const Write& cause = write->innermost();
+    refusals.refuse_through(refusal_for(*write), write->function, write->calls(), cause.at, write->target(), {},
+                            fix_its.print_instead(cause.function, cause.site));
   }
 }
 

@@ -15,8 +15,11 @@ void check_host_use(const Staging& staging, Refusals& refusals) {
         });
         if (passed_in && route.argument)
           notes.push_back({route.argument.source, "the argument depends on a tensor from here on"});
-        refusals.refuse_through(use.number ? Refusal::host_use : Refusal::host_elements, route.where, route.calls, at,
-                                use.role.str(), std::move(notes));
+        const Refusal refusal = use.callee   ? Refusal::host_function
+                                : use.number ? Refusal::host_use
+                                             : Refusal::host_elements;
+        refusals.refuse_through(refusal, route.where, route.calls, at,
+                                use.callee ? describe(use.callee) : use.role.str(), std::move(notes));
       }
     }
   }

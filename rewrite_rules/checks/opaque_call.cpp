@@ -12,6 +12,7 @@ llvm::SetVector<const FunctionDecl*> functions_not_vouched_for(const Program& pr
   llvm::SetVector<const FunctionDecl*> reached(program.graph_functions().begin(), program.graph_functions().end());
   for (std::size_t next = 0; next < reached.size(); ++next) {
     for (const Call& call : program.call_graph().calls_in(reached[next])) {
+      if (call.kind == Call::Kind::hosted) continue;
       if (program.call_graph().functions().contains(call.callee) && !is_pure(call.callee)) reached.insert(call.callee);
     }
   }

@@ -44,6 +44,8 @@ struct Error {
   std::string text;
   std::vector<Note> notes;
   std::set<SourceLocation> causes;
+  Fixes fixes;
+  bool from_rules;
 };
 
 /// Turns causes into errors, by following calls backwards to the graph functions.
@@ -58,7 +60,7 @@ class Placement {
     }
     if (place_on_callers(where, causes)) return;
     // Code that only looks unreachable from here is refused all the same, on its own line.
-    for (const Cause& cause : causes) add(where, {}, cause);
+    for (const Cause& cause : causes) add(where, cause.calls, cause);
   }
 
   std::vector<Error> take_errors() {
@@ -72,7 +74,7 @@ class Placement {
     std::erase_if(errors_, [&](const Error& error) {
       // A change that is refused on every path need not be refused for its condition too.
       if (error.id == id_of(Refusal::host_mutation)) return effects.contains(error.at);
-      return error.id == kUnsupported && refused.contains(error.graph_function->getLocation());
+      return error.from_rules && refused.contains(error.graph_function->getLocation());
     });
     llvm::sort(errors_, [&](const Error& a, const Error& b) {
       return a.at == b.at ? a.text < b.text : sources_.isBeforeInTranslationUnit(a.at, b.at);
@@ -94,7 +96,11 @@ class Placement {
           std::vector<const Call*> calls;
           for (const Call* step = call; step != nullptr; step = towards_cause.lookup(step->callee))
             calls.push_back(step);
-          for (const Cause& cause : causes) add(owner, calls, cause);
+          for (const Cause& cause : causes) {
+            std::vector<const Call*> all = calls;
+            llvm::append_range(all, cause.calls);
+            add(owner, all, cause);
+          }
           placed = true;
         } else {
           towards_cause.insert({call->caller, call});
@@ -110,6 +116,7 @@ class Placement {
       if (!error.text.empty()) return;
       error.text = cause.what + advice(cause);
       error.notes = cause.notes;
+      error.fixes = cause.fixes;
       return;
     }
     Error& error = error_at(owner, calls.front()->at, cause, "");
@@ -119,7 +126,7 @@ class Placement {
       if (step->kind == Call::Kind::lambda) continue;
       error.notes.push_back({step->at, describe(step->caller) + " calls " + describe(step->callee) + " here"});
     }
-    error.notes.push_back({cause.at, cause.what});
+    error.notes.push_back({cause.at, cause.what, cause.fixes});
     error.notes.insert(error.notes.end(), cause.notes.begin(), cause.notes.end());
   }
 
@@ -130,7 +137,7 @@ class Placement {
     const auto [file, offset] = sources_.getDecomposedLoc(at);
     const auto [entry, is_new] =
         index_.try_emplace({file, sources_.getLineNumber(file, offset), cause.id, subject}, errors_.size());
-    if (is_new) errors_.push_back({owner, cause.id, at, {}, {}, {}});
+    if (is_new) errors_.push_back({owner, cause.id, at, {}, {}, {}, {}, cause.from_rules});
     return errors_[entry->second];
   }
 
@@ -143,19 +150,19 @@ class Placement {
 }  // namespace
 
 void Refusals::refuse(Refusal refusal, const FunctionDecl* where, SourceLocation at, const std::string& subject,
-                      std::vector<Note> notes) {
-  refuse_through(refusal, where, {}, at, subject, std::move(notes));
+                      std::vector<Note> notes, Fixes fixes) {
+  refuse_through(refusal, where, {}, at, subject, std::move(notes), std::move(fixes));
 }
 
 void Refusals::refuse_through(Refusal refusal, const FunctionDecl* where, std::vector<const Call*> calls,
-                              SourceLocation at, const std::string& subject, std::vector<Note> notes) {
+                              SourceLocation at, const std::string& subject, std::vector<Note> notes, Fixes fixes) {
   const Wording& wording = kWordings.at(static_cast<std::size_t>(refusal));
   causes_[representative(where)].push_back({wording.id, at, fill(wording.what, subject), fill(wording.instead, subject),
-                                            std::move(notes), std::move(calls)});
+                                            std::move(notes), std::move(calls), std::move(fixes)});
 }
 
 void Refusals::unsupported(const FunctionDecl* where, SourceLocation at, std::string what, std::string instead) {
-  causes_[representative(where)].push_back({kUnsupported, at, std::move(what), std::move(instead), {}, {}});
+  causes_[representative(where)].push_back({kUnsupported, at, std::move(what), std::move(instead), {}, {}, {}, true});
 }
 
 bool Refusals::emit() const {
@@ -168,11 +175,12 @@ bool Refusals::emit() const {
   const unsigned error_id = diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0 [%1]");
   const unsigned note_id = diagnostics.getCustomDiagID(DiagnosticsEngine::Note, "%0");
   for (const Error& error : errors) {
-    diagnostics.Report(error.at, error_id) << error.text << error.id;
+    diagnostics.Report(error.at, error_id) << error.text << error.id << llvm::ArrayRef(error.fixes);
     std::set<std::pair<SourceLocation, llvm::StringRef>> said;
     for (const Note& note : error.notes) {
       const SourceLocation at = program_.sources().getFileLoc(note.at);
-      if (said.emplace(at, note.text).second) diagnostics.Report(at, note_id) << note.text;
+      if (said.emplace(at, note.text).second)
+        diagnostics.Report(at, note_id) << note.text << llvm::ArrayRef(note.fixes);
     }
   }
   return !errors.empty();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clang/AST/Decl.h>
+#include <clang/Basic/Diagnostic.h>
 #include <llvm/ADT/MapVector.h>
 
 #include <cstdint>
@@ -17,9 +18,12 @@ enum class Refusal : std::uint8_t {
 #undef GRAPHLIFT_REFUSAL
 };
 
+using Fixes = std::vector<clang::FixItHint>;
+
 struct Note {
   clang::SourceLocation at;
   std::string text;
+  Fixes fixes = {};
 };
 
 inline Note tensor_condition(clang::SourceLocation at) { return {at, "the condition depends on this tensor value"}; }
@@ -31,14 +35,15 @@ class Refusals {
 
   /// `where` is the function that `at` is in: a graph function, a helper that one reaches, or a lambda of either.
   void refuse(Refusal refusal, const clang::FunctionDecl* where, clang::SourceLocation at,
-              const std::string& subject = "", std::vector<Note> notes = {});
+              const std::string& subject = "", std::vector<Note> notes = {}, Fixes fixes = {});
 
-  /// For a cause that only some calls bring about. `calls` leads from `where` to the function that `at` is in, and
-  /// `where` is a graph function or a lambda of one.
+  /// For a cause that only some calls bring about. `calls` leads from `where` to the function that `at` is in.
   void refuse_through(Refusal refusal, const clang::FunctionDecl* where, std::vector<const Call*> calls,
-                      clang::SourceLocation at, const std::string& subject, std::vector<Note> notes = {});
+                      clang::SourceLocation at, const std::string& subject, std::vector<Note> notes = {},
+                      Fixes fixes = {});
 
-  /// Reads "`what`; `instead` [graph-unsupported]". A graph function that is refused for another reason gets none.
+  /// Reads "`what`; `instead` [graph-unsupported]". A graph function that is refused under another id gets none, since
+  /// the rules stumble over the same code, and over what follows from it.
   void unsupported(const clang::FunctionDecl* where, clang::SourceLocation at, std::string what, std::string instead);
 
   bool empty() const { return causes_.empty(); }
@@ -52,6 +57,8 @@ class Refusals {
     std::string what, instead;
     std::vector<Note> notes;
     std::vector<const Call*> calls;
+    Fixes fixes;
+    bool from_rules = false;
   };
 
  private:

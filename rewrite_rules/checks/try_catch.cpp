@@ -1,5 +1,6 @@
 #include <clang/AST/StmtCXX.h>
 
+#include "analysis/library.h"
 #include "analysis/walk.h"
 #include "checks/checks.h"
 
@@ -11,7 +12,11 @@ using Functions = llvm::SetVector<const FunctionDecl*>;
 
 bool is_tensor_code(const Stmt* node, const Program& program) {
   const auto* expression = dyn_cast<Expr>(node);
-  return expression != nullptr && !expression->getType().isNull() && program.is_tensor(expression->getType());
+  if (expression == nullptr || expression->getType().isNull()) return false;
+  if (const auto* call = dyn_cast<CallExpr>(node); call && runs_host_function(call->getDirectCallee(), program)) {
+    return call->getDirectCallee()->getName() == "host_call";
+  }
+  return program.is_tensor(expression->getType());
 }
 
 /// The functions that have tensor code, themselves or in a callee.

@@ -37,6 +37,8 @@ void show(std::ostream& out, const Tensor& x) { out << x; }
 [[graph::function]] void each_kind(const Tensor& x, std::vector<Tensor>& out) {
   std::cout << "x is " << x << '\n';  // refused: graph-host-side-effect
   // says: the stream 'std::cout' would be used once, while the graph is built, not on each call; use graph::print
+  std::cout << "one cause"  // refused: graph-host-side-effect
+            << " on two lines" << std::endl;
   LOG(x);              // refused: graph-host-side-effect
   show(std::cout, x);  // refused: graph-host-side-effect
   std::printf("x");    // refused: graph-host-side-effect

@@ -1,6 +1,8 @@
+import json
 import re
 
-from harness import REFUSED, ScratchTest
+from harness import GRAPHLIFT, REFUSED, ScratchTest
+from run_case import check_refuse
 
 PRELUDE = "#include <graph/graph.hpp>\nusing graph::Tensor;\n"
 FALLS_OFF = "(Tensor x) { if (x > 0) return x; }"
@@ -67,6 +69,53 @@ class Order(ScratchTest):
         self.write("a.cpp", REFUSED + "int broken = nowhere;\n")
         printed = self.graphlift("check", "a.cpp", status=1)
         self.assertEqual(errors(printed), [(6, "use of undeclared identifier 'nowhere'")])
+
+
+class FixIts(ScratchTest):
+    HEAD = (
+        PRELUDE + "#include <cstdio>\n#include <iostream>\n#include <optional>\n"
+        "std::optional<graph::Variable> v;\n#define SHOW(x) std::cout << x << '\\n'\n"
+    )
+
+    def fixed(self, statement, place="[[graph::function]] void f(Tensor x) {{\n{}\n}}"):
+        """The statement after its fix-its, which must leave no refusal of that kind. None if there are none."""
+        self.write("a.cpp", self.HEAD + place.format(statement))
+        printed = self.graphlift("check", "a.cpp", "--", "-fdiagnostics-parseable-fixits", status=1)
+        edits = re.findall(r'^fix-it:"a.cpp":{\d+:(\d+)-\d+:(\d+)}:(".*")$', printed, re.MULTILINE)
+        if not edits:
+            return None
+        [(begin, end, text)] = edits
+        self.assertIn(json.loads(text).strip(), printed.split("fix-it:")[0])
+        statement = statement[: int(begin) - 1] + json.loads(text) + statement[int(end) - 1 :]
+        self.write("a.cpp", f"// ignored: graph-unsupported\n{self.HEAD}{place.format(statement)}")
+        check_refuse(self.folder / "a.cpp", GRAPHLIFT, self.folder)
+        return statement
+
+    def test_variable_is_made_once(self):
+        self.assertEqual(self.fixed("const graph::Variable w(1);"), "static const graph::Variable w(1);")
+        self.assertEqual(self.fixed("v.emplace(x);"), "if (!v) v.emplace(x);")
+        self.assertEqual(self.fixed("v = graph::Variable(x);"), "if (!v) v = graph::Variable(x);")
+
+    def test_stream_becomes_print(self):
+        cases = [
+            ('std::cout << "x is " << x << " " << sum(x) << std::endl;', 'graph::print("x is", x, sum(x));'),
+            ('if (x) std::cout << 1 + 2 << " done\\n";', 'if (x) graph::print(1 + 2, "done");'),
+            ('std::puts("here");', 'graph::print("here");'),
+        ]
+        for before, after in cases:
+            self.assertEqual(self.fixed(before), after)
+
+    def test_note_carries_the_fix_for_a_helper(self):
+        place = "void helper() {{\n{}\n}}\n[[graph::function]] void f() {{ helper(); }}"
+        self.assertEqual(self.fixed('std::printf("here\\n");', place), 'graph::print("here");')
+
+    def test_none_where_the_text_would_differ(self):
+        for statement in ['std::cout << "x=" << x << "\\n";', "std::cout << true << '\\n';", "SHOW(x);"]:
+            self.assertIsNone(self.fixed(statement), statement)
+
+    def test_none_where_there_is_a_choice(self):
+        method = "struct S {{ [[graph::function]] void f() {{\n{}\n}} }};"
+        self.assertIsNone(self.fixed("graph::Variable w(1);", method))
 
 
 class LargeSources(ScratchTest):

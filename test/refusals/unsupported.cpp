@@ -31,8 +31,8 @@ void fence() { asm(""); }  // noted: the assembly
 [[graph::function]] Task suspends() { co_return; }  // refused: graph-unsupported
 // says: a coroutine cannot be staged
 
-// Another refusal is the one to mend first.
+// Another refusal does not hide it.
 [[graph::function]] Tensor refused_otherwise(const Tensor& x) {
-  fence();
+  fence();              // refused: graph-unsupported
   if (x > 0) return x;  // refused: graph-missing-return
 }
