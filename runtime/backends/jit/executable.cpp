@@ -55,6 +55,10 @@ class NativeExecutable final : public Executable {
   }
 
  private:
+#if defined(__clang__)
+  // UBSan would look for the callee's type in the bytes before its code, which are not mapped.
+  [[clang::no_sanitize("function")]]
+#endif
   bool run_into(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const {
     llvm::SmallVector<void*, 32> tensors;
     // The generated code only reads the inputs, but they share a table with the results.
