@@ -258,7 +258,7 @@ const CallFinder::Functions& CallFinder::named_by(const FunctionDecl* library_fu
   const bool is_generated = library_function->isDefaulted() || library_function->isImplicit();
   if (is_new && (library_function->isTemplateInstantiation() || is_generated)) {
     for (const Call& call : NamedCalls::in(library_function)) {
-      if (call.callee != nullptr) entry->second.insert(call.callee);
+      if (call.callee != nullptr) entry->second.set_union(targets_of(call));
     }
   }
   return entry->second;

@@ -4,6 +4,7 @@
 #include <clang/Basic/SourceLocation.h>
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace graphlift {
@@ -34,13 +35,33 @@ struct Fact {
 };
 
 /// The facts of one path, by slot. A slot that was never set holds an assigned host value.
-struct Path {
+/// Copies share a tree of facts, so a branch costs what it changes and not what the function has.
+class Path {
+ public:
   bool reachable = false;
-  std::vector<Fact> facts;
 
-  Fact get(unsigned slot) const { return slot < facts.size() ? facts[slot] : Fact(); }
-  Fact& operator[](unsigned slot);
+  Fact get(unsigned slot) const;
+  void set(unsigned slot, const Fact& fact);
+  /// The slots that either path has set since they parted.
+  std::vector<unsigned> differences(const Path& other) const;
   void merge(const Path& other, const void* merge_point, Dependence chooser);
+  void merge_slot(unsigned slot, const Fact& other, const void* merge_point, Dependence chooser);
+
+  struct Node;
+
+ private:
+  std::shared_ptr<const Node> root_;
+};
+
+/// Merges the paths that jump to one place. Each costs what it has changed since the one before.
+class Arrivals {
+ public:
+  void add(const Path& path, const void* merge_point, Dependence chooser);
+  const Path& merged() const { return merged_; }
+
+ private:
+  Path merged_, latest_;
+  bool was_staged_ = false;
 };
 
 }  // namespace graphlift

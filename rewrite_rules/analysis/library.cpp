@@ -85,9 +85,9 @@ constexpr Names kPureCompiled("to_chars from_chars rethrow_exception *_category 
 
 constexpr Names kAccessors(
     "operator[] operator* operator-> at front back top data get value begin end rbegin rend find lower_bound "
-    "upper_bound equal_range base");
+    "upper_bound equal_range base shared_from_this weak_from_this and_then transform");
 /// They take a non-const reference only to hand it on.
-constexpr Names kForwarders("get begin end rbegin rend data size ref tie forward addressof as_const");
+constexpr Names kForwarders("get begin end rbegin rend data size ref tie forward addressof as_const any_cast to_array");
 constexpr Names kAssigners("operator= swap exchange");
 constexpr Names kVariableWriters("assign operator+= operator-= operator*= operator/=");
 /// Classes whose every method leaves the structure as it is.
@@ -153,9 +153,11 @@ bool is_output_parameter(const FunctionDecl* callee, unsigned index, const Progr
   return spelled.getNonPackExpansionType()->isLValueReferenceType();
 }
 
-bool is_moved_tensor(const Expr* argument, const Program& program) {
+/// A tensor or a smart pointer after `std::move`. Other types do not say what is left.
+bool is_emptied(const Expr* argument, const Program& program) {
   const auto* call = dyn_cast<CallExpr>(argument->IgnoreParens());
-  return call != nullptr && call->isCallToStdMove() && program.is_tensor(call->getType());
+  return call != nullptr && call->isCallToStdMove() &&
+         (program.is_tensor(call->getType()) || standard_class(call->getType()).ends_with("_ptr"));
 }
 
 std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const std::string& name,
@@ -167,6 +169,9 @@ std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const st
   const llvm::StringRef owner = standard_class(type);
   const bool stands_for_elements = owner == "tuple" || owner == "pair" || owner.ends_with("it_reference");
   if (stands_for_elements && is_view(type)) return Part::elements;
+  const bool empties = owner == "optional" && method->getNumParams() == 1 &&
+                       standard_class(method->getParamDecl(0)->getType()) == "nullopt_t";
+  if (empties) return Part::shape;
   if (kAssigners.has(name) || program.is_tensor(type) || kFixedStructures.has(owner)) return Part::whole;
   if (owner == "valarray" && name != "resize") return Part::whole;
   if (method->getParent()->isEmpty()) return {};
@@ -224,7 +229,7 @@ llvm::SmallVector<WrittenOperand, 2> written_operands(const FunctionDecl* callee
     if (const auto part = written_part_of_object(method, name, program)) written.push_back({operands.object, *part});
   }
   for (const Expr* argument : operands.arguments) {
-    if (is_moved_tensor(argument, program)) written.push_back({argument, Part::whole});
+    if (is_emptied(argument, program)) written.push_back({argument, Part::whole});
   }
   if (kForwarders.has(name) || isa<CXXConstructorDecl>(callee) || operands.arguments.empty()) return written;
 

@@ -11,15 +11,50 @@ namespace {
 
 using namespace clang;
 
-/// Everything further away counts as this far, which keeps linked structures finite.
-constexpr unsigned kMaxDepth = 3;
-
 bool add(PlaceSet& set, const PlaceSet& more) {
   const std::size_t before = set.size();
   for (const Place place : more) {
     if (!llvm::is_contained(set, place)) set.push_back(place);
   }
   return set.size() != before;
+}
+
+/// A field of the user's that is itself a pointer, a reference or a view. Null for any other.
+const FieldDecl* as_pointer_member(const ValueDecl* member) {
+  const auto* field = dyn_cast_or_null<FieldDecl>(member);
+  if (field == nullptr || field->getParent()->isUnion() || in_standard_library(field)) return nullptr;
+  return field->getType()->isReferenceType() || is_view(field->getType()) ? field : nullptr;
+}
+
+/// The member that an lvalue of a pointer or view spells.
+const FieldDecl* pointer_member(const Expr* pointer) {
+  pointer = pointer->IgnoreParenImpCasts();
+  const auto* name = dyn_cast<DeclRefExpr>(pointer);
+  const auto* binding = name != nullptr ? dyn_cast<BindingDecl>(name->getDecl()) : nullptr;
+  const auto* member = dyn_cast_or_null<MemberExpr>(binding != nullptr ? binding->getBinding() : pointer);
+  if (member == nullptr || member->getMemberDecl()->getType()->isReferenceType()) return nullptr;
+  return as_pointer_member(member->getMemberDecl());
+}
+
+PlaceSet held_in(const FieldDecl* member, const PlaceSet& targets) {
+  PlaceSet marked;
+  for (Place target : targets) {
+    target.held_in = member;
+    add(marked, {target});
+  }
+  return marked;
+}
+
+/// An object that is no pointer itself keeps what its own members hold apart.
+PlaceSet stored_in(const ValueDecl* member, const PlaceSet& targets) {
+  const FieldDecl* pointer = as_pointer_member(member);
+  return pointer != nullptr ? held_in(pointer, targets) : targets;
+}
+
+PlaceSet through(const FieldDecl* member, PlaceSet targets) {
+  if (member == nullptr) return targets;
+  llvm::erase_if(targets, [&](Place target) { return target.held_in != nullptr && target.held_in != member; });
+  return held_in(nullptr, targets);
 }
 
 Place object_of(const FunctionDecl* method) { return {method, 1}; }
@@ -69,7 +104,7 @@ void Places::learn_from(const FunctionDecl* function) {
     for (const CXXCtorInitializer* member : constructor->inits()) {
       const FieldDecl* field = member->getAnyMember();
       if (field != nullptr && !indirection_.holds_pointers(field->getType())) continue;
-      store({object_of(function)}, of(member->getInit(), function));
+      store({object_of(function)}, stored_in(field, of(member->getInit(), function)));
     }
   }
   walk(function, [&](const Stmt* node, SourceLocation) { learn_from(node, function); });
@@ -90,7 +125,8 @@ void Places::learn_from(const Stmt* node, const FunctionDecl* function) {
     changed_ |= add(returned_[function], returned);
   } else if (const auto* assignment = dyn_cast<BinaryOperator>(node);
              assignment && assignment->getOpcode() == BO_Assign) {
-    store(of(assignment->getLHS(), function), of(assignment->getRHS(), function));
+    store(of(assignment->getLHS(), function),
+          stored_in(pointer_member(assignment->getLHS()), of(assignment->getRHS(), function)));
   }
 }
 
@@ -108,10 +144,13 @@ void Places::learn_from(const Call& call) {
     return;
   }
   for (const auto [written, part] : written_operands(call.callee, operands, program_)) {
-    if (part == WrittenOperand::Part::elements || !indirection_.holds_pointers(without_pointer(written->getType()))) {
-      continue;
+    const QualType type = written->isGLValue() ? written->getType() : without_pointer(written->getType());
+    if (part == WrittenOperand::Part::elements || !indirection_.holds_pointers(type)) continue;
+    store(of(written, call.caller), held_by_constructed(call.site, call.caller));
+    for (const Expr* argument : operands.arguments) {
+      store(of(written, call.caller),
+            stored_in(written->isGLValue() ? pointer_member(written) : nullptr, held_by(argument, call.caller)));
     }
-    for (const Expr* argument : operands.arguments) store(of(written, call.caller), held_by(argument, call.caller));
   }
 }
 
@@ -125,7 +164,7 @@ void Places::initialise(const VarDecl* variable, const FunctionDecl* function) {
 
 void Places::store(const PlaceSet& holders, const PlaceSet& targets) {
   if (targets.empty()) return;
-  for (const Place holder : holders) changed_ |= add(stored_[holder], targets);
+  for (const Place holder : holders) changed_ |= add(stored_[{holder.root, holder.depth}], targets);
 }
 
 bool Places::is_set_elsewhere(Place place) const {
@@ -135,11 +174,15 @@ bool Places::is_set_elsewhere(Place place) const {
   return !variable->isInitCapture() && !program_.call_graph().with_hosted().contains(place.function());
 }
 
-PlaceSet Places::pointees(const PlaceSet& holders) const {
+PlaceSet Places::pointees(const PlaceSet& holders, const FieldDecl* member) const {
   PlaceSet targets;
   for (const Place holder : holders) {
-    if (const auto found = stored_.find(holder); found != stored_.end()) add(targets, found->second);
-    if (is_set_elsewhere(holder)) add(targets, {{holder.root, std::min(holder.depth + 1, kMaxDepth)}});
+    const auto found = stored_.find({holder.root, holder.depth});
+    if (found != stored_.end()) add(targets, through(member, found->second));
+    if (!is_set_elsewhere(holder)) continue;
+    Place further{holder.root, holder.depth, holder.via};
+    if (further.depth < Place::kMaxDepth) further.via.at(further.depth++) = member;
+    add(targets, {further});
   }
   return targets;
 }
@@ -157,20 +200,25 @@ bool Places::outlives(Place place, const FunctionDecl* function) const {
 PlaceSet Places::of(const Expr* expression, const FunctionDecl* function) {
   if (const auto known = found_.find({expression, function}); known != found_.end()) return known->second;
   PlaceSet places = find(expression, function);
+  if (expression->isGLValue() || is_view(expression->getType())) places = held_in(nullptr, places);
   found_[{expression, function}] = places;
   return places;
 }
 
 PlaceSet Places::held_by(const Expr* expression, const FunctionDecl* function) {
+  const QualType type = expression->getType();
+  // A container copies what is in the list.
+  if (standard_class(type) == "initializer_list") return pointees(elements_of(expression, function));
   if (!expression->isGLValue()) return of(expression, function);
-  return indirection_.holds_pointers(expression->getType()) ? pointees(of(expression, function)) : PlaceSet();
+  if (!indirection_.holds_pointers(type)) return {};
+  return is_view(type) ? elements_of(expression, function) : pointees(of(expression, function));
 }
 
 PlaceSet Places::elements_of(const Expr* expression, const FunctionDecl* function) {
   // A base class may not be a view by name, so the type as written decides.
   const bool indirect = is_view(expression->getType()) || is_view(expression->IgnoreParenImpCasts()->getType());
   const PlaceSet places = of(expression, function);
-  return indirect && expression->isGLValue() ? pointees(places) : places;
+  return indirect && expression->isGLValue() ? held_in(nullptr, pointees(places, pointer_member(expression))) : places;
 }
 
 PlaceSet Places::find(const Expr* expression, const FunctionDecl* function) {
@@ -183,7 +231,8 @@ PlaceSet Places::find(const Expr* expression, const FunctionDecl* function) {
   if (const auto* member = dyn_cast<MemberExpr>(expression)) {
     if (isa<VarDecl>(member->getMemberDecl())) return of_name(member->getMemberDecl(), function);
     const PlaceSet object = of(member->getBase(), function);
-    return member->getMemberDecl()->getType()->isReferenceType() ? pointees(object) : object;
+    const ValueDecl* field = member->getMemberDecl();
+    return field->getType()->isReferenceType() ? pointees(object, as_pointer_member(field)) : object;
   }
   if (isa<MaterializeTemporaryExpr, CXXNewExpr>(expression)) {
     const auto* allocation = dyn_cast<CXXNewExpr>(expression);
@@ -192,6 +241,7 @@ PlaceSet Places::find(const Expr* expression, const FunctionDecl* function) {
     if (value != nullptr) store({{expression, 0}}, of(value, function));
     return {{expression, 0}};
   }
+  if (isa<CXXInheritedCtorInitExpr>(expression)) return held_by_constructed(expression, function);
   if (!isa<CallExpr, CXXConstructExpr>(expression)) return of_operator(expression, function);
   PlaceSet places;
   for (const Call* call : program_.call_graph().calls_at(function, expression)) {
@@ -230,12 +280,28 @@ PlaceSet Places::of_operator(const Expr* expression, const FunctionDecl* functio
   }
   // A lambda's body names what it captures, so the closure need not lead there.
   if (isa<LambdaExpr>(expression)) return {};
+  if (isa<InitListExpr, CXXParenListInitExpr>(expression)) return of_braces(expression, function);
   PlaceSet places;
   for (const Stmt* child : evaluated_children(expression, program_.context())) {
-    const auto* part = dyn_cast<Expr>(child);
-    if (part == nullptr) continue;
-    const bool read_only = part->isGLValue() && !indirection_.is_writable(part->getType());
-    if (!read_only || !isa<InitListExpr, CXXParenListInitExpr>(expression)) add(places, of(part, function));
+    if (const auto* part = dyn_cast<Expr>(child)) add(places, of(part, function));
+  }
+  return places;
+}
+
+PlaceSet Places::of_braces(const Expr* braces, const FunctionDecl* function) {
+  const auto* list = dyn_cast<InitListExpr>(braces);
+  const CXXRecordDecl* record =
+      list != nullptr && list->isTransparent() ? nullptr : braces->getType()->getAsCXXRecordDecl();
+  llvm::SmallVector<const FieldDecl*, 4> members(record != nullptr ? record->getNumBases() : 0, nullptr);
+  if (record != nullptr) {
+    llvm::copy_if(record->fields(), std::back_inserter(members),
+                  [](const FieldDecl* each) { return !each->isUnnamedBitField(); });
+  }
+  PlaceSet places;
+  for (const auto [index, child] : llvm::enumerate(evaluated_children(braces, program_.context()))) {
+    const auto* part = cast<Expr>(child);
+    if (part->isGLValue() && !indirection_.is_writable(part->getType())) continue;
+    add(places, stored_in(index < members.size() ? members[index] : nullptr, of(part, function)));
   }
   return places;
 }
@@ -266,9 +332,19 @@ PlaceSet Places::of_library_result(const Call& call) {
     }
     if (!places.empty()) return places;
   }
+  if (library_name(call.callee).ends_with("_shared")) {
+    for (const Expr* source : sources) store({{result, 0}}, held_by(source, call.caller));
+    store({{result, 0}}, held_by_constructed(result, call.caller));
+    return {{result, 0}};
+  }
   const bool borrows =
-      result->isGLValue() || (is_view(result->getType()) && !library_name(call.callee).ends_with("_shared") &&
-                              standard_class(result->getType()) != "function");
+      result->isGLValue() || (is_view(result->getType()) && standard_class(result->getType()) != "function");
+  // `std::copy` and its like give back a position in their output.
+  const auto written = written_operands(call.callee, operands, program_);
+  if (borrows && !on_object && !written.empty() && written.back().part == WrittenOperand::Part::elements) {
+    return elements_of(written.back().operand, call.caller);
+  }
+  if (!borrows) places = held_by_constructed(result, call.caller);
   for (const Expr* source : sources) {
     if (!borrows) {
       add(places, held_by(source, call.caller));
@@ -290,9 +366,9 @@ const Expr* Places::operand_for(Place place, const Call& call) {
 
 PlaceSet Places::seen_by_caller(Place place, const Call& call) {
   if (!place.is_passed_to(call.callee)) return place.function() == call.callee ? PlaceSet() : PlaceSet{place};
-  PlaceSet places = passed_as(place, call);
-  for (unsigned depth = 1; depth < place.depth; ++depth) places = pointees(places);
-  return places;
+  PlaceSet places = through(place.via[0], passed_as(place, call));
+  for (unsigned depth = 1; depth < place.depth; ++depth) places = pointees(places, place.via.at(depth));
+  return held_in(place.held_in, places);
 }
 
 PlaceSet Places::passed_as(Place place, const Call& call) {
@@ -310,12 +386,48 @@ PlaceSet Places::passed_as(Place place, const Call& call) {
     }
   } else if (call.kind == Call::Kind::hosted && place.variable() == nullptr) {
     places = of(cast<CallExpr>(call.site)->getArg(0), call.caller);
-  } else if (call.kind == Call::Kind::callback && place.variable() != nullptr && !call.callee->isDefaulted()) {
-    const auto* algorithm = dyn_cast<CallExpr>(call.site);
-    const unsigned parameter = cast<ParmVarDecl>(place.variable())->getFunctionScopeIndex();
-    if (const Expr* source = algorithm != nullptr ? handed_to_callback(algorithm, parameter) : nullptr) {
-      places = elements_of(source, call.caller);
-    }
+  } else if (call.kind == Call::Kind::callback && !call.callee->isDefaulted()) {
+    places = passed_to_callback(place, call);
+  }
+  return places;
+}
+
+PlaceSet Places::passed_to_callback(Place place, const Call& call) {
+  const llvm::ArrayRef<const Expr*> arguments = Operands(call.site).arguments;
+  const auto* parameter = cast_or_null<ParmVarDecl>(place.variable());
+  if (parameter == nullptr) {
+    // An algorithm calls its own copy of a function object.
+    const auto is_called = [&](const Expr* argument) {
+      return call.callee->getOverloadedOperator() == OO_Call &&
+             argument->getType()->getAsCXXRecordDecl() == call.callee->getParent();
+    };
+    const auto* object = llvm::find_if(arguments, is_called);
+    if (object == arguments.end()) return {};
+    store({{*object, 0}}, held_by(*object, call.caller));
+    return {{*object, 0}};
+  }
+  const unsigned index = parameter->getFunctionScopeIndex();
+  if (isa<CXXInheritedCtorInitExpr>(call.site)) return pointees({{call.caller->getParamDecl(index), 0}});
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(call.callee)) {
+    // `emplace` and its like forward their last arguments.
+    const std::size_t count = constructor->getNumParams();
+    const std::size_t position = index + (arguments.size() > count ? arguments.size() - count : 0);
+    if (position >= arguments.size()) return {};
+    const Expr* argument = arguments[position];
+    const QualType type = parameter->getType();
+    if (!is_same_or_derived(argument->getType(), type.getNonReferenceType(), program_.context())) return {};
+    return type->isReferenceType() ? of(argument, call.caller) : held_by(argument, call.caller);
+  }
+  const auto* algorithm = dyn_cast<CallExpr>(call.site);
+  const Expr* source = algorithm != nullptr ? handed_to_callback(algorithm, index) : nullptr;
+  return source != nullptr ? elements_of(source, call.caller) : PlaceSet();
+}
+
+PlaceSet Places::held_by_constructed(const Stmt* site, const FunctionDecl* function) {
+  PlaceSet places;
+  for (const Call* call : program_.call_graph().calls_at(function, site)) {
+    const bool constructs = call->kind == Call::Kind::callback && isa<CXXConstructorDecl>(call->callee);
+    if (constructs && program_.origin(call->callee) == Origin::user) add(places, of_result(*call));
   }
   return places;
 }

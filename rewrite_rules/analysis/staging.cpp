@@ -18,8 +18,7 @@ Staging::Staging(const Program& program, const Writes& writes) : program_(progra
   }
 }
 
-const Activation* Staging::activate(const clang::FunctionDecl* function,
-                                    std::vector<const clang::VarDecl*> staged_inputs) {
+const Activation* Staging::activate(const clang::FunctionDecl* function, std::vector<Key> staged_inputs) {
   std::vector<const Activation*>& known = by_function_[function];
   for (const Activation* activation : known) {
     if (activation->staged_inputs == staged_inputs) return activation;

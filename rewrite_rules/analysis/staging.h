@@ -10,6 +10,9 @@
 
 namespace graphlift {
 
+/// A variable, or a field of a variable or of `this`, for which its method stands.
+using Key = std::pair<const clang::Decl*, const clang::FieldDecl*>;
+
 /// One function, as it runs when certain numbers come in staged.
 struct Activation {
   /// A staged number where only a host value will do. Without a number, it is `to_vector`.
@@ -35,10 +38,14 @@ struct Activation {
   using Edge = std::pair<const Call*, const Activation*>;
 
   const clang::FunctionDecl* function = nullptr;
-  /// The parameters and captures that come in staged.
-  std::vector<const clang::VarDecl*> staged_inputs;
+  /// The parameters, their fields, the members and the captures that come in staged.
+  std::vector<Key> staged_inputs;
 
   Dependence result;
+  /// The staged fields of a returned object.
+  llvm::SmallSetVector<const clang::FieldDecl*, 2> result_fields;
+  /// What is staged at the end, of the numbers that the caller shares.
+  std::vector<Key> staged_outputs;
   llvm::MapVector<Edge, Entry> callees;
   llvm::MapVector<clang::SourceLocation, HostUse> host_uses;
   llvm::MapVector<clang::SourceLocation, UnassignedRead> unassigned_reads;
@@ -68,7 +75,7 @@ class Staging {
   std::vector<Route> routes_to(const Activation& target) const;
 
   /// Analyses a function on first use. Null past the limits that keep the analysis quick.
-  const Activation* activate(const clang::FunctionDecl* function, std::vector<const clang::VarDecl*> staged_inputs);
+  const Activation* activate(const clang::FunctionDecl* function, std::vector<Key> staged_inputs);
 
  private:
   struct Caller {

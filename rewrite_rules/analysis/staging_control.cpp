@@ -16,16 +16,22 @@ void StagingWalk::run() {
   path_.reachable = true;
   enter(Region::Kind::function);
   for (const ParmVarDecl* parameter : function->parameters()) declared_[parameter] = next_variable_++;
-  for (const VarDecl* input : activation_.staged_inputs) {
-    set({input, nullptr}, {.version = input, .staged = {input->getLocation()}});
+  for (const Key& input : activation_.staged_inputs) {
+    set(input, {.version = input.first, .staged = {input.first->getLocation()}});
   }
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
-    for (const CXXCtorInitializer* member : constructor->inits()) evaluate(member->getInit());
+    for (const CXXCtorInitializer* member : constructor->inits()) {
+      const Dependence value = evaluate(member->getInit());
+      const FieldDecl* field = member->getMember();
+      if (value && field != nullptr && !field->getType()->isReferenceType())
+        set_fields(function, {{field, value}}, member);
+    }
   }
   execute(function->getBody());
   const Dependence chooser = leave(function);
   if (returns_.size() > 1) activation_.result = activation_.result | chooser;
   activation_.result.mixed = false;
+  find_outputs();
 }
 
 void StagingWalk::execute(const Stmt* statement) {
@@ -57,6 +63,7 @@ void StagingWalk::execute(const Stmt* statement) {
     execute_loop({loop, loop->getInit(), loop->getLoopVarStmt(), loop->getCond(), nullptr, loop->getBody()});
   } else if (const auto* exit = dyn_cast<ReturnStmt>(statement)) {
     activation_.result = activation_.result | evaluate(exit->getRetValue());
+    for (const auto& [field, staged] : fields_of(exit->getRetValue())) activation_.result_fields.insert(field);
     returns_.insert(exit);
     jump(statement, Kind::function, Kind::function);
   } else if (isa<BreakStmt>(statement)) {
@@ -100,7 +107,7 @@ void StagingWalk::execute_switch(const SwitchStmt* choice) {
   const Dependence chooser = evaluate(choice->getCond());
   Region& region = enter(Region::Kind::choice, chooser, !chooser);
   region.entry = std::exchange(path_, {});
-  if (!covers_every_value(choice, program_.context())) region.arrivals = region.entry;
+  if (!covers_every_value(choice, program_.context())) region.arrivals.add(region.entry, choice, chooser);
   execute(choice->getBody());
   leave(choice);
 }
@@ -127,7 +134,7 @@ void StagingWalk::execute_loop(const Loop& loop) {
     Dependence carrier = trips.condition.mixed ? Dependence() : trips.condition;
     carrier.mixed = !trips.first_test_is_staged.value_or(false);
     path_ = entry;
-    for (const auto& [slot, carried] : trips.carried) path_[slot].merge(carried, &trips, carrier);
+    for (const auto& [slot, carried] : trips.carried) path_.merge_slot(slot, carried, &trips, carrier);
     const Path head = path_;
     region.staged = trips.exit;
     region.arrivals = {};
@@ -142,8 +149,11 @@ void StagingWalk::execute_loop(const Loop& loop) {
   }
   // What changes from trip to trip depends on the tensor that ends the loop.
   if (const Dependence chooser = leave(loop.statement) | trips.condition) {
-    for (Fact& each : path_.facts) {
-      if (each.version == &trips && !each.vague) each.staged = each.staged | Dependence{chooser.source};
+    for (const auto& [slot, carried] : trips.carried) {
+      Fact each = path_.get(slot);
+      if (each.version != &trips || each.vague) continue;
+      each.staged = each.staged | Dependence{chooser.source};
+      path_.set(slot, each);
     }
   }
 }
@@ -152,7 +162,10 @@ Path StagingWalk::execute_trip(const Loop& loop, Trips& trips) {
   const bool tests_last = isa<DoStmt>(loop.statement);
   const std::optional<bool> constant = constant_condition(loop.condition, program_.context());
   const Dependence repeats = trips.condition;
-  enter(Region::Kind::branch, repeats, !constant && (!repeats || repeats.mixed));
+  const unsigned loop_variables = regions_.back().first_variable;
+  Region& repeated = enter(Region::Kind::branch, repeats, !constant && (!repeats || repeats.mixed));
+  // With a host test the loop can be unrolled, and then its iterator is made anew for each trip.
+  if (repeats.mixed) repeated.first_variable = loop_variables;
   Path failed;
   if (!tests_last) failed = test(loop, trips);
   enter(Region::Kind::trip);
@@ -174,7 +187,8 @@ Path StagingWalk::test(const Loop& loop, Trips& trips) {
 
 bool StagingWalk::remember_carried(const Path& head, Trips& trips) const {
   bool learnt = false;
-  for (unsigned slot = 0; slot < path_.facts.size(); ++slot) {
+  if (!path_.reachable) return learnt;
+  for (const unsigned slot : path_.differences(head)) {
     const Fact now = path_.get(slot);
     if (now.version == head.get(slot).version) continue;
     const auto [known, is_new] = trips.carried.try_emplace(slot, now);
@@ -192,11 +206,22 @@ void StagingWalk::jump(const Stmt* statement, Region::Kind target, Region::Kind 
     if (region.kind == target || region.kind == alternative) {
       region.staged = region.staged | staged;
       region.host_can_skip = region.host_can_skip || host_can_skip;
-      region.arrivals.merge(path_, statement, region.staged);
+      region.arrivals.add(path_, statement, region.staged);
       break;
     }
     staged = staged | region.staged;
     host_can_skip = host_can_skip || region.host_can_skip;
+  }
+  path_ = {};
+}
+
+void StagingWalk::leave_by_throw() {
+  // A host condition may compare a depth among the arguments with a limit, and so end a recursion.
+  const auto is_host_number = [&](const ParmVarDecl* each) {
+    return is_number(each->getType()) && !fact({each, nullptr}).staged;
+  };
+  if (regions_.back().host_can_skip && llvm::any_of(activation_.function->parameters(), is_host_number)) {
+    regions_.front().host_can_skip = true;
   }
   path_ = {};
 }
@@ -207,7 +232,7 @@ StagingWalk::Region& StagingWalk::enter(Region::Kind kind, Dependence condition,
 
 Dependence StagingWalk::leave(const void* merge_point) {
   const Dependence chooser = regions_.back().staged;
-  path_.merge(regions_.back().arrivals, merge_point, chooser);
+  path_.merge(regions_.back().arrivals.merged(), merge_point, chooser);
   regions_.pop_back();
   return chooser;
 }

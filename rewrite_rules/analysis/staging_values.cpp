@@ -1,5 +1,3 @@
-#include <clang/AST/ASTLambda.h>
-
 #include "analysis/library.h"
 #include "analysis/staged_functions.h"
 #include "analysis/staging_walk.h"
@@ -10,13 +8,6 @@ namespace {
 
 using namespace clang;
 
-/// A reference to another variable has no facts of its own, as they would go stale when that one is written.
-bool has_own_value(const VarDecl* variable) {
-  if (!variable->getType()->isReferenceType() || isa<ParmVarDecl>(variable)) return true;
-  const auto* initialiser = dyn_cast_or_null<ExprWithCleanups>(variable->getInit());
-  return initialiser != nullptr && isa<MaterializeTemporaryExpr>(initialiser->getSubExpr());
-}
-
 bool is_default_constructed(const VarDecl* variable) {
   const Expr* initialiser = variable->getInit();
   const auto* construction =
@@ -24,12 +15,35 @@ bool is_default_constructed(const VarDecl* variable) {
   return construction != nullptr && construction->getNumArgs() == 0;
 }
 
+bool chooses_structure(const ConditionalOperator* choice) {
+  const QualType type = choice->getType();
+  const bool is_text = standard_class(type).starts_with("basic_string") ||
+                       (type->isArrayType() && type->getBaseElementTypeUnsafe()->isCharType());
+  const auto throws = [](const Expr* side) { return side->getType()->isVoidType(); };
+  return (is_text || type->isPointerType()) && !throws(choice->getTrueExpr()) && !throws(choice->getFalseExpr());
+}
+
+/// Whether it takes a pointer, an object's dynamic type or a library's own loop for this callee to run.
+bool host_picks_callee(const Call& call) {
+  if (call.kind != Call::Kind::written) return call.kind == Call::Kind::callback;
+  const auto* written = dyn_cast<CallExpr>(call.site);
+  if (written == nullptr) return false;
+  const FunctionDecl* named = written->getDirectCallee();
+  if (named == nullptr) return true;
+  const auto* method = dyn_cast<CXXMethodDecl>(named);
+  const Expr* object = Operands(written).object;
+  if (method == nullptr || !method->isVirtual() || object == nullptr) return false;
+  return representative(named) != call.callee || !isa<CXXThisExpr>(object->IgnoreParenImpCasts());
+}
+
 }  // namespace
 
 Dependence StagingWalk::evaluate(const Stmt* node) {
   if (node == nullptr || !path_.reachable) return {};
   const auto* expression = dyn_cast<Expr>(node);
-  const Dependence value = isa<CallExpr, CXXConstructExpr>(node) ? evaluate_call(expression) : evaluate_operator(node);
+  Changes changes;
+  const Dependence value =
+      isa<CallExpr, CXXConstructExpr>(node) ? evaluate_call(expression, changes) : evaluate_operator(node);
   for (const Call* call : program_.call_graph().calls_at(activation_.function, node)) {
     const bool runs = call->kind == Call::Kind::callback || call->kind == Call::Kind::destructor;
     if (runs && program_.origin(call->callee) == Origin::user) call_user(*call, {});
@@ -39,6 +53,9 @@ Dependence StagingWalk::evaluate(const Stmt* node) {
     }
   }
   if (!isa<BinaryOperator, UnaryOperator>(node)) apply_writes(node);
+  for (const auto& [key, staged] : changes) {
+    if (!fact(key).staged) set(key, {.version = node, .staged = staged});
+  }
   return expression != nullptr && !expression->getType().isNull() && is_number(expression->getType()) ? value
                                                                                                       : Dependence();
 }
@@ -50,6 +67,9 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
     const Dependence chooser = branch(
         choice->getCond(), choice, [&] { arms = evaluate(choice->getTrueExpr()); },
         [&] { arms = evaluate(choice->getFalseExpr()) | arms; });
+    if (chooser && !chooser.mixed && chooses_structure(choice)) {
+      activation_.host_uses.insert({choice->getQuestionLoc(), {"the choice between two pointers or texts", chooser}});
+    }
     return chooser | Dependence{arms.source, true};
   }
   if (const auto* declarations = dyn_cast<DeclStmt>(node)) {
@@ -65,7 +85,15 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
   }
 
   Dependence value;
-  for (const Stmt* child : evaluated_children(node, program_.context())) value = value | evaluate(child);
+  llvm::SmallVector<Dependence, 4> parts;
+  for (const Stmt* child : evaluated_children(node, program_.context()))
+    value = value | parts.emplace_back(evaluate(child));
+  if (isa<InitListExpr, CXXParenListInitExpr>(node)) make_from_parts(cast<Expr>(node), parts);
+  if (const auto* member = dyn_cast<MemberExpr>(node)) {
+    for (const auto& [field, staged] : fields_of(member->getBase())) {
+      if (field == member->getMemberDecl()) return staged;
+    }
+  }
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(node); element && value) {
     activation_.host_uses.insert({element->getExprLoc(), {"the index of an array", value}});
     return {};
@@ -75,7 +103,7 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
   if (unary != nullptr && unary->isIncrementDecrementOp()) assign(unary->getSubExpr(), unary, value);
   // This cast is how a tensor gets to a `const&` parameter, a const method or a `return`.
   if (conversion != nullptr && conversion->getCastKind() == CK_NoOp) read_tensor(conversion->getSubExpr());
-  if (isa<CXXThrowExpr>(node)) path_ = {};
+  if (isa<CXXThrowExpr>(node)) leave_by_throw();
   return value;
 }
 
@@ -91,6 +119,9 @@ Dependence StagingWalk::evaluate_binary(const BinaryOperator* binary) {
   const Dependence left = evaluate(binary->getLHS());
   if (!binary->isAssignmentOp()) evaluate_right();
   const Dependence value = binary->getOpcode() == BO_Assign || binary->isCommaOp() ? right : left | right;
+  if (value && binary->getType()->isPointerType() && !binary->isCommaOp()) {
+    activation_.host_uses.insert({binary->getOperatorLoc(), {"the offset of a pointer", value}});
+  }
   if (binary->isAssignmentOp()) assign(binary->getLHS(), binary, value);
   return value;
 }
@@ -107,7 +138,7 @@ Dependence StagingWalk::evaluate_range(const CXXForRangeStmt* loop) {
   return {};
 }
 
-Dependence StagingWalk::evaluate_call(const Expr* site) {
+Dependence StagingWalk::evaluate_call(const Expr* site, Changes& changes) {
   const Operands operands(site);
   if (const auto* call = dyn_cast<CallExpr>(site); call && !call->getDirectCallee()) evaluate(call->getCallee());
   evaluate(operands.object);
@@ -115,45 +146,49 @@ Dependence StagingWalk::evaluate_call(const Expr* site) {
   for (const Expr* argument : operands.arguments) arguments.push_back(evaluate(argument));
 
   Dependence result;
+  made_.erase(site);
   for (const Call* call : program_.call_graph().calls_at(activation_.function, site)) {
     if (call->kind != Call::Kind::written || call->callee == nullptr || !path_.reachable) continue;
     if (operands.object != nullptr && call->callee->getOverloadedOperator() != OO_Equal) read_tensor(operands.object);
-    const bool followed = program_.origin(call->callee) == Origin::user;
-    result = result | (followed ? call_user(*call, arguments) : call_library(*call, arguments));
-    if (call->callee->isNoReturn()) path_ = {};
+    if (program_.origin(call->callee) != Origin::user) {
+      result = result | call_library(*call, arguments, changes);
+    } else if (const Activation* callee = call_user(*call, arguments)) {
+      if (callee->result) result = {call->at};
+      if (!host_picks_callee(*call)) take_outputs(*call, *callee, changes);
+    }
+    if (call->callee->isNoReturn() && !host_picks_callee(*call)) path_ = {};
   }
   return result;
 }
 
-Dependence StagingWalk::call_user(const Call& call, llvm::ArrayRef<Dependence> arguments) {
-  std::vector<const VarDecl*> staged_inputs;
+const Activation* StagingWalk::call_user(const Call& call, llvm::ArrayRef<Dependence> arguments) {
+  std::vector<Key> staged_inputs;
   Activation::Entry entry;
-  const auto pass = [&](const VarDecl* input, Dependence value) {
-    if (!value || !is_number(input->getType())) return;
+  for (const auto& [input, value] : passed_to(call, arguments)) {
     staged_inputs.push_back(input);
     entry.argument = entry.argument | value;
-  };
-  for (const auto [parameter, value] : llvm::zip(call.callee->parameters(), arguments)) pass(parameter, value);
-  if (isLambdaCallOperator(call.callee)) {
-    for (const LambdaCapture& capture : cast<CXXMethodDecl>(call.callee)->getParent()->captures()) {
-      const auto* variable = capture.capturesVariable() ? dyn_cast<VarDecl>(capture.getCapturedVar()) : nullptr;
-      if (variable == nullptr) continue;
-      // A copy may be older than the variable's present value.
-      const bool is_current = capture.getCaptureKind() == LCK_ByRef || variable->getType().isConstQualified();
-      if (is_current) pass(variable, fact({variable, nullptr}).staged);
-    }
   }
   const Activation* callee = staging_.activate(call.callee, std::move(staged_inputs));
-  if (callee == nullptr) return {};
+  if (callee == nullptr) return nullptr;
   if (const Region* control = staged_control()) entry.condition = control->staged;
-  entry.host_can_skip = llvm::any_of(regions_, [](const Region& region) { return region.host_can_skip; });
+  entry.host_can_skip =
+      host_picks_callee(call) || llvm::any_of(regions_, [](const Region& region) { return region.host_can_skip; });
   activation_.callees[{&call, callee}] = entry;
-  return callee->result ? Dependence{call.at} : Dependence();
+  return callee;
 }
 
-Dependence StagingWalk::call_library(const Call& call, llvm::ArrayRef<Dependence> arguments) {
-  const Expr* object = Operands(call.site).object;
+Dependence StagingWalk::call_library(const Call& call, llvm::ArrayRef<Dependence> arguments, Changes& changes) {
+  const Operands operands(call.site);
+  const Expr* object = operands.object;
   const std::string name = library_name(call.callee);
+  if (arguments.size() == 2 && (name == "pair" || name == "make_pair"))
+    make_from_parts(cast<Expr>(call.site), arguments);
+  if (arguments.size() == 2 && (name == "swap" || name == "exchange")) {
+    for (const unsigned index : {0, 1}) {
+      const auto key = index == 0 || name == "swap" ? key_of(operands.arguments[index]) : std::nullopt;
+      if (key && arguments[1 - index]) changes.emplace_back(*key, arguments[1 - index]);
+    }
+  }
   if (object != nullptr && program_.in_graph_api(call.callee)) {
     if (name == "item" || name == "operator bool") return {call.at};
     if (name == "to_vector") activation_.host_uses.insert({call.at, {}});
@@ -185,7 +220,10 @@ void StagingWalk::declare(const VarDecl* variable) {
   if (!variable->hasLocalStorage() || !path_.reachable) return;
   declared_[variable] = next_variable_++;
   forget(variable, nullptr);
-  const bool is_empty = program_.is_tensor(variable->getType()) && is_default_constructed(variable);
+  if (has_own_value(variable)) set_fields(variable, fields_of(variable->getInit()), variable);
+  const bool can_be_empty =
+      program_.is_tensor(variable->getType()) || standard_class(variable->getType()) == "optional";
+  const bool is_empty = can_be_empty && is_default_constructed(variable);
   if (is_empty || (value && has_own_value(variable))) {
     set({variable, nullptr}, {variable, value, is_empty ? Fact::Assigned::no : Fact::Assigned::yes});
   }
@@ -205,9 +243,12 @@ void StagingWalk::read_tensor(const Expr* name) {
   if (variable == nullptr) return;
   const Key key{variable->getDecl(), nullptr};
   Fact known = fact(key);
-  if (known.assigned != Fact::Assigned::on_some_staged_paths) return;
-  activation_.unassigned_reads.insert({variable->getLocation(), {variable->getDecl(), known.staged}});
-  // The first read is enough to report.
+  if (known.assigned == Fact::Assigned::yes) return;
+  if (program_.is_tensor(variable->getType())) {
+    if (known.assigned == Fact::Assigned::no) return;
+    activation_.unassigned_reads.insert({variable->getLocation(), {variable->getDecl(), known.staged}});
+  }
+  // The first read is enough to report. What follows a look at an `optional` may run only when it is engaged.
   known.assigned = Fact::Assigned::yes;
   set(key, known);
 }
@@ -216,49 +257,26 @@ void StagingWalk::apply_writes(const Stmt* site) {
   if (!path_.reachable) return;
   for (const Write* write : writes_.at(activation_.function, site)) {
     const Decl* root = write->place.declaration();
-    if (write->kind == Write::Kind::value) {
-      forget(root, site);
-      const VarDecl* variable = write->place.variable();
-      if (variable != nullptr && is_number(variable->getType())) set({root, nullptr}, {.version = site, .staged = {}});
-    }
-    const Region* control = write->kind == Write::Kind::structure && !write->is_creation() ? staged_control() : nullptr;
-    if (control != nullptr && (write->place.depth > 0 || declared_.lookup(root) < control->first_variable)) {
+    const Region* control = staged_control();
+    if (control != nullptr && changes_structure(*write, *control) &&
+        (write->place.depth > 0 || declared_.lookup(root) < control->first_variable)) {
       activation_.staged_mutations.insert({write, control->staged});
     }
-  }
-}
-
-void StagingWalk::forget(const Decl* root, const Stmt* site) {
-  for (auto slot = slots_.lower_bound({root, nullptr}); slot != slots_.end() && slot->first.first == root; ++slot) {
-    path_[slot->second] = {.version = site, .staged = {}, .vague = site != nullptr && slot->first.second != nullptr};
-  }
-}
-
-std::optional<StagingWalk::Key> StagingWalk::key_of(const Expr* expression) const {
-  const FieldDecl* field = nullptr;
-  expression = expression->IgnoreParens();
-  if (const auto* member = dyn_cast<MemberExpr>(expression)) {
-    field = dyn_cast<FieldDecl>(member->getMemberDecl());
-    expression = member->getBase()->IgnoreParenImpCasts();
-    if (field == nullptr || field->getType()->isReferenceType()) return std::nullopt;
-    if (isa<CXXThisExpr>(expression) && !isLambdaCallOperator(activation_.function)) {
-      return Key{activation_.function, field};
+    const VarDecl* variable = write->place.variable();
+    const bool is_optional = variable != nullptr && standard_class(variable->getType()) == "optional";
+    if (write->kind == Write::Kind::value || is_optional) {
+      forget(root, site);
+      if (variable != nullptr && is_number(variable->getType())) set({root, nullptr}, {.version = site, .staged = {}});
     }
-    if (member->isArrow()) return std::nullopt;
   }
-  const auto* name = dyn_cast<DeclRefExpr>(expression);
-  const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-  if (variable == nullptr || !has_own_value(variable)) return std::nullopt;
-  return Key{variable->getCanonicalDecl(), field};
 }
 
-Fact StagingWalk::fact(Key key) const {
-  const auto slot = slots_.find(key);
-  return slot != slots_.end() ? path_.get(slot->second) : Fact();
-}
-
-void StagingWalk::set(Key key, const Fact& value) {
-  if (path_.reachable) path_[slots_.try_emplace(key, slots_.size()).first->second] = value;
+bool StagingWalk::changes_structure(const Write& write, const Region& control) const {
+  if (write.kind != Write::Kind::value) return write.kind == Write::Kind::structure && !write.is_creation();
+  // An `optional` that was declared empty, and that nothing has looked at since, becomes engaged.
+  const VarDecl* variable = write.place.variable();
+  return variable != nullptr && standard_class(variable->getType()) == "optional" && write.call == nullptr &&
+         !write.is_creation() && !control.staged.mixed && fact({variable, nullptr}).assigned == Fact::Assigned::no;
 }
 
 }  // namespace graphlift

@@ -13,8 +13,14 @@
 
 namespace graphlift {
 
+using StagedFields = llvm::SmallVector<std::pair<const clang::FieldDecl*, Dependence>, 2>;
+
+/// A reference to another variable has no facts of its own, as they would go stale when that one is written.
+bool has_own_value(const clang::VarDecl* variable);
+
 /// Follows one activation's statements in order, as the tracer will, and fills in what it finds.
-/// staging_control.cpp has the control flow, and staging_values.cpp the variables, expressions and calls.
+/// staging_control.cpp has the control flow, staging_values.cpp the expressions and calls, and staging_objects.cpp the
+/// variables and fields that they name and share.
 class StagingWalk {
  public:
   StagingWalk(const Program& program, const Writes& writes, Staging& staging, Activation& activation)
@@ -30,8 +36,10 @@ class StagingWalk {
     unsigned first_variable;
     Dependence staged;
     bool host_can_skip = false;
-    /// The paths that have jumped to its end; and for a `switch`, the path that jumps to its labels.
-    Path arrivals, entry;
+    /// The paths that have jumped to its end.
+    Arrivals arrivals;
+    /// For a `switch`, the path that jumps to its labels.
+    Path entry;
   };
   struct Loop {
     const clang::Stmt *statement, *init, *condition_variable;
@@ -45,6 +53,9 @@ class StagingWalk {
     std::optional<bool> first_test_is_staged;
   };
 
+  /// Numbers with why each is staged.
+  using Changes = llvm::SmallVector<std::pair<Key, Dependence>, 2>;
+
   void execute(const clang::Stmt* statement);
   void execute_if(const clang::IfStmt* branch);
   void execute_switch(const clang::SwitchStmt* choice);
@@ -57,6 +68,7 @@ class StagingWalk {
   Dependence branch(const clang::Expr* condition, const void* merge_point, llvm::function_ref<void()> if_true,
                     llvm::function_ref<void()> if_false);
   void jump(const clang::Stmt* statement, Region::Kind target, Region::Kind alternative);
+  void leave_by_throw();
   Region& enter(Region::Kind kind, Dependence condition = {}, bool host_can_skip = false);
   /// Closes the innermost region, merging the paths that jumped to its end.
   Dependence leave(const void* merge_point);
@@ -66,20 +78,30 @@ class StagingWalk {
   Dependence evaluate_operator(const clang::Stmt* node);
   Dependence evaluate_binary(const clang::BinaryOperator* binary);
   Dependence evaluate_range(const clang::CXXForRangeStmt* loop);
-  Dependence evaluate_call(const clang::Expr* site);
-  Dependence call_user(const Call& call, llvm::ArrayRef<Dependence> arguments);
-  Dependence call_library(const Call& call, llvm::ArrayRef<Dependence> arguments);
+  Dependence evaluate_call(const clang::Expr* site, Changes& changes);
+  /// Null past the limits of the analysis.
+  const Activation* call_user(const Call& call, llvm::ArrayRef<Dependence> arguments);
+  Dependence call_library(const Call& call, llvm::ArrayRef<Dependence> arguments, Changes& changes);
   /// Such a call is refused whatever its arguments are.
   bool has_host_effect(const Call& call) const;
   void declare(const clang::VarDecl* variable);
   void assign(const clang::Expr* target, const clang::Stmt* site, Dependence value);
   void read_tensor(const clang::Expr* name);
   void apply_writes(const clang::Stmt* site);
-  void forget(const clang::Decl* root, const clang::Stmt* site);
+  bool changes_structure(const Write& write, const Region& control) const;
 
-  /// A variable, or a field of a variable or of `this`.
-  using Key = std::pair<const clang::Decl*, const clang::FieldDecl*>;
   std::optional<Key> key_of(const clang::Expr* expression) const;
+  /// The variable that an object is, or the method for `this`. Null for any other.
+  const clang::Decl* root_of(const clang::Expr* object) const;
+  /// For an object that has been evaluated.
+  StagedFields fields_of(const clang::Expr* object) const;
+  void make_from_parts(const clang::Expr* object, llvm::ArrayRef<Dependence> parts);
+  void set_fields(const clang::Decl* root, const StagedFields& fields, const void* version);
+  /// The staged numbers that a call passes, as the callee names them.
+  Changes passed_to(const Call& call, llvm::ArrayRef<Dependence> arguments) const;
+  void take_outputs(const Call& call, const Activation& callee, Changes& changes);
+  void find_outputs();
+  void forget(const clang::Decl* root, const clang::Stmt* site);
   Fact fact(Key key) const;
   void set(Key key, const Fact& value);
 
@@ -92,6 +114,8 @@ class StagingWalk {
   std::deque<Region> regions_;
   std::map<const clang::Stmt*, Trips> trips_;
   std::map<Key, unsigned> slots_;
+  /// The staged fields of the objects that braces and calls have made.
+  llvm::DenseMap<const clang::Expr*, StagedFields> made_;
   llvm::DenseMap<const clang::Decl*, unsigned> declared_;
   unsigned next_variable_ = 1;
   llvm::SmallPtrSet<const clang::Stmt*, 4> returns_;

@@ -10,9 +10,8 @@ void check_host_use(const Staging& staging, Refusals& refusals) {
       for (const auto& [at, use] : activation.host_uses) {
         std::vector<Note> notes;
         if (use.number) notes.push_back({use.number.source, "the number depends on a tensor from here on"});
-        const bool passed_in = llvm::any_of(activation.staged_inputs, [&](const clang::VarDecl* input) {
-          return input->getLocation() == use.number.source;
-        });
+        const bool passed_in = llvm::any_of(activation.staged_inputs,
+                                            [&](Key input) { return input.first->getLocation() == use.number.source; });
         if (passed_in && route.argument)
           notes.push_back({route.argument.source, "the argument depends on a tensor from here on"});
         const Refusal refusal = use.callee   ? Refusal::host_function

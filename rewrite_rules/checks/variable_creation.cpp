@@ -69,6 +69,8 @@ class EveryCall {
   }
 
   bool dies(const Write& write) const {
+    // What `new` and `make_shared` make lives as long as some pointer to it, which may be a lasting one.
+    if (const auto* made = write.place.root.dyn_cast<const Expr*>()) return isa<MaterializeTemporaryExpr>(made);
     const FunctionDecl* owner = owning_graph_function(write.function);
     return !writes_.outlives(write.place, owner != nullptr ? owner : write.function);
   }

@@ -59,3 +59,15 @@ void append_positive(std::vector<Tensor>& to, const Tensor& x) {
   kept.push_back(x);
   return stack(kept);
 }
+
+[[graph::function]] void engages(const Tensor& x, bool given) {
+  std::optional<Tensor> found, full = x, maybe, first;
+  if (x > 0) found = x;  // refused: graph-host-mutation
+  if (x > 0) full = -x;
+  if (x > 0) full = std::nullopt;  // refused: graph-host-mutation
+  if (given) maybe = x;
+  if (given && x > 0) maybe = -x;
+  for (const Tensor& row : x) {
+    if (!first || row > *first) first = row;
+  }
+}

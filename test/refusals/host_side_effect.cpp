@@ -24,6 +24,7 @@ std::atomic<int> hits;
 std::mutex mutex;
 std::mt19937 engine;
 const Tensor* latest;
+std::unique_ptr<Tensor> owned;
 
 #define LOG(x) std::cerr << (x) << std::endl
 
@@ -64,13 +65,14 @@ void show(std::ostream& out, const Tensor& x) { out << x; }
   graph::run_eagerly(true);  // refused: graph-host-side-effect
   history.clear();           // refused: graph-host-side-effect
   // says: 'history' outlives the call, and would be changed once
-  log_text += "x";          // refused: graph-host-side-effect
-  log_text = "x";           // refused: graph-host-side-effect
-  latest = &x;              // refused: graph-host-side-effect
-  remember(x);              // refused: graph-host-side-effect
-  append(out, x);           // refused: graph-host-side-effect
-  if (x > 0) out.clear();   // refused: graph-host-side-effect
-  if (x > 1) std::exit(1);  // refused: graph-host-side-effect
+  log_text += "x";                // refused: graph-host-side-effect
+  log_text = "x";                 // refused: graph-host-side-effect
+  latest = &x;                    // refused: graph-host-side-effect
+  auto taken = std::move(owned);  // refused: graph-host-side-effect
+  remember(x);                    // refused: graph-host-side-effect
+  append(out, x);                 // refused: graph-host-side-effect
+  if (x > 0) out.clear();         // refused: graph-host-side-effect
+  if (x > 1) std::exit(1);        // refused: graph-host-side-effect
   const auto grow = [&] {
     out.push_back(x);  // refused: graph-host-side-effect
   };

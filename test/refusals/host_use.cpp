@@ -35,7 +35,11 @@ struct Sizes {
   graph::print(layers[n]);  // refused: graph-host-use
   // says: is used as the index of a container
   const int table[] = {1, 2};
-  graph::print(table[n]);           // refused: graph-host-use
+  graph::print(table[n]);               // refused: graph-host-use
+  graph::print(*(table + n));           // refused: graph-host-use
+  graph::print(*(layers.begin() + n));  // refused: graph-host-use
+  graph::print(x > 0 ? "up" : "down");  // refused: graph-host-use
+  // says: is used as the choice between two pointers or texts
   const std::vector<int> sized(n);  // refused: graph-host-use
   graph::print(std::to_string(n));  // refused: graph-host-use
   elsewhere(n);                     // refused: graph-host-use

@@ -134,6 +134,17 @@ class LargeSources(ScratchTest):
         arms = " else ".join(f"if (x == {i}) y = {i};\n" for i in range(500))
         self.assertEqual(ids(self.refusals("", f"Tensor y;\n{arms}graph::print(y);")), ["graph-undefined-value"])
 
+    def test_long_else_if_of_many_variables(self):
+        numbers = "".join(f"int n{i} = 0;\n" for i in range(500))
+        arms = " else ".join(f"if (x == {i}) n{i} = 1;\n" for i in range(500))
+        printed = self.refusals("", f"{numbers}{arms}graph::eye(n0);\ngraph::eye(n499);")
+        self.assertEqual(ids(printed), ["graph-host-use"] * 2)
+
+    def test_many_early_returns(self):
+        exits = "".join(f"int m{i} = x.item<int>();\nif (m{i} == {i}) return;\nn = {i};\n" for i in range(500))
+        printed = self.refusals(f"void h(Tensor x, int& n) {{\n{exits}}}", "int n = 0;\nh(x, n);\ngraph::eye(n);")
+        self.assertEqual(ids(printed), ["graph-host-use"])
+
     def test_nested_loops(self):
         loops = "".join(f"for (int i{i} = 0; i{i} < x; ++i{i}) " for i in range(30))
         self.assertEqual(ids(self.refusals("", f"int n = 0;\n{loops}++n;\ngraph::eye(n);")), ["graph-host-use"])

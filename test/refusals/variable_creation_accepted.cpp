@@ -49,6 +49,7 @@ struct Model {
   std::shared_ptr<Variable> shared;
   std::unique_ptr<Variable> unique;
   std::unique_ptr<Layer> head;
+  std::shared_ptr<Lazy> neck;
   std::optional<Dense> tail;
   std::vector<std::unique_ptr<Layer>> layers;
   Lazy block;
@@ -80,7 +81,11 @@ struct Model {
     if (!mean) build(x);
     build_once(x);
     if (!head) head = std::make_unique<Dense>(x);
-    if (!tail) tail.emplace(x);
+    if (!tail) {
+      tail.emplace(x);
+      neck = std::make_shared<Lazy>();
+    }
+    neck->forward(x);
     const auto make = [&] { h.emplace(x); };
     if (!h) make();
     static const Variable computed = [&] { return Variable(x); }();
