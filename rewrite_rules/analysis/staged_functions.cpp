@@ -64,17 +64,31 @@ std::optional<MathFunction> math_function(const FunctionDecl* callee) {
 }
 
 bool takes_staged_numbers(const FunctionDecl* callee) {
-  static const llvm::StringSet<> kFunctions{
-      "__builtin_expect", "accumulate", "addressof",     "as_const",  "clamp",       "exchange",
-      "forward",          "invoke",     "make_optional", "make_pair", "make_shared", "make_tuple",
-      "make_unique",      "max",        "min",           "move",      "swap",        "tie"};
-  static const llvm::StringSet<> kMethods{"emplace", "emplace_back", "fill", "operator=", "push_back", "reserve"};
+  static const llvm::StringSet<> kFunctions{"__builtin_expect",
+                                            "accumulate",
+                                            "addressof",
+                                            "as_const",
+                                            "clamp",
+                                            "exchange",
+                                            "forward",
+                                            "invoke",
+                                            "make_pair",
+                                            "make_shared",
+                                            "make_tuple",
+                                            "make_unique",
+                                            "max",
+                                            "min",
+                                            "move",
+                                            "swap",
+                                            "tie"};
+  static const llvm::StringSet<> kMethods{"emplace_back", "fill", "operator=", "push_back", "reserve"};
   static const llvm::StringSet<> kConstructors{"optional", "pair", "tuple", "vector"};
   const std::string name = library_name(callee);
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   if (method == nullptr) return math_function(callee) || kFunctions.contains(name);
   const llvm::StringRef owner = method->getParent()->getName();
   if (isa<CXXConstructorDecl>(method)) return kConstructors.contains(owner);
+  if (name == "emplace") return owner == "optional";
   if (name == "operator()") return owner == "function";
   return kMethods.contains(name) && owner != "basic_string";
 }

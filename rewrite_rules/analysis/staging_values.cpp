@@ -15,12 +15,12 @@ bool is_default_constructed(const VarDecl* variable) {
   return construction != nullptr && construction->getNumArgs() == 0;
 }
 
-bool chooses_structure(const ConditionalOperator* choice) {
+/// Texts are left out, since `print` can take a choice between two.
+bool chooses_pointer(const ConditionalOperator* choice) {
   const QualType type = choice->getType();
-  const bool is_text = standard_class(type).starts_with("basic_string") ||
-                       (type->isArrayType() && type->getBaseElementTypeUnsafe()->isCharType());
   const auto throws = [](const Expr* side) { return side->getType()->isVoidType(); };
-  return (is_text || type->isPointerType()) && !throws(choice->getTrueExpr()) && !throws(choice->getFalseExpr());
+  return type->isPointerType() && !type->getPointeeType()->isCharType() && !throws(choice->getTrueExpr()) &&
+         !throws(choice->getFalseExpr());
 }
 
 /// Whether it takes a pointer, an object's dynamic type or a library's own loop for this callee to run.
@@ -67,8 +67,8 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
     const Dependence chooser = branch(
         choice->getCond(), choice, [&] { arms = evaluate(choice->getTrueExpr()); },
         [&] { arms = evaluate(choice->getFalseExpr()) | arms; });
-    if (chooser && !chooser.mixed && chooses_structure(choice)) {
-      activation_.host_uses.insert({choice->getQuestionLoc(), {"the choice between two pointers or texts", chooser}});
+    if (chooser && !chooser.mixed && chooses_pointer(choice)) {
+      activation_.host_uses.insert({choice->getQuestionLoc(), {"the choice between two pointers", chooser}});
     }
     return chooser | Dependence{arms.source, true};
   }

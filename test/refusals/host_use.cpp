@@ -38,8 +38,8 @@ struct Sizes {
   graph::print(table[n]);               // refused: graph-host-use
   graph::print(*(table + n));           // refused: graph-host-use
   graph::print(*(layers.begin() + n));  // refused: graph-host-use
-  graph::print(x > 0 ? "up" : "down");  // refused: graph-host-use
-  // says: is used as the choice between two pointers or texts
+  graph::print(*(x > 0 ? table : &n));  // refused: graph-host-use
+  // says: is used as the choice between two pointers
   const std::vector<int> sized(n);  // refused: graph-host-use
   graph::print(std::to_string(n));  // refused: graph-host-use
   elsewhere(n);                     // refused: graph-host-use
@@ -90,6 +90,7 @@ void reset(int& n) { n = 2; }
   std::vector<int> numbers;
   numbers.push_back(n);
   graph::print(x[n], narrow(x, 0, n, 1), graph::tensor({n, n}), graph::full({2}, n), doubled(n), n);
+  graph::print(x > 0 ? "up" : "down");
   blank_twice(rows);
   BLANK(x.shape(0) + x.size() + x.ndim() + sizeof n);
   n = 3;
