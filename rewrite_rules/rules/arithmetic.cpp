@@ -38,22 +38,6 @@ Code assignment(Twin& twin, const BinaryOperator* e) {
   return {cat("gl_::at(", left, ") ", e->getOpcodeStr(), ' ', right_operand(twin, e, type))};
 }
 
-/// Whether the order of this operand and another can show.
-bool may_have_effects(const Twin& twin, const Expr* e) {
-  // A long sum leans to the left, and its top operator speaks for the rest.
-  if (const auto* binary = dyn_cast<BinaryOperator>(e->IgnoreParenImpCasts())) {
-    return binary->isAssignmentOp() || may_have_effects(twin, binary->getRHS()) ||
-           may_have_effects(twin, binary->getLHS());
-  }
-  bool found = false;
-  walk(e, twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
-    const auto* call = dyn_cast<CallExpr>(node);
-    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-    found = found || (callee != nullptr && twin.program.in_user_code(callee));
-  });
-  return found;
-}
-
 std::string in_order(BinaryOperatorKind op, const std::string& left, const std::string& right) {
   static const std::map<BinaryOperatorKind, const char*> kNames{
       {BO_Add, "add"},     {BO_Sub, "subtract"}, {BO_Mul, "multiply"},  {BO_Div, "divide"},   {BO_Rem, "remainder"},
@@ -85,6 +69,21 @@ Code on_numbers(Twin& twin, const BinaryOperator* e) {
 }
 
 }  // namespace
+
+bool may_have_effects(const Twin& twin, const Expr* e) {
+  // A long sum leans to the left, and its top operator speaks for the rest.
+  if (const auto* binary = dyn_cast<BinaryOperator>(e->IgnoreParenImpCasts())) {
+    return binary->isAssignmentOp() || may_have_effects(twin, binary->getRHS()) ||
+           may_have_effects(twin, binary->getLHS());
+  }
+  bool found = false;
+  walk(e, twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
+    const auto* call = dyn_cast<CallExpr>(node);
+    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+    found = found || (callee != nullptr && twin.program.in_user_code(callee));
+  });
+  return found;
+}
 
 Code unary_operator(Twin& twin, const UnaryOperator* e) {
   const Expr* operand = e->getSubExpr();

@@ -9,6 +9,9 @@
 
 namespace graphlift::rules {
 
+/// Whether the order of this operand and another can show.
+bool may_have_effects(const Twin& twin, const clang::Expr* e);
+
 Code unary_operator(Twin& twin, const clang::UnaryOperator* e);
 Code binary_operator(Twin& twin, const clang::BinaryOperator* e);
 

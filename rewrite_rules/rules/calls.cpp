@@ -1,10 +1,13 @@
 #include "rules/calls.h"
 
 #include "rules/functions.h"
+#include "rules/host_calls.h"
+#include "rules/indirect_calls.h"
 #include "rules/lambdas.h"
 #include "rules/library_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/outside_closures.h"
 #include "rules/staged_forms.h"
 #include "rules/types.h"
 #include "rules/variables.h"
@@ -25,23 +28,19 @@ CallParts take_apart(const CallExpr* e) {
   return parts;
 }
 
-std::string twin_argument(Twin& twin, const Expr* argument, QualType parameter) {
-  return is_held(role_of(twin.program, parameter)) ? held(twin, argument, parameter) : expression(twin, argument).text;
-}
-
 /// What to call, and the arguments that go before the written ones.
 std::string twin_callee(Twin& twin, const CallParts& parts, std::vector<std::string>& arguments) {
   const auto* method = dyn_cast<CXXMethodDecl>(parts.callee);
   if (method != nullptr && method->getParent()->isLambda()) {
-    // A closure without captures that was made outside has no state, and its body is as good as a function's.
-    if (method->getParent()->getDeclContext()->isFunctionOrMethod() || method->getParent()->capture_size() > 0) {
+    if (!is_outside_closure(twin.program, parts.object->getType())) {
       if (method->isFunctionTemplateSpecialization()) arguments.push_back(specialisation_tag(method));
       return expression(twin, parts.object).text;
     }
+    arguments = captured_objects(twin, method->getParent(), parts.object);
   } else if (parts.object != nullptr) {
     arguments.push_back(cat("gl_::lvalue(", accessed_object(twin, parts.object), ')'));
   }
-  return twin.unit.twin_name(parts.callee);
+  return is_dispatched(parts) ? virtual_dispatcher(twin, method) : twin.unit.twin_name(parts.callee);
 }
 
 Code twin_call(Twin& twin, const CallParts& parts) {
@@ -52,28 +51,29 @@ Code twin_call(Twin& twin, const CallParts& parts) {
   if (method != nullptr && method->getParent()->isLambda() && !isLambdaCallOperator(method)) {
     return twin.refuse(parts.call, "a lambda cannot be turned into a function pointer here", "call it directly");
   }
-  if (method != nullptr && method->isVirtual()) {
-    return twin.refuse(parts.call, "a virtual call cannot be staged", "call a function that is not virtual");
+  if (isa<CXXDestructorDecl>(callee)) {
+    return twin.refuse(parts.call, "an explicit call of a destructor cannot be staged", "let the object's block end");
   }
   std::vector<std::string> arguments;
   const std::string target = twin_callee(twin, parts, arguments);
-  for (std::size_t i = 0; i < parts.arguments.size(); ++i) {
+  for (unsigned i = 0; i < parts.arguments.size(); ++i) {
     // The `int` of a postfix operator is among the arguments too.
-    arguments.push_back(twin_argument(twin, parts.arguments[i], callee->getParamDecl(i)->getType()));
+    arguments.push_back(twin.unit.host_code.takes_unread(callee, i)
+                            ? unread_object(twin, parts.arguments[i])
+                            : twin_argument(twin, parts.arguments[i], callee->getParamDecl(i)->getType()));
   }
-  const QualType result = callee->getReturnType();
-  const Role role = role_of(twin.program, result);
-  const Code code{cat(target, '(', commas(arguments), ')'), is_staged_result(twin.program, result)};
-  if (result->isRValueReferenceType()) return {cat("::std::move(", code.text, ')')};
-  return role == Role::number || role == Role::carrier ? code : Code{plain(code)};
+  return twin_result(twin, cat(target, '(', commas(arguments), ')'), callee->getReturnType());
 }
 
 Code by_callee(Twin& twin, const CallParts& parts) {
+  if (is_host_call(twin.program, parts.call)) return host_call(twin, parts);
   if (std::optional<Code> code = staged_form(twin, parts)) return *code;
   const Origin origin = twin.program.origin(parts.callee);
-  const bool is_users = origin == Origin::user || (origin == Origin::opaque && is_graph_function(parts.callee));
-  if (is_users && representative(parts.callee)->isDefaulted()) {
-    return twin.refuse(parts.call, "a defaulted comparison cannot be staged", "compare the members");
+  const bool is_users =
+      origin == Origin::user || (origin == Origin::opaque && (is_graph_function(parts.callee) || is_dispatched(parts)));
+  if (is_users && representative(parts.callee)->isDefaulted() &&
+      parts.callee->getOverloadedOperator() != OO_EqualEqual) {
+    return twin.refuse(parts.call, "a defaulted ordering cannot be staged", "compare the members");
   }
   if (is_users) return twin_call(twin, parts);
   if (origin == Origin::opaque && !is_pure(parts.callee)) {
@@ -85,12 +85,28 @@ Code by_callee(Twin& twin, const CallParts& parts) {
 
 }  // namespace
 
+std::string twin_argument(Twin& twin, const Expr* argument, QualType parameter) {
+  return is_held(role_of(twin.program, parameter)) ? held(twin, argument, parameter) : expression(twin, argument).text;
+}
+
+std::string forwarded_argument(Twin& twin, const std::string& object, QualType parameter) {
+  const QualType value = parameter.getNonReferenceType();
+  if (parameter->isLValueReferenceType() && !value.isConstQualified()) return object;
+  const std::string name = value_type_name(twin, value);
+  if (is_held(role_of(twin.program, parameter))) return cat("gl_::hold<", name, ">(", object, ')');
+  return cat(parameter->isRValueReferenceType() ? "gl_::hold<" : "gl_::bound_to<", name, ">(", object, ").object");
+}
+
+Code twin_result(const Twin& twin, const std::string& call, QualType result) {
+  const Role role = role_of(twin.program, result);
+  const Code code{call, is_staged_result(twin.program, result)};
+  if (result->isRValueReferenceType()) return {cat("::std::move(", call, ')')};
+  return role == Role::number || role == Role::carrier ? code : Code{plain(code)};
+}
+
 Code call(Twin& twin, const CallExpr* e) {
   const CallParts parts = take_apart(e);
-  if (parts.callee == nullptr) {
-    return twin.refuse(e, "a call through a pointer cannot be staged",
-                       "call the function by name, or pass a lambda to a template");
-  }
+  if (parts.callee == nullptr) return on_own_line(twin, e, [&] { return pointer_call(twin, e); });
   if (!twin.program.in_user_code(parts.callee) && e->isPRValue()) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
   }

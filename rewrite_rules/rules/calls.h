@@ -21,4 +21,10 @@ struct CallParts {
 
 Code call(Twin& twin, const clang::CallExpr* e);
 
+std::string twin_argument(Twin& twin, const clang::Expr* argument, clang::QualType parameter);
+/// The same for an object that a library template would pass on, and that has not been converted yet.
+std::string forwarded_argument(Twin& twin, const std::string& object, clang::QualType parameter);
+/// The value of a call to a twin whose original returns `result`.
+Code twin_result(const Twin& twin, const std::string& call, clang::QualType result);
+
 }  // namespace graphlift::rules

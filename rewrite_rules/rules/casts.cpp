@@ -16,6 +16,14 @@ Code static_cast_to(Twin& twin, const CastExpr* e, const std::string& operand) {
   return {cat("static_cast<", type_name(twin, e->getType()), e->isGLValue() ? reference : "", ">(", operand, ')')};
 }
 
+/// For `Base::method()`, Clang leaves the object's `const` out of this step.
+Code to_base(Twin& twin, const CastExpr* e) {
+  const std::string operand = plain(twin, e->getSubExpr());
+  const QualType from = e->getSubExpr()->getType();
+  if (!from->isPointerType() || !from->getPointeeType().isConstQualified()) return static_cast_to(twin, e, operand);
+  return {cat("static_cast<", type_name(twin, e->getType()->getPointeeType().withConst()), "*>(", operand, ')')};
+}
+
 Code between_numbers(Twin& twin, const CastExpr* e) {
   const Expr* operand = e->getSubExpr();
   const bool is_staged_type =
@@ -37,7 +45,8 @@ Code between_numbers(Twin& twin, const CastExpr* e) {
 Code decayed(Twin& twin, const Expr* array) {
   const std::string text = expression(twin, array).text;
   // Library functions read text through such a pointer.
-  const bool is_buffer = array->getType()->getArrayElementTypeNoTypeQual()->isCharType() && !isa<StringLiteral, PredefinedExpr>(array->IgnoreParens());
+  const bool is_buffer = array->getType()->getArrayElementTypeNoTypeQual()->isCharType() &&
+                         !isa<StringLiteral, PredefinedExpr>(array->IgnoreParens());
   return {cat(is_buffer ? "(+gl_::synced(" : "(+", text, is_buffer ? "))" : ")")};
 }
 
@@ -79,22 +88,21 @@ Code conversion(Twin& twin, const CastExpr* e) {
     case CK_UserDefinedConversion:
       return unchanged(twin, e);
     case CK_ArrayToPointerDecay:
- return decayed(twin, operand);
+      return decayed(twin, operand);
     case CK_DerivedToBase:
     case CK_UncheckedDerivedToBase:
       // The compiler finds a library class's base by itself, and we may not be able to name it.
       if (isa<ImplicitCastExpr>(e) && !twin.program.in_user_code((*(e->path_end() - 1))->getType()->getAsTagDecl())) {
         return {plain(twin, operand)};
       }
-      [[fallthrough]];
+      return to_base(twin, e);
     case CK_NullToPointer:
     case CK_PointerToBoolean:
       return static_cast_to(twin, e, plain(twin, operand));
     case CK_ToVoid:
       return {cat("(void)(", discarded(twin, operand), ')')};
     case CK_FunctionToPointerDecay:
-      if (const auto* name = dyn_cast<DeclRefExpr>(operand->IgnoreParens())) return variable(twin, name);
-      break;
+      return {cat("(&", expression(twin, operand).text, ')')};
     default:
       break;
   }

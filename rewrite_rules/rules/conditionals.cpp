@@ -2,6 +2,7 @@
 
 #include "analysis/walk.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {

@@ -2,11 +2,14 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "rules/arithmetic.h"
 #include "rules/casts.h"
 #include "rules/conditionals.h"
+#include "rules/constructors.h"
 #include "rules/library_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -28,8 +31,12 @@ class Aggregate {
     if (std::optional<std::string> constant = constant_braces(initial)) {
       return {cat("gl_::Held<", name, ">(", name, *constant, ')'), true};
     }
+    return {cat("gl_::Held<", name, ">{gl_::parts", parts(type, initial), '}'), true};
+  }
+
+  std::string parts(QualType type, const Expr* initial) {
     add_members(type, initial);
-    return {cat("gl_::Held<", name, ">{gl_::parts", parts_, '}'), true};
+    return parts_;
   }
 
  private:
@@ -93,7 +100,7 @@ class Aggregate {
     if (initial != nullptr && isa<ImplicitValueInitExpr>(initial)) initial = nullptr;
     const auto* by_default = dyn_cast_or_null<CXXDefaultInitExpr>(initial);
     if (!type->isArrayType() || !in_class_) {
-      parts_ += ", " + (initial != nullptr ? held(twin_, initial, type) : default_value(twin_, type).text);
+      parts_ += ", " + member_value(twin_, type, initial);
       return;
     }
     const llvm::SaveAndRestore using_default(twin_.default_user,
@@ -114,11 +121,16 @@ class Aggregate {
              (record->hasInClassInitializer() || record->hasUserProvidedDefaultConstructor());
     };
     if (!require_copyable(twin, type, twin.place)) return {};
-    if (llvm::is_contained({"vector", "optional"}, std_name(type)) || type->isPointerType() ||
-        !any_part(twin.program, type, has_initialisers)) {
+    if (llvm::is_contained({"vector", "deque", "map", "unordered_map", "optional"}, std_name(type)) ||
+        !any_part(twin.program, type, {.pointers = false}, has_initialisers)) {
       return {cat("gl_::Held<", value_type_name(twin, type), ">()"), true};
     }
     if (type->isAggregateType()) return Aggregate(twin).build(type, nullptr);
+    if (const CXXRecordDecl* record = user_class(twin.program, type)) {
+      for (const CXXConstructorDecl* each : record->ctors()) {
+        if (each->getNumParams() == 0) return constructor_call(twin, each, {});
+      }
+    }
     return refuse_constructor(twin, type);
   }
 
@@ -167,8 +179,10 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
   const CXXConstructorDecl* constructor = e->getConstructor();
   const llvm::ArrayRef<const Expr*> arguments = written_arguments(e);
   if (constructor->isCopyOrMoveConstructor()) return converted(twin, arguments.front(), type);
-  if (twin.program.in_user_code(constructor) && (constructor->isUserProvided() || !arguments.empty())) {
-    return Aggregate::refuse_constructor(twin, type);
+  if (twin.program.in_user_code(constructor) && (constructor->isUserProvided() || !arguments.empty()) &&
+      !type->isArrayType()) {
+    if (!require_copyable(twin, type, twin.place)) return Code{};
+    return on_own_line(twin, e, [&] { return constructor_call(twin, constructor, {e->getArgs(), e->getNumArgs()}); });
   }
   if (arguments.empty()) return Aggregate::default_value(twin, type);
 
@@ -185,7 +199,8 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
                     held(twin, unwrapped(arguments[1]), part_types(twin.program, type).front()), ')'),
                 true};
   }
-  if (llvm::is_contained({"in_place_t", "piecewise_construct_t", "allocator_arg_t"}, std_name(first)))
+  if (!llvm::is_contained({"tuple", "pair", "optional"}, name) ||
+      llvm::is_contained({"in_place_t", "piecewise_construct_t", "allocator_arg_t"}, std_name(first)))
     return std::nullopt;
   const bool takes_parts = name != "optional" && arguments.size() == part_types(twin.program, type).size() &&
                            (arguments.size() > 1 || std_name(first) != "tuple");
@@ -216,6 +231,19 @@ llvm::ArrayRef<const Expr*> list_elements(const CXXStdInitializerListExpr* list)
   return {array->getInits(), array->getNumInits()};
 }
 
+std::string member_value(Twin& twin, QualType type, const Expr* initial) {
+  if (initial == nullptr) return Aggregate::default_value(twin, type).text;
+  if (!type->isReferenceType()) return held(twin, initial, type);
+  if (unwrapped(initial)->isPRValue()) {
+    twin.refuse(initial, "a reference member that is bound to a temporary cannot be staged", "bind it to a variable");
+  }
+  return cat("gl_::Referent<", type_name(twin, type.getNonReferenceType()), ">{", expression(twin, initial).text, '}');
+}
+
+std::string aggregate_parts(Twin& twin, QualType type, const Expr* initial) {
+  return Aggregate(twin).parts(type, initial);
+}
+
 std::string held_list(Twin& twin, const CXXStdInitializerListExpr* list) {
   const Expr* array = unwrapped(list->getSubExpr());
   return Aggregate(twin).build(array->getType(), array).text;
@@ -225,6 +253,18 @@ Code from_parts(Twin& twin, QualType type, llvm::ArrayRef<const Expr*> parts) {
   if (!require_copyable(twin, type, twin.place)) return {};
   const std::vector<QualType> types = part_types(twin.program, type);
   const std::string name = value_type_name(twin, type);
+  // A tuple's constructor takes references, and copies only when all its arguments have run.
+  const auto has_effects = [&](const Expr* part) {
+    return may_have_effects(twin, part) || part->HasSideEffects(twin.context, false);
+  };
+  if (std_name(type) != "vector" && !parts.empty() && llvm::any_of(parts.drop_front(), has_effects)) {
+    std::vector<std::string> references, arguments;
+    for (const Expr* part : parts) {
+      references.push_back(cat("const ", value_type_name(twin, part->getType()), '&'));
+      arguments.push_back(expression(twin, part).text);
+    }
+    return {cat("gl_::hold<", name, ">(::std::tuple<", commas(references), ">{", commas(arguments), "})"), true};
+  }
   if (parts.size() > kMaxStagedElements) {
     std::vector<std::string> known;
     for (const Expr* part : parts) known.push_back(library_argument(twin, part));

@@ -1,9 +1,11 @@
-// Methods of tuples, arrays, vectors, optionals, strings and shapes, and the assignment that the compiler writes for
+// Methods of tuples, containers, optionals, strings and shapes, and the assignment that the compiler writes for
 // the user's classes.
 #include "rules/constructions.h"
+#include "rules/constructors.h"
 #include "rules/library_calls.h"
 #include "rules/names.h"
 #include "rules/staged_forms.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 #include "rules/variables.h"
 
@@ -11,14 +13,6 @@ namespace graphlift::rules {
 namespace {
 
 using namespace clang;
-
-/// The object as the user wrote it, before its conversion to a base inside the library.
-const Expr* written_object(const Twin& twin, const Expr* object) {
-  const auto* cast = dyn_cast<ImplicitCastExpr>(object);
-  if (cast == nullptr || user_class(twin.program, cast->getType()) != nullptr) return object;
-  const bool is_to_base = cast->getCastKind() == CK_UncheckedDerivedToBase || cast->getCastKind() == CK_DerivedToBase;
-  return is_to_base || cast->getCastKind() == CK_NoOp ? written_object(twin, cast->getSubExpr()) : object;
-}
 
 std::optional<Code> tied_assignment(Twin& twin, const CallParts& parts) {
   const auto* tie = dyn_cast<CallExpr>(unwrapped(parts.object));
@@ -39,6 +33,7 @@ std::optional<Code> assignment(Twin& twin, const CallParts& parts, QualType type
   const auto* list = dyn_cast<CXXStdInitializerListExpr>(source);
   if (role_of(twin.program, type) == Role::host && (list != nullptr || source->getType()->isCharType()))
     return std::nullopt;
+  if (list != nullptr && std_name(type) != "vector") return std::nullopt;
   const std::string object = accessed_object(twin, parts.object);
   const std::string value = list != nullptr ? cat("gl_::hold<", value_type_name(twin, type), ">(",
                                                   from_parts(twin, type, list_elements(list)).text, ')')
@@ -65,12 +60,33 @@ std::optional<Code> access(Twin& twin, const CallParts& parts, QualType type) {
   return Code{name == "at" ? cat(container, ".at(", index, ')') : cat("gl_::element(", container, ", ", index, ')')};
 }
 
+/// A map's keys are known to the host, so finding one needs none of its values.
+std::optional<Code> lookup(Twin& twin, const CallParts& parts, QualType type) {
+  const StringRef name = callee_name(parts);
+  const auto is_users = [&](QualType part) { return user_class(twin.program, part) != nullptr; };
+  const bool is_subscript = parts.callee->getOverloadedOperator() == OO_Subscript &&
+                            !any_part(twin.program, type, {.pointers = false}, is_users);
+  if (!is_subscript && !llvm::is_contained({"size", "empty", "at", "contains", "count", "find", "end"}, name)) {
+    return std::nullopt;
+  }
+  const std::string map = accessed_object(twin, parts.object);
+  const std::string key = parts.arguments.empty() ? "" : library_argument(twin, parts.arguments.front(), true);
+  return Code{is_subscript ? cat("gl_::entry(", map, ", ", key, ')') : cat(map, '.', name, '(', key, ')')};
+}
+
 std::optional<Code> change(Twin& twin, const CallParts& parts, QualType type) {
   const StringRef name = callee_name(parts);
   const StringRef container = std_name(type);
   const auto object = [&] { return accessed_object(twin, parts.object); };
   if (container == "optional" && name == "reset") {
     return Code{cat("(void)(gl_::whole(", object(), ") = gl_::Held<", value_type_name(twin, type), ">())")};
+  }
+  if ((container == "optional" && name == "emplace") || (container == "vector" && name == "emplace_back")) {
+    const std::optional<std::string> value = emplaced(twin, parts.call, part_types(twin.program, type).front());
+    if (!value) return std::nullopt;
+    if (container == "vector") return Code{cat("gl_::push_back(", object(), ", ", *value, ')')};
+    return Code{cat("(gl_::whole(", object(), ") = gl_::Held<", value_type_name(twin, type), ">(gl_::parts, ", *value,
+                    ")).value()")};
   }
   if (container == "vector" && (name == "pop_back" || name == "clear"))
     return Code{cat("gl_::", name, '(', object(), ')')};
@@ -81,9 +97,7 @@ std::optional<Code> change(Twin& twin, const CallParts& parts, QualType type) {
   // Capacity changes nothing that a graph can show.
   if (name == "reserve") return Code{cat("((void)", object(), ", (void)(", expression(twin, argument).text, "))")};
   if (name == "swap") return Code{cat("gl_::swap(", object(), ", ", expression(twin, argument).text, ')')};
-  const bool converts = role_of(twin.program, element) != Role::carrier ||
-                        twin.context.hasSameUnqualifiedType(element, argument->getType());
-  if (name != "push_back" && name != "fill" && (name != "emplace_back" || !converts)) return std::nullopt;
+  if (name != "push_back" && name != "fill") return std::nullopt;
   const std::string target = object();
   return Code{cat(name == "fill" ? "gl_::fill(" : "gl_::push_back(", target, ", ", held(twin, argument, element), ')')};
 }
@@ -91,14 +105,14 @@ std::optional<Code> change(Twin& twin, const CallParts& parts, QualType type) {
 }  // namespace
 
 std::optional<Code> container_form(Twin& twin, const CallParts& parts) {
-  const QualType written = written_object(twin, parts.object)->getType();
-  const QualType type = written->isPointerType() ? written->getPointeeType() : written;
+  const QualType type = object_type(twin, parts);
   const Role role = role_of(twin.program, type);
   const bool is_users = user_class(twin.program, type) != nullptr;
-  if ((role != Role::carrier && role != Role::host) || (is_users && parts.callee->isUserProvided()))
+  const bool is_own = is_users && (parts.callee->isUserProvided() || parts.callee->getOverloadedOperator() != OO_Equal);
+  if ((role != Role::carrier && role != Role::host) || is_own || is_outside_closure(twin.program, type))
     return std::nullopt;
   if (parts.callee->getOverloadedOperator() == OO_Equal) return assignment(twin, parts, type);
-  if (is_users) return std::nullopt;
+  if (std_name(type).ends_with("map")) return lookup(twin, parts, type);
   if (std::optional<Code> code = access(twin, parts, type)) return code;
   return change(twin, parts, type);
 }

@@ -2,8 +2,11 @@
 
 #include "analysis/walk.h"
 #include "rules/constructions.h"
+#include "rules/host_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/statics.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 #include "rules/variables.h"
 #include "rules/walks.h"
@@ -39,6 +42,7 @@ std::string definition(Twin& twin, const VarDecl* variable) {
 
   if (type->isReferenceType()) {
     if (role_of(twin.program, referent) != Role::closure) require_walkable(twin, referent, variable->getLocation());
+    if (isa<DecompositionDecl>(variable)) require_fields(twin, referent, variable->getLocation());
     const char* reference = type->isLValueReferenceType() && !is_deduced ? "& " : "&& ";
     const bool keeps_const = type->isLValueReferenceType() && is_deduced && referent.isConstant(twin.context);
     return cat(spelt, keeps_const ? "& " : reference, declarator(variable), " = ",
@@ -50,34 +54,15 @@ std::string definition(Twin& twin, const VarDecl* variable) {
   return cat(spelt, "&& ", declarator(variable), " = ", held_variable(twin, variable), ".object;");
 }
 
-/// The twin has no way to the original's static, so it can only make one anew that would have the same value.
-bool is_same_on_every_call(const Twin& twin, const VarDecl* variable) {
-  if (is_constant(twin, variable)) return true;
-  const auto can_change = [](QualType part) {
-    const CXXRecordDecl* record = part->getAsCXXRecordDecl();
-    return record != nullptr && record->hasDefinition() && record->hasMutableFields();
-  };
-  if (!variable->getType().isConstant(twin.context) || any_part(twin.program, variable->getType(), can_change)) return false;
-  bool is_same = true;
-  walk(variable->getInit(), twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
-    const auto* name = dyn_cast<DeclRefExpr>(node);
-    const auto* read = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    if (read != nullptr) {
-      is_same = is_same && (is_constant(twin, read) || (read != variable && read->isStaticLocal() && is_same_on_every_call(twin, read)));
-    } else if (name != nullptr && !isa<EnumConstantDecl>(name->getDecl())) {
-      is_same = is_same && !twin.program.in_user_code(name->getDecl());
-    }
-    is_same = is_same && !isa<LambdaExpr, CXXThisExpr>(node);
-  });
-  return is_same;
-}
-
-std::string variable_declaration(Twin& twin, const VarDecl* variable) {
+std::string variable_declaration(Twin& twin, const DeclStmt* s, const VarDecl* variable) {
   twin.place = variable->getLocation();
   if (variable->isLocalExternDecl()) return "";
-  if (variable->isStaticLocal() && !is_same_on_every_call(twin, variable)) {
-    twin.refuse(twin.place, cat("the static local '", variable->getName(), "' cannot be staged"),
-                "move it to namespace scope, or pass it as an argument");
+  if (std::optional<std::string> text = variable->isStaticLocal() ? static_local(twin, s, variable) : std::nullopt) {
+    return *text;
+  }
+  if (const std::optional<unsigned> tensors = twin.unit.host_code.host_lambda(twin.function, variable)) {
+    twin.locals.insert(variable);
+    return cat("const auto ", variable->getName(), " = ", host_lambda(twin, variable, *tensors), ';');
   }
   std::vector<const ValueDecl*> declared{variable};
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable)) {
@@ -104,16 +89,18 @@ std::string local_type(Twin& twin, const TagDecl* tag) {
                type_name(twin, enumeration->getIntegerType()), " {};");
   }
   const auto* record = cast<CXXRecordDecl>(tag);
-  if (record->getNumBases() > 0) {
+  if (record->getNumBases() > 0 || record->isPolymorphic()) {
     return twin
-        .refuse(tag->getLocation(), "a local class with a base cannot be staged", "define it outside the function")
+        .refuse(tag->getLocation(), "a local class with a base or virtual functions cannot be staged",
+                "define it outside the function")
         .text;
   }
+  require_fields(twin, twin.context.getTagDeclType(record), tag->getLocation());
   std::string fields;
   for (const FieldDecl* each : record->fields())
     fields += cat(type_name(twin, each->getType()), ' ', each->getName(), "; ");
   return cat("struct ", name, " { ", fields,
-             "void gl_walk(gl_::Walker& gl_walker) const { const auto& gl_self = *this; ",
+             "void gl_walk(gl_::Walker& gl_walker) const { const gl_::Reach<> gl_reach; const auto& gl_self = *this; ",
              walk_statements(twin, record), "} };");
 }
 
@@ -122,15 +109,16 @@ std::string local_type(Twin& twin, const TagDecl* tag) {
 std::string introduce(Twin& twin, const ValueDecl* local) {
   twin.locals.insert(local);
   const QualType type = local->getType();
-  const bool can_be_joined = !type->isReferenceType() && !type->isPointerType() && local->getIdentifier() != nullptr &&
-                             any_part(twin.program, type, [&](QualType part) { return twin.program.is_tensor(part); });
+  const bool can_be_joined =
+      !type->isReferenceType() && local->getIdentifier() != nullptr &&
+      any_part(twin.program, type, {.pointers = false}, [&](QualType part) { return twin.program.is_tensor(part); });
   return can_be_joined ? cat(" gl_::name(", local_name(local), ", ", quoted(local->getName()), ");") : "";
 }
 
 std::string declarations(Twin& twin, const DeclStmt* s) {
   std::vector<std::string> parts;
   for (const Decl* declaration : s->decls()) {
-    if (const auto* variable = dyn_cast<VarDecl>(declaration)) parts.push_back(variable_declaration(twin, variable));
+    if (const auto* variable = dyn_cast<VarDecl>(declaration)) parts.push_back(variable_declaration(twin, s, variable));
     if (const auto* tag = dyn_cast<TagDecl>(declaration)) parts.push_back(local_type(twin, tag));
     // Aliases, `using` and assertions have done their work in the syntax tree.
   }

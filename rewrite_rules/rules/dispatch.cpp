@@ -4,8 +4,10 @@
 
 #include "analysis/call_graph.h"
 #include "rules/functions.h"
+#include "rules/instances.h"
 #include "rules/lines.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -19,101 +21,199 @@ struct Obstacle {
 };
 
 std::optional<Obstacle> obstacle(const Program& program, const FunctionDecl* function) {
-  constexpr const char* kWrap = "call it from a plain function that has the annotation";
-  if (function->getTemplateInstantiationPattern() != nullptr)
-    return Obstacle{"a template cannot be a graph function", kWrap};
   if (isa<CXXConstructorDecl, CXXDestructorDecl>(function)) {
     return Obstacle{"a constructor or destructor cannot be a graph function", "annotate a method that it calls"};
   }
-  if (function->isConstexprSpecified() || function->isConsteval()) {
+  if ((function->isConstexprSpecified() && !isLambdaCallOperator(function)) || function->isConsteval()) {
     return Obstacle{"a graph function cannot be 'constexpr'", "drop 'constexpr'"};
   }
   if (function->isVariadic()) return Obstacle{"a graph function cannot take '...'", "pass a vector"};
   if (!isa_and_nonnull<CompoundStmt>(function->getBody()) || function->isDefaulted()) {
-    return Obstacle{"a graph function needs a plain body in braces", kWrap};
+    return Obstacle{"a graph function needs a plain body in braces", "call it from a function that has the annotation"};
   }
-  const auto refers = [](QualType part) {
-    return part->isReferenceType() || part->isPointerType() || std_name(part) == "basic_string_view";
+  const auto shares = [](QualType part) {
+    return is_smart_pointer(part) || std_name(part) == "basic_string_view" ||
+           (part->isPointerType() && part->getPointeeType()->isCharType());
   };
-  if (any_part(program, function->getReturnType(), refers)) {
-    return Obstacle{"a graph function cannot return a reference, a pointer or a view", "return the value"};
+  if (any_part(program, function->getReturnType(), {.pointers = false}, shares)) {
+    return Obstacle{"a graph function cannot return a smart pointer or a view of text",
+                    "return a value or a plain pointer"};
   }
   return std::nullopt;
 }
 
-/// The lists that the dispatch and its `enter` are written from.
-struct Arguments {
-  void add(Twin& twin, const std::string& in_original, const std::string& name, StringRef shown, QualType type) {
-    passed.push_back(in_original);
-    parameters.push_back(cat(type_name(twin, type), "& ", name));
-    roots.push_back(cat('{', quoted(shown), ", ", name, '}'));
+std::string result_name(Twin& twin, const FunctionDecl* function) {
+  const QualType type = function->getReturnType();
+  return type->isReferenceType() ? type_name(twin, type) : value_type_name(twin, type);
+}
+
+/// Whether only twins can make this instantiation's arguments.
+bool takes_twins_closure(const Program& program, const FunctionDecl* function) {
+  return function->isTemplateInstantiation() && llvm::any_of(function->parameters(), [&](const ParmVarDecl* each) {
+           return role_of(program, each->getType().getNonReferenceType()) == Role::closure;
+         });
+}
+
+/// The member of `gl_twins` that names the arguments of one instantiation and calls its twin.
+class Entry {
+ public:
+  explicit Entry(Twin& owner) : twin_(owner), function_(owner.function) {}
+
+  std::string write(const std::string& instance) {
+    for (const auto& [variable, type] : implicit_parameters(function_)) {
+      const std::string name = variable != nullptr ? local_name(variable) : "gl_self";
+      add_root(name, variable != nullptr ? name : "this", type, variable);
+      for_twin_.push_back(name);
+    }
+    for (const ParmVarDecl* parameter : function_->parameters()) add_parameter(parameter);
+    twin_.place = function_->getLocation();
+    const std::string result = result_name(twin_, function_);
+    const SourceManager& sources = twin_.program.sources();
+    return cat(line_directive(sources, sources.getExpansionLoc(twin_.place), true), "static void has_entry(", instance,
+               "); static ", result, " enter(", instance, ", gl_::Function& gl_function", parameters_,
+               ") { return gl_::call<", result, ">(gl_function, {", commas(roots_),
+               "}, [&]() -> decltype(auto) { return ", twin_.unit.twin_name(function_), '(', commas(for_twin_),
+               "); }); }");
   }
 
-  std::vector<std::string> passed{"gl_function"}, parameters, roots, for_twin;
+ private:
+  /// `reference` is the variable, if the twin takes it by reference.
+  void add_root(const std::string& name, StringRef shown, QualType type, const ValueDecl* reference) {
+    const bool is_unread = reference != nullptr && twin_.unit.host_code.is_unread(function_, reference);
+    if (!is_unread) require_walkable(twin_, type, twin_.place);
+    parameters_ += cat(", ", type_name(twin_, type), "& ", name);
+    roots_.push_back(cat('{', quoted(shown), ", gl_::Object::", is_unread ? "unread(" : "of<gl_twins>(", name, ")}"));
+  }
+
+  void add_parameter(const ParmVarDecl* parameter) {
+    const std::string name = local_name(parameter);
+    const QualType type = parameter->getType();
+    twin_.place = parameter->getLocation();
+    add_root(name, parameter->getName(), type.getNonReferenceType(), type->isReferenceType() ? parameter : nullptr);
+    if (is_held(role_of(twin_.program, type))) {
+      for_twin_.push_back(cat("gl_::hold<", value_type_name(twin_, type), ">(", name, ')'));
+    } else {
+      for_twin_.push_back(type->isRValueReferenceType() ? cat("::std::move(", name, ')') : name);
+    }
+  }
+
+  Twin& twin_;
+  const FunctionDecl* function_;
+  std::string parameters_;
+  std::vector<std::string> roots_, for_twin_;
 };
 
-/// Returns false when an unnamed parameter cannot be given a name.
-bool add_parameter(Twin& twin, const ParmVarDecl* parameter, Arguments& arguments) {
-  const std::string name = local_name(parameter);
-  const QualType type = parameter->getType();
-  twin.place = parameter->getLocation();
-  require_walkable(twin, type.getNonReferenceType(), twin.place);
-  arguments.add(twin, name, name, parameter->getName(), type.getNonReferenceType());
-  if (is_held(role_of(twin.program, type))) {
-    arguments.for_twin.push_back(cat("gl_::hold<", value_type_name(twin, type), ">(", name, ')'));
-  } else {
-    arguments.for_twin.push_back(type->isRValueReferenceType() ? cat("::std::move(", name, ')') : name);
+/// The arguments as the original spells them. Nothing when an unnamed parameter cannot be given a name.
+std::optional<std::string> original_arguments(Unit& unit, const FunctionDecl* function) {
+  std::vector<std::string> names{"gl_function"};
+  for (const auto& [variable, type] : implicit_parameters(function)) {
+    names.push_back(variable != nullptr ? local_name(variable) : "*this");
   }
-  return parameter->getIdentifier() != nullptr || twin.unit.edits.insert(parameter->getLocation(), cat(' ', name, ' '));
+  for (const ParmVarDecl* parameter : pattern_of(function)->parameters()) {
+    const std::string name = local_name(parameter);
+    if (parameter->getName().empty() &&
+        !unit.edits.insert(parameter->getLocation(), cat(' ', name, ' '), Edits::Role::name)) {
+      return std::nullopt;
+    }
+    names.push_back(name + (parameter->isParameterPack() ? "..." : ""));
+  }
+  return commas(names);
+}
+
+/// The result type as the original spells it, for all the instantiations of one text.
+std::string original_result(Twin& twin, llvm::ArrayRef<const FunctionDecl*> instances, unsigned place) {
+  const FunctionDecl* pattern = pattern_of(instances.front());
+  const QualType declared = pattern->getDeclaredReturnType();
+  if (declared->isDependentType() && declared->getContainedDeducedType() == nullptr) {
+    return declared.getAsString(twin.context.getPrintingPolicy());
+  }
+  const auto is_later = [&](QualType part) {
+    const TagDecl* tag = part->getAsTagDecl();
+    return tag != nullptr && twin.program.in_user_code(tag) &&
+           twin.program.sources().isBeforeInTranslationUnit(pattern->getLocation(),
+                                                            tag->getCanonicalDecl()->getLocation());
+  };
+  llvm::StringSet<> results;
+  std::vector<std::string> cases;
+  bool can_spell = true, can_choose = true;
+  for (const FunctionDecl* each : instances) {
+    can_spell &= !any_part(twin.program, each->getReturnType().getNonReferenceType(), {.fields = false}, is_later);
+    results.insert(result_name(twin, each));
+    const std::optional<std::string> instance = instance_of(twin, each, place, false).in_twin;
+    can_choose &=
+        instance && llvm::none_of(each->parameters(), [&](const ParmVarDecl* parameter) {
+          return any_part(twin.program, parameter->getType().getNonReferenceType(), {.fields = false}, is_later);
+        });
+    cases.push_back(cat("gl_::Gives<", instance.value_or(""), ", ", result_name(twin, each), '>'));
+  }
+  if (can_spell && results.size() == 1) return results.begin()->getKey().str();
+  if (!can_spell || !can_choose) {
+    return twin.refuse(pattern->getLocation(), "this graph function's result type cannot be deduced", "write it out")
+        .text;
+  }
+  return cat("gl_::ResultOf<", instance_of(twin, instances.front(), place, false).in_original, ", ", commas(cases),
+             '>');
+}
+
+void add_entry(Unit& unit, const FunctionDecl* function, unsigned place, llvm::StringSet<>& written) {
+  Twin twin(unit, function);
+  twin.place = function->getLocation();
+  if (takes_twins_closure(unit.program, function)) return;
+  const std::optional<std::string> instance = instance_of(twin, function, place, false).in_twin;
+  if (!instance) {
+    twin.refuse(
+        twin.place, "a template argument of this graph function cannot be staged",
+        "use types declared outside any function, and lambdas that are not 'mutable' and capture variables by name");
+  } else if (written.insert(*instance).second) {
+    unit.members += Entry(twin).write(*instance);
+  }
+}
+
+/// `instances` are one function, or the instantiations of one template.
+void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
+  const FunctionDecl* function = instances.front();
+  Twin twin(unit, function);
+  const SourceLocation at = twin.place = function->getLocation();
+  for (const FunctionDecl* each : instances) {
+    if (const std::optional<Obstacle> problem = obstacle(unit.program, each)) {
+      Twin(unit, each).refuse(at, problem->what, problem->instead);
+      return;
+    }
+  }
+
+  const SourceManager& sources = unit.program.sources();
+  const SourceLocation brace = function->getBody()->getBeginLoc();
+  const PresumedLoc line = sources.getPresumedLoc(sources.getExpansionLoc(pattern_of(function)->getLocation()));
+  const unsigned place = unit.number_of(brace);
+  const std::string result = original_result(twin, instances, place);
+  llvm::StringSet<> written;
+  for (const FunctionDecl* each : instances) {
+    const std::optional<std::string> arguments = original_arguments(unit, each);
+    const std::string dispatch =
+        cat(" static gl_::Function gl_function(", quoted(display_name(function)), ", ", quoted(line.getFilename()),
+            ", ", line.getLine(), "); if (gl_::as_graph()) return gl_::enter<gl_twins, ",
+            instance_of(twin, each, place, false).in_original, ", ", result, ">(", arguments.value_or(""), ");");
+    if (!arguments || brace.isMacroID() ||
+        !unit.edits.insert(brace.getLocWithOffset(1), dispatch, Edits::Role::dispatch)) {
+      twin.refuse(at, "a graph function that a macro or a forced include defines cannot be rewritten",
+                  "write its head and braces in a source file, or in a header that one includes");
+      return;
+    }
+    add_entry(unit, each, place, written);
+  }
 }
 
 }  // namespace
 
-void add_dispatch(Unit& unit, const FunctionDecl* function) {
-  // A lambda inside a graph function joins its graph. Its own body runs only when that one's does.
-  const FunctionDecl* outer = enclosing_function(function);
-  if (outer != nullptr && owning_graph_function(outer) != nullptr) return;
-
-  Twin twin(unit, function);
-  const SourceLocation at = twin.place = function->getLocation();
-  if (const std::optional<Obstacle> problem = obstacle(unit.program, function)) {
-    twin.refuse(at, problem->what, problem->instead);
-    return;
+void add_dispatches(Unit& unit) {
+  llvm::MapVector<SourceLocation, std::vector<const FunctionDecl*>> texts;
+  for (const FunctionDecl* function : unit.program.graph_functions()) {
+    // A lambda inside a graph function joins its graph. Its own body runs only when that one's does.
+    const FunctionDecl* outer = enclosing_function(function);
+    if (outer != nullptr && owning_graph_function(outer) != nullptr) continue;
+    texts[function->getBody()->getBeginLoc()].push_back(function);
   }
-  const std::string result =
-      function->getReturnType()->isVoidType() ? "void" : value_type_name(twin, function->getReturnType());
-
-  Arguments arguments;
-  for (const auto& [variable, type] : implicit_parameters(function)) {
-    const std::string name = variable != nullptr ? local_name(variable) : "gl_self";
-    require_walkable(twin, type, at);
-    arguments.add(twin, variable != nullptr ? name : "*this", name, variable != nullptr ? name : "this", type);
-    arguments.for_twin.push_back(name);
-  }
-  bool is_editable = true;
-  for (const ParmVarDecl* parameter : function->parameters())
-    is_editable = add_parameter(twin, parameter, arguments) && is_editable;
-
-  const SourceManager& sources = unit.program.sources();
-  const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(at));
-  const int entry = unit.entries++;
-  const std::string dispatch =
-      cat(" static gl_::Function gl_function(", quoted(display_name(function)), ", ", quoted(place.getFilename()), ", ",
-          place.getLine(), "); if (gl_::as_graph()) return gl_::enter<gl_twins, ", entry, ", ", result, ">(",
-          commas(arguments.passed), ");");
-  const SourceLocation inside =
-      Lexer::getLocForEndOfToken(function->getBody()->getBeginLoc(), 0, sources, twin.context.getLangOpts());
-  if (!is_editable || function->getBody()->getBeginLoc().isMacroID() || !unit.edits.insert(inside, dispatch)) {
-    twin.refuse(at, "a graph function that a macro or a forced include defines cannot be rewritten",
-                "write its head and braces in a source file, or in a header that one includes");
-    return;
-  }
-
-  arguments.parameters.insert(arguments.parameters.begin(), cat("gl_::Entry<", entry, ">, gl_::Function& gl_function"));
-  unit.members +=
-      cat(line_directive(sources, sources.getExpansionLoc(at), true), "static ", result, " enter(",
-          commas(arguments.parameters), ") { return gl_::call<", result, ">(gl_function, {", commas(arguments.roots),
-          "}, [&] { return ", unit.twin_name(function), '(', commas(arguments.for_twin), "); }); }");
+  for (const auto& [brace, instances] : texts) add_dispatch(unit, instances);
 }
 
 }  // namespace graphlift::rules

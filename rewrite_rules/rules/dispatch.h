@@ -3,7 +3,7 @@
 ///   [[graph::function]] Tensor f(Tensor x) {
 /// gains, on the same line,
 ///   static gl_::Function gl_function("f", "a.cpp", 3);
-///   if (gl_::as_graph()) return gl_::enter<gl_twins, 0, Tensor>(gl_function, x);
+///   if (gl_::as_graph()) return gl_::enter<gl_twins, gl_::Instance<0>, Tensor>(gl_function, x);
 ///
 /// and `gl_twins` gains the `enter` that names the arguments and calls the twin.
 #pragma once
@@ -12,6 +12,6 @@
 
 namespace graphlift::rules {
 
-void add_dispatch(Unit& unit, const clang::FunctionDecl* function);
+void add_dispatches(Unit& unit);
 
 }  // namespace graphlift::rules

@@ -17,7 +17,7 @@ constexpr StringRef kByteOrderMark = "\xEF\xBB\xBF";
 
 struct Replacement {
   unsigned end;
-  std::string text;
+  std::string text{};
 };
 
 /// In the main file, `#pragma once` is a warning.
@@ -38,7 +38,7 @@ std::filesystem::path real_path(const SourceManager& sources, StringRef name) {
 
 }  // namespace
 
-bool Edits::insert(SourceLocation at, std::string text) {
+bool Edits::insert(SourceLocation at, const std::string& text, Role role) {
   if (at.isInvalid() || at.isMacroID()) return false;
   const auto [file, offset] = sources_.getDecomposedLoc(at);
   for (FileID outer = file; outer != sources_.getMainFileID();) {
@@ -46,8 +46,12 @@ bool Edits::insert(SourceLocation at, std::string text) {
     if (include == includes_.all().end()) return false;
     outer = include->includer;
   }
-  insertions_[file][offset] += text;
-  return true;
+  return insertions_[file].try_emplace({offset, role}, text).first->second == text;
+}
+
+bool Edits::wrap(SourceRange range, const std::string& before, const std::string& after) {
+  return range.getEnd().isFileID() && insert(range.getBegin(), before, Role::opening) &&
+         insert(Lexer::getLocForEndOfToken(range.getEnd(), 0, sources_, language_), after, Role::closing);
 }
 
 Edits::Inlined Edits::files_to_inline() const {
@@ -85,7 +89,9 @@ std::string Edits::text_of(FileID file, const Inlined& inlined) const {
   const StringRef source = sources_.getBufferData(file);
   std::map<unsigned, Replacement> replacements;
   if (const auto found = insertions_.find(file); found != insertions_.end()) {
-    for (const auto& [offset, text] : found->second) replacements[offset] = {offset, text};
+    for (const auto& [place, text] : found->second) {
+      replacements.try_emplace(place.first, Replacement{place.first}).first->second.text += text;
+    }
   }
   for (const Include& include : includes_.all()) {
     if (include.includer != file) continue;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
 
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -16,10 +18,19 @@ namespace graphlift::rules {
 /// `#include`. So is every header that includes such a one, or the compiler would also read the original.
 class Edits {
  public:
-  Edits(const clang::SourceManager& sources, const Includes& includes) : sources_(sources), includes_(includes) {}
+  Edits(const clang::ASTContext& context, const Includes& includes)
+      : language_(context.getLangOpts()), sources_(context.getSourceManager()), includes_(includes) {}
 
-  /// Inserts text without line breaks. Returns false when the place is inside a macro or a forced include.
-  [[nodiscard]] bool insert(clang::SourceLocation at, std::string text);
+  /// What an insertion is for. Those at one place are written in this order.
+  enum class Role : std::uint8_t { closing, name, dispatch, friendship, constructor, opening };
+
+  /// Inserts text without line breaks, once however many instantiations ask for it. Returns false when the place is
+  /// inside a macro or a forced include, or when they ask for different texts.
+  [[nodiscard]] bool insert(clang::SourceLocation at, const std::string& text, Role role);
+  /// The same around a range of tokens.
+  [[nodiscard]] bool wrap(clang::SourceRange range, const std::string& before, const std::string& after);
+
+  bool empty() const { return insertions_.empty(); }
 
   /// The main file's new text.
   std::string apply() const;
@@ -34,9 +45,10 @@ class Edits {
   std::string text_of(clang::FileID file, const Inlined& inlined) const;
   std::string replacement(const Include& include, const Inlined& inlined) const;
 
+  const clang::LangOptions& language_;
   const clang::SourceManager& sources_;
   const Includes& includes_;
-  std::map<clang::FileID, std::map<unsigned, std::string>> insertions_;
+  std::map<clang::FileID, std::map<std::pair<unsigned, Role>, std::string>> insertions_;
 };
 
 }  // namespace graphlift::rules

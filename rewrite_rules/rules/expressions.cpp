@@ -11,6 +11,7 @@
 #include "rules/library_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/twin.h"
 #include "rules/types.h"
 #include "rules/variables.h"
@@ -96,7 +97,13 @@ std::string held(Twin& twin, const Expr* e, QualType type) {
   return is_held_already ? code.text : cat("gl_::hold<", value_type_name(twin, type), ">(", code.text, ')');
 }
 
+std::string as_tensor(Twin& twin, const Expr* e) {
+  if (role_of(twin.program, e->getType()) != Role::number) return cat("::graph::Tensor(", plain(twin, e), ')');
+  return cat("gl_::tensor(", (e->isGLValue() ? read_number(twin, e) : expression(twin, e)).text, ')');
+}
+
 std::string discarded(Twin& twin, const Expr* e) {
+  twin.unused = unwrapped(e);
   if (const auto* choice = dyn_cast<ConditionalOperator>(unwrapped(e))) return discarded_conditional(twin, choice);
   const std::string text = expression(twin, e).text;
   const auto* binary = dyn_cast<BinaryOperator>(unwrapped(e));
@@ -109,8 +116,9 @@ Code on_own_line(Twin& twin, const Expr* e, llvm::function_ref<Code()> write) {
   const unsigned line = twin.line_of(e->getExprLoc());
   if (line == twin.line || line == 0 || twin.default_user != nullptr) return write();
   const llvm::SaveAndRestore moved(twin.line, line);
+  const bool is_unused = twin.unused == e && isa<CallExpr>(e);
   const Code code = write();
-  if (e->getType()->isVoidType()) return {cat("(gl_::line(", line, "), ", code.text, ')')};
+  if (e->getType()->isVoidType() || is_unused) return {cat("(gl_::line(", line, "), ", code.text, ')')};
   const bool in_place = e->isGLValue() || graph_name(twin.program, e->getType()) == "Element";
   return {cat("gl_::Line(", line, in_place ? ").in_place(" : ")(", code.text, ')'), code.staged};
 }

@@ -4,9 +4,11 @@
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/xxhash.h>
 
+#include "rules/constructors.h"
 #include "rules/declarations.h"
 #include "rules/lines.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -22,7 +24,10 @@ std::string parameter_type(Twin& twin, const ParmVarDecl* parameter) {
     return try_type_name(twin, type).value_or(type->isReferenceType() ? "auto&&" : "auto");
   }
   if (type->isReferenceType()) {
-    require_walkable(twin, value, twin.place);
+    const auto* function = cast<FunctionDecl>(parameter->getDeclContext());
+    if (!value->isFunctionType() && !twin.unit.host_code.takes_unread(function, parameter->getFunctionScopeIndex())) {
+      require_walkable(twin, value, twin.place);
+    }
     return type_name(twin, type);
   }
   require_copyable(twin, type, twin.place);
@@ -67,15 +72,26 @@ std::string shared_name(const Twin& twin) {
 }
 
 std::string forwarded_call(const std::string& callee, llvm::ArrayRef<std::string> parameters) {
+  return cat("{ return ", callee, '(', commas(forwarded(parameters)), "); }");
+}
+
+bool is_exported(const FunctionDecl* function) {
+  const bool is_defined_once = function->isTemplateInstantiation()
+                                   ? function->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition
+                                   : !function->isInlined();
+  return is_graph_function(function) && function->isExternallyVisible() && is_defined_once;
+}
+
+}  // namespace
+
+std::vector<std::string> forwarded(llvm::ArrayRef<std::string> parameters) {
   std::vector<std::string> arguments;
   for (const StringRef parameter : parameters) {
     const StringRef name = parameter.rsplit(' ').second;
     arguments.push_back(cat("static_cast<decltype(", name, ")&&>(", name, ')'));
   }
-  return cat("{ return ", callee, '(', commas(arguments), "); }");
+  return arguments;
 }
-
-}  // namespace
 
 bool is_staged_result(const Program& program, QualType type) {
   return !type->isVoidType() && !type->isReferenceType() && !program.is_tensor(type);
@@ -123,8 +139,7 @@ Signature signature_of(Twin& twin, const FunctionDecl* function) {
   return signature;
 }
 
-std::string body_of(Twin& twin, const FunctionDecl* function) {
-  const llvm::SaveAndRestore line(twin.line);
+std::string prologue_of(Twin& twin, const FunctionDecl* function) {
   std::string text = "{";
   for (const ParmVarDecl* parameter : function->parameters()) {
     if (is_held_parameter(twin, parameter)) {
@@ -135,9 +150,15 @@ std::string body_of(Twin& twin, const FunctionDecl* function) {
   }
   const SourceManager& sources = twin.program.sources();
   const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(function->getLocation()));
-  text += cat(" gl_::Frame<", result_type(twin, function), "> gl_frame(", quoted(display_name(function)), ", ",
-              quoted(place.getFilename()), ", ", place.getLine(), ");");
-  return cat(text, " return gl_frame.run(", code_lambda(twin, function->getBody()), "); }");
+  return cat(text, " gl_::Frame<", result_type(twin, function), "> gl_frame(", quoted(display_name(function)), ", ",
+             quoted(place.getFilename()), ", ", place.getLine(), ");");
+}
+
+std::string body_of(Twin& twin, const FunctionDecl* function) {
+  const llvm::SaveAndRestore line(twin.line);
+  const llvm::SaveAndRestore current(twin.current, function);
+  const std::string prologue = prologue_of(twin, function);
+  return cat(prologue, " return gl_frame.run(", code_lambda(twin, function->getBody()), "); }");
 }
 
 void write_twin(Unit& unit, const FunctionDecl* function) {
@@ -147,11 +168,20 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
   std::vector<QualType> types;
   for (const auto& [variable, type] : implicit) types.push_back(type);
   for (const ParmVarDecl* parameter : function->parameters()) types.push_back(parameter->getType());
-  const std::string head = template_head(twin, types);
+  const SourceManager& sources = unit.program.sources();
+  const std::string head = cat(line_directive(sources, sources.getExpansionLoc(function->getLocation()), true),
+                               template_head(twin, types), "static ");
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
+    const std::string text = constructor_twin(twin, constructor);
+    unit.members += head + text;
+    return;
+  }
 
   Signature signature = signature_of(twin, function);
   for (const auto& [variable, type] : llvm::reverse(implicit)) {
-    require_walkable(twin, type, function->getLocation());
+    if (variable == nullptr || !unit.host_code.is_unread(function, variable)) {
+      require_walkable(twin, type, function->getLocation());
+    }
     signature.parameters.insert(
         signature.parameters.begin(),
         cat(type_name(twin, type), "& ", variable != nullptr ? local_name(variable) : "gl_self"));
@@ -163,18 +193,15 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
   std::string body;
   if (function->hasBody()) {
     body = body_of(twin, function);
-    if (is_graph_function(function) && function->isExternallyVisible() && !function->isInlined() &&
-        !function->isTemplateInstantiation()) {
-      unit.exports += cat(R"([[gnu::visibility("default")]] )", signature.result, ' ', shared_name(twin), parameters, ' ',
-                          forwarded_call("gl_twins::" + name, signature.parameters), '\n');
+    if (is_exported(function)) {
+      unit.exports += cat(R"([[gnu::visibility("default")]] )", signature.result, ' ', shared_name(twin), parameters,
+                          ' ', forwarded_call("gl_twins::" + name, signature.parameters), '\n');
     }
   } else {
     unit.imports += cat(signature.result, ' ', shared_name(twin), parameters, ";\n");
     body = forwarded_call(shared_name(twin), signature.parameters);
   }
-  const SourceManager& sources = unit.program.sources();
-  unit.members += cat(line_directive(sources, sources.getExpansionLoc(function->getLocation()), true), head, "static ",
-                      signature.result, ' ', name, parameters, ' ', body);
+  unit.members += cat(head, signature.result, ' ', name, parameters, ' ', body);
 }
 
 }  // namespace graphlift::rules

@@ -25,7 +25,12 @@ struct Signature {
 };
 
 Signature signature_of(Twin& twin, const clang::FunctionDecl* function);
+/// The start of a body, up to the declaration of `gl_frame`.
+std::string prologue_of(Twin& twin, const clang::FunctionDecl* function);
 std::string body_of(Twin& twin, const clang::FunctionDecl* function);
+
+/// Arguments that pass a signature's parameters on.
+std::vector<std::string> forwarded(llvm::ArrayRef<std::string> parameters);
 
 /// Whether a twin returns a `Number` or a `Held` for this type.
 bool is_staged_result(const Program& program, clang::QualType type);

@@ -30,13 +30,33 @@ std::string printed(Twin& twin, const Expr* argument) {
                 "print the tensors and numbers themselves")
         .text;
   }
-  if (type->isPointerType() && !type->getPointeeType()->isCharType()) {
+  if (is_smart_pointer(type) || (type->isPointerType() && !type->getPointeeType()->isCharType())) {
     return twin.refuse(argument, "an address differs between a trace and a run", "print what it points to").text;
   }
+  if (graph_name(twin.program, type) == "Variable") return as_tensor(twin, argument);
   if (role != Role::number) return library_argument(twin, argument, true);
   const Expr* inner = unwrapped(argument);
   const std::optional<Code> constant = constant_value(twin, inner);
   return constant ? constant->text : expression(twin, inner).text;
+}
+
+/// Text belongs to the host, so a choice between texts becomes a choice between whole lines.
+std::string print_call(Twin& twin, std::vector<const Expr*> arguments) {
+  for (const Expr*& argument : arguments) {
+    const auto* choice = dyn_cast<ConditionalOperator>(unwrapped(argument));
+    const Role role = role_of(twin.program, argument->getType());
+    if (choice == nullptr || role == Role::number || role == Role::tensor) continue;
+    std::string text = "gl_::choose<void>(" + number(twin, choice->getCond());
+    for (const Expr* side : {choice->getTrueExpr(), choice->getFalseExpr()}) {
+      argument = side;
+      text +=
+          cat(", [&] { ", side->getType()->isVoidType() ? discarded(twin, side) : print_call(twin, arguments), "; }");
+    }
+    return text + ')';
+  }
+  std::vector<std::string> texts;
+  for (const Expr* argument : arguments) texts.push_back(printed(twin, argument));
+  return cat("gl_::print(", commas(texts), ')');
 }
 
 /// Braces of numbers, nested to any depth. With `as_tensors`, each is made a scalar of its dtype.
@@ -84,9 +104,7 @@ std::optional<Code> graph_form(Twin& twin, const CallParts& parts) {
   }
   if (name == "tensor") return tensor_of_numbers(twin, parts);
   if (name != "print") return std::nullopt;
-  std::vector<std::string> arguments;
-  for (const Expr* argument : parts.arguments) arguments.push_back(printed(twin, argument));
-  return Code{cat("gl_::print(", commas(arguments), ')')};
+  return Code{print_call(twin, parts.arguments)};
 }
 
 }  // namespace graphlift::rules

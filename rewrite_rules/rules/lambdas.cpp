@@ -1,10 +1,14 @@
 #include "rules/lambdas.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclTemplate.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "rules/calls.h"
 #include "rules/functions.h"
 #include "rules/names.h"
+#include "rules/outside_closures.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 #include "rules/variables.h"
 
@@ -13,7 +17,16 @@ namespace {
 
 using namespace clang;
 
-/// The default is always `&`, so only the other captures are spelt. Those that are held are added to `held_inside`.
+bool is_written(const FunctionDecl* specialisation) { return specialisation->hasBody() && specialisation->isUsed(); }
+
+std::string head_and_body(Twin& twin, const FunctionDecl* call_operator, bool is_mutable) {
+  const Signature signature = signature_of(twin, call_operator);
+  return cat('(', commas(signature.parameters), is_mutable ? ") mutable -> " : ") -> ", signature.result, ' ',
+             body_of(twin, call_operator));
+}
+
+}  // namespace
+
 std::string capture_list(Twin& twin, const LambdaExpr* e, llvm::DenseSet<const ValueDecl*>& held_inside) {
   std::string text = "&";
   for (const LambdaCapture& capture : e->captures()) {
@@ -45,13 +58,44 @@ std::string capture_list(Twin& twin, const LambdaExpr* e, llvm::DenseSet<const V
   return text;
 }
 
-std::string head_and_body(Twin& twin, const FunctionDecl* call_operator, bool is_mutable) {
-  const Signature signature = signature_of(twin, call_operator);
-  return cat('(', commas(signature.parameters), is_mutable ? ") mutable -> " : ") -> ", signature.result, ' ',
-             body_of(twin, call_operator));
+const FunctionDecl* callable_target(const Twin& twin, const Expr* callable) {
+  if (const auto* name = dyn_cast<DeclRefExpr>(unwrapped(callable)->IgnoreParenImpCasts())) {
+    const auto* function = dyn_cast<FunctionDecl>(name->getDecl());
+    if (function != nullptr) return twin.program.origin(function) == Origin::user ? function : nullptr;
+  }
+  const CXXRecordDecl* closure = callable->getType()->getAsCXXRecordDecl();
+  if (closure == nullptr || !closure->isLambda()) return nullptr;
+  const FunctionTemplateDecl* generic = closure->getDependentLambdaCallOperator();
+  if (generic == nullptr) return closure->getLambdaCallOperator();
+  std::vector<const FunctionDecl*> used;
+  llvm::copy_if(generic->specializations(), std::back_inserter(used), is_written);
+  return used.size() == 1 ? used.front() : nullptr;
 }
 
-}  // namespace
+std::string adapted(Twin& twin, const Expr* callable) {
+  const FunctionDecl* target = callable_target(twin, callable);
+  std::string capture, callee;
+  std::vector<std::string> parameters, arguments;
+  if (role_of(twin.program, callable->getType()) == Role::closure) {
+    callee = "gl_function";
+    const bool is_named = as_written(callable)->isLValue();
+    capture = cat(is_named ? ", &" : ", ", "gl_function = ", expression(twin, as_written(callable)).text);
+    if (target->isFunctionTemplateSpecialization()) arguments.push_back(specialisation_tag(target));
+  } else {
+    callee = twin.unit.twin_name(target);
+    const Expr* object = unwrapped(callable);
+    if (const auto* copy = dyn_cast<CXXConstructExpr>(object)) object = copy->getArg(0);
+    if (isLambdaCallOperator(target))
+      arguments = captured_objects(twin, object->getType()->getAsCXXRecordDecl(), object);
+  }
+  for (const ParmVarDecl* parameter : target->parameters()) {
+    const std::string name = cat("gl_argument", parameters.size());
+    parameters.push_back("auto&& " + name);
+    arguments.push_back(forwarded_argument(twin, name, parameter->getType()));
+  }
+  return cat("[&", capture, "](", commas(parameters), ") mutable -> decltype(auto) { return ", callee, '(',
+             commas(arguments), "); }");
+}
 
 std::string specialisation_tag(const FunctionDecl* call_operator) {
   int position = 0;
@@ -63,6 +107,9 @@ std::string specialisation_tag(const FunctionDecl* call_operator) {
 }
 
 Code lambda(Twin& twin, const LambdaExpr* e) {
+  if (is_outside_closure(twin.program, e->getType())) {
+    return twin.refuse(e, "a lambda in a default argument or initialiser cannot be staged", "write it at the call");
+  }
   llvm::DenseSet<const ValueDecl*> held_inside = twin.held_captures;
   const std::string captures = capture_list(twin, e, held_inside);
   const llvm::SaveAndRestore held_outside(twin.held_captures, held_inside);
@@ -72,7 +119,7 @@ Code lambda(Twin& twin, const LambdaExpr* e) {
 
   std::string cases;
   for (const FunctionDecl* each : generic->specializations()) {
-    if (!each->hasBody() || !each->isUsed()) continue;
+    if (!is_written(each)) continue;
     cases +=
         cat("if constexpr (::std::is_same_v<decltype(gl_which), decltype(", specialisation_tag(each), ")>) return [&]",
             head_and_body(twin, each, false), "(static_cast<decltype(gl_arguments)>(gl_arguments)...); ");

@@ -5,7 +5,9 @@
 #include "rules/casts.h"
 #include "rules/conditionals.h"
 #include "rules/constructions.h"
+#include "rules/lambdas.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 #include "rules/variables.h"
 
@@ -23,10 +25,11 @@ bool is_iterator_source(const Expr* e) {
 
 /// Algorithms that write through none of the iterators and references that they are given.
 bool only_reads(const FunctionDecl* callee) {
-  static const llvm::StringSet<> kReaders{"accumulate",  "binary_search", "count",        "distance",    "equal",
-                                          "find",        "inner_product", "is_sorted",    "lower_bound", "max_element",
-                                          "min_element", "reduce",        "upper_bound",  "value_or",    "cbegin",
-                                          "cend",        "tuple_cat",     "make_optional"};
+  static const llvm::StringSet<> kReaders{"accumulate",  "binary_search", "count",         "distance",    "equal",
+                                          "find",        "inner_product", "is_sorted",     "lower_bound", "max_element",
+                                          "min_element", "reduce",        "upper_bound",   "value_or",    "cbegin",
+                                          "cend",        "tuple_cat",     "make_optional", "find_if",     "all_of",
+                                          "any_of",      "none_of",       "count_if"};
   return isa<CXXConstructorDecl>(callee) ||
          (callee->getIdentifier() != nullptr && kReaders.contains(callee->getName()));
 }
@@ -34,14 +37,31 @@ bool only_reads(const FunctionDecl* callee) {
 /// A library function would run the user's operators, constructors and lambdas unconverted.
 bool reaches_user_code(Twin& twin, const Expr* argument) {
   const QualType type = argument->getType();
-  const Role role = role_of(twin.program, type);
-  const auto is_users = [&](QualType part) { return user_class(twin.program, part) != nullptr; };
-  if (role != Role::closure && !any_part(twin.program, type, is_users)) return false;
+  const auto is_code = [](QualType part) {
+    const CXXRecordDecl* record = part->getAsCXXRecordDecl();
+    return part->isFunctionType() || part->isFunctionPointerType() || (record != nullptr && record->isLambda());
+  };
+  const auto is_users = [&](QualType part) { return is_code(part) || user_class(twin.program, part) != nullptr; };
+  if (!any_part(twin.program, type, is_users)) return false;
   twin.refuse(argument,
-              role == Role::closure ? "a lambda cannot be passed to a library function in a graph function"
-                                    : "an object of the program's own class cannot be passed to this library function",
+              is_code(type) ? "this library function cannot be given a function in a graph function"
+                            : "this library function cannot make or take an object of the program's own class",
               "write the loop or the comparison out");
   return true;
+}
+
+/// A predicate or comparison for an algorithm that works on the host. It may not write the elements, whose bytes the
+/// algorithm reads.
+std::optional<std::string> host_callback(Twin& twin, const CallParts& parts, const Expr* argument) {
+  const FunctionDecl* target = callable_target(twin, argument);
+  const auto writes = [](const ParmVarDecl* each) {
+    return !each->getType()->getPointeeType().isNull() && !each->getType()->getPointeeType().isConstQualified();
+  };
+  if (target == nullptr || parts.object != nullptr || llvm::any_of(target->parameters(), writes) ||
+      !is_iterator_source(parts.arguments.front()) || role_of(twin.program, target->getReturnType()) != Role::number) {
+    return std::nullopt;
+  }
+  return cat("gl_::on_host(", adapted(twin, argument), ')');
 }
 
 std::string pointer_argument(Twin& twin, const Expr* argument) {
@@ -49,7 +69,7 @@ std::string pointer_argument(Twin& twin, const Expr* argument) {
   const auto* call = dyn_cast<CallExpr>(unwrapped(argument));
   const bool is_from_library =
       call != nullptr && call->getDirectCallee() != nullptr && !twin.program.in_user_code(call->getDirectCallee());
-  if (!is_from_library && !pointee->isFunctionType() && !(pointee->isCharType() && pointee.isConstQualified())) {
+  if (!is_from_library && !(pointee->isCharType() && pointee.isConstQualified())) {
     twin.refuse(argument, "a pointer cannot be passed to a library function in a graph function",
                 "pass begin() and end() of a vector or an array, or write the loop out");
   }
@@ -139,7 +159,13 @@ std::string library_callee(Twin& twin, const CallParts& parts) {
 
 Code library_call(Twin& twin, const CallParts& parts) {
   const bool reads = only_reads(parts.callee) || twin.read_only_calls.contains(parts.call);
-  std::vector<std::string> arguments = library_arguments(twin, parts.arguments, reads);
+  if (parts.call->isPRValue() && !parts.call->getType()->isPointerType() && reaches_user_code(twin, parts.call))
+    return {};
+  const std::optional<std::string> callback =
+      parts.arguments.empty() ? std::nullopt : host_callback(twin, parts, parts.arguments.back());
+  std::vector<std::string> arguments =
+      library_arguments(twin, llvm::ArrayRef(parts.arguments).drop_back(callback ? 1 : 0), reads);
+  if (callback) arguments.push_back(*callback);
   std::string object;
   if (parts.object != nullptr && parts.object->getType()->isPointerType()) {
     const QualType type = parts.object->getType()->getPointeeType();

@@ -2,6 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "rules/outside_closures.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -32,6 +33,9 @@ std::optional<std::string> qualifier(Twin& twin, const DeclContext* context) {
 
 std::optional<std::string> tag_name(Twin& twin, const TagDecl* tag) {
   if (const auto local = twin.type_names.find(tag); local != twin.type_names.end()) return local->second;
+  if (is_outside_closure(twin.program, twin.context.getTagDeclType(tag))) {
+    return outside_closure_name(twin, cast<CXXRecordDecl>(tag));
+  }
   if (const TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl()) return try_qualified_name(twin, alias);
   if (tag->getIdentifier() == nullptr) return std::nullopt;
   const std::optional<std::string> name = try_qualified_name(twin, tag);
@@ -58,6 +62,9 @@ bool add_template_argument(Twin& twin, const TemplateArgument& argument, std::ve
   }
   std::optional<std::string> text;
   if (argument.getKind() == TemplateArgument::Type) {
+    // What twins see of such a closure is not its type.
+    const auto is_wrapped = [&](QualType part) { return is_outside_closure(twin.program, part); };
+    if (any_part(twin.program, argument.getAsType().getNonReferenceType(), {.fields = false}, is_wrapped)) return false;
     text = try_type_name(twin, argument.getAsType());
   } else if (argument.getKind() == TemplateArgument::Integral) {
     text = llvm::toString(argument.getAsIntegral(), 10);
@@ -100,6 +107,14 @@ std::optional<std::string> try_type_name(Twin& twin, QualType type) {
   }
   if (type->isPointerType()) return around("", type->getPointeeType(), "*");
   if (type->isReferenceType()) return around("", type->getPointeeType(), type->isLValueReferenceType() ? "&" : "&&");
+  if (const auto* function = type->getAs<FunctionProtoType>(); function != nullptr && !function->isVariadic()) {
+    std::vector<std::string> parameters;
+    for (const QualType parameter : function->param_types())
+      parameters.push_back(try_type_name(twin, parameter).value_or(""));
+    if (llvm::is_contained(parameters, "")) return std::nullopt;
+    return around("gl_::Type<", function->getReturnType(),
+                  cat('(', commas(parameters), function->isNothrow() ? ") noexcept>" : ")>"));
+  }
   if (type->isNullPtrType()) return "decltype(nullptr)";
   if (type->isBuiltinType()) return type.getAsString(twin.context.getPrintingPolicy());
   if (const TagDecl* tag = type->getAsTagDecl()) return tag_name(twin, tag);
@@ -108,6 +123,12 @@ std::optional<std::string> try_type_name(Twin& twin, QualType type) {
 
 std::string type_name(Twin& twin, QualType type) {
   if (std::optional<std::string> name = try_type_name(twin, type)) return *name;
+  if (is_outside_closure(twin.program, type.getNonReferenceType())) {
+    return twin
+        .refuse(twin.place, "this lambda, which is made outside the graph, cannot be followed into it",
+                "capture variables by name, drop 'mutable', and write it outside templates and macros")
+        .text;
+  }
   const std::string spelling = type.getUnqualifiedType().getAsString(twin.context.getPrintingPolicy());
   return twin
       .refuse(twin.place, cat("the type '", spelling, "' cannot be used this way in a graph function"),

@@ -10,16 +10,13 @@ namespace graphlift::rules {
 
 std::optional<std::string> rewrite(const Program& program, const Includes& includes, Refusals& refusals) {
   Unit unit(program, includes, refusals);
-  for (const clang::FunctionDecl* function : program.graph_functions()) add_dispatch(unit, function);
+  add_dispatches(unit);
   // Writing one twin or walk asks for others.
-  for (unsigned twins = 0, walks = 0; twins < unit.twins.size() || walks < unit.walks.size();) {
-    if (twins < unit.twins.size()) {
-      write_twin(unit, unit.twins[twins++]);
-    } else {
-      write_walk(unit, std::next(unit.walks.begin(), walks++)->first);
-    }
+  for (std::size_t next = 0; next < unit.twins.size(); ++next) write_twin(unit, unit.twins[next]);
+  for (std::ptrdiff_t next = 0; next < std::ssize(unit.walks); ++next) {
+    write_walk(unit, std::next(unit.walks.begin(), next)->first);
   }
-  if (unit.members.empty()) return std::nullopt;
+  if (unit.edits.empty()) return std::nullopt;
 
   return cat("#include <graph/staging.hpp>\nnamespace { struct gl_twins; }\n", unit.edits.apply(),
              "\n\nGRAPH_BEGIN_TWINS\n", unit.imports, "namespace {\nstruct gl_twins {", tidy_lines(unit.members),

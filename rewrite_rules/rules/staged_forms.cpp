@@ -1,6 +1,25 @@
 #include "rules/staged_forms.h"
 
+#include "rules/types.h"
+
 namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+const Expr* written_object(const Twin& twin, const Expr* object) {
+  const auto* cast = dyn_cast<ImplicitCastExpr>(object);
+  if (cast == nullptr || user_class(twin.program, cast->getType()) != nullptr) return object;
+  const bool is_to_base = cast->getCastKind() == CK_UncheckedDerivedToBase || cast->getCastKind() == CK_DerivedToBase;
+  return is_to_base || cast->getCastKind() == CK_NoOp ? written_object(twin, cast->getSubExpr()) : object;
+}
+
+}  // namespace
+
+QualType object_type(const Twin& twin, const CallParts& parts) {
+  const QualType written = written_object(twin, parts.object)->getType();
+  return written->isPointerType() ? written->getPointeeType() : written;
+}
 
 llvm::StringRef callee_name(const CallParts& parts) {
   return parts.callee->getIdentifier() != nullptr ? parts.callee->getName() : "";
@@ -10,8 +29,11 @@ std::optional<Code> staged_form(Twin& twin, const CallParts& parts) {
   if (twin.program.in_graph_api(parts.callee)) {
     if (std::optional<Code> code = graph_form(twin, parts)) return code;
   }
+  const bool is_library = twin.program.origin(parts.callee) == Origin::library;
+  if (std::optional<Code> code = is_library ? pointer_form(twin, parts) : std::nullopt) return code;
   if (parts.object != nullptr) return container_form(twin, parts);
-  if (twin.program.origin(parts.callee) != Origin::library) return std::nullopt;
+  if (!is_library) return std::nullopt;
+  if (std::optional<Code> code = algorithm_form(twin, parts)) return code;
   if (std::optional<Code> code = math_form(twin, parts)) return code;
   return utility_form(twin, parts);
 }

@@ -18,7 +18,11 @@ std::optional<Code> graph_form(Twin& twin, const CallParts& parts);
 std::optional<Code> math_form(Twin& twin, const CallParts& parts);
 std::optional<Code> utility_form(Twin& twin, const CallParts& parts);
 std::optional<Code> container_form(Twin& twin, const CallParts& parts);
+std::optional<Code> pointer_form(Twin& twin, const CallParts& parts);
+std::optional<Code> algorithm_form(Twin& twin, const CallParts& parts);
 
+/// The type of a method's object as the user wrote it, before its conversion to a base inside the library.
+clang::QualType object_type(const Twin& twin, const CallParts& parts);
 /// Empty for an operator.
 llvm::StringRef callee_name(const CallParts& parts);
 

@@ -3,6 +3,7 @@
 
 #include "rules/branches.h"
 #include "rules/declarations.h"
+#include "rules/destructors.h"
 #include "rules/exits.h"
 #include "rules/lines.h"
 #include "rules/loops.h"
@@ -20,7 +21,13 @@ std::string contents(Twin& twin, const Stmt* s) {
   const auto* block = dyn_cast_or_null<CompoundStmt>(s);
   if (block == nullptr) return statement(twin, s);
   std::string text;
-  for (const Stmt* each : block->body()) text += statement(twin, each);
+  for (llvm::ArrayRef<Stmt*> rest(block->body_begin(), block->body_end()); !rest.empty(); rest = rest.drop_front()) {
+    if (const VarDecl* variable = scoped_variable(twin, rest.front())) {
+      text += scoped_block(twin, variable, rest.drop_front());
+      break;
+    }
+    text += statement(twin, rest.front());
+  }
   return text + start_line(twin, block->getRBracLoc());
 }
 

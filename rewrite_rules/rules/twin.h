@@ -26,7 +26,7 @@ struct Code {
 class Twin {
  public:
   Twin(Unit& owner, const clang::FunctionDecl* original)
-      : unit(owner), program(owner.program), context(program.context()), function(original) {}
+      : unit(owner), program(owner.program), context(program.context()), function(original), current(original) {}
 
   /// Reports `graph-unsupported`, once for each reason, and returns a placeholder.
   Code refuse(clang::SourceLocation at, const std::string& what, const std::string& instead);
@@ -38,6 +38,8 @@ class Twin {
   const Program& program;
   clang::ASTContext& context;
   const clang::FunctionDecl* function;
+  /// That, or the lambda in it whose body is being written.
+  const clang::FunctionDecl* current;
 
   /// Where to report a problem with a type.
   clang::SourceLocation place;
@@ -45,6 +47,11 @@ class Twin {
   unsigned line = 0;
   /// While writing a default argument or initialiser, the expression that uses it.
   const clang::Expr* default_user = nullptr;
+  /// The expression being written whose value nothing uses.
+  const clang::Expr* unused = nullptr;
+  /// While writing a constructor's initialisers there is no object yet, only the members so far.
+  bool is_initialising = false;
+  llvm::DenseMap<const clang::ValueDecl*, std::string> member_parts;
   int loops = 0;
   int depth = 0;
 
@@ -72,6 +79,8 @@ std::string plain(const Code& code);
 std::string number(Twin& twin, const clang::Expr* e);
 /// Converted to `type`, as a `Held`.
 std::string held(Twin& twin, const clang::Expr* e, clang::QualType type);
+/// A number, tensor or variable that a library template would convert, as a `Tensor`.
+std::string as_tensor(Twin& twin, const clang::Expr* e);
 /// For its side effects.
 std::string discarded(Twin& twin, const clang::Expr* e);
 /// An operation that can fail or make nodes. It gets its own line when that is not its statement's.

@@ -3,6 +3,8 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/TypeOrdering.h>
 
+#include "analysis/call_graph.h"
+
 namespace graphlift::rules {
 namespace {
 
@@ -25,46 +27,44 @@ std::vector<QualType> template_types(QualType type) {
     for (const TemplateArgument& element : arguments[0].pack_elements()) types.push_back(element.getAsType());
   } else {
     types.push_back(arguments[0].getAsType());
-    if (std_name(type) == "pair") types.push_back(arguments[1].getAsType());
+    if (llvm::is_contained({"pair", "map", "unordered_map"}, std_name(type))) types.push_back(arguments[1].getAsType());
   }
   return types;
 }
 
-std::string spelt(const Twin& twin, QualType type) {
-  return cat('\'', type.getUnqualifiedType().getAsString(twin.context.getPrintingPolicy()), '\'');
+/// Whether the container's keys can be part of a trace's key, and it runs none of the user's code to order them.
+bool is_plain_map(const Program& program, QualType type) {
+  const auto* map = cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  const QualType key = template_types(type).front();
+  return (key->isIntegralOrEnumerationType() || std_name(key) == "basic_string") &&
+         llvm::none_of(map->getTemplateArgs().asArray().drop_front(2), [&](const TemplateArgument& argument) {
+           const CXXRecordDecl* record = argument.getAsType()->getAsCXXRecordDecl();
+           return record == nullptr || program.in_user_code(record);
+         });
 }
 
-/// What keeps the user's class from being walked field by field, or null.
-const char* obstacle(const CXXRecordDecl* record) {
-  if (!record->hasDefinition()) return "is only declared";
-  if (record->isUnion()) return "is a union";
-  if (record->isDynamicClass()) return "has virtual functions or bases";
-  for (const FieldDecl* field : record->fields()) {
-    if (field->isBitField()) return "has a bit-field";
-    if (field->getType()->isReferenceType()) return "has a reference member";
-  }
-  return nullptr;
+Role role_of_standard_class(const Program& program, QualType type) {
+  const StringRef name = std_name(type);
+  if (is_text(type)) return Role::host;
+  if (is_smart_pointer(type)) return template_types(type).front()->isArrayType() ? Role::other : Role::host;
+  if (name == "vector") return template_types(type).front()->isBooleanType() ? Role::other : Role::carrier;
+  if (name == "map" || name == "unordered_map") return is_plain_map(program, type) ? Role::carrier : Role::other;
+  return llvm::is_contained({"tuple", "pair", "array", "deque", "optional"}, name) ? Role::carrier : Role::other;
 }
 
-bool has_own_copy_or_destructor(const CXXRecordDecl* record) {
-  if (record->getDestructor() != nullptr && record->getDestructor()->isUserProvided()) return true;
-  if (record->needsImplicitCopyConstructor() && record->hasUserDeclaredMoveOperation()) return true;
-  return llvm::any_of(record->methods(), [](const CXXMethodDecl* method) {
-    const auto* constructor = dyn_cast<CXXConstructorDecl>(method);
-    const bool copies = constructor != nullptr
-                            ? constructor->isCopyOrMoveConstructor()
-                            : method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator();
-    return copies && (method->isUserProvided() || (constructor != nullptr && method->isDeleted()));
-  });
-}
-
-bool any_part_once(const Program& program, QualType type, llvm::function_ref<bool(QualType)> test,
-                   bool through_pointers, llvm::DenseSet<QualType>& seen) {
+bool any_part_once(const Program& program, QualType type, Through through, llvm::function_ref<bool(QualType)> test,
+                   llvm::DenseSet<QualType>& seen) {
   if (!seen.insert(type.getCanonicalType()).second) return false;
   if (test(type)) return true;
-  return (through_pointers || !type->isPointerType()) && llvm::any_of(part_types(program, type), [&](QualType part) {
-           return any_part_once(program, part, test, through_pointers, seen);
-         });
+  if (!through.pointers && (type->isPointerType() || is_smart_pointer(type))) return false;
+  const CXXRecordDecl* record = through.fields ? nullptr : user_class(program, type);
+  return llvm::any_of(record != nullptr ? walked_bases(program, record) : part_types(program, type),
+                      [&](QualType part) { return any_part_once(program, part, through, test, seen); });
+}
+
+QualType as_pointer_if_reference(const FieldDecl* field) {
+  const QualType type = field->getType();
+  return type->isReferenceType() ? field->getASTContext().getPointerType(type.getNonReferenceType()) : type;
 }
 
 }  // namespace
@@ -93,72 +93,65 @@ Role role_of(const Program& program, QualType type) {
     return is_odd ? Role::other : Role::number;
   }
   if (type->isConstantArrayType()) return Role::carrier;
-  if (type->isPointerType())
-    return type->isObjectPointerType() && !type->isVoidPointerType() ? Role::host : Role::other;
+  if (type->isPointerType()) return type->isVoidPointerType() ? Role::other : Role::host;
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr) return Role::other;
-  if (record->isLambda()) return Role::closure;
+  if (record->isLambda()) return is_outside_closure(program, type) ? Role::carrier : Role::closure;
   if (user_class(program, type) != nullptr) return program.is_tensor(type) ? Role::other : Role::carrier;
-  if (program.is_tensor(type) || graph_name(program, type) == "Range") return Role::tensor;
-  if (is_text(type) || graph_name(program, type) == "Shape") return Role::host;
-  const StringRef name = std_name(type);
-  if (name == "vector") return template_types(type).front()->isBooleanType() ? Role::other : Role::carrier;
-  return llvm::is_contained({"tuple", "pair", "array", "optional"}, name) ? Role::carrier : Role::other;
+  const StringRef name = graph_name(program, type);
+  if (program.is_tensor(type) || name == "Range" || name == "Generator") return Role::tensor;
+  if (name == "Shape" || name == "Variable") return Role::host;
+  return role_of_standard_class(program, type);
 }
 
-std::vector<QualType> part_types(const Program& program, QualType type) {
-  if (type->isPointerType()) return {type->getPointeeType()};
-  if (role_of(program, type) != Role::carrier) return {};
-  if (const ArrayType* array = program.context().getAsArrayType(type)) return {array->getElementType()};
-  const CXXRecordDecl* record = user_class(program, type);
-  if (record == nullptr) return template_types(type);
+bool is_smart_pointer(QualType type) { return llvm::is_contained({"unique_ptr", "shared_ptr"}, std_name(type)); }
+
+bool is_handle(const Program& program, QualType type) {
+  if (!type->isPointerType()) return is_smart_pointer(type) || graph_name(program, type) == "Variable";
+  return !type->getPointeeType()->isCharType() || !type->getPointeeType().isConstQualified();
+}
+
+bool is_outside_closure(const Program& program, QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !record->isLambda() || !program.in_user_code(record)) return false;
+  const auto* outer = dyn_cast_or_null<FunctionDecl>(record->getParentFunctionOrMethod());
+  return outer == nullptr || !program.call_graph().functions().contains(representative(outer));
+}
+
+std::vector<QualType> capture_types(const CXXRecordDecl* closure) {
   std::vector<QualType> types;
-  if (!record->hasDefinition()) return types;
-  for (const CXXBaseSpecifier& base : record->bases()) types.push_back(base.getType());
-  for (const FieldDecl* field : record->getDefinition()->fields()) types.push_back(field->getType());
+  for (const FieldDecl* field : closure->fields()) types.push_back(as_pointer_if_reference(field).getUnqualifiedType());
   return types;
 }
 
-bool any_part(const Program& program, QualType type, llvm::function_ref<bool(QualType)> test) {
-  llvm::DenseSet<QualType> seen;
-  return any_part_once(program, type, test, true, seen);
+std::vector<QualType> walked_bases(const Program& program, const CXXRecordDecl* record) {
+  std::vector<QualType> types;
+  if (!record->hasDefinition()) return types;
+  for (const CXXBaseSpecifier& base : record->bases()) {
+    const QualType type = base.getType();
+    const bool is_blank = type->getAsCXXRecordDecl()->isEmpty() || std_name(type) == "enable_shared_from_this";
+    if (!is_blank || user_class(program, type) != nullptr) types.push_back(type);
+  }
+  return types;
 }
 
-bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
-  return !any_part(twin.program, type, [&](QualType part) {
-    const Role role = role_of(twin.program, part);
-    if (role == Role::other || role == Role::closure) {
-      const std::string where = part == type ? "" : " in " + spelt(twin, type);
-      twin.refuse(at, cat("an object of type ", spelt(twin, part), where, " cannot be tracked in a graph function"),
-                  "use tensors, numbers and strings, or tuples, arrays, vectors, optionals and structs of them");
-      return true;
-    }
-    const CXXRecordDecl* record = user_class(twin.program, part);
-    if (record == nullptr) return false;
-    const char* problem = obstacle(record);
-    if (problem == nullptr && !twin.type_names.contains(record) && record->isLocalClass() == nullptr) {
-      if (!twin.unit.befriend(record)) problem = "has private members, and a macro or a forced include defines it";
-      twin.unit.walks.insert({record->getDefinition(), twin.function});
-    }
-    if (problem != nullptr) {
-      twin.refuse(at, cat(spelt(twin, part), ' ', problem, ", so its objects cannot be tracked in a graph function"),
-                  "pass the tensors and numbers that are needed from it");
-    }
-    return problem != nullptr;
-  });
+std::vector<QualType> part_types(const Program& program, QualType type) {
+  if (type->isObjectPointerType()) return {type->getPointeeType()};
+  if (is_smart_pointer(type)) return template_types(type);
+  if (role_of(program, type) != Role::carrier) return {};
+  if (const ArrayType* array = program.context().getAsArrayType(type)) return {array->getElementType()};
+  if (is_outside_closure(program, type)) return capture_types(type->getAsCXXRecordDecl());
+  const CXXRecordDecl* record = user_class(program, type);
+  if (record == nullptr) return template_types(type);
+  std::vector<QualType> types = walked_bases(program, record);
+  if (!record->hasDefinition()) return types;
+  for (const FieldDecl* field : record->getDefinition()->fields()) types.push_back(as_pointer_if_reference(field));
+  return types;
 }
 
-bool require_copyable(Twin& twin, QualType type, SourceLocation at) {
+bool any_part(const Program& program, QualType type, Through through, llvm::function_ref<bool(QualType)> test) {
   llvm::DenseSet<QualType> seen;
-  const auto runs_user_code = [&](QualType part) {
-    const CXXRecordDecl* record = user_class(twin.program, part);
-    if (record == nullptr || !has_own_copy_or_destructor(record->getDefinition())) return false;
-    twin.refuse(
-        at, cat(spelt(twin, part), " has its own destructor or copy operations, which a graph function does not run"),
-        "make the object outside and pass it by reference");
-    return true;
-  };
-  return require_walkable(twin, type, at) && !any_part_once(twin.program, type, runs_user_code, false, seen);
+  return any_part_once(program, type, through, test, seen);
 }
 
 }  // namespace graphlift::rules

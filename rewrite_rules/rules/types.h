@@ -10,10 +10,10 @@ namespace graphlift::rules {
 
 enum class Role : std::uint8_t {
   number,
-  tensor,   ///< Tells the trace of its own copies and writes: `Tensor`, `Element`, `Range`.
+  tensor,   ///< Tells the trace of its own copies and writes: `Tensor`, `Element`, `Range`, `Generator`.
   closure,  ///< Made by a twin, and so in the twin's form.
-  carrier,  ///< Takes staged numbers along when it is copied: tuples, arrays, vectors, optionals, the user's classes.
-  host,     ///< Has known contents whenever it is a value: strings, shapes, pointers.
+  carrier,  ///< Takes staged numbers along when it is copied: tuples, containers, optionals, the user's classes.
+  host,     ///< Has known contents whenever it is a value: strings, shapes, pointers, variables.
   other,    ///< Of use only as a temporary that library functions pass on.
 };
 
@@ -29,16 +29,31 @@ llvm::StringRef graph_name(const Program& program, clang::QualType type);
 /// The user's own class, or null.
 const clang::CXXRecordDecl* user_class(const Program& program, clang::QualType type);
 
-/// The types of the elements of a tuple or pair; the one element type of an array, vector or optional; the bases and
-/// fields of the user's class; what a pointer points to.
+bool is_smart_pointer(clang::QualType type);
+/// Whether an object of the type refers to another, which may change although it does not.
+bool is_handle(const Program& program, clang::QualType type);
+/// Whether the type is that of a lambda which no twin makes.
+bool is_outside_closure(const Program& program, clang::QualType type);
+
+/// The types of the elements of a tuple or pair; the one element type of an array, vector or optional; a map's key and
+/// value; the bases and fields of the user's class; what a pointer points to. A reference member counts as a pointer.
 std::vector<clang::QualType> part_types(const Program& program, clang::QualType type);
+/// Without the library's bases that hold nothing of interest.
+std::vector<clang::QualType> walked_bases(const Program& program, const clang::CXXRecordDecl* record);
+/// What is captured by reference is a pointer.
+std::vector<clang::QualType> capture_types(const clang::CXXRecordDecl* closure);
+
+/// Which parts a search enters.
+struct Through {
+  bool pointers = true;
+  bool fields = true;  ///< Of the user's classes.
+};
 
 /// Whether the type, or a part of it at any depth, passes the test.
-bool any_part(const Program& program, clang::QualType type, llvm::function_ref<bool(clang::QualType)> test);
-
-/// Refuses a type whose objects cannot be walked, and has walks written for the classes in it.
-bool require_walkable(Twin& twin, clang::QualType type, clang::SourceLocation at);
-/// Also refuses one whose copies or destruction run the user's code.
-bool require_copyable(Twin& twin, clang::QualType type, clang::SourceLocation at);
+bool any_part(const Program& program, clang::QualType type, Through through,
+              llvm::function_ref<bool(clang::QualType)> test);
+inline bool any_part(const Program& program, clang::QualType type, llvm::function_ref<bool(clang::QualType)> test) {
+  return any_part(program, type, {}, test);
+}
 
 }  // namespace graphlift::rules

@@ -10,7 +10,9 @@ std::string Unit::twin_name(const FunctionDecl* function) {
   function = representative(function);
   const auto [entry, is_new] = names_.try_emplace(function);
   if (is_new) {
-    const std::string base = function->getIdentifier() != nullptr ? function->getName().str() : "operator";
+    std::string base = function->getIdentifier() != nullptr ? function->getName().str() : "operator";
+    if (isa<CXXConstructorDecl, CXXDestructorDecl>(function))
+      base = isa<CXXDestructorDecl>(function) ? "destroy" : "make";
     entry->second = cat("gl_", base, '_', ++uses_of_name_[base]);
     twins.insert(function);
   }
@@ -26,11 +28,7 @@ bool Unit::befriend(const CXXRecordDecl* record) {
     return true;
   }
   if (const CXXRecordDecl* pattern = record->getTemplateInstantiationPattern()) record = pattern;
-  const SourceLocation end = record->getBraceRange().getEnd();
-  if (befriended_.contains(end)) return true;
-  if (!edits.insert(end, " friend struct ::gl_twins; ")) return false;
-  befriended_.insert(end);
-  return true;
+  return edits.insert(record->getBraceRange().getEnd(), " friend struct ::gl_twins; ", Edits::Role::friendship);
 }
 
 }  // namespace graphlift::rules

@@ -11,6 +11,7 @@
 #include "analysis/program.h"
 #include "checks/refusals.h"
 #include "rules/edits.h"
+#include "rules/host_code.h"
 #include "rules/text.h"
 
 namespace graphlift::rules {
@@ -23,7 +24,7 @@ namespace graphlift::rules {
 class Unit {
  public:
   Unit(const Program& analysed, const Includes& includes, Refusals& sink)
-      : program(analysed), refusals(sink), edits(analysed.sources(), includes) {}
+      : program(analysed), refusals(sink), edits(analysed.context(), includes), host_code(analysed) {}
 
   /// The name of the function's twin, which is written in due course.
   std::string twin_name(const clang::FunctionDecl* function);
@@ -31,14 +32,20 @@ class Unit {
   /// Lets the twins use the class's private members, if it has any. Returns false when it cannot be edited.
   [[nodiscard]] bool befriend(const clang::CXXRecordDecl* record);
 
+  /// Tells a place in the user's text from the others.
+  unsigned number_of(clang::SourceLocation at) { return places_.try_emplace(at, places_.size()).first->second; }
+
   const Program& program;
   Refusals& refusals;
   Edits edits;
+  HostCode host_code;
 
   llvm::SetVector<const clang::FunctionDecl*> twins;
   /// The user's classes whose objects are staged, each with a function that does so.
   llvm::MapVector<const clang::CXXRecordDecl*, const clang::FunctionDecl*> walks;
-  int entries = 0;
+  llvm::DenseSet<const clang::FieldDecl*> used_fields;
+  /// The names of those of virtual and indirect calls, by their text.
+  llvm::StringMap<std::string> dispatchers;
 
   std::string members;  ///< Of `gl_twins`.
   std::string imports;  ///< Declarations of the twins of graph functions that other files define.
@@ -47,7 +54,7 @@ class Unit {
  private:
   llvm::DenseMap<const clang::FunctionDecl*, std::string> names_;
   llvm::StringMap<int> uses_of_name_;
-  llvm::DenseSet<clang::SourceLocation> befriended_;
+  llvm::DenseMap<clang::SourceLocation, unsigned> places_;
 };
 
 }  // namespace graphlift::rules

@@ -3,6 +3,7 @@
 #include "rules/library_calls.h"
 #include "rules/names.h"
 #include "rules/staged_forms.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -53,7 +54,7 @@ std::optional<Code> exchanged(Twin& twin, const CallParts& parts, StringRef name
 
 std::optional<Code> utility_form(Twin& twin, const CallParts& parts) {
   const StringRef name = callee_name(parts);
-  if (name == "__builtin_unreachable" || name == "__builtin_trap") return Code{"gl_::fail([] { __builtin_trap(); })"};
+  if (name == "__builtin_unreachable" || name == "__builtin_trap") return Code{"gl_::halt([] { __builtin_trap(); })"};
   if (parts.callee->isNoReturn() && parts.callee->isExternC()) {
     std::vector<std::string> arguments{library_callee(twin, parts)};
     for (const Expr* argument : parts.arguments) arguments.push_back(library_argument(twin, argument));

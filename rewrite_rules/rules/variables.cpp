@@ -2,8 +2,10 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "rules/indirect_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -15,11 +17,8 @@ using namespace clang;
 bool is_inert(const Twin& twin, QualType type) {
   return !any_part(twin.program, type, [&](QualType part) {
     const CXXRecordDecl* record = part->getAsCXXRecordDecl();
-    const bool is_text =
-        part->isPointerType() && part->getPointeeType()->isCharType() && part->getPointeeType().isConstQualified();
     const Role role = role_of(twin.program, part);
-    return role == Role::tensor || role == Role::other || role == Role::closure ||
-           (part->isPointerType() && !is_text) ||
+    return role == Role::tensor || role == Role::other || role == Role::closure || is_handle(twin.program, part) ||
            (record != nullptr && record->hasDefinition() && record->hasMutableFields());
   });
 }
@@ -48,7 +47,7 @@ Code global(Twin& twin, const VarDecl* variable, const Expr* use) {
   const bool is_library_tag = !twin.program.in_user_code(variable) && variable->getType().isConstQualified();
   if (is_library_tag || is_constant(twin, variable)) return {*name};
   require_walkable(twin, variable->getType().getNonReferenceType(), use->getExprLoc());
-  return {cat("gl_::global(", quoted(variable->getName()), ", ", *name, ')')};
+  return {cat("gl_::global<gl_twins>(", quoted(variable->getName()), ", ", *name, ')')};
 }
 
 }  // namespace
@@ -84,18 +83,31 @@ Code variable(Twin& twin, const DeclRefExpr* e) {
       return {*name};
   }
   if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
-  // Manipulators such as `std::fixed` are functions.
-  const auto* function = dyn_cast<FunctionDecl>(declaration);
-  if (function != nullptr && function->isInStdNamespace() &&
-      std_name(function->getReturnType().getNonReferenceType()) == "ios_base") {
-    return {cat("::std::", function->getName())};
-  }
+  if (const auto* function = dyn_cast<FunctionDecl>(declaration)) return function_object(twin, function);
   return twin.refuse(e, cat('\'', declaration->getNameAsString(), "' cannot be used as a value in a graph function"),
-                     function != nullptr ? "call it, or wrap the call in a lambda" : "pass it as an argument");
+                     "pass it as an argument");
+}
+
+std::string unread_object(Twin& twin, const Expr* e) {
+  const Expr* object = referred_object(e);
+  const auto* name = dyn_cast<DeclRefExpr>(object);
+  const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  if (variable != nullptr && !variable->isLocalVarDeclOrParm() && variable->getTLSKind() == VarDecl::TLS_None) {
+    if (const std::optional<std::string> global = global_name(twin, variable)) {
+      return cat("gl_::unread_global(", quoted(variable->getName()), ", ", *global, ')');
+    }
+  }
+  const auto* member = dyn_cast<MemberExpr>(object);
+  const auto* field = member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+  if (field != nullptr && field->getIdentifier() != nullptr && !field->getType()->isReferenceType() &&
+      !twin.is_initialising) {
+    return cat(accessed_object(twin, member->getBase()), '.', field->getName());
+  }
+  return expression(twin, e).text;
 }
 
 std::string accessed_object(Twin& twin, const Expr* base) {
-  if (isa<CXXThisExpr>(unwrapped(base)) && twin.default_user == nullptr) return "gl_self";
+  if (isa<CXXThisExpr>(unwrapped(base)) && twin.default_user == nullptr && !twin.is_initialising) return "gl_self";
   const std::string text = plain(twin, base);
   return base->getType()->isPointerType() ? cat("gl_::pointee(", text, ')') : text;
 }
@@ -110,13 +122,17 @@ Code field(Twin& twin, const MemberExpr* e) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
     return twin.refuse(e, "this member cannot be used in a graph function", "pass its value as an argument");
   }
+  if (isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.member_parts.contains(member)) {
+    return {twin.member_parts.lookup(member)};
+  }
+  if (twin.program.in_user_code(member)) require_field(twin, cast<FieldDecl>(member), e->getExprLoc());
   return {cat(accessed_object(twin, e->getBase()), '.', member->getName())};
 }
 
 Code this_pointer(Twin& twin, const CXXThisExpr* e) {
-  if (twin.default_user == nullptr) return {"(&gl_self)"};
-  return twin.refuse(e, "a member initialiser that reads other members cannot be staged",
-                     "give every member its value");
+  if (twin.default_user == nullptr && !twin.is_initialising) return {"(&gl_self)"};
+  return twin.refuse(e, "this use of an object in its own member's initialiser cannot be staged",
+                     "give the member its value in a constructor's body");
 }
 
 Code array_element(Twin& twin, const ArraySubscriptExpr* e) {

@@ -3,7 +3,7 @@
 ///
 ///   total
 /// becomes
-///   gl_::global("total", ::total)
+///   gl_::global<gl_twins>("total", ::total)
 #pragma once
 
 #include "rules/twin.h"
@@ -14,6 +14,9 @@ Code variable(Twin& twin, const clang::DeclRefExpr* e);
 Code field(Twin& twin, const clang::MemberExpr* e);
 Code this_pointer(Twin& twin, const clang::CXXThisExpr* e);
 Code array_element(Twin& twin, const clang::ArraySubscriptExpr* e);
+
+/// The argument for a reference that no twin reads through, whose object need not be tracked.
+std::string unread_object(Twin& twin, const clang::Expr* e);
 
 /// The object of a member access or call, as a glvalue.
 std::string accessed_object(Twin& twin, const clang::Expr* base);

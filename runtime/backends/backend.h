@@ -14,8 +14,8 @@ using detail::Array;
 class Host {
  public:
   virtual ~Host() = default;
-  /// Performs a `print`, a `store` or a failed `check`. It may keep the values, so they are not the run's scratch
-  /// memory. Returns false when the run must end, as it always must after a check.
+  /// Performs a `print`, a `host_call`, a `store` or a failed `check`. It may keep the values, so they are not the
+  /// run's scratch memory. Returns false when the run must end, as it always must after a check.
   virtual bool perform(const ir::Node& node, std::span<const Array> values) noexcept = 0;
 };
 

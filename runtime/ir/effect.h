@@ -33,13 +33,14 @@ struct Destination {
   bool weak = false;
 };
 
-/// What the host does for a `print`, `check` or `store` node. The node's values (for a check, its operands after the
-/// condition) are first the message's, then one for each destination.
+/// What the host does for a `print`, `check`, `host_call` or `store` node. The node's values (for a check, its operands
+/// after the condition) are first the message's or the function's, then one for each destination.
 struct Effect {
   Message message;
   std::vector<Destination> destinations;
   /// For a check that stands for the user's `throw`: what the call does instead of throwing `Error` with the message.
   std::function<void()> raise{};
+  std::size_t host_call = 0;  ///< Which of the trace's.
 };
 
 }  // namespace graph::ir

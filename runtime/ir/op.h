@@ -84,6 +84,7 @@ enum class Op : std::uint8_t {
   constant,
   print,
   check,
+  host_call,
   store,
   block,
   branch,

@@ -173,10 +173,17 @@ class Writer {
       write_use(node.operands.at(0));
       line_ << ", ";
     }
-    const bool has_message = node.op != Op::store;
-    if (has_message) write_message(node, first);
     std::size_t next = node.operands.size() - node.effect.destinations.size();
-    if (has_message && !node.effect.destinations.empty()) line_ << ", ";
+    if (node.op == Op::host_call) {
+      line_ << '#' << node.effect.host_call;
+      for (std::size_t i = 0; i < next; ++i) {
+        line_ << ", ";
+        write_use(node.operands[i]);
+      }
+    } else if (node.op != Op::store) {
+      write_message(node, first);
+    }
+    if (node.op != Op::store && !node.effect.destinations.empty()) line_ << ", ";
     write_list(node.effect.destinations, [&](const Destination& destination) {
       line_ << "state " << destination.leaf << " = ";
       write_use(node.operands.at(next++));
@@ -206,8 +213,8 @@ class Writer {
 }  // namespace
 
 std::string_view op_name(Op op) {
-  static constexpr std::array kNames{"constant", "print", "check",  "store",  "block",      "branch",
-                                     "loop",     "leave", "repeat", "finish", "unreachable"};
+  static constexpr std::array kNames{"constant", "print", "check", "host_call", "store",  "block",
+                                     "branch",   "loop",  "leave", "repeat",    "finish", "unreachable"};
   if (is_primitive(op)) return definition(op).name;
   return kNames.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::constant));
 }

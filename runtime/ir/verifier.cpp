@@ -105,6 +105,7 @@ class Verifier {
         expect_condition(node);
         return verify_effect(node.effect, node.operands.size() - 1);
       case Op::print:
+      case Op::host_call:
       case Op::store:
         return verify_effect(node.effect, node.operands.size());
       case Op::branch:

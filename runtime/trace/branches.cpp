@@ -50,22 +50,22 @@ bool run_chain(std::span<const Case> arms) {
   return !arms.empty() && if_(arms.front().matches(), arms.front().code, [&] { return run_chain(arms.subspan(1)); });
 }
 
+/// A loop's bound must not cost a trace per value, so in its condition arguments count as part of the loop.
+Number<bool> as_part_of_test(const Number<bool>& operand) {
+  Scalar scalar = operand.scalar();
+  const std::optional<std::uint64_t> loop = Trace::current().testing_loop;
+  if (loop && scalar.origin.kind == Origin::Kind::argument) scalar.origin = trace::loop_origin(*loop);
+  return Number<bool>(scalar);
+}
+
 }  // namespace
 
 bool if_chain(std::initializer_list<Case> arms) { return run_chain(arms); }
 
 bool if_(const Number<bool>& condition, Code then_code, Code else_code) {
-  Trace& trace = Trace::current();
-  Scalar decider = condition.scalar();
-  if (decider.origin.kind == Origin::Kind::argument) {
-    // A loop's bound must not cost a trace per value, so in its condition arguments count as part of the loop.
-    if (trace.testing_loop) {
-      decider.origin = trace::loop_origin(*trace.testing_loop);
-    } else {
-      decider = Number<bool>(host(condition)).scalar();
-    }
-  }
-  return trace::branch(trace, decider, then_code, else_code);
+  const bool is_guarded = condition.scalar().origin.kind == Origin::Kind::argument;
+  const Number<bool> decider = is_guarded ? Number<bool>(host(condition)) : condition;
+  return trace::branch(Trace::current(), decider.scalar(), then_code, else_code);
 }
 
 bool if_(const Number<bool>& condition, Code then_code) {
@@ -73,11 +73,11 @@ bool if_(const Number<bool>& condition, Code then_code) {
 }
 
 Number<bool> and_(const Number<bool>& left, Condition right) {
-  return choose<bool>(left, right, [] { return false; });
+  return choose<bool>(as_part_of_test(left), right, [] { return false; });
 }
 
 Number<bool> or_(const Number<bool>& left, Condition right) {
-  return choose<bool>(left, [] { return true; }, right);
+  return choose<bool>(as_part_of_test(left), [] { return true; }, right);
 }
 
 bool switch_(std::initializer_list<Case> cases) {

@@ -1,6 +1,7 @@
 #include "trace/cache.h"
 
 #include <algorithm>
+#include <atomic>
 #include <iostream>
 #include <utility>
 
@@ -9,26 +10,17 @@
 #include "trace/report.h"
 
 namespace graph::staging {
-namespace {
 
 using trace::Signature;
 using trace::TracedCall;
 
-/// `signature` holds the arguments, and gains the globals that the trace reached.
-bool serves(const TracedCall& call, Signature& signature) {
-  if (!std::ranges::equal(std::span(call.key).first(call.argument_key_size), signature.key())) return false;
-  for (const Root& global : call.globals) signature.add(global.object);
-  return std::ranges::equal(call.key, signature.key()) && !call.guards.violation(signature.leaves());
-}
-
-}  // namespace
-
 Function::Cache& Function::cache() {
-  Cache* cache = cache_.load(std::memory_order_acquire);
+  const std::atomic_ref<Cache*> shared(cache_);
+  Cache* cache = shared.load(std::memory_order_acquire);
   if (cache != nullptr) return *cache;
   // Never freed: a graph function may be called from the destructor of any static.
   auto made = std::make_unique<Cache>(definition);
-  if (!cache_.compare_exchange_strong(cache, made.get(), std::memory_order_acq_rel)) return *cache;
+  if (!shared.compare_exchange_strong(cache, made.get(), std::memory_order_acq_rel)) return *cache;
   trace::add_to_report(*made);
   return *made.release();
 }
@@ -36,7 +28,7 @@ Function::Cache& Function::cache() {
 std::shared_ptr<const TracedCall> Function::Cache::find(Signature& signature) {
   const Signature::Mark arguments = signature.mark();
   for (auto entry = traces_.begin(); entry != traces_.end(); ++entry) {
-    if (serves(*entry->call, signature)) {
+    if (entry->call->serves(signature)) {
       std::rotate(traces_.begin(), entry, entry + 1);
       return traces_.front().call;
     }

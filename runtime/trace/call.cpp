@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <exception>
 #include <iostream>
+#include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -13,7 +14,6 @@
 #include "tensor/raise.h"
 #include "tensor/recorder.h"
 #include "trace/cache.h"
-#include "trace/layout.h"
 
 namespace graph {
 namespace {
@@ -32,7 +32,8 @@ std::atomic<bool>& eager_mode() {
 
 class Effects final : public backends::Host {
  public:
-  explicit Effects(std::span<const trace::Leaf> leaves) : leaves_(leaves) {}
+  Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void* const> anchored)
+      : traced_(traced), signature_(signature), anchored_(anchored) {}
 
   bool perform(const ir::Node& node, std::span<const Array> values) noexcept override {
     const ir::Effect& effect = node.effect;
@@ -40,6 +41,9 @@ class Effects final : public backends::Host {
       const auto stored = values.last(effect.destinations.size());
       for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i]);
       if (node.op == ir::Op::print) std::cout << ir::format(effect.message, values) + '\n';
+      if (node.op == ir::Op::host_call) {
+        trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_);
+      }
       if (node.op != ir::Op::check) return true;
       if (effect.raise) effect.raise();
       throw Error(ir::format(effect.message, values));
@@ -50,7 +54,7 @@ class Effects final : public backends::Host {
   }
 
   void write(const ir::Destination& destination, Array value) const {
-    leaves_[destination.leaf].overwrite(std::move(value), destination.weak);
+    signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.weak);
   }
 
   [[noreturn]] void rethrow() const {
@@ -59,7 +63,9 @@ class Effects final : public backends::Host {
   }
 
  private:
-  std::span<const trace::Leaf> leaves_;
+  const trace::TracedCall& traced_;
+  const trace::Signature& signature_;
+  std::span<const void* const> anchored_;
   std::exception_ptr failure_;
 };
 
@@ -74,16 +80,28 @@ bool as_graph() {
   return !eager_mode().load(std::memory_order_relaxed);
 }
 
+void fail_to_enter(const Function& function) {
+  detail::raise(function.definition.file, ':', function.definition.line, ": ", function.definition.name,
+                " is given a lambda by a helper of graph functions, which is running eagerly; annotate that helper");
+}
+
 struct Call::State {
+  const trace::Blueprint& blueprint() const {
+    if (!traced->result) throw InternalError("a run that could only fail has ended");
+    return *traced->result;
+  }
+
   std::shared_ptr<const trace::TracedCall> traced;
+  std::vector<const void*> anchored;
   std::vector<Array> results;
 };
 
-Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<std::shared_ptr<const void>> trace)
-    : state_(std::make_unique<State>()) {
+Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<void> trace) {
+  auto state = std::make_unique<State>();
   trace::Signature signature;
-  state_->traced = function.cache().find_or_trace(arguments, trace, signature);
-  const trace::TracedCall& traced = *state_->traced;
+  state->traced = function.cache().find_or_trace(arguments, trace, signature);
+  const trace::TracedCall& traced = *state->traced;
+  for (const trace::Anchor& anchor : traced.anchors) state->anchored.push_back(signature.resolve(anchor));
 
   // The run keeps its own references, since a store may replace the caller's tensor while it still reads the old one.
   std::vector<Array> inputs;
@@ -94,26 +112,22 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<s
     pointers.push_back(&inputs.emplace_back(signature.leaves()[leaf].contents()));
   }
 
-  std::vector<Array>& results = state_->results;
+  std::vector<Array>& results = state->results;
   results.resize(traced.result_count);
-  Effects effects(signature.leaves());
+  Effects effects(traced, signature, state->anchored);
   if (!traced.executable->run(pointers, results, effects)) effects.rethrow();
   const auto written = std::span(results).last(traced.destinations.size());
   for (std::size_t i = 0; i < written.size(); ++i) effects.write(traced.destinations[i], std::move(written[i]));
+  state_ = state.release();
 }
 
-Call::~Call() = default;
+Call::~Call() { delete state_; }
 
-const void* Call::prototype() const { return state_->traced->prototype.get(); }
+const void* Call::prototype() const { return state_->blueprint().prototype().address(); }
 
 void Call::deliver(Object result) {
-  const trace::Layout layout(result);
-  auto next = state_->results.begin();
-  for (std::size_t i = 0; i < layout.leaves.size(); ++i) {
-    if (const std::optional<bool> weak = state_->traced->result_leaves[i]) {
-      layout.leaves[i].overwrite(std::move(*next++), *weak);
-    }
-  }
+  std::span<Array> values = state_->results;
+  state_->blueprint().fill(result, values, state_->anchored);
 }
 
 }  // namespace staging

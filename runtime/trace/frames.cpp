@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "graph/error.hpp"
+#include "graph/staging/classes.hpp"
 #include "graph/staging/frame.hpp"
 #include "graph/staging/library.hpp"
 #include "tensor/raise.h"
+#include "trace/cleanups.h"
 #include "trace/hash.h"
 #include "trace/scope.h"
 
@@ -16,25 +18,6 @@ using trace::Trace;
 
 namespace {
 
-class Activated {
- public:
-  Activated(Trace& owner, const Definition& definition) : trace_(owner) {
-    if (trace_.calls.size() > trace::kMaxCallDepth) {
-      detail::raise("calls nest more than ", trace::kMaxCallDepth,
-                    " deep; recursion must be ended by a host value, and a loop can be ended by a tensor");
-    }
-    const trace::Activation& caller = trace_.calls.back();
-    const std::uint64_t path = trace::mix(trace::mix(caller.path, caller.location.line), definition.line);
-    trace_.calls.push_back({definition.name, {definition.file, definition.line}, path});
-  }
-  Activated(const Activated&) = delete;
-  Activated& operator=(const Activated&) = delete;
-  ~Activated() { trace_.calls.pop_back(); }
-
- private:
-  Trace& trace_;
-};
-
 [[noreturn]] void fail_with_error(const std::string& message) { throw_(Error(Trace::current().located(message))); }
 
 }  // namespace
@@ -43,14 +26,25 @@ void line(int number) { Trace::current().location().line = number; }
 
 Line::Line(int number) : outer_(std::exchange(Trace::current().location().line, number)) {}
 
-void run_frame(const Definition& definition, bool returns_value, Code body) {
+Entered::Entered(const Definition& definition) {
+  std::vector<trace::Activation>& calls = Trace::current().calls;
+  if (calls.size() > trace::kMaxCallDepth) {
+    detail::raise("calls nest more than ", trace::kMaxCallDepth,
+                  " deep; recursion must be ended by a host value, and a loop can be ended by a tensor");
+  }
+  const std::uint64_t path = trace::mix(trace::mix(calls.back().path, calls.back().location.line), definition.line);
+  calls.push_back({definition.name, {definition.file, definition.line}, path});
+}
+
+Entered::~Entered() { static_cast<Trace*>(detail::recorder)->calls.pop_back(); }
+
+void run_frame(bool returns_value, Code body) {
   Trace& trace = Trace::current();
-  const Activated activated(trace, definition);
   const bool all_fail = Scope(trace, Scope::Kind::function).run([&] {
     if (body()) return true;
     // The checks accept this only where no valid value gets here, as after a `switch` over all of an enum.
-    if (returns_value) fail_with_error(detail::concatenate(definition.name, " reached its end without returning"));
-    return false;
+    if (!returns_value) return false;
+    fail_with_error(detail::concatenate(trace.calls.back().function, " reached its end without returning"));
   });
   if (all_fail) end_path();
 }
@@ -62,8 +56,24 @@ bool continue_() { return leave_innermost(Scope::Kind::trip); }
 void end_path() { throw trace::PathEnded{}; }
 
 void fail(std::function<void()> raise) {
+  run_cleanups(Trace::current(), 0);
+  halt(std::move(raise));
+}
+
+void halt(std::function<void()> raise) {
   Trace::current().fail(std::move(raise));
   end_path();
+}
+
+void fail_unseen_target() {
+  fail_with_error(
+      "this calls a function whose body this source file cannot see; define it in a header that is included");
+}
+
+void require_known_class(const void* whole_object) {
+  if (Trace::current().signature.is_of_unknown_class(whole_object)) {
+    detail::raise("the source file of the outermost graph function does not see this object's class; include it there");
+  }
 }
 
 void fail_null_pointer() { fail_with_error("a null pointer is dereferenced"); }

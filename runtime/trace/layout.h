@@ -1,22 +1,31 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <string_view>
 #include <vector>
 
-#include "graph/staging/walk.hpp"
+#include "graph/staging/object.hpp"
 #include "trace/signature.h"
 
 namespace graph::trace {
 
-/// What one object contains. A pointer counts as structure, and what it points to is another object.
+/// What one object contains. A pointer or a variable counts as structure, and what it refers to is another object.
 class Layout final : private staging::Walker {
  public:
+  struct View {
+    const void* address;
+    std::string_view text;
+    staging::Rebind rebind;
+  };
+
   explicit Layout(const staging::Object& object) { object.walk(*this); }
 
   std::vector<Leaf> leaves;
-  std::vector<Leaf> numbers;        ///< Those of the leaves that are.
-  std::vector<const void*> nodes;   ///< The containers, strings and pointers.
+  std::vector<Leaf> numbers;               ///< Those of the leaves that are.
+  std::vector<const void*> nodes;          ///< The containers, strings and pointers.
+  std::vector<staging::Pointer> pointers;  ///< Variables too. Null ones are left out.
+  std::vector<const Variable*> variables;
+  std::vector<View> views;          ///< Of text that the object does not own.
   std::vector<std::uint64_t> form;  ///< Equal for two objects of one type that can be assigned leaf by leaf.
 
  private:
@@ -25,16 +34,24 @@ class Layout final : private staging::Walker {
     leaves.push_back({address, type});
     numbers.push_back(leaves.back());
   }
+  void variable(const Variable& variable) override {
+    variables.push_back(&variable);
+    pointer({&variable, &detail::VariableAccess::tensor(variable), nullptr, [](void* handle, const void* tensor) {
+               *static_cast<Variable*>(handle) = detail::VariableAccess::owning(*static_cast<const Tensor*>(tensor));
+             }});
+  }
   void structure(const void* address, std::uint64_t value) override {
     nodes.push_back(address);
     form.push_back(value);
   }
-  void text(const void* address, std::string_view text) override {
+  void text(const void* address, std::string_view text, staging::Rebind rebind) override {
     structure(address, text.size());
     form.insert(form.end(), text.begin(), text.end());
+    if (rebind != nullptr) views.push_back({address, text, rebind});
   }
-  bool pointer(const void* address, const void* target) override {
-    structure(address, reinterpret_cast<std::uintptr_t>(target));
+  bool pointer(const staging::Pointer& pointer) override {
+    structure(pointer.address, reinterpret_cast<std::uintptr_t>(pointer.target));
+    if (pointer.target != nullptr) pointers.push_back(pointer);
     return false;
   }
 };

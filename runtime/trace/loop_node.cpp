@@ -7,6 +7,7 @@
 
 #include "trace/hash.h"
 #include "trace/join.h"
+#include "trace/objects.h"
 #include "trace/scope.h"
 
 namespace graph::trace {
@@ -47,9 +48,11 @@ class LoopNode {
     std::vector<std::size_t> edge_counts;
     for (const Scope* scope : trace_.scopes) edge_counts.push_back(scope->edges.size());
     const Guards::Mark guards = trace_.guards.mark();
+    const auto visits = trace_.visits;
     for (trace_pass(trip); !scope_.edges.empty() && widen(scope_.edges.front()); trace_pass(trip)) {
       for (std::size_t i = 0; i < edge_counts.size(); ++i) trace_.scopes[i]->edges.resize(edge_counts[i]);
       trace_.guards.truncate(guards);
+      trace_.visits = visits;
     }
     connect();
     remember();
@@ -68,6 +71,8 @@ class LoopNode {
   /// Starting from the last time's set keeps nested loops from costing passes exponential in their depth.
   void recall() {
     for (const CarriedBefore& before : trace_.carried_before[identity_]) {
+      // A counter has no cell until it is first written.
+      if (!trace_.memory.find(before.address)) track_numbers_around(trace_, before.address);
       const CellPtr cell = trace_.memory.find(before.address);
       if (!cell || cell->choice || cell->state.kind != Kind::value) continue;
       JoinedType joined;

@@ -100,9 +100,10 @@ class Namer final : public staging::Walker {
     cell->name = field_ != nullptr ? detail::concatenate(name_, '.', field_) : name_;
   }
   void number(const void* /*address*/, NumberType /*type*/) override {}
+  void variable(const Variable& variable) override { tensor(detail::VariableAccess::tensor(variable)); }
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  void text(const void* /*address*/, std::string_view /*text*/) override {}
-  bool pointer(const void* /*address*/, const void* /*target*/) override { return false; }
+  void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
+  bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
   void field(const char* name) override { field_ = name; }
 
   Trace& trace_;
@@ -182,6 +183,8 @@ void surrender(Object object) {
   synchronise(object);
   untrack(trace, owner, Layout(object).numbers);
 }
+
+void allow_change(Object container) { owner_under_host_control(Trace::current(), container); }
 
 void change_end(Object container, Callback<void> change, std::initializer_list<Object> added) {
   Trace& trace = Trace::current();

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <iomanip>
+#include <set>
 #include <sstream>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "tensor/access.h"
@@ -68,16 +68,19 @@ class Survey final : private staging::Walker {
   void structure(const void* /*address*/, std::uint64_t value) override {
     state(std::to_string(value), "the size or structure of ");
   }
-  void text(const void* /*address*/, std::string_view text) override { state(concatenate(std::quoted(text))); }
-  bool pointer(const void* address, const void* target) override {
-    const bool is_new = target != nullptr && followed_.insert(address).second;
-    state(is_new ? "an object" : target != nullptr ? "an alias" : "null", "the target of ");
+  void variable(const Variable& variable) override { tensor(detail::VariableAccess::tensor(variable)); }
+  void text(const void* /*address*/, std::string_view text, staging::Rebind /*rebind*/) override {
+    state(concatenate(std::quoted(text)));
+  }
+  bool pointer(const staging::Pointer& pointer) override {
+    const bool is_new = pointer.target != nullptr && followed_.emplace(pointer.target, pointer.type).second;
+    state(is_new ? "an object" : pointer.target != nullptr ? "an alias" : "null", "the target of ");
     return is_new;
   }
   void field(const char* name) override { current_.field = name; }
 
   Subject current_;
-  std::unordered_set<const void*> followed_;
+  std::set<std::pair<const void*, const void*>> followed_;
 };
 
 std::string number_text(const Leaf& leaf) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 namespace graph::trace {
 
@@ -35,11 +37,18 @@ class Pins {
     unroll(loop, unrolling(loop) == Unrolling::none ? Unrolling::first_trip : limit);
   }
 
+  /// Whether no earlier attempt or pass came to `site` this many times.
+  bool is_first_visit(std::uint64_t site, std::uint64_t count) {
+    std::uint64_t& most = visits_[site];
+    return count > std::exchange(most, std::max(most, count));
+  }
+
   /// The error that unrolling was first tried on. It is the one to report when unrolling runs into its limit.
   std::optional<std::string> first_error;
 
  private:
   std::unordered_map<std::uint64_t, Unrolling> loops_;
+  std::unordered_map<std::uint64_t, std::uint64_t> visits_;
 };
 
 }  // namespace graph::trace

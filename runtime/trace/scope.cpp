@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "graph/error.hpp"
+#include "trace/cleanups.h"
 #include "trace/join.h"
 
 namespace graph::trace {
@@ -41,6 +42,7 @@ bool Scope::run_path(staging::Code code) {
     throw;
   } catch (const std::exception&) {
     // Library code threw, as `vector::at` does. Eager code throws it only on this path, and after the effects so far.
+    run_cleanups(trace_, 0);
     trace_.fail([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
   }
   trace_.leaving_to = nullptr;
@@ -123,7 +125,11 @@ bool Scope::join_edges() {
 }
 
 bool leave(Scope& target) {
-  Trace::current().leaving_to = &target;
+  Trace& trace = Trace::current();
+  if (!trace.cleanups.empty()) {
+    run_cleanups(trace, static_cast<std::size_t>(std::ranges::find(trace.scopes, &target) - trace.scopes.begin()));
+  }
+  trace.leaving_to = &target;
   return true;
 }
 

@@ -53,28 +53,86 @@ void Leaf::overwrite(Array array, bool weak) const {
   }
 }
 
+Signature::~Signature() { empty_holders(0); }
+
+void Signature::add(const staging::Object& root) {
+  if (roots_.empty()) {
+    leaves_.reserve(kScannedLeaves);
+    key_.reserve(4 * kScannedLeaves);
+    extents_.reserve(kScannedLeaves);
+    roots_.reserve(kScannedLeaves);
+  }
+  roots_.push_back(root);
+  extent(root.address, root.size);
+  root.walk(*this);
+}
+
+staging::Object Signature::fill(void* holder, const staging::Filling& filling, const void* value) {
+  const staging::Object made = filling.fill(holder, value);
+  filled_.push_front({holder, filling.empty, roots_.size()});
+  add(made);
+  add(staging::Object::of(filled_.front().is_confirmed));
+  return made;
+}
+
+void Signature::empty_holders(std::size_t first_root) {
+  for (; !filled_.empty() && filled_.front().root >= first_root; filled_.pop_front()) {
+    if (!filled_.front().is_confirmed) filled_.front().empty(filled_.front().holder);
+  }
+}
+
+Signature::Mark Signature::mark() const {
+  return {key_.size(), leaves_.size(), targets_.size(), extents_.size(), roots_.size(), unknown_.size()};
+}
+
 void Signature::truncate(const Mark& mark) {
   for (std::size_t i = std::max(mark.leaves, kScannedLeaves); i < leaves_.size(); ++i) {
     later_leaves_.erase(leaves_[i].address);
   }
   key_.resize(mark.key);
   leaves_.resize(mark.leaves);
-  targets_.resize(mark.pointers);
+  targets_.resize(mark.targets);
+  extents_.resize(mark.extents);
+  roots_.resize(mark.roots);
+  unknown_.resize(mark.unknown);
+  empty_holders(mark.roots);
+}
+
+bool Signature::is_of_unknown_class(const void* whole_object) const {
+  return std::ranges::find(unknown_, whole_object) != unknown_.end();
+}
+
+std::optional<Anchor> Signature::locate(const void* address) const {
+  Anchor anchor;
+  for (std::size_t i = 0; i < extents_.size(); ++i) {
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - extents_[i].start;
+    if (offset < extents_[i].size) anchor.places.push_back({i, offset});
+  }
+  return anchor.places.empty() ? std::nullopt : std::optional(std::move(anchor));
+}
+
+const void* Signature::resolve(const Anchor& anchor) const {
+  const auto address_of = [&](const Anchor::Place& place) { return extents_[place.extent].start + place.offset; };
+  const std::uintptr_t first = address_of(anchor.places.front());
+  const bool agree = std::ranges::all_of(anchor.places, [&](const auto& place) { return address_of(place) == first; });
+  return agree ? std::bit_cast<const void*>(first) : nullptr;
+}
+
+std::size_t Signature::position_of(const void* leaf) const {
+  for (std::size_t i = 0; i < std::min(leaves_.size(), kScannedLeaves); ++i) {
+    if (leaves_[i].address == leaf) return i;
+  }
+  const auto found = later_leaves_.find(leaf);
+  return found != later_leaves_.end() ? found->second : leaves_.size();
 }
 
 bool Signature::add_leaf(const Leaf& leaf) {
-  const std::size_t scanned = std::min(leaves_.size(), kScannedLeaves);
-  std::size_t position = 0;
-  while (position < scanned && leaves_[position].address != leaf.address) ++position;
-  if (position == kScannedLeaves) position = later_leaves_.try_emplace(leaf.address, leaves_.size()).first->second;
+  const std::size_t position = position_of(leaf.address);
   if (position < leaves_.size()) {
     key_.push_back(tagged(Tag::alias, position));
     return false;
   }
-  if (leaves_.empty()) {
-    leaves_.reserve(kScannedLeaves);
-    key_.reserve(4 * kScannedLeaves);
-  }
+  if (position >= kScannedLeaves) later_leaves_.emplace(leaf.address, position);
   leaves_.push_back(leaf);
   return true;
 }
@@ -96,27 +154,39 @@ void Signature::number(const void* address, NumberType type) {
   if (add_leaf({address, type})) key_.push_back(tagged(Tag::number));
 }
 
-void Signature::structure(const void* /*address*/, std::uint64_t value) {
-  key_.push_back(tagged(Tag::structure, value));
+void Signature::variable(const Variable& variable) {
+  const Tensor& shared = detail::VariableAccess::tensor(variable);
+  extent(&shared, sizeof shared);
+  tensor(shared);
 }
 
-void Signature::text(const void* /*address*/, std::string_view text) {
+void Signature::extent(const void* address, std::size_t size) {
+  extents_.push_back({reinterpret_cast<std::uintptr_t>(address), size});
+}
+
+void Signature::structure(const void* /*address*/, std::uint64_t value) {
+  key_.push_back(tagged(Tag::structure));
+  key_.push_back(value);
+}
+
+void Signature::text(const void* /*address*/, std::string_view text, staging::Rebind /*rebind*/) {
   key_.push_back(tagged(Tag::text, text.size()));
   const std::size_t start = key_.size();
   key_.resize(start + (text.size() + 7) / 8);
   std::ranges::copy(text, reinterpret_cast<char*>(key_.data() + start));
 }
 
-bool Signature::pointer(const void* address, const void* target) {
-  if (target == nullptr) {
+bool Signature::pointer(const staging::Pointer& pointer) {
+  if (pointer.target == nullptr) {
     key_.push_back(tagged(Tag::pointer));
     return false;
   }
-  // Objects may point to one another, so each pointer is followed once. Shared targets show up as aliased leaves.
-  const auto position = static_cast<std::size_t>(std::ranges::find(targets_, address) - targets_.begin());
+  // Objects may point to one another, so each target is entered once.
+  const std::pair target(pointer.target, pointer.type);
+  const auto position = static_cast<std::size_t>(std::ranges::find(targets_, target) - targets_.begin());
   key_.push_back(tagged(Tag::pointer, position + 1));
   if (position < targets_.size()) return false;
-  targets_.push_back(address);
+  targets_.push_back(target);
   return true;
 }
 

@@ -6,6 +6,8 @@
 
 #include "graph/error.hpp"
 #include "tensor/raise.h"
+#include "trace/branches.h"
+#include "trace/cleanups.h"
 
 namespace graph::trace {
 
@@ -63,7 +65,7 @@ Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::A
   const ir::Type result = definition.infer(types, attributes);
 
   // Scalars fold here, so that the host knows them. Larger constants are left to the pass, which can weigh their size.
-  if (result.shape.empty() && std::ranges::none_of(operands, &Contents::staged)) {
+  if ((result.shape.empty() || folds_all) && std::ranges::none_of(operands, &Contents::staged)) {
     std::vector<Array> arrays;
     for (const Contents& operand : operands) arrays.push_back(operand.array);
     return {definition.evaluate(arrays, attributes, result)};
@@ -101,7 +103,26 @@ void Trace::check(const Contents& holds, ir::Message message, std::span<const Co
   if (holds.staged == nullptr && *holds.array.as<bool>()) return;
   message.insert(message.begin(), concatenate(location().file, ':', location().line, ": "));
   if (std::string chain = callers(); !chain.empty()) message.emplace_back(std::move(chain));
-  add_check(value_in(*region, holds), {std::move(message), {}}, values);
+  if (cleanups.empty()) return add_check(value_in(*region, holds), {std::move(message), {}}, values);
+
+  // Destructors run between the failure and the exception.
+  const auto unwind = [&] {
+    run_cleanups(*this, 0);
+    add_check(value_in(*region, {Array::scalar(false)}), {message, {}}, values);
+    return true;
+  };
+  branch(
+      *this, {staging::number_type<bool>(), 0, value_in(*region, holds), kTensorOrigin}, [] { return false; }, unwind);
+}
+
+void Trace::add_host_call(HostCall call, std::span<const Contents> values) {
+  ir::Node* node = graph->make_node(ir::Op::host_call, {}, location());
+  for (const Contents& value : values) node->operands.push_back(value_in(*region, value));
+  node->effect.host_call = host_calls.size();
+  host_calls.push_back(std::move(call));
+  // The function may read the caller's objects, and may throw.
+  add_pending_writes(node->operands, node->effect.destinations);
+  append(*region, node);
 }
 
 void Trace::throw_deferred() {

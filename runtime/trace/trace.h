@@ -15,9 +15,11 @@
 #include "tensor/promotion.h"
 #include "tensor/recorder.h"
 #include "trace/guards.h"
+#include "trace/host_call.h"
 #include "trace/memory.h"
 #include "trace/pins.h"
 #include "trace/signature.h"
+#include "trace/traced_call.h"
 
 /// A living object that contains numbers, or structure that only the host may change.
 struct graph::staging::Holding::Record {
@@ -56,6 +58,12 @@ struct LoopPass {
   std::unordered_map<std::uint64_t, std::uint64_t> loops_seen{};
 };
 
+/// The destructor of a living local.
+struct Cleanup {
+  staging::Callback<void> run;
+  std::size_t depth;  ///< How many scopes were open when it was made.
+};
+
 /// One attempt at tracing a call: the graph so far, and the state of the user's program at that point.
 /// It is this thread's recorder for as long as it lives.
 class Trace final : public detail::Recorder {
@@ -87,6 +95,7 @@ class Trace final : public detail::Recorder {
   void throw_deferred();
   /// Ends every run that gets here by calling `raise`.
   void fail(std::function<void()> raise);
+  void add_host_call(HostCall call, std::span<const Contents> values);
 
   // Tensors and numbers.
 
@@ -100,6 +109,8 @@ class Trace final : public detail::Recorder {
   void write(const CellPtr& cell, State state);
   /// Makes the cells of an argument or a global.
   void add_root(const staging::Root& root, std::size_t first_leaf);
+  /// The position among `anchors` of an address of the caller's. Nothing for a local's.
+  std::optional<std::size_t> anchor(const void* address);
   /// Appends the caller's objects that this path has changed, with their values.
   void add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations);
 
@@ -114,6 +125,9 @@ class Trace final : public detail::Recorder {
   std::vector<Scope*> scopes;
   Scope* leaving_to = nullptr;  ///< The target of the `break`, `continue` or `return` that is under way.
   std::list<Holder> holders;
+  std::vector<Cleanup> cleanups;
+  std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each `trace_time`.
+  bool folds_all = false;
 
   std::vector<LoopPass> loop_passes;
   std::unordered_map<std::uint64_t, std::vector<CarriedBefore>> carried_before;
@@ -121,9 +135,13 @@ class Trace final : public detail::Recorder {
   std::size_t unrolled_trips = 0;
 
   std::vector<staging::Root> globals;
+  std::vector<Creation> creations;
+  std::vector<Anchor> anchors;
+  std::vector<HostCall> host_calls;
   std::vector<std::size_t> input_leaves;
   std::vector<CellPtr> written_leaves;
-  std::vector<State> results;
+  std::optional<Blueprint> result;
+  std::vector<Contents> result_values;
   /// A failure in a tensor's move, which may not throw. It is thrown at the next read, or where the path ends.
   std::exception_ptr deferred;
 

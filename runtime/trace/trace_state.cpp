@@ -88,7 +88,8 @@ void Trace::set_state_at(const Leaf& leaf, State state) {
   if (cell->choice) return write_choice(*this, *cell, state);
   if (cell->leaf) {
     if (state.kind == Kind::unset) return;
-    if (state.kind == Kind::empty) detail::raise(describe(cell->name), " outlives the call, and cannot be made empty in it");
+    if (state.kind == Kind::empty)
+      detail::raise(describe(cell->name), " outlives the call, and cannot be made empty in it");
     usable(state, "");
     if (std::ranges::find(written_leaves, cell) == written_leaves.end()) written_leaves.push_back(cell);
   }
@@ -108,6 +109,14 @@ void Trace::add_root(const staging::Root& root, std::size_t first_leaf) {
   }
   holders.push_front({.object = root.object, .is_callers = true});
   staging::name_leaves(root.object, root.name);
+}
+
+std::optional<std::size_t> Trace::anchor(const void* address) {
+  std::optional<Anchor> found = signature.locate(address);
+  if (!found) return std::nullopt;
+  const auto position = static_cast<std::size_t>(std::ranges::find(anchors, *found) - anchors.begin());
+  if (position == anchors.size()) anchors.push_back(std::move(*found));
+  return position;
 }
 
 void Trace::add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {

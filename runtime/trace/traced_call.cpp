@@ -21,11 +21,7 @@ void add_root(Trace& trace, const staging::Root& root) {
 
 void add_finish(Trace& trace, TracedCall& call) {
   ir::Node* finish = trace.graph->make_node(ir::Op::finish, {}, trace.location());
-  for (const State& result : trace.results) {
-    const bool has_value = result.kind == State::Kind::value;
-    call.result_leaves.push_back(has_value ? std::optional(result.contents.weak) : std::nullopt);
-    if (has_value) finish->operands.push_back(trace.value_in(*trace.region, result.contents));
-  }
+  for (const Contents& value : trace.result_values) finish->operands.push_back(trace.value_in(*trace.region, value));
   trace.add_pending_writes(finish->operands, call.destinations);
   for (const ir::Value* result : finish->operands) trace.graph->result_types.push_back(result->type);
   call.result_count = finish->operands.size();
@@ -39,7 +35,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   for (const staging::Root& argument : arguments) add_root(trace, argument);
   call.argument_key_size = signature.key().size();
   try {
-    call.prototype = twin();
+    twin();
     trace.throw_deferred();
     add_finish(trace, call);
   } catch (const PathEnded&) {
@@ -48,12 +44,46 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   }
   call.key.assign(signature.key().begin(), signature.key().end());
   call.globals = std::move(trace.globals);
+  call.creations = std::move(trace.creations);
+  call.anchors = std::move(trace.anchors);
+  call.host_calls = std::move(trace.host_calls);
+  call.result = std::move(trace.result);
+  for (const CellPtr& cell : trace.written_leaves) call.written_leaves.push_back(cell->leaf.value_or(0));
   call.guards = std::move(trace.guards);
   call.input_leaves = std::move(trace.input_leaves);
   return std::move(trace.graph);
 }
 
+/// Each call that makes an object makes its variables anew. Where the traced one shared a variable instead, the keys
+/// then differ.
+Copy with_new_variables(const Copy& traced) {
+  Copy made = traced.duplicate();
+  for (const Variable* variable : Layout(made.object()).variables) {
+    *const_cast<Variable*>(variable) = detail::VariableAccess::blank();
+  }
+  return made;
+}
+
 }  // namespace
+
+bool TracedCall::serves(Signature& signature) const {
+  if (!std::ranges::equal(std::span(key).first(argument_key_size), signature.key())) return false;
+  std::size_t added = 0;
+  const auto add_globals = [&](std::size_t count) {
+    for (; added < count; ++added) signature.add(globals[added].object);
+  };
+  for (const Creation& creation : creations) {
+    add_globals(creation.globals_before);
+    if (std::ranges::mismatch(signature.key(), key).in1 != signature.key().end()) return false;
+    const void* holder = signature.resolve(creation.holder);
+    if (holder == nullptr) return false;
+    signature.fill(const_cast<void*>(holder), creation.filling, with_new_variables(creation.value).address());
+  }
+  add_globals(globals.size());
+  const auto resolves = [&](const Anchor& anchor) { return signature.resolve(anchor) != nullptr; };
+  return std::ranges::equal(key, signature.key()) && std::ranges::all_of(anchors, resolves) &&
+         !guards.violation(signature.leaves());
+}
 
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,
@@ -69,8 +99,8 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
     }
   }
   call->nodes = ir::count_nodes(graph->body);
-  ir::verify(*graph);
   log_graph("as traced", *graph);
+  ir::verify(*graph);
   passes::optimise(*graph);
   log_graph("after the passes", *graph);
   call->executable = backend.compile(std::move(graph));
@@ -91,12 +121,9 @@ void reach(const Root& global) {
   trace::add_root(trace, global);
 }
 
-void set_result(Object result) {
+void set_result(const Copyable& result) {
   trace::Trace& trace = trace::Trace::current();
-  for (const trace::Leaf& leaf : trace::Layout(result).leaves) {
-    trace.results.push_back(trace.state_at(leaf));
-    if (trace.results.back().kind == trace::State::Kind::poisoned) trace.usable(trace.results.back(), "");
-  }
+  trace.result.emplace(trace, result, "the result", trace.result_values);
 }
 
 }  // namespace graph::staging

@@ -9,24 +9,38 @@
 
 #include "backends/backend.h"
 #include "graph/staging/dispatch.hpp"
+#include "trace/blueprint.h"
 #include "trace/guards.h"
+#include "trace/host_call.h"
 #include "trace/signature.h"
 
 namespace graph::trace {
 
+/// An object that a call makes in an empty holder of the caller's.
+struct Creation {
+  std::size_t globals_before;  ///< How many the trace had reached.
+  Anchor holder;
+  staging::Filling filling;
+  Copy value;
+};
+
 /// A complete trace, compiled, with the calls that it serves and how to run it on them.
 struct TracedCall {
-  /// The arguments' part, and then the part of the globals that it reached, in this order.
+  /// `signature` holds the arguments, and gains the globals that the trace reached and the objects that it makes.
+  bool serves(Signature& signature) const;
+
+  /// The arguments' part, and then the parts of the globals and creations, in the order of the trace.
   std::vector<std::uint64_t> key;
   std::size_t argument_key_size = 0;
   std::vector<staging::Root> globals;
+  std::vector<Creation> creations;
+  std::vector<Anchor> anchors;
   Guards guards;
 
-  std::vector<std::size_t> input_leaves;
-  /// An object with the result's structure.
-  std::shared_ptr<const void> prototype;
-  /// For each of its leaves, whether that is weak, or nothing for an empty tensor. The others are the first results.
-  std::vector<std::optional<bool>> result_leaves;
+  std::vector<std::size_t> input_leaves, written_leaves;
+  std::vector<HostCall> host_calls;
+  /// Takes the first results.
+  std::optional<Blueprint> result;
   /// The rest of the results go to the caller's objects.
   std::vector<ir::Destination> destinations;
   std::size_t result_count = 0;
@@ -35,7 +49,7 @@ struct TracedCall {
   std::unique_ptr<backends::Executable> executable;
 };
 
-using Twin = staging::Callback<std::shared_ptr<const void>>;
+using Twin = staging::Callback<void>;
 
 /// Traces, optimises and compiles. Leaves `signature` holding the arguments and the globals reached.
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,

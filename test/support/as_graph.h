@@ -15,7 +15,8 @@ inline std::vector<Tensor> as_graph(std::string_view backend,
                                     const std::vector<Tensor>& inputs) {
   staging::Function function("as_graph", "as_graph.h", 1);
   function.cache().use_backend(backends::backend_named(backend));
-  return staging::call<std::vector<Tensor>>(function, {{"inputs", inputs}}, [&] { return body(inputs); });
+  return staging::call<std::vector<Tensor>>(function, {{"inputs", staging::Object::of(inputs)}},
+                                            [&] { return body(inputs); });
 }
 
 }  // namespace graph::testing

@@ -2,13 +2,18 @@
 #pragma once
 
 #include "graph/graph.hpp"
+#include "graph/staging/algorithm.hpp"
+#include "graph/staging/classes.hpp"
+#include "graph/staging/closures.hpp"
 #include "graph/staging/control.hpp"
 #include "graph/staging/dispatch.hpp"
 #include "graph/staging/frame.hpp"
 #include "graph/staging/held.hpp"
+#include "graph/staging/host.hpp"
 #include "graph/staging/library.hpp"
 #include "graph/staging/math.hpp"
 #include "graph/staging/number.hpp"
+#include "graph/staging/state.hpp"
 #include "graph/staging/walk.hpp"
 
 namespace gl_ = graph::staging;
@@ -35,7 +40,9 @@ namespace gl_ = graph::staging;
 #define GRAPH_END_TWINS(twins)                                                                                         \
   namespace graph::staging {                                                                                           \
   template <class T, class Twins = twins>                                                                              \
-  auto gl_walk(const T* object, Walker& walker) -> decltype(Twins::walk(object, walker)) { Twins::walk(object, walker); } \
+  auto gl_walk(const T* object, Walker& walker) -> decltype(Twins::walk(Reach<>{}, object, walker)) {                  \
+    Twins::walk(Reach<>{}, object, walker);                                                                            \
+  }                                                                                                                    \
   }                                                                                                                    \
   GRAPH_RESTORE_WARNINGS
 // clang-format on

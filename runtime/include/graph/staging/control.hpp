@@ -100,18 +100,20 @@ bool continue_();
 
 /// Leaves an expression whose every path has failed.
 [[noreturn]] void end_path();
-/// Ends this path of the graph: a run that gets here calls `raise`, which does not return.
+/// Ends this path of the graph: a run that gets here runs the destructors, and calls `raise`, which does not return.
 [[noreturn]] void fail(std::function<void()> raise);
+/// The same without the destructors.
+[[noreturn]] void halt(std::function<void()> raise);
 
 template <class Exception>
 [[noreturn]] void throw_(Exception exception) {
-  fail([exception = std::move(exception)] { throw exception; });
+  fail([exception = std::move(exception)] { throw Exception(exception); });
 }
 
 /// A call that ends the program, as that of a failed `assert`.
 template <class Function, class... Arguments>
 [[noreturn]] void end_with(Function* function, Arguments... arguments) {
-  fail([=] { function(arguments...); });
+  halt([=] { function(arguments...); });
 }
 
 }  // namespace graph::staging

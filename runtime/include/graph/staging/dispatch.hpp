@@ -1,13 +1,11 @@
 // The entry of a graph function: find or make the trace for this call, and run it.
 #pragma once
 
-#include <atomic>
 #include <initializer_list>
-#include <memory>
 #include <type_traits>
 
 #include "graph/staging/frame.hpp"
-#include "graph/staging/walk.hpp"
+#include "graph/staging/object.hpp"
 
 namespace graph::staging {
 
@@ -22,78 +20,74 @@ class Function {
   const Definition definition;
 
  private:
-  std::atomic<Cache*> cache_{nullptr};
-};
-
-/// An object of the caller's that a call can reach: an argument or a global.
-struct Root {
-  template <class T>
-  Root(const char* root_name, const T& root) : name(root_name), object(Object::of(root)) {}
-
-  const char* name;
-  Object object;
+  Cache* cache_ = nullptr;  ///< Used atomically.
 };
 
 /// False under `GRAPH_EAGER=1` and `run_eagerly(true)`.
 bool as_graph();
 
-/// Makes a global an input of the trace.
-void reach(const Root& global);
-
-template <class T>
-T& global(const char* name, T& variable) {
-  reach({name, variable});
-  return variable;
-}
-
 /// Makes the leaves of a traced result the graph's results.
-void set_result(Object result);
+void set_result(const Copyable& result);
 
 /// One run of a graph. Writes to the caller's state have landed when its constructor returns or throws.
 class Call {
  public:
-  /// `trace` runs the twin and returns an object with the structure of its result.
-  Call(Function& function, std::initializer_list<Root> arguments, Callback<std::shared_ptr<const void>> trace);
+  /// `trace` runs the twin, and sets its result.
+  Call(Function& function, std::initializer_list<Root> arguments, Callback<void> trace);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
 
+  /// An object with the result's structure.
   const void* prototype() const;
   /// Moves the results into the leaves of a copy of the prototype.
   void deliver(Object result);
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  State* state_;
 };
 
 template <class Result, class Twin>
 Result call(Function& function, std::initializer_list<Root> arguments, const Twin& twin) {
-  Call run(function, arguments, [&]() -> std::shared_ptr<const void> {
-    if constexpr (std::is_void_v<Result>) {
-      twin();
-      return nullptr;
-    } else {
-      const Held<Result> result = hold<Result>(twin());
-      set_result(Object::of(result.object));
-      return std::make_shared<Result>(result.object);
-    }
-  });
-  if constexpr (!std::is_void_v<Result>) {
+  if constexpr (std::is_reference_v<Result>) {
+    return static_cast<Result>(*call<std::remove_reference_t<Result>*>(function, arguments, [&] { return &twin(); }));
+  } else if constexpr (std::is_void_v<Result>) {
+    const Call run(function, arguments, [&] { twin(); });
+  } else {
+    Call run(function, arguments, [&] { set_result(Copyable::of(hold<Result>(twin()).object)); });
     Result result = *static_cast<const Result*>(run.prototype());
     run.deliver(Object::of(result));
     return result;
   }
 }
 
-template <int>
-struct Entry {};
+/// For an instantiation of a template that only other twins can call.
+[[noreturn]] void fail_to_enter(const Function& function);
 
 /// How a graph function gets to its twin, which is written at the end of the file. There, every type and global that
 /// the function can reach has been declared, and there compilers instantiate this.
-template <class Twins, int Number, class Result, class... Arguments>
+template <class Twins, class Instance, class Result, class... Arguments>
 Result enter(Function& function, Arguments&... arguments) {
-  return Twins::enter(Entry<Number>{}, function, arguments...);
+  if constexpr (requires { Twins::has_entry(Instance{}); }) {
+    return Twins::enter(Instance{}, function, arguments...);
+  } else {
+    fail_to_enter(function);
+  }
 }
+
+/// The result type of one instantiation of a template whose result is deduced.
+template <class Instance, class Result>
+struct Gives {
+  static std::type_identity<Result> of(Instance);
+};
+
+template <class... Instances>
+struct Results : Instances... {
+  using Instances::of...;
+};
+
+template <class Instance, class... Instances>
+using ResultOf = typename decltype(Results<Instances...>::of(Instance{}))::type;
 
 }  // namespace graph::staging

@@ -18,6 +18,15 @@ using Staged = std::conditional_t<
     Numeric<T>, Number<T>,
     std::conditional_t<std::is_void_v<T> || std::is_reference_v<T> || std::is_base_of_v<Tensor, T>, T, Held<T>>>;
 
+template <class T>
+Staged<T> staged(const T& object) {
+  if constexpr (Numeric<T>) {
+    return get(object);
+  } else {
+    return Staged<T>(object);
+  }
+}
+
 /// Stands in for the tensor or number at `candidates[which]`: reads and writes go there.
 const Tensor* either_tensor(const Scalar& which, std::span<const void* const> candidates);
 const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type);
@@ -54,13 +63,7 @@ class Slot {
     name(value_->object, "the result");
   }
 
-  Staged<T> take() {
-    if constexpr (Numeric<T>) {
-      return get(value_->object);
-    } else {
-      return Staged<T>(value_->object);
-    }
-  }
+  Staged<T> take() { return staged(value_.value().object); }
 
  private:
   Held<bool> marker_;
@@ -110,17 +113,26 @@ struct Definition {
   int line;
 };
 
+/// Keeps a twin on the chain of calls.
+class Entered {
+ public:
+  explicit Entered(const Definition& definition);
+  Entered(const Entered&) = delete;
+  Entered& operator=(const Entered&) = delete;
+  ~Entered();
+};
+
 /// Runs a twin's body, and joins its returns.
-void run_frame(const Definition& definition, bool returns_value, Code body);
+void run_frame(bool returns_value, Code body);
 bool return_();
 
 template <class Result>
 class Frame {
  public:
-  Frame(const char* name, const char* file, int line) : definition_{name, file, line} {}
+  Frame(const char* name, const char* file, int line) : entered_({name, file, line}) {}
 
   Staged<Result> run(Code body) {
-    run_frame(definition_, !std::is_void_v<Result>, body);
+    run_frame(!std::is_void_v<Result>, body);
     return slot_.take();
   }
 
@@ -131,7 +143,7 @@ class Frame {
   }
 
  private:
-  Definition definition_;
+  Entered entered_;
   Slot<Result> slot_;
 };
 

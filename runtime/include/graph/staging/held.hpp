@@ -5,14 +5,14 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <memory>
+#include <new>
 #include <optional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include "graph/staging/number.hpp"
-#include "graph/staging/walk.hpp"
+#include "graph/staging/object.hpp"
 
 namespace graph::staging {
 
@@ -51,6 +51,9 @@ class Holding {
 
 inline constexpr struct FromParts {
 } parts;
+/// Selects the constructor that the transpiler adds to a class, which takes the values of its bases and fields.
+inline constexpr struct Built {
+} built;
 inline constexpr struct Uninitialised {
 } uninitialised;
 
@@ -62,10 +65,41 @@ void copy_plain(T& to, const T& from) {
   } else if constexpr (std::is_copy_assignable_v<T>) {
     to = from;
   } else {
-    std::destroy_at(&to);  // It has const members.
-    std::construct_at(&to, from);
+    to.~T();  // It has const members.
+    ::new (static_cast<void*>(&to)) T(from);
   }
 }
+
+/// The part of an object that is a reference member.
+template <class T>
+struct Referent {
+  T& object;
+};
+
+template <class Part>
+Object contents_of(const Part& part) {
+  if constexpr (kIsInstance<Part, Referent>) {
+    return Object::unread(part);
+  } else {
+    return Object::of(part.object);
+  }
+}
+
+// An array inside a class has its elements listed in line.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+
+/// An object with these bases and fields, or elements. None of the user's constructors runs.
+template <class T, class... Parts>
+T assemble(const Parts&... elements) {
+  if constexpr (requires { typename T::gl_built; } && !std::is_aggregate_v<T>) {
+    return T(built, std::tuple<decltype((elements.object))...>(elements.object...));
+  } else {
+    return T{elements.object...};
+  }
+}
+
+#pragma GCC diagnostic pop
 
 template <class T>
 class Held {
@@ -92,10 +126,15 @@ class Held {
   }
 
   /// `T{elements...}`.
-  template <class... Elements>
+  template <class... Parts>
     requires(!std::is_array_v<T>)
-  Held(FromParts /*tag*/, const Held<Elements>&... elements) : object{elements.object...} {
-    holding.copy_numbers({Object::of(elements.object)...});
+  Held(FromParts /*tag*/, const Parts&... elements) : object(assemble<T>(elements...)) {
+    holding.copy_numbers({contents_of(elements)...});
+  }
+  /// The same, and then a constructor's body.
+  template <class Body, class... Parts>
+  Held(Built /*tag*/, const Body& body, const Parts&... elements) : Held(parts, elements...) {
+    body(object);
   }
   template <class... Elements>
     requires std::is_array_v<T>

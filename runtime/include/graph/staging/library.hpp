@@ -119,6 +119,16 @@ T& pointee(T* pointer) {
   return *pointer;
 }
 
+/// Before the host adds to a container whose elements stay where they are.
+void allow_change(Object container);
+
+/// `map[key]`.
+template <class Map>
+auto& entry(Map& map, const typename Map::key_type& key) {
+  if (!map.contains(key)) allow_change(Object::of(map));
+  return map[key];
+}
+
 /// Runs `change`, which adds `added` to the end of a container or drops elements there, and keeps the numbers staged.
 void change_end(Object container, Callback<void> change, std::initializer_list<Object> added);
 

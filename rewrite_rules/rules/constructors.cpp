@@ -1,0 +1,205 @@
+#include "rules/constructors.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "analysis/call_graph.h"
+#include "analysis/walk.h"
+#include "rules/calls.h"
+#include "rules/constructions.h"
+#include "rules/functions.h"
+#include "rules/names.h"
+#include "rules/tracking.h"
+#include "rules/types.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+/// Gives the class a constructor from its parts. A local class needs none, since twins declare it again, bare.
+bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
+  if (record->isLocalClass() != nullptr || record->isAggregate()) return true;
+  if (const CXXRecordDecl* pattern = record->getTemplateInstantiationPattern()) record = pattern;
+  std::vector<std::string> initialisers;
+  std::string body;
+  const auto part = [&] { return cat("::std::get<", initialisers.size(), ">(gl_parts)"); };
+  for (const CXXBaseSpecifier& base : record->bases()) {
+    if (base.isPackExpansion()) return false;
+    initialisers.push_back(cat(base.getType().getAsString(twin.context.getPrintingPolicy()), '(', part(), ')'));
+  }
+  for (const FieldDecl* field : record->fields()) {
+    if (field->getType()->isArrayType()) body += cat("gl_::copy_plain(this->", field->getName(), ", ", part(), "); ");
+    initialisers.push_back(cat(field->getName(), '(', field->getType()->isArrayType() ? "" : part(), ')'));
+  }
+  const StringRef name = record->getName();
+  return !name.empty() &&
+         twin.unit.edits.insert(
+             record->getBraceRange().getEnd(),
+             cat(" public: using gl_built = void; ",
+                 record->hasUserDeclaredConstructor() ? "" : cat(name, "() = default; "), "template <class gl_Parts> ",
+                 name, "(gl_::Built, [[maybe_unused]] gl_Parts&& gl_parts) ", initialisers.empty() ? "" : ": ",
+                 commas(initialisers), " { ", body, "} "),
+             Edits::Role::constructor);
+}
+
+class Parts {
+ public:
+  explicit Parts(Twin& owner) : twin_(owner) {}
+
+  void add(QualType type, const CXXCtorInitializer* initialiser, const FieldDecl* field) {
+    const Expr* initial = initialiser != nullptr ? initialiser->getInit() : nullptr;
+    if (initial != nullptr && (type->isPointerType() || type->isReferenceType()) && mentions_this(initial)) {
+      twin_.refuse(initial, "a member that refers into its own object cannot be staged",
+                   "refer to an object outside it");
+    }
+    if (const CXXRecordDecl* base = field == nullptr ? type->getAsCXXRecordDecl() : nullptr;
+        base && base->isAbstract()) {
+      twin_.refuse(twin_.place, "an object with an abstract base cannot be made in a graph function",
+                   "make it outside");
+    }
+    const std::string name = cat("gl_part", count_++);
+    if (initialiser != nullptr && initialiser->isWritten())
+      text += start_traced_line(twin_, initialiser->getSourceLocation());
+    text += cat(" auto ", name, " = ", member_value(twin_, type, initial), ';');
+    names += ", " + name;
+    if (field != nullptr) twin_.member_parts[field] = name + ".object";
+  }
+
+  std::string text, names;
+
+ private:
+  bool mentions_this(const Expr* e) const {
+    bool found = false;
+    walk(e, twin_.context, [&](const Stmt* node, SourceLocation /*at*/) { found = found || isa<CXXThisExpr>(node); });
+    return found;
+  }
+
+  Twin& twin_;
+  int count_ = 0;
+};
+
+Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
+  const auto find = [&](const auto& matches) -> const CXXCtorInitializer* {
+    const auto found = llvm::find_if(constructor->inits(), matches);
+    return found != constructor->init_end() ? *found : nullptr;
+  };
+  const llvm::SaveAndRestore initialising(twin.is_initialising, true);
+  Parts parts(twin);
+  for (const CXXBaseSpecifier& base : constructor->getParent()->bases()) {
+    const auto is_own = [&](const CXXCtorInitializer* each) {
+      return each->isBaseInitializer() &&
+             twin.context.hasSameUnqualifiedType({each->getBaseClass(), 0}, base.getType());
+    };
+    parts.add(base.getType(), find(is_own), nullptr);
+  }
+  for (const FieldDecl* field : constructor->getParent()->fields()) {
+    parts.add(field->getType(), find([&](const CXXCtorInitializer* each) { return each->getMember() == field; }),
+              field);
+  }
+  twin.member_parts.clear();
+  return parts;
+}
+
+/// A constructor's twin takes this first, so that a template can deduce a local class from it.
+std::string null_of(Twin& twin, QualType type) {
+  return cat("static_cast<", value_type_name(twin, type), "*>(nullptr)");
+}
+
+/// The constructor that the library's template picked, other than for copies.
+const CXXConstructorDecl* called_constructor(const Twin& twin, const CallExpr* call, const CXXRecordDecl* record) {
+  for (const Call* each : twin.program.call_graph().calls_at(representative(twin.current), call)) {
+    const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(each->callee);
+    if (constructor != nullptr && declaresSameEntity(constructor->getParent(), record) && constructor->hasBody() &&
+        !constructor->isCopyOrMoveConstructor() && !constructor->isInheritingConstructor() &&
+        !constructor->isVariadic()) {
+      return constructor;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Code constructor_call(Twin& twin, const CXXConstructorDecl* constructor, llvm::ArrayRef<const Expr*> arguments) {
+  const QualType type = twin.context.getTagDeclType(constructor->getParent());
+  if (!constructor->hasBody() || constructor->isVariadic() || constructor->isInheritingConstructor()) {
+    return twin.refuse(twin.place, cat("this constructor, ", describe(constructor), ", cannot be staged"),
+                       "make the object outside the graph function, or define its constructor in a header");
+  }
+  std::vector<std::string> texts{null_of(twin, type)};
+  for (const auto& [argument, parameter] : llvm::zip(arguments, constructor->parameters())) {
+    texts.push_back(twin_argument(twin, argument, parameter->getType()));
+  }
+  return {cat(twin.unit.twin_name(constructor), '(', commas(texts), ')'), true};
+}
+
+std::optional<std::string> emplaced(Twin& twin, const CallExpr* call, QualType type) {
+  const llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
+  const CXXRecordDecl* record = user_class(twin.program, type);
+  if (arguments.empty() && (record == nullptr || record->isAggregate())) return member_value(twin, type, nullptr);
+  if (arguments.size() == 1 && twin.context.hasSameUnqualifiedType(type, arguments[0]->getType())) {
+    return held(twin, unwrapped(arguments[0]), type);
+  }
+  if (graph_name(twin.program, type) == "Variable") {
+    return cat("gl_::hold<::graph::Variable>(::graph::Variable(", as_tensor(twin, arguments[0]), "))");
+  }
+  if (record == nullptr && arguments.size() == 1 && role_of(twin.program, type) != Role::carrier) {
+    return held(twin, unwrapped(arguments[0]), type);
+  }
+  if (record == nullptr || record->isAggregate()) {
+    const bool has_each_part = (record != nullptr || llvm::is_contained({"pair", "tuple"}, std_name(type))) &&
+                               arguments.size() == part_types(twin.program, type).size();
+    return has_each_part ? std::optional(from_parts(twin, type, arguments).text) : std::nullopt;
+  }
+
+  const CXXConstructorDecl* constructor = called_constructor(twin, call, record);
+  if (constructor == nullptr || !require_copyable(twin, type, twin.place)) return std::nullopt;
+  std::vector<std::string> texts{null_of(twin, type)};
+  for (const ParmVarDecl* parameter : constructor->parameters()) {
+    const unsigned i = parameter->getFunctionScopeIndex();
+    texts.push_back(i < arguments.size()
+                        ? forwarded_argument(twin, expression(twin, arguments[i]).text, parameter->getType())
+                        : twin_argument(twin, parameter->getDefaultArg(), parameter->getType()));
+  }
+  return cat(twin.unit.twin_name(constructor), '(', commas(texts), ')');
+}
+
+std::string dismantler(Twin& twin, const CXXRecordDecl* record) {
+  std::string text;
+  for (const CXXBaseSpecifier& base : record->bases()) {
+    text.insert(0, cat("gl_::destroy<", value_type_name(twin, base.getType()), ">(gl_self); "));
+  }
+  for (const FieldDecl* field : record->fields()) {
+    if (!field->getType()->isReferenceType()) text.insert(0, cat("gl_::destroy(gl_self.", field->getName(), "); "));
+  }
+  return cat("[](", type_name(twin, twin.context.getTagDeclType(record)), "& gl_self) { ", text, '}');
+}
+
+std::string constructor_twin(Twin& twin, const CXXConstructorDecl* constructor) {
+  const CXXRecordDecl* record = constructor->getParent();
+  const QualType type = twin.context.getTagDeclType(record);
+  const std::string name = type_name(twin, type);
+  const bool scoped = is_scoped(twin.program, type);
+  const std::string result = cat(scoped ? "gl_::Scoped<" : "gl_::Held<", name, '>');
+  std::vector<std::string> parameters = signature_of(twin, constructor).parameters;
+  parameters.insert(parameters.begin(), name + "*");
+
+  std::string text =
+      cat(result, ' ', twin.unit.twin_name(constructor), '(', commas(parameters), ") ", prologue_of(twin, constructor));
+  const auto body = [&] {
+    return cat("[&](", name, "& gl_self) { gl_frame.run(", code_lambda(twin, constructor->getBody()), "); }");
+  };
+  if (constructor->isDelegatingConstructor()) {
+    text += cat(" auto gl_made = ", held(twin, (*constructor->init_begin())->getInit(), type), "; ");
+    return cat(text, body(), "(gl_made.object); return gl_made; }");
+  }
+  if (!add_built_constructor(twin, record)) {
+    twin.refuse(constructor->getLocation(), "a constructor of a class that a macro defines cannot be staged",
+                "make the object outside the graph function");
+  }
+  const Parts parts = parts_of(twin, constructor);
+  text += cat(parts.text, " return ", result, '(', scoped ? dismantler(twin, record) : "gl_::built", ", ");
+  return cat(text, body(), parts.names, "); }");
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,30 @@
+/// The user's constructors. A twin computes the bases and fields, makes the object of them through a constructor that
+/// the class is given for that, and then runs the body on it.
+///
+///   Scaled(double by) : factor(2 * by) { ... }
+/// becomes
+///   static gl_::Held<Scaled> gl_make_1(Scaled*, gl_::Held<double> by) {
+///     const auto gl_part0 = gl_::hold<double>(2.0 * gl_::get(by));
+///     return gl_::Held<Scaled>(gl_::built, [&](Scaled& gl_self) { ... }, gl_part0);
+///   }
+#pragma once
+
+#include "rules/twin.h"
+
+namespace graphlift::rules {
+
+/// A `Held`, or a `Scoped` for a class that needs one.
+Code constructor_call(Twin& twin, const clang::CXXConstructorDecl* constructor,
+                      llvm::ArrayRef<const clang::Expr*> arguments);
+
+/// The `Held` that `emplace`, `make_unique` and their like would make of the call's arguments. Nothing where that is
+/// not a tensor, a number, a variable or the user's class, made in a plain way.
+std::optional<std::string> emplaced(Twin& twin, const clang::CallExpr* call, clang::QualType type);
+
+/// The twin's result type, name, parameters and body.
+std::string constructor_twin(Twin& twin, const clang::CXXConstructorDecl* constructor);
+
+/// A function that destroys the bases and fields of an object, and not the object.
+std::string dismantler(Twin& twin, const clang::CXXRecordDecl* record);
+
+}  // namespace graphlift::rules

@@ -1,0 +1,59 @@
+#include "rules/destructors.h"
+
+#include "rules/constructions.h"
+#include "rules/constructors.h"
+#include "rules/declarations.h"
+#include "rules/names.h"
+#include "rules/tracking.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+std::string scoped_value(Twin& twin, const VarDecl* variable) {
+  const QualType type = variable->getType();
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const Expr* initial = unwrapped(variable->getInit());
+  while (isa<CXXFunctionalCastExpr>(initial)) initial = unwrapped(cast<CastExpr>(initial)->getSubExpr());
+
+  const auto* made = dyn_cast<CXXConstructExpr>(initial);
+  const bool is_by_default = made != nullptr && made->getNumArgs() == 0;
+  if (record->isAggregate() && (is_by_default || isa<InitListExpr, CXXParenListInitExpr>(initial))) {
+    return cat("gl_::Scoped<", value_type_name(twin, type), ">{", dismantler(twin, record), ", [](auto&) {}",
+               aggregate_parts(twin, type, is_by_default ? nullptr : initial), '}');
+  }
+  if (made == nullptr || made->getConstructor()->isCopyOrMoveConstructor()) return held(twin, initial, type);
+  return constructor_call(twin, made->getConstructor(), {made->getArgs(), made->getNumArgs()}).text;
+}
+
+}  // namespace
+
+const VarDecl* scoped_variable(const Twin& twin, const Stmt* s) {
+  const auto* declared = dyn_cast<DeclStmt>(s);
+  const auto* variable =
+      declared != nullptr && declared->isSingleDecl() ? dyn_cast<VarDecl>(declared->getSingleDecl()) : nullptr;
+  const bool is_plain = variable != nullptr && variable->hasLocalStorage() && !isa<DecompositionDecl>(variable);
+  return is_plain && is_scoped(twin.program, variable->getType()) ? variable : nullptr;
+}
+
+std::string scoped_block(Twin& twin, const VarDecl* variable, llvm::ArrayRef<Stmt*> rest) {
+  const QualType type = variable->getType();
+  const SourceLocation at = twin.place = variable->getLocation();
+  std::string text = start_traced_line(twin, at);
+  if (require_walkable(twin, type, at) && require_fields(twin, type, at)) {
+    text += cat("const auto gl_scoped_", variable->getName(), " = ", scoped_value(twin, variable), "; ");
+  }
+  const std::string object = cat("gl_scoped_", variable->getName(), ".object");
+  text += cat(type_name(twin, type), "& ", variable->getName(), " = ", object, ';', introduce(twin, variable));
+
+  const CXXDestructorDecl* destructor = own_destructor(type->getAsCXXRecordDecl());
+  if (destructor != nullptr && !destructor->hasBody()) {
+    twin.refuse(at, cat("the body of ", describe(destructor), " cannot be seen"), "define it in a header");
+  }
+  const std::string cleanup = destructor != nullptr ? cat(twin.unit.twin_name(destructor), '(', object, "); ") : "";
+  return cat(text, " if (gl_::guarded([&] { ", cleanup, "}, ",
+             code_lambda(twin, CompoundStmt::Create(twin.context, rest, {}, {}, {})), ")) return true;");
+}
+
+}  // namespace graphlift::rules

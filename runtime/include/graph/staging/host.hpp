@@ -1,0 +1,81 @@
+// `host_call` and `trace_time`. Their function is not converted, so the twin runs the very lambda of the original. It
+// cannot name that, and so the original makes it in a *factory*, which takes what it captures and is linked to a place.
+//
+//   host_call([&](const Tensor& t) { log.push_back(t); }, x)
+// becomes, in the original,
+//   host_call(gl_::linked<Place, 1>([](decltype((log)) log) -> decltype(auto) { return ([&](...) {...}); }, log), x)
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "graph/staging/object.hpp"
+
+namespace graph::staging {
+
+/// Makes the function from the addresses of what it captures, `this` last, and calls it.
+using Runner = void (*)(void* const* captures, const Tensor* tensors);
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wnon-template-friend"
+#endif
+template <class Place>
+struct Link {
+  friend void gl_run(Link link, void* const* captures, const Tensor* tensors);
+};
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+
+template <class Place>
+void run_linked(void* const* captures, const Tensor* tensors) {
+  gl_run(Link<Place>{}, captures, tensors);
+}
+
+/// Instantiating this defines the link's friend.
+template <class Place, std::size_t TensorCount, class Factory, class... Captures>
+struct Linker {
+  template <std::size_t... C, std::size_t... T>
+  static void run(void* const* captures, [[maybe_unused]] const Tensor* tensors, std::index_sequence<C...> /*unused*/,
+                  std::index_sequence<T...> /*unused*/) {
+    const auto factory = [&] {
+      if constexpr (std::is_empty_v<Factory>) {
+        return Factory{};
+      } else {
+        return __builtin_bit_cast(Factory, captures[sizeof...(C)]);  // It captures `this` and nothing else.
+      }
+    }();
+    (void)factory (*static_cast<Captures*>(captures[C])...)(tensors[T]...);
+  }
+
+  friend void gl_run(Link<Place> /*link*/, void* const* captures, const Tensor* tensors) {
+    run(captures, tensors, std::index_sequence_for<Captures...>{}, std::make_index_sequence<TensorCount>{});
+  }
+};
+
+template <class Place, std::size_t TensorCount, class Factory, class... Captures>
+decltype(auto) linked(const Factory& factory, Captures&... captures) {
+  static_assert(sizeof(Linker<Place, TensorCount, Factory, Captures...>) > 0);
+  [[maybe_unused]] const Runner used = run_linked<Place>;
+  return factory(captures...);
+}
+
+/// What the function captures. An object of the caller's is found anew for each call; a local is copied for each run.
+struct Capture {
+  const char* name;
+  Copyable source;  ///< Without `copy` if it cannot be a local.
+};
+
+struct HostFunction {
+  Runner run;
+  std::vector<Capture> captures;
+};
+
+void host_call(const HostFunction& function, std::initializer_list<Tensor> tensors);
+void trace_time(const HostFunction& function);
+
+}  // namespace graph::staging

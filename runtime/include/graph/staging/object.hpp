@@ -1,0 +1,61 @@
+// Objects of any type, as the runtime sees them.
+#pragma once
+
+#include <cstddef>
+
+#include "graph/staging/walk.hpp"
+
+namespace graph::staging {
+
+struct Object {
+  const void* address;
+  std::size_t size;
+  void (*walk_at)(const void* address, Walker& walker);
+
+  template <class Twins = void, class T>
+  static Object of(const T& object) {
+    return {&object, sizeof(T), [](const void* address, Walker& walker) {
+              staging::walk(Reach<Twins>{}, *static_cast<const T*>(address), walker);
+            }};
+  }
+
+  /// An object that the graph does not look into.
+  template <class T>
+  static Object unread(const T& object) {
+    return {&object, 1, [](const void* /*address*/, Walker& /*walker*/) {}};
+  }
+
+  void walk(Walker& walker) const { walk_at(address, walker); }
+};
+
+/// An object that the runtime can make copies of, with the same structure and bytes.
+struct Copyable {
+  Object object;
+  void* (*copy)(const void* source) = nullptr;
+  void (*destroy)(void* copy) = nullptr;
+
+  template <class T>
+  static Copyable of(const T& object) {
+    struct Box {  // An array can be copied only as a member.
+      T value;
+    };
+    return {Object::of(object), [](const void* source) -> void* { return new Box(*static_cast<const Box*>(source)); },
+            [](void* copy) { delete static_cast<Box*>(copy); }};
+  }
+};
+
+/// An object of the caller's that a call can reach: an argument or a global.
+struct Root {
+  const char* name;
+  Object object;
+};
+
+/// Stands for a place in the source, with the template arguments of the functions and class around it.
+template <std::uint64_t, class...>
+struct Entry {};
+
+/// A template argument that is no type.
+template <auto>
+struct Value {};
+
+}  // namespace graph::staging

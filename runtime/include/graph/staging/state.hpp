@@ -1,0 +1,106 @@
+// State that outlives a call and is not among its arguments: globals, static locals, and what a first call makes.
+#pragma once
+
+#include <optional>
+#include <type_traits>
+
+#include "graph/staging/control.hpp"
+#include "graph/staging/held.hpp"
+#include "graph/staging/object.hpp"
+
+namespace graph::staging {
+
+/// Makes a global an input of the trace.
+void reach(const Root& global);
+
+template <class Twins, class T>
+T& global(const char* name, T& variable) {
+  reach({name, Object::of<Twins>(variable)});
+  return variable;
+}
+
+/// A global that only `host_call` uses.
+template <class T>
+T& unread_global(const char* name, T& variable) {
+  reach({name, Object::unread(variable)});
+  return variable;
+}
+
+/// How to give an empty `optional` or smart pointer an object, and how to take that back.
+struct Filling {
+  Object (*fill)(void* holder, const void* value);
+  void (*empty)(void* holder);
+
+  template <class Twins, class Holder, class T>
+  static Filling of() {
+    const auto fill = [](void* address, const void* value) {
+      Holder& holder = *static_cast<Holder*>(address);
+      if constexpr (SmartPointer<Holder>) {
+        holder.reset(new T(*static_cast<const T*>(value)));
+      } else {
+        holder.emplace(*static_cast<const T*>(value));
+      }
+      return Object::of<Twins>(*holder);
+    };
+    return {fill, [](void* holder) { static_cast<Holder*>(holder)->reset(); }};
+  }
+};
+
+bool is_callers(const void* address);
+/// Has each run that gets here put `value` into the caller's holder, which was empty when that run began.
+void create(const char* name, void* holder, const Copyable& value, const Filling& filling);
+/// Puts a value that is wholly known into the holder, at once.
+void create_now(void* holder, const Copyable& value, const Filling& filling);
+[[noreturn]] void fail_to_replace_variable();
+
+/// `holder.emplace(...)`, `holder = std::make_unique<T>(...)` and their like, for a `T` that is or has variables.
+template <class Twins, class Holder, class T>
+Holder& give_variables(Holder& holder, const Held<T>& value) {
+  if constexpr (!SmartPointer<Holder>) {
+    if (!is_callers(&holder)) return assign(holder, Held<Holder>(parts, value).object);
+  }
+  if (holder || !is_callers(&holder)) fail_to_replace_variable();
+  create("the variable", &holder, Copyable::of(value.object), Filling::of<Twins, Holder, T>());
+  return holder;
+}
+
+/// A twin cannot name the original's static local, so both keep the object here.
+template <class T, class Place>
+inline constinit std::optional<T> static_slot;
+
+/// Runs `action` while no other thread makes a static local.
+void with_statics_locked(Callback<void> action);
+/// Runs `action` with every op computed at once.
+void with_all_folded(Callback<void> action);
+
+/// The original's side. `declare` holds the user's declaration, and returns the object.
+template <class Place, class Declare>
+auto& original_static(const Declare& declare) {
+  using T = std::remove_reference_t<decltype(declare())>;
+  auto& slot = static_slot<std::remove_const_t<T>, Place>;
+  bool is_made = false;
+  with_statics_locked([&] { is_made = slot.has_value(); });
+  if (!is_made) {
+    const T& value = declare();
+    with_statics_locked([&] {
+      if (!slot) slot.emplace(value);
+    });
+  }
+  return static_cast<T&>(slot.value());
+}
+
+/// The twin's side. With `is_independent`, the initialiser reads and does nothing, so it can run at any time.
+template <class Twins, class T, class Place, class Initialiser>
+T& static_local(const char* name, bool is_independent, const Initialiser& initialiser) {
+  auto& slot = static_slot<T, Place>;
+  const Filling filling = Filling::of<Twins, std::optional<T>, T>();
+  if (is_independent) {
+    with_statics_locked([&] {
+      if (!slot) with_all_folded([&] { create_now(&slot, Copyable::of(initialiser().object), filling); });
+    });
+  }
+  if (!global<Twins>(name, slot)) create(name, &slot, Copyable::of(initialiser().object), filling);
+  return slot.value();
+}
+
+}  // namespace graph::staging

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/staging/object.hpp"
+#include "trace/cell.h"
+#include "trace/copy.h"
+
+namespace graph::trace {
+
+class Trace;
+
+/// How a run rebuilds an object that was traced: a result, or a local that `host_call` uses.
+class Blueprint {
+ public:
+  /// Appends the values that `fill` will need. `name` is for messages.
+  Blueprint(Trace& trace, const staging::Copyable& source, const std::string& name, std::vector<Contents>& values);
+
+  /// An object with the traced one's structure.
+  const Copy& prototype() const { return prototype_; }
+  /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects.
+  void fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored) const;
+
+ private:
+  Copy prototype_;
+  /// For each leaf, whether it is weak, or nothing if it has no value.
+  std::vector<std::optional<bool>> leaves_;
+  std::vector<std::size_t> anchors_;
+  /// What the prototype's views show, since the text that was traced may be gone.
+  std::vector<std::shared_ptr<const std::string>> texts_;
+};
+
+}  // namespace graph::trace

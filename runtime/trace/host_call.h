@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "graph/staging/host.hpp"
+#include "trace/blueprint.h"
+
+namespace graph::trace {
+
+struct TracedCall;
+class Signature;
+
+/// One `host_call` of a trace. Its node's values are the tensors, and then those of the locals' blueprints.
+struct HostCall {
+  struct Local {
+    Blueprint blueprint;
+    std::string written;  ///< The error for a function that writes it.
+  };
+
+  staging::Runner run;
+  std::vector<bool> weak;  ///< Of each tensor.
+  /// An anchor, or a local.
+  std::vector<std::variant<std::size_t, Local>> captures{};
+  std::string wrote_state{};  ///< The error for a function that writes what the graph reads or writes.
+};
+
+/// Runs the function, and throws if it wrote what the graph would not see it write.
+void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
+             std::span<const void* const> anchored);
+
+}  // namespace graph::trace
