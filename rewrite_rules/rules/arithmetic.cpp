@@ -21,7 +21,7 @@ Code refuse_operands(Twin& twin, const Expr* e, QualType type) {
 
 /// The right operand, as a `Number` of the type that the operator computes in.
 std::string right_operand(Twin& twin, const BinaryOperator* e, QualType type) {
-  const std::string text = number(twin, e->getRHS());
+  std::string text = number(twin, e->getRHS());
   if (twin.context.hasSameUnqualifiedType(type, e->getRHS()->getType())) return text;
   return cat("gl_::cast<", value_type_name(twin, type), ">(", text, ')');
 }

@@ -51,7 +51,7 @@ Code decayed(Twin& twin, const Expr* array) {
 }
 
 Code unchanged(Twin& twin, const CastExpr* e) {
-  const Code code = expression(twin, e->getSubExpr());
+  Code code = expression(twin, e->getSubExpr());
   if (isa<ImplicitCastExpr>(e)) return code;
   if (isa<CXXConstCastExpr>(e) || (e->isGLValue() && e->getSubExpr()->getType().isMoreQualifiedThan(e->getType()))) {
     return twin.refuse(e, "casting away 'const' cannot be staged", "take the object by non-const reference");

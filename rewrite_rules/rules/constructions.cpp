@@ -6,6 +6,7 @@
 #include "rules/casts.h"
 #include "rules/conditionals.h"
 #include "rules/constructors.h"
+#include "rules/function_objects.h"
 #include "rules/library_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
@@ -210,6 +211,7 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
 Code construct(Twin& twin, const CXXConstructExpr* e) {
   const Role role = role_of(twin.program, e->getType());
   if (role == Role::tensor) return make_tensor(twin, e);
+  if (is_function_object(e->getType())) return make_function_object(twin, e);
   if (role == Role::closure && e->getNumArgs() == 1) return expression(twin, e->getArg(0));
   if (role == Role::carrier) {
     if (std::optional<Code> code = make_carrier(twin, e)) return *code;

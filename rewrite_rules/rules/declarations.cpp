@@ -2,6 +2,7 @@
 
 #include "analysis/walk.h"
 #include "rules/constructions.h"
+#include "rules/function_objects.h"
 #include "rules/host_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
@@ -40,12 +41,23 @@ std::string definition(Twin& twin, const VarDecl* variable) {
   const std::string spelt =
       is_deduced ? cat(referent.isConstant(twin.context) ? "const " : "", "auto") : type_name(twin, referent);
 
+  const auto* decomposition = dyn_cast<DecompositionDecl>(variable);
+  if (decomposition != nullptr && user_class(twin.program, referent) != nullptr &&
+      llvm::any_of(decomposition->bindings(),
+                   [](const BindingDecl* each) { return each->getHoldingVar() != nullptr; })) {
+    twin.refuse(twin.place, "a structured binding through the class's own 'get' cannot be staged",
+                "call it for each name");
+  }
   if (type->isReferenceType()) {
     if (role_of(twin.program, referent) != Role::closure) require_walkable(twin, referent, variable->getLocation());
     if (isa<DecompositionDecl>(variable)) require_fields(twin, referent, variable->getLocation());
     const char* reference = type->isLValueReferenceType() && !is_deduced ? "& " : "&& ";
     const bool keeps_const = type->isLValueReferenceType() && is_deduced && referent.isConstant(twin.context);
     return cat(spelt, keeps_const ? "& " : reference, declarator(variable), " = ",
+               expression(twin, variable->getInit()).text, ';');
+  }
+  if (is_function_object(type)) {  // Spelt out, since its lambda may call it.
+    return cat(function_object_type(twin, type), ' ', declarator(variable), " = ",
                expression(twin, variable->getInit()).text, ';');
   }
   if (role == Role::tensor || role == Role::closure) {

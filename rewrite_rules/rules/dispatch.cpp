@@ -50,7 +50,8 @@ std::string result_name(Twin& twin, const FunctionDecl* function) {
 /// Whether only twins can make this instantiation's arguments.
 bool takes_twins_closure(const Program& program, const FunctionDecl* function) {
   return function->isTemplateInstantiation() && llvm::any_of(function->parameters(), [&](const ParmVarDecl* each) {
-           return role_of(program, each->getType().getNonReferenceType()) == Role::closure;
+           const QualType type = each->getType().getNonReferenceType();
+           return role_of(program, type) == Role::closure && std_name(type) != "function";
          });
 }
 

@@ -11,6 +11,7 @@
 namespace graphlift::rules {
 
 std::string exit_statement(Twin& twin, const clang::Stmt* s);
+/// The run makes the exception where it can, so that its values need not be known while tracing.
 Code throw_expression(Twin& twin, const clang::CXXThrowExpr* e);
 
 }  // namespace graphlift::rules

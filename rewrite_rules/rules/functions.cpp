@@ -6,6 +6,7 @@
 
 #include "rules/constructors.h"
 #include "rules/declarations.h"
+#include "rules/function_objects.h"
 #include "rules/lines.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
@@ -20,6 +21,11 @@ std::string parameter_type(Twin& twin, const ParmVarDecl* parameter) {
   const QualType type = parameter->getType();
   const QualType value = type.getNonReferenceType();
   twin.place = parameter->getLocation();
+  if (is_function_object(value)) {
+    if (is_callers_function(twin, parameter)) return type_name(twin, type);
+    const char* reference = type->isLValueReferenceType() ? "&" : type->isReferenceType() ? "&&" : "";
+    return cat(value.isConstQualified() ? "const " : "", function_object_type(twin, value), reference);
+  }
   if (role_of(twin.program, value) == Role::closure) {
     return try_type_name(twin, type).value_or(type->isReferenceType() ? "auto&&" : "auto");
   }

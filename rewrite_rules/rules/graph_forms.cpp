@@ -1,6 +1,7 @@
 // GraphLift's own functions that give or take plain numbers.
 #include "rules/constructions.h"
 #include "rules/library_calls.h"
+#include "rules/links.h"
 #include "rules/literals.h"
 #include "rules/names.h"
 #include "rules/staged_forms.h"
@@ -20,16 +21,15 @@ bool has_own_stream_operator(const Twin& twin, QualType type) {
   });
 }
 
+bool prints_itself(const Twin& twin, const Expr* argument) {
+  const QualType type = argument->getType();
+  return (role_of(twin.program, type) == Role::carrier && !type->isArrayType()) ||
+         (type->isEnumeralType() && has_own_stream_operator(twin, type));
+}
+
 std::string printed(Twin& twin, const Expr* argument) {
   const QualType type = argument->getType();
   const Role role = role_of(twin.program, type);
-  if ((role == Role::carrier && !type->isArrayType()) ||
-      (type->isEnumeralType() && has_own_stream_operator(twin, type))) {
-    return twin
-        .refuse(argument, "printing through the program's own 'operator<<' cannot be staged",
-                "print the tensors and numbers themselves")
-        .text;
-  }
   if (is_smart_pointer(type) || (type->isPointerType() && !type->getPointeeType()->isCharType())) {
     return twin.refuse(argument, "an address differs between a trace and a run", "print what it points to").text;
   }
@@ -53,6 +53,9 @@ std::string print_call(Twin& twin, std::vector<const Expr*> arguments) {
           cat(", [&] { ", side->getType()->isVoidType() ? discarded(twin, side) : print_call(twin, arguments), "; }");
     }
     return text + ')';
+  }
+  if (llvm::any_of(arguments, [&](const Expr* argument) { return prints_itself(twin, argument); })) {
+    return cat("gl_::host_call(", with_values(twin, arguments, "::graph::print(gl_values...)"), ", {})");
   }
   std::vector<std::string> texts;
   for (const Expr* argument : arguments) texts.push_back(printed(twin, argument));

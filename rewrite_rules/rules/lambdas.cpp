@@ -72,13 +72,13 @@ const FunctionDecl* callable_target(const Twin& twin, const Expr* callable) {
   return used.size() == 1 ? used.front() : nullptr;
 }
 
-std::string adapted(Twin& twin, const Expr* callable) {
+std::string adapted(Twin& twin, const Expr* callable, Ownership ownership) {
   const FunctionDecl* target = callable_target(twin, callable);
   std::string capture, callee;
   std::vector<std::string> parameters, arguments;
   if (role_of(twin.program, callable->getType()) == Role::closure) {
     callee = "gl_function";
-    const bool is_named = as_written(callable)->isLValue();
+    const bool is_named = ownership == Ownership::borrow && as_written(callable)->isLValue();
     capture = cat(is_named ? ", &" : ", ", "gl_function = ", expression(twin, as_written(callable)).text);
     if (target->isFunctionTemplateSpecialization()) arguments.push_back(specialisation_tag(target));
   } else {

@@ -14,10 +14,13 @@ Code lambda(Twin& twin, const clang::LambdaExpr* e);
 /// The default is always `&`, so only the other captures are spelt. Those that are held are added to `held_inside`.
 std::string capture_list(Twin& twin, const clang::LambdaExpr* e, llvm::DenseSet<const clang::ValueDecl*>& held_inside);
 
+/// How a named lambda is kept.
+enum class Ownership : std::uint8_t { borrow, copy };
+
 /// The one function that calling this lambda or named function of the user's runs. Null for anything else.
 const clang::FunctionDecl* callable_target(const Twin& twin, const clang::Expr* callable);
 /// A lambda that takes that function's arguments as plain objects, calls its twin, and gives the twin's result.
-std::string adapted(Twin& twin, const clang::Expr* callable);
+std::string adapted(Twin& twin, const clang::Expr* callable, Ownership ownership = Ownership::borrow);
 
 /// A generic lambda has a body for each of its specialisations. This first argument picks one.
 std::string specialisation_tag(const clang::FunctionDecl* call_operator);

@@ -39,7 +39,8 @@ bool reaches_user_code(Twin& twin, const Expr* argument) {
   const QualType type = argument->getType();
   const auto is_code = [](QualType part) {
     const CXXRecordDecl* record = part->getAsCXXRecordDecl();
-    return part->isFunctionType() || part->isFunctionPointerType() || (record != nullptr && record->isLambda());
+    return std_name(part) == "function" || part->isFunctionType() || part->isFunctionPointerType() ||
+           (record != nullptr && record->isLambda());
   };
   const auto is_users = [&](QualType part) { return is_code(part) || user_class(twin.program, part) != nullptr; };
   if (!any_part(twin.program, type, is_users)) return false;
@@ -132,7 +133,7 @@ std::string library_argument(Twin& twin, const Expr* argument, bool only_reads) 
   const Role role = role_of(twin.program, argument->getType());
   if (std::optional<Code> chosen = is_const ? conditional_value(twin, argument) : std::nullopt) return plain(*chosen);
   if (role == Role::number && is_const) return plain(read_number(twin, argument));
-  const std::string text = expression(twin, argument).text;
+  std::string text = expression(twin, argument).text;
   if (!is_held(role) || isa<StringLiteral>(inner) ||
       !require_walkable(twin, argument->getType(), argument->getExprLoc()))
     return text;

@@ -21,7 +21,7 @@ std::optional<std::string> qualifier(Twin& twin, const DeclContext* context) {
     const std::optional<std::string> name = try_type_name(twin, twin.context.getTagDeclType(tag));
     return name ? std::optional(*name + "::") : std::nullopt;
   }
-  const std::optional<std::string> outer = qualifier(twin, context->getParent());
+  std::optional<std::string> outer = qualifier(twin, context->getParent());
   const auto* space = dyn_cast<NamespaceDecl>(context);
   // The standard library's inline namespaces differ between its builds.
   if (!outer || space == nullptr || space->isAnonymousNamespace() ||
@@ -38,7 +38,7 @@ std::optional<std::string> tag_name(Twin& twin, const TagDecl* tag) {
   }
   if (const TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl()) return try_qualified_name(twin, alias);
   if (tag->getIdentifier() == nullptr) return std::nullopt;
-  const std::optional<std::string> name = try_qualified_name(twin, tag);
+  std::optional<std::string> name = try_qualified_name(twin, tag);
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(tag);
   if (!name || instance == nullptr) return name;
 

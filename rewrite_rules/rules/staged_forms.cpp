@@ -1,5 +1,6 @@
 #include "rules/staged_forms.h"
 
+#include "rules/function_objects.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -31,6 +32,8 @@ std::optional<Code> staged_form(Twin& twin, const CallParts& parts) {
   }
   const bool is_library = twin.program.origin(parts.callee) == Origin::library;
   if (std::optional<Code> code = is_library ? pointer_form(twin, parts) : std::nullopt) return code;
+  if (parts.object != nullptr && is_function_object(object_type(twin, parts)))
+    return function_object_method(twin, parts);
   if (parts.object != nullptr) return container_form(twin, parts);
   if (!is_library) return std::nullopt;
   if (std::optional<Code> code = algorithm_form(twin, parts)) return code;

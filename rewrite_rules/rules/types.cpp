@@ -46,6 +46,7 @@ bool is_plain_map(const Program& program, QualType type) {
 Role role_of_standard_class(const Program& program, QualType type) {
   const StringRef name = std_name(type);
   if (is_text(type)) return Role::host;
+  if (name == "function") return Role::closure;
   if (is_smart_pointer(type)) return template_types(type).front()->isArrayType() ? Role::other : Role::host;
   if (name == "vector") return template_types(type).front()->isBooleanType() ? Role::other : Role::carrier;
   if (name == "map" || name == "unordered_map") return is_plain_map(program, type) ? Role::carrier : Role::other;

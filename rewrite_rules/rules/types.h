@@ -11,7 +11,7 @@ namespace graphlift::rules {
 enum class Role : std::uint8_t {
   number,
   tensor,   ///< Tells the trace of its own copies and writes: `Tensor`, `Element`, `Range`, `Generator`.
-  closure,  ///< Made by a twin, and so in the twin's form.
+  closure,  ///< A lambda or `std::function` that a twin makes, and so in the twin's form.
   carrier,  ///< Takes staged numbers along when it is copied: tuples, containers, optionals, the user's classes.
   host,     ///< Has known contents whenever it is a value: strings, shapes, pointers, variables.
   other,    ///< Of use only as a temporary that library functions pass on.

@@ -2,6 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "rules/function_objects.h"
 #include "rules/indirect_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
@@ -90,6 +91,13 @@ Code variable(Twin& twin, const DeclRefExpr* e) {
 
 std::string unread_object(Twin& twin, const Expr* e) {
   const Expr* object = referred_object(e);
+  const auto* local = dyn_cast<DeclRefExpr>(object);
+  const bool is_callers =
+      isa<MemberExpr>(object) ||
+      (local != nullptr && (!twin.locals.contains(local->getDecl()) || is_callers_function(twin, local->getDecl())));
+  if (is_function_object(e->getType()) && !is_callers) {
+    return twin.refuse(e, "a 'std::function' that is made here cannot be handed to the host", "make it outside").text;
+  }
   const auto* name = dyn_cast<DeclRefExpr>(object);
   const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
   if (variable != nullptr && !variable->isLocalVarDeclOrParm() && variable->getTLSKind() == VarDecl::TLS_None) {

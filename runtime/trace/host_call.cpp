@@ -1,7 +1,8 @@
-// `host_call` and `trace_time`.
+// `host_call`, `trace_time`, and exceptions that a run makes.
 #include "trace/host_call.h"
 
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 #include "graph/error.hpp"
@@ -26,7 +27,7 @@ class LocalCopy {
     for (const Leaf& leaf : layout.leaves) contents_.push_back(leaf.contents());
   }
 
-  void* address() const { return copy_.address(); }
+  void* address() const { return static_cast<char*>(copy_.address()) + local_.offset; }
 
   void require_unchanged() const {
     const Layout layout(copy_.object());
@@ -65,6 +66,55 @@ class UsedState {
   std::vector<std::pair<Leaf, Array>> before_;
 };
 
+/// A destructor's host call may run another graph, so these nest.
+thread_local std::vector<std::exception_ptr> exceptions_under_way;
+
+HostCall::Local local_capture(Trace& trace, const staging::Capture& capture, std::vector<Contents>& values) {
+  const auto offset_in = [&](const staging::Copyable& whole) {
+    return reinterpret_cast<std::uintptr_t>(capture.source.object.address) -
+           reinterpret_cast<std::uintptr_t>(whole.object.address);
+  };
+  const staging::Copyable* source = &capture.source;
+  for (auto holder = trace.holders.begin(); source->copy == nullptr && holder != trace.holders.end(); ++holder) {
+    if (offset_in(holder->held) < holder->held.object.size) source = &holder->held;
+  }
+  if (source->copy == nullptr) {
+    detail::raise("host_call: its function uses '", capture.name,
+                  "', which refers to a local that cannot be copied for ",
+                  "each run; pass the tensors that it needs as arguments of host_call");
+  }
+  return {{trace, *source, capture.name, values},
+          offset_in(*source),
+          trace.located(detail::concatenate("host_call: its function wrote the local '", capture.name,
+                                            "', which the graph holds; let it write the caller's objects"))};
+}
+
+/// `values` holds the tensors, and gains those of the locals.
+HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std::vector<Contents>& values) {
+  HostCall call{function.run, {}};
+  for (const Contents& tensor : values) call.weak.push_back(tensor.weak);
+  for (const staging::Capture& capture : function.captures) {
+    if (const std::optional<std::size_t> anchor = trace.anchor(capture.source.object.address)) {
+      call.captures.emplace_back(*anchor);
+    } else {
+      call.captures.emplace_back(local_capture(trace, capture, values));
+    }
+  }
+  call.wrote_state = trace.located(
+      "host_call: its function wrote a tensor or number that the graph function uses; write it in the graph function");
+  return call;
+}
+
+[[noreturn]] void add_throw(Trace& trace, HostCall call, std::span<const Contents> values) {
+  call.makes_exception = true;
+  trace.add_host_call(std::move(call), values);
+  staging::fail([] {
+    const std::exception_ptr exception = std::move(exceptions_under_way.back());
+    exceptions_under_way.pop_back();
+    std::rethrow_exception(exception);
+  });
+}
+
 /// Writes the known values of a local's numbers into its bytes.
 void show_known_numbers(Trace& trace, const staging::Object& local) {
   for (const Leaf& number : Layout(local).numbers) {
@@ -93,6 +143,14 @@ void perform(const HostCall& call, std::span<const Array> values, const TracedCa
     }
   }
 
+  if (call.makes_exception) {
+    try {
+      call.run(captures.data(), nullptr);
+    } catch (...) {
+      exceptions_under_way.push_back(std::current_exception());
+    }
+    return;
+  }
   const UsedState state(traced, signature);
   call.run(captures.data(), tensors.data());
   for (const LocalCopy& local : locals) local.require_unchanged();
@@ -105,25 +163,29 @@ namespace graph::staging {
 
 void host_call(const HostFunction& function, std::initializer_list<Tensor> tensors) {
   trace::Trace& trace = trace::Trace::current();
-  trace::HostCall call{function.run, {}};
   std::vector<detail::Contents> values;
-  for (const Tensor& tensor : tensors) call.weak.push_back(values.emplace_back(detail::read(tensor)).weak);
-  for (const auto& [name, source] : function.captures) {
-    if (const std::optional<std::size_t> anchor = trace.anchor(source.object.address)) {
-      call.captures.emplace_back(*anchor);
-      continue;
-    }
-    if (source.copy == nullptr) {
-      detail::raise("host_call: its function uses '", name, "', which refers to a local that cannot be copied for ",
-                    "each run; pass the tensors that it needs as arguments of host_call");
-    }
-    const std::string written = detail::concatenate("host_call: its function wrote the local '", name,
-                                                    "', which the graph holds; let it write the caller's objects");
-    call.captures.emplace_back(trace::HostCall::Local{{trace, source, name, values}, trace.located(written)});
-  }
-  call.wrote_state = trace.located(
-      "host_call: its function wrote a tensor or number that the graph function uses; write it in the graph function");
+  for (const Tensor& tensor : tensors) values.push_back(detail::read(tensor));
+  trace::HostCall call = trace::bind_captures(trace, function, values);
   trace.add_host_call(std::move(call), values);
+}
+
+void throw_from(const HostFunction& function) {
+  trace::Trace& trace = trace::Trace::current();
+  std::vector<detail::Contents> values;
+  trace::HostCall call = trace::bind_captures(trace, function, values);
+  trace::add_throw(trace, std::move(call), values);
+}
+
+void try_to_throw_from(const HostFunction& function) {
+  trace::Trace& trace = trace::Trace::current();
+  std::vector<detail::Contents> values;
+  std::optional<trace::HostCall> call;
+  try {
+    call = trace::bind_captures(trace, function, values);
+  } catch (const Error&) {
+    return;
+  }
+  trace::add_throw(trace, std::move(*call), values);
 }
 
 void trace_time(const HostFunction& function) {

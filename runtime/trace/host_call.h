@@ -18,14 +18,16 @@ class Signature;
 struct HostCall {
   struct Local {
     Blueprint blueprint;
-    std::string written;  ///< The error for a function that writes it.
+    std::uintptr_t offset;  ///< Of what is captured.
+    std::string written;    ///< The error for a function that writes it.
   };
 
   staging::Runner run;
   std::vector<bool> weak;  ///< Of each tensor.
   /// An anchor, or a local.
   std::vector<std::variant<std::size_t, Local>> captures{};
-  std::string wrote_state{};  ///< The error for a function that writes what the graph reads or writes.
+  bool makes_exception = false;  ///< What it throws is kept, until the destructors have run.
+  std::string wrote_state{};     ///< The error for a function that writes what the graph reads or writes.
 };
 
 /// Runs the function, and throws if it wrote what the graph would not see it write.

@@ -17,10 +17,10 @@ namespace {
 Holder* find_owner(Trace& trace, const void* address) {
   // Most objects that are changed are whole variables, which need no walk. Newer objects are the likelier.
   for (auto holder = trace.holders.rbegin(); holder != trace.holders.rend(); ++holder) {
-    if (holder->object.address == address) return &*holder;
+    if (holder->held.object.address == address) return &*holder;
   }
   for (auto holder = trace.holders.rbegin(); holder != trace.holders.rend(); ++holder) {
-    const Layout layout(holder->object);
+    const Layout layout(holder->held.object);
     if (std::ranges::count(layout.nodes, address) + std::ranges::count(layout.leaves, address, &Leaf::address) > 0) {
       return &*holder;
     }
@@ -34,7 +34,7 @@ const CellPtr& track(Trace& trace, Holder& owner, const Leaf& number, State stat
 }
 
 void track_all(Trace& trace, Holder& owner) {
-  for (const Leaf& number : Layout(owner.object).numbers) {
+  for (const Leaf& number : Layout(owner.held.object).numbers) {
     if (!trace.memory.find(number.address)) track(trace, owner, number, State::of({number.contents()}));
   }
 }
@@ -123,9 +123,9 @@ namespace graph::staging {
 
 using namespace trace;  // NOLINT(google-build-using-namespace): the rest of this file is made of the above.
 
-Holding::Holding(Object object) {
+Holding::Holding(const Copyable& held) {
   Trace& trace = Trace::current();
-  const auto position = trace.holders.insert(trace.holders.end(), {.object = object, .birth = trace.memory.tick()});
+  const auto position = trace.holders.insert(trace.holders.end(), {.held = held, .birth = trace.memory.tick()});
   record_ = &*position;
   record_->position = position;
 }
@@ -140,22 +140,22 @@ void Holding::copy_numbers(std::initializer_list<Object> parts) const {
   Trace& trace = Trace::current();
   std::vector<std::optional<State>> states;
   for (const Object& part : parts) add_number_states(trace, part, states);
-  give_number_states(trace, *record_, record_->object, states);
+  give_number_states(trace, *record_, record_->held.object, states);
 }
 
 void Holding::set_number(const Scalar& value) const {
-  track(Trace::current(), *record_, {record_->object.address, value.type}, trace::state_of(value));
+  track(Trace::current(), *record_, {record_->held.object.address, value.type}, trace::state_of(value));
 }
 
 void Holding::unset_numbers() const {
-  for (const Leaf& number : Layout(record_->object).numbers) track(Trace::current(), *record_, number, {});
+  for (const Leaf& number : Layout(record_->held.object).numbers) track(Trace::current(), *record_, number, {});
 }
 
 void Holding::backdate(const Holding& elder) const {
   Trace& trace = Trace::current();
   record_->birth = elder.record_->birth;
   track_all(trace, *record_);
-  for (const Leaf& leaf : Layout(record_->object).leaves) {
+  for (const Leaf& leaf : Layout(record_->held.object).leaves) {
     const trace::CellPtr cell = trace.memory.find(leaf.address);
     cell->birth = record_->birth;
     trace.write(cell, std::exchange(cell->state, {}));

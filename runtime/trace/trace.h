@@ -23,7 +23,7 @@
 
 /// A living object that contains numbers, or structure that only the host may change.
 struct graph::staging::Holding::Record {
-  Object object;
+  Copyable held;
   std::uint64_t birth = 0;
   bool is_callers = false;
   std::vector<const void*> cells{};  ///< The addresses of its numbers that have cells.

@@ -107,7 +107,7 @@ void Trace::add_root(const staging::Root& root, std::size_t first_leaf) {
   for (std::size_t i = first_leaf; i < leaves.size(); ++i) {
     memory.create(leaves[i].address, leaves[i].number, {Kind::input}, 0)->leaf = i;
   }
-  holders.push_front({.object = root.object, .is_callers = true});
+  holders.push_front({.held = {root.object}, .is_callers = true});
   staging::name_leaves(root.object, root.name);
 }
 

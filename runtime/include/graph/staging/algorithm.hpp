@@ -27,6 +27,18 @@ auto on_host(Function function) {
   return [function](auto&&... arguments) mutable { return host(function(arguments...)); };
 }
 
+/// For a `std::function` whose result is a `Result`.
+template <class Result, class Function>
+auto returning(Function function) {
+  return [function](auto&... arguments) mutable -> Staged<Result> {
+    if constexpr (std::is_void_v<Result> || std::is_reference_v<Result>) {
+      return static_cast<Result>(function(arguments...));
+    } else {
+      return staged(hold<Result>(function(arguments...)).object);
+    }
+  };
+}
+
 struct Plus {
   template <class A, class B>
   Number<decltype(A{} + B{})> operator()(const A& a, const B& b) const {

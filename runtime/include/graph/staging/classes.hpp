@@ -94,7 +94,7 @@ class Scoped {
   }
 
   T& object = storage_.object();
-  Holding holding{Object::of(object)};
+  Holding holding{Copyable{Object::of(object)}};
 };
 
 }  // namespace graph::staging

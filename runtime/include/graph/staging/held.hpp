@@ -29,7 +29,7 @@ T& lvalue(T&& object) {
 /// Keeps an object on the trace's list of those alive.
 class Holding {
  public:
-  explicit Holding(Object object);
+  explicit Holding(const Copyable& held);
   Holding(const Holding&) = delete;
   Holding& operator=(const Holding&) = delete;
   ~Holding();
@@ -101,6 +101,16 @@ T assemble(const Parts&... elements) {
 
 #pragma GCC diagnostic pop
 
+/// `host_call` can find a local of the user's class by its address alone, and then needs a way to copy it.
+template <class T>
+Copyable described(const T& object) {
+  if constexpr (requires(Walker& walker) { gl_walk(&object, walker); }) {
+    return Copyable::of(object);
+  } else {
+    return {Object::of(object)};
+  }
+}
+
 template <class T>
 class Held {
  public:
@@ -145,7 +155,7 @@ class Held {
   }
 
   T object;
-  Holding holding{Object::of(object)};
+  Holding holding{described(object)};
 };
 
 /// Makes the object's numbers known and writes them into its bytes, where code that was not converted reads them.

@@ -36,6 +36,9 @@ void run_linked(void* const* captures, const Tensor* tensors) {
   gl_run(Link<Place>{}, captures, tensors);
 }
 
+/// In place of a count of tensors: what the factory makes is thrown, and not called.
+inline constexpr std::size_t kThrown = ~std::size_t{0};
+
 /// Instantiating this defines the link's friend.
 template <class Place, std::size_t TensorCount, class Factory, class... Captures>
 struct Linker {
@@ -49,11 +52,16 @@ struct Linker {
         return __builtin_bit_cast(Factory, captures[sizeof...(C)]);  // It captures `this` and nothing else.
       }
     }();
-    (void)factory (*static_cast<Captures*>(captures[C])...)(tensors[T]...);
+    if constexpr (TensorCount == kThrown) {
+      throw factory(*static_cast<Captures*>(captures[C])...);
+    } else {
+      static_cast<void>(factory(*static_cast<Captures*>(captures[C])...)(tensors[T]...));
+    }
   }
 
   friend void gl_run(Link<Place> /*link*/, void* const* captures, const Tensor* tensors) {
-    run(captures, tensors, std::index_sequence_for<Captures...>{}, std::make_index_sequence<TensorCount>{});
+    run(captures, tensors, std::index_sequence_for<Captures...>{},
+        std::make_index_sequence<(TensorCount == kThrown ? 0 : TensorCount)>{});
   }
 };
 
@@ -67,7 +75,7 @@ decltype(auto) linked(const Factory& factory, Captures&... captures) {
 /// What the function captures. An object of the caller's is found anew for each call; a local is copied for each run.
 struct Capture {
   const char* name;
-  Copyable source;  ///< Without `copy` if it cannot be a local.
+  Copyable source;  ///< Without `copy` if it is the caller's, or part of a local that has one.
 };
 
 struct HostFunction {
@@ -77,5 +85,21 @@ struct HostFunction {
 
 void host_call(const HostFunction& function, std::initializer_list<Tensor> tensors);
 void trace_time(const HostFunction& function);
+
+/// A function that a twin writes: it calls `Lambda`, which captures nothing, with each run's values of the objects.
+template <class Lambda, class... Types>
+HostFunction with_values(Lambda /*lambda*/, const Types&... objects) {
+  const Runner run = [](void* const* captures, const Tensor* /*tensors*/) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      Lambda{}(*static_cast<Types*>(captures[I])...);
+    }(std::index_sequence_for<Types...>{});
+  };
+  return {run, {{"an argument", Copyable::of(objects)}...}};
+}
+
+/// Ends this path of the graph with what the function throws.
+[[noreturn]] void throw_from(const HostFunction& function);
+/// The same, but returns when a run could not be given what the function captures.
+void try_to_throw_from(const HostFunction& function);
 
 }  // namespace graph::staging

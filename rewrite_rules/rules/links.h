@@ -1,0 +1,22 @@
+/// Expressions of the original that a run evaluates on the host; `graph/staging/host.hpp` shows how.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rules/twin.h"
+
+namespace graphlift::rules {
+
+struct Link {
+  std::optional<std::string> function;  ///< The twin's `HostFunction`.
+  std::string obstacle{}, instead{};    ///< Why there is none.
+};
+
+/// Wraps the expression in the original. Without `tensors` its value is thrown, and else it is called with that many.
+Link link(Twin& twin, const clang::Expr* e, std::optional<unsigned> tensors);
+
+/// A `HostFunction` that runs `statement` on each run's values of the arguments, which it calls `gl_values...`.
+std::string with_values(Twin& twin, llvm::ArrayRef<const clang::Expr*> arguments, const std::string& statement);
+
+}  // namespace graphlift::rules
