@@ -3,7 +3,6 @@
 import unittest
 
 from harness import BUILD
-
 from large_sources import KINDS
 from measure import build_and_compare
 

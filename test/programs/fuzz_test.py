@@ -3,9 +3,8 @@
 import re
 import unittest
 
-from harness import BUILD, ScratchTest
-
 from compare import failures
+from harness import BUILD, ScratchTest
 from programs import generate
 from shrink import shrink
 from toolchain import Toolchain

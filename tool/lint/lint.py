@@ -34,11 +34,9 @@ def is_shell_script(file: Path) -> bool:
 
 def python_checks(files: list[Path], build: Path) -> Iterator[Check]:
     for file in files:
-        # Whether an import is the project's own depends on the files beside it.
-        beside = sorted((ROOT / file.parent).glob("*.py"))
-        inputs = [*beside, *configuration(file, ".ruff.toml")]
-        source = f"src = ['{file.parent}']"
-        yield Check(f"ruff check {file}", ["ruff", "check", "--config", source, str(file)], inputs)
+        # Whether an import is the project's own depends on which modules there are.
+        inputs = [*sorted((ROOT / file.parent).glob("*.py")), *configuration(file, ".ruff.toml")]
+        yield Check(f"ruff check {file}", ["ruff", "check", str(file)], inputs)
         yield Check(f"ruff format {file}", ["ruff", "format", "--diff", str(file)], inputs)
     for folder in sorted({file.parent for file in files}):
         modules = sorted((ROOT / folder).glob("*.py"))
