@@ -2,6 +2,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/walk.h"
 #include "rules/arithmetic.h"
 #include "rules/casts.h"
 #include "rules/conditionals.h"
@@ -32,7 +33,10 @@ class Aggregate {
     if (std::optional<std::string> constant = constant_braces(initial)) {
       return {cat("gl_::Held<", name, ">(", name, *constant, ')'), true};
     }
-    return {cat("gl_::Held<", name, ">{gl_::parts", parts(type, initial), '}'), true};
+    const llvm::SaveAndRestore outer(twin_.member_parts);
+    names_parts_ = reads_own_members(type);
+    const std::string made = cat("gl_::Held<", name, ">{gl_::parts", parts(type, initial), '}');
+    return {names_parts_ ? cat("[&] { ", declarations_, "return ", made, "; }()") : made, true};
   }
 
   std::string parts(QualType type, const Expr* initial) {
@@ -48,6 +52,27 @@ class Aggregate {
       return llvm::ArrayRef<const Expr*>(list->getInitExprs().data(), list->getInitExprs().size());
     }
     return std::nullopt;
+  }
+
+  bool reads_own_members(QualType type) const {
+    const CXXRecordDecl* record = user_class(twin_.program, type);
+    if (record == nullptr) return false;
+    bool found = false;
+    for (const FieldDecl* field : record->fields()) {
+      if (field->getType()->isArrayType() || field->getType()->isPointerType() || field->getType()->isReferenceType())
+        return false;
+      walk(field->getInClassInitializer(), twin_.context,
+           [&](const Stmt* node, SourceLocation /*at*/) { found = found || isa<CXXThisExpr>(node); });
+    }
+    return found;
+  }
+
+  /// Gives the part that was added last a name, by which later initialisers read it.
+  void name_part(const FieldDecl* field, std::size_t start) {
+    const std::string name = cat("gl_part_", field->getName());
+    declarations_ += cat("auto ", name, " = ", StringRef(parts_).drop_front(start + 2), "; ");
+    parts_.replace(start + 2, std::string::npos, name);
+    twin_.member_parts[field] = name + ".object";
   }
 
   /// Tables of constants may be long, and need no parts.
@@ -85,6 +110,7 @@ class Aggregate {
     for (const CXXBaseSpecifier& base : record->bases())
       add(base.getType(), next < given.size() ? given[next++] : nullptr);
     for (const FieldDecl* field : record->fields()) {
+      const std::size_t start = parts_.size();
       if (next < given.size()) {
         add(field->getType(), given[next++]);
       } else if (const Expr* own = field->getInClassInitializer()) {
@@ -94,6 +120,7 @@ class Aggregate {
       } else {
         add(field->getType(), nullptr);
       }
+      if (names_parts_) name_part(field, start);
     }
   }
 
@@ -145,8 +172,8 @@ class Aggregate {
 
  private:
   Twin& twin_;
-  std::string parts_;
-  bool in_class_ = false;
+  std::string parts_, declarations_;
+  bool in_class_ = false, names_parts_ = false;
 };
 
 llvm::ArrayRef<const Expr*> written_arguments(const CXXConstructExpr* e) {
@@ -155,12 +182,7 @@ llvm::ArrayRef<const Expr*> written_arguments(const CXXConstructExpr* e) {
 }
 
 /// `value` as a `type`, by copy or implicit conversion.
-Code converted(Twin& twin, const Expr* value, QualType type) {
-  if (std::optional<Code> chosen = conditional_value(twin, value)) {
-    return {cat("gl_::hold<", value_type_name(twin, type), ">(", chosen->text, ')'), true};
-  }
-  return {held(twin, unwrapped(value), type), true};
-}
+Code converted(Twin& twin, const Expr* value, QualType type) { return {held(twin, unwrapped(value), type), true}; }
 
 Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
   const std::string name = value_type_name(twin, e->getType());
@@ -193,12 +215,18 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
     if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(arguments.front()))) {
       return from_parts(twin, type, list_elements(list));
     }
-    if (arguments.size() != 2 || !first->isIntegerType() || !require_copyable(twin, type, twin.place))
+    if (arguments.size() > 2 || !first->isIntegerType() || !require_copyable(twin, type, twin.place))
       return std::nullopt;
+    const QualType element = part_types(twin.program, type).front();
+    if (arguments.size() == 1) {
+      const auto is_users = [&](QualType part) { return user_class(twin.program, part) != nullptr; };
+      if (!any_part(twin.program, element, is_users)) return std::nullopt;
+      const std::string count = plain(twin, arguments[0]);
+      return Code{
+          cat("gl_::generated(", count, ", [&] { return ", Aggregate::default_value(twin, element).text, "; })"), true};
+    }
     const std::string count = plain(twin, arguments[0]);
-    return Code{cat("gl_::repeated(", count, ", ",
-                    held(twin, unwrapped(arguments[1]), part_types(twin.program, type).front()), ')'),
-                true};
+    return Code{cat("gl_::repeated(", count, ", ", held(twin, unwrapped(arguments[1]), element), ')'), true};
   }
   if (!llvm::is_contained({"tuple", "pair", "optional"}, name) ||
       llvm::is_contained({"in_place_t", "piecewise_construct_t", "allocator_arg_t"}, std_name(first)))

@@ -52,7 +52,7 @@ std::optional<Code> access(Twin& twin, const CallParts& parts, QualType type) {
   if (is_optional && op == OO_Star) return Code{object() + ".value()"};
   if (is_optional && op == OO_Arrow) return Code{cat("(&gl_::lvalue(", object(), ".value()))")};
   if (is_optional && isa<CXXConversionDecl>(parts.callee)) return Code{object() + ".has_value()"};
-  if (!parts.call->isGLValue()) return std::nullopt;
+  if (is_iterator(type) || (!parts.call->isGLValue() && !parts.call->getType()->isBooleanType())) return std::nullopt;
   if (name == "front" || name == "back") return Code{cat("gl_::filled(", object(), ").", name, "()")};
   if (name != "at" && op != OO_Subscript) return std::nullopt;
   const std::string container = object();
@@ -66,7 +66,7 @@ std::optional<Code> lookup(Twin& twin, const CallParts& parts, QualType type) {
   const auto is_users = [&](QualType part) { return user_class(twin.program, part) != nullptr; };
   const bool is_subscript = parts.callee->getOverloadedOperator() == OO_Subscript &&
                             !any_part(twin.program, type, {.pointers = false}, is_users);
-  if (!is_subscript && !llvm::is_contained({"size", "empty", "at", "contains", "count", "find", "end"}, name)) {
+  if (!is_subscript && !llvm::is_contained({"size", "empty", "at", "contains", "count", "find"}, name)) {
     return std::nullopt;
   }
   const std::string map = accessed_object(twin, parts.object);
@@ -74,8 +74,19 @@ std::optional<Code> lookup(Twin& twin, const CallParts& parts, QualType type) {
   return Code{is_subscript ? cat("gl_::entry(", map, ", ", key, ')') : cat(map, '.', name, '(', key, ')')};
 }
 
+/// `mask[i]` as a value, which a `std::vector<bool>` that is not `const` gives through a proxy.
+std::optional<Code> bit(Twin& twin, const CallParts& parts) {
+  const auto* element = dyn_cast<CXXOperatorCallExpr>(unwrapped(parts.object));
+  if (!isa<CXXConversionDecl>(parts.callee) || element == nullptr || element->getOperator() != OO_Subscript) {
+    return std::nullopt;
+  }
+  const std::string vector = expression(twin, element->getArg(0)).text;
+  return Code{cat("gl_::element(::std::as_const(gl_::lvalue(", vector, ")), ", plain(twin, element->getArg(1)), ')')};
+}
+
 std::optional<Code> change(Twin& twin, const CallParts& parts, QualType type) {
   const StringRef name = callee_name(parts);
+  if (role_of(twin.program, type) != Role::carrier) return std::nullopt;
   const StringRef container = std_name(type);
   const auto object = [&] { return accessed_object(twin, parts.object); };
   if (container == "optional" && name == "reset") {
@@ -106,12 +117,17 @@ std::optional<Code> change(Twin& twin, const CallParts& parts, QualType type) {
 
 std::optional<Code> container_form(Twin& twin, const CallParts& parts) {
   const QualType type = object_type(twin, parts);
+  if (std_name(type) == "_Bit_reference") return bit(twin, parts);
   const Role role = role_of(twin.program, type);
   const bool is_users = user_class(twin.program, type) != nullptr;
   const bool is_own = is_users && (parts.callee->isUserProvided() || parts.callee->getOverloadedOperator() != OO_Equal);
   if ((role != Role::carrier && role != Role::host) || is_own || is_outside_closure(twin.program, type))
     return std::nullopt;
   if (parts.callee->getOverloadedOperator() == OO_Equal) return assignment(twin, parts, type);
+  // The twin's own code reads and writes elements where they lie.
+  if (!twin.is_in_library_call && is_iterator(parts.call->getType()) && parts.arguments.empty() && !is_iterator(type)) {
+    return Code{cat(accessed_object(twin, parts.object), '.', callee_name(parts), "()")};
+  }
   if (std_name(type).ends_with("map")) return lookup(twin, parts, type);
   if (std::optional<Code> code = access(twin, parts, type)) return code;
   return change(twin, parts, type);

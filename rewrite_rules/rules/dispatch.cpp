@@ -32,11 +32,11 @@ std::optional<Obstacle> obstacle(const Program& program, const FunctionDecl* fun
     return Obstacle{"a graph function needs a plain body in braces", "call it from a function that has the annotation"};
   }
   const auto shares = [](QualType part) {
-    return is_smart_pointer(part) || std_name(part) == "basic_string_view" ||
+    return is_smart_pointer(part) || is_iterator(part) || std_name(part) == "basic_string_view" ||
            (part->isPointerType() && part->getPointeeType()->isCharType());
   };
   if (any_part(program, function->getReturnType(), {.pointers = false}, shares)) {
-    return Obstacle{"a graph function cannot return a smart pointer or a view of text",
+    return Obstacle{"a graph function cannot return a smart pointer, an iterator or a view of text",
                     "return a value or a plain pointer"};
   }
   return std::nullopt;
@@ -81,7 +81,7 @@ class Entry {
   /// `reference` is the variable, if the twin takes it by reference.
   void add_root(const std::string& name, StringRef shown, QualType type, const ValueDecl* reference) {
     const bool is_unread = reference != nullptr && twin_.unit.host_code.is_unread(function_, reference);
-    if (!is_unread) require_walkable(twin_, type, twin_.place);
+    if (!is_unread) require_lasting(twin_, type, twin_.place);
     parameters_ += cat(", ", type_name(twin_, type), "& ", name);
     roots_.push_back(cat('{', quoted(shown), ", gl_::Object::", is_unread ? "unread(" : "of<gl_twins>(", name, ")}"));
   }

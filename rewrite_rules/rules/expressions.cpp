@@ -91,7 +91,8 @@ std::string number(Twin& twin, const Expr* e) {
 
 std::string held(Twin& twin, const Expr* e, QualType type) {
   if (!require_copyable(twin, type, e->getExprLoc())) return "";
-  const Code code = expression(twin, e);
+  const std::optional<Code> chosen = conditional_value(twin, e);
+  const Code code = chosen ? *chosen : expression(twin, e);
   const bool is_held_already = code.staged && role_of(twin.program, type) == Role::carrier &&
                                twin.context.hasSameUnqualifiedType(type, e->getType());
   return is_held_already ? code.text : cat("gl_::hold<", value_type_name(twin, type), ">(", code.text, ')');

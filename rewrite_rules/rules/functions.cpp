@@ -163,6 +163,7 @@ std::string prologue_of(Twin& twin, const FunctionDecl* function) {
 std::string body_of(Twin& twin, const FunctionDecl* function) {
   const llvm::SaveAndRestore line(twin.line);
   const llvm::SaveAndRestore current(twin.current, function);
+  const llvm::SaveAndRestore own_code(twin.is_in_library_call, false);
   const std::string prologue = prologue_of(twin, function);
   return cat(prologue, " return gl_frame.run(", code_lambda(twin, function->getBody()), "); }");
 }

@@ -1,4 +1,5 @@
 // GraphLift's own functions that give or take plain numbers.
+#include "rules/conditionals.h"
 #include "rules/constructions.h"
 #include "rules/library_calls.h"
 #include "rules/links.h"
@@ -36,6 +37,7 @@ std::string printed(Twin& twin, const Expr* argument) {
   if (graph_name(twin.program, type) == "Variable") return as_tensor(twin, argument);
   if (role != Role::number) return library_argument(twin, argument, true);
   const Expr* inner = unwrapped(argument);
+  if (const std::optional<Code> chosen = conditional_value(twin, inner)) return chosen->text;
   const std::optional<Code> constant = constant_value(twin, inner);
   return constant ? constant->text : expression(twin, inner).text;
 }

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/walk.h"
 #include "rules/casts.h"
 #include "rules/conditionals.h"
 #include "rules/constructions.h"
@@ -49,6 +50,29 @@ bool reaches_user_code(Twin& twin, const Expr* argument) {
                             : "this library function cannot make or take an object of the program's own class",
               "write the loop or the comparison out");
   return true;
+}
+
+/// Whether the function only moves, compares or dereferences iterators.
+bool only_steps(const CallParts& parts) {
+  const Expr* first = parts.object != nullptr ? parts.object : parts.arguments.empty() ? nullptr : parts.arguments[0];
+  return first != nullptr && is_iterator(first->getType()) &&
+         (parts.callee->isOverloadedOperator() ||
+          llvm::is_contained({"distance", "next", "prev", "advance", "base"}, parts.callee->getNameAsString()));
+}
+
+/// A function learns of a container's staged numbers through its `begin()` and `end()`, which a kept iterator bypasses.
+void refuse_kept_iterators(Twin& twin, llvm::ArrayRef<const Expr*> arguments) {
+  for (const Expr* argument : arguments) {
+    walk(argument, twin.context, [&](const Stmt* node, SourceLocation at) {
+      const auto* e = dyn_cast<Expr>(node);
+      const auto* call = dyn_cast<CallExpr>(node);
+      const bool is_kept = isa<DeclRefExpr>(node) || (call != nullptr && call->getDirectCallee() != nullptr &&
+                                                      twin.program.in_user_code(call->getDirectCallee()));
+      if (is_kept && is_iterator(e->getType()) && is_iterator(argument->getType())) {
+        twin.refuse(at, "an iterator that was kept cannot be passed to a library function", "pass begin() and end()");
+      }
+    });
+  }
 }
 
 /// A predicate or comparison for an algorithm that works on the host. It may not write the elements, whose bytes the
@@ -162,6 +186,14 @@ Code library_call(Twin& twin, const CallParts& parts) {
   const bool reads = only_reads(parts.callee) || twin.read_only_calls.contains(parts.call);
   if (parts.call->isPRValue() && !parts.call->getType()->isPointerType() && reaches_user_code(twin, parts.call))
     return {};
+  const bool takes_iterators = !only_steps(parts) && llvm::any_of(parts.arguments, [](const Expr* each) {
+    return is_iterator(each->getType());
+  });
+  // A container's method is given a position in that container first.
+  const bool has_position =
+      parts.object != nullptr && llvm::is_contained({"erase", "insert", "emplace"}, parts.callee->getNameAsString());
+  if (takes_iterators) refuse_kept_iterators(twin, llvm::ArrayRef(parts.arguments).drop_front(has_position ? 1 : 0));
+  const llvm::SaveAndRestore inside(twin.is_in_library_call, twin.is_in_library_call || takes_iterators);
   const std::optional<std::string> callback =
       parts.arguments.empty() ? std::nullopt : host_callback(twin, parts, parts.arguments.back());
   std::vector<std::string> arguments =
@@ -189,6 +221,9 @@ Code library_call(Twin& twin, const CallParts& parts) {
 
 Code library_construction(Twin& twin, const CXXConstructExpr* e, llvm::ArrayRef<const Expr*> arguments) {
   if (reaches_user_code(twin, e)) return {};
+  const bool takes_iterators = !is_iterator(e->getType());
+  if (takes_iterators) refuse_kept_iterators(twin, arguments);
+  const llvm::SaveAndRestore inside(twin.is_in_library_call, twin.is_in_library_call || takes_iterators);
   const std::string texts = commas(library_arguments(twin, arguments, true));
   // The compiler makes the same conversion, and messages about it stay short.
   if (graph_name(twin.program, e->getType()) == "HostInt") return {texts};

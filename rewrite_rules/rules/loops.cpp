@@ -49,6 +49,19 @@ const Expr* dereference(const Twin& twin, const CXXForRangeStmt* s) {
   return found;
 }
 
+/// A range of the user's own class is looped over as the standard spells it out.
+std::string spelt_out(Twin& twin, const CXXForRangeStmt* s) {
+  std::string start = statement(twin, s->getInit());
+  for (const Stmt* each : {s->getRangeStmt(), s->getBeginStmt(), s->getEndStmt()}) start += statement(twin, each);
+  start += start_traced_line(twin, s->getBeginLoc());
+  const std::string where = site(twin);
+  const std::string test = condition_lambda(twin, s->getCond());
+  const std::string step = discarded(twin, s->getInc());
+  const std::string variable = statement(twin, s->getLoopVarStmt());
+  return cat('{', start, "if (gl_::for_(", where, ", ", test, ", [&] { ", step, "; }, ",
+             code_lambda(twin, s->getBody(), "", variable), ")) return true; }");
+}
+
 }  // namespace
 
 std::string while_loop(Twin& twin, const WhileStmt* s) {
@@ -83,7 +96,9 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   const QualType type = range->getType();
   const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(range));
   const Role role = role_of(twin.program, type);
-  if (element == nullptr || user_class(twin.program, type) != nullptr || (role == Role::other && list == nullptr)) {
+  if (user_class(twin.program, type) != nullptr) return spelt_out(twin, s);
+  if (element == nullptr || (role == Role::other && list == nullptr) ||
+      std_name(element->getType()) == "_Bit_reference") {
     return twin
         .refuse(range, "a loop over this kind of range cannot be staged",
                 "loop over a tensor, graph::range, a vector or an array, or count with an index")
@@ -95,7 +110,8 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   const std::string where = site(twin);
   const std::string object = list != nullptr ? held_list(twin, list) + ".object" : expression(twin, range).text;
   const bool is_staged = role == Role::tensor;
-  const std::string parameter = is_staged ? "::graph::Tensor" : type_name(twin, element->getType()) + "&";
+  const std::string parameter =
+      is_staged ? "::graph::Tensor" : type_name(twin, element->getType()) + (element->isGLValue() ? "&" : "");
   twin.substitutes[element] = is_staged ? "::graph::Tensor(gl_element)" : "gl_element";
   const std::string variable = statement(twin, s->getLoopVarStmt());
   return cat('{', start, traced, "auto&& gl_range = ", object,

@@ -14,7 +14,7 @@ namespace {
 
 using namespace clang;
 
-/// Each level costs the twin up to five brackets, and Clang accepts 256.
+/// Each level costs the twin up to five brackets, and Clang accepts 256. The function's body is one more.
 constexpr int kMaxNesting = 40;
 
 std::string contents(Twin& twin, const Stmt* s) {
@@ -82,7 +82,7 @@ std::string statement(Twin& twin, const Stmt* s) {
 std::string code_lambda(Twin& twin, const Stmt* s, const std::string& parameters, const std::string& prologue) {
   const llvm::SaveAndRestore nested(twin.depth, twin.depth + 1);
   const llvm::SaveAndRestore line(twin.line);
-  if (twin.depth > kMaxNesting && s != nullptr) {
+  if (twin.depth > kMaxNesting + 1 && s != nullptr) {
     return twin
         .refuse(s, cat("control flow nests more than ", kMaxNesting, " deep"), "move the inner part into a helper")
         .text;

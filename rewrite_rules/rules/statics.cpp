@@ -7,6 +7,7 @@
 #include "rules/functions.h"
 #include "rules/instances.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 #include "rules/variables.h"
 
@@ -97,6 +98,7 @@ std::optional<std::string> static_local(Twin& twin, const DeclStmt* s, const Var
     return refuse("cannot be reached in a macro, or in a template over a lambda", kMove);
   }
 
+  require_lasting(twin, type, variable->getLocation());
   const std::string value = value_type_name(twin, type);
   const std::string initial =
       variable->hasInit() ? held(twin, variable->getInit(), type) : cat("gl_::Held<", value, ">()");

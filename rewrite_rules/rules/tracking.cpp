@@ -27,7 +27,8 @@ bool has_no_walk(Role role) { return role == Role::other || role == Role::closur
 bool is_walkable(const Program& program, QualType type) {
   return !any_part(program, type, {.fields = false}, [&](QualType part) {
     const CXXRecordDecl* record = user_class(program, part);
-    return has_no_walk(role_of(program, part)) || (record != nullptr && obstacle(record) != nullptr);
+    return has_no_walk(role_of(program, part)) || is_iterator(part) ||
+           (record != nullptr && obstacle(record) != nullptr);
   });
 }
 
@@ -54,13 +55,19 @@ bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
   });
 }
 
+bool require_lasting(Twin& twin, QualType type, SourceLocation at) {
+  if (!any_part(twin.program, type, {.fields = false}, is_iterator)) return require_walkable(twin, type, at);
+  twin.refuse(at, "an iterator can be only a local variable of a graph function", "pass the container and an index");
+  return false;
+}
+
 bool require_field(Twin& twin, const FieldDecl* field, SourceLocation at) {
   if (field->isBitField() || field->getIdentifier() == nullptr) {
     twin.refuse(at, "a bit-field or an unnamed member cannot be tracked in a graph function", "use a plain member");
     return false;
   }
   twin.unit.used_fields.insert(field);
-  return require_walkable(twin, field->getType().getNonReferenceType(), at);
+  return require_lasting(twin, field->getType().getNonReferenceType(), at);
 }
 
 bool require_fields(Twin& twin, QualType type, SourceLocation at) {

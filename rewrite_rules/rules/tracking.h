@@ -10,6 +10,8 @@ bool is_walkable(const Program& program, clang::QualType type);
 
 /// Refuses a type that is not, and has walks written for the classes in it.
 bool require_walkable(Twin& twin, clang::QualType type, clang::SourceLocation at);
+/// The same for an object that may outlive the call.
+bool require_lasting(Twin& twin, clang::QualType type, clang::SourceLocation at);
 /// The same for a field that a twin uses, which its class's walk will then list.
 bool require_field(Twin& twin, const clang::FieldDecl* field, clang::SourceLocation at);
 /// The same for every field of a class, and nothing for another type.

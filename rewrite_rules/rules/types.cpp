@@ -4,6 +4,7 @@
 #include <clang/AST/TypeOrdering.h>
 
 #include "analysis/call_graph.h"
+#include "analysis/types.h"
 
 namespace graphlift::rules {
 namespace {
@@ -45,10 +46,10 @@ bool is_plain_map(const Program& program, QualType type) {
 
 Role role_of_standard_class(const Program& program, QualType type) {
   const StringRef name = std_name(type);
-  if (is_text(type)) return Role::host;
+  if (is_text(type) || is_iterator(type)) return Role::host;
   if (name == "function") return Role::closure;
   if (is_smart_pointer(type)) return template_types(type).front()->isArrayType() ? Role::other : Role::host;
-  if (name == "vector") return template_types(type).front()->isBooleanType() ? Role::other : Role::carrier;
+  if (name == "vector") return template_types(type).front()->isBooleanType() ? Role::host : Role::carrier;
   if (name == "map" || name == "unordered_map") return is_plain_map(program, type) ? Role::carrier : Role::other;
   return llvm::is_contained({"tuple", "pair", "array", "deque", "optional"}, name) ? Role::carrier : Role::other;
 }
@@ -105,10 +106,20 @@ Role role_of(const Program& program, QualType type) {
   return role_of_standard_class(program, type);
 }
 
+bool is_iterator(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || record->getIdentifier() == nullptr || !in_standard_library(record)) return false;
+  return llvm::is_contained({"__normal_iterator", "_Deque_iterator", "_Rb_tree_iterator", "_Rb_tree_const_iterator",
+                             "_Node_iterator", "_Node_const_iterator"},
+                            record->getName()) ||
+         (std_name(type) == "reverse_iterator" && is_iterator(template_types(type).front()));
+}
+
 bool is_smart_pointer(QualType type) { return llvm::is_contained({"unique_ptr", "shared_ptr"}, std_name(type)); }
 
 bool is_handle(const Program& program, QualType type) {
-  if (!type->isPointerType()) return is_smart_pointer(type) || graph_name(program, type) == "Variable";
+  if (!type->isPointerType())
+    return is_smart_pointer(type) || is_iterator(type) || graph_name(program, type) == "Variable";
   return !type->getPointeeType()->isCharType() || !type->getPointeeType().isConstQualified();
 }
 

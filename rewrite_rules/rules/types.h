@@ -13,7 +13,7 @@ enum class Role : std::uint8_t {
   tensor,   ///< Tells the trace of its own copies and writes: `Tensor`, `Element`, `Range`, `Generator`.
   closure,  ///< A lambda or `std::function` that a twin makes, and so in the twin's form.
   carrier,  ///< Takes staged numbers along when it is copied: tuples, containers, optionals, the user's classes.
-  host,     ///< Has known contents whenever it is a value: strings, shapes, pointers, variables.
+  host,     ///< Has known contents whenever it is a value: strings, shapes, pointers, iterators, variables.
   other,    ///< Of use only as a temporary that library functions pass on.
 };
 
@@ -29,6 +29,8 @@ llvm::StringRef graph_name(const Program& program, clang::QualType type);
 /// The user's own class, or null.
 const clang::CXXRecordDecl* user_class(const Program& program, clang::QualType type);
 
+/// One of a standard container's. It may be a local, but nothing tells a trace which container the caller's is in.
+bool is_iterator(clang::QualType type);
 bool is_smart_pointer(clang::QualType type);
 /// Whether an object of the type refers to another, which may change although it does not.
 bool is_handle(const Program& program, clang::QualType type);

@@ -47,7 +47,7 @@ Code global(Twin& twin, const VarDecl* variable, const Expr* use) {
   // `std::nullopt` and its like.
   const bool is_library_tag = !twin.program.in_user_code(variable) && variable->getType().isConstQualified();
   if (is_library_tag || is_constant(twin, variable)) return {*name};
-  require_walkable(twin, variable->getType().getNonReferenceType(), use->getExprLoc());
+  require_lasting(twin, variable->getType().getNonReferenceType(), use->getExprLoc());
   return {cat("gl_::global<gl_twins>(", quoted(variable->getName()), ", ", *name, ')')};
 }
 
@@ -130,7 +130,8 @@ Code field(Twin& twin, const MemberExpr* e) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
     return twin.refuse(e, "this member cannot be used in a graph function", "pass its value as an argument");
   }
-  if (isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.member_parts.contains(member)) {
+  const bool is_being_made = twin.is_initialising || twin.default_user != nullptr;
+  if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.member_parts.contains(member)) {
     return {twin.member_parts.lookup(member)};
   }
   if (twin.program.in_user_code(member)) require_field(twin, cast<FieldDecl>(member), e->getExprLoc());

@@ -75,7 +75,7 @@ class Generator {
 
   void add_effect() {
     if (dice_.percent(35)) {
-      b_.print("seen", random_values());
+      dice_.percent(75) ? b_.print("seen", random_values()) : b_.host_call(random_values());
     } else if (dice_.percent(50)) {
       b_.store(dice_.below(3), b_.pick());
     } else {

@@ -68,6 +68,7 @@ class GraphBuilder {
   ir::Node* check(ir::Value* holds, const std::string& text, const Values& values = {}) {
     return say(ir::Op::check, {holds}, text, values);
   }
+  ir::Node* host_call(const Values& values) { return add(ir::Op::host_call, values); }
   ir::Node* store(std::size_t leaf, ir::Value* value) {
     ir::Node* node = add(ir::Op::store, {value});
     node->effect.destinations.push_back({.leaf = leaf});

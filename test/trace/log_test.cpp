@@ -25,7 +25,7 @@ Tensor offset = ones({});
 
 [[graph::function]] Tensor shifted(const Tensor& a, const Tensor& b) { return a + b + offset; }
 [[graph::function]] Tensor applied(const Layer& layer, const Tensor* mask, const std::string& mode, double limit) {
-  if (mask == nullptr || mode == "plain") return layer.weights;
+  if (mask == nullptr || mode == "plain" || layer.biases.size() > 1) return layer.weights;
   return ones({static_cast<int>(limit)});
 }
 [[graph::function]] Tensor multiplied(const Tensor& a) { return matmul(a, a); }

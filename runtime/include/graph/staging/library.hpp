@@ -161,6 +161,15 @@ Held<std::vector<T>> repeated(std::size_t count, const Held<T>& value) {
   return vector;
 }
 
+/// `std::vector<T>(count)`, where making an element may run the user's code.
+template <class Make, class T = decltype(std::declval<Make>()().object)>
+Held<std::vector<T>> generated(std::size_t count, const Make& make) {
+  if (count == 0) return {};
+  Held<std::vector<T>> vector = repeated(count, make());
+  for (std::size_t i = 1; i < count; ++i) assign(vector.object[i], make().object);
+  return vector;
+}
+
 // GraphLift's own functions that take numbers.
 
 template <class T>

@@ -155,6 +155,13 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
     object.gl_walk(walker);
   } else if constexpr (requires { object.gl_captures; }) {
     walk(reach, object.gl_captures, walker);
+  } else if constexpr (requires { typename T::iterator_category; }) {
+    std::uint64_t position = 0;  // Each of those that twins allow starts with a pointer.
+    std::memcpy(&position, static_cast<const void*>(&object), sizeof position);
+    walker.structure(&object, position);
+  } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
+    walker.structure(&object, object.size());
+    for (const bool bit : object) walker.structure(&object, bit);
   } else if constexpr (SmartPointer<T>) {
     walk_target(reach, &object, object.get(), nullptr, walker);
   } else {
