@@ -86,6 +86,7 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
 
   Dependence value;
   llvm::SmallVector<Dependence, 4> parts;
+  const std::size_t earlier_uses = activation_.host_uses.size();
   for (const Stmt* child : evaluated_children(node, program_.context()))
     value = value | parts.emplace_back(evaluate(child));
   if (isa<InitListExpr, CXXParenListInitExpr>(node)) make_from_parts(cast<Expr>(node), parts);
@@ -103,7 +104,12 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
   if (unary != nullptr && unary->isIncrementDecrementOp()) assign(unary->getSubExpr(), unary, value);
   // This cast is how a tensor gets to a `const&` parameter, a const method or a `return`.
   if (conversion != nullptr && conversion->getCastKind() == CK_NoOp) read_tensor(conversion->getSubExpr());
-  if (isa<CXXThrowExpr>(node)) leave_by_throw();
+  if (isa<CXXThrowExpr>(node)) {
+    // The run makes the exception, from known values. The rules cannot arrange that inside a macro.
+    while (node->getBeginLoc().isFileID() && activation_.host_uses.size() > earlier_uses)
+      activation_.host_uses.pop_back();
+    leave_by_throw();
+  }
   return value;
 }
 

@@ -81,6 +81,26 @@ std::string forwarded_call(const std::string& callee, llvm::ArrayRef<std::string
   return cat("{ return ", callee, '(', commas(forwarded(parameters)), "); }");
 }
 
+/// A parameter whose structure may change is copied into the body, so that the trace sees it end with the function.
+std::string own_copies(Twin& twin, const FunctionDecl* function) {
+  const auto has_structure = [&](QualType part) {
+    return role_of(twin.program, part) == Role::host ||
+           llvm::is_contained({"vector", "deque", "map", "unordered_map", "optional"}, std_name(part));
+  };
+  std::string text;
+  for (const ParmVarDecl* parameter : function->parameters()) {
+    const QualType type = parameter->getType();
+    if (!is_held_parameter(twin, parameter) || type.isConstQualified() ||
+        !any_part(twin.program, type, {.pointers = false}, has_structure)) {
+      continue;
+    }
+    const std::string name = local_name(parameter), spelt = type_name(twin, type);
+    text += cat(' ', spelt, "&& ", name, " = gl_::hold<", spelt, ">(gl_held_", name, ").object;",
+                introduce(twin, parameter));
+  }
+  return text;
+}
+
 bool is_exported(const FunctionDecl* function) {
   const bool is_defined_once = function->isTemplateInstantiation()
                                    ? function->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition
@@ -165,7 +185,8 @@ std::string body_of(Twin& twin, const FunctionDecl* function) {
   const llvm::SaveAndRestore current(twin.current, function);
   const llvm::SaveAndRestore own_code(twin.is_in_library_call, false);
   const std::string prologue = prologue_of(twin, function);
-  return cat(prologue, " return gl_frame.run(", code_lambda(twin, function->getBody()), "); }");
+  return cat(prologue, " return gl_frame.run(", code_lambda(twin, function->getBody(), "", own_copies(twin, function)),
+             "); }");
 }
 
 void write_twin(Unit& unit, const FunctionDecl* function) {

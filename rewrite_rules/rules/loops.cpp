@@ -49,11 +49,25 @@ const Expr* dereference(const Twin& twin, const CXXForRangeStmt* s) {
   return found;
 }
 
+std::string mark_positions(const Twin& twin, const Stmt* start) {
+  std::string text;
+  const auto* declared = dyn_cast_or_null<DeclStmt>(start);
+  if (declared == nullptr) return text;
+  for (const Decl* each : declared->decls()) {
+    const auto* variable = dyn_cast<VarDecl>(each);
+    if (variable != nullptr && variable->hasLocalStorage() && twin.locals.contains(variable) &&
+        (variable->getType()->isPointerType() || is_iterator(variable->getType()))) {
+      text += cat(" gl_::ends_with_loop(&", local_name(variable), ");");
+    }
+  }
+  return text;
+}
+
 /// A range of the user's own class is looped over as the standard spells it out.
 std::string spelt_out(Twin& twin, const CXXForRangeStmt* s) {
   std::string start = statement(twin, s->getInit());
   for (const Stmt* each : {s->getRangeStmt(), s->getBeginStmt(), s->getEndStmt()}) start += statement(twin, each);
-  start += start_traced_line(twin, s->getBeginLoc());
+  start += mark_positions(twin, s->getBeginStmt()) + start_traced_line(twin, s->getBeginLoc());
   const std::string where = site(twin);
   const std::string test = condition_lambda(twin, s->getCond());
   const std::string step = discarded(twin, s->getInc());
@@ -82,7 +96,8 @@ std::string for_loop(Twin& twin, const ForStmt* s) {
         .refuse(s, "a 'for' that declares a variable in its condition cannot be staged", "declare it in the body")
         .text;
   }
-  const std::string start = statement(twin, s->getInit());
+  std::string start = statement(twin, s->getInit());
+  start += mark_positions(twin, s->getInit());
   twin.line = twin.line_of(s->getBeginLoc());
   const std::string where = site(twin);
   const std::string step = s->getInc() != nullptr ? discarded(twin, s->getInc()) + "; " : "";

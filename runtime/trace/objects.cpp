@@ -76,8 +76,10 @@ Holder& owner_under_host_control(Trace& trace, const staging::Object& object) {
         "to a library function that writes them; that would happen only while tracing");
   }
   Origin control;
-  for (const Scope* scope : trace.scopes) {
-    if (scope->staged && scope->start.clock > owner->birth) control = join(control, scope->control);
+  for (std::size_t i = 0; i < trace.scopes.size(); ++i) {
+    // Paths that have left a scope never see an object again that ends with it.
+    const Scope& scope = *trace.scopes[i];
+    if (scope.staged && scope.opened > owner->birth && owner->own_loop != i) control = join(control, scope.control);
   }
   if (control.kind == Origin::Kind::loop) trace.pins.unroll(control.loop, Unrolling::whole);
   if (control.kind != Origin::Kind::host) {
@@ -182,6 +184,11 @@ void surrender(Object object) {
   trace::Holder& owner = owner_under_host_control(trace, object);
   synchronise(object);
   untrack(trace, owner, Layout(object).numbers);
+}
+
+void ends_with_loop(const void* variable) {
+  Trace& trace = Trace::current();
+  find_owner(trace, variable)->own_loop = trace.scopes.size();
 }
 
 void allow_change(Object container) { owner_under_host_control(Trace::current(), container); }

@@ -12,7 +12,8 @@
 
 namespace graph::trace {
 
-Scope::Scope(Trace& owner, Kind scope_kind) : kind(scope_kind), location(owner.location()), trace_(owner) {
+Scope::Scope(Trace& owner, Kind scope_kind)
+    : kind(scope_kind), location(owner.location()), opened(owner.memory.tick()), trace_(owner) {
   trace_.scopes.push_back(this);
 }
 

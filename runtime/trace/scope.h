@@ -57,6 +57,7 @@ class Scope {
 
   const Kind kind;
   const ir::Location location;
+  const std::uint64_t opened;  ///< On the trace's clock.
   bool staged = false;
   Start start;
   ir::Node* node = nullptr;

@@ -26,7 +26,8 @@ struct graph::staging::Holding::Record {
   Copyable held;
   std::uint64_t birth = 0;
   bool is_callers = false;
-  std::vector<const void*> cells{};  ///< The addresses of its numbers that have cells.
+  std::optional<std::size_t> own_loop{};  ///< For the variable of a `for`, where that loop is among the scopes.
+  std::vector<const void*> cells{};       ///< The addresses of its numbers that have cells.
   std::list<Record>::iterator position{};
 };
 

@@ -34,7 +34,7 @@ struct Solver {
       x = x * 2;
       if (x == 8) throw Diverged("eight on call " + std::to_string(calls), step, x + 1);
       if (x == 12) throw std::range_error("step " + std::to_string(step) + " of call " + std::to_string(calls));
-      if (x == 20) throw Stalled("stalled");
+      if (x == 20) throw Stalled("stalled at " + std::to_string(x.item<int>()));
       if (x == 28) throw Code{x.item<int>() + step};
       if (x == 36) throw x.item<int>();
       REQUIRE(x != 44, step);

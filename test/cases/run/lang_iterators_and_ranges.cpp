@@ -46,6 +46,10 @@ struct Model {
       if (x > 5) break;
       *rate += 1;
     }
+    std::vector<double> kept{1};
+    if (x > 1000) return x;
+    kept.push_back(x.item<double>());
+    kept[0] += kept[1];
     if (const auto found = named.find("bias"); found != named.end()) x += found->second;
     for (Tensor& item : stack) item += x;
     for (const int left : Countdown{x.item<int>() % 5}) x += left;
@@ -55,7 +59,7 @@ struct Model {
     std::vector<int> order{3, 9, 4};
     const auto largest = std::max_element(order.begin(), order.end());
     order.erase(largest);
-    return x + settings[0].scale + settings[1].scale + order.back();
+    return x + settings[0].scale + settings[1].scale + order.back() + kept[0];
   }
 };
 
@@ -66,9 +70,16 @@ struct Model {
   return a;
 }
 
+[[graph::function]] Tensor extended(std::vector<Tensor> xs, const Tensor& x) {
+  if (x < 0) return x;
+  xs.push_back(x);
+  return sum(stack(xs));
+}
+
 int main() {
+  print(extended({1, 2}, 3), extended({1, 2}, -3));
   Model model;
-  for (double x : {1.0, 20.0, 0.5}) print(model.run(x));
+  for (double x : {1.0, 20.0, 0.5, 900.0}) print(model.run(x));
   print(tensor(model.rates), model.stack.items[1]);
   for (int c : {1, -1}) print(choose(c, {1, 1}, {0, 2}, 5).second);
 }

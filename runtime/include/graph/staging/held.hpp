@@ -162,6 +162,8 @@ class Held {
 void synchronise(Object object);
 /// Before code that was not converted changes an object. Unrolls the loops around, or throws under a tensor condition.
 void surrender(Object object);
+/// Marks a pointer or iterator that the next loop declares, so that it may move on after a staged `break`.
+void ends_with_loop(const void* variable);
 /// Returns false, having done nothing, when the two differ in structure.
 bool assign_leaves(Object to, Object from);
 void copy_numbers(Object to, Object from);
