@@ -59,6 +59,10 @@ def _blame(stage: str, errors: str, file: str, lines: Sequence[range]) -> dict[i
     return blamed
 
 
+def _names_of_subject(number: int) -> set[str]:
+    return {f"program{number}::subject", f"program{number}::Model::subject"}
+
+
 def _outputs(toolchain: Toolchain, mode: str, count: int) -> list[str | Failure]:
     """What each program prints. After a crash the others still run."""
     outputs: list[str | Failure] = []
@@ -69,7 +73,7 @@ def _outputs(toolchain: Toolchain, mode: str, count: int) -> list[str | Failure]
             for output in printed:
                 # A call that fails while it is traced is not in the report.
                 ran = output.strip() and REMARK not in output
-                left_eager = ran and mode != "eager" and f"program{len(outputs)}::subject" not in staged
+                left_eager = ran and mode != "eager" and not staged & _names_of_subject(len(outputs))
                 outputs.append(Failure(mode, "no graph ran", output) if left_eager else output)
         else:
             last_words = outcome.errors.strip().rpartition("\n")[2]

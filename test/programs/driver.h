@@ -27,6 +27,15 @@ struct Nest {
   std::uint8_t tag;
 };
 
+template <class Integer>
+struct Tally {
+  ~Tally() {
+    total = total % 100 * 2 + 1;
+    graph::print("tally", total);
+  }
+  Integer& total;
+};
+
 namespace driver {
 
 inline std::uint64_t state = 0;

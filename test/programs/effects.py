@@ -12,6 +12,7 @@ from scope import Parameter, Scope
 from tree import Node, listed, text
 
 TENSORS = [cxx.SCALAR, cxx.VECTOR, cxx.MATRIX]
+HOST_CALL = 'graph::host_call([](const Tensor& shown) { driver::show("host", shown); }, $)'
 
 
 def effect(scope: Scope) -> Node:
@@ -25,6 +26,9 @@ def effect(scope: Scope) -> Node:
             (1, lambda: _swap(scope)),
             (1, lambda: _tie(scope)),
             (7, lambda: call(scope, [cxx.VOID, *cxx.VALUES])),
+            (3, lambda: _variable_update(scope)),
+            (2, lambda: _draw(scope)),
+            (0.5, lambda: text(HOST_CALL, tensor(scope, scope.pick(TENSORS), 1))),
             # Always possible, which ends the recursion below where nothing may be written.
             (2, lambda: text("graph::print($)", number(scope, 1))),
             (0.5, lambda: text("static_cast<void>($)", test(scope))),
@@ -61,13 +65,12 @@ def source(scope: Scope, type_: Type) -> Node:
 
 
 def call(scope: Scope, results: Sequence[Type]) -> Node | None:
-    may_write_globals = any(place.is_global and place.writable for place in scope.places)
     functions = [
         function
         for function in scope.functions
         if function.result in results
         and scope.affords(function.runs)
-        and (may_write_globals or not function.writes_globals)
+        and (scope.may_write_globals or not function.writes_globals)
     ]
     if not functions:
         return None
@@ -180,6 +183,20 @@ def _change(scope: Scope, target: Node, type_: Type, operators: Sequence[str]) -
 def _tensor_update(scope: Scope) -> Node | None:
     found = _target(scope, TENSORS)
     return None if found is None else _change(scope, *found, ["+=", "+=", "-=", "*=", "^="])
+
+
+def _variable_update(scope: Scope) -> Node | None:
+    if not scope.variables:
+        return None
+    name, type_ = scope.pick(scope.variables)
+    return text(scope.pick(["$.assign($)", "$ += $", "$ -= $", "$ *= $"]), name, tensor(scope, type_, 2))
+
+
+def _draw(scope: Scope) -> Node | None:
+    place = scope.find([cxx.SCALAR], writable=True)
+    if place is None or not scope.generators or not scope.may_write_globals:
+        return None
+    return text("$ = astype(uniform($, {}) * 8, graph::i32)", place.code, scope.pick(scope.generators))
 
 
 def _element(scope: Scope) -> tuple[Node, Type] | None:

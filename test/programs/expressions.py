@@ -170,6 +170,10 @@ def tensor(scope: Scope, type_: Type, depth: int) -> Node:
         source = read(scope, [higher]) if depth <= 0 else tensor(scope, higher, depth - 1)
         return source and make(template, source, *holes)
 
+    def of_variable() -> Node | None:
+        names = [name for name, its_type in scope.variables if its_type == type_]
+        return make(f"{scope.pick(names)}.value()") if names else None
+
     def filled() -> Node:
         return make("($ + $)", literal(type_, 0), integer(scope, depth - 1))
 
@@ -177,6 +181,7 @@ def tensor(scope: Scope, type_: Type, depth: int) -> Node:
         return scope.first_of(
             [
                 (8, lambda: read(scope, [type_])),
+                (2, of_variable),
                 (3, lambda: _host_element(scope, [type_])),
                 (1, lambda: of_higher_rank("$[$]", text(str(scope.random.randrange(cxx.LENGTH))))),
                 (0.3, lambda: literal(type_, small(scope))),

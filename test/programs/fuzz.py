@@ -13,7 +13,7 @@ from shrink import shrink
 from toolchain import Toolchain
 from tree import render
 
-FUNCTIONS_PER_FILE = 60
+FUNCTIONS_PER_FILE = 100
 
 
 def positive(word: str) -> int:

@@ -12,7 +12,7 @@ from tree import Node, indent, listed, optional, render, text
 
 CALLS = 6
 # A longer program costs more to compile than it finds.
-MAX_CHARACTERS = 5000
+MAX_CHARACTERS = 4000
 DRIVER = Path(__file__).with_name("driver.h").read_text()
 
 Object = tuple[str, Type]
@@ -42,6 +42,13 @@ def _program(scope: Scope) -> Node:
     for name, type_ in globals_:
         scope.add(name, type_, is_global=True)
         parts.append(optional(f"{type_.name} {name} = {cxx.constant(type_, 0)};\n", declares=[name]))
+    if scope.chance(0.3):
+        name, type_ = scope.name("w"), scope.pick([cxx.SCALAR, cxx.VECTOR])
+        scope.variables.append((name, type_))
+        parts.append(optional(f"graph::Variable {name}{{{cxx.constant(type_, 1)}}};\n", declares=[name]))
+    if scope.chance(0.15):
+        scope.generators.append(name := scope.name("rng"))
+        parts.append(optional(f"graph::Generator {name}{{{scope.random.randrange(100)}}};\n", declares=[name]))
     parts += [_helper(scope) for _ in range(scope.random.randint(0, 2))]
 
     types = [cxx.SCALAR, cxx.VECTOR, cxx.INT, *(scope.pick(cxx.VALUES) for _ in range(scope.random.randint(0, 2)))]
@@ -49,8 +56,14 @@ def _program(scope: Scope) -> Node:
     inner = scope.inside_function(result)
     inner.depth = scope.pick([0, 1, 1, 2])
     body = statements.function_body(inner, taken, scope.random.randint(3, 6))
-    parts.append(text(f"[[graph::function]] {result.name} subject($) $\n", *body))
-    return Node([*parts, _run(scope, taken, result, globals_)])
+    parts.append(text(f"$[[graph::function]] {result.name} subject($) $\n", _template_head(scope), *body))
+    program = Node([*parts, _run(scope, taken, result, globals_)])
+    # In a class, the globals are members and the functions are methods.
+    return text("struct Model {\n$};\nvoid run() { Model().run(); }\n", program) if scope.chance(0.25) else program
+
+
+def _template_head(scope: Scope) -> Node:
+    return optional("template <class = void>\n" * scope.chance(0.1))
 
 
 def _helper(scope: Scope) -> Node:
@@ -63,7 +76,8 @@ def _helper(scope: Scope) -> Node:
         inner.freeze(lambda place: place.is_global)
     body = statements.function_body(inner, taken, scope.random.randint(1, 3))
     scope.functions.append(Function(name, taken, result, inner.peak_runs[0], writes_globals=annotated))
-    return optional(f"{'[[graph::function]] ' * annotated}{result.name} {name}($) $\n", *body, declares=[name])
+    template = f"${'[[graph::function]] ' * annotated}{result.name} {name}($) $\n"
+    return optional(template, _template_head(scope), *body, declares=[name])
 
 
 def _run(scope: Scope, taken: Sequence[Parameter], result: Type, globals_: Sequence[Object]) -> Node:
@@ -79,6 +93,7 @@ def _run(scope: Scope, taken: Sequence[Parameter], result: Type, globals_: Seque
         arguments.append(text("&" * parameter.is_pointer + "$", argument))
         objects.append((name, type_))
         shown += objects[-1:] * parameter.is_output
+    shown += [(f"{name}.value()", type_) for name, type_ in scope.variables]
     call = "subject($);\n" if result == cxx.VOID else 'driver::show("result", subject($));\n'
     return text(
         f"void run() {{\ndriver::state = {scope.random.randrange(10**9)};\n"

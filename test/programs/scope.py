@@ -55,6 +55,9 @@ class Scope:
     serials: Iterator[int] = field(default_factory=count)
     places: list[Place] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
+    # Each `graph::Variable` with the type of its value, and each `graph::Generator`. They live beside the globals.
+    variables: list[tuple[str, Type]] = field(default_factory=list)
+    generators: list[str] = field(default_factory=list)
     # Counters that run from 0 to a constant, and so may index a host container.
     counters: list[str] = field(default_factory=list)
     exits: frozenset[str] = frozenset()
@@ -81,6 +84,10 @@ class Scope:
 
     def affords(self, runs: int) -> bool:
         return self.runs * runs <= MAX_RUNS
+
+    @property
+    def may_write_globals(self) -> bool:
+        return any(place.is_global and place.writable for place in self.places)
 
     def note_runs(self, runs: int) -> None:
         self.peak_runs[0] = max(self.peak_runs[0], self.runs * runs)

@@ -1,5 +1,6 @@
 """Random statements and function bodies. Every loop counts its trips with a variable that nothing else writes."""
 
+import re
 from collections.abc import Sequence
 
 import arithmetic
@@ -46,6 +47,7 @@ def statement(scope: Scope) -> Node:
             (4, lambda: _variable(scope)),
             (1, lambda: _alias(scope)),
             (0.5, lambda: _bindings(scope)),
+            (0.7, lambda: _tally(scope)),
             (1.5, lambda: _print(scope, 2)),
             (0.3, lambda: optional('graph::check(!$ || $, "held");\n', *(expressions.condition(scope) for _ in "ab"))),
             (1 + 2 * len(scope.exits), lambda: optional("if ($) $", effects.test(scope), _exit(scope))),
@@ -103,6 +105,15 @@ def _alias(scope: Scope) -> Node | None:
     return optional(
         f"{spelt}* {name} = &$;\n" if is_pointer else f"{spelt}& {name} = $;\n", place.code, declares=[name]
     )
+
+
+def _tally(scope: Scope) -> Node | None:
+    """An object whose destructor writes a whole variable. A member might by then be part of the function's result."""
+    place = scope.find([cxx.INT, cxx.UNSIGNED, cxx.LONG], writable=True)
+    if place is None or not re.fullmatch(r"[pv]_\d+", place.code):
+        return None
+    name = scope.name("tally")
+    return optional(f"const Tally<{place.type.name}> {name}{{{place.code}}};\n", declares=[name])
 
 
 def _bindings(scope: Scope) -> Node:
