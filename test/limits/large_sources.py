@@ -34,9 +34,9 @@ def early_returns(count: int) -> str:
 
 
 def nested_loops(depth: int) -> str:
-    """Each level writes a tensor and a number, and a tensor can end it. Only the outer ten levels make two trips."""
-    opening = [f"for (int i{i} = 0; i{i} < {2 if i < 10 else 1}; ++i{i}) {{ x += i{i}; ++n;" for i in range(depth)]
-    closing = [f"if (x % 23 == {i}) break; }}" for i in range(depth)]
+    """Each level writes a tensor and a number, and a tensor can end it."""
+    opening = [f"for (int i{i} = 0; i{i} < 2; ++i{i}) {{ x += i{i}; ++n;" for i in range(depth)]
+    closing = [f"if (x % 3 == {i % 3}) break; }}" for i in range(depth)]
     return _subject([*opening, "x = (x * 3 + n) % 1009;", *closing, "return x + n;"])
 
 

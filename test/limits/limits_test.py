@@ -7,9 +7,9 @@ from large_sources import KINDS
 from measure import build_and_compare
 
 
-def check(test, kind):
-    stages = build_and_compare(BUILD, kind, KINDS[kind][1])
-    # Several times what each takes, and far below what a cost that is quadratic or worse comes to.
+def check(test, kind, scale=1):
+    stages = build_and_compare(BUILD, kind, scale * KINDS[kind][1])
+    # Several times what each takes, so that only a cost that has begun to grow faster than the source fails.
     for stage in ["transpile", "interpreter", "jit"]:
         test.assertLess(stages[stage].seconds, 15, stage)
         test.assertLess(stages[stage].megabytes, 300, stage)
@@ -31,8 +31,8 @@ class EarlyReturns(unittest.TestCase):
 
 
 class NestedLoops(unittest.TestCase):
-    def test_10_deep(self):
-        check(self, "nested_loops")
+    def test_20_deep(self):
+        check(self, "nested_loops", scale=2)
 
 
 class CallChain(unittest.TestCase):
