@@ -3,6 +3,7 @@
 #include "rules/conditionals.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 #include "rules/variables.h"
 
@@ -22,6 +23,13 @@ Code to_base(Twin& twin, const CastExpr* e) {
   const QualType from = e->getSubExpr()->getType();
   if (!from->isPointerType() || !from->getPointeeType().isConstQualified()) return static_cast_to(twin, e, operand);
   return {cat("static_cast<", type_name(twin, e->getType()->getPointeeType().withConst()), "*>(", operand, ')')};
+}
+
+Code to_derived(Twin& twin, const CastExpr* e) {
+  require_walkable(twin, e->getType(), e->getExprLoc());
+  const std::string text = static_cast_to(twin, e, plain(twin, e->getSubExpr())).text;
+  return {e->isGLValue() ? cat("(*gl_::followed<gl_twins>(&gl_::lvalue(", text, ")))")
+                         : cat("gl_::followed<gl_twins>(", text, ')')};
 }
 
 Code between_numbers(Twin& twin, const CastExpr* e) {
@@ -96,6 +104,8 @@ Code conversion(Twin& twin, const CastExpr* e) {
         return {plain(twin, operand)};
       }
       return to_base(twin, e);
+    case CK_BaseToDerived:
+      return to_derived(twin, e);
     case CK_NullToPointer:
     case CK_PointerToBoolean:
       return static_cast_to(twin, e, plain(twin, operand));

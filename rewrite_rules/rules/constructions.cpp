@@ -240,7 +240,8 @@ Code construct(Twin& twin, const CXXConstructExpr* e) {
   const Role role = role_of(twin.program, e->getType());
   if (role == Role::tensor) return make_tensor(twin, e);
   if (is_function_object(e->getType())) return make_function_object(twin, e);
-  if (role == Role::closure && e->getNumArgs() == 1) return expression(twin, e->getArg(0));
+  if (role == Role::closure && e->getNumArgs() == 1 && !is_lambda_owner(twin.program, e->getType()))
+    return expression(twin, e->getArg(0));
   if (role == Role::carrier) {
     if (std::optional<Code> code = make_carrier(twin, e)) return *code;
   }

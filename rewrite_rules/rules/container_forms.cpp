@@ -107,7 +107,8 @@ std::optional<Code> change(Twin& twin, const CallParts& parts, QualType type) {
   const QualType element = part_types(twin.program, type).front();
   // Capacity changes nothing that a graph can show.
   if (name == "reserve") return Code{cat("((void)", object(), ", (void)(", expression(twin, argument).text, "))")};
-  if (name == "swap") return Code{cat("gl_::swap(", object(), ", ", expression(twin, argument).text, ')')};
+  if (name == "swap" && require_copyable(twin, type, twin.place))
+    return Code{cat("gl_::swap(", object(), ", ", expression(twin, argument).text, ')')};
   if (name != "push_back" && name != "fill") return std::nullopt;
   const std::string target = object();
   return Code{cat(name == "fill" ? "gl_::fill(" : "gl_::push_back(", target, ", ", held(twin, argument, element), ')')};

@@ -3,20 +3,26 @@
 #include "rules/constructions.h"
 #include "rules/constructors.h"
 #include "rules/declarations.h"
+#include "rules/lambda_owners.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
+#include "rules/types.h"
 
 namespace graphlift::rules {
 namespace {
 
 using namespace clang;
 
+const Expr* making_of(const VarDecl* variable) {
+  const Expr* initial = unwrapped(variable->getInit());
+  while (isa<CXXFunctionalCastExpr>(initial)) initial = unwrapped(cast<CastExpr>(initial)->getSubExpr());
+  return initial;
+}
+
 std::string scoped_value(Twin& twin, const VarDecl* variable) {
   const QualType type = variable->getType();
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  const Expr* initial = unwrapped(variable->getInit());
-  while (isa<CXXFunctionalCastExpr>(initial)) initial = unwrapped(cast<CastExpr>(initial)->getSubExpr());
-
+  const Expr* initial = making_of(variable);
   const auto* made = dyn_cast<CXXConstructExpr>(initial);
   const bool is_by_default = made != nullptr && made->getNumArgs() == 0;
   if (record->isAggregate() && (is_by_default || isa<InitListExpr, CXXParenListInitExpr>(initial))) {
@@ -34,18 +40,27 @@ const VarDecl* scoped_variable(const Twin& twin, const Stmt* s) {
   const auto* variable =
       declared != nullptr && declared->isSingleDecl() ? dyn_cast<VarDecl>(declared->getSingleDecl()) : nullptr;
   const bool is_plain = variable != nullptr && variable->hasLocalStorage() && !isa<DecompositionDecl>(variable);
-  return is_plain && is_scoped(twin.program, variable->getType()) ? variable : nullptr;
+  if (!is_plain) return nullptr;
+  return is_scoped(twin.program, variable->getType()) || is_lambda_owner(twin.program, variable->getType()) ? variable
+                                                                                                            : nullptr;
 }
 
 std::string scoped_block(Twin& twin, const VarDecl* variable, llvm::ArrayRef<Stmt*> rest) {
   const QualType type = variable->getType();
   const SourceLocation at = twin.place = variable->getLocation();
   std::string text = start_traced_line(twin, at);
-  if (require_walkable(twin, type, at) && require_fields(twin, type, at)) {
-    text += cat("const auto gl_scoped_", variable->getName(), " = ", scoped_value(twin, variable), "; ");
+  std::string object = cat("gl_scoped_", variable->getName());
+  if (is_lambda_owner(twin.program, type)) {
+    text += lambda_owner(twin, object, making_of(variable));
+    text += cat(type.isConstQualified() ? "const auto& " : "auto& ", variable->getName());
+  } else {
+    if (require_walkable(twin, type, at) && require_fields(twin, type, at)) {
+      text += cat("const auto ", object, " = ", scoped_value(twin, variable), "; ");
+    }
+    object += ".object";
+    text += cat(type_name(twin, type), "& ", variable->getName());
   }
-  const std::string object = cat("gl_scoped_", variable->getName(), ".object");
-  text += cat(type_name(twin, type), "& ", variable->getName(), " = ", object, ';', introduce(twin, variable));
+  text += cat(" = ", object, ';', introduce(twin, variable));
 
   const CXXDestructorDecl* destructor = own_destructor(type->getAsCXXRecordDecl());
   if (destructor != nullptr && !destructor->hasBody()) {

@@ -1,6 +1,7 @@
 #include "rules/dispatch.h"
 
 #include <clang/AST/ASTLambda.h>
+#include <clang/AST/DeclTemplate.h>
 
 #include "analysis/call_graph.h"
 #include "rules/functions.h"
@@ -55,6 +56,18 @@ bool takes_twins_closure(const Program& program, const FunctionDecl* function) {
          });
 }
 
+/// For `Base<Derived>` where `Derived` derives from it, that class, which its objects are taken to have.
+std::optional<QualType> recurring_class(QualType type) {
+  const auto* base = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (base == nullptr || base->isPolymorphic()) return std::nullopt;
+  for (const TemplateArgument& argument : base->getTemplateArgs().asArray()) {
+    const bool is_type = argument.getKind() == TemplateArgument::Type;
+    const CXXRecordDecl* derived = is_type ? argument.getAsType()->getAsCXXRecordDecl() : nullptr;
+    if (derived != nullptr && derived->hasDefinition() && derived->isDerivedFrom(base)) return argument.getAsType();
+  }
+  return std::nullopt;
+}
+
 /// The member of `gl_twins` that names the arguments of one instantiation and calls its twin.
 class Entry {
  public:
@@ -83,7 +96,13 @@ class Entry {
     const bool is_unread = reference != nullptr && twin_.unit.host_code.is_unread(function_, reference);
     if (!is_unread) require_lasting(twin_, type, twin_.place);
     parameters_ += cat(", ", type_name(twin_, type), "& ", name);
-    roots_.push_back(cat('{', quoted(shown), ", gl_::Object::", is_unread ? "unread(" : "of<gl_twins>(", name, ")}"));
+    std::string object = name;
+    const bool may_be_derived = !is_unread && (reference != nullptr || name == "gl_self");
+    if (const std::optional<QualType> derived = may_be_derived ? recurring_class(type) : std::nullopt) {
+      require_lasting(twin_, *derived, twin_.place);
+      object = cat("static_cast<const ", value_type_name(twin_, *derived), "&>(", name, ')');
+    }
+    roots_.push_back(cat('{', quoted(shown), ", gl_::Object::", is_unread ? "unread(" : "of<gl_twins>(", object, ")}"));
   }
 
   void add_parameter(const ParmVarDecl* parameter) {

@@ -207,7 +207,7 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
 
   Signature signature = signature_of(twin, function);
   for (const auto& [variable, type] : llvm::reverse(implicit)) {
-    if (variable == nullptr || !unit.host_code.is_unread(function, variable)) {
+    if (variable == nullptr ? !is_lambda_owner(unit.program, type) : !unit.host_code.is_unread(function, variable)) {
       require_walkable(twin, type, function->getLocation());
     }
     signature.parameters.insert(

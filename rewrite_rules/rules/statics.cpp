@@ -30,7 +30,8 @@ bool is_independent(const Twin& twin, const VarDecl* variable) {
       independent &=
           is_tag || is_constant(twin, read) || (read != variable && read->isStaticLocal() && is_unchanging(twin, read));
     } else if (call != nullptr) {
-      independent &= call->getDirectCallee() != nullptr && !twin.program.in_user_code(call->getDirectCallee());
+      independent &= call->getDirectCallee() != nullptr && !call->getType()->isVoidType() &&
+                     !twin.program.in_user_code(call->getDirectCallee());
     } else if (made != nullptr) {
       independent &= !twin.program.in_user_code(made->getConstructor()) || made->getConstructor()->isTrivial();
     }

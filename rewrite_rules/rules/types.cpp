@@ -99,6 +99,7 @@ Role role_of(const Program& program, QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr) return Role::other;
   if (record->isLambda()) return is_outside_closure(program, type) ? Role::carrier : Role::closure;
+  if (is_lambda_owner(program, type)) return Role::closure;
   if (user_class(program, type) != nullptr) return program.is_tensor(type) ? Role::other : Role::carrier;
   const StringRef name = graph_name(program, type);
   if (program.is_tensor(type) || name == "Range" || name == "Generator") return Role::tensor;
@@ -121,6 +122,15 @@ bool is_handle(const Program& program, QualType type) {
   if (!type->isPointerType())
     return is_smart_pointer(type) || is_iterator(type) || graph_name(program, type) == "Variable";
   return !type->getPointeeType()->isCharType() || !type->getPointeeType().isConstQualified();
+}
+
+bool is_lambda_owner(const Program& program, QualType type) {
+  const CXXRecordDecl* record = user_class(program, type);
+  if (record == nullptr || !record->hasDefinition() || record->getNumBases() > 0) return false;
+  return llvm::any_of(record->fields(), [&](const FieldDecl* field) {
+    const QualType member = field->getType().getNonReferenceType();
+    return member->isRecordType() && member->getAsCXXRecordDecl()->isLambda() && !is_outside_closure(program, member);
+  });
 }
 
 bool is_outside_closure(const Program& program, QualType type) {

@@ -11,7 +11,7 @@ namespace graphlift::rules {
 enum class Role : std::uint8_t {
   number,
   tensor,   ///< Tells the trace of its own copies and writes: `Tensor`, `Element`, `Range`, `Generator`.
-  closure,  ///< A lambda or `std::function` that a twin makes, and so in the twin's form.
+  closure,  ///< In the twin's own form: a lambda that it makes, a `std::function`, a class with such a lambda.
   carrier,  ///< Takes staged numbers along when it is copied: tuples, containers, optionals, the user's classes.
   host,     ///< Has known contents whenever it is a value: strings, shapes, pointers, iterators, variables.
   other,    ///< Of use only as a temporary that library functions pass on.
@@ -34,6 +34,8 @@ bool is_iterator(clang::QualType type);
 bool is_smart_pointer(clang::QualType type);
 /// Whether an object of the type refers to another, which may change although it does not.
 bool is_handle(const Program& program, clang::QualType type);
+/// Whether it is a class of the user's, without bases, that has a twin's lambda as a member.
+bool is_lambda_owner(const Program& program, clang::QualType type);
 /// Whether the type is that of a lambda which no twin makes.
 bool is_outside_closure(const Program& program, clang::QualType type);
 

@@ -134,7 +134,10 @@ Code field(Twin& twin, const MemberExpr* e) {
   if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.member_parts.contains(member)) {
     return {twin.member_parts.lookup(member)};
   }
-  if (twin.program.in_user_code(member)) require_field(twin, cast<FieldDecl>(member), e->getExprLoc());
+  const QualType owner = twin.context.getTagDeclType(cast<FieldDecl>(member)->getParent());
+  if (twin.program.in_user_code(member) && !is_lambda_owner(twin.program, owner)) {
+    require_field(twin, cast<FieldDecl>(member), e->getExprLoc());
+  }
   return {cat(accessed_object(twin, e->getBase()), '.', member->getName())};
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "graph/staging/classes.hpp"
 #include "graph/staging/library.hpp"
 #include "tensor/raise.h"
 #include "trace/layout.h"
@@ -184,6 +185,19 @@ void surrender(Object object) {
   trace::Holder& owner = owner_under_host_control(trace, object);
   synchronise(object);
   untrack(trace, owner, Layout(object).numbers);
+}
+
+void require_followed(Object object) {
+  const Trace& trace = Trace::current();
+  const auto* first = static_cast<const char*>(object.address);
+  const Layout layout(object);
+  const auto is_callers = [&](const void* address) { return trace.signature.locate(address).has_value(); };
+  if (!is_callers(first) && !is_callers(first + object.size - 1)) return;
+  const auto has_cell = [&](const Leaf& leaf) { return trace.memory.find(leaf.address) != nullptr; };
+  if (!std::ranges::all_of(layout.leaves, has_cell) || !std::ranges::all_of(layout.nodes, is_callers)) {
+    detail::raise(
+        "this object was passed in as its base, so its own members are not tracked; pass it as its own class");
+  }
 }
 
 void ends_with_loop(const void* variable) {

@@ -51,6 +51,16 @@ Derived* dispatched_as(Base& object) {
 
 #endif
 
+/// Throws if the object is the caller's, and the trace follows only a base of it.
+void require_followed(Object object);
+
+/// The result of a `static_cast` to a derived class.
+template <class Twins, class T>
+T* followed(T* object) {
+  if (object != nullptr) require_followed(Object::of<Twins>(*object));
+  return object;
+}
+
 /// For a virtual call or a call through a pointer whose target has no twin.
 [[noreturn]] void fail_unseen_target();
 
