@@ -88,7 +88,8 @@ bool may_have_effects(const Twin& twin, const Expr* e) {
 Code unary_operator(Twin& twin, const UnaryOperator* e) {
   const Expr* operand = e->getSubExpr();
   const StringRef sign = UnaryOperator::getOpcodeStr(e->getOpcode());
-  if (e->getOpcode() == UO_Extension) return expression(twin, operand);
+  if (e->getOpcode() == UO_Extension || (e->getOpcode() == UO_Plus && e->getType()->isPointerType()))
+    return expression(twin, operand);
   if (e->getOpcode() == UO_Deref) return {cat("gl_::pointee(", plain(twin, operand), ')')};
   if (e->getOpcode() == UO_AddrOf && role_of(twin.program, e->getType()) == Role::host) {
     return {cat("&", expression(twin, operand).text)};

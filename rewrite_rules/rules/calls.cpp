@@ -49,7 +49,11 @@ Code twin_call(Twin& twin, const CallParts& parts) {
   if (callee->isVariadic())
     return twin.refuse(parts.call, "a function that takes '...' cannot be staged", "use a parameter pack");
   if (method != nullptr && method->getParent()->isLambda() && !isLambdaCallOperator(method)) {
-    return twin.refuse(parts.call, "a lambda cannot be turned into a function pointer here", "call it directly");
+    if (method->getParent()->isGenericLambda()) {
+      return twin.refuse(parts.call, "a generic lambda cannot be turned into a function pointer here",
+                         "call it directly");
+    }
+    return {cat("(&", function_object(twin, method->getParent()->getLambdaCallOperator()).text, ')')};
   }
   if (isa<CXXDestructorDecl>(callee)) {
     return twin.refuse(parts.call, "an explicit call of a destructor cannot be staged", "let the object's block end");

@@ -76,6 +76,19 @@ std::string discarded_conditional(Twin& twin, const ConditionalOperator* e) {
   return choose(twin, e, "void", [&](const Expr* side) { return cat("[&] { ", discarded(twin, side), "; }"); });
 }
 
+std::optional<std::string> on_each_side(Twin& twin, const Expr* object, const std::string& type,
+                                        llvm::function_ref<std::string(const std::string&)> use) {
+  const auto* choice = dyn_cast<ConditionalOperator>(unwrapped(object));
+  if (choice == nullptr || !choice->isLValue() || may_be_temporary(twin, choice) ||
+      choice->getTrueExpr()->getType()->isVoidType() || choice->getFalseExpr()->getType()->isVoidType()) {
+    return std::nullopt;
+  }
+  return choose(twin, choice, type, [&](const Expr* side) {
+    const std::optional<std::string> nested = on_each_side(twin, side, type, use);
+    return cat("[&]() -> ", type, " { return ", nested ? *nested : use(expression(twin, side).text), "; }");
+  });
+}
+
 std::optional<Code> conditional_value(Twin& twin, const Expr* glvalue) {
   const auto* choice = dyn_cast<ConditionalOperator>(unwrapped(glvalue));
   if (choice == nullptr || !choice->isGLValue() || choice->getType()->isArrayType()) return std::nullopt;

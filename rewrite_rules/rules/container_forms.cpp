@@ -1,5 +1,6 @@
 // Methods of tuples, containers, optionals, strings and shapes, and the assignment that the compiler writes for
 // the user's classes.
+#include "rules/conditionals.h"
 #include "rules/constructions.h"
 #include "rules/constructors.h"
 #include "rules/library_calls.h"
@@ -34,11 +35,15 @@ std::optional<Code> assignment(Twin& twin, const CallParts& parts, QualType type
   if (role_of(twin.program, type) == Role::host && (list != nullptr || source->getType()->isCharType()))
     return std::nullopt;
   if (list != nullptr && std_name(type) != "vector") return std::nullopt;
-  const std::string object = accessed_object(twin, parts.object);
+  const bool is_unused = twin.unused == parts.call;
   const std::string value = list != nullptr ? cat("gl_::hold<", value_type_name(twin, type), ">(",
                                                   from_parts(twin, type, list_elements(list)).text, ')')
                                             : held(twin, source, type);
-  return Code{cat("gl_::whole(", object, ") = ", value)};
+  const auto assign = [](const std::string& object) { return cat("(void)(gl_::whole(", object, ") = gl_value)"); };
+  if (const auto chosen = is_unused ? on_each_side(twin, parts.object, "void", assign) : std::nullopt) {
+    return Code{cat("[&](const auto& gl_value) { ", *chosen, "; }(", value, ')')};
+  }
+  return Code{cat("gl_::whole(", accessed_object(twin, parts.object), ") = ", value)};
 }
 
 /// Methods that read structure alone, or hand out an element where it lies.

@@ -4,6 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "rules/functions.h"
+#include "rules/instances.h"
 #include "rules/lines.h"
 #include "rules/names.h"
 #include "rules/types.h"
@@ -49,6 +50,20 @@ std::string unconverted_call(Twin& twin, const FunctionDecl* target, const Signa
   return cat("static_cast<", signature.result, ">(gl_target(", commas(arguments), "))");
 }
 
+/// The pointer that the original's lambda converts to.
+std::optional<std::string> lambda_address(Twin& twin, const CXXMethodDecl* call) {
+  const CXXRecordDecl* closure = call->getParent();
+  const auto* outer = dyn_cast_or_null<FunctionDecl>(closure->getParentFunctionOrMethod());
+  const Instance place = instance_of(twin, outer, twin.unit.number_of(closure->getLocation()), true);
+  if (!place.in_twin ||
+      !twin.unit.edits.wrap({closure->getLocation(), call->getBody()->getEndLoc()},
+                            cat("gl_::linked<", place.in_original, ", gl_::kAddressed>([] { return "), "; })")) {
+    return std::nullopt;
+  }
+  return cat("gl_::address_of_lambda<", *place.in_twin, ", ",
+             type_name(twin, closure->getLambdaStaticInvoker()->getType()), "*>()");
+}
+
 }  // namespace
 
 bool is_dispatched(const CallParts& parts) {
@@ -80,6 +95,10 @@ std::string virtual_dispatcher(Twin& twin, const CXXMethodDecl* method) {
 }
 
 Code function_object(Twin& twin, const FunctionDecl* function) {
+  if (isLambdaCallOperator(function) && !function->isFunctionTemplateSpecialization()) {
+    if (const std::optional<std::string> address = lambda_address(twin, cast<CXXMethodDecl>(function)))
+      return {cat("(*", *address, ')')};
+  }
   const auto* method = dyn_cast<CXXMethodDecl>(function);
   std::optional<std::string> name = try_qualified_name(twin, function);
   std::optional<std::string> arguments = "";
@@ -97,6 +116,8 @@ Code pointer_call(Twin& twin, const CallExpr* e) {
   const QualType pointer = e->getCallee()->getType();
   std::vector<const FunctionDecl*> targets;
   for (const Call* call : twin.program.call_graph().calls_at(representative(twin.current), e)) {
+    const auto* method = dyn_cast_or_null<CXXMethodDecl>(call->callee);
+    if (method != nullptr && method->isLambdaStaticInvoker()) continue;
     if (call->kind == Call::Kind::written && call->callee != nullptr) targets.push_back(call->callee);
   }
   if (!pointer->isFunctionPointerType() || targets.empty() || targets.front()->isVariadic()) {

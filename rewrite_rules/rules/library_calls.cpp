@@ -9,6 +9,7 @@
 #include "rules/lambdas.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
+#include "rules/tuple_comparisons.h"
 #include "rules/types.h"
 #include "rules/variables.h"
 
@@ -238,6 +239,9 @@ Code rewritten_comparison(Twin& twin, const CXXRewrittenBinaryOperator* e) {
     const Code equal = expression(twin, form.InnerBinOp);
     return {cat(e->getOperator() == BO_NE ? "!(" : "(", equal.text, ')'), equal.staged};
   }
+  if (std::optional<Code> code =
+          e->getOperator() != BO_Cmp ? tuple_comparison(twin, e->getOperator(), form.LHS, form.RHS) : std::nullopt)
+    return *code;
   const std::vector<std::string> operands = library_arguments(twin, {form.LHS, form.RHS}, true);
   return {cat('(', operands[0], ' ', e->getOpcodeStr(), ' ', operands[1], ')')};
 }

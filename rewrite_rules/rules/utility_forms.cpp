@@ -4,6 +4,7 @@
 #include "rules/names.h"
 #include "rules/staged_forms.h"
 #include "rules/tracking.h"
+#include "rules/tuple_comparisons.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -64,6 +65,8 @@ std::optional<Code> utility_form(Twin& twin, const CallParts& parts) {
   if (!parts.callee->isInStdNamespace() || parts.arguments.empty()) return std::nullopt;
 
   const std::size_t count = parts.arguments.size();
+  if (parts.callee->getOverloadedOperator() == OO_EqualEqual)
+    return tuple_comparison(twin, BO_EQ, parts.arguments[0], parts.arguments[1]);
   if (name == "min" || name == "max" || name == "clamp") return extreme(twin, parts, name);
   if ((name == "swap" || name == "exchange") && count == 2) return exchanged(twin, parts, name);
   if ((name == "move" || name == "forward") && count == 1) return moved(twin, parts);

@@ -2,6 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "rules/conditionals.h"
 #include "rules/function_objects.h"
 #include "rules/indirect_calls.h"
 #include "rules/literals.h"
@@ -137,6 +138,12 @@ Code field(Twin& twin, const MemberExpr* e) {
   const QualType owner = twin.context.getTagDeclType(cast<FieldDecl>(member)->getParent());
   if (twin.program.in_user_code(member) && !is_lambda_owner(twin.program, owner)) {
     require_field(twin, cast<FieldDecl>(member), e->getExprLoc());
+  }
+  const auto of = [&](const std::string& object) { return cat('(', object, ").", member->getName()); };
+  const Role role = role_of(twin.program, e->getType());
+  if (!e->isArrow() && (role == Role::number || twin.program.is_tensor(e->getType())) &&
+      try_type_name(twin, e->getType())) {
+    if (const auto chosen = on_each_side(twin, e->getBase(), type_name(twin, e->getType()) + "&", of)) return {*chosen};
   }
   return {cat(accessed_object(twin, e->getBase()), '.', member->getName())};
 }

@@ -1,7 +1,8 @@
-// A scope guard that holds a lambda, a base that casts to its derived class, and a swap of what is never read.
+// A scope guard that holds a lambda, a base that casts to its derived class, and objects that tensors choose.
 // traces: guarded <= 1
 // traces: Stepper::run <= 1
 #include <graph/graph.hpp>
+#include <tuple>
 #include <utility>
 #include <vector>
 using graph::print, graph::tensor, graph::Tensor;
@@ -66,7 +67,17 @@ struct Item {
   return a[0].weight;
 }
 
+[[graph::function]] int ranked(const Tensor& x, Item a, Item b, Tensor (*score)(const Tensor&)) {
+  const auto twice = +[](const Tensor& t) { return t > 0 ? t * 2 : t; };
+  (x > 0 ? a : b) = Item{score(twice(x)).item<int>(), 7};
+  (x > 2 ? a : b).label += 1;
+  print(std::tie(a.weight, a.label) < std::make_tuple(3, 8), std::tie(a.weight, a.label) >= std::tie(b.weight, b.label),
+        std::pair(a.weight, 1.0) != std::pair(3, 1.0));
+  return a.weight * 1000 + a.label * 100 + b.weight * 10 + b.label;
+}
+
 int main() {
+  for (int x : {1, 3, -1}) print(ranked(x, {1, 2}, {3, 4}, [](const Tensor& t) { return t + 1; }));
   int trips = 0;
   for (int x : {0, 5, 9}) {
     print(guarded(x, trips));

@@ -39,6 +39,25 @@ auto returning(Function function) {
   };
 }
 
+struct Order {
+  Number<bool> less = false, equal = true;
+  Number<bool> less_or_equal() const { return less | equal; }
+};
+
+/// Compares two pairs or tuples of numbers, first elements first.
+template <class A, class B>
+Order ordered(const A& a, const B& b) {
+  Order order;
+  const auto add = [&]<class X, class Y>(const X& x, const Y& y) {
+    const auto first = cast<decltype(x + y)>(get(x)), second = cast<decltype(x + y)>(get(y));
+    order = {order.less | (order.equal & (first < second)), order.equal & (first == second)};
+  };
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    (add(std::get<I>(a), std::get<I>(b)), ...);
+  }(std::make_index_sequence<std::tuple_size_v<A>>{});
+  return order;
+}
+
 struct Plus {
   template <class A, class B>
   Number<decltype(A{} + B{})> operator()(const A& a, const B& b) const {

@@ -38,6 +38,8 @@ void run_linked(void* const* captures, const Tensor* tensors) {
 
 /// In place of a count of tensors: what the factory makes is thrown, and not called.
 inline constexpr std::size_t kThrown = ~std::size_t{0};
+/// Or it is a lambda without captures, whose address is put where the first capture points.
+inline constexpr std::size_t kAddressed = kThrown - 1;
 
 /// Instantiating this defines the link's friend.
 template <class Place, std::size_t TensorCount, class Factory, class... Captures>
@@ -54,6 +56,8 @@ struct Linker {
     }();
     if constexpr (TensorCount == kThrown) {
       throw factory(*static_cast<Captures*>(captures[C])...);
+    } else if constexpr (TensorCount == kAddressed) {
+      *static_cast<decltype(+factory())*>(captures[0]) = +factory();
     } else {
       static_cast<void>(factory(*static_cast<Captures*>(captures[C])...)(tensors[T]...));
     }
@@ -61,15 +65,23 @@ struct Linker {
 
   friend void gl_run(Link<Place> /*link*/, void* const* captures, const Tensor* tensors) {
     run(captures, tensors, std::index_sequence_for<Captures...>{},
-        std::make_index_sequence<(TensorCount == kThrown ? 0 : TensorCount)>{});
+        std::make_index_sequence<(TensorCount >= kAddressed ? 0 : TensorCount)>{});
   }
 };
 
 template <class Place, std::size_t TensorCount, class Factory, class... Captures>
-decltype(auto) linked(const Factory& factory, Captures&... captures) {
+constexpr decltype(auto) linked(const Factory& factory, Captures&... captures) {
   static_assert(sizeof(Linker<Place, TensorCount, Factory, Captures...>) > 0);
   [[maybe_unused]] const Runner used = run_linked<Place>;
   return factory(captures...);
+}
+
+template <class Place, class FunctionPointer>
+FunctionPointer address_of_lambda() {
+  FunctionPointer address = nullptr;
+  void* const result = static_cast<void*>(&address);
+  run_linked<Place>(&result, nullptr);
+  return address;
 }
 
 /// What the function captures. An object of the caller's is found anew for each call; a local is copied for each run.
