@@ -64,23 +64,9 @@ std::optional<MathFunction> math_function(const FunctionDecl* callee) {
 }
 
 bool takes_staged_numbers(const FunctionDecl* callee) {
-  static const llvm::StringSet<> kFunctions{"__builtin_expect",
-                                            "accumulate",
-                                            "addressof",
-                                            "as_const",
-                                            "clamp",
-                                            "exchange",
-                                            "forward",
-                                            "invoke",
-                                            "make_pair",
-                                            "make_shared",
-                                            "make_tuple",
-                                            "make_unique",
-                                            "max",
-                                            "min",
-                                            "move",
-                                            "swap",
-                                            "tie"};
+  static const llvm::StringSet<> kFunctions{
+      "__builtin_expect", "accumulate",  "addressof",  "as_const",    "clamp", "exchange", "fill", "forward", "invoke",
+      "make_pair",        "make_shared", "make_tuple", "make_unique", "max",   "min",      "move", "swap",    "tie"};
   static const llvm::StringSet<> kMethods{"emplace_back", "fill", "operator=", "push_back", "reserve"};
   static const llvm::StringSet<> kConstructors{"optional", "pair", "tuple", "vector"};
   const std::string name = library_name(callee);

@@ -1,4 +1,4 @@
-// Functions of <algorithm>, <numeric>, <functional> and <tuple> that call a lambda or a function of the user's.
+// Functions of <algorithm>, <numeric>, <functional> and <tuple> that call the user's code, or assign elements.
 #include "rules/lambdas.h"
 #include "rules/names.h"
 #include "rules/staged_forms.h"
@@ -80,16 +80,32 @@ std::optional<Code> elementwise(Twin& twin, const CallParts& parts, StringRef na
   return Code{cat("gl_::", grown != nullptr ? "append_transformed" : name, '(', commas(arguments), ')'), gives_value};
 }
 
+/// Those that only assign elements, which is allowed under staged control and on the caller's containers.
+std::optional<Code> assigning(Twin& twin, const CallParts& parts, StringRef name) {
+  const bool fills = name == "fill";
+  const llvm::ArrayRef<const Expr*> ranges = llvm::ArrayRef(parts.arguments).drop_back(fills ? 1 : 0);
+  if (twin.unused != parts.call || !llvm::all_of(ranges, [&](const Expr* e) { return iterated(twin, e) != nullptr; })) {
+    return std::nullopt;
+  }
+  const QualType written = iterated(twin, ranges.back())->getType();
+  const QualType container = written->isPointerType() ? written->getPointeeType() : written;
+  if (!require_copyable(twin, container, twin.place)) return Code{};
+  std::vector<std::string> arguments = iterators(twin, ranges);
+  if (fills) arguments.push_back(held(twin, parts.arguments.back(), part_types(twin.program, container).front()));
+  return Code{cat("gl_::", name, '(', commas(arguments), ')')};
+}
+
 }  // namespace
 
 std::optional<Code> algorithm_form(Twin& twin, const CallParts& parts) {
   const StringRef name = callee_name(parts);
   if (!parts.callee->isInStdNamespace() || parts.arguments.empty()) return std::nullopt;
   if (name == "invoke" || name == "apply") return invocation(twin, parts, name);
-  if (parts.arguments.size() < 3 || iterated(twin, parts.arguments[0]) == nullptr ||
+  if (parts.arguments.size() < (name == "reverse" ? 2 : 3) || iterated(twin, parts.arguments[0]) == nullptr ||
       iterated(twin, parts.arguments[1]) == nullptr) {
     return std::nullopt;
   }
+  if (name == "fill" || name == "copy" || name == "reverse") return assigning(twin, parts, name);
   if (name == "accumulate") return accumulation(twin, parts);
   if (llvm::is_contained({"for_each", "transform", "any_of", "all_of", "none_of", "count_if"}, name)) {
     return elementwise(twin, parts, name);

@@ -60,12 +60,18 @@ std::string label_test(Twin& twin, const CaseStmt* label) {
   return cat("((gl_value >= ", low, ") & (gl_value <= ", number(twin, label->getRHS()), "))");
 }
 
+const Stmt* without_attributes(const Stmt* s) {
+  const auto* attributed = dyn_cast<AttributedStmt>(s);
+  return attributed != nullptr ? attributed->getSubStmt() : s;
+}
+
 std::vector<Segment> segments_of(Twin& twin, const SwitchStmt* s) {
   // The first one is before any label, and never runs.
   std::vector<Segment> segments(1);
   const auto* block = dyn_cast<CompoundStmt>(s->getBody());
   for (const Stmt* each : block != nullptr ? std::vector<const Stmt*>(block->body_begin(), block->body_end())
                                            : std::vector{s->getBody()}) {
+    each = without_attributes(each);
     if (isa<SwitchCase>(each)) segments.emplace_back();
     while (const auto* label = dyn_cast<SwitchCase>(each)) {
       if (const auto* value = dyn_cast<CaseStmt>(label)) {
@@ -73,7 +79,7 @@ std::vector<Segment> segments_of(Twin& twin, const SwitchStmt* s) {
       } else {
         segments.back().is_default = true;
       }
-      each = label->getSubStmt();
+      each = without_attributes(label->getSubStmt());
     }
     segments.back().statements.push_back(const_cast<Stmt*>(each));
   }

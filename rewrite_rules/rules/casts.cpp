@@ -27,7 +27,8 @@ Code to_base(Twin& twin, const CastExpr* e) {
 
 Code to_derived(Twin& twin, const CastExpr* e) {
   require_walkable(twin, e->getType(), e->getExprLoc());
-  const std::string text = static_cast_to(twin, e, plain(twin, e->getSubExpr())).text;
+  std::string text = static_cast_to(twin, e, plain(twin, e->getSubExpr())).text;
+  if (e->getCastKind() == CK_Dynamic) text.replace(0, StringRef("static").size(), "dynamic");
   return {e->isGLValue() ? cat("(*gl_::followed<gl_twins>(&gl_::lvalue(", text, ")))")
                          : cat("gl_::followed<gl_twins>(", text, ')')};
 }
@@ -105,6 +106,7 @@ Code conversion(Twin& twin, const CastExpr* e) {
       }
       return to_base(twin, e);
     case CK_BaseToDerived:
+    case CK_Dynamic:
       return to_derived(twin, e);
     case CK_NullToPointer:
     case CK_PointerToBoolean:

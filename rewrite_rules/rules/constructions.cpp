@@ -242,6 +242,10 @@ Code construct(Twin& twin, const CXXConstructExpr* e) {
   if (is_function_object(e->getType())) return make_function_object(twin, e);
   if (role == Role::closure && e->getNumArgs() == 1 && !is_lambda_owner(twin.program, e->getType()))
     return expression(twin, e->getArg(0));
+  if (std_name(e->getType()) == "shared_ptr" && e->getNumArgs() == 1 &&
+      std_name(e->getArg(0)->getType()) == "shared_ptr") {
+    return {cat(value_type_name(twin, e->getType()), '(', plain(twin, e->getArg(0)), ')')};
+  }
   if (role == Role::carrier) {
     if (std::optional<Code> code = make_carrier(twin, e)) return *code;
   }

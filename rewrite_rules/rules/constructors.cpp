@@ -16,6 +16,15 @@ namespace {
 
 using namespace clang;
 
+/// An abstract base with no state and no constructor of its own, which is made as C++ would make it.
+bool is_interface(const CXXBaseSpecifier& base) {
+  const CXXRecordDecl* record = base.getType()->getAsCXXRecordDecl();
+  const auto is_bare = [](const CXXRecordDecl* each) {
+    return each->field_empty() && llvm::none_of(each->ctors(), [](const auto* own) { return own->isUserProvided(); });
+  };
+  return record != nullptr && record->isAbstract() && is_bare(record) && record->forallBases(is_bare);
+}
+
 /// Gives the class a constructor from its parts. A local class needs none, since twins declare it again, bare.
 bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
   if (record->isLocalClass() != nullptr || record->isAggregate()) return true;
@@ -25,6 +34,7 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
   const auto part = [&] { return cat("::std::get<", initialisers.size(), ">(gl_parts)"); };
   for (const CXXBaseSpecifier& base : record->bases()) {
     if (base.isPackExpansion()) return false;
+    if (!base.getType()->isDependentType() && is_interface(base)) continue;
     initialisers.push_back(cat(base.getType().getAsString(twin.context.getPrintingPolicy()), '(', part(), ')'));
   }
   for (const FieldDecl* field : record->fields()) {
@@ -78,6 +88,13 @@ class Parts {
   int count_ = 0;
 };
 
+bool is_dependent_base(const CXXRecordDecl* record, const CXXBaseSpecifier& base) {
+  const CXXRecordDecl* pattern = record->getTemplateInstantiationPattern();
+  return pattern != nullptr && llvm::any_of(pattern->bases(), [&](const CXXBaseSpecifier& written) {
+           return written.getBeginLoc() == base.getBeginLoc() && written.getType()->isDependentType();
+         });
+}
+
 Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
   const auto find = [&](const auto& matches) -> const CXXCtorInitializer* {
     const auto found = llvm::find_if(constructor->inits(), matches);
@@ -86,6 +103,7 @@ Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
   const llvm::SaveAndRestore initialising(twin.is_initialising, true);
   Parts parts(twin);
   for (const CXXBaseSpecifier& base : constructor->getParent()->bases()) {
+    if (is_interface(base) && !is_dependent_base(constructor->getParent(), base)) continue;
     const auto is_own = [&](const CXXCtorInitializer* each) {
       return each->isBaseInitializer() &&
              twin.context.hasSameUnqualifiedType({each->getBaseClass(), 0}, base.getType());

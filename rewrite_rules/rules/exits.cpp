@@ -49,6 +49,10 @@ std::string exit_statement(Twin& twin, const Stmt* s) {
   const Expr* value = cast<ReturnStmt>(s)->getRetValue();
   if (value == nullptr) return "return gl_::return_();";
   if (value->getType()->isVoidType()) return discarded(twin, value) + "; return gl_::return_();";
+  const VarDecl* local = cast<ReturnStmt>(s)->getNRVOCandidate();
+  if (local != nullptr && local->isNRVOVariable() && !is_scoped(twin.program, local->getType())) {
+    return cat("return gl_frame.give_in_place(", local_name(local), ");");
+  }
   return cat("return gl_frame.give(", expression(twin, value).text, ");");
 }
 

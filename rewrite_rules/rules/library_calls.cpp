@@ -184,6 +184,12 @@ std::string library_callee(Twin& twin, const CallParts& parts) {
 }
 
 Code library_call(Twin& twin, const CallParts& parts) {
+  const std::string name = parts.callee->getNameAsString();
+  if (parts.object != nullptr &&
+      llvm::is_contained({"use_count", "unique", "capacity", "bucket_count", "load_factor"}, name)) {
+    return twin.refuse(parts.call, cat('\'', name, "' differs between a trace and a run"),
+                       "pass its value as an argument");
+  }
   const bool reads = only_reads(parts.callee) || twin.read_only_calls.contains(parts.call);
   if (parts.call->isPRValue() && !parts.call->getType()->isPointerType() && reaches_user_code(twin, parts.call))
     return {};

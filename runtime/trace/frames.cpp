@@ -49,9 +49,10 @@ void run_frame(bool returns_value, Code body) {
   if (all_fail) end_path();
 }
 
-bool return_() { return leave_innermost(Scope::Kind::function); }
-bool break_() { return leave_innermost(Scope::Kind::breakable); }
-bool continue_() { return leave_innermost(Scope::Kind::trip); }
+bool return_() { return leave(innermost(Scope::Kind::function)); }
+bool return_(Callback<void> last) { return leave(innermost(Scope::Kind::function), last); }
+bool break_() { return leave(innermost(Scope::Kind::breakable)); }
+bool continue_() { return leave(innermost(Scope::Kind::trip)); }
 
 void end_path() { throw trace::PathEnded{}; }
 

@@ -126,19 +126,24 @@ bool Scope::join_edges() {
 }
 
 bool leave(Scope& target) {
+  return leave(target, [] {});
+}
+
+bool leave(Scope& target, staging::Callback<void> last) {
   Trace& trace = Trace::current();
   if (!trace.cleanups.empty()) {
     run_cleanups(trace, static_cast<std::size_t>(std::ranges::find(trace.scopes, &target) - trace.scopes.begin()));
   }
+  last();
   trace.leaving_to = &target;
   return true;
 }
 
-bool leave_innermost(Scope::Kind kind) {
+Scope& innermost(Scope::Kind kind) {
   const std::vector<Scope*>& scopes = Trace::current().scopes;
   const auto found = std::find_if(scopes.rbegin(), scopes.rend(), [&](const Scope* s) { return s->kind == kind; });
   if (found == scopes.rend()) throw InternalError("a jump has no target");
-  return leave(**found);
+  return **found;
 }
 
 }  // namespace graph::trace

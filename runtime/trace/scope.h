@@ -74,6 +74,8 @@ class Scope {
 
 /// Starts a jump to the end of the scope. Returns true, for the code that has thereby left.
 bool leave(Scope& target);
-bool leave_innermost(Scope::Kind kind);
+/// `last` runs after the destructors of the locals that are left.
+bool leave(Scope& target, staging::Callback<void> last);
+Scope& innermost(Scope::Kind kind);
 
 }  // namespace graph::trace

@@ -75,3 +75,7 @@ Tensor with_state() {
   const long double exact = x.item<double>();  // refused: graph-unsupported
   return x;
 }
+
+[[graph::function]] long owners(const std::shared_ptr<Tensor>& shared) {
+  return shared.use_count();  // refused: graph-unsupported
+}

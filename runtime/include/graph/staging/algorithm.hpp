@@ -1,4 +1,4 @@
-// Algorithms that call a lambda. The host runs their loops, and each function gives a staged value.
+// Algorithms that call a lambda or assign elements. The host runs their loops, and each function gives a staged value.
 #pragma once
 
 #include <iterator>
@@ -85,6 +85,21 @@ void transform(Iterator first, Iterator last, Output output, Function function) 
 template <class Iterator, class Other, class Output, class Function>
 void transform(Iterator first, Iterator last, Other other, Output output, Function function) {
   staging::transform(first, last, output, [&](auto& element) -> decltype(auto) { return function(element, *other++); });
+}
+
+template <class Iterator, class T>
+void fill(Iterator first, Iterator last, const Held<T>& value) {
+  for (; first != last; ++first) assign(*first, value.object);
+}
+
+template <class Iterator, class Output>
+void copy(Iterator first, Iterator last, Output output) {
+  staging::transform(first, last, output, [](auto& element) -> auto& { return element; });
+}
+
+template <class Iterator>
+void reverse(Iterator first, Iterator last) {
+  for (; first != last && first != --last; ++first) staging::swap(*first, *last);
 }
 
 /// `transform` into a `back_inserter`.

@@ -125,6 +125,8 @@ class Entered {
 /// Runs a twin's body, and joins its returns.
 void run_frame(bool returns_value, Code body);
 bool return_();
+/// Runs `last` after the destructors.
+bool return_(Callback<void> last);
 
 template <class Result>
 class Frame {
@@ -140,6 +142,12 @@ class Frame {
   bool give(Source&& value) {
     slot_.set(value);
     return return_();
+  }
+
+  /// Compilers make such a local the result itself, so the destructors of later locals still write it.
+  template <class Source>
+  bool give_in_place(const Source& local) {
+    return return_([&] { slot_.set(local); });
   }
 
  private:
