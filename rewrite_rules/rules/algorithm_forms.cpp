@@ -2,6 +2,7 @@
 #include "rules/lambdas.h"
 #include "rules/names.h"
 #include "rules/staged_forms.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 #include "rules/variables.h"
 

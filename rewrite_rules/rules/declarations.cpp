@@ -51,6 +51,7 @@ std::string definition(Twin& twin, const VarDecl* variable) {
   if (type->isReferenceType()) {
     if (role_of(twin.program, referent) != Role::closure) require_walkable(twin, referent, variable->getLocation());
     if (isa<DecompositionDecl>(variable)) require_fields(twin, referent, variable->getLocation());
+    twin.bound_to_reference = unwrapped(variable->getInit());
     const char* reference = type->isLValueReferenceType() && !is_deduced ? "& " : "&& ";
     const bool keeps_const = type->isLValueReferenceType() && is_deduced && referent.isConstant(twin.context);
     return cat(spelt, keeps_const ? "& " : reference, declarator(variable), " = ",

@@ -49,6 +49,8 @@ class Twin {
   const clang::Expr* default_user = nullptr;
   /// The expression being written whose value nothing uses.
   const clang::Expr* unused = nullptr;
+  /// The expression being written that only a twin's reference is bound to, so that nothing is moved from it yet.
+  const clang::Expr* bound_to_reference = nullptr;
   /// While writing the arguments of a library function, which may read or write all that their iterators lead to.
   bool is_in_library_call = false;
   /// While writing a constructor's initialisers there is no object yet, only the members so far.

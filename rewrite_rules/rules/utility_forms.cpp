@@ -31,12 +31,14 @@ std::optional<Code> extreme(Twin& twin, const CallParts& parts, StringRef name) 
   return Code{cat("gl_::extreme(", function, ", ", held_list(twin, list), ')'), !is_tensor};
 }
 
-/// Staged objects are copied where eager ones are moved, since a move could not be taken back.
 Code moved(Twin& twin, const CallParts& parts) {
   const Expr* source = parts.arguments.front();
   const Role role = role_of(twin.program, source->getType());
   if (parts.call->isLValue()) return expression(twin, source);
-  if (role == Role::carrier || role == Role::host) return {held(twin, source, source->getType()) + ".object"};
+  if ((role == Role::carrier || role == Role::host) && twin.bound_to_reference != parts.call) {
+    if (!require_copyable(twin, source->getType(), twin.place)) return {};
+    return {cat("gl_::moved(gl_::lvalue(", expression(twin, source).text, ")).object")};
+  }
   return {cat("::std::move(", expression(twin, source).text, ')')};
 }
 

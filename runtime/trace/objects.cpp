@@ -68,6 +68,17 @@ void give_number_states(Trace& trace, Holder& owner, const staging::Object& obje
   }
 }
 
+/// What decides whether this point is reached, among the scopes that the object outlives. Paths that have left another
+/// scope never see it again.
+Origin control_over(const Trace& trace, const Holder& owner) {
+  Origin control;
+  for (std::size_t i = 0; i < trace.scopes.size(); ++i) {
+    const Scope& scope = *trace.scopes[i];
+    if (scope.staged && scope.opened > owner.birth && owner.own_loop != i) control = join(control, scope.control);
+  }
+  return control;
+}
+
 /// The owner of an object whose structure is about to change, which cannot be undone or made conditional.
 Holder& owner_under_host_control(Trace& trace, const staging::Object& object) {
   Holder* owner = find_owner(trace, object.address);
@@ -76,12 +87,7 @@ Holder& owner_under_host_control(Trace& trace, const staging::Object& object) {
         "this changes a container, string or pointer that outlives the call, or hands the caller's numbers "
         "to a library function that writes them; that would happen only while tracing");
   }
-  Origin control;
-  for (std::size_t i = 0; i < trace.scopes.size(); ++i) {
-    // Paths that have left a scope never see an object again that ends with it.
-    const Scope& scope = *trace.scopes[i];
-    if (scope.staged && scope.opened > owner->birth && owner->own_loop != i) control = join(control, scope.control);
-  }
+  const Origin control = control_over(trace, *owner);
   if (control.kind == Origin::Kind::loop) trace.pins.unroll(control.loop, Unrolling::whole);
   if (control.kind != Origin::Kind::host) {
     detail::raise(
@@ -203,6 +209,12 @@ void require_followed(Object object) {
 void ends_with_loop(const void* variable) {
   Trace& trace = Trace::current();
   find_owner(trace, variable)->own_loop = trace.scopes.size();
+}
+
+bool is_free_to_change(Object container) {
+  Trace& trace = Trace::current();
+  const Holder* owner = find_owner(trace, container.address);
+  return owner != nullptr && !owner->is_callers && control_over(trace, *owner).kind == Origin::Kind::host;
 }
 
 void allow_change(Object container) { owner_under_host_control(Trace::current(), container); }

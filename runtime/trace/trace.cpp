@@ -103,6 +103,12 @@ void Trace::check(const Contents& holds, ir::Message message, std::span<const Co
   if (holds.staged == nullptr && *holds.array.as<bool>()) return;
   message.insert(message.begin(), concatenate(location().file, ':', location().line, ": "));
   if (std::string chain = callers(); !chain.empty()) message.emplace_back(std::move(chain));
+  if (holds.staged == nullptr) {
+    // No run gets past this, and what follows may rely on it.
+    run_cleanups(*this, 0);
+    add_check(value_in(*region, holds), {std::move(message), {}}, values);
+    staging::end_path();
+  }
   if (cleanups.empty()) return add_check(value_in(*region, holds), {std::move(message), {}}, values);
 
   // Destructors run between the failure and the exception.

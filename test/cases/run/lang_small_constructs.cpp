@@ -1,9 +1,12 @@
-// Interfaces, shared pointers, attributes on labels, a result that a destructor writes, algorithms that assign.
+// Interfaces, shared pointers, attributes on labels, a result that a destructor writes, algorithms that assign,
+// moves, and a check that the host knows to fail.
 // traces: Buffers::shuffle <= 1
 #include <algorithm>
 #include <array>
 #include <graph/graph.hpp>
 #include <memory>
+#include <string>
+#include <utility>
 #include <vector>
 using graph::print, graph::tensor, graph::Tensor;
 
@@ -61,7 +64,32 @@ struct Buffers {
   }
 };
 
+void keep(std::vector<std::vector<Tensor>>& rows, std::vector<Tensor>&& row) { rows.push_back(std::move(row)); }
+
+[[graph::function]] Tensor last_row(const Tensor& x) {
+  std::vector<std::vector<Tensor>> rows;
+  std::vector<Tensor> row;
+  for (int i = 0; i < 3; ++i) {
+    row.push_back(x + i);
+    keep(rows, std::move(row));
+  }
+  return stack(rows.back());
+}
+
+[[graph::function]] Tensor checked_sum(const Tensor& a, const Tensor& b, int& calls) {
+  ++calls;
+  graph::check(a.shape(0) == b.shape(0), "sizes");
+  return a + b;
+}
+
 int main() {
+  print(last_row(1));
+  int calls = 0;
+  try {
+    checked_sum(tensor({1, 2}), tensor({1, 2, 3}), calls);
+  } catch (const graph::Error& error) {
+    print(calls, std::string(error.what()).find("sizes") != std::string::npos);
+  }
   print(chained({std::make_shared<Times>(2), std::make_shared<Negation>()}, 1.0));
   print(chained({std::make_shared<Times>(3), std::make_shared<Negation>()}, 2.0));
   print(bumped(2), bumped(3));

@@ -148,6 +148,20 @@ void clear(std::vector<T>& vector) {
   change_end(Object::of(vector), [&] { vector.clear(); }, {});
 }
 
+/// Whether the container is a local, and the host alone decides that this point is reached.
+bool is_free_to_change(Object container);
+
+/// What `std::move` hands over. It is a copy, since a move could not be taken back, and a container is emptied if it
+/// may be.
+template <class T>
+Held<std::remove_const_t<T>> moved(T& source) {
+  Held<std::remove_const_t<T>> copy(source);
+  if constexpr (requires { source.clear(), typename T::allocator_type(); }) {
+    if (is_free_to_change(Object::of(source))) change_end(Object::of(source), [&] { source.clear(); }, {});
+  }
+  return copy;
+}
+
 template <class T, std::size_t N>
 void fill(std::array<T, N>& array, const Held<T>& value) {
   for (T& each : array) assign(each, value.object);
