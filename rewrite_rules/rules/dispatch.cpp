@@ -4,6 +4,7 @@
 #include <clang/AST/DeclTemplate.h>
 
 #include "analysis/call_graph.h"
+#include "analysis/walk.h"
 #include "rules/functions.h"
 #include "rules/instances.h"
 #include "rules/lines.h"
@@ -175,6 +176,19 @@ std::string original_result(Twin& twin, llvm::ArrayRef<const FunctionDecl*> inst
              '>');
 }
 
+/// Whether a destructor may see the local that is returned. GCC makes that local the result itself only if every
+/// `return` names it, so the body must not share a function with the dispatch.
+bool needs_result_in_place(const Program& program, const FunctionDecl* function) {
+  bool has_result = false, has_destructor = false;
+  walk(function, [&](const Stmt* node, SourceLocation /*at*/) {
+    const auto* declared = dyn_cast<DeclStmt>(node);
+    const auto* local = declared != nullptr ? dyn_cast<VarDecl>(*declared->decl_begin()) : nullptr;
+    has_result = has_result || (local != nullptr && local->isNRVOVariable());
+    has_destructor = has_destructor || (local != nullptr && is_scoped(program, local->getType()));
+  });
+  return has_result && has_destructor;
+}
+
 void add_entry(Unit& unit, const FunctionDecl* function, unsigned place, llvm::StringSet<>& written) {
   Twin twin(unit, function);
   twin.place = function->getLocation();
@@ -206,13 +220,17 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
   const PresumedLoc line = sources.getPresumedLoc(sources.getExpansionLoc(pattern_of(function)->getLocation()));
   const unsigned place = unit.number_of(brace);
   const std::string result = original_result(twin, instances, place);
+  const bool wraps_body =
+      llvm::any_of(instances, [&](const FunctionDecl* each) { return needs_result_in_place(unit.program, each); }) &&
+      unit.edits.insert(function->getBody()->getEndLoc(), "}();", Edits::Role::opening);
   llvm::StringSet<> written;
   for (const FunctionDecl* each : instances) {
     const std::optional<std::string> arguments = original_arguments(unit, each);
     const std::string dispatch =
         cat(" static gl_::Function gl_function(", quoted(display_name(function)), ", ", quoted(line.getFilename()),
             ", ", line.getLine(), "); if (gl_::as_graph()) return gl_::enter<gl_twins, ",
-            instance_of(twin, each, place, false).in_original, ", ", result, ">(", arguments.value_or(""), ");");
+            instance_of(twin, each, place, false).in_original, ", ", result, ">(", arguments.value_or(""), ");",
+            wraps_body ? cat(" return [&]() -> ", result, " {") : "");
     if (!arguments || brace.isMacroID() ||
         !unit.edits.insert(brace.getLocWithOffset(1), dispatch, Edits::Role::dispatch)) {
       twin.refuse(at, "a graph function that a macro or a forced include defines cannot be rewritten",

@@ -16,7 +16,7 @@
 #include "graph/staging/state.hpp"
 #include "graph/staging/walk.hpp"
 
-namespace gl_ = graph::staging;
+namespace gl_ = graph::staging;  // NOLINT(misc-unused-alias-decls): transpiled code uses it.
 
 // A twin repeats its original's text, where the compiler has already given the warnings that are the user's to mend.
 // clang-format off

@@ -99,7 +99,7 @@ void copy(Iterator first, Iterator last, Output output) {
 
 template <class Iterator>
 void reverse(Iterator first, Iterator last) {
-  for (; first != last && first != --last; ++first) staging::swap(*first, *last);
+  for (auto pairs = std::distance(first, last) / 2; pairs > 0; --pairs) staging::swap(*first++, *--last);
 }
 
 /// `transform` into a `back_inserter`.

@@ -71,7 +71,7 @@ struct Linker {
 
 template <class Place, std::size_t TensorCount, class Factory, class... Captures>
 constexpr decltype(auto) linked(const Factory& factory, Captures&... captures) {
-  static_assert(sizeof(Linker<Place, TensorCount, Factory, Captures...>) > 0);
+  [[maybe_unused]] const Linker<Place, TensorCount, Factory, Captures...> linker{};
   [[maybe_unused]] const Runner used = run_linked<Place>;
   return factory(captures...);
 }

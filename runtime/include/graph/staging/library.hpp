@@ -64,7 +64,7 @@ Staged<T> exchange(T& object, const Held<T>& value) {
 }
 
 template <class T>
-void swap(T& a, T& b) {
+void swap(T& a, T& b) {  // NOLINT(performance-noexcept-swap): tracing can fail.
   const Held<T> first(a);
   assign(a, b);
   assign(b, first.object);

@@ -106,7 +106,9 @@ void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
   }
 }
 
-inline void rebind_pointer(void* address, const void* target) { std::memcpy(address, &target, sizeof target); }
+inline void rebind_pointer(void* address, const void* target) {
+  std::memcpy(address, static_cast<const void*>(&target), sizeof target);
+}
 
 inline void rebind_view(void* address, const void* target) {
   auto& view = *static_cast<std::string_view*>(address);
