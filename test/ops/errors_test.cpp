@@ -119,18 +119,23 @@ TEST_CASE("wrong values give the same error eagerly and in a graph") {
   });
 }
 
-TEST_CASE("tracing goes on past a value that is known to be wrong") {
-  bool reached_the_end = false;
+TEST_CASE("a value that is known to be wrong ends its path, and fails only the runs that get there") {
+  const std::string backend = GENERATE(as<std::string>{}, "interpreter", "jit");
+  // Host code after a check may rely on it.
+  bool went_past = false;
   const auto body = [&](const Tensors& in) {
-    Tensor x = in[0], nothing = in[1];
-    x[7] = Tensor(1) / 0;
-    nothing[0][1] = nothing[0][0] + x.at(0, 0, 0)[0];
-    reached_the_end = true;
-    return Tensors{x, nothing};
+    Tensor x = in[0];
+    staging::if_(staging::truth(in[1]), [&] {
+      x[7] = Tensor(1) / 0;
+      went_past = true;
+      return false;
+    });
+    return Tensors{x + 1};
   };
-  CHECK_THAT(error_of([&] { run("interpreter", body, {ones({3}), ones({0, 2})}); }),
+  CHECK_THAT(error_of([&] { run(backend, body, {ones({3}), true}); }),
              Catch::Matchers::ContainsSubstring("integer division by zero"));
-  CHECK(reached_the_end);
+  CHECK(text(run(backend, body, {ones({3}), false})[0]) == "[2, 2, 2]");
+  CHECK_FALSE(went_past);
 }
 
 }  // namespace graph::testing
