@@ -4,6 +4,7 @@ project(GraphLift VERSION 0.1.0 DESCRIPTION "Graph functions for C++" LANGUAGES 
 include(CMakeDependentOption)
 option(GRAPHLIFT_JIT "Build the JIT back end (needs LLVM)" ON)
 option(GRAPHLIFT_TOOL "Build the graphlift program (needs Clang's libraries)" ON)
+cmake_dependent_option(GRAPHLIFT_EDITOR "Build graphlift-clangd and the plugins" ${PROJECT_IS_TOP_LEVEL} GRAPHLIFT_TOOL OFF)
 cmake_dependent_option(GRAPHLIFT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
                        "GRAPHLIFT_JIT;GRAPHLIFT_TOOL OR GRAPHLIFT_TEST_TRANSPILER" OFF)
 option(GRAPHLIFT_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
@@ -19,6 +20,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Source files here reuse the names of their private helpers, whatever a project that adds this one does with its own.
+set(CMAKE_UNITY_BUILD OFF)
 add_compile_options(-Wall -Wextra $<$<BOOL:${GRAPHLIFT_WERROR}>:-Werror>)
 
 # The build tree is laid out like an install, so that programs find their modules and headers in both.
@@ -42,6 +45,9 @@ if(GRAPHLIFT_TOOL)
 endif()
 include(tool/cmake/GraphLiftTranspile.cmake)
 include(tool/cmake/InstallPackage.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(tool/cmake/Packages.cmake)
+endif()
 
 if(GRAPHLIFT_TESTS)
   enable_testing()

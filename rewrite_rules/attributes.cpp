@@ -50,6 +50,10 @@ void register_attributes() {
   static const ParsedAttrInfoRegistry::Add<FunctionAttribute<kPureAttribute>> kPure("graph-pure", "");
 }
 
+void AttributeSpelling::watch(Preprocessor& preprocessor) {
+  preprocessor.setTokenWatcher([this](const Token& token) { see(token); });
+}
+
 void AttributeSpelling::see(const Token& token) {
   if (depth_ == 0) {
     if (after_bracket_ && token.is(tok::l_square)) {
@@ -84,7 +88,7 @@ void AttributeSpelling::finish_attribute(bool has_arguments) {
   if (name.empty() || !meant_as_ours) return;
 
   const std::string written = scope.empty() ? name.str() : (scope + "::" + name).str();
-  if (written == kFunctionAttribute) annotations_.push_back(at_);
+  if (written != kPureAttribute) annotations_.push_back(at_);
   if (written != kFunctionAttribute && written != kPureAttribute) {
     const unsigned id = diagnostics_.getCustomDiagID(
         DiagnosticsEngine::Error, "unknown attribute [[%0]]; write [[graph::function]] or [[graph::pure]]");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <clang/Basic/Diagnostic.h>
-#include <clang/Lex/Token.h>
+#include <clang/Lex/Preprocessor.h>
 
 #include <vector>
 
@@ -11,12 +11,14 @@ namespace graphlift {
 void register_attributes();
 
 /// Reports the attributes that Clang would drop without a word, leaving a function eager: a misspelt one, and one
-/// with arguments. It must see every token that the parser does.
+/// with arguments.
 class AttributeSpelling {
  public:
   explicit AttributeSpelling(clang::DiagnosticsEngine& diagnostics) : diagnostics_(diagnostics) {}
+  /// Sees every token that the parser will. A preprocessor has one watcher at a time.
+  void watch(clang::Preprocessor& preprocessor);
   void see(const clang::Token& token);
-  /// Where `[[graph::function]]` was seen.
+  /// Where `[[graph::function]]` was seen, or what seems meant as that.
   const std::vector<clang::SourceLocation>& annotations() const { return annotations_; }
 
  private:

@@ -17,25 +17,30 @@ namespace {
 class Transpiler : public clang::ASTConsumer {
  public:
   Transpiler(clang::CompilerInstance& compiler, Outcome& outcome)
-      : outcome_(outcome), spelling_(compiler.getDiagnostics()), includes_(compiler.getPreprocessor()) {
-    compiler.getPreprocessor().setTokenWatcher([this](const clang::Token& token) { spelling_.see(token); });
+      : outcome_(outcome),
+        preprocessor_(compiler.getPreprocessor()),
+        spelling_(compiler.getDiagnostics()),
+        includes_(compiler.getPreprocessor()) {
+    spelling_.watch(compiler.getPreprocessor());
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
-    const Program program(context, spelling_.annotations());
+    const Program program(context, preprocessor_, whole_unit(context, spelling_.annotations()));
+    if (!program.graph_functions().empty()) {
+      const clang::SourceManager& sources = program.sources();
+      outcome_.first_function = sources.getFileLoc(program.graph_functions()[0]->getLocation()).printToString(sources);
+    }
     Refusals refusals(program);
     run_checks(program, refusals);
-    std::optional<std::string> rewritten = rules::rewrite(program, includes_, refusals);
-    if (refusals.emit()) {
-      outcome_.status = Outcome::Status::refused;
-    } else {
-      outcome_ = {Outcome::Status::clean, std::move(rewritten)};
-    }
+    outcome_.rewritten = rules::rewrite(program, includes_, refusals);
+    outcome_.status = refusals.empty() ? Outcome::Status::clean : Outcome::Status::refused;
+    emit(refusals.errors(), context.getDiagnostics());
   }
 
  private:
   Outcome& outcome_;
+  const clang::Preprocessor& preprocessor_;
   AttributeSpelling spelling_;
   rules::Includes includes_;
 };

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "rewritten.h"
+
 namespace clang {
 class FrontendAction;
 }
@@ -15,7 +17,9 @@ struct Outcome {
   enum class Status { clean, refused, does_not_compile };
   Status status = Status::does_not_compile;
   /// The main file's new text, when it is clean and defines a graph function.
-  std::optional<std::string> rewritten;
+  std::optional<Rewritten> rewritten = {};
+  /// Where a graph function is defined, as `file:line:column`. Empty if none is.
+  std::string first_function = {};
 };
 
 /// Parses one source file, checks its graph functions and rewrites it.

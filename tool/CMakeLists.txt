@@ -1,20 +1,39 @@
 find_package(CLI11 2.1 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp launcher/*.cpp)
-add_executable(graphlift ${sources})
+# Links a target with the rewriter. Their flags must match for the rewriter's precompiled header to serve both.
+function(graphlift_use_rewriter target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tool)
+  target_link_libraries(${target} PRIVATE graphlift_rewrite)
+  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:graphlift_rewrite,COMPILE_OPTIONS>)
+  target_precompile_headers(${target} REUSE_FROM graphlift_rewrite)
+endfunction()
+
+add_library(graphlift_installation STATIC installation.cpp)
+target_compile_definitions(graphlift_installation PRIVATE GRAPHLIFT_VERSION="${PROJECT_VERSION}"
+                                                          GRAPHLIFT_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")
+target_compile_options(graphlift_installation PRIVATE -fPIC)
+target_link_libraries(graphlift_installation PUBLIC graphlift_clang ${CMAKE_DL_LIBS})
+
+add_subdirectory(screen)
+
+set(page ${PROJECT_SOURCE_DIR}/docs/refusals.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+file(READ ${page} refusals_page)
+configure_file(refusals_page.cpp.in refusals_page.cpp @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp formats/*.cpp launcher/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/installation.cpp$")
+add_executable(graphlift ${sources} ${CMAKE_CURRENT_BINARY_DIR}/refusals_page.cpp)
 add_executable(GraphLift::graphlift ALIAS graphlift)
-target_include_directories(graphlift PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(graphlift PRIVATE graphlift_rewrite CLI11::CLI11 ${CMAKE_DL_LIBS})
+graphlift_use_rewriter(graphlift)
+target_link_libraries(graphlift PRIVATE graphlift_installation graphlift_screen CLI11::CLI11)
+add_dependencies(graphlift graphlift-launch)
 set_target_properties(graphlift PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-
-set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
-                            GRAPHLIFT_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")
-set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS
-                            "GRAPHLIFT_VERSION=\"${PROJECT_VERSION}\";GRAPHLIFT_CLANG_VERSION=\"${LLVM_PACKAGE_VERSION}\"")
-
-# The flags must match the rewriter's for its precompiled header to serve here.
-target_compile_options(graphlift PRIVATE $<TARGET_PROPERTY:graphlift_rewrite,COMPILE_OPTIONS>)
-target_precompile_headers(graphlift REUSE_FROM graphlift_rewrite)
+set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)
 
 set_property(GLOBAL PROPERTY GRAPHLIFT_PROGRAM ${PROJECT_BINARY_DIR}/bin/graphlift)
 install(TARGETS graphlift EXPORT GraphLiftTargets DESTINATION bin)
+
+if(GRAPHLIFT_EDITOR)
+  add_subdirectory(editor)
+endif()

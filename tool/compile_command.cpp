@@ -110,6 +110,7 @@ CompileCommand::CompileCommand(const Words& words, const std::string& directory)
   using namespace options;
   std::string language = "none";
   Words front_end_words;
+  std::vector<std::size_t> behind_xclang;
   bool writes_depfile = false;
   for_each_option(arguments, ClangOption, [&](const Arg& option, const Words& spelling) {
     if (is_any_of(option, {OPT_x})) language = option.getValue();
@@ -119,9 +120,14 @@ CompileCommand::CompileCommand(const Words& words, const std::string& directory)
     if (is_any_of(option, {OPT_MD, OPT_MMD})) writes_depfile = true;
     if (is_any_of(option, {OPT_INPUT}) && is_cxx_source(spelling[0], language)) sources.push_back(option.getIndex());
 
+    if (is_any_of(option, {OPT_include, OPT_include_pch})) {
+      for (std::size_t word = 0; word < spelling.size(); ++word) forced_includes.push_back(option.getIndex() + word);
+    }
+
     if (concerns_output(option)) return;
     if (is_any_of(option, {OPT_Xclang})) {
       front_end_words.emplace_back(option.getValue());
+      if (spelling.size() == 2) behind_xclang.push_back(option.getIndex());
     } else if (is_any_of(option, {OPT_include})) {
       // The driver would swap the header for a precompiled one beside it, which another compiler made.
       append(front_end_words, {"-include", option.getValue()});
@@ -139,6 +145,10 @@ CompileCommand::CompileCommand(const Words& words, const std::string& directory)
       language_flags.push_back(past_the_driver(spelling));
     }
   });
+  for (const std::size_t index : behind_xclang) {
+    if (arguments[index + 1] != "-include" && arguments[index + 1] != "-include-pch") continue;
+    forced_includes.insert(forced_includes.end(), {index, index + 1, index + 2, index + 3});
+  }
   if (writes_depfile && depfile.empty() && !sources.empty()) {
     const std::filesystem::path source = arguments[sources.front()];
     depfile = (output.empty() ? source.filename() : std::filesystem::path(output)).replace_extension(".d");

@@ -21,6 +21,8 @@ struct CompileCommand {
   Words arguments;
   /// Where the C++ sources stand in `arguments`. A header that is being precompiled is not one.
   std::vector<std::size_t> sources;
+  /// Where the words stand that force a header in, precompiled or not.
+  std::vector<std::size_t> forced_includes;
   std::string output;
   std::string depfile;
   bool phony_targets = false;

@@ -78,15 +78,18 @@ std::string read_file(const fs::path& path) {
   return (*buffer)->getBuffer().str();
 }
 
-void write_file(const fs::path& path, std::string_view text, std::optional<fs::perms> permissions) {
+bool write_file(const fs::path& path, std::string_view text, std::optional<fs::perms> permissions) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (path == "-" || (fs::exists(status) && !fs::is_regular_file(status))) {
     error = write_in_place(path, text);
-  } else if (!holds(path, text)) {
+  } else if (holds(path, text)) {
+    return false;
+  } else {
     error = write_and_rename(path, text, permissions);
   }
   if (error) throw Misuse("cannot write " + in_quotes(path) + ": " + error.message());
+  return true;
 }
 
 void make_directories(const fs::path& path) {

@@ -10,6 +10,8 @@ namespace graphlift {
 
 namespace fs = std::filesystem;
 
+const char* own_version() { return GRAPHLIFT_VERSION; }
+
 fs::path own_executable() {
   return llvm::sys::fs::getMainExecutable("graphlift", reinterpret_cast<void*>(&own_executable));
 }

@@ -4,6 +4,8 @@
 
 namespace graphlift {
 
+const char* own_version();
+
 // Everything is found when the program runs, so that an install can be moved.
 
 std::filesystem::path own_executable();

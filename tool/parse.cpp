@@ -4,13 +4,13 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
-#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <filesystem>
 
+#include "attributes.h"
 #include "installation.h"
 #include "misuse.h"
 
@@ -67,13 +67,11 @@ bool run_action(const ParseJob& job, std::unique_ptr<clang::FrontendAction> acti
   const auto invocation = make_invocation(job.flags, job.file, files, errors);
   if (!invocation) throw Misuse("wrong compiler flags for " + in_quotes(job.file) + ": " + errors);
 
-  llvm::raw_string_ostream diagnostics(result.diagnostics);
-  diagnostics.enable_colors(invocation->getDiagnosticOpts().ShowColors);
   const auto files_read = std::make_shared<FilesRead>();
   clang::CompilerInstance compiler;
   compiler.setInvocation(invocation);
-  compiler.createDiagnostics(new clang::TextDiagnosticPrinter(diagnostics, &compiler.getDiagnosticOpts()));
-  compiler.setVerboseOutputStream(diagnostics);
+  compiler.createDiagnostics(collect_findings(result.findings, compiler.getDiagnosticOpts()).release());
+  compiler.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
   compiler.createFileManager(clang::createVFSFromCompilerInvocation(*invocation, compiler.getDiagnostics(), files));
   compiler.addDependencyCollector(files_read);
   const bool succeeded = compiler.ExecuteAction(*with_macro_view(std::move(action), job.macros));
@@ -81,7 +79,7 @@ bool run_action(const ParseJob& job, std::unique_ptr<clang::FrontendAction> acti
   return succeeded;
 }
 
-/// Looks for `graph::function` and `[[using graph: ...]]` among the tokens that macros expand to.
+/// Looks among the tokens that macros expand to.
 class AttributeSearch : public clang::PreprocessorFrontendAction {
  public:
   explicit AttributeSearch(bool& found) : found_(found) {}
@@ -89,37 +87,43 @@ class AttributeSearch : public clang::PreprocessorFrontendAction {
  private:
   void ExecuteAction() override {
     clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    const auto is_name = [](const clang::Token& token, llvm::StringRef name) {
-      return token.is(clang::tok::identifier) && token.getIdentifierInfo()->getName().trim('_') == name;
-    };
     preprocessor.IgnorePragmas();
     preprocessor.EnterMainSourceFile();
-    clang::Token first{}, second{}, third{};
+    AttributeSpelling spelling(preprocessor.getDiagnostics());
+    clang::Token token{};
     do {
-      first = second;
-      second = third;
-      preprocessor.Lex(third);
-      found_ = (is_name(first, "graph") && second.is(clang::tok::coloncolon) && is_name(third, "function")) ||
-               (first.is(clang::tok::kw_using) && is_name(second, "graph") && third.is(clang::tok::colon));
-    } while (!found_ && third.isNot(clang::tok::eof));
+      preprocessor.Lex(token);
+      spelling.see(token);
+      found_ = !spelling.annotations().empty();
+    } while (!found_ && token.isNot(clang::tok::eof));
   }
 
   bool& found_;
 };
 
-}  // namespace
-
-ParseResult transpile_source(const ParseJob& job) {
+ParseResult parse_once(const ParseJob& job) {
   ParseResult result;
   const bool succeeded = run_action(job, make_transpile_action(result.outcome), result);
   if (!succeeded && result.outcome.status == Outcome::Status::clean) result.outcome = {};
   return result;
 }
 
-bool may_have_graph_functions(const ParseJob& job) {
+}  // namespace
+
+ParseResult transpile_source(const ParseJob& job) {
+  ParseResult result = parse_once(job);
+  if (result.outcome.status != Outcome::Status::does_not_compile || job.macros.predefined.empty()) return result;
+  // A library on the user's include path may answer the other compiler's macros with its extensions.
+  ParseJob again = job;
+  again.macros.covers_headers = false;
+  return parse_once(again);
+}
+
+Sighting look_for_attribute(const ParseJob& job) {
   bool found = false;
   ParseResult ignored;
-  return !run_action(job, std::make_unique<AttributeSearch>(found), ignored) || found;
+  const bool succeeded = run_action(job, std::make_unique<AttributeSearch>(found), ignored);
+  return found ? Sighting::attribute : succeeded ? Sighting::none : Sighting::none_but_errors;
 }
 
 std::string flag_errors(const Words& flags) {

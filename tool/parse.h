@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "compile_command.h"
+#include "findings.h"
 #include "frontend.h"
 #include "macro_view.h"
 
@@ -20,8 +21,7 @@ struct ParseJob {
 
 struct ParseResult {
   Outcome outcome;
-  /// Refusals and compiler errors, ready to print.
-  std::string diagnostics;
+  std::vector<Finding> findings;
   /// Every file that was read, as absolute paths.
   Words files_read;
 };
@@ -29,13 +29,10 @@ struct ParseResult {
 /// Parses the file, checks its graph functions and rewrites them.
 ParseResult transpile_source(const ParseJob& job);
 
-/// False when preprocessing shows that neither the file nor its headers name the attribute. Far quicker than parsing.
-bool may_have_graph_functions(const ParseJob& job);
+enum class Sighting { attribute, none, none_but_errors };
 
-/// Whether the text spells the attribute in the usual way, if only in a comment.
-inline bool mentions_graph_function(std::string_view text) {
-  return text.find("graph::function") != std::string_view::npos;
-}
+/// Whether the file or its headers name the attribute, or misspell it. Preprocessing tells, far quicker than parsing.
+Sighting look_for_attribute(const ParseJob& job);
 
 /// What Clang has against these flags, or nothing.
 std::string flag_errors(const Words& flags);

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "exclusions.h"
 #include "files.h"
 #include "misuse.h"
-#include "parse.h"
+#include "screen/attribute_scan.h"
 
 namespace graphlift {
 namespace {
@@ -16,10 +17,9 @@ namespace fs = std::filesystem;
 using Kind = InputFile::Kind;
 
 Kind kind_of(const fs::path& file) {
-  const std::string extension = file.extension();
-  if (llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"}, extension)) return Kind::source;
-  const bool is_header = llvm::is_contained({".h", ".hpp", ".hh", ".hxx", ".h++"}, extension);
-  return is_header && mentions_graph_function(read_file(file)) ? Kind::header : Kind::other;
+  if (is_source(file)) return Kind::source;
+  const bool is_header = llvm::is_contained({".h", ".hpp", ".hh", ".hxx", ".h++"}, file.extension().native());
+  return is_header && may_spell_attribute(read_file(file)) ? Kind::header : Kind::other;
 }
 
 bool is_left_out(const fs::path& folder) {
@@ -28,41 +28,52 @@ bool is_left_out(const fs::path& folder) {
 }
 
 /// `ancestors` holds the folders being walked, which a link may lead back to.
-void walk(const fs::path& folder, const fs::path& relative, std::vector<fs::path> ancestors,
+void walk(const fs::path& folder, const fs::path& relative, std::vector<fs::path> ancestors, Exclusions exclusions,
           std::vector<InputFile>& found) {
   const fs::path real = fs::canonical(folder);
   if (llvm::is_contained(ancestors, real)) return;
   ancestors.push_back(real);
+  exclusions.add_ignore_file(folder);
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
   std::sort(entries.begin(), entries.end());
   for (const fs::directory_entry& entry : entries) {
     const fs::path& path = entry.path();
+    if (exclusions.covers(path)) continue;
     if (entry.is_regular_file()) {
       found.push_back({path, relative / path.filename(), kind_of(path)});
     } else if (entry.is_directory() && !is_left_out(path)) {
-      walk(path, relative / path.filename(), ancestors, found);
+      walk(path, relative / path.filename(), ancestors, exclusions, found);
     }
   }
 }
 
 }  // namespace
 
-std::vector<InputFile> find_inputs(const std::vector<fs::path>& paths) {
+bool is_source(const fs::path& file) {
+  return llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"}, file.extension().native());
+}
+
+std::vector<InputFile> find_inputs(const std::vector<fs::path>& paths, const std::vector<std::string>& excluded) {
+  Exclusions given;
+  for (const std::string& pattern : excluded) given.add(pattern, pattern.starts_with('/') ? "/" : ".");
   std::vector<InputFile> found;
   for (const fs::path& path : paths) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error) throw Misuse("cannot read " + in_quotes(path) + ": " + error.message());
+    if (given.covers(path)) continue;
     if (fs::is_directory(status)) {
-      walk(path, paths.size() == 1 ? fs::path() : fs::canonical(path).filename(), {}, found);
+      Exclusions exclusions = given;
+      for (const std::string& pattern : excluded) exclusions.add(pattern, path);
+      walk(path, paths.size() == 1 ? fs::path() : fs::canonical(path).filename(), {}, exclusions, found);
     } else if (fs::is_regular_file(status)) {
-      found.push_back({path, path.filename(), Kind::source});
+      found.push_back({path, path.filename(), Kind::source, true});
     } else {
       throw Misuse(in_quotes(path) + " is neither a file nor a folder");
     }
   }
   if (std::ranges::all_of(found, [](const InputFile& file) { return file.kind == Kind::other; })) {
-    throw Misuse("no C++ source in " + in_quotes(paths.front()));
+    throw Misuse("no C++ source in " + in_quotes(paths.front()) + (excluded.empty() ? "" : " that is not excluded"));
   }
   return found;
 }

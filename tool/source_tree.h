@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace graphlift {
@@ -12,12 +13,18 @@ struct InputFile {
   std::filesystem::path path;
   /// Its place in a mirrored tree.
   std::filesystem::path relative;
-  /// A file that was named is a source whatever its extension. Only headers that mention graph functions count.
+  /// A file that was named is a source whatever its extension. Only headers that spell the attribute count.
   enum class Kind { source, header, other } kind;
+  bool is_named = false;
 };
 
-/// The named files and those under the named folders, in a fixed order. Hidden folders and build folders are left out.
-/// A single folder's contents are mirrored; with more paths each keeps its last name.
-std::vector<InputFile> find_inputs(const std::vector<std::filesystem::path>& paths);
+/// By its extension.
+bool is_source(const std::filesystem::path& file);
+
+/// The named files and those under the named folders, in a fixed order. Hidden folders, build folders and what the
+/// `excluded` patterns or an ignore file cover are left out. A single folder's contents are mirrored; with more paths
+/// each keeps its last name.
+std::vector<InputFile> find_inputs(const std::vector<std::filesystem::path>& paths,
+                                   const std::vector<std::string>& excluded);
 
 }  // namespace graphlift

@@ -31,7 +31,7 @@ void CallGraph::add_reached_from(const FunctionDecl* root, const Program& progra
   };
   std::vector<Visit> path;
   const auto enter = [&](const FunctionDecl* function) {
-    if (calls_.contains(function)) return;
+    if (calls_.contains(function) || program.leaves_out(function)) return;
     path.push_back({function, calls_[function] = finder.calls_in(function)});
   };
   enter(root);

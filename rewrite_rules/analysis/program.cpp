@@ -5,6 +5,7 @@
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/HeaderSearch.h>
 #include <llvm/Support/Path.h>
 
 #include "analysis/call_graph.h"
@@ -61,14 +62,29 @@ std::string describe(const FunctionDecl* function) {
   return "'" + name + "'";
 }
 
-Program::Program(ASTContext& context, llvm::ArrayRef<SourceLocation> annotations)
-    : context_(context), tensor_(find_api_class(context, "Tensor")) {
+bool is_library_file(FileID file, const Preprocessor& preprocessor) {
+  const SourceManager& sources = preprocessor.getSourceManager();
+  if (file == sources.getMainFileID()) return false;
+  const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+  return !entry || SrcMgr::isSystem(preprocessor.getHeaderSearchInfo().getFileDirFlavor(*entry));
+}
+
+Extent whole_unit(const ASTContext& context, std::vector<SourceLocation> annotations) {
+  const TranslationUnitDecl* unit = context.getTranslationUnitDecl();
+  return {std::move(annotations), {unit->decls_begin(), unit->decls_end()}};
+}
+
+Program::Program(ASTContext& context, const Preprocessor& preprocessor, Extent extent)
+    : context_(context),
+      preprocessor_(preprocessor),
+      extent_(std::move(extent)),
+      tensor_(find_api_class(context, "Tensor")) {
   // Users may have a namespace `graph` too, so GraphLift's headers are known by their folder.
   if (const CXXRecordDecl* landmark = find_api_class(context, "InternalError")) {
     api_folder_ = folder_of(file_of(landmark->getLocation(), sources()), sources());
   }
-  for (const SourceLocation at : annotations) annotated_files_.insert(file_of(at, sources()));
-  for (const Decl* declaration : context.getTranslationUnitDecl()->decls()) collect(declaration);
+  for (const SourceLocation at : extent_.annotations) annotated_files_.insert(file_of(at, sources()));
+  for (const Decl* declaration : extent_.declarations) collect(declaration);
   call_graph_ = std::make_unique<CallGraph>(*this);
 }
 
@@ -88,7 +104,9 @@ bool Program::in_graph_api(const Decl* declaration) const {
 bool Program::in_user_code(const Decl* declaration) const {
   const SourceLocation at = declaration->getLocation();
   if (at.isInvalid() || in_graph_api(declaration)) return false;
-  return !sources().isInSystemHeader(at) || annotated_files_.contains(file_of(at, sources()));
+  if (!sources().isInSystemHeader(at)) return true;
+  const FileID file = file_of(at, sources());
+  return annotated_files_.contains(file) || !is_library_file(file, preprocessor_);
 }
 
 Origin Program::origin(const FunctionDecl* function) const {
@@ -135,6 +153,7 @@ void Program::collect_function(const FunctionDecl* function) {
     collect(representative(function));
     return;
   }
+  if (leaves_out(function)) return;
   const bool dependent = function->isDependentContext();
   if (!dependent) declarations_.push_back(function);
   if (function->hasBody() && is_graph_function(function)) {

@@ -2,9 +2,11 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Decl.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/DenseMap.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,13 +34,28 @@ enum class Origin : std::uint8_t {
   opaque,     ///< The user's, but only declared.
 };
 
+/// Whether the compiler found the header in a system folder, or it says that it is a system header. One that only
+/// inherits that from its includer is not: CMake's precompiled headers pass it on to the user's own.
+bool is_library_file(clang::FileID file, const clang::Preprocessor& preprocessor);
+
+/// Which parts of a translation unit to look at.
+struct Extent {
+  /// A library's header that holds one of these counts as the user's, or its graph functions would stay eager.
+  std::vector<clang::SourceLocation> annotations;
+  /// Where the search for the user's code starts.
+  std::vector<const clang::Decl*> declarations;
+  /// The functions whose bodies are not to be read, such as those that are still being typed.
+  std::function<bool(const clang::FunctionDecl*)> leaves_out = [](const clang::FunctionDecl*) { return false; };
+};
+
+Extent whole_unit(const clang::ASTContext& context, std::vector<clang::SourceLocation> annotations);
+
 class CallGraph;
 
 /// The user's code in one translation unit.
 class Program {
  public:
-  /// A system header that holds one of the `annotations` counts as the user's, or its functions would stay eager.
-  Program(clang::ASTContext& context, llvm::ArrayRef<clang::SourceLocation> annotations);
+  Program(clang::ASTContext& context, const clang::Preprocessor& preprocessor, Extent extent);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -56,6 +73,7 @@ class Program {
   Origin origin(const clang::FunctionDecl* function) const;
   bool in_graph_api(const clang::Decl* declaration) const;
   bool in_user_code(const clang::Decl* declaration) const;
+  bool leaves_out(const clang::FunctionDecl* function) const { return extent_.leaves_out(function); }
   /// `graph::Tensor` or a class derived from it, such as `graph::Element`; references are looked through.
   bool is_tensor(clang::QualType type) const;
 
@@ -66,6 +84,8 @@ class Program {
   void collect_function(const clang::FunctionDecl* function);
 
   clang::ASTContext& context_;
+  const clang::Preprocessor& preprocessor_;
+  Extent extent_;
   std::string api_folder_;
   const clang::CXXRecordDecl* tensor_;
   mutable llvm::DenseMap<clang::FileID, bool> api_files_;

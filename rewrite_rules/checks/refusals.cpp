@@ -36,15 +36,9 @@ std::string fill(llvm::StringRef text, const std::string& subject) {
   return before.size() == text.size() ? text.str() : before.str() + subject + fill(after, subject);
 }
 
-/// One error as the user sees it.
-struct Error {
+struct Error : Refused {
   const FunctionDecl* graph_function;
-  llvm::StringRef id;
-  SourceLocation at;
-  std::string text;
-  std::vector<Note> notes;
   std::set<SourceLocation> causes;
-  Fixes fixes;
   bool from_rules;
 };
 
@@ -137,7 +131,7 @@ class Placement {
     const auto [file, offset] = sources_.getDecomposedLoc(at);
     const auto [entry, is_new] =
         index_.try_emplace({file, sources_.getLineNumber(file, offset), cause.id, subject}, errors_.size());
-    if (is_new) errors_.push_back({owner, cause.id, at, {}, {}, {}, {}, cause.from_rules});
+    if (is_new) errors_.push_back({{cause.id, at, {}, {}, {}}, owner, {}, cause.from_rules});
     return errors_[entry->second];
   }
 
@@ -165,25 +159,34 @@ void Refusals::unsupported(const FunctionDecl* where, SourceLocation at, std::st
   causes_[representative(where)].push_back({kUnsupported, at, std::move(what), std::move(instead), {}, {}, {}, true});
 }
 
-bool Refusals::emit() const {
+std::vector<Refused> Refusals::errors() const {
   Placement placement(program_);
   for (const auto& [where, causes] : causes_) placement.place(where, causes);
-  const std::vector<Error> errors = placement.take_errors();
+  std::vector<Refused> errors;
+  for (Error& error : placement.take_errors()) {
+    std::set<std::pair<SourceLocation, std::string>> said;
+    for (Note& note : error.notes) note.at = program_.sources().getFileLoc(note.at);
+    std::erase_if(error.notes, [&](const Note& note) { return !said.emplace(note.at, note.text).second; });
+    errors.push_back(std::move(error));
+  }
+  return errors;
+}
 
-  DiagnosticsEngine& diagnostics = program_.context().getDiagnostics();
-  diagnostics.setErrorLimit(0);
+std::vector<llvm::StringRef> refusal_ids() {
+  llvm::SetVector<llvm::StringRef> ids;
+  for (const Wording& wording : kWordings) ids.insert(wording.id);
+  return {ids.begin(), ids.end()};
+}
+
+void emit(llvm::ArrayRef<Refused> errors, DiagnosticsEngine& diagnostics) {
   const unsigned error_id = diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0 [%1]");
   const unsigned note_id = diagnostics.getCustomDiagID(DiagnosticsEngine::Note, "%0");
-  for (const Error& error : errors) {
+  for (const Refused& error : errors) {
+    diagnostics.setErrorLimit(0);
     diagnostics.Report(error.at, error_id) << error.text << error.id << llvm::ArrayRef(error.fixes);
-    std::set<std::pair<SourceLocation, llvm::StringRef>> said;
-    for (const Note& note : error.notes) {
-      const SourceLocation at = program_.sources().getFileLoc(note.at);
-      if (said.emplace(at, note.text).second)
-        diagnostics.Report(at, note_id) << note.text << llvm::ArrayRef(note.fixes);
-    }
+    for (const Note& note : error.notes)
+      diagnostics.Report(note.at, note_id) << note.text << llvm::ArrayRef(note.fixes);
   }
-  return !errors.empty();
 }
 
 }  // namespace graphlift

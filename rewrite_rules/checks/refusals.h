@@ -28,6 +28,21 @@ struct Note {
 
 inline Note tensor_condition(clang::SourceLocation at) { return {at, "the condition depends on this tensor value"}; }
 
+/// One error as the user sees it.
+struct Refused {
+  llvm::StringRef id;
+  clang::SourceLocation at;
+  std::string text;
+  Fixes fixes;
+  std::vector<Note> notes;
+};
+
+/// Every id, once.
+std::vector<llvm::StringRef> refusal_ids();
+
+/// Sends the errors to Clang's diagnostics, each with its id at the end.
+void emit(llvm::ArrayRef<Refused> errors, clang::DiagnosticsEngine& diagnostics);
+
 /// Collects the reasons to refuse a program, and reports each on the lines of the graph functions that reach it.
 class Refusals {
  public:
@@ -48,8 +63,8 @@ class Refusals {
 
   bool empty() const { return causes_.empty(); }
 
-  /// Sends the errors to Clang's diagnostics in source order. Returns whether there were any.
-  bool emit() const;
+  /// In source order.
+  std::vector<Refused> errors() const;
 
   struct Cause {
     llvm::StringRef id;

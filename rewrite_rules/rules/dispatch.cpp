@@ -233,8 +233,8 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
             wraps_body ? cat(" return [&]() -> ", result, " {") : "");
     if (!arguments || brace.isMacroID() ||
         !unit.edits.insert(brace.getLocWithOffset(1), dispatch, Edits::Role::dispatch)) {
-      twin.refuse(at, "a graph function that a macro or a forced include defines cannot be rewritten",
-                  "write its head and braces in a source file, or in a header that one includes");
+      twin.refuse(at, "a graph function that a macro defines cannot be rewritten",
+                  "write its head and braces outside the macro");
       return;
     }
     add_entry(unit, each, place, written);

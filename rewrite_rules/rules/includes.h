@@ -3,6 +3,7 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace graphlift::rules {
@@ -16,15 +17,24 @@ struct Include {
   std::optional<clang::FileID> entered;  ///< Nothing when a guard or `#pragma once` skipped it.
 };
 
-/// Records the includes of the user's files.
+/// Records how the preprocessor puts a translation unit together.
 class Includes {
  public:
   explicit Includes(clang::Preprocessor& preprocessor);
 
   const std::vector<Include>& all() const { return includes_; }
+  /// The includer of the headers that `-include` names.
+  clang::FileID command_line() const { return preprocessor_.getPredefinesFileID(); }
+  /// Directives that repeat the macros, such as `_GLIBCXX_DEBUG`, which the user's files set before they include the
+  /// standard library. The rewritten text includes it first of all.
+  const std::string& library_settings() const { return library_settings_; }
 
  private:
+  class Recorder;
+
+  const clang::Preprocessor& preprocessor_;
   std::vector<Include> includes_;
+  std::string library_settings_;
 };
 
 }  // namespace graphlift::rules

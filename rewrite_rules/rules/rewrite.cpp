@@ -3,24 +3,46 @@
 #include "rules/dispatch.h"
 #include "rules/functions.h"
 #include "rules/lines.h"
+#include "rules/splice.h"
 #include "rules/unit.h"
 #include "rules/walks.h"
 
 namespace graphlift::rules {
+namespace {
 
-std::optional<std::string> rewrite(const Program& program, const Includes& includes, Refusals& refusals) {
-  Unit unit(program, includes, refusals);
+void apply_rules(Unit& unit) {
   add_dispatches(unit);
   // Writing one twin or walk asks for others.
   for (std::size_t next = 0; next < unit.twins.size(); ++next) write_twin(unit, unit.twins[next]);
   for (std::ptrdiff_t next = 0; next < std::ssize(unit.walks); ++next) {
     write_walk(unit, std::next(unit.walks.begin(), next)->first);
   }
-  if (unit.edits.empty()) return std::nullopt;
+}
 
-  return cat("#include <graph/staging.hpp>\nnamespace { struct gl_twins; }\n", unit.edits.apply(),
-             "\n\nGRAPH_BEGIN_TWINS\n", unit.imports, "namespace {\nstruct gl_twins {", tidy_lines(unit.members),
-             "\n};\n}  // namespace\n", unit.exports, "GRAPH_END_TWINS(gl_twins)\n");
+/// Were a forced include read as well, its guard would hide the rewritten copy and leave its functions eager.
+constexpr const char* kForcedIncludeTrap = R"(#ifdef GRAPH_HEADERS
+#error "this file holds the headers that -include named when it was transpiled; compile it without that flag"
+#endif
+)";
+
+}  // namespace
+
+std::optional<Rewritten> rewrite(const Program& program, const Includes& includes, Refusals& refusals) {
+  Unit unit(program, refusals);
+  apply_rules(unit);
+  if (unit.edits.empty() || !refusals.empty()) return std::nullopt;
+
+  Rewritten result = splice(unit.edits, includes, program.sources());
+  result.text = cat(result.holds_forced_includes ? kForcedIncludeTrap : "", includes.library_settings(),
+                    "#include <graph/staging.hpp>\nnamespace { struct gl_twins; }\n", result.text,
+                    "\n\nGRAPH_BEGIN_TWINS\n", unit.imports, "namespace {\nstruct gl_twins {", tidy_lines(unit.members),
+                    "\n};\n}  // namespace\n", unit.exports, "GRAPH_END_TWINS(gl_twins)\n");
+  return result;
+}
+
+void rehearse(const Program& program, Refusals& refusals) {
+  Unit unit(program, refusals);
+  apply_rules(unit);
 }
 
 }  // namespace graphlift::rules

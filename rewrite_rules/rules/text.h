@@ -18,12 +18,13 @@ std::string cat(const Parts&... parts) {
 
 inline std::string commas(const std::vector<std::string>& items) { return llvm::join(items, ", "); }
 
-/// A string literal. Octal escapes keep any byte from ending it or starting a line.
+/// A string literal. Escapes keep any byte from ending it, starting a line or making a trigraph.
 inline std::string quoted(llvm::StringRef text) {
   std::string literal;
   llvm::raw_string_ostream stream(literal);
   stream << '"';
   stream.write_escaped(text) << '"';
+  for (std::size_t at = 0; (at = literal.find("??", at)) != std::string::npos;) literal.insert(++at, "\\");
   return literal;
 }
 

@@ -44,7 +44,7 @@ bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
     if (record == nullptr) return false;
     const char* problem = obstacle(record);
     if (problem == nullptr && !twin.type_names.contains(record) && record->isLocalClass() == nullptr) {
-      if (!twin.unit.befriend(record)) problem = "has private members, and a macro or a forced include defines it";
+      if (!twin.unit.befriend(record)) problem = "has private members, and a macro defines it";
       twin.unit.walks.insert({record->getDefinition(), twin.function});
     }
     if (problem != nullptr) {

@@ -23,8 +23,8 @@ namespace graphlift::rules {
 /// to all of them, and no linker can swap one for another file's.
 class Unit {
  public:
-  Unit(const Program& analysed, const Includes& includes, Refusals& sink)
-      : program(analysed), refusals(sink), edits(analysed.context(), includes), host_code(analysed) {}
+  Unit(const Program& analysed, Refusals& sink)
+      : program(analysed), refusals(sink), edits(analysed.context()), host_code(analysed) {}
 
   /// The name of the function's twin, which is written in due course.
   std::string twin_name(const clang::FunctionDecl* function);

@@ -1,14 +1,9 @@
 import json
 import shlex
+import shutil
 
-from harness import CLEAN, REFUSED, ROOT, ScratchTest
-from project import HEAD, ProjectTest
-
-APP = """add_executable(app main.cpp)
-target_link_libraries(app PRIVATE GraphLift::runtime)
-graphlift_transpile(app)
-"""
-FIND = "find_package(GraphLift 0.1 REQUIRED)\n"
+from harness import CLANG, CLEAN, REFUSED, ROOT, ScratchTest
+from project import APP, FIND, HEAD, ProjectTest
 
 
 class Rebuilds(ProjectTest):
@@ -48,29 +43,10 @@ set_target_properties(app PROPERTIES CXX_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}
         self.check_rebuilds("g++", "Unix Makefiles", failure=2)
 
     def test_clang_and_ninja(self):
-        self.check_rebuilds("clang++-19", "Ninja", failure=1)
+        self.check_rebuilds(CLANG, "Ninja", failure=1)
 
 
-class Libraries(ProjectTest):
-    def test_shared_library_with_a_precompiled_header_in_a_unity_build(self):
-        project = """add_subdirectory(part)
-add_executable(app main.cpp)
-target_link_libraries(app PRIVATE user::part)
-graphlift_transpile(user::part user::part)
-"""
-        part = """add_library(part SHARED part.cpp)
-add_library(user::part ALIAS part)
-target_link_libraries(part PRIVATE GraphLift::runtime)
-target_precompile_headers(part PRIVATE <graph/graph.hpp>)
-"""
-        self.write("src/CMakeLists.txt", HEAD + FIND + project)
-        self.write("src/part/CMakeLists.txt", part)
-        self.write("src/part/part.cpp", CLEAN.replace("int main", "void show").replace("#include", "// #include"))
-        self.write("src/main.cpp", "void show();\nint main() { show(); }\n")
-        self.configure("-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_NINJA_FORCE_RESPONSE_FILE=ON")
-        self.build()
-        self.assertEqual(self.run_as_graph("build/app"), "0.75\n")
-
+class Misuse(ProjectTest):
     def test_targets_that_cannot_be_transpiled(self):
         for target, words in [("missing", "there is no target 'missing'"), ("headers", "'headers' compiles nothing")]:
             project = f"add_library(headers INTERFACE)\ngraphlift_transpile({target})\n"
@@ -79,13 +55,28 @@ target_precompile_headers(part PRIVATE <graph/graph.hpp>)
 
 
 class WithoutCMake(ProjectTest):
-    def test_transpile_and_pkg_config(self):
-        self.write("a.cpp", CLEAN)
-        self.execute(self.prefix / "bin/graphlift", "transpile", "a.cpp", "-o", "out.cpp")
+    def test_mirrored_tree_builds_with_pkg_config_alone(self):
+        shutil.copytree(ROOT / "samples/conjugate_gradient", self.folder / "src/solver")
+        function, main = CLEAN.split("int main")
+        self.write("src/lib/halve.h", '#pragma once\n#include "start.h"\n' + function)
+        self.write("src/lib/start.h", "#define START 12.0\n")
+        self.write("src/app/a.cpp", '#include "../lib/halve.h"\nint main' + main.replace("12.0", "START"))
+        self.execute(self.prefix / "bin/graphlift", "transpile", "src", "-o", "out")
+        shutil.rmtree(self.folder / "src")
         (self.folder / "link").symlink_to(self.prefix)
         flags = self.execute("pkg-config", "--cflags", "--libs", "graphlift", PKG_CONFIG_PATH="link/lib/pkgconfig")
-        self.execute("g++", "out.cpp", "-o", "a", *shlex.split(flags))
+        self.execute("g++", "out/app/a.cpp", "-o", "a", *shlex.split(flags))
         self.assertEqual(self.run_as_graph("a"), "0.75\n")
+        self.execute(CLANG, "out/solver/main.cpp", "out/solver/solver.cpp", "-o", "solver", *shlex.split(flags))
+        self.assertIn("steps: 8", self.run_as_graph("solver"))
+
+    def test_forced_include_cannot_hide_its_rewritten_copy(self):
+        function, main = CLEAN.split("int main")
+        self.write("halve.h", f"#ifndef HALVE\n#define HALVE\n{function}#endif\n")
+        self.write("a.cpp", "int main" + main)
+        self.execute(self.prefix / "bin/graphlift", "transpile", "a.cpp", "-o", "out.cpp", "--", "-include", "halve.h")
+        printed = self.execute("g++", "-std=c++20", f"-I{self.prefix}/include", "-include", "halve.h", "-E", "out.cpp", "-o", "out.ii", status=1)
+        self.assertIn("compile it without that flag", printed)
 
     def test_runtime_links_neither_llvm_nor_clang(self):
         libraries = self.execute("ldd", self.prefix / "lib/libgraphlift.so")
@@ -94,7 +85,7 @@ class WithoutCMake(ProjectTest):
 
 
 class Subdirectory(ScratchTest):
-    """Building GraphLift a second time would take minutes, so these read the commands that a build would run."""
+    """These read the commands that a build would run. `from_source_test.py` runs them, which takes minutes."""
 
     def commands(self, project, *options):
         self.write("src/CMakeLists.txt", f'{HEAD}add_subdirectory("{ROOT}" graphlift EXCLUDE_FROM_ALL)\n{project}')
@@ -104,7 +95,7 @@ class Subdirectory(ScratchTest):
 
     def test_the_transpiler_and_the_jit_are_built_first(self):
         commands = self.commands(APP)
-        self.assertRegex(commands, r"(?s)-o graphlift/bin/graphlift .*bin/graphlift\"? launch -- [^\n]*main.cpp")
+        self.assertRegex(commands, r"(?s)-o graphlift/bin/graphlift .*/graphlift-launch\"? -- [^\n]*main.cpp")
         self.assertIn("graphlift_jit", commands)
         self.assertNotIn("-Werror", commands)
 

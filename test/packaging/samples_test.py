@@ -3,7 +3,7 @@ import shutil
 import struct
 import sys
 
-from harness import ROOT
+from harness import CLANG, ROOT
 from project import HEAD, ProjectTest
 
 
@@ -54,7 +54,7 @@ class Samples(ProjectTest):
         self.assertIn("usage:", self.execute(program, "a.npy", status=2))
 
     def test_ode_solver(self):
-        program = self.build_sample("ode_solver", compiler="clang++-19")
+        program = self.build_sample("ode_solver", compiler=CLANG)
         comet, circle = self.run_as_graph(program), self.run_as_graph(program, "0")
         self.assert_close(numbers(comet, "finish"), [0.1, 0, 0, 19**0.5], 1e-4)
         self.assert_close(numbers(circle, "finish"), [1, 0, 0, 1], 1e-6)
@@ -71,7 +71,7 @@ class Samples(ProjectTest):
 class Demo(ProjectTest):
     def test_tour_fits_narrow_and_wide_terminals(self):
         self.write("src/CMakeLists.txt", f'{HEAD}add_subdirectory("{ROOT}/tool/demo" demo)\n')
-        self.configure(compiler="clang++-19")
+        self.configure(compiler=CLANG)
         self.build()
         for columns in [80, 160]:
             tour = [

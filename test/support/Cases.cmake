@@ -68,7 +68,7 @@ function(graphlift_python_tests)
       add_test(NAME ${group}/${class} COMMAND Python3::Interpreter -B -m unittest ${module}.${class}
                WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
       set_tests_properties(${group}/${class} PROPERTIES FIXTURES_REQUIRED "${arg_FIXTURE}" ENVIRONMENT
-        "PYTHONPATH=${PROJECT_SOURCE_DIR}/test/support;GRAPHLIFT_BUILD=${PROJECT_BINARY_DIR}")
+        "PYTHONPATH=${PROJECT_SOURCE_DIR}/test/support;GRAPHLIFT_BUILD=${PROJECT_BINARY_DIR};GRAPHLIFT_LLVM=${LLVM_VERSION_MAJOR}")
     endforeach()
   endforeach()
 endfunction()

@@ -10,6 +10,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["GRAPHLIFT_BUILD"])
 GRAPHLIFT = BUILD / "bin/graphlift"
+LLVM = os.environ["GRAPHLIFT_LLVM"]
+CLANG = f"clang++-{LLVM}"
+FLAGS = ["-std=c++20", f"-I{BUILD}/include"]
+LINK = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lgraphlift"]
 
 PLAIN = "int main() {}\n"
 CLEAN = """#include <graph/graph.hpp>
@@ -26,6 +30,17 @@ using graph::Tensor;
   if (x > 0) return x;
 }
 """
+# Refused on line 6, for what line 4 does, which has a fix-it.
+FIXABLE = """#include <graph/graph.hpp>
+#include <iostream>
+using graph::Tensor;
+inline void show(const Tensor& x) { std::cout << "größe " << x << '\\n'; }
+[[graph::function]] inline Tensor twice(const Tensor& x) {
+  show(x);
+  return x * 2;
+}
+"""
+FIXED = FIXABLE.replace("""std::cout << "größe " << x << '\\n'""", 'graph::print("größe", x)')
 
 
 class ScratchTest(unittest.TestCase):

@@ -1,11 +1,9 @@
-import json
-
-from harness import CLEAN, PLAIN, REFUSED, ScratchTest
+from harness import CLEAN, LLVM, PLAIN, REFUSED, ScratchTest
 
 
 class Usage(ScratchTest):
     def test_version(self):
-        self.assertRegex(self.graphlift("--version"), r"^graphlift \d+\.\d+\.\d+ \(Clang 19\.")
+        self.assertRegex(self.graphlift("--version"), rf"^graphlift \d+\.\d+\.\d+ \(Clang {LLVM}\.")
 
     def test_help_has_examples(self):
         self.assertIn("graphlift transpile solver.cpp -o", self.graphlift("--help"))
@@ -18,7 +16,12 @@ class Usage(ScratchTest):
         for arguments, words in [
             ([], "Usage:"),
             (["chekc", "a.cpp"], "chekc"),
-            (["check"], "PATH is required"),
+            (["check"], "name a file or folder, or a build with -p"),
+            (["check", "a.cpp", "-j", "many"], "--jobs"),
+            (["check", "a.cpp", "--format", "xml"], "xml not in {text,json,sarif}"),
+            (["check", "a.cpp", "--exclude", "*.cpp"], "no C++ source in 'a.cpp' that is not excluded"),
+            (["transpile", "-o", "out"], "PATH is required"),
+            (["explain", "graph-slow"], "there is no refusal 'graph-slow'"),
             (["check", "--fast", "a.cpp"], "--fast"),
             (["check", "missing.cpp"], "cannot read 'missing.cpp': No such file"),
             (["check", "/dev/null"], "neither a file nor a folder"),
@@ -76,14 +79,3 @@ class Check(ScratchTest):
         self.assertEqual(self.graphlift("check", "src", status=1).count("[graph-missing-return]"), 1)
         self.write("src/b.cpp", '#include "a.h"\n')
         self.assertEqual(self.graphlift("check", "src", status=1).count("[graph-missing-return]"), 1)
-
-    def test_flags_come_from_the_build(self):
-        self.write("src/a.cpp", '#include "size.h"\nstatic_assert(SIZE == WANTED);\n')
-        self.write("include/size.h", "#define SIZE 3\n")
-        self.write("build/flags.rsp", "-I../include -DWANTED=3")
-        command = "/usr/bin/g++ @flags.rsp -fconcepts-diagnostics-depth=2 -Werror -o a.o -c ../src/a.cpp"
-        entry = {"directory": str(self.folder / "build"), "file": "../src/a.cpp", "command": command}
-        self.write("build/compile_commands.json", json.dumps([entry]))
-        self.graphlift("check", "src", status=1)
-        self.graphlift("check", "src", "-p", "build")
-        self.graphlift("check", "src", "-p", "build", "--", "-UWANTED", "-DWANTED=4", status=1)

@@ -1,7 +1,4 @@
-from harness import BUILD, CLEAN, GRAPHLIFT, REFUSED, ScratchTest
-
-FLAGS = ["-std=c++20", f"-I{BUILD}/include"]
-LINK = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lgraphlift"]
+from harness import CLEAN, FLAGS, GRAPHLIFT, LINK, REFUSED, ScratchTest
 
 
 class LaunchParses(ScratchTest):
@@ -36,6 +33,11 @@ class LaunchParses(ScratchTest):
             self.write("mark.h", f"#define MARK {attribute}\n")
             self.write("a.cpp", '#include "mark.h"\n' + CLEAN.replace("[[graph::function]]", "MARK"))
             self.assert_rewritten()
+
+    def test_misspelt_attribute_is_not_left_eager(self):
+        for attribute in ["graph::funtion", "grpah::function", "function"]:
+            self.write("a.cpp", CLEAN.replace("graph::function", attribute))
+            self.assertIn(f"unknown attribute [[{attribute}]]", self.launch(status=1))
 
     def test_user_code_sees_the_macros_of_the_users_compiler(self):
         self.write("config.h", "#if __GNUC__ >= 12 && !defined(__clang__)\n#define IS_GCC\n#endif\n")
@@ -88,6 +90,22 @@ class LaunchCompiles(ScratchTest):
         self.graphlift("launch", "--", "g++", *FLAGS, "-Ilib", "-MD", "-MP", "-o", "a", "src/a.cpp", *LINK)
         self.assertEqual(self.run_as_graph("a"), "0.75\n")
         self.assertRegex(self.read("a.d"), r"(?s)lib/halve.h\s.*lib/halve.h:\n")
+
+    def test_settings_of_the_standard_library_still_come_first(self):
+        self.write("config.h", "#ifndef _CONFIG_H\n#define _CONFIG_H\n#define _GLIBCXX_ASSERTIONS 1\n#define START 12.0\n#endif\n")
+        main = "int main(int count, char**) { graph::print(halve(START + std::vector<int>(2)[count])); }\n"
+        self.write("a.cpp", '#include "config.h"\n' + CLEAN.split("int main")[0] + main)
+        self.graphlift("launch", "--", "g++", *FLAGS, "-Werror", "-o", "a", "a.cpp", *LINK)
+        self.assertEqual(self.run_as_graph("a"), "0.75\n")
+        self.assertIn("Assertion", self.execute("./a", "past the end", status=-6))
+
+    def test_graph_function_deep_in_a_system_library(self):
+        function, main = CLEAN.split("int main")
+        self.write("lib/all.h", '#pragma once\n#include "parts/halve.h"\n')
+        self.write("lib/parts/halve.h", "#pragma once\n#pragma GCC system_header\n" + function)
+        self.write("a.cpp", "#include <all.h>\nint main" + main)
+        self.graphlift("launch", "--", "g++", *FLAGS, "-Werror", "-isystem", "lib", "-o", "a", "a.cpp", *LINK)
+        self.assertEqual(self.run_as_graph("a"), "0.75\n")
 
     def test_include_that_a_macro_names(self):
         self.write("src/config.h", "#define START 12.0\n")

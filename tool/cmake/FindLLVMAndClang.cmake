@@ -1,6 +1,9 @@
-# Finds the one supported major version of LLVM, and the Clang beside it, whatever other versions are installed.
-# Defines graphlift_llvm and graphlift_clang, which carry the headers and the shared libraries.
-set(GRAPHLIFT_LLVM_MAJOR 19)
+# Finds one major version of LLVM, and the Clang beside it, whatever other versions are installed. Defines
+# graphlift_llvm and graphlift_clang, which carry the headers and the shared libraries, and graphlift_clang_headers.
+set(GRAPHLIFT_LLVM_MAJOR 19 CACHE STRING "The version of LLVM and Clang to build against: 19 or 22")
+if(NOT GRAPHLIFT_LLVM_MAJOR MATCHES "^(19|22)$")
+  message(FATAL_ERROR "GraphLift builds against LLVM and Clang 19 or 22, not '${GRAPHLIFT_LLVM_MAJOR}'.")
+endif()
 
 find_package(LLVM ${GRAPHLIFT_LLVM_MAJOR}.1 QUIET CONFIG HINTS /usr/lib/llvm-${GRAPHLIFT_LLVM_MAJOR})
 if(NOT LLVM_FOUND OR NOT TARGET LLVM)
@@ -23,6 +26,8 @@ if(GRAPHLIFT_TOOL)
       "libclang-${GRAPHLIFT_LLVM_MAJOR}-dev, libclang-cpp${GRAPHLIFT_LLVM_MAJOR}-dev). "
       "To build without the transpiler, pass -DGRAPHLIFT_TOOL=OFF.")
   endif()
+  add_library(graphlift_clang_headers INTERFACE IMPORTED)
+  target_include_directories(graphlift_clang_headers INTERFACE ${LLVM_INCLUDE_DIRS})
   add_library(graphlift_clang INTERFACE IMPORTED)
   target_link_libraries(graphlift_clang INTERFACE ${GRAPHLIFT_CLANG_LIBRARY} graphlift_llvm)
 endif()

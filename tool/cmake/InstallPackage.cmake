@@ -3,10 +3,12 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS graphlift_runtime EXPORT GraphLiftTargets DESTINATION lib)
 install(DIRECTORY runtime/include/graph DESTINATION include)
+install(DIRECTORY docs samples DESTINATION share/doc/graphlift PATTERN build EXCLUDE)
+install(FILES README.md DESTINATION share/doc/graphlift)
 
 write_basic_package_version_file(GraphLiftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT GraphLiftTargets NAMESPACE GraphLift:: DESTINATION lib/cmake/GraphLift)
-install(FILES tool/cmake/GraphLiftConfig.cmake tool/cmake/GraphLiftTranspile.cmake
+install(FILES tool/cmake/GraphLiftConfig.cmake tool/cmake/GraphLiftTranspile.cmake tool/cmake/GraphLiftWatch.cmake
               ${PROJECT_BINARY_DIR}/GraphLiftConfigVersion.cmake
         DESTINATION lib/cmake/GraphLift)
 

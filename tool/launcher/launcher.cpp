@@ -8,11 +8,13 @@
 #include "files.h"
 #include "installation.h"
 #include "launcher/depfile.h"
-#include "launcher/process.h"
 #include "launcher/quoted_includes.h"
-#include "launcher/user_compiler.h"
 #include "misuse.h"
 #include "parse.h"
+#include "process.h"
+#include "screen/attribute_scan.h"
+#include "terminal.h"
+#include "user_compiler.h"
 
 namespace graphlift {
 namespace {
@@ -21,30 +23,40 @@ namespace fs = std::filesystem;
 
 /// Parses the source as `compiler` would read it.
 ParseResult transpile_for(const std::string& compiler, const CompileCommand& command, const std::string& source) {
-  UserCompiler facts = ask_compiler(compiler, command);
-  ParseJob job{source, command.flags_for_clang(), {}, {std::move(facts.macros)}};
-  append(job.flags, facts.include_flags);
-  // What Clang rejects only by default, such as narrowing, is for the user's compiler to judge.
-  job.flags.emplace_back("-Wno-everything");
-  if (!mentions_graph_function(read_file(source)) && !may_have_graph_functions(job)) {
-    return {{Outcome::Status::clean, {}}, {}, {}};
+  ParseJob job = job_as_compiled(compiler, command, source);
+  if (!may_spell_attribute(read_file(source)) && look_for_attribute(job) == Sighting::none) {
+    return {{Outcome::Status::clean}, {}, {}};
   }
-  ParseResult result = transpile_source(job);
-  if (result.outcome.status == Outcome::Status::does_not_compile && !job.macros.predefined.empty()) {
-    // A library on the user's include path may answer the other compiler's macros with its extensions.
-    job.macros.covers_headers = false;
-    result = transpile_source(job);
-  }
-  return result;
+  // A colour flag of the build's own comes later, and wins.
+  job.flags.insert(job.flags.begin(), colour_flag(Colour::automatic));
+  return transpile_source(job);
+}
+
+void print(const std::vector<Finding>& findings) {
+  for (const Finding& finding : findings) llvm::errs() << finding.text;
+}
+
+/// Returns whether the build may go on.
+bool warn_of_eager_target(const std::string& target, const CompileCommand& command, const Outcome& outcome) {
+  if (outcome.first_function.empty()) return true;
+  const auto last = std::find_if(command.arguments.rbegin(), command.arguments.rend(),
+                                 [](const std::string& word) { return word == "-Werror" || word == "-Wno-error"; });
+  const bool is_error = last != command.arguments.rend() && *last == "-Werror";
+  llvm::errs() << outcome.first_function << (is_error ? ": error" : ": warning")
+               << ": this graph function will run eagerly, since the target " << in_quotes(target)
+               << " is not transpiled; add graphlift_transpile(" << target
+               << ") to its CMakeLists.txt, or graphlift_eager(" << target << ") if that is what you want\n";
+  return !is_error;
 }
 
 /// Lets the user's compiler report the errors in its own words. If it finds none, only Clang objects.
 int report_errors(const std::string& compiler, const CompileCommand& command, const std::string& source,
-                  const std::string& clang_errors) {
+                  const std::vector<Finding>& clang_errors) {
   Words check = {compiler, "-fsyntax-only"};
   append(check, command.arguments);
   if (run_program(check) == 0) {
-    llvm::errs() << clang_errors << "graphlift: error: " << in_quotes(source) << " compiles with " << compiler
+    print(clang_errors);
+    llvm::errs() << "graphlift: error: " << in_quotes(source) << " compiles with " << compiler
                  << ", but Clang must be able to parse a source that may have graph functions\n";
   }
   return kExitRefused;
@@ -57,15 +69,16 @@ fs::path staged_path(const CompileCommand& command, const fs::path& source) {
 }
 
 /// Writes the rewritten text, and returns the arguments that compile it as if it stood in the source's place.
-Words stage(const CompileCommand& command, const fs::path& source, const fs::path& staged, std::string text) {
+Words stage(const CompileCommand& command, const fs::path& source, const fs::path& staged, Rewritten rewritten) {
   Words arguments;
   const fs::path folder = fs::absolute(source).parent_path();
-  if (!anchor_quoted_includes(text, folder)) append(arguments, {"-iquote", folder});
+  if (!anchor_quoted_includes(rewritten.text, folder)) append(arguments, {"-iquote", folder});
   make_directories(staged.parent_path());
-  write_file(staged, text);
-  const size_t position = arguments.size() + command.sources.front();
-  append(arguments, command.arguments);
-  arguments[position] = staged;
+  write_file(staged, rewritten.text);
+  for (std::size_t index = 0; index < command.arguments.size(); ++index) {
+    if (rewritten.holds_forced_includes && llvm::is_contained(command.forced_includes, index)) continue;
+    arguments.push_back(index == command.sources.front() ? staged.native() : command.arguments[index]);
+  }
   // For __BASE_FILE__ and the debugger.
   arguments.push_back("-ffile-prefix-map=" + staged.parent_path().native() + "=" + folder.native());
   return arguments;
@@ -73,7 +86,12 @@ Words stage(const CompileCommand& command, const fs::path& source, const fs::pat
 
 }  // namespace
 
-int launch(const Words& words) {
+int launch(Words words) {
+  std::optional<std::string> eager_target;
+  if (!words.empty() && words[0].starts_with(kUntranspiledFlag)) {
+    eager_target = words[0].substr(kUntranspiledFlag.size());
+    words.erase(words.begin());
+  }
   // The last one, since a launcher may have a `--` of its own.
   const auto after_separator = std::find(words.rbegin(), words.rend(), "--").base();
   if (after_separator == words.begin() || after_separator == words.end()) {
@@ -88,12 +106,14 @@ int launch(const Words& words) {
   if (!command.sources.empty()) {
     const std::string& source = patch.source = command.arguments[command.sources.front()];
     ParseResult result = transpile_for(compiler, command, source);
-    if (result.outcome.status == Outcome::Status::does_not_compile) {
-      return report_errors(compiler, command, source, result.diagnostics);
-    }
-    llvm::errs() << result.diagnostics;
-    if (result.outcome.status == Outcome::Status::refused) return kExitRefused;
-    if (result.outcome.rewritten) {
+    if (eager_target) {
+      if (!warn_of_eager_target(*eager_target, command, result.outcome)) return kExitRefused;
+    } else if (result.outcome.status == Outcome::Status::does_not_compile) {
+      return report_errors(compiler, command, source, result.findings);
+    } else if (result.outcome.status == Outcome::Status::refused) {
+      print(result.findings);
+      return kExitRefused;
+    } else if (result.outcome.rewritten) {
       patch.staged = staged_path(command, source);
       arguments = stage(command, source, patch.staged, std::move(*result.outcome.rewritten));
       // The compiler never opens a header whose rewritten text is now part of the source.

@@ -1,6 +1,8 @@
 // Everything that a GraphLift program uses.
 #pragma once
 
+#define GRAPH_HEADERS 1
+
 // A compiler that sees the source untranspiled does not know the attributes. Each warns about the other's pragma.
 #if defined(__clang__)
 #pragma clang diagnostic ignored "-Wunknown-attributes"

@@ -1,4 +1,4 @@
-#include "launcher/process.h"
+#include "process.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
@@ -34,9 +34,7 @@ std::optional<std::string> output_of(const Words& command) {
     throw Misuse("cannot create a temporary file: " + error.message());
   }
   const llvm::FileRemover remover(file);
-  Words untranslated = {"env", "LC_ALL=C"};
-  append(untranslated, command);
-  if (execute(untranslated, {llvm::StringRef(), file.str(), file.str()}) != 0) return std::nullopt;
+  if (execute(command, {llvm::StringRef(), file.str(), file.str()}) != 0) return std::nullopt;
   return read_file(file.c_str());
 }
 

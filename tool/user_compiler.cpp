@@ -1,14 +1,24 @@
-#include "launcher/user_compiler.h"
+#include "user_compiler.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include <filesystem>
+#include <map>
+#include <mutex>
 
 #include "installation.h"
-#include "launcher/process.h"
+#include "process.h"
 
 namespace graphlift {
 namespace {
+
+/// What the user's compiler brings to a source without being asked.
+struct UserCompiler {
+  /// Its predefined object-like macros.
+  std::map<std::string, std::string> macros;
+  /// Flags that give Clang the same standard library and system headers.
+  Words include_flags;
+};
 
 /// A compiler's own `stdarg.h` and intrinsics work for it alone, so Clang's take their place. The rest of that folder
 /// (`omp.h`, `quadmath.h`) is searched last.
@@ -30,12 +40,8 @@ Words include_flags(const Words& folders) {
   return replaced ? flags : Words();
 }
 
-}  // namespace
-
-UserCompiler ask_compiler(const std::string& compiler, const CompileCommand& command) {
-  Words question = {compiler};
-  for (const Words& flag : command.language_flags) append(question, flag);
-  append(question, {"-w", "-E", "-dM", "-v", "-x", "c++", "-"});
+/// Empty if the compiler is missing or rejects the flags, which a build will then report.
+UserCompiler ask(const Words& question) {
   const std::optional<std::string> answer = output_of(question);
   if (!answer) return {};
 
@@ -54,6 +60,27 @@ UserCompiler ask_compiler(const std::string& compiler, const CompileCommand& com
   }
   facts.include_flags = include_flags(folders);
   return facts;
+}
+
+}  // namespace
+
+ParseJob job_as_compiled(const std::string& compiler, const CompileCommand& command, const std::string& source,
+                         const std::string& directory) {
+  Words question = {"env", "-C", directory.empty() ? "." : directory, "LC_ALL=C", compiler};
+  for (const Words& flag : command.language_flags) append(question, flag);
+  append(question, {"-w", "-E", "-dM", "-v", "-x", "c++", "-"});
+
+  static std::mutex mutex;
+  static std::map<Words, UserCompiler> answers;
+  ParseJob job{source, command.flags_for_clang(), directory};
+  const std::scoped_lock lock(mutex);
+  const auto [answer, is_new] = answers.try_emplace(question);
+  if (is_new) answer->second = ask(question);
+  job.macros.predefined = answer->second.macros;
+  append(job.flags, answer->second.include_flags);
+  // What Clang rejects only by default, such as narrowing, is for the user's compiler to judge.
+  job.flags.emplace_back("-Wno-everything");
+  return job;
 }
 
 }  // namespace graphlift

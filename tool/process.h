@@ -12,7 +12,7 @@ namespace graphlift {
 /// Returns the exit status.
 int run_program(const Words& command);
 
-/// What the program prints, on both streams and untranslated; nothing if it fails.
+/// What the program prints, on both streams; nothing if it fails.
 std::optional<std::string> output_of(const Words& command);
 
 }  // namespace graphlift

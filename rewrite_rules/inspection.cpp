@@ -1,0 +1,15 @@
+#include "inspection.h"
+
+#include "checks/checks.h"
+#include "rules/rewrite.h"
+
+namespace graphlift {
+
+std::vector<Refused> inspect(const Program& program) {
+  Refusals refusals(program);
+  run_checks(program, refusals);
+  rules::rehearse(program, refusals);
+  return refusals.errors();
+}
+
+}  // namespace graphlift

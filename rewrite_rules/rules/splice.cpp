@@ -1,0 +1,135 @@
+#include "rules/splice.h"
+
+#include <llvm/Support/Regex.h>
+
+#include <filesystem>
+#include <set>
+#include <system_error>
+
+#include "rules/lines.h"
+#include "rules/text.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+constexpr StringRef kByteOrderMark = "\xEF\xBB\xBF";
+
+struct Replacement {
+  unsigned end;
+  std::string text{};
+};
+
+/// In the main file, these are warnings.
+void drop_header_pragmas(StringRef source, std::map<unsigned, Replacement>& replacements) {
+  static const llvm::Regex kPragma(
+      "(^|^\xEF\xBB\xBF|\r)[ \t]*(#[ \t]*pragma[ \t]+(once|(GCC|clang)[ \t]+system_header))", llvm::Regex::Newline);
+  llvm::SmallVector<StringRef> groups;
+  for (unsigned end = 0; kPragma.match(source.substr(end), &groups);) {
+    const auto begin = static_cast<unsigned>(groups[2].data() - source.data());
+    end = begin + static_cast<unsigned>(groups[2].size());
+    replacements[begin] = {end, ""};
+  }
+}
+
+class Splicer {
+ public:
+  Splicer(const Edits& edits, const Includes& includes, const SourceManager& sources)
+      : edits_(edits), includes_(includes), sources_(sources) {
+    for (const auto& [file, texts] : edits.by_file()) take_in(file);
+    for (bool grew = true; grew;) {
+      grew = false;
+      for (const Include& include : includes.all()) {
+        if (headers_.contains(&include.file.getFileEntry())) grew = take_in(include.includer) || grew;
+      }
+    }
+  }
+
+  Rewritten result() const {
+    Rewritten result{"", copies_.contains(includes_.command_line())};
+    for (const Include& include : includes_.all()) {
+      if (!result.holds_forced_includes || include.includer != includes_.command_line()) continue;
+      if (!headers_.contains(&include.file.getFileEntry())) {
+        result.text += include_by_path(include) + '\n';
+      } else if (include.entered) {
+        result.text += text_of(*include.entered) + "\n\n";
+      }
+    }
+    result.text += text_of(sources_.getMainFileID());
+    return result;
+  }
+
+ private:
+  bool take_in(FileID file) {
+    if (const FileEntry* entry = sources_.getFileEntryForID(file)) headers_.insert(entry);
+    return copies_.insert(file).second;
+  }
+
+  std::filesystem::path real_path(StringRef name) const {
+    llvm::SmallString<256> path(name);
+    sources_.getFileManager().makeAbsolutePath(path);
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(path.str().str(), ignored);
+  }
+
+  /// By its path from the main file, which holds in a mirrored tree too.
+  std::string include_by_path(const Include& include) const {
+    const StringRef main = sources_.getFileEntryRefForID(sources_.getMainFileID())->getDir().getName();
+    return cat("#include \"", real_path(include.file.getName()).lexically_relative(real_path(main)).string(), '"');
+  }
+
+  /// Empty for a directive that stays as it is.
+  std::string replacement(const Include& include) const {
+    const SourceLocation end = sources_.getComposedLoc(include.includer, include.end);
+    if (include.entered && copies_.contains(*include.entered)) {
+      // Two line breaks, in case the header ends in a backslash.
+      return cat('\n', text_of(*include.entered), '\n', line_directive(sources_, end, true));
+    }
+    if (!include.entered && headers_.contains(&include.file.getFileEntry()))
+      return line_directive(sources_, end, false);
+    if (include.includer == sources_.getMainFileID() || !include.is_beside_includer) return "";
+    // A directive may have been continued over several lines.
+    return include_by_path(include) + line_directive(sources_, end, false);
+  }
+
+  std::string text_of(FileID file) const {
+    const StringRef source = sources_.getBufferData(file);
+    std::map<unsigned, Replacement> replacements;
+    if (const auto found = edits_.by_file().find(file); found != edits_.by_file().end()) {
+      for (const auto& [place, text] : found->second) {
+        replacements.try_emplace(place.first, Replacement{place.first}).first->second.text += text;
+      }
+    }
+    for (const Include& include : includes_.all()) {
+      if (include.includer != file) continue;
+      if (std::string text = replacement(include); !text.empty()) {
+        replacements[include.begin] = {include.end, std::move(text)};
+      }
+    }
+    if (file != sources_.getMainFileID()) drop_header_pragmas(source, replacements);
+
+    std::string text = line_directive(sources_, sources_.getLocForStartOfFile(file), true).substr(1);
+    std::size_t copied = source.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+    for (const auto& [begin, change] : replacements) {
+      text += cat(source.slice(copied, begin), change.text);
+      copied = change.end;
+    }
+    return text + source.substr(copied).str();
+  }
+
+  const Edits& edits_;
+  const Includes& includes_;
+  const SourceManager& sources_;
+  /// What is written into the main file: these readings of these files.
+  std::set<FileID> copies_;
+  std::set<const FileEntry*> headers_;
+};
+
+}  // namespace
+
+Rewritten splice(const Edits& edits, const Includes& includes, const SourceManager& sources) {
+  return Splicer(edits, includes, sources).result();
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,159 @@
+#include "editor/live_checks.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+
+#include "attributes.h"
+#include "editor/half_typed.h"
+#include "editor/preamble.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+/// Stands before clangd's own consumer of diagnostics, and notes where the compiler's errors are.
+class ErrorWatch : public ForwardingDiagnosticConsumer {
+ public:
+  ErrorWatch(std::unique_ptr<DiagnosticConsumer> owned, DiagnosticConsumer& next, std::shared_ptr<Sightings> seen)
+      : ForwardingDiagnosticConsumer(next), owned_(std::move(owned)), next_(next), seen_(std::move(seen)) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
+    const bool is_compilers = diagnostic.getID() < diag::DIAG_UPPER_LIMIT;
+    if (level >= DiagnosticsEngine::Error && is_compilers &&
+        diagnostic.getDiags()->getDiagnosticIDs()->isDefaultMappingAsError(diagnostic.getID())) {
+      seen_->errors.push_back(diagnostic.getLocation());
+    }
+    next_.HandleDiagnostic(level, diagnostic);
+  }
+  void BeginSourceFile(const LangOptions& language, const Preprocessor* preprocessor) override {
+    next_.BeginSourceFile(language, preprocessor);
+  }
+  void EndSourceFile() override { next_.EndSourceFile(); }
+
+ private:
+  std::unique_ptr<DiagnosticConsumer> owned_;
+  DiagnosticConsumer& next_;
+  std::shared_ptr<Sightings> seen_;
+};
+
+std::shared_ptr<Sightings> watch_errors(DiagnosticsEngine& diagnostics) {
+  auto seen = std::make_shared<Sightings>();
+  DiagnosticConsumer& next = *diagnostics.getClient();
+  diagnostics.setClient(new ErrorWatch(diagnostics.takeClient(), next, seen));
+  return seen;
+}
+
+class PreambleWatcher : public ASTConsumer {
+ public:
+  explicit PreambleWatcher(CompilerInstance& compiler)
+      : preprocessor_(compiler.getPreprocessor()),
+        seen_(watch_errors(compiler.getDiagnostics())),
+        spelling_(compiler.getDiagnostics()),
+        bodies_(preprocessor_) {
+    spelling_.watch(compiler.getPreprocessor());
+  }
+
+  bool shouldSkipFunctionBody(Decl* function) override { return !bodies_.contains(function); }
+
+  void HandleTranslationUnit(ASTContext& context) override {
+    seen_->annotations = spelling_.annotations();
+    store_in_preamble(context, preprocessor_, *seen_);
+  }
+
+ private:
+  const Preprocessor& preprocessor_;
+  std::shared_ptr<Sightings> seen_;
+  AttributeSpelling spelling_;
+  NeededBodies bodies_;
+};
+
+/// Notes the text that `#if` leaves out.
+class SkippedText : public PPCallbacks {
+ public:
+  void SourceRangeSkipped(SourceRange range, SourceLocation /*endif*/) override { ranges.push_back(range); }
+  std::vector<SourceRange> ranges;
+};
+
+class LiveInspector : public ASTConsumer {
+ public:
+  explicit LiveInspector(CompilerInstance& compiler)
+      : preprocessor_(compiler.getPreprocessor()), seen_(watch_errors(compiler.getDiagnostics())) {
+    auto skipped = std::make_unique<SkippedText>();
+    skipped_ = skipped.get();
+    preprocessor_.addPPCallbacks(std::move(skipped));
+  }
+
+  void HandleTranslationUnit(ASTContext& context) override {
+    DiagnosticsEngine& diagnostics = context.getDiagnostics();
+    check_spelling();
+    // A fault of ours must not cost the user the rest of the editor.
+    std::vector<Refused> errors;
+    if (!llvm::CrashRecoveryContext().RunSafely([&] { errors = find_refusals(context); })) {
+      const SourceManager& sources = context.getSourceManager();
+      diagnostics.Report(sources.getLocForStartOfFile(sources.getMainFileID()),
+                         diagnostics.getCustomDiagID(DiagnosticsEngine::Warning,
+                                                     "internal error: GraphLift could not check this text"));
+    }
+    emit(errors, diagnostics);
+  }
+
+ private:
+  std::vector<Refused> find_refusals(ASTContext& context) const {
+    std::vector<const Decl*> declarations = load_from_preamble(context, *seen_);
+    llvm::append_range(declarations, context.getTranslationUnitDecl()->noload_decls());
+    return inspect_whole_functions(context, preprocessor_, {seen_->annotations, declarations}, seen_->errors);
+  }
+
+  /// clangd needs the preprocessor's one token watcher for itself, so this reads the file's text again.
+  void check_spelling() const {
+    const SourceManager& sources = preprocessor_.getSourceManager();
+    const FileID file = sources.getMainFileID();
+    Lexer lexer(file, sources.getBufferOrFake(file), sources, preprocessor_.getLangOpts());
+    std::optional<AttributeSpelling> spelling(std::in_place, preprocessor_.getDiagnostics());
+    Token token;
+    for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
+      const auto holds_token = [&](SourceRange range) { return range.fullyContains(token.getLocation()); };
+      if (llvm::any_of(skipped_->ranges, holds_token)) continue;
+      if (token.is(tok::raw_identifier)) preprocessor_.LookUpIdentifierInfo(token);
+      // What a macro stands for is not known here, so an attribute that holds one is cut short.
+      if (token.is(tok::identifier) && token.getIdentifierInfo()->hadMacroDefinition()) {
+        spelling.emplace(preprocessor_.getDiagnostics());
+      }
+      spelling->see(token);
+    }
+  }
+
+  Preprocessor& preprocessor_;
+  std::shared_ptr<Sightings> seen_;
+  const SkippedText* skipped_;
+};
+
+class LiveChecks : public PluginASTAction {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
+    const FrontendOptions& options = compiler.getFrontendOpts();
+    if (compiler.getLangOpts().CPlusPlus && options.CodeCompletionAt.FileName.empty()) {
+      if (compiler.getPreprocessorOpts().GeneratePreamble) return std::make_unique<PreambleWatcher>(compiler);
+      if (!options.SkipFunctionBodies) return std::make_unique<LiveInspector>(compiler);
+    }
+    return std::make_unique<ASTConsumer>();
+  }
+  bool ParseArgs(const CompilerInstance& /*compiler*/, const std::vector<std::string>& /*words*/) override {
+    return true;
+  }
+  // Before the preamble is written, so that it holds what `PreambleWatcher` adds.
+  ActionType getActionType() override { return AddBeforeMainAction; }
+};
+
+}  // namespace
+
+void register_live_checks() {
+  register_attributes();
+  llvm::CrashRecoveryContext::Enable();
+  static const FrontendPluginRegistry::Add<LiveChecks> kPlugin("graphlift", "Checks graph functions");
+}
+
+}  // namespace graphlift

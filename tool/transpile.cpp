@@ -1,0 +1,92 @@
+#include <map>
+
+#include "commands.h"
+#include "files.h"
+#include "misuse.h"
+#include "survey.h"
+
+namespace graphlift {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each output's path, and the input that it is made from.
+using Outputs = std::map<fs::path, fs::path>;
+
+/// Follows links, though the last folders on the way may not exist yet.
+fs::path resolve(const fs::path& path) {
+  std::error_code left_to_writing;
+  return fs::weakly_canonical(fs::absolute(path), left_to_writing);
+}
+
+Outputs mirror(const std::vector<InputFile>& inputs, const fs::path& folder) {
+  if (folder == "-" || (fs::exists(folder) && !fs::is_directory(folder))) {
+    throw Misuse(in_quotes(folder) + " is not a folder, and a tree or several files need one");
+  }
+  Outputs outputs;
+  for (const InputFile& input : inputs) {
+    if (const auto [other, is_new] = outputs.emplace(folder / input.relative, input.path); !is_new) {
+      throw Misuse(in_quotes(other->second) + " and " + in_quotes(input.path) + " would both be written to " +
+                   in_quotes(other->first));
+    }
+  }
+  return outputs;
+}
+
+void refuse_to_overwrite(const FileSet& inputs, const Outputs& outputs) {
+  for (const auto& [path, source] : outputs) {
+    if (const fs::path* input = inputs.find(resolve(path))) {
+      throw Misuse("the output " + in_quotes(path) + " would overwrite the input " + in_quotes(*input));
+    }
+  }
+}
+
+/// A new output folder inside an input tree is marked, or the next run would take it for input.
+void mark_if_inside(const fs::path& folder, const std::vector<fs::path>& paths) {
+  const fs::path real = resolve(folder);
+  const bool is_inside = std::ranges::any_of(paths, [&](const fs::path& path) {
+    const fs::path tree = fs::canonical(path);
+    return fs::is_directory(tree) && std::ranges::mismatch(tree, real).in1 == tree.end();
+  });
+  if (!is_inside || (fs::exists(folder) && !fs::is_empty(folder))) return;
+  make_directories(folder);
+  write_file(folder / kOutputMarker, "");
+}
+
+}  // namespace
+
+int transpile(const Request& request, const fs::path& output) {
+  if (output.empty()) throw Misuse("the output's name is empty");
+  const Survey survey(request);
+  const std::vector<InputFile>& inputs = survey.inputs();
+  const bool to_folder = request.paths.size() > 1 || fs::is_directory(request.paths[0]) || fs::is_directory(output) ||
+                         !output.has_filename();
+  const Outputs outputs = to_folder ? mirror(inputs, output) : Outputs{{output, inputs[0].path}};
+
+  FileSet named, refused;
+  for (const InputFile& input : inputs) named.insert(input.path);
+  refuse_to_overwrite(named, outputs);
+  const Results results = survey.run(true);
+  refuse_to_overwrite(results.files_read, outputs);
+  for (const Finding& finding : results.findings) {
+    if (!finding.id.empty()) refused.insert(finding.place.file);
+  }
+
+  if (to_folder) mark_if_inside(output, request.paths);
+  std::size_t written = 0, unchanged = 0;
+  for (const auto& [path, input] : outputs) {
+    const auto parsed = results.outcomes.find(input);
+    const Outcome outcome = parsed == results.outcomes.end() ? Outcome{Outcome::Status::clean} : parsed->second;
+    if (outcome.status != Outcome::Status::clean || refused.find(input) != nullptr) continue;
+    if (to_folder) make_directories(path.parent_path());
+    // A copy of a read-only input must stay writable for the next run.
+    const bool is_new = write_file(path, outcome.rewritten ? outcome.rewritten->text : read_file(input),
+                                   fs::status(input).permissions() | fs::perms::owner_write);
+    ++(is_new ? written : unchanged);
+  }
+  survey.print_summary(results,
+                       "; " + counted(written, "file") + " written, " + std::to_string(unchanged) + " unchanged");
+  return results.exit_status();
+}
+
+}  // namespace graphlift
