@@ -32,3 +32,5 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
+#include "clang_versions.h"

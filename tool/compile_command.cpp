@@ -1,6 +1,5 @@
 #include "compile_command.h"
 
-#include <clang/Driver/Options.h>
 #include <clang/Driver/Types.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/CommandLine.h>
@@ -9,13 +8,14 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "clang_versions.h"
 #include "misuse.h"
 #include "parse.h"
 
 namespace graphlift {
 namespace {
 
-namespace options = clang::driver::options;
+namespace options = driver_options;
 using llvm::opt::Arg;
 
 Words expand_response_files(const Words& words, const std::string& directory) {
@@ -40,8 +40,8 @@ void for_each_option(const Words& words, options::ClangVisibility visibility,
   std::vector<const char*> pointers;
   for (const std::string& word : words) pointers.push_back(word.c_str());
   unsigned incomplete = 0, missing_values = 0;
-  const llvm::opt::InputArgList list = clang::driver::getDriverOptTable().ParseArgs(
-      pointers, incomplete, missing_values, llvm::opt::Visibility(visibility));
+  const llvm::opt::InputArgList list =
+      getDriverOptTable().ParseArgs(pointers, incomplete, missing_values, llvm::opt::Visibility(visibility));
   if (missing_values > 0) throw Misuse("the compiler flag " + in_quotes(words[incomplete]) + " needs a value");
   for (auto option = list.begin(); option != list.end(); ++option) {
     const auto next = std::next(option);

@@ -1,10 +1,10 @@
 #include "findings.h"
 
-#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/xxhash.h>
 
 #include "checks/refusals.h"
+#include "clang_versions.h"
 
 namespace graphlift {
 namespace {
@@ -29,7 +29,7 @@ Place place_of(SourceLocation at, const SourceManager& sources) {
 class Collector : public DiagnosticConsumer {
  public:
   Collector(std::vector<Finding>& findings, DiagnosticOptions& options)
-      : findings_(findings), stream_(printed_), printer_(stream_, &options) {
+      : findings_(findings), stream_(printed_), printer_(make_printer(stream_, options)) {
     stream_.enable_colors(options.ShowColors);
   }
 

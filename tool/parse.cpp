@@ -1,6 +1,5 @@
 #include "parse.h"
 
-#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
@@ -11,17 +10,15 @@
 #include <filesystem>
 
 #include "attributes.h"
+#include "clang_versions.h"
 #include "installation.h"
 #include "misuse.h"
 
 namespace graphlift {
 namespace {
 
-using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
-
 /// Returns null, and sets `errors`, when the flags are wrong.
-std::shared_ptr<clang::CompilerInvocation> make_invocation(const Words& flags, const std::string& file,
-                                                           const FileSystem& files, std::string& errors) {
+Invocation make_invocation(const Words& flags, const std::string& file, const FileSystem& files, std::string& errors) {
   static const std::string resources = clang_resource_directory();
   // Warnings are left to the user's compiler. A limit on errors would hide refusals.
   Words words = {"clang++", "-fsyntax-only", "-std=c++20", "-w", "-ferror-limit=0", "-resource-dir", resources};
@@ -30,22 +27,23 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Words& flags, c
   std::vector<const char*> pointers;
   for (const std::string& word : words) pointers.push_back(word.c_str());
 
-  clang::TextDiagnosticBuffer said;
+  auto buffer = std::make_unique<clang::TextDiagnosticBuffer>();
+  const clang::TextDiagnosticBuffer& said = *buffer;
+  const auto listener = make_compiler(std::make_shared<clang::CompilerInvocation>(), files, std::move(buffer));
   clang::CreateInvocationOptions options;
-  options.Diags = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, &said, false);
+  options.Diags = &listener->getDiagnostics();
   options.VFS = files;
-  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(pointers, options);
-  if (invocation) {
-    // Only this finds an unknown processor.
-    const llvm::IntrusiveRefCntPtr target = clang::TargetInfo::CreateTargetInfo(
-        *options.Diags, std::make_shared<clang::TargetOptions>(invocation->getTargetOpts()));
-  }
+  Invocation invocation = clang::createInvocation(pointers, options);
+  // Only this finds an unknown processor.
+  if (invocation) make_target(*options.Diags, *invocation);
   for (auto error = said.err_begin(); error != said.err_end(); ++error) {
     errors += (errors.empty() ? "" : "; ") + error->second;
   }
   if (!invocation && errors.empty()) errors = "they describe no compilation";
   if (!errors.empty()) return nullptr;
 
+  // Clang's own program reads this flag before its driver runs.
+  invocation->getDiagnosticOpts().ShowColors = clang::CreateAndPopulateDiagOpts(pointers)->ShowColors;
   invocation->getFrontendOpts().DisableFree = false;
   invocation->getDependencyOutputOpts() = {};
   return invocation;
@@ -68,13 +66,11 @@ bool run_action(const ParseJob& job, std::unique_ptr<clang::FrontendAction> acti
   if (!invocation) throw Misuse("wrong compiler flags for " + in_quotes(job.file) + ": " + errors);
 
   const auto files_read = std::make_shared<FilesRead>();
-  clang::CompilerInstance compiler;
-  compiler.setInvocation(invocation);
-  compiler.createDiagnostics(collect_findings(result.findings, compiler.getDiagnosticOpts()).release());
-  compiler.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
-  compiler.createFileManager(clang::createVFSFromCompilerInvocation(*invocation, compiler.getDiagnostics(), files));
-  compiler.addDependencyCollector(files_read);
-  const bool succeeded = compiler.ExecuteAction(*with_macro_view(std::move(action), job.macros));
+  const auto compiler =
+      make_compiler(invocation, files, collect_findings(result.findings, invocation->getDiagnosticOpts()));
+  compiler->setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
+  compiler->addDependencyCollector(files_read);
+  const bool succeeded = compiler->ExecuteAction(*with_macro_view(std::move(action), job.macros));
   for (const std::string& file : files_read->getDependencies()) result.files_read.push_back(directory / file);
   return succeeded;
 }

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "analysis/types.h"
+#include "clang_versions.h"
 
 namespace graphlift {
 namespace {
@@ -162,7 +163,7 @@ bool is_emptied(const Expr* argument, const Program& program) {
 
 std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const std::string& name,
                                            const Program& program) {
-  const bool is_variable = api_class(program.context().getRecordType(method->getParent()), program) == "Variable";
+  const bool is_variable = api_class(type_of(method->getParent()), program) == "Variable";
   if (is_variable && kVariableWriters.has(name)) return Part::state;
   if (method->isConst() || method->isStatic() || isa<CXXConversionDecl>(method) || kAccessors.has(name)) return {};
   const QualType type = method->getFunctionObjectParameterType();
@@ -204,7 +205,8 @@ Behaviour behaviour_of(const FunctionDecl* callee, const Program& program) {
   if (callee->isConstexpr() || callee->isDefaulted() || callee->isReplaceableGlobalAllocationFunction()) {
     return Behaviour::pure;
   }
-  const bool in_header = callee->hasBody() || callee->isTemplateInstantiation() || isa<CXXMethodDecl>(callee);
+  // The editor skips most bodies of the standard library.
+  const bool in_header = callee->isDefined() || callee->isTemplateInstantiation() || isa<CXXMethodDecl>(callee);
   return in_standard_library(callee) && (in_header || kPureCompiled.has(name)) ? Behaviour::pure : Behaviour::unknown;
 }
 
@@ -275,7 +277,7 @@ llvm::StringRef host_role(const FunctionDecl* callee, unsigned argument, const P
   if (argument >= callee->getNumParams() || !is_number(callee->getParamDecl(argument)->getType())) return "";
   const std::string name = library_name(callee);
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
-  const QualType owner = method != nullptr ? program.context().getRecordType(method->getParent()) : QualType();
+  const QualType owner = method != nullptr ? type_of(method->getParent()) : QualType();
   if (argument == 0 && method != nullptr && (name == "operator[]" || name == "at")) return "the index of a container";
   if (program.origin(callee) == Origin::graph_api) {
     const bool becomes_tensor = isa<CXXConstructorDecl>(callee) && program.is_tensor(owner);

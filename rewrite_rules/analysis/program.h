@@ -61,6 +61,7 @@ class Program {
   ~Program();
 
   clang::ASTContext& context() const { return context_; }
+  const clang::Preprocessor& preprocessor() const { return preprocessor_; }
   const clang::SourceManager& sources() const { return context_.getSourceManager(); }
 
   /// The annotated definitions: functions, methods, lambdas' call operators and instantiations of templates.

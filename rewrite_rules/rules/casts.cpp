@@ -62,7 +62,8 @@ Code decayed(Twin& twin, const Expr* array) {
 Code unchanged(Twin& twin, const CastExpr* e) {
   Code code = expression(twin, e->getSubExpr());
   if (isa<ImplicitCastExpr>(e)) return code;
-  if (isa<CXXConstCastExpr>(e) || (e->isGLValue() && e->getSubExpr()->getType().isMoreQualifiedThan(e->getType()))) {
+  if (isa<CXXConstCastExpr>(e) ||
+      (e->isGLValue() && (e->getSubExpr()->getType().getCVRQualifiers() & ~e->getType().getCVRQualifiers()) != 0)) {
     return twin.refuse(e, "casting away 'const' cannot be staged", "take the object by non-const reference");
   }
   return e->isGLValue() ? static_cast_to(twin, e, code.text) : Code{cat('(', code.text, ')'), code.staged};

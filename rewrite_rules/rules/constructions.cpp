@@ -92,7 +92,7 @@ class Aggregate {
 
   /// Without a list, each member gets what a default constructor gives it.
   void add_members(QualType type, const Expr* initial) {
-    const llvm::ArrayRef<const Expr*> given = initialisers(initial).value_or(std::nullopt);
+    const llvm::ArrayRef<const Expr*> given = initialisers(initial).value_or(llvm::ArrayRef<const Expr*>());
     if (const ConstantArrayType* array = twin_.context.getAsConstantArrayType(type)) {
       if (array->getZExtSize() > kMaxStagedElements) {
         twin_.refuse(twin_.place,

@@ -4,6 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/walk.h"
+#include "clang_versions.h"
 #include "rules/calls.h"
 #include "rules/constructions.h"
 #include "rules/functions.h"
@@ -139,7 +140,7 @@ const CXXConstructorDecl* called_constructor(const Twin& twin, const CallExpr* c
 }  // namespace
 
 Code constructor_call(Twin& twin, const CXXConstructorDecl* constructor, llvm::ArrayRef<const Expr*> arguments) {
-  const QualType type = twin.context.getTagDeclType(constructor->getParent());
+  const QualType type = type_of(constructor->getParent());
   if (!constructor->hasBody() || constructor->isVariadic() || constructor->isInheritingConstructor()) {
     return twin.refuse(twin.place, cat("this constructor, ", describe(constructor), ", cannot be staged"),
                        "make the object outside the graph function, or define its constructor in a header");
@@ -190,12 +191,12 @@ std::string dismantler(Twin& twin, const CXXRecordDecl* record) {
   for (const FieldDecl* field : record->fields()) {
     if (!field->getType()->isReferenceType()) text.insert(0, cat("gl_::destroy(gl_self.", field->getName(), "); "));
   }
-  return cat("[](", type_name(twin, twin.context.getTagDeclType(record)), "& gl_self) { ", text, '}');
+  return cat("[](", type_name(twin, type_of(record)), "& gl_self) { ", text, '}');
 }
 
 std::string constructor_twin(Twin& twin, const CXXConstructorDecl* constructor) {
   const CXXRecordDecl* record = constructor->getParent();
-  const QualType type = twin.context.getTagDeclType(record);
+  const QualType type = type_of(record);
   const std::string name = type_name(twin, type);
   const bool scoped = is_scoped(twin.program, type);
   const std::string result = cat(scoped ? "gl_::Scoped<" : "gl_::Held<", name, '>');

@@ -1,6 +1,7 @@
 #include "rules/declarations.h"
 
 #include "analysis/walk.h"
+#include "clang_versions.h"
 #include "rules/constructions.h"
 #include "rules/function_objects.h"
 #include "rules/host_calls.h"
@@ -108,7 +109,7 @@ std::string local_type(Twin& twin, const TagDecl* tag) {
                 "define it outside the function")
         .text;
   }
-  require_fields(twin, twin.context.getTagDeclType(record), tag->getLocation());
+  require_fields(twin, type_of(record), tag->getLocation());
   std::string fields;
   for (const FieldDecl* each : record->fields())
     fields += cat(type_name(twin, each->getType()), ' ', each->getName(), "; ");

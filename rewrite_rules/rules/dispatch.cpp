@@ -231,8 +231,7 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
             ", ", line.getLine(), "); if (gl_::as_graph()) return gl_::enter<gl_twins, ",
             instance_of(twin, each, place, false).in_original, ", ", result, ">(", arguments.value_or(""), ");",
             wraps_body ? cat(" return [&]() -> ", result, " {") : "");
-    if (!arguments || brace.isMacroID() ||
-        !unit.edits.insert(brace.getLocWithOffset(1), dispatch, Edits::Role::dispatch)) {
+    if (!arguments || !unit.edits.insert_after(brace, dispatch, Edits::Role::dispatch)) {
       twin.refuse(at, "a graph function that a macro defines cannot be rewritten",
                   "write its head and braces outside the macro");
       return;

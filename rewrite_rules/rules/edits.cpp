@@ -12,9 +12,13 @@ bool Edits::insert(SourceLocation at, const std::string& text, Role role) {
   return insertions_[file].try_emplace({offset, role}, text).first->second == text;
 }
 
+bool Edits::insert_after(SourceLocation token, const std::string& text, Role role) {
+  return token.isFileID() && insert(Lexer::getLocForEndOfToken(token, 0, sources_, language_), text, role);
+}
+
 bool Edits::wrap(SourceRange range, const std::string& before, const std::string& after) {
   return range.getEnd().isFileID() && insert(range.getBegin(), before, Role::opening) &&
-         insert(Lexer::getLocForEndOfToken(range.getEnd(), 0, sources_, language_), after, Role::closing);
+         insert_after(range.getEnd(), after, Role::closing);
 }
 
 }  // namespace graphlift::rules

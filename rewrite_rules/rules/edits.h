@@ -23,6 +23,8 @@ class Edits {
   /// Inserts text without line breaks, once however many instantiations ask for it. Returns false when the place is
   /// inside a macro, or when they ask for different texts.
   [[nodiscard]] bool insert(clang::SourceLocation at, const std::string& text, Role role);
+  /// The same after a token, whose text may be continued over lines.
+  [[nodiscard]] bool insert_after(clang::SourceLocation token, const std::string& text, Role role);
   /// The same around a range of tokens.
   [[nodiscard]] bool wrap(clang::SourceRange range, const std::string& before, const std::string& after);
 

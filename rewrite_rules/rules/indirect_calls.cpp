@@ -3,6 +3,7 @@
 #include <clang/AST/ASTLambda.h>
 
 #include "analysis/call_graph.h"
+#include "clang_versions.h"
 #include "rules/functions.h"
 #include "rules/instances.h"
 #include "rules/lines.h"
@@ -88,7 +89,7 @@ std::string virtual_dispatcher(Twin& twin, const CXXMethodDecl* method) {
     const std::string call = cat(twin.unit.twin_name(target), '(', commas(arguments), ')');
     const bool is_covariant = method->getReturnType()->isPointerType();
     cases += cat("if (auto* gl_object = gl_::dispatched_as<", self.isConstQualified() ? "const " : "",
-                 type_name(twin, twin.context.getTagDeclType(record)), ">(gl_self)) return ",
+                 type_name(twin, type_of(record)), ">(gl_self)) return ",
                  is_covariant ? cat(signature.result, "(gl_::host(", call, "))") : call, "; ");
   }
   return write_dispatcher(twin, signature, type_name(twin, self) + "& gl_self", cases);

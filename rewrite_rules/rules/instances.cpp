@@ -2,6 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "clang_versions.h"
 #include "rules/names.h"
 
 namespace graphlift::rules {
@@ -21,7 +22,7 @@ class Arguments {
     if (owner == nullptr) owner = dyn_cast<CXXRecordDecl>(function->getLexicalDeclContext());  // A friend's.
     if (owner != nullptr && owner->isLocalClass() == nullptr && !owner->isLambda()) {
       original.push_back(owner->getName().str());
-      add_type(twin_.context.getTagDeclType(owner));
+      add_type(type_of(owner));
     }
     const FunctionTemplateDecl* generic = pattern->getDescribedFunctionTemplate();
     if (generic == nullptr) return;

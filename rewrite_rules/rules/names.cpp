@@ -2,6 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "clang_versions.h"
 #include "rules/outside_closures.h"
 #include "rules/types.h"
 
@@ -18,7 +19,7 @@ std::optional<std::string> qualifier(Twin& twin, const DeclContext* context) {
     if (isa<EnumDecl>(tag) && tag->getIdentifier() == nullptr) return qualifier(twin, context->getParent());
     const auto* record = dyn_cast<CXXRecordDecl>(tag);
     if (record != nullptr && !twin.type_names.contains(tag) && !twin.unit.befriend(record)) return std::nullopt;
-    const std::optional<std::string> name = try_type_name(twin, twin.context.getTagDeclType(tag));
+    const std::optional<std::string> name = try_type_name(twin, type_of(tag));
     return name ? std::optional(*name + "::") : std::nullopt;
   }
   std::optional<std::string> outer = qualifier(twin, context->getParent());
@@ -33,7 +34,7 @@ std::optional<std::string> qualifier(Twin& twin, const DeclContext* context) {
 
 std::optional<std::string> tag_name(Twin& twin, const TagDecl* tag) {
   if (const auto local = twin.type_names.find(tag); local != twin.type_names.end()) return local->second;
-  if (is_outside_closure(twin.program, twin.context.getTagDeclType(tag))) {
+  if (is_outside_closure(twin.program, type_of(tag))) {
     return outside_closure_name(twin, cast<CXXRecordDecl>(tag));
   }
   if (const TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl()) return try_qualified_name(twin, alias);
@@ -43,7 +44,7 @@ std::optional<std::string> tag_name(Twin& twin, const TagDecl* tag) {
   if (!name || instance == nullptr) return name;
 
   llvm::ArrayRef<TemplateArgument> arguments = instance->getTemplateArgs().asArray();
-  const StringRef standard = std_name(twin.context.getTagDeclType(tag));
+  const StringRef standard = std_name(type_of(tag));
   const auto is_default = [](const TemplateArgument& argument) {
     return llvm::is_contained({"allocator", "char_traits"}, std_name(argument.getAsType()));
   };

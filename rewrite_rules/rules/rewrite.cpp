@@ -32,7 +32,7 @@ std::optional<Rewritten> rewrite(const Program& program, const Includes& include
   apply_rules(unit);
   if (unit.edits.empty() || !refusals.empty()) return std::nullopt;
 
-  Rewritten result = splice(unit.edits, includes, program.sources());
+  Rewritten result = splice(unit.edits, includes, program.preprocessor());
   result.text = cat(result.holds_forced_includes ? kForcedIncludeTrap : "", includes.library_settings(),
                     "#include <graph/staging.hpp>\nnamespace { struct gl_twins; }\n", result.text,
                     "\n\nGRAPH_BEGIN_TWINS\n", unit.imports, "namespace {\nstruct gl_twins {", tidy_lines(unit.members),

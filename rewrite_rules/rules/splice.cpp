@@ -1,6 +1,6 @@
 #include "rules/splice.h"
 
-#include <llvm/Support/Regex.h>
+#include <clang/Lex/Preprocessor.h>
 
 #include <filesystem>
 #include <set>
@@ -21,22 +21,32 @@ struct Replacement {
   std::string text{};
 };
 
-/// In the main file, these are warnings.
-void drop_header_pragmas(StringRef source, std::map<unsigned, Replacement>& replacements) {
-  static const llvm::Regex kPragma(
-      "(^|^\xEF\xBB\xBF|\r)[ \t]*(#[ \t]*pragma[ \t]+(once|(GCC|clang)[ \t]+system_header))", llvm::Regex::Newline);
-  llvm::SmallVector<StringRef> groups;
-  for (unsigned end = 0; kPragma.match(source.substr(end), &groups);) {
-    const auto begin = static_cast<unsigned>(groups[2].data() - source.data());
-    end = begin + static_cast<unsigned>(groups[2].size());
-    replacements[begin] = {end, ""};
+/// In the main file, these are warnings. Each leaves its line breaks behind.
+void drop_header_pragmas(FileID file, const Preprocessor& preprocessor, std::map<unsigned, Replacement>& replacements) {
+  const SourceManager& sources = preprocessor.getSourceManager();
+  Lexer lexer(file, sources.getBufferOrFake(file), sources, preprocessor.getLangOpts());
+  Token token;
+  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof);) {
+    const bool is_directive = token.is(tok::hash);
+    const unsigned begin = sources.getFileOffset(token.getLocation());
+    unsigned end = begin;
+    std::string words;
+    do {
+      if (is_directive) words += preprocessor.getSpelling(token) + ' ';
+      end = sources.getFileOffset(token.getEndLoc());
+      lexer.LexFromRawLexer(token);
+    } while (token.isNot(tok::eof) && !token.isAtStartOfLine());
+    if (words == "# pragma once " || words == "# pragma GCC system_header " ||
+        words == "# pragma clang system_header ") {
+      replacements[begin] = {end, std::string(sources.getBufferData(file).slice(begin, end).count('\n'), '\n')};
+    }
   }
 }
 
 class Splicer {
  public:
-  Splicer(const Edits& edits, const Includes& includes, const SourceManager& sources)
-      : edits_(edits), includes_(includes), sources_(sources) {
+  Splicer(const Edits& edits, const Includes& includes, const Preprocessor& preprocessor)
+      : edits_(edits), includes_(includes), preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {
     for (const auto& [file, texts] : edits.by_file()) take_in(file);
     for (bool grew = true; grew;) {
       grew = false;
@@ -107,7 +117,7 @@ class Splicer {
         replacements[include.begin] = {include.end, std::move(text)};
       }
     }
-    if (file != sources_.getMainFileID()) drop_header_pragmas(source, replacements);
+    if (file != sources_.getMainFileID()) drop_header_pragmas(file, preprocessor_, replacements);
 
     std::string text = line_directive(sources_, sources_.getLocForStartOfFile(file), true).substr(1);
     std::size_t copied = source.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
@@ -120,6 +130,7 @@ class Splicer {
 
   const Edits& edits_;
   const Includes& includes_;
+  const Preprocessor& preprocessor_;
   const SourceManager& sources_;
   /// What is written into the main file: these readings of these files.
   std::set<FileID> copies_;
@@ -128,8 +139,8 @@ class Splicer {
 
 }  // namespace
 
-Rewritten splice(const Edits& edits, const Includes& includes, const SourceManager& sources) {
-  return Splicer(edits, includes, sources).result();
+Rewritten splice(const Edits& edits, const Includes& includes, const Preprocessor& preprocessor) {
+  return Splicer(edits, includes, preprocessor).result();
 }
 
 }  // namespace graphlift::rules

@@ -2,6 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "clang_versions.h"
 #include "rules/conditionals.h"
 #include "rules/function_objects.h"
 #include "rules/indirect_calls.h"
@@ -135,7 +136,7 @@ Code field(Twin& twin, const MemberExpr* e) {
   if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.member_parts.contains(member)) {
     return {twin.member_parts.lookup(member)};
   }
-  const QualType owner = twin.context.getTagDeclType(cast<FieldDecl>(member)->getParent());
+  const QualType owner = type_of(cast<FieldDecl>(member)->getParent());
   if (twin.program.in_user_code(member) && !is_lambda_owner(twin.program, owner)) {
     require_field(twin, cast<FieldDecl>(member), e->getExprLoc());
   }

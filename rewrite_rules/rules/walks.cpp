@@ -1,5 +1,6 @@
 #include "rules/walks.h"
 
+#include "clang_versions.h"
 #include "rules/lines.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
@@ -24,7 +25,7 @@ void use_all_walkable_fields(Twin& twin, const CXXRecordDecl* record) {
 std::string dynamic_walk(Twin& twin, const CXXRecordDecl* record, const std::string& name) {
   std::vector<std::string> arguments{"gl_twins"};
   for (const CXXRecordDecl* each : dynamic_types(twin, record)) {
-    arguments.push_back(type_name(twin, twin.context.getTagDeclType(each)));
+    arguments.push_back(type_name(twin, type_of(each)));
   }
   return cat(" static void walk_dynamic(const ", name, "* gl_object, gl_::Walker& gl_walker) { gl_::walk_as_one_of<",
              commas(arguments), ">(*gl_object, gl_walker); }");
@@ -44,7 +45,7 @@ std::vector<const CXXRecordDecl*> dynamic_types(Twin& twin, const CXXRecordDecl*
     }
   }
   derived.remove_if([&](const CXXRecordDecl* each) {
-    const QualType type = twin.context.getTagDeclType(each);
+    const QualType type = type_of(each);
     return each->isLocalClass() != nullptr || !is_walkable(twin.program, type) || !try_type_name(twin, type) ||
            !require_walkable(twin, type, twin.place);
   });
@@ -73,7 +74,7 @@ void write_walk(Unit& unit, const CXXRecordDecl* record) {
   twin.place = record->getLocation();
   if (!unit.imports.empty()) use_all_walkable_fields(twin, record);
   const SourceManager& sources = unit.program.sources();
-  const std::string name = type_name(twin, twin.context.getTagDeclType(record));
+  const std::string name = type_name(twin, type_of(record));
   unit.members += cat(line_directive(sources, sources.getExpansionLoc(twin.place), true),
                       "template <class gl_Twins> static void walk(gl_::Reach<gl_Twins> gl_reach, const ", name,
                       "* gl_object, gl_::Walker& gl_walker) { const auto& gl_self = *gl_object; ",

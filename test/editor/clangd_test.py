@@ -69,7 +69,7 @@ class Clangd(ScratchTest):
     def test_helpers_in_headers(self):
         helper = self.write("lib/tally.h", "#pragma once\ninline int calls = 0;\ninline void tally() { ++calls; }\n")
         self.write("lib/all.h", f'#include "tally.h"\n{CLEAN.split("int main")[0]}')
-        self.write("pch.h", '#pragma clang system_header\n#include "lib/tally.h"\n')
+        self.write("pch.h", f'#pragma clang system_header\n#include "{helper}"\n')  # As CMake writes it.
         editor, file = open_editor(self, "-include", "pch.h"), self.folder / "a.cpp"
         text = '#include "lib/all.h"\n[[graph::function]] Tensor f(Tensor x) {\n  tally();\n  return halve(x);\n}\n'
         errors = [each for each in editor.show(file, text) if each["severity"] == 1]

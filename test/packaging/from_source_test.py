@@ -1,9 +1,9 @@
-"""Projects that build GraphLift along with themselves, here with GCC."""
+"""Projects that build GraphLift along with themselves."""
 
 import os
 import shutil
 
-from harness import CLEAN, LLVM, ROOT, ScratchTest
+from harness import CLANG, CLEAN, LLVM, ROOT, ScratchTest
 from project import HEAD
 
 FETCH = """include(FetchContent)
@@ -23,7 +23,8 @@ class FromSource(ScratchTest):
         return repository.as_uri()
 
     def build(self, *options):
-        settings = [f"-DGRAPHLIFT_LLVM_MAJOR={LLVM}", "-DCMAKE_CXX_COMPILER=g++", *options]
+        # GCC takes several times as long over Clang's headers.
+        settings = [f"-DGRAPHLIFT_LLVM_MAJOR={LLVM}", f"-DCMAKE_CXX_COMPILER={CLANG}", *options]
         self.execute("cmake", "-S", "src", "-B", "build", "-GNinja", *settings)
         return self.execute("cmake", "--build", "build", "--parallel", str(len(os.sched_getaffinity(0))))
 

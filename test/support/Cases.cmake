@@ -62,7 +62,7 @@ function(graphlift_python_tests)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM module)
-    file(STRINGS ${script} classes REGEX "^class ")
+    file(STRINGS ${script} classes REGEX "^class [A-Za-z0-9]+\\(")
     list(TRANSFORM classes REPLACE "^class ([A-Za-z0-9]+).*" "\\1")
     foreach(class IN LISTS classes)
       add_test(NAME ${group}/${class} COMMAND Python3::Interpreter -B -m unittest ${module}.${class}

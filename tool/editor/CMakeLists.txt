@@ -16,9 +16,10 @@ endif()
 
 graphlift_plugin(graphlift-tidy tidy_plugin.cpp)
 
-add_executable(graphlift-clangd clangd_main.cpp half_typed.cpp live_checks.cpp preamble.cpp)
+add_executable(graphlift-clangd clangd_main.cpp half_typed.cpp live_checks.cpp preamble.cpp presentation.cpp)
 graphlift_use_rewriter(graphlift-clangd)
-file(GLOB parts ${LLVM_LIBRARY_DIR}/libclangTidy*Module.a ${LLVM_LIBRARY_DIR}/libclangPseudo*.a)
+file(GLOB parts ${LLVM_LIBRARY_DIR}/libclangTidy*Module.a ${LLVM_LIBRARY_DIR}/libclangPseudo*.a
+                ${LLVM_LIBRARY_DIR}/libclangQuery.a)
 foreach(name IN ITEMS clangdMain clangDaemon clangdSupport clangIncludeCleaner clangTidy clangTidyUtils)
   list(APPEND parts ${LLVM_LIBRARY_DIR}/lib${name}.a)
 endforeach()

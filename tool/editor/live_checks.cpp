@@ -9,6 +9,7 @@
 #include "attributes.h"
 #include "editor/half_typed.h"
 #include "editor/preamble.h"
+#include "editor/presentation.h"
 
 namespace graphlift {
 namespace {
@@ -98,6 +99,7 @@ class LiveInspector : public ASTConsumer {
                          diagnostics.getCustomDiagID(DiagnosticsEngine::Warning,
                                                      "internal error: GraphLift could not check this text"));
     }
+    for (Refused& error : errors) error = as_clangd_shows(std::move(error), context.getSourceManager());
     emit(errors, diagnostics);
   }
 

@@ -1,10 +1,10 @@
 // The refusals as checks of `clang-tidy --load=graphlift-tidy.so`. Each id is a check of that name.
 #include <clang-tidy/ClangTidyCheck.h>
 #include <clang-tidy/ClangTidyModule.h>
-#include <clang-tidy/ClangTidyModuleRegistry.h>
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 
 #include "attributes.h"
+#include "clang_versions.h"
 #include "editor/host_version.h"
 #include "inspection.h"
 

@@ -54,7 +54,6 @@ llvm::Function& declare(llvm::Module& module, const std::vector<llvm::Value*>& a
     if (!parameter.getType()->isPointerTy()) continue;
     // Inputs may overlap one another, but nothing writes them.
     parameter.addAttr(llvm::Attribute::NoAlias);
-    parameter.addAttr(llvm::Attribute::NoCapture);
   }
   return function;
 }

@@ -1,5 +1,6 @@
 #include "backends/jit/engine.h"
 
+#include <llvm-c/Core.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
@@ -116,7 +117,8 @@ NativeCode compile_plan(const plan::Plan& plan) {
   llvm::LLVMContext context;
   llvm::Module module(plan.graph->name, context);
   module.setDataLayout(machine->createDataLayout());
-  module.setTargetTriple(machine->getTargetTriple().str());
+  // Unlike the method, this is the same in every version of LLVM.
+  LLVMSetTarget(llvm::wrap(&module), machine->getTargetTriple().str().c_str());
 
   NativeCode code;
   code.callbacks = emit_function(module, describe(*machine, module), plan);

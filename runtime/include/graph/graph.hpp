@@ -1,5 +1,5 @@
 // Everything that a GraphLift program uses.
-#pragma once
+// It has no guard, since GCC forgets the pragma below when it loads a precompiled header.
 
 #define GRAPH_HEADERS 1
 
