@@ -43,6 +43,32 @@ class FunctionAttribute : public ParsedAttrInfo {
   static constexpr std::array<Spelling, 1> kSpellings{{{ParsedAttr::AS_CXX11, Name}}};
 };
 
+class FeatureTests : public PPCallbacks {
+ public:
+  explicit FeatureTests(Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+
+  void MacroExpands(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
+                    const MacroArgs* /*arguments*/) override {
+    if (name.getIdentifierInfo() != test_) return;
+    const SourceManager& sources = preprocessor_.getSourceManager();
+    // The test may be wrapped in a macro.
+    const auto [file, offset] = sources.getDecomposedExpansionLoc(name.getLocation());
+    const llvm::StringRef written =
+        sources.getBufferData(file).substr(offset).take_until([](char c) { return c == ')' || c == '\n'; });
+    if (written.split('(').second.trim() != kFunctionAttribute) return;
+    DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
+    diagnostics.Report(
+        name.getLocation(),
+        diagnostics.getCustomDiagID(DiagnosticsEngine::Error,
+                                    "no compiler knows [[graph::function]], so this test would leave functions eager; "
+                                    "write the attribute in any case, or test __has_include(<graph/graph.hpp>)"));
+  }
+
+ private:
+  Preprocessor& preprocessor_;
+  const IdentifierInfo* test_ = preprocessor_.getIdentifierInfo("__has_cpp_attribute");
+};
+
 }  // namespace
 
 void register_attributes() {
@@ -50,7 +76,12 @@ void register_attributes() {
   static const ParsedAttrInfoRegistry::Add<FunctionAttribute<kPureAttribute>> kPure("graph-pure", "");
 }
 
+void refuse_feature_tests(Preprocessor& preprocessor) {
+  preprocessor.addPPCallbacks(std::make_unique<FeatureTests>(preprocessor));
+}
+
 void AttributeSpelling::watch(Preprocessor& preprocessor) {
+  refuse_feature_tests(preprocessor);
   preprocessor.setTokenWatcher([this](const Token& token) { see(token); });
 }
 

@@ -10,6 +10,9 @@ namespace graphlift {
 /// Teaches Clang `[[graph::function]]` and `[[graph::pure]]`. Call it before anything is parsed.
 void register_attributes();
 
+/// Makes `__has_cpp_attribute(graph::function)` an error, since it is false even where the function would be staged.
+void refuse_feature_tests(clang::Preprocessor& preprocessor);
+
 /// Reports the attributes that Clang would drop without a word, leaving a function eager: a misspelt one, and one
 /// with arguments.
 class AttributeSpelling {

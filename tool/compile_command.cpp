@@ -118,6 +118,11 @@ CompileCommand::CompileCommand(const Words& words, const std::string& directory)
     if (is_any_of(option, {OPT_MF})) depfile = option.getValue();
     if (is_any_of(option, {OPT_MP})) phony_targets = true;
     if (is_any_of(option, {OPT_MD, OPT_MMD})) writes_depfile = true;
+    if (is_any_of(option, {OPT_M, OPT_MM})) only_lists_dependencies = true;
+    if (is_any_of(option, {OPT_Wp_COMMA}) && option.getNumValues() > 1 &&
+        llvm::is_contained(Words{"-MD", "-MMD"}, option.getValue())) {
+      depfile = option.getValue(1);
+    }
     if (is_any_of(option, {OPT_INPUT}) && is_cxx_source(spelling[0], language)) sources.push_back(option.getIndex());
 
     if (is_any_of(option, {OPT_include, OPT_include_pch})) {

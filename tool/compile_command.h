@@ -26,6 +26,7 @@ struct CompileCommand {
   std::string output;
   std::string depfile;
   bool phony_targets = false;
+  bool only_lists_dependencies = false;
   /// Macros, include paths and forced includes.
   Words preprocessor_flags;
   /// The dialect, the target and code generation: one entry for each flag, with its value.

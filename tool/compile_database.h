@@ -24,6 +24,7 @@ class CompileDatabase {
   /// The C++ sources that it lists and that exist, but for those that the build makes for precompiled headers.
   std::vector<std::filesystem::path> sources() const;
   bool lists(const std::filesystem::path& file) const { return listed_.find(file) != nullptr; }
+  bool compiles_as_c(const std::filesystem::path& file) const;
   /// Each different way in which the build compiles the file. For one that it does not list, that of a similar file.
   std::vector<ParseJob> jobs_for(const std::filesystem::path& file) const;
 

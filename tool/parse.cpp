@@ -84,6 +84,7 @@ class AttributeSearch : public clang::PreprocessorFrontendAction {
   void ExecuteAction() override {
     clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     preprocessor.IgnorePragmas();
+    refuse_feature_tests(preprocessor);
     preprocessor.EnterMainSourceFile();
     AttributeSpelling spelling(preprocessor.getDiagnostics());
     clang::Token token{};

@@ -47,27 +47,62 @@ void walk(const fs::path& folder, const fs::path& relative, std::vector<fs::path
   }
 }
 
+Exclusions given_patterns(const std::vector<std::string>& excluded) {
+  Exclusions given;
+  for (const std::string& pattern : excluded) given.add(pattern, pattern.starts_with('/') ? "/" : ".");
+  return given;
+}
+
+/// With its links, so that a linked folder keeps its name.
+fs::path spelt_in_full(const fs::path& path) { return (fs::absolute(path) / "").lexically_normal().parent_path(); }
+
+/// The folder that a mirrored tree stands for.
+fs::path common_folder(const std::vector<fs::path>& paths) {
+  const auto folder_of = [](const fs::path& path) {
+    return fs::is_directory(path) ? spelt_in_full(path) : spelt_in_full(path).parent_path();
+  };
+  fs::path common = folder_of(paths.front());
+  for (const fs::path& path : paths) {
+    const fs::path folder = folder_of(path);
+    while (std::ranges::mismatch(common, folder).in1 != common.end()) common = common.parent_path();
+  }
+  return common;
+}
+
 }  // namespace
+
+bool is_excluded(const fs::path& file, const std::vector<fs::path>& paths, const std::vector<std::string>& excluded) {
+  Exclusions exclusions = given_patterns(excluded);
+  for (const fs::path& path : paths) {
+    for (const std::string& pattern : excluded) exclusions.add(pattern, path);
+  }
+  for (fs::path folder = spelt_in_full(file); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    exclusions.add_ignore_file(folder);
+  }
+  return exclusions.covers(file);
+}
 
 bool is_source(const fs::path& file) {
   return llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"}, file.extension().native());
 }
 
 std::vector<InputFile> find_inputs(const std::vector<fs::path>& paths, const std::vector<std::string>& excluded) {
-  Exclusions given;
-  for (const std::string& pattern : excluded) given.add(pattern, pattern.starts_with('/') ? "/" : ".");
+  const Exclusions given = given_patterns(excluded);
+  const fs::path top = common_folder(paths);
   std::vector<InputFile> found;
   for (const fs::path& path : paths) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error) throw Misuse("cannot read " + in_quotes(path) + ": " + error.message());
     if (given.covers(path)) continue;
+    const fs::path relative = spelt_in_full(path).lexically_relative(top);
     if (fs::is_directory(status)) {
       Exclusions exclusions = given;
       for (const std::string& pattern : excluded) exclusions.add(pattern, path);
-      walk(path, paths.size() == 1 ? fs::path() : fs::canonical(path).filename(), {}, exclusions, found);
+      walk(path, relative == "." ? fs::path() : relative, {}, exclusions, found);
     } else if (fs::is_regular_file(status)) {
-      found.push_back({path, path.filename(), Kind::source, true});
+      found.push_back({path, relative, Kind::source, true});
     } else {
       throw Misuse(in_quotes(path) + " is neither a file nor a folder");
     }

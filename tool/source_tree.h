@@ -18,12 +18,16 @@ struct InputFile {
   bool is_named = false;
 };
 
+/// Whether the patterns, or an ignore file in any folder above it, cover a file that an input includes.
+bool is_excluded(const std::filesystem::path& file, const std::vector<std::filesystem::path>& paths,
+                 const std::vector<std::string>& excluded);
+
 /// By its extension.
 bool is_source(const std::filesystem::path& file);
 
 /// The named files and those under the named folders, in a fixed order. Hidden folders, build folders and what the
-/// `excluded` patterns or an ignore file cover are left out. A single folder's contents are mirrored; with more paths
-/// each keeps its last name.
+/// `excluded` patterns or an ignore file cover are left out. Each keeps its place under the nearest folder that holds
+/// all the paths.
 std::vector<InputFile> find_inputs(const std::vector<std::filesystem::path>& paths,
                                    const std::vector<std::string>& excluded);
 

@@ -78,6 +78,7 @@ Survey::Survey(const Request& request) : request_(request), flags_(checked_flags
 }
 
 ParseResult Survey::parse(const InputFile& input) const {
+  if (database_ && database_->compiles_as_c(input.path)) return {{Status::clean}, {}, {}};
   std::vector<ParseJob> jobs = database_ ? database_->jobs_for(input.path) : std::vector<ParseJob>();
   if (jobs.empty()) jobs.push_back({input.path, {}});
   // The build itself finds the errors in what has no graph function, and may have a compiler that Clang cannot follow.
@@ -97,6 +98,13 @@ ParseResult Survey::parse(const InputFile& input) const {
     if (all.outcome.status == Status::clean && is_news) all.outcome = std::move(result.outcome);
   }
   return all;
+}
+
+void Survey::drop_fix_if_excluded(Remark& remark) const {
+  if (remark.fix.empty()) return;
+  const fs::path& file = remark.fix.front().begin.file;
+  const auto is_it = [&](const InputFile& input) { return input.is_named && fs::equivalent(input.path, file); };
+  if (llvm::none_of(inputs_, is_it) && is_excluded(file, request_.paths, request_.excluded)) remark.fix.clear();
 }
 
 Results Survey::run(bool prints) const {
@@ -122,6 +130,8 @@ Results Survey::run(bool prints) const {
           progress.clear();
           llvm::errs() << finding.text;
         }
+        drop_fix_if_excluded(finding);
+        for (Remark& note : finding.notes) drop_fix_if_excluded(note);
         results.findings.push_back(std::move(finding));
       }
       for (const std::string& file : result.files_read) results.files_read.insert(file);

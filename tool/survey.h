@@ -37,6 +37,7 @@ class Survey {
 
  private:
   ParseResult parse(const InputFile& input) const;
+  void drop_fix_if_excluded(Remark& remark) const;
 
   const Request& request_;
   Words flags_;

@@ -1,3 +1,5 @@
+#include <llvm/Support/raw_ostream.h>
+
 #include <map>
 
 #include "commands.h"
@@ -41,13 +43,28 @@ void refuse_to_overwrite(const FileSet& inputs, const Outputs& outputs) {
   }
 }
 
+bool lies_in(const fs::path& path, const fs::path& folder) {
+  const fs::path inner = resolve(path), outer = (resolve(folder) / "").parent_path();
+  return fs::is_directory(outer) && std::ranges::mismatch(outer, inner).in1 == outer.end();
+}
+
+/// A folder that holds an input tree, or lies in one without our mark, has the user's own files.
+void refuse_to_replace_own_files(const fs::path& folder, const std::vector<fs::path>& paths, const Outputs& outputs) {
+  const auto overlaps = [&](const fs::path& path) {
+    return fs::is_directory(path) && (lies_in(folder, path) || lies_in(path, folder));
+  };
+  if (fs::exists(folder / kOutputMarker) || std::ranges::none_of(paths, overlaps)) return;
+  for (const auto& [path, input] : outputs) {
+    if (fs::exists(path)) {
+      throw Misuse("the output would replace " + in_quotes(path) +
+                   ", which lies among the sources; choose a new folder");
+    }
+  }
+}
+
 /// A new output folder inside an input tree is marked, or the next run would take it for input.
 void mark_if_inside(const fs::path& folder, const std::vector<fs::path>& paths) {
-  const fs::path real = resolve(folder);
-  const bool is_inside = std::ranges::any_of(paths, [&](const fs::path& path) {
-    const fs::path tree = fs::canonical(path);
-    return fs::is_directory(tree) && std::ranges::mismatch(tree, real).in1 == tree.end();
-  });
+  const bool is_inside = std::ranges::any_of(paths, [&](const fs::path& path) { return lies_in(folder, path); });
   if (!is_inside || (fs::exists(folder) && !fs::is_empty(folder))) return;
   make_directories(folder);
   write_file(folder / kOutputMarker, "");
@@ -63,9 +80,13 @@ int transpile(const Request& request, const fs::path& output) {
                          !output.has_filename();
   const Outputs outputs = to_folder ? mirror(inputs, output) : Outputs{{output, inputs[0].path}};
 
-  FileSet named, refused;
-  for (const InputFile& input : inputs) named.insert(input.path);
+  FileSet named, headers, refused;
+  for (const InputFile& input : inputs) {
+    named.insert(input.path);
+    if (input.kind == InputFile::Kind::header) headers.insert(input.path);
+  }
   refuse_to_overwrite(named, outputs);
+  if (to_folder) refuse_to_replace_own_files(output, request.paths, outputs);
   const Results results = survey.run(true);
   refuse_to_overwrite(results.files_read, outputs);
   for (const Finding& finding : results.findings) {
@@ -76,8 +97,14 @@ int transpile(const Request& request, const fs::path& output) {
   std::size_t written = 0, unchanged = 0;
   for (const auto& [path, input] : outputs) {
     const auto parsed = results.outcomes.find(input);
-    const Outcome outcome = parsed == results.outcomes.end() ? Outcome{Outcome::Status::clean} : parsed->second;
+    Outcome outcome = parsed == results.outcomes.end() ? Outcome{Outcome::Status::clean} : parsed->second;
     if (outcome.status != Outcome::Status::clean || refused.find(input) != nullptr) continue;
+    if (parsed != results.outcomes.end() && headers.find(input) != nullptr) {
+      // Twins go at the end of a source, so a rewritten header could not be included beside another.
+      outcome.rewritten.reset();
+      llvm::errs() << input.native() << ": warning: no source here includes this header, so it is copied as it is; "
+                   << "its graph functions run eagerly in a source that is not transpiled\n";
+    }
     if (to_folder) make_directories(path.parent_path());
     // A copy of a read-only input must stay writable for the next run.
     const bool is_new = write_file(path, outcome.rewritten ? outcome.rewritten->text : read_file(input),

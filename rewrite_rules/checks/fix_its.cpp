@@ -21,6 +21,8 @@ bool names_standard(const Expr* expression, llvm::StringRef name) {
 }
 
 std::optional<std::string> literal_text(const Expr* expression) {
+  // A macro's text may differ in another build.
+  if (expression->getBeginLoc().isMacroID() || expression->getEndLoc().isMacroID()) return std::nullopt;
   expression = expression->IgnoreParenImpCasts();
   if (names_standard(expression, "endl")) return "\n";
   if (const auto* text = dyn_cast<StringLiteral>(expression); text && text->isOrdinary())
@@ -60,6 +62,24 @@ std::optional<Line> line_of_c_call(const CallExpr* call) {
   if (text && library_name(callee) == "puts") return Line{{*text + '\n'}, {}};
   if (text && library_name(callee) == "printf" && !llvm::is_contained(*text, '%')) return Line{{*text}, {}};
   return std::nullopt;
+}
+
+bool has_comment_or_directive(llvm::StringRef text) {
+  const auto is_directive = [](llvm::StringRef line) { return line.ltrim().starts_with('#'); };
+  return text.contains("//") || text.contains("/*") || llvm::any_of(llvm::split(text, '\n'), is_directive);
+}
+
+/// A header that does not use GraphLift itself may have includers that lack it.
+bool can_call_print(SourceLocation at, const Program& program) {
+  const SourceManager& sources = program.sources();
+  const FileID file = sources.getFileID(at);
+  const llvm::StringRef text = sources.getBufferData(file);
+  if (file != sources.getMainFileID() && !text.contains("graph/graph.hpp") && !text.contains("graph::")) return false;
+  ASTContext& context = program.context();
+  const auto* api = context.getTranslationUnitDecl()->lookup(&context.Idents.get("graph")).find_first<NamespaceDecl>();
+  return api != nullptr && llvm::any_of(api->lookup(&context.Idents.get("print")), [&](const NamedDecl* print) {
+           return sources.isBeforeInTranslationUnit(print->getLocation(), at);
+         });
 }
 
 bool is_in_method(const FunctionDecl* function) {
@@ -129,6 +149,7 @@ Fixes FixIts::print_instead(const FunctionDecl* function, const Stmt* site) {
   }
   const std::optional<std::string> replacement = line ? as_print(*line) : std::nullopt;
   if (!replacement || site->getBeginLoc().isMacroID() || site->getEndLoc().isMacroID()) return {};
+  if (has_comment_or_directive(text_of(site)) || !can_call_print(site->getBeginLoc(), program_)) return {};
   const Stmt* above = parent(function, site);
   const auto* branch = dyn_cast_or_null<IfStmt>(above);
   const bool is_statement =

@@ -26,8 +26,8 @@ class Includes::Recorder : public PPCallbacks {
   explicit Recorder(Includes& record)
       : record_(record), preprocessor_(record.preprocessor_), sources_(preprocessor_.getSourceManager()) {}
 
-  void InclusionDirective(SourceLocation hash, const Token& keyword, StringRef /*name*/, bool is_angled,
-                          CharSourceRange name_range, OptionalFileEntryRef file, StringRef search_path,
+  void InclusionDirective(SourceLocation hash, const Token& keyword, StringRef name, bool is_angled,
+                          CharSourceRange name_range, OptionalFileEntryRef file, StringRef /*search_path*/,
                           StringRef /*relative_path*/, const Module* /*module*/, bool /*imported*/,
                           SrcMgr::CharacteristicKind /*kind*/) override {
     awaits_entry_ = file && keyword.getIdentifierInfo()->getPPKeywordID() != tok::pp___include_macros;
@@ -38,9 +38,19 @@ class Includes::Recorder : public PPCallbacks {
                                        preprocessor_.getLangOpts());
     }
     const auto [includer, begin] = sources_.getDecomposedLoc(hash);
-    const OptionalFileEntryRef from = sources_.getFileEntryRefForID(includer);
-    const bool is_beside = !is_angled && from && from->getDir().getName() == search_path;
-    record_.includes_.push_back({includer, begin, sources_.getFileOffset(end), *file, is_beside, std::nullopt});
+    record_.includes_.push_back(
+        {includer, begin, sources_.getFileOffset(end), *file, is_angled ? "" : name.str(), std::nullopt});
+  }
+
+  void HasInclude(SourceLocation at, StringRef name, bool is_angled, OptionalFileEntryRef file,
+                  SrcMgr::CharacteristicKind /*kind*/) override {
+    if (is_angled) return;
+    // Where a macro holds the whole test, as one for portability does, the name is its argument.
+    const SourceLocation written = sources_.getFileLoc(at);
+    const auto [includer, begin] = sources_.getDecomposedLoc(written);
+    const unsigned length = Lexer::MeasureTokenLength(written, sources_, preprocessor_.getLangOpts());
+    if (*sources_.getCharacterData(written) == '"')
+      record_.probes_.push_back({includer, begin, begin + length, name.str(), file});
   }
 
   void FileChanged(SourceLocation at, FileChangeReason reason, SrcMgr::CharacteristicKind /*kind*/,

@@ -83,10 +83,27 @@ class Splicer {
     return std::filesystem::weakly_canonical(path.str().str(), ignored);
   }
 
-  /// By its path from the main file, which holds in a mirrored tree too.
+  std::filesystem::path folder_of(FileID file) const {
+    return real_path(sources_.getFileEntryRefForID(file)->getDir().getName());
+  }
+
+  /// From the main file, which holds in a mirrored tree too.
+  std::string quoted_path(const std::filesystem::path& file) const {
+    return cat('"', file.lexically_relative(folder_of(sources_.getMainFileID())).string(), '"');
+  }
+
   std::string include_by_path(const Include& include) const {
-    const StringRef main = sources_.getFileEntryRefForID(sources_.getMainFileID())->getDir().getName();
-    return cat("#include \"", real_path(include.file.getName()).lexically_relative(real_path(main)).string(), '"');
+    return "#include " + quoted_path(real_path(include.file.getName()));
+  }
+
+  /// A quoted name is first looked for beside its file, which for a header's text is now the main one.
+  bool changes_meaning(const std::string& quoted_name, FileID includer) const {
+    const auto is_beside = [&](FileID file) {
+      std::error_code ignored;
+      return std::filesystem::is_regular_file(folder_of(file) / quoted_name, ignored);
+    };
+    const FileID main = sources_.getMainFileID();
+    return !quoted_name.empty() && includer != main && (is_beside(includer) || is_beside(main));
   }
 
   /// Empty for a directive that stays as it is.
@@ -98,7 +115,7 @@ class Splicer {
     }
     if (!include.entered && headers_.contains(&include.file.getFileEntry()))
       return line_directive(sources_, end, false);
-    if (include.includer == sources_.getMainFileID() || !include.is_beside_includer) return "";
+    if (!changes_meaning(include.quoted_name, include.includer)) return "";
     // A directive may have been continued over several lines.
     return include_by_path(include) + line_directive(sources_, end, false);
   }
@@ -116,6 +133,11 @@ class Splicer {
       if (std::string text = replacement(include); !text.empty()) {
         replacements[include.begin] = {include.end, std::move(text)};
       }
+    }
+    for (const Probe& probe : includes_.probes()) {
+      if (probe.includer != file || !changes_meaning(probe.quoted_name, file)) continue;
+      replacements[probe.begin] = {
+          probe.end, quoted_path(probe.file ? real_path(probe.file->getName()) : folder_of(file) / probe.quoted_name)};
     }
     if (file != sources_.getMainFileID()) drop_header_pragmas(file, preprocessor_, replacements);
 

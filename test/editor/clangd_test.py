@@ -19,7 +19,9 @@ template <class F> Tensor apply(F f, const Tensor& x) { return f(x); }
 
 
 def refusals(diagnostics):
-    found = [(each["range"]["start"]["line"] + 1, re.search(r"\[(graph-[\w-]+)\]", each["message"])) for each in diagnostics]
+    found = [
+        (each["range"]["start"]["line"] + 1, re.search(r"\[(graph-[\w-]+)\]", each["message"])) for each in diagnostics
+    ]
     return sorted((line, match[1]) for line, match in found if match)
 
 
@@ -44,7 +46,7 @@ class Clangd(ScratchTest):
         [edits] = fix["edit"]["changes"].values()
         text = edited(FIXABLE, edits)
         self.assertEqual(text, FIXED)
-        self.assertEqual(editor.show(file, text), [])
+        self.assertEqual([each["code"] for each in editor.show(file, text)], ["unused-includes"])  # Of <iostream>.
 
         text = text.replace("return x * 2", "return x.sha")
         editor.show(file, text)
@@ -87,7 +89,8 @@ class Clangd(ScratchTest):
 
     def test_attributes_are_known_and_their_spelling_is_checked(self):
         editor, file = open_editor(self), self.folder / "a.cpp"
-        text = "#define KIND pure\n[[graph::KIND]] int one();\n#if 0\n[[graph::old]]\n#endif\n[[graph::function]] int two();\n"
+        text = "#define KIND pure\n[[graph::KIND]] int one();\n#if 0\n[[graph::old]]\n#endif\n"
+        text += "[[graph::function]] int two();\n"
         self.assertEqual(editor.show(file, text), [])
         messages = [each["message"] for each in editor.show(file, text.replace("function", "funtion"))]
         self.assertIn("Unknown attribute [[graph::funtion]]; write [[graph::function]] or [[graph::pure]]", messages)
@@ -96,7 +99,8 @@ class Clangd(ScratchTest):
 class HalfTyped(ScratchTest):
     def test_refusals_of_whole_functions_stay_and_none_is_made_up(self):
         editor, file = open_editor(self), self.folder / "a.cpp"
-        more = "Tensor helper(Tensor x) { return x +; }\n[[graph::function]] Tensor caller(Tensor x) { return helper(x); }\n"
+        more = "Tensor helper(Tensor x) { return x +; }\n"
+        more += "[[graph::function]] Tensor caller(Tensor x) { return helper(x); }\n"
         self.assertEqual(refusals(editor.show(file, REFUSED + more)), [(4, "graph-missing-return")])
 
     def test_text_that_is_being_typed(self):

@@ -51,7 +51,8 @@ graphlift_transpile(other)
         self.write("src/CMakeLists.txt", HEAD + FIND + APP + project)
         tally = "#pragma once\nclass Tally {\n  int n_ = %d;\n public:\n  int next() { return ++n_; }\n};\n"
         self.write("src/tally.h", tally % 0)
-        halve = "[[graph::function]] inline Tensor halve(Tensor x, Tally& t) {\n  while (x > 1) x /= 2, t.next();\n  return x;\n}\n"
+        halve = "[[graph::function]] inline Tensor halve(Tensor x, Tally& t) {\n"
+        halve += "  while (x > 1) x /= 2, t.next();\n  return x;\n}\n"
         self.write("src/halve.h", '#pragma once\n#include "tally.h"\nusing graph::Tensor;\n' + halve)
         main = "int main() {\n  Tally t;\n  const Tensor x = halve(12.0, t);\n  graph::print(x, t.next());\n}\n"
         self.write("src/main.cpp", '#include "halve.h"\n' + main)
@@ -105,14 +106,17 @@ class Variations(ProjectTest):
         self.assertEqual(self.run_as_graph("build/app"), "0.48\n")
 
     def test_generated_header_and_response_file_with_gcc_flags(self):
-        project = """add_custom_command(OUTPUT halve.h COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/halve.in halve.h
+        project = """add_custom_command(OUTPUT halve.h
+  COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/halve.in halve.h
                    DEPENDS halve.in VERBATIM)
 target_sources(app PRIVATE halve.h)
 target_include_directories(app PRIVATE ${PROJECT_BINARY_DIR})
 target_compile_options(app PRIVATE "@${PROJECT_SOURCE_DIR}/flags.rsp" -fno-tree-pre -Wlogical-op)
 """
         self.write("src/CMakeLists.txt", HEAD + FIND + APP + project)
-        self.write("src/flags.rsp", "-DSTART=12.0 -fipa-pta -fconcepts-diagnostics-depth=2 --param=max-unroll-times=2\n")
+        self.write(
+            "src/flags.rsp", "-DSTART=12.0 -fipa-pta -fconcepts-diagnostics-depth=2 --param=max-unroll-times=2\n"
+        )
         self.write("src/halve.in", FUNCTION)
         self.write("src/main.cpp", '#include "halve.h"\nint main() { graph::print(halve(START)); }\n')
         self.configure(STRICT)
@@ -146,15 +150,21 @@ target_compile_options(app PRIVATE -march=native)
 
 class Untranspiled(ProjectTest):
     def test_target_is_told_unless_it_asks_to_be_eager(self):
-        project = HEAD + FIND + """add_library(base INTERFACE)
+        project = (
+            HEAD
+            + FIND
+            + """add_library(base INTERFACE)
 target_link_libraries(base INTERFACE $<BUILD_INTERFACE:GraphLift::runtime>)
 add_library(caller STATIC caller.cpp)
 add_executable(app main.cpp)
 target_link_libraries(caller PRIVATE base)
 target_link_libraries(app PRIVATE base)
 """
+        )
         self.write("src/CMakeLists.txt", project)
-        self.write("src/caller.cpp", "#include <graph/graph.hpp>\n[[graph::function]] void run();\nvoid go() { run(); }\n")
+        self.write(
+            "src/caller.cpp", "#include <graph/graph.hpp>\n[[graph::function]] void run();\nvoid go() { run(); }\n"
+        )
         source = self.write("src/main.cpp", CLEAN)
         self.configure(generator="Unix Makefiles")
         [warning] = re.findall(".*warning.*", self.build())

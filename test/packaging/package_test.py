@@ -75,7 +75,18 @@ class WithoutCMake(ProjectTest):
         self.write("halve.h", f"#ifndef HALVE\n#define HALVE\n{function}#endif\n")
         self.write("a.cpp", "int main" + main)
         self.execute(self.prefix / "bin/graphlift", "transpile", "a.cpp", "-o", "out.cpp", "--", "-include", "halve.h")
-        printed = self.execute("g++", "-std=c++20", f"-I{self.prefix}/include", "-include", "halve.h", "-E", "out.cpp", "-o", "out.ii", status=1)
+        printed = self.execute(
+            "g++",
+            "-std=c++20",
+            f"-I{self.prefix}/include",
+            "-include",
+            "halve.h",
+            "-E",
+            "out.cpp",
+            "-o",
+            "out.ii",
+            status=1,
+        )
         self.assertIn("compile it without that flag", printed)
 
     def test_runtime_links_neither_llvm_nor_clang(self):

@@ -47,6 +47,19 @@ class Database(ScratchTest):
         self.assertIn("'not_generated_yet.h' file not found", printed)
         self.assertIn("new.h:4:3: error:", printed)
 
+    def test_entries_in_other_forms(self):
+        for name in ["a.cpp", "b.tpp"]:
+            self.write(name, f"#ifdef FEATURE\n{REFUSED}#endif\n")
+        self.write("c.c", "int class;\n")
+        c = {"directory": ".", "file": "c.c", "command": "gcc -std=c11 -c c.c"}
+        for file, start in [("a.cpp", "graphlift launch ccache -- g++"), ("a.cpp", "g++"), ("b.tpp", "g++ -x c++")]:
+            entry = {"directory": ".", "file": file, "command": f"{start} -DFEATURE -c {file}"}
+            self.write("compile_commands.json", json.dumps([entry, c]))
+            self.assertIn(f"{file}:5:3: error:", self.graphlift("check", "-p", ".", status=1))
+        self.graphlift("check", "c.c", "-p", ".")
+        self.write("compile_commands.json", json.dumps([{**entry, "command": "g++ @gone -x c++ -c b.tpp"}]))
+        self.assertRegex(self.graphlift("check", "-p", ".", status=2), "b.tpp.*gone")
+
     def test_only_a_compiler_is_run(self):
         self.write("src/a.cpp", PLAIN)
         self.write("build/deploy", "#!/bin/sh\ntouch ran\n").chmod(0o755)

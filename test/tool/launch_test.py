@@ -92,7 +92,10 @@ class LaunchCompiles(ScratchTest):
         self.assertRegex(self.read("a.d"), r"(?s)lib/halve.h\s.*lib/halve.h:\n")
 
     def test_settings_of_the_standard_library_still_come_first(self):
-        self.write("config.h", "#ifndef _CONFIG_H\n#define _CONFIG_H\n#define _GLIBCXX_ASSERTIONS 1\n#define START 12.0\n#endif\n")
+        self.write(
+            "config.h",
+            "#ifndef _CONFIG_H\n#define _CONFIG_H\n#define _GLIBCXX_ASSERTIONS 1\n#define START 12.0\n#endif\n",
+        )
         main = "int main(int count, char**) { graph::print(halve(START + std::vector<int>(2)[count])); }\n"
         self.write("a.cpp", '#include "config.h"\n' + CLEAN.split("int main")[0] + main)
         self.graphlift("launch", "--", "g++", *FLAGS, "-Werror", "-o", "a", "a.cpp", *LINK)

@@ -22,8 +22,26 @@ class Fixes(ScratchTest):
         self.assertEqual(header.read_bytes(), as_saved(FIXED))
         self.assertEqual(header.stat().st_mode & 0o777, 0o640)
 
+    def test_no_fix_loses_text_or_breaks_a_file(self):
+        for old, new in [("<< x <<", "<< x  // metres\n <<"), ("<< x", "<< x\n#ifdef MORE\n << x\n#endif\n")]:
+            self.write("a.cpp", FIXABLE.replace(old, new))
+            self.assertNotIn("applied", self.graphlift("check", "--fix", "a.cpp", status=1))
+        self.write("log.h", '#include <cstdio>\ninline void show() { std::puts("hi"); }\n')
+        self.write("a.cpp", re.sub("inline void show.*", '#include "log.h"', FIXABLE).replace("show(x)", "show()"))
+        self.assertNotIn("applied", self.graphlift("check", "--fix", "a.cpp", status=1))
+
+    def test_excluded_files_are_not_mended(self):
+        self.write("src/vendor/log.h", FIXABLE)
+        self.write("src/a.cpp", '#include "vendor/log.h"\n')
+        self.graphlift("check", "src", "--fix", "--exclude", "vendor", status=1)
+        self.write("src/.graphliftignore", "vendor\n")
+        self.graphlift("check", "src/a.cpp", "--fix", status=1)
+        self.assertEqual(self.read("src/vendor/log.h"), FIXABLE)
+
     def test_what_has_no_fix_is_still_reported(self):
-        more = "[[graph::function]] Tensor count(Tensor x) {\n  %sgraph::Variable n(x);\n  if (x > 0) return n += 1;\n}\n"
+        more = (
+            "[[graph::function]] Tensor count(Tensor x) {\n  %sgraph::Variable n(x);\n  if (x > 0) return n += 1;\n}\n"
+        )
         self.write("a.cpp", FIXABLE + more % "")
         printed = self.graphlift("check", "--fix", "a.cpp", status=1)
         self.assertEqual(self.read("a.cpp"), FIXED + more % "static ")
@@ -46,11 +64,15 @@ class Formats(ScratchTest):
         report = self.report("json")
         refusal, error, in_odd_file = report["diagnostics"]
         self.assertEqual((report["version"], report["files"]), (1, 3))
-        self.assertEqual([refusal[key] for key in ["id", "file", "line", "column"]], ["graph-host-side-effect", ODD_NAME, 6, 3])
+        self.assertEqual(
+            [refusal[key] for key in ["id", "file", "line", "column"]], ["graph-host-side-effect", ODD_NAME, 6, 3]
+        )
         self.assertTrue(refusal["message"].startswith("in 'show', ") and refusal["message"].endswith("what you mean"))
         [fix] = refusal["notes"][0]["fixes"]
         text = FIXABLE.encode()
-        self.assertEqual(text[: fix["offset"]] + fix["text"].encode() + text[fix["offset"] + fix["length"] :], FIXED.encode())
+        self.assertEqual(
+            text[: fix["offset"]] + fix["text"].encode() + text[fix["offset"] + fix["length"] :], FIXED.encode()
+        )
         self.assertEqual((error["id"], error["file"], error["line"]), ("compiler-error", "src/b.cpp", 1))
         self.assertEqual(in_odd_file["file"], "src/c\ufffd.cpp")
 
@@ -64,7 +86,9 @@ class Formats(ScratchTest):
         self.assertEqual(place["region"], {"startLine": 6, "startColumn": 3})
         self.assertEqual(refusal["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 4)
         rules = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
-        self.assertEqual({each["ruleId"] for each in run["results"]} & rules, {"graph-host-side-effect", "compiler-error"})
+        self.assertEqual(
+            {each["ruleId"] for each in run["results"]} & rules, {"graph-host-side-effect", "compiler-error"}
+        )
 
         [change] = refusal["fixes"][0]["artifactChanges"][0]["replacements"]
         line, span = FIXABLE.splitlines()[3], change["deletedRegion"]

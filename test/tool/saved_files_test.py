@@ -54,7 +54,9 @@ HABITS = {
     "no_final_newline": lambda text: text.rstrip().encode(),
     "latin_1_comments": lambda text: text.encode().replace(b"// ", b"// caf\xe9 \xff "),
     "continued_lines": lambda text: continued(text).encode(),
-    "all_at_once": lambda text: continued(text).rstrip().replace("\n", "\r\n").encode("utf-8-sig").replace(b"// ", b"//\xe9"),
+    "all_at_once": lambda text: (
+        continued(text).rstrip().replace("\n", "\r\n").encode("utf-8-sig").replace(b"// ", b"//\xe9")
+    ),
 }
 
 
@@ -84,15 +86,18 @@ class SavedFiles(ScratchTest):
         self.assertEqual(names, {"Zähler::halbiere", "wähle"})
 
     def test_each_habit_gives_the_same_twins(self):
-        twins = set()
+        """A twin marks the parts of a statement that stand on later lines, so continued ones form a group."""
+        twins = {True: set(), False: set()}
         for habit in HABITS:
             lines, _ = self.save(habit, "src/a.cpp")
             self.graphlift("transpile", "src/a.cpp", "-o", "out.cpp", "--", *lines)
             text = (self.folder / "out.cpp").read_bytes()
             self.assertNotIn(b"\xef\xbb\xbf", text, habit)
             self.assertNotIn(b"once", text, habit)
-            twins.add(re.sub(rb"#line.*|\s|\d", b"", text.split(b"GRAPH_BEGIN_TWINS")[1]))
-        self.assertEqual(len(twins), 1)
+            twins[habit in ("continued_lines", "all_at_once")].add(
+                re.sub(rb"#line.*|\s|\d", b"", text.split(b"GRAPH_BEGIN_TWINS")[1])
+            )
+        self.assertEqual([len(group) for group in twins.values()], [1, 1])
 
     def test_each_habit_gives_the_same_refusal(self):
         for habit, save in HABITS.items():

@@ -78,8 +78,23 @@ class TranspileTree(ScratchTest):
             self.write(name, PLAIN)
         self.graphlift("transpile", "one", "two/", "b.cpp", "-o", "out")
         self.assertEqual(self.names("out"), ["b.cpp", "one/a.cpp", "two/a.cpp"])
-        printed = self.graphlift("transpile", "one/a.cpp", "two/a.cpp", "-o", "out", status=2)
+        self.write("lib/include/z.h", "")
+        self.graphlift("transpile", "one/a.cpp", "lib/include", "-o", "deep")
+        self.assertEqual(self.names("deep"), ["lib/include/z.h", "one/a.cpp"])
+        printed = self.graphlift("transpile", "one", "one/a.cpp", "-o", "out", status=2)
         self.assertIn("would both be written to 'out/a.cpp'", printed)
+
+    def test_never_replaces_the_users_files_around_the_tree(self):
+        for name in ["src/a.cpp", "src/README.md", "README.md", "src/lib/a.cpp"]:
+            self.write(name, f"// {name}\n")
+        self.assertIn("README.md", self.graphlift("transpile", "src", "-o", ".", status=2))
+        self.assertIn("lib/a.cpp", self.graphlift("transpile", "src", "-o", "src/lib", "--exclude", "lib", status=2))
+        self.assertEqual((self.read("README.md"), self.read("src/lib/a.cpp")), ("// README.md\n", "// src/lib/a.cpp\n"))
+
+    def test_header_that_no_source_includes_is_copied_with_a_warning(self):
+        self.write("src/a.h", CLEAN)
+        self.assertIn("a.h: warning: no source here includes", self.graphlift("transpile", "src", "-o", "out"))
+        self.assertEqual(self.read("out/a.h"), CLEAN)
 
     def test_output_inside_the_tree_is_not_mirrored_again(self):
         self.write("a.cpp", PLAIN)

@@ -83,6 +83,7 @@ class LiveInspector : public ASTConsumer {
  public:
   explicit LiveInspector(CompilerInstance& compiler)
       : preprocessor_(compiler.getPreprocessor()), seen_(watch_errors(compiler.getDiagnostics())) {
+    refuse_feature_tests(preprocessor_);
     auto skipped = std::make_unique<SkippedText>();
     skipped_ = skipped.get();
     preprocessor_.addPPCallbacks(std::move(skipped));

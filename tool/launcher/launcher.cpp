@@ -100,6 +100,12 @@ int launch(Words words) {
   const std::string& compiler = *after_separator;
   Words arguments(after_separator + 1, words.end());
   const CompileCommand command(arguments);
+  Words compile(words.begin(), after_separator - 1);
+  compile.push_back(compiler);
+  if (command.only_lists_dependencies) {
+    append(compile, arguments);
+    return run_program(compile);
+  }
   if (command.sources.size() > 1) throw Misuse("'launch' compiles one source at a time");
 
   DepfilePatch patch{{}, {}, {own_executable()}, command.phony_targets};
@@ -121,8 +127,6 @@ int launch(Words words) {
     }
   }
 
-  Words compile(words.begin(), after_separator - 1);
-  compile.push_back(compiler);
   append(compile, arguments);
   const int status = run_program(compile);
   if (!command.sources.empty() && fs::is_regular_file(command.depfile)) {

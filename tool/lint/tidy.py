@@ -19,6 +19,11 @@ COMMON_FLAGS = ("-std=c++20", "-w")
 USER_FLAGS = (*COMMON_FLAGS, f"-I{ROOT}/runtime/include")
 
 
+def force(header: str) -> list[str]:
+    """Past the driver, which would take the build's precompiled header, of another version of Clang, in its place."""
+    return ["-Xclang", "-include", "-Xclang", header]
+
+
 @dataclass(frozen=True)
 class Flags:
     words: tuple[str, ...]
@@ -42,7 +47,7 @@ def find_includes(files: dict[Path, Flags], folder: Path) -> dict[Path, list[Pat
     """What each file reads, itself included. A file that does not preprocess is left out."""
     entries = []
     for file, flags in files.items():
-        forced = ["-include", flags.precompiled] if flags.precompiled else []
+        forced = force(flags.precompiled) if flags.precompiled else []
         arguments = [f"/usr/bin/{COMPILER}", *flags.words, *forced, "-x", "c++", "-c", str(ROOT / file)]
         entries.append({"directory": str(ROOT), "file": str(ROOT / file), "arguments": arguments})
     database = folder / "compile_commands.json"
@@ -85,7 +90,7 @@ class Planner:
                 output = str(self.scratch / f"{len(self.precompiled)}.pch")
                 options = ["-fpch-instantiate-templates", "-x", "c++-header", flags.precompiled, "-o", output]
                 failed = execute([COMPILER, *flags.words, *options]).returncode
-                self.precompiled[flags] = ["-include", flags.precompiled] if failed else ["-include-pch", output]
+                self.precompiled[flags] = force(flags.precompiled) if failed else ["-include-pch", output]
             return self.precompiled[flags]
 
     def checks(self, files: list[Path]) -> list[Check]:
