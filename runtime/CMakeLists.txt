@@ -2,7 +2,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
-     tensor/*.cpp ops/*.cpp ops/kernels/*.cpp ir/*.cpp trace/*.cpp passes/*.cpp plan/*.cpp io/*.cpp
+     tensor/*.cpp ops/*.cpp ops/kernels/*.cpp ir/*.cpp grad/*.cpp grad/rules/*.cpp trace/*.cpp passes/*.cpp plan/*.cpp io/*.cpp
      backends/*.cpp backends/interpreter/*.cpp)
 add_library(graphlift_runtime SHARED ${sources})
 add_library(GraphLift::runtime ALIAS graphlift_runtime)

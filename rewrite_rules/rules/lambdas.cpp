@@ -4,6 +4,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/call_graph.h"
 #include "rules/calls.h"
 #include "rules/functions.h"
 #include "rules/names.h"
@@ -23,6 +24,18 @@ std::string head_and_body(Twin& twin, const FunctionDecl* call_operator, bool is
   const Signature signature = signature_of(twin, call_operator);
   return cat('(', commas(signature.parameters), is_mutable ? ") mutable -> " : ") -> ", signature.result, ' ',
              body_of(twin, call_operator));
+}
+
+std::string forwarding_lambda(Twin& twin, const FunctionDecl* target, const std::string& capture,
+                              const std::string& callee, std::vector<std::string> arguments) {
+  std::vector<std::string> parameters;
+  for (const ParmVarDecl* parameter : target->parameters()) {
+    const std::string name = cat("gl_argument", parameters.size());
+    parameters.push_back("auto&& " + name);
+    arguments.push_back(forwarded_argument(twin, name, parameter->getType()));
+  }
+  return cat("[&", capture, "](", commas(parameters), ") mutable -> decltype(auto) { return ", callee, '(',
+             commas(arguments), "); }");
 }
 
 }  // namespace
@@ -75,7 +88,7 @@ const FunctionDecl* callable_target(const Twin& twin, const Expr* callable) {
 std::string adapted(Twin& twin, const Expr* callable, Ownership ownership) {
   const FunctionDecl* target = callable_target(twin, callable);
   std::string capture, callee;
-  std::vector<std::string> parameters, arguments;
+  std::vector<std::string> arguments;
   if (role_of(twin.program, callable->getType()) == Role::closure) {
     callee = "gl_function";
     const bool is_named = ownership == Ownership::borrow && as_written(callable)->isLValue();
@@ -88,13 +101,25 @@ std::string adapted(Twin& twin, const Expr* callable, Ownership ownership) {
     if (isLambdaCallOperator(target))
       arguments = captured_objects(twin, object->getType()->getAsCXXRecordDecl(), object);
   }
-  for (const ParmVarDecl* parameter : target->parameters()) {
-    const std::string name = cat("gl_argument", parameters.size());
-    parameters.push_back("auto&& " + name);
-    arguments.push_back(forwarded_argument(twin, name, parameter->getType()));
+  return forwarding_lambda(twin, target, capture, callee, std::move(arguments));
+}
+
+const CXXMethodDecl* only_call_operator(const Twin& twin, QualType type) {
+  const CXXRecordDecl* record = user_class(twin.program, type);
+  std::vector<const CXXMethodDecl*> found;
+  for (const FunctionDecl* function : twin.program.call_graph().functions()) {
+    const auto* method = dyn_cast<CXXMethodDecl>(function);
+    if (method != nullptr && method->getOverloadedOperator() == OO_Call &&
+        declaresSameEntity(method->getParent(), record)) {
+      found.push_back(method);
+    }
   }
-  return cat("[&", capture, "](", commas(parameters), ") mutable -> decltype(auto) { return ", callee, '(',
-             commas(arguments), "); }");
+  return found.size() == 1 && !found.front()->isVirtual() ? found.front() : nullptr;
+}
+
+std::string adapted_object(Twin& twin, const Expr* object, const CXXMethodDecl* method) {
+  const std::string capture = cat(", &gl_object = gl_::lvalue(", accessed_object(twin, object), ')');
+  return forwarding_lambda(twin, method, capture, twin.unit.twin_name(method), {"gl_object"});
 }
 
 std::string specialisation_tag(const FunctionDecl* call_operator) {

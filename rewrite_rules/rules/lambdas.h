@@ -22,6 +22,11 @@ const clang::FunctionDecl* callable_target(const Twin& twin, const clang::Expr* 
 /// A lambda that takes that function's arguments as plain objects, calls its twin, and gives the twin's result.
 std::string adapted(Twin& twin, const clang::Expr* callable, Ownership ownership = Ownership::borrow);
 
+/// The one `operator()` of a class of the user's that the program calls, unless it is virtual. Else null.
+const clang::CXXMethodDecl* only_call_operator(const Twin& twin, clang::QualType type);
+/// As `adapted`, for that method of an object that outlives the lambda.
+std::string adapted_object(Twin& twin, const clang::Expr* object, const clang::CXXMethodDecl* method);
+
 /// A generic lambda has a body for each of its specialisations. This first argument picks one.
 std::string specialisation_tag(const clang::FunctionDecl* call_operator);
 

@@ -29,6 +29,7 @@ llvm::StringRef callee_name(const CallParts& parts) {
 std::optional<Code> staged_form(Twin& twin, const CallParts& parts) {
   if (twin.program.in_graph_api(parts.callee)) {
     if (std::optional<Code> code = graph_form(twin, parts)) return code;
+    if (std::optional<Code> code = gradient_form(twin, parts)) return code;
   }
   const bool is_library = twin.program.origin(parts.callee) == Origin::library;
   if (std::optional<Code> code = is_library ? pointer_form(twin, parts) : std::nullopt) return code;

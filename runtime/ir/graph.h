@@ -4,6 +4,8 @@
 //   print        Hands its operands to the host.
 //   store        The same. It writes the caller's state.
 //   check        When its first operand (a 0-d boolean) is false, hands the others to the host and ends the run.
+//   push         Puts its operand on `stack`. A run has its own stacks, each of one type, and empty at first.
+//   pop          Takes its one result off `stack`, which is not empty.
 //   block        Runs its one region.
 //   branch       Runs the first of two regions when its operand (a 0-d boolean) is true, and else the second.
 //   loop         Runs its one region, with its operands as the region's arguments.
@@ -15,7 +17,7 @@
 //   finish       Ends the run, from any depth. Operands are the graph's results.
 //   unreachable  Follows a node that nothing leaves, or a check that always fails.
 //
-// Effects happen in the order of their nodes.
+// Effects, pushes and pops happen in the order of their nodes.
 #pragma once
 
 #include <cstddef>
@@ -57,6 +59,8 @@ struct Node {
   Effect effect;
   std::vector<Region> regions;
   Node* target = nullptr;
+  std::size_t stack = 0;
+  bool stops_gradient = false;  ///< Of a primitive. It means nothing once the passes have run.
   Location location;
 
   Value* result() const { return results.front(); }
@@ -83,6 +87,7 @@ class Graph {
   std::string name;
   Region body;  ///< Its arguments are the inputs.
   std::vector<Type> result_types;
+  std::size_t stack_count = 0;
 
  private:
   Value* make_value(const Type& type, Node* node);
@@ -98,6 +103,11 @@ void for_each_node(const Region& region, Visitor&& visit) {
     visit(*node);
     for (const Region& nested : node->regions) for_each_node(nested, visit);
   }
+}
+
+/// What a `leave` or `repeat` gives its operands to.
+inline const std::vector<Value*>& receivers(const Node& jump) {
+  return jump.op == Op::leave ? jump.target->results : jump.target->regions.front().arguments;
 }
 
 std::size_t count_nodes(const Region& region);

@@ -86,6 +86,8 @@ enum class Op : std::uint8_t {
   check,
   host_call,
   store,
+  push,
+  pop,
   block,
   branch,
   loop,
@@ -99,6 +101,7 @@ constexpr bool is_primitive(Op op) { return op < Op::constant; }
 constexpr bool is_elementwise(Op op) { return op <= Op::cast; }
 constexpr bool is_reduction(Op op) { return op >= Op::reduce_sum && op <= Op::argmin; }
 constexpr bool is_effect(Op op) { return op >= Op::print && op <= Op::store; }
+constexpr bool uses_stack(Op op) { return op == Op::push || op == Op::pop; }
 constexpr bool has_regions(Op op) { return op >= Op::block && op <= Op::loop; }
 constexpr bool is_terminator(Op op) { return op >= Op::leave; }
 

@@ -130,10 +130,11 @@ class Writer {
   [[gnu::noinline]] void write_head(const Node& node) {
     write_list(node.results, [&](const Value* result) { write_definition(result); });
     line_ << (node.results.empty() ? "" : " = ") << op_name(node.op);
+    if (uses_stack(node.op)) line_ << " #" << node.stack;
     if (has_regions(node.op)) write_label(&node);
     if (node.target != nullptr) write_label(node.target);
     if (!node.operands.empty() || is_effect(node.op) || node.op == Op::constant) {
-      line_ << (has_regions(node.op) || node.target != nullptr ? " (" : "(");
+      line_ << (has_regions(node.op) || uses_stack(node.op) || node.target != nullptr ? " (" : "(");
       write_operands(node);
       line_ << ')';
     }
@@ -213,8 +214,8 @@ class Writer {
 }  // namespace
 
 std::string_view op_name(Op op) {
-  static constexpr std::array kNames{"constant", "print", "check", "host_call", "store",  "block",
-                                     "branch",   "loop",  "leave", "repeat",    "finish", "unreachable"};
+  static constexpr std::array kNames{"constant", "print",  "check", "host_call", "store",  "push",   "pop",
+                                     "block",    "branch", "loop",  "leave",     "repeat", "finish", "unreachable"};
   if (is_primitive(op)) return definition(op).name;
   return kNames.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::constant));
 }

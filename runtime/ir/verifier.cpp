@@ -1,5 +1,6 @@
 #include "ir/verifier.h"
 
+#include <unordered_map>
 #include <unordered_set>
 #include <variant>
 #include <vector>
@@ -86,7 +87,7 @@ class Verifier {
     }
   }
 
-  [[gnu::noinline]] void verify_node(const Node& node) const {
+  [[gnu::noinline]] void verify_node(const Node& node) {
     for (const Value* operand : node.operands) {
       const bool known = operand != nullptr && operand->id < values_.size() && values_[operand->id].value == operand;
       if (!known || !values_[operand->id].visible) fail("uses a value that is not defined here");
@@ -108,6 +109,9 @@ class Verifier {
       case Op::host_call:
       case Op::store:
         return verify_effect(node.effect, node.operands.size());
+      case Op::push:
+      case Op::pop:
+        return verify_stack_use(node);
       case Op::branch:
         expect_condition(node);
         return expect_operand_count(node, 1);
@@ -146,6 +150,16 @@ class Verifier {
     }
   }
 
+  void verify_stack_use(const Node& node) {
+    const bool pushes = node.op == Op::push;
+    expect_operand_count(node, pushes ? 1 : 0);
+    if (node.results.size() != (pushes ? 0 : 1)) fail("has ", node.results.size(), " results");
+    if (node.stack >= graph_.stack_count) fail("uses a stack that is not the graph's");
+    const Type& type = (pushes ? node.operands.front() : node.result())->type;
+    const Type& held = stack_types_.try_emplace(node.stack, type).first->second;
+    if (type != held) fail("has ", type, " for a stack of ", held);
+  }
+
   void verify_jump(const Node& node) const {
     if (!enclosing_.contains(node.target)) fail("its target does not enclose it");
     if (node.op == Op::leave) return expect_types(node, types_of(node.target->results), "target results");
@@ -180,6 +194,7 @@ class Verifier {
   const Graph& graph_;
   std::vector<Definition> values_;
   std::unordered_set<const Node*> enclosing_;
+  std::unordered_map<std::size_t, Type> stack_types_;
   const Node* node_ = nullptr;
 };
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <vector>
 
+#include "ops/interceptor.h"
 #include "tensor/recorder.h"
 
 namespace graph::ops {
@@ -23,8 +24,20 @@ Array evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attribu
 
 }  // namespace
 
+constinit thread_local Interceptor* interceptor = nullptr;
+
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (interceptor != nullptr) return interceptor->apply(op, operands, attributes);
   if (detail::recorder != nullptr) return detail::recorder->apply(op, operands, attributes);
+  return compute(op, operands, attributes);
+}
+
+Operand without_gradient(Operand x) {
+  x.mark = {};
+  return is_known(x) || !is_floating(dtype(x)) ? x : detail::recorder->alias(x, /*stops_gradient=*/true);
+}
+
+Operand compute(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
   constexpr std::size_t kFew = 3;
   const std::size_t count = operands.size();
   if (count <= kFew) {

@@ -38,6 +38,10 @@ inline Tensor result(Operand x, bool weak) { return detail::make_tensor(with_wea
 /// Runs a primitive, or hands it to the tracer. It may move from the operands.
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes = {});
 
+/// Runs its kernel, whoever is listening.
+Operand compute(Op op, std::span<Operand> operands, const ir::Attributes& attributes);
+Operand without_gradient(Operand x);
+
 template <class... Operands>
 Operand apply(Op op, const ir::Attributes& attributes, const Operands&... operands) {
   std::array<Operand, sizeof...(Operands)> all{operands...};

@@ -78,7 +78,7 @@ Operand length(const Reduction& r) {
 
 /// What to subtract before `exp` so that it cannot overflow: the largest value, unless that is infinite.
 Operand finite_peak(const Reduction& r, const Operand& x) {
-  const Operand peak = r.of(Op::reduce_max, x);
+  const Operand peak = without_gradient(r.of(Op::reduce_max, x));
   return select(is_finite(peak), peak, constant(0, dtype(x)));
 }
 
@@ -147,7 +147,8 @@ Tensor argmin(const Tensor& x, HostInt axis, bool keepdims) {
 Tensor softmax(const Tensor& x, HostInt axis) {
   const Reduction r = on_axis("softmax", x, axis);
   const Operand logits = as_floating(r.x);
-  const Operand weights = map(Op::exp, map(Op::subtract, logits, r.kept(r.of(Op::reduce_max, logits))));
+  const Operand weights =
+      map(Op::exp, map(Op::subtract, logits, r.kept(without_gradient(r.of(Op::reduce_max, logits)))));
   return result(map(Op::divide, weights, r.kept(r.of(Op::reduce_sum, weights))), logits.weak);
 }
 

@@ -19,7 +19,7 @@ using ir::Value;
 /// Marks what is needed and drops the rest, so a carry that only feeds itself goes too.
 class Remover {
  public:
-  explicit Remover(ir::Graph& graph) : graph_(graph), values_(graph.value_count()) {}
+  explicit Remover(ir::Graph& graph) : graph_(graph), values_(graph.value_count()), stacks_(graph.stack_count) {}
 
   bool run() {
     survey(graph_.body, nullptr, 1);
@@ -47,6 +47,12 @@ class Remover {
     bool needed = false;
   };
 
+  /// A stack stays whole if any pop's result is needed.
+  struct StackFacts {
+    std::vector<const Node*> pushes;
+    bool needed = false;
+  };
+
   void record(const std::vector<Value*>& values, const Node* owner) {
     for (std::size_t i = 0; i < values.size(); ++i) values_[values[i]->id] = {owner, i};
   }
@@ -58,6 +64,8 @@ class Remover {
     for (Node* node : region.nodes) {
       record(node->results, node);
       if (is_effect(node->op) || node->op == Op::finish || node->op == Op::loop) reach = kEverywhere;
+      if (uses_stack(node->op)) reach = kEverywhere;
+      if (node->op == Op::push) stacks_[node->stack].pushes.push_back(node);
       if (node->target != nullptr) {
         jumps_.add(*node);
         reach = std::min(reach, nests_.at(node->target).depth);
@@ -94,9 +102,15 @@ class Remover {
     for (const Region& region : node.regions) need_region(region);
   }
 
+  void need_stack(StackFacts& stack) {
+    if (std::exchange(stack.needed, true)) return;
+    for (const Node* push : stack.pushes) need_operands(*push);
+  }
+
   void need_sources(const Value& value) {
     const auto [owner, position, needed] = values_[value.id];
     if (owner == nullptr) return;
+    if (owner->op == Op::pop) return need_stack(stacks_[owner->stack]);
     if (!has_regions(owner->op)) return need_operands(*owner);
     need_nest(*owner);
     const bool is_carry = value.node == nullptr;
@@ -116,6 +130,7 @@ class Remover {
 
   bool is_dead(const Node* node) const {
     if (has_regions(node->op)) return !nests_.at(node).needed;
+    if (uses_stack(node->op)) return !stacks_[node->stack].needed;
     return !node->results.empty() && !values_[node->result()->id].needed;
   }
 
@@ -125,7 +140,7 @@ class Remover {
       if (node->op == Op::leave) keep_needed(node->operands, node->target->results);
       if (node->op == Op::repeat) keep_needed(node->operands, node->target->regions.front().arguments);
       for (Region& nested : node->regions) sweep(nested);
-      keep_needed(node->results, node->results);
+      if (has_regions(node->op)) keep_needed(node->results, node->results);
       if (node->op == Op::loop) {
         std::vector<Value*>& carries = node->regions.front().arguments;
         keep_needed(node->operands, carries);
@@ -137,6 +152,7 @@ class Remover {
   ir::Graph& graph_;
   Jumps jumps_;
   std::vector<ValueFacts> values_;
+  std::vector<StackFacts> stacks_;
   std::unordered_map<const Node*, NestFacts> nests_;
   std::vector<const Value*> pending_;
   bool changed_ = false;

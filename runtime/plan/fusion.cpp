@@ -76,7 +76,8 @@ class Fusion {
     // What a check reports is computed only when it fails.
     if ((node.op == Op::check && operand > 0) || repeats_first_operand(node, operand)) return;
     ++plan_[value].readers;
-    usage.needs_buffer |= hands_over_buffer(node, operand) || ir::is_effect(node.op) || is_library_call(node.op);
+    usage.needs_buffer |=
+        hands_over_buffer(node, operand) || ir::is_effect(node.op) || node.op == Op::push || is_library_call(node.op);
     usage.reread |= rereads(node, operand);
     usage.used_in_inner_loop |= loop_depth > usage.loop_depth;
     if (!hands_over_buffer(node, operand)) return;

@@ -81,6 +81,7 @@ enum class StepKind : std::uint8_t {
   write,   ///< Fills its result piece by piece: `update`, `scatter`, `scatter_add`, `concat`, `cumsum`.
   call,    ///< A whole-tensor algorithm, left to a library.
   effect,  ///< `print`, `store` or `check`. A check runs its one region only when it fails, before it reports.
+  stack,   ///< `push` or `pop`.
   block,
   branch,
   loop,

@@ -38,6 +38,7 @@ StepKind kind_of(Op op) {
   if (is_library_call(op)) return StepKind::call;
   if (ir::is_primitive(op)) return StepKind::write;
   if (ir::is_effect(op)) return StepKind::effect;
+  if (ir::uses_stack(op)) return StepKind::stack;
   if (ir::is_terminator(op)) return StepKind::jump;
   if (op == Op::block) return StepKind::block;
   return op == Op::branch ? StepKind::branch : StepKind::loop;
@@ -140,6 +141,10 @@ class Scheduler {
   Entry control_entry(Node& node) {
     Entry entry = entry_for(node);
     entry.turn = ++turn_;
+    if (node.op == Op::pop) {
+      entry.step.writes = {node.result()};
+      sources_[node.result()->id].ready = entry.turn;
+    }
     if (node.op == Op::check) entry.step.regions.push_back(compute_report(node));
     if (const std::vector<Value*>* receivers = receivers_of(node)) {
       for (std::size_t i = 0; i < node.operands.size(); ++i) {
@@ -153,8 +158,7 @@ class Scheduler {
 
   const std::vector<Value*>* receivers_of(const Node& node) const {
     if (node.op == Op::loop) return &node.regions[0].arguments;
-    if (node.op == Op::repeat) return &node.target->regions[0].arguments;
-    if (node.op == Op::leave) return &node.target->results;
+    if (node.target != nullptr) return &ir::receivers(node);
     return node.op == Op::finish ? &plan_.exit.arguments : nullptr;
   }
 

@@ -30,6 +30,10 @@ class Recorder {
 
   /// Adds a primitive to the graph, or folds it. The result is not weak.
   virtual Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) = 0;
+  /// The same elements as a staged value of its own.
+  virtual Contents alias(const Contents& x, bool stops_gradient) = 0;
+  /// The gradients of a scalar by aliases that were made one after another, before the code that computed it.
+  virtual std::vector<Contents> gradients(const Contents& loss, std::span<const Contents> aliases) = 0;
   /// Prints the message as a line on every run. Its pieces refer to `values`.
   virtual void print(ir::Message message, std::span<const Contents> values) = 0;
   /// Throws `Error` with the message on every run in which `holds`, a 0-d boolean, is false.

@@ -33,12 +33,12 @@ Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::s
   }
 }
 
-void Blueprint::fill(const staging::Object& copy, std::span<Array>& values,
-                     std::span<const void* const> anchored) const {
+void Blueprint::fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
+                     detail::TapeMark mark) const {
   const Layout layout(copy);
   for (std::size_t i = 0; i < leaves_.size(); ++i) {
     if (const std::optional<bool> weak = leaves_[i]) {
-      layout.leaves[i].overwrite(std::move(values.front()), *weak);
+      layout.leaves[i].overwrite(std::move(values.front()), *weak, {mark.tape, mark.entry++});
       values = values.subspan(1);
     }
   }

@@ -23,8 +23,10 @@ class Blueprint {
 
   /// An object with the traced one's structure.
   const Copy& prototype() const { return prototype_; }
-  /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects.
-  void fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored) const;
+  /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects. On a
+  /// tape, the values have the entries from `mark` on.
+  void fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
+            detail::TapeMark mark = {}) const;
 
  private:
   Copy prototype_;

@@ -14,6 +14,7 @@
 #include "tensor/raise.h"
 #include "tensor/recorder.h"
 #include "trace/cache.h"
+#include "trace/taped_call.h"
 
 namespace graph {
 namespace {
@@ -32,14 +33,15 @@ std::atomic<bool>& eager_mode() {
 
 class Effects final : public backends::Host {
  public:
-  Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void* const> anchored)
-      : traced_(traced), signature_(signature), anchored_(anchored) {}
+  Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void* const> anchored,
+          detail::TapeMark mark)
+      : traced_(traced), signature_(signature), anchored_(anchored), mark_(mark) {}
 
   bool perform(const ir::Node& node, std::span<const Array> values) noexcept override {
     const ir::Effect& effect = node.effect;
     try {
       const auto stored = values.last(effect.destinations.size());
-      for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i]);
+      for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i], mark_);
       if (node.op == ir::Op::print) std::cout << ir::format(effect.message, values) + '\n';
       if (node.op == ir::Op::host_call) {
         trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_);
@@ -53,8 +55,8 @@ class Effects final : public backends::Host {
     }
   }
 
-  void write(const ir::Destination& destination, Array value) const {
-    signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.weak);
+  void write(const ir::Destination& destination, Array value, detail::TapeMark mark) const {
+    signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.weak, mark);
   }
 
   [[noreturn]] void rethrow() const {
@@ -66,6 +68,7 @@ class Effects final : public backends::Host {
   const trace::TracedCall& traced_;
   const trace::Signature& signature_;
   std::span<const void* const> anchored_;
+  detail::TapeMark mark_;
   std::exception_ptr failure_;
 };
 
@@ -94,6 +97,7 @@ struct Call::State {
   std::shared_ptr<const trace::TracedCall> traced;
   std::vector<const void*> anchored;
   std::vector<Array> results;
+  detail::TapeMark first_result;
 };
 
 Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<void> trace) {
@@ -114,10 +118,15 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<v
 
   std::vector<Array>& results = state->results;
   results.resize(traced.result_count);
-  Effects effects(traced, signature, state->anchored);
+  const trace::CallMarks marks = trace::put_on_tape(traced, signature, function.definition);
+  state->first_result = marks.first_result;
+  Effects effects(traced, signature, state->anchored, marks.early_writes);
   if (!traced.executable->run(pointers, results, effects)) effects.rethrow();
-  const auto written = std::span(results).last(traced.destinations.size());
-  for (std::size_t i = 0; i < written.size(); ++i) effects.write(traced.destinations[i], std::move(written[i]));
+  const std::size_t first_written = results.size() - traced.destinations.size();
+  for (std::size_t i = first_written; i < results.size(); ++i) {
+    effects.write(traced.destinations[i - first_written], std::move(results[i]),
+                  {marks.first_result.tape, marks.first_result.entry + i});
+  }
   state_ = state.release();
 }
 
@@ -127,7 +136,7 @@ const void* Call::prototype() const { return state_->blueprint().prototype().add
 
 void Call::deliver(Object result) {
   std::span<Array> values = state_->results;
-  state_->blueprint().fill(result, values, state_->anchored);
+  state_->blueprint().fill(result, values, state_->anchored, state_->first_result);
 }
 
 }  // namespace staging

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/error.hpp"
+#include "ops/operand.h"
 #include "tensor/access.h"
 #include "tensor/raise.h"
 #include "trace/trace.h"
@@ -140,7 +141,7 @@ std::uint64_t demand(const Scalar& x) {
 
 Scalar only_element(const Tensor& x, NumberType type, const char* op) {
   Trace& trace = Trace::current();
-  detail::Contents contents = detail::read(x, op);
+  detail::Contents contents = ops::without_gradient(detail::read(x, op));
   const ir::Type tensor = trace::type_of(contents);
   if (tensor.shape.elements() != 1) detail::raise(op, ": needs a tensor of one element, not ", tensor);
   if (!tensor.shape.empty()) contents = trace.apply(Op::reshape, {&contents, 1}, {});

@@ -44,12 +44,12 @@ Array Leaf::contents() const {
   return number_array(bits, *number);
 }
 
-void Leaf::overwrite(Array array, bool weak) const {
+void Leaf::overwrite(Array array, bool weak, detail::TapeMark mark) const {
   // Walks see every object as const. Only those that the user's code assigns get here.
   if (number) {
     std::memcpy(const_cast<void*>(address), array.data(), number->bytes);
   } else {
-    detail::raw_contents(const_cast<Tensor&>(tensor())) = {std::move(array), nullptr, weak};
+    detail::raw_contents(const_cast<Tensor&>(tensor())) = {std::move(array), nullptr, weak, mark};
   }
 }
 

@@ -24,7 +24,7 @@ struct Leaf {
   /// What the object itself holds, whatever a trace has recorded for it.
   Array contents() const;
   /// Writes the object itself.
-  void overwrite(Array array, bool weak) const;
+  void overwrite(Array array, bool weak, detail::TapeMark mark = {}) const;
 };
 
 /// An address among the caller's objects, in terms that hold for every call with the same key: an offset into each

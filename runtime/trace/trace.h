@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "graph/staging/dispatch.hpp"
+#include "ops/interceptor.h"
 #include "tensor/promotion.h"
 #include "tensor/recorder.h"
 #include "trace/guards.h"
@@ -82,6 +83,8 @@ class Trace final : public detail::Recorder {
   void destroy(const Tensor* tensor) noexcept override;
   Contents read(const Tensor* tensor) override;
   Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) override;
+  Contents alias(const Contents& x, bool stops_gradient) override;
+  std::vector<Contents> gradients(const Contents& loss, std::span<const Contents> aliases) override;
   void print(ir::Message message, std::span<const Contents> values) override;
   void check(const Contents& holds, ir::Message message, std::span<const Contents> values) override;
   std::string located(const std::string& message) const override;
@@ -153,6 +156,9 @@ class Trace final : public detail::Recorder {
  private:
   std::string callers() const;
   void add_check(ir::Value* holds, ir::Effect effect, std::span<const Contents> values);
+
+  /// An eager gradient around the call must not see what is traced.
+  ops::Interception untaped_{nullptr};
 };
 
 /// "`x`", or "a value" when the cell has no name.

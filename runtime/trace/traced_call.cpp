@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "grad/pullback.h"
 #include "ir/verifier.h"
 #include "passes/optimise.h"
 #include "trace/layout.h"
@@ -101,6 +102,9 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   call->nodes = ir::count_nodes(graph->body);
   log_graph("as traced", *graph);
   ir::verify(*graph);
+  if (std::ranges::any_of(graph->result_types, autodiff::can_have_slope)) {
+    call->pullback = std::make_shared<const autodiff::Pullback>(*graph, backend);
+  }
   passes::optimise(*graph);
   log_graph("after the passes", *graph);
   call->executable = backend.compile(std::move(graph));

@@ -14,6 +14,10 @@
 #include "trace/host_call.h"
 #include "trace/signature.h"
 
+namespace graph::autodiff {
+class Pullback;
+}
+
 namespace graph::trace {
 
 /// An object that a call makes in an empty holder of the caller's.
@@ -47,6 +51,8 @@ struct TracedCall {
 
   std::size_t nodes = 0;  ///< As traced.
   std::unique_ptr<backends::Executable> executable;
+  /// Null if no result can have a gradient.
+  std::shared_ptr<const autodiff::Pullback> pullback;
 };
 
 using Twin = staging::Callback<void>;

@@ -9,6 +9,5 @@ endif()
 find_package(GraphLift REQUIRED)
 
 add_executable(product product.cpp)
-target_compile_definitions(product PRIVATE WITHOUT_GRADIENTS)
 target_link_libraries(product PRIVATE GraphLift::runtime)
 graphlift_transpile(product)

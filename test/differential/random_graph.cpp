@@ -67,6 +67,8 @@ class Generator {
         add_control();
       } else if (dice_.percent(8)) {
         add_effect();
+      } else if (dice_.percent(4)) {
+        add_saving();
       } else {
         primitives_.add_one();
       }
@@ -83,6 +85,13 @@ class Generator {
       if (dice_.percent(70)) holds = b_.op(Op::bit_or, {holds, b_.op(Op::bit_or, {b_.condition(), b_.condition()})});
       b_.check(holds, "failed", random_values());
     }
+  }
+
+  void add_saving() {
+    Value* saved = b_.pick();
+    const std::size_t stack = b_.push(saved);
+    add_statements(dice_.between(0, 3));
+    b_.offer(b_.pop(stack, saved->type));
   }
 
   void add_control() {

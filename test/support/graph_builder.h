@@ -75,6 +75,14 @@ class GraphBuilder {
     return node;
   }
 
+  /// Onto a new stack, whose number it returns.
+  std::size_t push(ir::Value* value) { return add(ir::Op::push, {value})->stack = graph_->stack_count++; }
+  ir::Value* pop(std::size_t stack, const ir::Type& type) {
+    ir::Node* node = add(ir::Op::pop, {});
+    node->stack = stack;
+    return graph_->add_result(*node, type);
+  }
+
   ir::Node* block(const Types& results, const Body& body) { return nest(ir::Op::block, {}, results, {body}); }
   ir::Node* branch(ir::Value* condition, const Types& results, const Body& if_true, const Body& if_false) {
     return nest(ir::Op::branch, {condition}, results, {if_true, if_false});

@@ -17,7 +17,8 @@ using ir::Op;
 /// The state of one run.
 class Run {
  public:
-  Run(const Program& program, Host& host) : program_(program), host_(host), slots_(program.holds_buffer.size()) {}
+  Run(const Program& program, Host& host)
+      : program_(program), host_(host), slots_(program.holds_buffer.size()), stacks_(program.stack_count) {}
 
   bool execute(std::span<const Array* const> inputs, std::span<Array> results) {
     for (const Array* input : inputs) operands_.push_back(*input);
@@ -27,6 +28,8 @@ class Run {
       for (const Step& step : std::span(block->steps).first(block->steps.size() - 1)) {
         if (step.primitive != nullptr) {
           evaluate(step);
+        } else if (ir::uses_stack(step.node->op)) {
+          use_stack(step);
         } else if (!perform(step)) {
           return false;
         }
@@ -73,6 +76,17 @@ class Run {
     if (node.op == Op::slice || node.op == Op::gather) result.mutable_data();
   }
 
+  void use_stack(const Step& step) {
+    std::vector<Array>& stack = stacks_[step.node->stack];
+    if (step.node->op == Op::push) {
+      load(step);
+      stack.push_back(std::move(operands_.front()));
+    } else {
+      slots_[step.result] = std::move(stack.back());
+      stack.pop_back();
+    }
+  }
+
   /// Returns whether the run goes on.
   bool perform(const Step& step) {
     load(step);
@@ -85,6 +99,7 @@ class Run {
   const Program& program_;
   Host& host_;
   std::vector<Array> slots_;
+  std::vector<std::vector<Array>> stacks_;
   /// The current step's. A jump reads all of its own before it writes any parameter, so carries may swap.
   std::vector<Array> operands_;
 };

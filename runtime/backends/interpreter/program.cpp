@@ -11,6 +11,7 @@ using ir::Op;
 class Layout {
  public:
   explicit Layout(const ir::Graph& graph) : places_(graph.value_count()) {
+    program_.stack_count = graph.stack_count;
     add_region(graph.body, add_block(graph.body.arguments));
   }
 
@@ -39,10 +40,8 @@ class Layout {
     Step& step = program_.blocks[block].steps.emplace_back();
     step.node = &node;
     for (const ir::Value* operand : node.operands) step.operands.push_back(places_[operand->id]);
-    if (is_primitive(node.op)) {
-      step.primitive = &definition(node.op);
-      step.result = add_slot(*node.result());
-    }
+    if (is_primitive(node.op)) step.primitive = &definition(node.op);
+    if (step.has_result()) step.result = add_slot(*node.result());
   }
 
   void add_region(const ir::Region& region, std::size_t block) {

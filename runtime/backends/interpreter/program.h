@@ -17,12 +17,15 @@ struct Operand {
   bool last_use = false;  ///< No path reads the slot again before writing it, so the array is moved out.
 };
 
-/// A primitive or an effect, or, at the end of a basic block, a jump, a branch, `finish` or `unreachable`.
+/// A primitive, an effect, a push or a pop, or, at the end of a basic block, a jump, a branch, `finish` or
+/// `unreachable`.
 struct Step {
   const ir::Node* node = nullptr;
   const ir::OpDef* primitive = nullptr;
   std::vector<Operand> operands;
   Slot result = 0;
+
+  bool has_result() const { return primitive != nullptr || node->op == ir::Op::pop; }
 };
 
 struct BasicBlock {
@@ -40,6 +43,7 @@ struct Program {
   std::vector<BasicBlock> blocks;
   /// For each slot, whether its array has a buffer, which a 0-d one does not.
   std::vector<bool> holds_buffer;
+  std::size_t stack_count = 0;
 };
 
 Program lay_out(const ir::Graph& graph);

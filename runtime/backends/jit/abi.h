@@ -17,6 +17,11 @@ inline constexpr const char* kEntry = "graphlift_entry";
 bool call_back(Run* run, std::uint64_t number, void* const* values) noexcept;
 inline constexpr const char* kCallBack = "graphlift_call_back";
 
+/// These give the address of the entry that a stack of the run gains or loses. Null when there is no room for one.
+void* push(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept;
+void* pop(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept;
+inline constexpr const char *kPush = "graphlift_push", *kPop = "graphlift_pop";
+
 std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept;
 inline constexpr const char* kWrappingPower = "graphlift_wrapping_power";
 

@@ -52,6 +52,8 @@ orc::LLJIT& linker() {
       symbols[jit->mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(function), llvm::JITSymbolFlags::Exported};
     };
     add(kCallBack, &call_back);
+    add(kPush, &push);
+    add(kPop, &pop);
     add(kWrappingPower, &wrapping_power);
     require(jit->getProcessSymbolsJITDylib()->define(orc::absoluteSymbols(std::move(symbols))));
     return jit.release();

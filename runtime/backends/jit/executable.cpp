@@ -10,6 +10,8 @@
 
 #include "backends/jit/arena.h"
 #include "backends/jit/engine.h"
+#include "backends/jit/stack.h"
+#include "graph/error.hpp"
 
 namespace graph::backends::jit {
 
@@ -18,6 +20,7 @@ struct Run {
   Host& host;
   /// Exceptions cannot pass through generated code, so one waits here while the run ends.
   std::exception_ptr failure;
+  std::vector<Stack> stacks;
 };
 
 namespace {
@@ -69,7 +72,7 @@ class NativeExecutable final : public Executable {
       tensors.push_back(results[position].mutable_data());
     }
     const Arena arena(arena_bytes_);
-    Run run{code_, host, nullptr};
+    Run run{code_, host, nullptr, std::vector<Stack>(graph_->stack_count)};
     const bool finished = code_.entry(tensors.data(), constants_.data(), arena.data(), &run);
     if (run.failure) std::rethrow_exception(run.failure);
     return finished;
@@ -91,6 +94,14 @@ bool call_back(Run* run, std::uint64_t number, void* const* values) noexcept {
     return false;
   }
 }
+
+void* push(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept {
+  void* entry = run->stacks[stack].push(bytes);
+  if (entry == nullptr) run->failure = std::make_exception_ptr(Error("grad: out of memory for what a loop must save"));
+  return entry;
+}
+
+void* pop(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept { return run->stacks[stack].pop(bytes); }
 
 std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept {
   std::uint64_t power = 1;

@@ -80,11 +80,13 @@ class FunctionEmitter {
 
   void load_tiny_inputs() {
     for (const auto [position, input] : llvm::enumerate(plan_.graph->body.arguments)) {
-      if (!plan::is_tiny(input)) continue;
-      llvm::Value* address = look_up(kTensors, position);
-      for (std::int64_t i = 0; i < plan::elements(input); ++i) {
-        elements_.write(input, i, load_elements(code_, input->type.dtype, address, i));
-      }
+      if (plan::is_tiny(input)) fill(input, look_up(kTensors, position));
+    }
+  }
+
+  void fill(const ir::Value* value, llvm::Value* address) {
+    for (std::int64_t i = 0; i < plan::elements(value); ++i) {
+      elements_.write(value, i, load_elements(code_, value->type.dtype, address, i));
     }
   }
 
@@ -112,6 +114,9 @@ class FunctionEmitter {
         case StepKind::call:
         case StepKind::effect:
           step.node->op == Op::check ? emit_check(step) : emit_callback(*step.node);
+          break;
+        case StepKind::stack:
+          step.node->op == Op::push ? emit_push(*step.node) : emit_pop(*step.node);
           break;
         case StepKind::block:
         case StepKind::branch:
@@ -205,6 +210,29 @@ class FunctionEmitter {
       call_back(*step.node);
       code_.CreateRet(code_.getFalse());
     });
+  }
+
+  llvm::Value* stack_entry(const char* helper, const ir::Node& node, const ir::Value* value) {
+    const llvm::FunctionCallee callee = code_.module().getOrInsertFunction(helper, code_.getPtrTy(), code_.getPtrTy(),
+                                                                           code_.getInt64Ty(), code_.getInt64Ty());
+    return code_.CreateCall(callee, {parameter(kRun), code_.getInt64(node.stack), code_.getInt64(plan::bytes(value))});
+  }
+
+  void emit_push(const ir::Node& node) {
+    const ir::Value* value = node.operands.front();
+    if (plan::elements(value) == 0) return;
+    llvm::Value* entry = stack_entry(kPush, node, value);
+    code_.rarely(code_.CreateIsNull(entry), [&] { code_.CreateRet(code_.getFalse()); });
+    if (plan::is_tiny(value)) return spill(value, entry);
+    code_.CreateMemCpy(entry, {}, elements_.address(value), {}, plan::bytes(value));
+  }
+
+  void emit_pop(const ir::Node& node) {
+    const ir::Value* value = node.result();
+    if (plan::elements(value) == 0) return;
+    llvm::Value* entry = stack_entry(kPop, node, value);
+    if (plan::is_tiny(value)) return fill(value, entry);
+    code_.CreateMemCpy(elements_.address(value), {}, entry, {}, plan::bytes(value));
   }
 
   void emit_regions(const Step& step) {

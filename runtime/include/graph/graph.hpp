@@ -15,9 +15,11 @@
 #pragma GCC diagnostic ignored_attributes "graph::"
 #endif
 
+// IWYU pragma: begin_exports
 #include "graph/dtype.hpp"
 #include "graph/error.hpp"
 #include "graph/function.hpp"
+#include "graph/gradients.hpp"
 #include "graph/host.hpp"
 #include "graph/io.hpp"
 #include "graph/ops.hpp"
@@ -27,3 +29,4 @@
 #include "graph/shape.hpp"
 #include "graph/tensor.hpp"
 #include "graph/variable.hpp"
+// IWYU pragma: end_exports

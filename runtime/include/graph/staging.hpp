@@ -8,6 +8,7 @@
 #include "graph/staging/control.hpp"
 #include "graph/staging/dispatch.hpp"
 #include "graph/staging/frame.hpp"
+#include "graph/staging/gradients.hpp"
 #include "graph/staging/held.hpp"
 #include "graph/staging/host.hpp"
 #include "graph/staging/library.hpp"

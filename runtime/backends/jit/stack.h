@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+
+namespace graph::backends::jit {
+
+/// Entries of one size, end to end.
+class Stack {
+ public:
+  Stack() = default;
+  Stack(const Stack&) = delete;
+  Stack& operator=(const Stack&) = delete;
+  ~Stack() { std::free(data_); }
+
+  /// Null when memory has run out.
+  void* push(std::size_t bytes) {
+    if (size_ + bytes > capacity_) {
+      constexpr std::size_t kLeast = 1024;
+      // `realloc` moves a large block's pages without copying them.
+      const std::size_t wanted = std::max(2 * (size_ + bytes), kLeast);
+      void* grown = std::realloc(data_, wanted);
+      if (grown == nullptr) return nullptr;
+      data_ = static_cast<std::byte*>(grown);
+      capacity_ = wanted;
+    }
+    size_ += bytes;
+    return data_ + size_ - bytes;
+  }
+
+  void* pop(std::size_t bytes) { return data_ + (size_ -= bytes); }
+
+ private:
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0, capacity_ = 0;
+};
+
+}  // namespace graph::backends::jit

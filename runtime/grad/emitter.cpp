@@ -1,0 +1,46 @@
+#include "grad/emitter.h"
+
+#include <utility>
+
+namespace graph::autodiff {
+
+Operand Emitter::apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  std::vector<ir::Value*> values;
+  for (const Operand& operand : operands) values.push_back(value_of(operand));
+  return staged(out->emplace_back(graph.make_primitive(op, std::move(values), attributes, location))->result());
+}
+
+ir::Value* Emitter::value_of(const Operand& x) {
+  return x.staged != nullptr ? x.staged : out->emplace_back(graph.make_constant(x.array, location))->result();
+}
+
+ir::Node& Emitter::add(Op op, std::vector<ir::Value*> operands) {
+  return *out->emplace_back(graph.make_node(op, std::move(operands), location));
+}
+
+void Emitter::jump(Op op, ir::Node& target, std::vector<ir::Value*> operands) {
+  add(op, std::move(operands)).target = &target;
+}
+
+ir::Value* Emitter::pop(std::size_t stack, const ir::Type& type) {
+  ir::Node& node = add(Op::pop);
+  node.stack = stack;
+  return graph.add_result(node, type);
+}
+
+void Emitter::insert_all(Nodes& nodes, std::size_t first) {
+  const Nodes old(nodes.begin() + static_cast<std::ptrdiff_t>(first), nodes.end());
+  nodes.resize(first);
+  const auto append = [&](const auto& insertions, const ir::Node* node) {
+    const auto found = insertions.find(node);
+    if (found != insertions.end()) nodes.insert(nodes.end(), found->second.begin(), found->second.end());
+  };
+  for (ir::Node* node : old) {
+    append(before_, node);
+    nodes.push_back(node);
+    append(after_, node);
+    for (ir::Region& region : node->regions) insert_all(region.nodes);
+  }
+}
+
+}  // namespace graph::autodiff

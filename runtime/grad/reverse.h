@@ -1,0 +1,19 @@
+// The reverse transform on a graph. The backward pass retraces the path that the forward one took, which that leaves on
+// stacks: which jump led to each join, and which ended each trip of a loop.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "ir/graph.h"
+
+namespace graph::autodiff {
+
+/// Appends to a region the backward pass of its nodes from `first` on, and returns the slopes of the inputs, which are
+/// defined before these. No jump leads out of the nodes. `slopes` are those of the outputs.
+std::vector<ir::Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, std::size_t first,
+                                             std::span<ir::Value* const> inputs, std::span<ir::Value* const> outputs,
+                                             std::span<ir::Value* const> slopes, ir::Location location);
+
+}  // namespace graph::autodiff

@@ -1,0 +1,33 @@
+// `value_and_grad` and `grad` of a twin, whose result may hold staged numbers beside the loss.
+#pragma once
+
+#include <tuple>
+
+#include "graph/gradients.hpp"
+#include "graph/staging/frame.hpp"
+#include "graph/staging/held.hpp"
+
+namespace graph::staging {
+
+template <class Result, class Function, class... Arguments>
+Held<Result> value_and_grad(Function function, const Arguments&... arguments) {
+  detail::Watched<Arguments...> watched(arguments...);
+  const auto value = hold<std::tuple_element_t<0, Result>>(watched.call(function));
+  const auto assembled = [&]<class... Gradients>(const Gradients&... gradients) {
+    return Held<Result>{parts, value, hold<Gradients>(gradients)...};
+  };
+  return std::apply(assembled, watched.gradients(detail::loss_in(value.object)));
+}
+
+template <class Result, class Function, class Argument>
+Staged<Result> grad(Function function, const Argument& argument) {
+  detail::Watched<Argument> watched(argument);
+  const auto value = watched.call(function);
+  if constexpr (kIsInstance<std::remove_const_t<decltype(value)>, Held>) {
+    return staged(std::get<0>(watched.gradients(detail::loss_in(value.object))));
+  } else {
+    return staged(std::get<0>(watched.gradients(detail::loss_in(value))));
+  }
+}
+
+}  // namespace graph::staging

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <utility>
+
+#include "graph/detail/contents.hpp"
+#include "ir/op.h"
+
+namespace graph::ops {
+
+/// Gets a thread's primitives in place of the tracer and the kernels: to put them on a tape, or into a backward pass.
+class Interceptor {
+ public:
+  virtual ~Interceptor() = default;
+  /// It may move from the operands.
+  virtual detail::Contents apply(ir::Op op, std::span<detail::Contents> operands, const ir::Attributes& attributes) = 0;
+};
+
+extern constinit thread_local Interceptor* interceptor [[gnu::tls_model("initial-exec")]];
+
+/// Sets this thread's interceptor, or none, for as long as it lives.
+class Interception {
+ public:
+  explicit Interception(Interceptor* inner) : outer_(std::exchange(interceptor, inner)) {}
+  Interception(const Interception&) = delete;
+  Interception& operator=(const Interception&) = delete;
+  ~Interception() { interceptor = outer_; }
+
+ private:
+  Interceptor* outer_;
+};
+
+}  // namespace graph::ops

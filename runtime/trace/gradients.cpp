@@ -1,0 +1,32 @@
+// A gradient inside a graph. Its function has been traced into the current region, just after the aliases.
+#include <algorithm>
+#include <array>
+
+#include "grad/reverse.h"
+#include "graph/error.hpp"
+#include "ops/operand.h"
+#include "trace/trace.h"
+
+namespace graph::trace {
+
+Contents Trace::alias(const Contents& x, bool stops_gradient) {
+  ir::Node* node = graph->make_primitive(ir::Op::reshape, {value_in(*region, x)}, {.shape = ops::shape(x)}, location());
+  node->stops_gradient = stops_gradient;
+  return {{}, append(*region, node)->result(), x.weak};
+}
+
+std::vector<Contents> Trace::gradients(const Contents& loss, std::span<const Contents> aliases) {
+  const std::array outputs{value_in(*region, loss)}, slopes{value_in(*region, ops::constant(1, ops::dtype(loss)))};
+  const auto last_alias = std::find(region->nodes.rbegin(), region->nodes.rend(), aliases.back().staged->node);
+  if (last_alias == region->nodes.rend()) throw InternalError("a differentiated function ended in another region");
+  const auto first = static_cast<std::size_t>(region->nodes.rend() - last_alias);
+  std::vector<ir::Value*> inputs;
+  for (const Contents& each : aliases) inputs.push_back(each.staged);
+  std::vector<Contents> found;
+  for (ir::Value* slope : autodiff::append_backward_pass(*graph, *region, first, inputs, outputs, slopes, location())) {
+    found.push_back({{}, slope});
+  }
+  return found;
+}
+
+}  // namespace graph::trace

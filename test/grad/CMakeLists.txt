@@ -1,0 +1,2 @@
+graphlift_unit_test(grad_test)
+add_dependencies(grad_test graphlift_jit)

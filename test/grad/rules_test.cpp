@@ -1,0 +1,141 @@
+// Every rule against central differences in f64, and so is the derivative of every rule.
+#include <cmath>
+#include <set>
+
+#include "grad/rule.h"
+#include "ops/interceptor.h"
+#include "ops/modes.h"
+
+namespace graph::testing {
+namespace {
+
+using In = const Tensor&;
+
+struct Case {
+  const char* name;
+  Shape first, second;
+  Tensor (*function)(In, In);
+};
+
+Tensor written(Tensor x, In index, In value) {
+  x[index] = value;
+  return x;
+}
+
+Tensor dominant(In a) { return a + 4 * eye(a.shape(-1), f64); }
+
+const std::vector<Case>& cases() {
+  static const std::vector<Case> kCases{
+      {"arithmetic", {2, 3}, {3}, [](In a, In b) { return -a * b + a / b - b; }},
+      {"broadcasts", {2, 1, 3}, {4, 1}, [](In a, In b) { return a * b + broadcast_to(square(b), {2, 4, 3}); }},
+      {"scalar", {}, {1, 1}, [](In a, In b) { return a * b * ones({3, 4}, f64); }},
+      {"remainder", {5}, {5}, [](In a, In b) { return square((3 * a - 4) % b); }},
+      {"powers", {4}, {4}, [](In a, In b) { return pow(a, b) + pow(a - 1, 3) + sqrt(a) * rsqrt(b); }},
+      {"logarithms", {4}, {4}, [](In a, In b) { return log(a) * log1p(b) + exp(a * b); }},
+      {"waves", {4}, {4}, [](In a, In b) { return sin(a) * cos(b) + tanh(a) * erf(b) + sigmoid(a - b); }},
+      {"corners", {9}, {9}, [](In a, In b) { return abs(a - b) * maximum(a, b) + minimum(a, b) * relu(a - 1); }},
+      {"choices", {9}, {9}, [](In a, In b) { return where(a > b, a * b, b) * clip(a, 0.8, b) + sign(a) * floor(b); }},
+      {"weak cast", {3}, {3}, [](In a, In b) { return a * astype(b > 1, f64) * b + astype(astype(0 * a, f32), f64); }},
+      {"layout", {2, 3, 4}, {8, 3}, [](In a, In b) { return reshape(transpose(a, {2, 0, 1}), {8, 3}) * flip(b, 0); }},
+      {"joins",
+       {2, 3},
+       {2, 2},
+       [](In a, In b) { return square(pad(concat({a, b, a}, 1), 1)) * sum(stack({b, b * b})); }},
+      {"windows", {4, 5}, {5}, [](In a, In b) { return narrow(a, 0, 1, 2) * a[3] * b * b[-1] * slice(a, 0, 0, 2); }},
+      {"take", {3, 4}, {2}, [](In a, In b) { return square(take(a, tensor({{3, 0}, {3, 1}}), 1)) * b; }},
+      {"orders", {2, 5, 3}, {2, 2, 3}, [](In a, In b) { return sum(sort(a, 1)[1][0]) * top_k(a, 2, 1).first * b; }},
+      {"picks", {2, 3}, {2}, [](In a, In b) { return square(take_along_axis(a, tensor({{2, 2}, {0, -1}}), 1)) * b; }},
+      {"write", {4, 3}, {3}, [](In a, In b) { return square(written(a, 2, b * a[2])); }},
+      {"repeated writes", {4, 2}, {3, 2}, [](In a, In b) { return square(written(a, tensor({1, 3, 1}), b)); }},
+      {"few writes", {30}, {3}, [](In a, In b) { return square(written(a, tensor({7, 7, 20}), b)); }},
+      {"scatter_add", {2, 4}, {3}, [](In a, In b) { return square(scatter_add(a, tensor({1, 1, 0}), b, 1)); }},
+      {"sums", {3, 4}, {4}, [](In a, In b) { return square(sum(a, 0)) * mean(b) + cumsum(a, 0) * cumsum(b); }},
+      {"products", {3, 4}, {4}, [](In a, In b) { return prod(a, 0) * prod(b); }},
+      {"extremes", {3, 4}, {4}, [](In a, In b) { return square(max(a, 0)) * min(b); }},
+      {"norms", {3, 4}, {4}, [](In a, In b) { return norm(a, 0) * logsumexp(b) + softmax(a, 0) * log_softmax(b); }},
+      {"matrices", {3, 4}, {4, 2}, [](In a, In b) { return square(matmul(a, b)); }},
+      {"vectors", {3, 4}, {4}, [](In a, In b) { return outer(matmul(a, b), b) * dot(b, b); }},
+      {"batches", {2, 1, 3, 4}, {3, 4, 2}, [](In a, In b) { return square(matmul(a, b)); }},
+      {"triangles", {3, 3}, {3}, [](In a, In b) { return tril(a) * diag(a) + triu(a) * diag(b); }},
+      {"solve", {2, 3, 3}, {3, 2}, [](In a, In b) { return solve(dominant(a), b); }},
+      {"cholesky", {2, 3, 3}, {}, [](In a, In b) { return cholesky(dominant(a * b)); }},
+  };
+  return kCases;
+}
+
+/// Between 0.5 and 1.5, and far enough apart for no corner to lie within a step.
+Tensor point(const Shape& shape, int seed) {
+  Generator random(seed);
+  return uniform(random, shape, f64) + 0.5;
+}
+
+Tensor weighted(In y, int seed) { return sum(y * point(y.shape(), seed)); }
+
+using Loss = std::function<Tensor(In, In)>;
+
+void check_against_differences(const std::string& mode, const Loss& loss, In a, In b) {
+  const auto differentiate = [&](const Tensors& x) {
+    const auto [value, by_a, by_b] = value_and_grad(loss, x[0], x[1]);
+    return Tensors{value, by_a, by_b};
+  };
+  const Tensors found = run(mode, differentiate, {a, b});
+  CHECK(found[0].item<double>() == Approx(loss(a, b).item<double>()).epsilon(1e-12));
+  REQUIRE((found[1].shape() == a.shape() && found[2].shape() == b.shape()));
+  constexpr double kStep = 1e-6;
+  const Tensor slopes = concat({reshape(found[1], {-1}), reshape(found[2], {-1})});
+  for (std::int64_t i = 0; i < slopes.size(); ++i) {
+    const Tensor step = one_hot(i, slopes.size(), f64) * kStep;
+    const Tensor to_a = reshape(narrow(step, 0, 0, a.size()), a.shape());
+    const Tensor to_b = reshape(narrow(step, 0, a.size(), b.size()), b.shape());
+    const Tensor difference = (loss(a + to_a, b + to_b) - loss(a - to_a, b - to_b)) / (2 * kStep);
+    CAPTURE(i);
+    CHECK(slopes[i].item<double>() == Approx(difference.item<double>()).epsilon(1e-6).margin(1e-6));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("gradients match central differences") {
+  const std::string mode = each_mode();
+  for (const Case& each : cases()) {
+    CAPTURE(mode, each.name);
+    const Loss loss = [&](In a, In b) { return weighted(each.function(a, b), 3); };
+    const Loss of_slopes = [&](In a, In b) {
+      const auto [value, by_a, by_b] = value_and_grad(loss, a, b);
+      return weighted(by_a, 4) + weighted(by_b, 5);
+    };
+    check_against_differences(mode, loss, point(each.first, 1), point(each.second, 2));
+    check_against_differences(mode, of_slopes, point(each.first, 1), point(each.second, 2));
+  }
+}
+
+TEST_CASE("a product's first and second derivatives hold where factors are zero") {
+  const std::string mode = each_mode();
+  const Tensor factors = tensor({{2., 0., 3.}, {0., 5., 0.}, {0., 0., 0.}});
+  const Loss loss = [](In a, In b) { return weighted(prod(a, 1) * b, 3); };
+  check_against_differences(mode, loss, factors, point({}, 2));
+  const Loss of_slopes = [&](In a, In b) { return weighted(std::get<1>(value_and_grad(loss, a, b)), 4); };
+  check_against_differences(mode, of_slopes, factors, point({}, 2));
+}
+
+TEST_CASE("the cases use every primitive that has a rule") {
+  struct Census final : ops::Interceptor {
+    ops::Operand apply(ir::Op op, std::span<ops::Operand> operands, const ir::Attributes& attributes) override {
+      seen.insert(op);
+      return ops::compute(op, operands, attributes);
+    }
+    std::set<ir::Op> seen;
+  } census;
+  for (const Case& each : cases()) {
+    const Tensor a = point(each.first, 1), b = point(each.second, 2);
+    const ops::Interception counting(&census);
+    each.function(a, b);
+  }
+  for (int number = 0; number < static_cast<int>(ir::Op::constant); ++number) {
+    const auto op = static_cast<ir::Op>(number);
+    CAPTURE(ir::definition(op).name);
+    CHECK((autodiff::rule_for(op) == nullptr || census.seen.contains(op)));
+  }
+}
+
+}  // namespace graph::testing
