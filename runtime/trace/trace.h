@@ -107,8 +107,10 @@ class Trace final : public detail::Recorder {
   State state_at(const Leaf& leaf);
   /// Turns `Kind::input` into a value, and so makes the cell an input of the graph.
   const State& resolve(Cell& cell, const State& state);
+  const State& resolve(Cell& cell, State&& state) = delete;
   /// Throws, or restarts the trace, unless the state is a value.
   const State& usable(const State& state, const std::string& name);
+  const State& usable(State&& state, const std::string& name) = delete;
   void set_state_at(const Leaf& leaf, State state);
   void write(const CellPtr& cell, State state);
   /// Makes the cells of an argument or a global.

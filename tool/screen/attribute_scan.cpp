@@ -1,7 +1,5 @@
 #include "screen/attribute_scan.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cstring>
@@ -16,7 +14,7 @@ using std::string_view;
 bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter > 127; }
 
 bool is(string_view token, string_view word) {
-  return token.size() == word.size() && strncasecmp(token.data(), word.data(), word.size()) == 0;
+  return std::ranges::equal(token, word, {}, [](unsigned char letter) { return std::tolower(letter); });
 }
 
 /// The C library's search is several times quicker than `find`.

@@ -48,7 +48,7 @@ std::optional<fs::path> FileScreen::find_header(std::string_view directive, cons
   if (open == std::string_view::npos) return std::nullopt;
   const std::string_view name = directive.substr(open + 1, directive.find_first_of("\">", open + 1) - open - 1);
   std::error_code ignored;
-  const fs::path beside = includer.parent_path() / name;
+  fs::path beside = includer.parent_path() / name;
   if (directive[open] == '"' && fs::is_regular_file(beside, ignored)) return beside;
   for (const fs::path& folder : folders_) {
     if (fs::is_regular_file(folder / name, ignored)) return folder / name;

@@ -35,7 +35,8 @@ void of_matmul(Step& s, Operand g) {
 }
 
 void of_solve(Step& s, Operand g) {
-  const Operand unused = unused_matrices(g), by_sides = harmless(solved(transposed(s.operand(0)), g), unused);
+  const Operand unused = unused_matrices(g);
+  Operand by_sides = harmless(solved(transposed(s.operand(0)), g), unused);
   s.add(0, [&] { return harmless(map(Op::negate, product(by_sides, transposed(s.result()))), unused); });
   s.add(1, [&] { return by_sides; });
 }
