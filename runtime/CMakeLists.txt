@@ -13,4 +13,6 @@ target_compile_options(graphlift_runtime PRIVATE -fno-semantic-interposition)
 target_include_directories(graphlift_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_precompile_headers(graphlift_runtime PRIVATE <algorithm> <deque> <functional> <memory> <optional> <span> <sstream>
+                                                    <unordered_map> <variant> <vector>)
 target_link_libraries(graphlift_runtime PRIVATE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})

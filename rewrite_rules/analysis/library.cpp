@@ -154,11 +154,11 @@ bool is_output_parameter(const FunctionDecl* callee, unsigned index, const Progr
   return spelled.getNonPackExpansionType()->isLValueReferenceType();
 }
 
-/// A tensor or a smart pointer after `std::move`. Other types do not say what is left.
+/// A tensor, a list or a smart pointer after `std::move`. Other types do not say what is left.
 bool is_emptied(const Expr* argument, const Program& program) {
   const auto* call = dyn_cast<CallExpr>(argument->IgnoreParens());
   return call != nullptr && call->isCallToStdMove() &&
-         (program.is_tensor(call->getType()) || standard_class(call->getType()).ends_with("_ptr"));
+         (is_staged_whole(call->getType(), program) || standard_class(call->getType()).ends_with("_ptr"));
 }
 
 std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const std::string& name,
@@ -173,7 +173,7 @@ std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const st
   const bool empties = owner == "optional" && method->getNumParams() == 1 &&
                        standard_class(method->getParamDecl(0)->getType()) == "nullopt_t";
   if (empties) return Part::shape;
-  if (kAssigners.has(name) || program.is_tensor(type) || kFixedStructures.has(owner)) return Part::whole;
+  if (kAssigners.has(name) || is_staged_whole(type, program) || kFixedStructures.has(owner)) return Part::whole;
   if (owner == "valarray" && name != "resize") return Part::whole;
   if (method->getParent()->isEmpty()) return {};
   return Part::shape;

@@ -63,6 +63,11 @@ std::optional<Key> StagingWalk::key_of(const Expr* expression) const {
   return Key{variable->getCanonicalDecl(), nullptr};
 }
 
+std::optional<Key> StagingWalk::list_key(const Expr* expression) const {
+  const bool is_list = api_class(expression->getType(), program_) == "TensorList";
+  return is_list ? key_of(expression->IgnoreParenImpCasts()) : std::nullopt;
+}
+
 const Decl* StagingWalk::root_of(const Expr* object) const {
   object = object->IgnoreParenImpCasts();
   if (isa<CXXThisExpr>(object)) return isLambdaCallOperator(activation_.function) ? nullptr : activation_.function;

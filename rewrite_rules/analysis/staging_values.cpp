@@ -134,6 +134,7 @@ Dependence StagingWalk::evaluate_binary(const BinaryOperator* binary) {
 
 Dependence StagingWalk::evaluate_range(const CXXForRangeStmt* loop) {
   evaluate(loop->getRangeInit());
+  if (const auto list = list_key(loop->getRangeInit())) return fact(*list).staged;
   const auto* call = dyn_cast<CallExpr>(loop->getRangeInit()->IgnoreUnlessSpelledInSource());
   const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
   if (callee == nullptr || !program_.in_graph_api(callee) || library_name(callee) != "range") return {};
@@ -197,6 +198,12 @@ Dependence StagingWalk::call_library(const Call& call, llvm::ArrayRef<Dependence
   }
   if (object != nullptr && program_.in_graph_api(call.callee)) {
     if (name == "item" || name == "operator bool") return {call.at};
+    // A list's fact is that of its size.
+    if (const auto list = list_key(object)) {
+      if (name == "size" || name == "empty") return fact(*list).staged;
+      if (name == "push_back" || name == "pop_back") changes.emplace_back(*list, fact(*list).staged);
+      if (name == "clear") changes.emplace_back(*list, Dependence());
+    }
     if (name == "to_vector") activation_.host_uses.insert({call.at, {}});
   }
   Dependence result;

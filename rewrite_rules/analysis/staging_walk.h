@@ -91,6 +91,8 @@ class StagingWalk {
   bool changes_structure(const Write& write, const Region& control) const;
 
   std::optional<Key> key_of(const clang::Expr* expression) const;
+  /// Nothing unless it names a `TensorList`.
+  std::optional<Key> list_key(const clang::Expr* expression) const;
   /// The variable that an object is, or the method for `this`. Null for any other.
   const clang::Decl* root_of(const clang::Expr* object) const;
   /// For an object that has been evaluated.

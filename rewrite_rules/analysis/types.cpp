@@ -45,6 +45,10 @@ llvm::StringRef api_class(QualType type, const Program& program) {
   return record != nullptr && program.in_graph_api(record) ? record->getName() : "";
 }
 
+bool is_staged_whole(QualType type, const Program& program) {
+  return program.is_tensor(type) || api_class(type, program) == "TensorList";
+}
+
 bool is_view(QualType type) {
   if (type->isPointerType()) return true;
   const llvm::StringRef name = standard_class(type);

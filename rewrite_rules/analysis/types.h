@@ -16,6 +16,9 @@ llvm::StringRef standard_class(clang::QualType type);
 /// The same for a class of GraphLift's.
 llvm::StringRef api_class(clang::QualType type, const Program& program);
 
+/// A tensor or a `TensorList`, whose size is part of its value and no structure of the host's.
+bool is_staged_whole(clang::QualType type, const Program& program);
+
 /// Whether a declaration is inside `std` or a namespace of its implementation, at any depth.
 bool in_standard_library(const clang::Decl* declaration);
 

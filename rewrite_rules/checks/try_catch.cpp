@@ -1,6 +1,7 @@
 #include <clang/AST/StmtCXX.h>
 
 #include "analysis/library.h"
+#include "analysis/types.h"
 #include "analysis/walk.h"
 #include "checks/checks.h"
 
@@ -16,7 +17,7 @@ bool is_tensor_code(const Stmt* node, const Program& program) {
   if (const auto* call = dyn_cast<CallExpr>(node); call && runs_host_function(call->getDirectCallee(), program)) {
     return call->getDirectCallee()->getName() == "host_call";
   }
-  return program.is_tensor(expression->getType());
+  return is_staged_whole(expression->getType(), program);
 }
 
 /// The functions that have tensor code, themselves or in a callee.

@@ -188,6 +188,7 @@ Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
   const std::string name = value_type_name(twin, e->getType());
   if (e->getNumArgs() == 0) return {name + "()"};
   const Expr* source = e->getArg(0);
+  if (isa<CXXStdInitializerListExpr>(unwrapped(source))) return {name + library_argument(twin, source)};
   if (role_of(twin.program, source->getType()) == Role::number) {
     const std::string weak = cat("gl_::tensor(", expression(twin, source).text, ')');
     return {graph_name(twin.program, e->getType()) == "Element" ? cat("gl_::as_element(", weak, ')') : weak};

@@ -10,7 +10,7 @@ namespace graphlift::rules {
 
 enum class Role : std::uint8_t {
   number,
-  tensor,   ///< Tells the trace of its own copies and writes: `Tensor`, `Element`, `Range`, `Generator`.
+  tensor,   ///< Tells the trace of its own copies and writes: `Tensor`, `Element`, `TensorList`, `Range`, `Generator`.
   closure,  ///< In the twin's own form: a lambda that it makes, a `std::function`, a class with such a lambda.
   carrier,  ///< Takes staged numbers along when it is copied: tuples, containers, optionals, the user's classes.
   host,     ///< Has known contents whenever it is a value: strings, shapes, pointers, iterators, variables.

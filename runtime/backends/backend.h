@@ -23,9 +23,9 @@ class Host {
 class Executable {
  public:
   virtual ~Executable() = default;
-  /// Leaves the inputs as they are, and fills `results` with arrays that no later run changes.
-  /// Returns false, with no results, when the host ended the run.
-  virtual bool run(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const = 0;
+  /// May move from the inputs, and then changes only elements that nothing else shares. Fills `results` with arrays
+  /// that no later run changes. Returns false, with no results, when the host ended the run.
+  virtual bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const = 0;
 };
 
 class Backend {

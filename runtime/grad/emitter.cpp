@@ -7,7 +7,7 @@ namespace graph::autodiff {
 Operand Emitter::apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
   std::vector<ir::Value*> values;
   for (const Operand& operand : operands) values.push_back(value_of(operand));
-  return staged(out->emplace_back(graph.make_primitive(op, std::move(values), attributes, location))->result());
+  return staged(ir::add_primitive(graph, *out, op, std::move(values), attributes, location));
 }
 
 ir::Value* Emitter::value_of(const Operand& x) {
@@ -25,7 +25,19 @@ void Emitter::jump(Op op, ir::Node& target, std::vector<ir::Value*> operands) {
 ir::Value* Emitter::pop(std::size_t stack, const ir::Type& type) {
   ir::Node& node = add(Op::pop);
   node.stack = stack;
-  return graph.add_result(node, type);
+  return named(graph.add_result(node, type));
+}
+
+ir::Value* Emitter::named(ir::Value* value) {
+  if (value->named == nullptr) ir::name_dimensions(graph, *out, *value, value->type.shape, location);
+  return value;
+}
+
+ir::Value* Emitter::zero_slope(ir::Type type) {
+  for (std::int64_t& dimension : type.shape) {
+    if (ir::is_open(dimension)) dimension = ir::name_of(value_of(ops::constant(0, i64)));
+  }
+  return value_of(zeros(type));
 }
 
 void Emitter::insert_all(Nodes& nodes, std::size_t first) {

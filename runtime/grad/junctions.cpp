@@ -53,10 +53,10 @@ Slopes Junctions::join(const std::vector<Arrival>& arrivals, ir::Node& block) {
     for (const Arrival& arrival : arrivals) {
       ir::Value* brought = brought_by(arrival);
       if (brought == nullptr)
-        emitter_.into(emitter_.before(*arrival.leave), [&] { brought = emitter_.value_of(zeros(slope->type)); });
+        emitter_.into(emitter_.before(*arrival.leave), [&] { brought = emitter_.zero_slope(slope->type); });
       arrival.leave->operands.push_back(brought);
     }
-    slope = emitter_.graph.add_result(block, slope->type);
+    slope = emitter_.named(emitter_.graph.add_result(block, slope->type));
   }
   return joined;
 }

@@ -37,10 +37,12 @@ std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Oper
                                    const std::vector<bool>& wanted) const {
   for (std::size_t i = 0; i < slopes.size(); ++i) {
     const ir::Type& type = graph_->result_types[i];
-    if (can_have_slope(type)) inputs.push_back(is_absent(slopes[i]) ? zeros(type) : std::move(slopes[i]));
+    if (can_have_slope(type))
+      inputs.push_back(is_absent(slopes[i]) ? zeros({type.dtype, detail::with_open_as(type.shape, 0)})
+                                            : std::move(slopes[i]));
   }
-  std::vector<const ir::Array*> arrays;
-  for (const Operand& input : inputs) arrays.push_back(&input.array);
+  std::vector<ir::Array> arrays;
+  for (const Operand& input : inputs) arrays.push_back(input.array);
   std::vector<ir::Array> results(std::ranges::count(wanted, true));
   const Derivative& backward = derivative(wanted);
   if (FailedChecks failed; !backward.executable->run(arrays, results, failed)) {

@@ -39,13 +39,22 @@ class Reversal {
 
   void add_slope(Slopes& slopes, const Value* value, Operand part) {
     if (!activity_.has(value) || is_absent(part)) return;
-    Value* sum = emitter_.value_of(sum_of(take_from(slopes, {value->id}), std::move(part)));
+    Operand before = take_from(slopes, {value->id});
+    if (!is_absent(before) && ir::is_open(value->type)) {
+      Shape larger = ops::shape(part);
+      for (std::size_t axis = 0; axis < larger.size(); ++axis) {
+        larger[axis] = ops::combined(Op::maximum, larger[axis], ops::shape(before)[axis]);
+      }
+      before = ops::resize(before, larger);
+      part = ops::resize(part, larger);
+    }
+    Value* sum = emitter_.value_of(sum_of(std::move(before), std::move(part)));
     slopes[{value->id}] = sum;
   }
 
   Value* slope_or_zeros(Slopes& slopes, const Value* value) {
     const Operand slope = take_from(slopes, {value->id});
-    return emitter_.value_of(is_absent(slope) ? zeros(value->type) : slope);
+    return is_absent(slope) ? emitter_.zero_slope(value->type) : emitter_.value_of(slope);
   }
 
   /// Returns the slopes at the flow's start. Some path must already go to one of its pieces.
@@ -71,15 +80,16 @@ class Reversal {
     GraphStep(Reversal& owner, const Node& node, Slopes& slopes)
         : Step(node.attributes), owner_(owner), node_(node), slopes_(slopes) {}
 
-    std::size_t count() const override { return node_.operands.size(); }
-    const ir::Type& type(std::size_t position) const override { return node_.operands[position]->type; }
+    std::size_t count() const override { return node_.operands.size() - ir::size_operands(node_.attributes); }
+    ir::Type type(std::size_t position) override { return owner_.type_of(*node_.operands[position], node_); }
     Operand operand(std::size_t position) override {
       return staged(owner_.saved_.get(node_.operands[position], node_));
     }
     Operand result() override { return staged(owner_.saved_.get(node_.result(), node_)); }
     bool wants(std::size_t position) const override { return owner_.activity_.has(node_.operands[position]); }
-    Operand take(std::size_t position) override { return take_from(slopes_, {node_.operands[position]->id}); }
+    Operand take(std::size_t position) override { return owner_.take_whole(slopes_, *node_.operands[position], node_); }
     void put(std::size_t position, Operand slope) override {
+      owner_.whole_.insert(slope.staged);
       owner_.add_slope(slopes_, node_.operands[position], std::move(slope));
     }
 
@@ -89,6 +99,22 @@ class Reversal {
     Slopes& slopes_;
   };
 
+  /// The type of an operand or the result of `user`, with names that the backward pass can see.
+  ir::Type type_of(const Value& value, const Node& user) {
+    ir::Type type{value.type.dtype, ir::named_shape(value)};
+    for (std::int64_t& dimension : type.shape) {
+      if (ir::is_open(dimension)) dimension = ir::name_of(saved_.get(ir::size_named(dimension), user));
+    }
+    return type;
+  }
+
+  /// Takes such a value's slope, with all its zeros.
+  Operand take_whole(Slopes& slopes, const Value& value, const Node& user) {
+    Operand slope = take_from(slopes, {value.id});
+    if (is_absent(slope) || !ir::is_open(value.type) || whole_.contains(slope.staged)) return slope;
+    return ops::resize(slope, type_of(value, user).shape);
+  }
+
   void reverse_nodes(const Nodes& nodes, Slopes& slopes) {
     saved_.start_piece();
     for (std::size_t index = nodes.size(); index-- > 0;) {
@@ -96,7 +122,7 @@ class Reversal {
       emitter_.location = node.location;
       if (ir::uses_stack(node.op)) {
         reverse_stack_use(node, slopes);
-      } else if (Operand slope = take_from(slopes, {node.result()->id}); !is_absent(slope)) {
+      } else if (Operand slope = take_whole(slopes, *node.result(), node); !is_absent(slope)) {
         GraphStep step(*this, node, slopes);
         rule_for(node.op)->apply(step, std::move(slope));
       }
@@ -185,6 +211,7 @@ class Reversal {
     }
     saved_.enter(loop);
     emitter_.into(region.nodes, [&] {
+      for (Value* argument : region.arguments) emitter_.named(argument);
       Junctions junctions(emitter_);
       dispatch(body.ends, ending, [&](const Edge& end) {
         follow_back(end, body, junctions, at_end_of_trip(loop, *end.jump, carried, slopes));
@@ -200,7 +227,8 @@ class Reversal {
     emitter_.out->push_back(&reversed);
 
     std::erase_if(slopes, [](const auto& entry) { return entry.first.in_transit; });
-    for (const Value* value : changed) slopes[{value->id}] = emitter_.graph.add_result(reversed, value->type);
+    for (const Value* value : changed)
+      slopes[{value->id}] = emitter_.named(emitter_.graph.add_result(reversed, value->type));
     put_in_transit(slopes, loop.regions.front().arguments);
     deliver(slopes, loop.regions.front().arguments, loop.operands);
   }
@@ -221,6 +249,7 @@ class Reversal {
   const Activity& activity_;
   SavedValues saved_;
   std::unordered_map<std::size_t, std::size_t> mirrors_;
+  std::unordered_set<const Value*> whole_;  ///< Slopes that rules made, which lack no zeros.
 };
 
 }  // namespace
@@ -236,12 +265,15 @@ std::vector<Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, s
   Reversal reversal(emitter, forward, activity);
 
   Slopes at_end;
-  for (std::size_t i = 0; i < outputs.size(); ++i) reversal.add_slope(at_end, outputs[i], staged(slopes[i]));
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    reversal.add_slope(at_end, outputs[i], staged(emitter.named(slopes[i])));
   Junctions junctions(emitter);
   junctions.go_to(flow.pieces.size() - 1, std::move(at_end));
   Slopes at_start = reversal.reverse_flow(flow, junctions);
   std::vector<Value*> found;
-  for (const Value* input : inputs) found.push_back(reversal.slope_or_zeros(at_start, input));
+  for (const Value* input : inputs) {
+    found.push_back(ops::resize(staged(reversal.slope_or_zeros(at_start, input)), ir::named_shape(*input)).staged);
+  }
 
   region.nodes.insert(region.nodes.end(), backward.begin(), backward.end());
   emitter.insert_all(region.nodes, first);

@@ -8,15 +8,15 @@ namespace graph::autodiff {
 using namespace ops;
 
 void Step::add_part(std::size_t position, Operand part) {
-  const Shape& wanted = type(position).shape;
-  if (wanted.elements() == 1) part = reduce_all(Op::reduce_sum, part);
+  const Shape wanted = type(position).shape;
+  if (detail::has_one_element(wanted)) part = reduce_all(Op::reduce_sum, part);
   const std::size_t axes = rank(part);
   for (std::size_t from_end = 1; from_end <= axes; ++from_end) {
     const std::size_t axis = axes - from_end;
     const bool was_spread = from_end > wanted.size() || wanted[wanted.size() - from_end] == 1;
     if (was_spread && shape(part)[axis] != 1) part = along(Op::reduce_sum, part, static_cast<int>(axis));
   }
-  if (shape(part) != wanted) part = reshape(part, wanted);
+  if (ir::unnamed(shape(part)) != ir::unnamed(wanted)) part = reshape(part, wanted);
   put(position, sum_of(take(position), std::move(part)));
 }
 

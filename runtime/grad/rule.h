@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "ops/operand.h"
+#include "ops/sizes.h"
 
 namespace graph::autodiff {
 
@@ -14,7 +14,9 @@ using ir::Op;
 using ops::Operand;
 
 inline bool is_absent(const Operand& x) { return x.staged == nullptr && !x.array; }
-inline bool can_have_slope(const ir::Type& type) { return is_floating(type.dtype) && type.shape.elements() > 0; }
+inline bool can_have_slope(const ir::Type& type) {
+  return is_floating(type.dtype) && !ops::has_no_elements(type.shape);
+}
 inline Operand zeros(const ir::Type& type) { return ops::filled(0, type.dtype, type.shape); }
 
 /// One use of a primitive in the forward pass, and the slopes of its operands.
@@ -24,8 +26,8 @@ class Step {
   virtual ~Step() = default;
 
   virtual std::size_t count() const = 0;
-  virtual const ir::Type& type(std::size_t position) const = 0;
-  /// Asking for one of these makes the forward pass save it.
+  /// Asking for one of these makes the forward pass save it. Of a type, that is its open sizes.
+  virtual ir::Type type(std::size_t position) = 0;
   virtual Operand operand(std::size_t position) = 0;
   virtual Operand result() = 0;
 

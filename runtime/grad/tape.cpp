@@ -41,7 +41,7 @@ class Tape::Pass {
     TapedStep(Pass& pass, const Entry& entry) : Step(entry.attributes), pass_(pass), entry_(entry) {}
 
     std::size_t count() const override { return entry_.inputs.size(); }
-    const ir::Type& type(std::size_t position) const override { return entry_.inputs[position].type; }
+    ir::Type type(std::size_t position) override { return entry_.inputs[position].type; }
     Operand operand(std::size_t position) override { return entry_.inputs[position].saved; }
     Operand result() override { return entry_.result; }
     bool wants(std::size_t position) const override { return pass_.wants(entry_.inputs[position]); }

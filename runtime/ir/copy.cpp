@@ -3,6 +3,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ir/sizes.h"
+
 namespace graph::ir {
 namespace {
 
@@ -11,13 +13,29 @@ class Copier {
   Copier(const Graph& from, Graph& to) : to_(to), values_(from.value_count()) {}
 
   void copy(const Region& from, Region& to) {
-    for (const Value* argument : from.arguments) values_[argument->id] = to_.add_argument(to, argument->type);
+    for (const Value* argument : from.arguments) note(argument, to_.add_argument(to, argument->type));
     for (const Node* node : from.nodes) {
       if (!is_effect(node->op) || node->op == Op::check) to.nodes.push_back(copy(*node));
     }
   }
 
+  /// Last, since a value may come before the nodes that measure it.
+  void copy_names() {
+    for (const auto& [from, to] : open_) {
+      Shape named = *from->named;
+      for (std::int64_t& dimension : named) {
+        if (is_name(dimension)) dimension = name_of(values_[size_named(dimension)->id]);
+      }
+      to_.set_named_shape(*to, named);
+    }
+  }
+
  private:
+  void note(const Value* from, Value* to) {
+    values_[from->id] = to;
+    if (from->named != nullptr) open_.emplace_back(from, to);
+  }
+
   Node* copy(const Node& from) {
     Node* to = to_.make_node(from.op, {}, from.location);
     for (const Value* operand : from.operands) to->operands.push_back(values_[operand->id]);
@@ -29,12 +47,13 @@ class Copier {
     if (from.target != nullptr) to->target = labels_.at(from.target);
     if (has_regions(from.op)) labels_[&from] = to;
     for (std::size_t i = 0; i < from.regions.size(); ++i) copy(from.regions[i], to->regions[i]);
-    for (const Value* result : from.results) values_[result->id] = to_.add_result(*to, result->type);
+    for (const Value* result : from.results) note(result, to_.add_result(*to, result->type));
     return to;
   }
 
   Graph& to_;
   std::vector<Value*> values_;
+  std::vector<std::pair<const Value*, Value*>> open_;
   std::unordered_map<const Node*, Node*> labels_;
 };
 
@@ -45,7 +64,9 @@ std::unique_ptr<Graph> copy_without_effects(const Graph& graph) {
   copy->name = graph.name;
   copy->result_types = graph.result_types;
   copy->stack_count = graph.stack_count;
-  Copier(graph, *copy).copy(graph.body, copy->body);
+  Copier copier(graph, *copy);
+  copier.copy(graph.body, copy->body);
+  copier.copy_names();
   return copy;
 }
 

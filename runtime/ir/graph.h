@@ -43,6 +43,8 @@ struct Value {
   Type type;
   Node* node = nullptr;  ///< The node that this is a result of, or null for a region's argument.
   std::size_t id = 0;    ///< Dense within the graph, for tables.
+  /// Of an open type, until the passes run: its shape, with the names of `ir/sizes.h`.
+  const Shape* named = nullptr;
 };
 
 struct Region {
@@ -80,6 +82,7 @@ class Graph {
   Node* make_constant(Array constant, Location location);
   Value* add_result(Node& node, const Type& type);
   Value* add_argument(Region& region, const Type& type);
+  void set_named_shape(Value& value, const Shape& named) { value.named = &named_shapes_.emplace_back(named); }
 
   /// One more than the largest `Value::id`.
   std::size_t value_count() const { return values_.size(); }
@@ -94,6 +97,7 @@ class Graph {
 
   std::deque<Node> nodes_;
   std::deque<Value> values_;
+  std::deque<Shape> named_shapes_;
 };
 
 /// Calls `visit(node)` for each node of a region, and for a node's own regions right after it.

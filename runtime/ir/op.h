@@ -10,6 +10,10 @@ namespace graph::ir {
 
 /// Every primitive is pure and total: it has one result and cannot fail, whatever its operands' values. Public ops put
 /// a `check` in front where eager code throws. So passes may move, merge and drop primitives freely.
+///
+/// Open dimensions are the exception. A type rule takes them to fit: those that meet are equal, and never broadcast,
+/// and a window lies within its tensor. Earlier checks see to that, so such a primitive may not move up. For each open
+/// dimension of its `shape` attribute, it has one more operand at the end: the size, as a 0-d `i64`.
 enum class Op : std::uint8_t {
   // Elementwise. Operands have one dtype and broadcast as in NumPy. Integers wrap.
   negate,   // Not boolean.
@@ -49,6 +53,7 @@ enum class Op : std::uint8_t {
 
   // Each element of the result is one element of an operand, or a constant. Indices and starts are `i64`, count from
   // the front and are clamped into range. Reading from an axis of size 0 gives zeros.
+  size,          // (x) -> its dimension on `axis`, as a 0-d `i64`.
   iota,          // () -> 0, 1, 2, ... of `dtype` and the 1-d `shape`.
   broadcast,     // (x) -> `shape`.
   reshape,       // (x) -> `shape`.
@@ -64,6 +69,7 @@ enum class Op : std::uint8_t {
   update,       // (x, window of x's rank, a 0-d start per axis).
   scatter,      // (x, indices, updates shaped like `gather`'s result) along `axis`. The last write wins.
   scatter_add,  // The same, adding, in order. Not boolean.
+  resize,       // (x) -> `shape`, of x's rank: cut off, or filled up with zeros, at the end of each axis.
 
   // Over `axis`, which the result lacks. A reduction over everything is one over a `reshape` to 1-d.
   reduce_sum,   // Keeps the dtype. Not boolean.
@@ -120,7 +126,8 @@ struct OpDef {
   std::string_view name;
   /// The result's type. Throws `Error`, with the op and the shapes, for operands that do not fit.
   Type (*infer)(std::span<const Type> operands, const Attributes& attributes);
-  /// The result, for operands that `infer` accepted. It may move from them, and so works in place when nothing shares.
+  /// The result, for fixed shapes that `infer` accepted. It may move from them, and so works in place when nothing
+  /// shares.
   Array (*evaluate)(std::span<Array> operands, const Attributes& attributes, const Type& result);
 };
 

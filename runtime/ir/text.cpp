@@ -52,7 +52,7 @@ bool is_scalar_constant(const Node* node) {
 }
 
 bool takes_axis(Op op) {
-  constexpr std::array kOthers{Op::flip,    Op::concat,      Op::gather, Op::gather_along,
+  constexpr std::array kOthers{Op::size,    Op::flip,        Op::concat, Op::gather, Op::gather_along,
                                Op::scatter, Op::scatter_add, Op::cumsum, Op::argsort};
   return is_reduction(op) || std::ranges::find(kOthers, op) != kOthers.end();
 }

@@ -4,19 +4,23 @@
 #include <ostream>
 
 #include "graph/detail/array.hpp"
+#include "tensor/shapes.h"
 
 namespace graph::ir {
 
 using detail::Array;
+using detail::is_open;
+using detail::kOpen;
 
 /// Weakness is settled while tracing, so it is no part of a graph's types.
 struct Type {
   DType dtype = f32;
-  /// Dimensions from zero up are constants. The negative ones are kept for naming run-time sizes.
+  /// Each dimension is a constant, or `kOpen`.
   Shape shape;
   bool operator==(const Type&) const = default;
 };
 
+inline bool is_open(const Type& type) { return is_open(type.shape); }
 inline Type type_of(const Array& array) { return {array.dtype(), array.shape()}; }
 
 /// Prints `f32[2, 3]`.

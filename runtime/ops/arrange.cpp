@@ -27,12 +27,15 @@ Tensor concatenated(std::span<const Tensor> tensors, std::int64_t axis) {
   std::vector<Operand> parts = promoted("concat", tensors);
   const Operand first = parts.front();
   const int along = detail::resolve_axis("concat", axis, shape(first));
+  Shape across = shape(first);
   for (const Operand& part : parts) {
-    if (rank(part) != rank(first) ||
-        detail::without_axis(shape(part), along) != detail::without_axis(shape(first), along)) {
-      raise("concat: shapes ", shape(first), " and ", shape(part), " differ on more than axis ", along);
-    }
+    const Shape own =
+        rank(part) == rank(first) ? detail::with_dimension(shape(part), along, across[along]) : shape(part);
+    require_sizes(are_equal(across, own), "concat: shapes ", shape(first), " and ", shape(part),
+                  " differ on more than axis ", along);
+    across = merged(across, own);
   }
+  for (Operand& part : parts) part = conformed(part, detail::with_dimension(across, along, shape(part)[along]));
   return result(joined_along(std::move(parts), along), first.weak);
 }
 
@@ -40,18 +43,42 @@ Operand stacked(const char* op, std::span<const Tensor> tensors, std::int64_t ax
   std::vector<Operand> parts = promoted(op, tensors);
   const Operand first = parts.front();
   const int along = detail::resolve_axis(op, axis, shape(first), rank(first) + 1);
-  for (Operand& part : parts) {
-    if (shape(part) != shape(first)) raise(op, ": shapes ", shape(first), " and ", shape(part), " differ");
-    part = insert_axis(part, along);
+  Shape common = shape(first);
+  for (const Operand& part : parts) {
+    require_sizes(are_equal(common, shape(part)), op, ": shapes ", shape(first), " and ", shape(part), " differ");
+    common = merged(common, shape(part));
   }
+  for (Operand& part : parts) part = insert_axis(conformed(part, common), along);
   return with_weakness(joined_along(std::move(parts), along), first.weak);
+}
+
+/// `wanted` with its -1, if it has one, filled in.
+Shape reshaped(const Shape& from, const Shape& wanted) {
+  if (!is_open(from)) return detail::resolve_reshape("reshape", from, wanted);
+  Shape shape = detail::without_unknown("reshape", wanted);
+  const Size fixed = shape.elements();
+  const auto unknown = static_cast<std::size_t>(std::ranges::find(wanted, -1) - wanted.begin());
+  Operand fits = constant(false, boolean);
+  if (unknown == shape.size()) {
+    fits = are_equal(count(from), fixed);
+  } else if (const Size own = detail::with_open_as(from, 1).elements(); fixed > 0 && own % fixed == 0) {
+    // An open dimension that only moves keeps its name.
+    shape[unknown] = own / fixed;
+    for (const Size size : from) shape[unknown] = combined(Op::multiply, shape[unknown], is_open(size) ? size : 1);
+    return shape;
+  } else if (fixed > 0) {
+    shape[unknown] = combined(Op::divide, count(from), fixed);
+    fits = are_equal(count(from), count(shape));
+  }
+  require_sizes(fits, "reshape: cannot arrange the elements of shape ", from, " as ", wanted);
+  return shape;
 }
 
 }  // namespace
 
 Tensor reshape(const Tensor& x, const Shape& shape) {
   const Operand value = read(x, "reshape");
-  return result(ops::reshape(value, detail::resolve_reshape("reshape", ops::shape(value), shape)), value.weak);
+  return result(ops::reshape(value, reshaped(ops::shape(value), shape)), value.weak);
 }
 
 Tensor transpose(const Tensor& x) {
@@ -80,7 +107,8 @@ Tensor expand_dims(const Tensor& x, HostInt axis) {
 Tensor squeeze(const Tensor& x, HostInt axis) {
   const Operand value = read(x, "squeeze");
   const int along = detail::resolve_axis("squeeze", axis, shape(value));
-  if (shape(value)[along] != 1) raise("squeeze: axis ", along, " of shape ", shape(value), " does not have size 1");
+  require_sizes(are_equal(shape(value)[along], 1), "squeeze: axis ", along, " of shape ", shape(value),
+                " does not have size 1");
   return result(ops::reshape(value, detail::without_axis(shape(value), along)), value.weak);
 }
 
@@ -110,7 +138,7 @@ Tensor pad(const Tensor& x, HostInt width) {
   if (width == 0 || rank(value) == 0) return detail::make_tensor(value);
   ir::Attributes attributes;
   for (const std::int64_t size : shape(value)) {
-    attributes.shape.push_back(size + 2 * width);
+    attributes.shape.push_back(combined(Op::add, size, 2 * width));
     attributes.axes.push_back(width);
   }
   return result(apply(Op::pad, attributes, value), value.weak);

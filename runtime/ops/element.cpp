@@ -1,6 +1,7 @@
 // `x[i]` and `x.at(...)`, for reading and writing.
 #include <utility>
 
+#include "ops/list_storage.h"
 #include "ops/place.h"
 #include "ops/promote.h"
 
@@ -26,6 +27,13 @@ Operand index_into(Place& place, const char* op, const Tensor& x, std::int64_t a
 Operand window_into(Place& place, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
   const Operand whole = read(x, "at");
   return read_part(whole, place.steps.emplace_back(window_step("at", shape(whole), axis, read(start, "at"), length)));
+}
+
+void write_into_list(const Place& place, const Operand& value) {
+  const Tensor position = detail::make_tensor(place.position);
+  Tensor whole = place.steps.empty() ? detail::make_tensor(value) : std::as_const(*place.list)[position];
+  if (!place.steps.empty()) write_part({&whole, place.steps}, value);
+  replace_in(*place.list, position, whole);
 }
 
 }  // namespace
@@ -81,8 +89,10 @@ Element& Element::operator=(const Element& other) & {
 }
 
 Element&& Element::operator=(const Tensor& value) && {
-  Operand fitted = fit_to_part(read(value, "operator="), read(*this, "operator="));
-  if (place_ != nullptr) write_part(*place_, fitted);
+  const bool is_in_list = place_ != nullptr && place_->list != nullptr;
+  Operand fitted = read(value, "operator=");
+  if (!is_in_list || !place_->steps.empty()) fitted = fit_to_part(fitted, read(*this, "operator="));
+  if (place_ != nullptr) is_in_list ? write_into_list(*place_, fitted) : write_part(*place_, fitted);
   Tensor::operator=(detail::make_tensor(std::move(fitted)));
   return std::move(*this);
 }

@@ -92,11 +92,11 @@ Tensor clip(const Tensor& x, const Tensor& low, const Tensor& high) {
 
 Tensor where(const Tensor& condition, const Tensor& if_true, const Tensor& if_false) {
   const Operand mask = read(condition, "where"), a = read(if_true, "where"), b = read(if_false, "where");
-  if (!detail::broadcast_shapes(shape(mask), common_shape("where", shape(a), shape(b)))) {
-    raise("where: shapes ", shape(mask), ", ", shape(a), " and ", shape(b), " do not broadcast");
-  }
+  const Broadcast all(shape(mask), common_shape("where", shape(a), shape(b)));
+  require_sizes(all.fits, "where: shapes ", shape(mask), ", ", shape(a), " and ", shape(b), " do not broadcast");
   const ElementType common = common_type(a, b);
-  return result(select(cast(mask, boolean), cast(a, common.dtype), cast(b, common.dtype)), common.weak);
+  const auto as = [&](const Operand& x, DType dtype) { return stretched(cast(x, dtype), all.shape); };
+  return result(select(as(mask, boolean), as(a, common.dtype), as(b, common.dtype)), common.weak);
 }
 
 }  // namespace graph

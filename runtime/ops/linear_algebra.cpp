@@ -10,6 +10,7 @@ namespace graph {
 using namespace ops;
 using detail::dimensions;
 using detail::joined;
+using detail::with_dimension;
 
 namespace {
 
@@ -25,30 +26,40 @@ Operand with_rank(const Operand& x, std::size_t wanted) {
   return ops::reshape(x, padded);
 }
 
-void require_inner_dimensions(const char* op, const Operand& a, const Operand& b) {
+/// The operands of a product, in its dtype and with one type of inner dimension.
+std::pair<Operand, Operand> factors(const char* op, const Operand& a, const Operand& b) {
   if (rank(a) == 0 || rank(b) == 0)
     raise(op, ": needs vectors or matrices, but got shapes ", shape(a), " and ", shape(b));
-  if (shape(a).back() != shape(b)[summed_axis(b)]) {
-    raise(op, ": the inner dimensions of shapes ", shape(a), " and ", shape(b), " differ");
-  }
+  const Size columns = shape(a).back(), rows = shape(b)[summed_axis(b)], inner = is_open(rows) ? columns : rows;
+  require_sizes(are_equal(columns, rows), op, ": the inner dimensions of shapes ", shape(a), " and ", shape(b),
+                " differ");
+  const ElementType common = arithmetic_type(common_type(a, b));
+  return {conformed(convert(a, common), with_dimension(shape(a), rank(a) - 1, inner)),
+          conformed(convert(b, common), with_dimension(shape(b), summed_axis(b), inner))};
 }
 
 /// Sums over the last axis of `a` and the first of `b`, as one product of matrices.
 Operand contract(const Operand& a, const Operand& b) {
-  if (rank(a) == 1 && rank(b) == 1) return along(Op::reduce_sum, map(Op::multiply, a, b), 0);
+  if (rank(b) == 1 && (rank(a) == 1 || is_open(shape(a).front()))) {
+    return along(Op::reduce_sum, map(Op::multiply, a, b), static_cast<int>(rank(a)) - 1);
+  }
   const Shape rows = dimensions(shape(a), 0, rank(a) - 1), columns = dimensions(shape(b), 1, rank(b));
   const std::int64_t inner = shape(a).back();
   const Operand product =
-      apply(Op::matmul, {}, ops::reshape(a, {rows.elements(), inner}), ops::reshape(b, {inner, columns.elements()}));
+      apply(Op::matmul, {}, ops::reshape(a, {count(rows), inner}), ops::reshape(b, {inner, count(columns)}));
   return ops::reshape(product, joined(rows, columns));
 }
 
 Operand batched_product(const Operand& a, const Operand& b) {
-  if (!detail::broadcast_shapes(batch_of(shape(a)), batch_of(shape(b)))) {
-    raise("matmul: the batch dimensions of shapes ", shape(a), " and ", shape(b), " do not broadcast");
-  }
+  const Broadcast batch(batch_of(shape(a)), batch_of(shape(b)));
+  require_sizes(batch.fits, "matmul: the batch dimensions of shapes ", shape(a), " and ", shape(b),
+                " do not broadcast");
   const std::size_t axes = std::max(rank(a), rank(b));
-  const Operand product = apply(Op::matmul, {}, with_rank(a, axes), with_rank(b, axes));
+  const auto batched = [&](const Operand& x) {
+    const Operand matrices = with_rank(x, axes);
+    return stretched(matrices, joined(batch.shape, dimensions(shape(matrices), axes - 2, axes)));
+  };
+  const Operand product = apply(Op::matmul, {}, batched(a), batched(b));
   return rank(a) == 1 ? ops::reshape(product, detail::without_axis(shape(product), axes - 2)) : product;
 }
 
@@ -59,52 +70,48 @@ Tensor triangle(const char* op, Relation kept, const Tensor& tensor, std::int64_
   return result(select(compare(op, kept, offsets, constant(offset, i64)), x, constant(0, dtype(x))), x.weak);
 }
 
-void require_square(const char* op, const Operand& a) {
-  if (rank(a) < 2 || shape(a)[rank(a) - 2] != shape(a).back()) {
-    raise(op, ": needs a square matrix, but got shape ", shape(a));
-  }
+/// Returns the length of its sides.
+Size require_square(const char* op, const Operand& a) {
+  require_sizes(rank(a) < 2 ? constant(false, boolean) : are_equal(shape(a)[rank(a) - 2], shape(a).back()), op,
+                ": needs a square matrix, but got shape ", shape(a));
+  return is_open(shape(a).back()) ? shape(a)[rank(a) - 2] : shape(a).back();
 }
 
 /// For each matrix of a batch, whether all of it is true.
 Operand throughout(const Operand& truths) {
   const Shape batch = batch_of(shape(truths));
-  const std::int64_t each = dimensions(shape(truths), batch.size(), rank(truths)).elements();
+  const Size each = count(dimensions(shape(truths), batch.size(), rank(truths)));
   return along(Op::reduce_min, ops::reshape(truths, joined(batch, {each})), static_cast<int>(batch.size()));
 }
 
 /// A factorisation fails by filling a matrix with NaN, but one that was given NaN or infinity just passes it on.
 Operand succeeded(const Operand& output, const Operand& inputs_are_finite) {
-  if (shape(output).elements() == 0) return constant(true, boolean);
+  if (has_no_elements(shape(output))) return constant(true, boolean);
   const Operand failed = map(Op::bit_and, throughout(map(Op::not_equal, output, output)), inputs_are_finite);
-  return map(Op::bit_not, reduce_all(Op::reduce_max, failed));
+  return either(is_empty(shape(output)), map(Op::bit_not, reduce_all(Op::reduce_max, failed)));
 }
 
 }  // namespace
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
-  const Operand left = read(a, "matmul"), right = read(b, "matmul");
-  require_inner_dimensions("matmul", left, right);
-  const ElementType common = arithmetic_type(common_type(left, right));
-  const auto multiply = rank(right) <= 2 ? contract : batched_product;
-  return result(multiply(cast(left, common.dtype), cast(right, common.dtype)), common.weak);
+  const auto [left, right] = factors("matmul", read(a, "matmul"), read(b, "matmul"));
+  return result(rank(right) <= 2 ? contract(left, right) : batched_product(left, right), left.weak);
 }
 
 Tensor dot(const Tensor& a, const Tensor& b) {
-  const Operand left = read(a, "dot"), right = read(b, "dot");
-  if (rank(left) == 0 || rank(right) == 0) return binary("dot", Op::multiply, a, b);
-  require_inner_dimensions("dot", left, right);
+  const Operand first = read(a, "dot"), second = read(b, "dot");
+  if (rank(first) == 0 || rank(second) == 0) return binary("dot", Op::multiply, a, b);
+  const auto [left, right] = factors("dot", first, second);
   Shape summed_first;
   for (std::size_t axis = 0; axis < rank(right); ++axis) {
     summed_first.insert(axis == summed_axis(right) ? 0 : axis, static_cast<std::int64_t>(axis));
   }
-  const ElementType common = arithmetic_type(common_type(left, right));
-  return result(contract(cast(left, common.dtype), ops::transpose(cast(right, common.dtype), summed_first)),
-                common.weak);
+  return result(contract(left, ops::transpose(right, summed_first)), left.weak);
 }
 
 Tensor outer(const Tensor& a, const Tensor& b) {
   const Operand left = read(a, "outer"), right = read(b, "outer");
-  const Operand column = with_weakness(ops::reshape(left, {shape(left).elements(), 1}), left.weak);
+  const Operand column = with_weakness(ops::reshape(left, {count(shape(left)), 1}), left.weak);
   return detail::make_tensor(combine("outer", Op::multiply, column, with_weakness(flatten(right), right.weak)));
 }
 
@@ -116,7 +123,8 @@ Tensor diag(const Tensor& x) {
     const Operand on_diagonal = map(Op::equal, diagonal_offsets(rows, rows), constant(0, i64));
     return result(select(on_diagonal, value, constant(0, dtype(value))), value.weak);
   }
-  const Operand positions = map(Op::multiply, iota(std::min(rows, columns), i64), constant(columns + 1, i64));
+  const Operand positions =
+      map(Op::multiply, iota(combined(Op::minimum, rows, columns), i64), value_of(combined(Op::add, columns, 1)));
   return result(apply(Op::gather, {}, flatten(value), positions), value.weak);
 }
 
@@ -126,25 +134,28 @@ Tensor triu(const Tensor& x, HostInt offset) { return triangle("triu", Relation:
 
 Tensor solve(const Tensor& a, const Tensor& b) {
   const Operand matrix = read(a, "solve"), right = read(b, "solve");
-  require_square("solve", matrix);
-  const std::int64_t n = shape(matrix).back();
-  const std::optional<Shape> batch = detail::broadcast_shapes(batch_of(shape(matrix)), batch_of(shape(right)));
-  if (rank(right) == 0 || shape(right)[summed_axis(right)] != n || !batch) {
-    raise("solve: a right-hand side of shape ", shape(right), " does not fit a matrix of shape ", shape(matrix));
-  }
+  const Size side = require_square("solve", matrix), rows = rank(right) > 0 ? shape(right)[summed_axis(right)] : -1;
+  const Broadcast batch(batch_of(shape(matrix)), batch_of(shape(right)));
+  require_sizes(both(rank(right) > 0 ? are_equal(rows, side) : constant(false, boolean), batch.fits),
+                "solve: a right-hand side of shape ", shape(right), " does not fit a matrix of shape ", shape(matrix));
+  const Size n = is_open(rows) ? side : rows;
   const ElementType common = floating_type(common_type(matrix, right));
-  const Operand columns = rank(right) == 1 ? insert_axis(right, 1) : right;
-  const Operand system = broadcast(cast(matrix, common.dtype), joined(*batch, {n, n}));
-  const Operand sides = broadcast(cast(columns, common.dtype), joined(*batch, {n, shape(columns).back()}));
+  const auto batched = [&](const Operand& x, Size columns) {
+    const Operand matrices = conformed(cast(x, common.dtype), joined(batch_of(shape(x)), {n, columns}));
+    return spread(matrices, joined(batch.shape, dimensions(shape(matrices), rank(x) - 2, rank(x))));
+  };
+  const Operand system = batched(matrix, n);
+  const Operand sides = rank(right) == 1 ? batched(insert_axis(right, 1), 1) : batched(right, shape(right).back());
   const Operand solution = apply(Op::solve, {}, system, sides);
   require(succeeded(solution, map(Op::bit_and, throughout(is_finite(system)), throughout(is_finite(sides)))),
           "solve: the matrix of shape ", shape(matrix), " is singular");
-  return result(rank(right) == 1 ? ops::reshape(solution, joined(*batch, {n})) : solution, common.weak);
+  return result(rank(right) == 1 ? ops::reshape(solution, joined(batch.shape, {n})) : solution, common.weak);
 }
 
 Tensor cholesky(const Tensor& a) {
-  const Operand matrix = as_floating(read(a, "cholesky"));
-  require_square("cholesky", matrix);
+  const Operand given = as_floating(read(a, "cholesky"));
+  const Size n = require_square("cholesky", given);
+  const Operand matrix = conformed(given, joined(batch_of(shape(given)), {n, n}));
   const Operand factor = apply(Op::cholesky, {}, matrix);
   require(succeeded(factor, throughout(is_finite(matrix))), "cholesky: the matrix of shape ", shape(matrix),
           " is not positive definite");

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "graph/ops.hpp"
-#include "ops/operand.h"
+#include "ops/broadcasting.h"
 
 namespace graph {
 

@@ -1,7 +1,9 @@
 // What a tensor tells the host about itself.
 #include <ostream>
 
-#include "ops/operand.h"
+#include "graph/function.hpp"
+#include "ops/sizes.h"
+#include "tensor/recorder.h"
 
 namespace graph {
 namespace {
@@ -19,16 +21,20 @@ std::ostream& operator<<(std::ostream& out, Device device) { return out << (devi
 
 DType Tensor::dtype() const { return ops::dtype(read(*this, "dtype")); }
 
-Shape Tensor::shape() const { return ops::shape(read(*this, "shape")); }
+Shape Tensor::shape() const {
+  Shape all = ops::shape(read(*this, "shape"));
+  for (std::int64_t& size : all) size = ops::on_host(size);
+  return all;
+}
 
 std::int64_t Tensor::shape(HostInt axis) const {
-  const Shape all = shape();
-  return all[detail::resolve_axis("shape", axis, all)];
+  const Shape all = ops::shape(read(*this, "shape"));
+  return ops::on_host(all[detail::resolve_axis("shape", axis, all)]);
 }
 
 int Tensor::ndim() const { return static_cast<int>(ops::rank(read(*this, "ndim"))); }
 
-std::int64_t Tensor::size() const { return ops::shape(read(*this, "size")).elements(); }
+std::int64_t Tensor::size() const { return ops::on_host(ops::count(ops::shape(read(*this, "size")))); }
 
 Device Tensor::device() const {
   read(*this, "device");
@@ -57,7 +63,13 @@ Tensor::Iterator Tensor::begin() const { return {*this, 0}; }
 Tensor::Iterator Tensor::end() const {
   const detail::Contents contents = read(*this, "end");
   if (ops::rank(contents) == 0) detail::raise("cannot iterate over a tensor of shape []");
-  return {*this, static_cast<std::uint64_t>(ops::shape(contents).front())};
+  return {*this, static_cast<std::uint64_t>(ops::on_host(ops::shape(contents).front()))};
+}
+
+void open_size(const Tensor& x, HostInt axis) {
+  const detail::Contents contents = read(x, "open_size");
+  const int along = detail::resolve_axis("open_size", axis, ops::shape(contents));
+  if (detail::recorder != nullptr) detail::recorder->leave_open(contents, static_cast<std::size_t>(along));
 }
 
 }  // namespace graph

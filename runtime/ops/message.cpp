@@ -14,6 +14,15 @@ void MessageStream::show(const Contents& value, bool as_character) {
   values_.push_back(value);
 }
 
+void MessageStream::show(const Shape& shape) {
+  *this << '[';
+  for (const std::int64_t& dimension : shape) {
+    if (&dimension != shape.begin()) *this << ", ";
+    ir::is_name(dimension) ? show(Contents{{}, ir::size_named(dimension)}) : void(*this << dimension);
+  }
+  *this << ']';
+}
+
 void MessageStream::end_part(std::string_view prefix) {
   keep_text();
   if (!prefix.empty())

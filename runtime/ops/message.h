@@ -15,6 +15,8 @@ class MessageStream : public std::ostringstream {
   MessageStream() { setf(boolalpha); }
 
   void show(const Contents& value, bool as_character = false);
+  /// With each run's sizes for its names.
+  void show(const Shape& shape);
   /// Whether anything was written since the last `end_part`.
   bool has_part() const { return message_.size() > part_start_ || !view().empty(); }
   /// Closes what was written since the last call, and puts the prefix before it.
@@ -45,7 +47,7 @@ void require(const Operand& holds, const Parts&... parts) {
   if (is_known(holds) && *holds.array.as<bool>()) return;
   detail::MessageStream text;
   const auto write = [&]<class Part>(const Part& part) {
-    if constexpr (std::is_same_v<Part, Operand>) {
+    if constexpr (std::is_same_v<Part, Operand> || std::is_same_v<Part, Shape>) {
       text.show(part);
     } else {
       text << part;

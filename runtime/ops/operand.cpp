@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ops/interceptor.h"
+#include "ops/sizes.h"
 #include "tensor/recorder.h"
 
 namespace graph::ops {
@@ -80,11 +81,14 @@ Operand cast(const Operand& x, DType to) { return dtype(x) == to ? x : apply(Op:
 Operand reshape(const Operand& x, const Shape& to) { return shape(x) == to ? x : apply(Op::reshape, {.shape = to}, x); }
 
 Operand broadcast(const Operand& x, const Shape& to) {
+  if (is_open(to)) return ir::unnamed(shape(x)) == ir::unnamed(to) ? x : apply(Op::broadcast, {.shape = to}, x);
   if (shape(x).elements() == to.elements()) return reshape(x, to);
   return apply(Op::broadcast, {.shape = to}, x);
 }
 
-Operand flatten(const Operand& x) { return reshape(x, {shape(x).elements()}); }
+Operand resize(const Operand& x, const Shape& to) { return shape(x) == to ? x : apply(Op::resize, {.shape = to}, x); }
+
+Operand flatten(const Operand& x) { return reshape(x, {count(shape(x))}); }
 
 Operand insert_axis(const Operand& x, std::size_t axis) {
   Shape expanded = shape(x);
@@ -96,14 +100,8 @@ Operand transpose(const Operand& x, const Shape& axes) {
   return std::ranges::is_sorted(axes) ? x : apply(Op::transpose, {.axes = axes}, x);
 }
 
-Operand checked_broadcast(const char* op, const Operand& x, const Shape& to) {
-  detail::require_valid_shape(op, to);
-  if (!detail::broadcasts_to(shape(x), to)) raise(op, ": shape ", shape(x), " does not broadcast to ", to);
-  return broadcast(x, to);
-}
-
 Operand scalar(const char* op, const char* role, const Operand& x) {
-  if (shape(x).elements() != 1) raise(op, ": ", role, " must have one element, but has shape ", shape(x));
+  require_sizes(are_equal(count(shape(x)), 1), op, ": ", role, " must have one element, but has shape ", shape(x));
   return with_weakness(reshape(x, {}), x.weak);
 }
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "ir/graph.h"
+#include "ir/sizes.h"
 #include "tensor/access.h"
 #include "tensor/promotion.h"
 #include "tensor/raise.h"
@@ -16,13 +16,16 @@ namespace graph::ops {
 /// A tensor's value, known or staged. Unlike a `Tensor`, it is nothing that the tracer keeps track of.
 using Operand = detail::Contents;
 using detail::ElementType;
+using detail::has_no_elements;
+using detail::is_open;
 using detail::raise;
 using detail::read;
 using ir::Op;
 
 inline bool is_known(const Operand& x) { return x.staged == nullptr; }
 inline DType dtype(const Operand& x) { return is_known(x) ? x.array.dtype() : x.staged->type.dtype; }
-inline const Shape& shape(const Operand& x) { return is_known(x) ? x.array.shape() : x.staged->type.shape; }
+/// Its open dimensions are names, which `ops/sizes.h` computes with.
+inline const Shape& shape(const Operand& x) { return is_known(x) ? x.array.shape() : ir::named_shape(*x.staged); }
 inline std::size_t rank(const Operand& x) { return shape(x).size(); }
 inline ir::Type type(const Operand& x) { return {dtype(x), shape(x)}; }
 inline ElementType element_type(const Operand& x) { return {dtype(x), x.weak}; }
@@ -72,13 +75,12 @@ Operand diagonal_offsets(std::int64_t rows, std::int64_t columns);
 // These add nothing to a graph when there is nothing to change.
 Operand cast(const Operand& x, DType to);
 Operand reshape(const Operand& x, const Shape& to);
+/// Only a dimension that is a fixed 1 is repeated. `spread` is for those that may be 1.
 Operand broadcast(const Operand& x, const Shape& to);
+Operand resize(const Operand& x, const Shape& to);
 Operand flatten(const Operand& x);
 Operand insert_axis(const Operand& x, std::size_t axis);
 Operand transpose(const Operand& x, const Shape& axes);
-
-/// `broadcast` to a shape of the user's, with errors that name their `op`.
-Operand checked_broadcast(const char* op, const Operand& x, const Shape& to);
 
 /// A tensor of one element as a scalar. Throws for any other size, saying that `role` needs one.
 Operand scalar(const char* op, const char* role, const Operand& x);

@@ -47,12 +47,14 @@ std::pair<Tensor, Tensor> top_k(const Tensor& x, HostInt k, HostInt axis) {
   const Lines lines("top_k", x, axis);
   const Shape& whole = shape(lines.x);
   const std::int64_t size = whole[lines.axis];
-  if (k < 0 || k > size) raise("top_k: cannot take ", k, " from axis ", lines.axis, " of shape ", whole);
+  require_sizes(k < 0 ? constant(false, boolean) : is_at_most(k, size), "top_k: cannot take ", k, " from axis ",
+                lines.axis, " of shape ", whole);
   // Sorting the reversed lines and reading the end backwards keeps ties in their order.
   const Operand reversed_order = along(Op::argsort, along(Op::flip, lines.x, lines.axis), lines.axis);
   const Operand largest =
-      read_part(reversed_order, window_step("top_k", whole, lines.axis, constant(size - k, i64), k));
-  const Operand order = map(Op::subtract, constant(size - 1, i64), along(Op::flip, largest, lines.axis));
+      read_part(reversed_order, {Step::Kind::window, whole, lines.axis, value_of(combined(Op::subtract, size, k)), k});
+  const Operand order =
+      map(Op::subtract, value_of(combined(Op::subtract, size, 1)), along(Op::flip, largest, lines.axis));
   return {lines.picked(order), result(order, false)};
 }
 

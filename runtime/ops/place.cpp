@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ops/message.h"
+#include "ops/broadcasting.h"
 #include "tensor/recorder.h"
 
 namespace graph::ops {
@@ -20,32 +20,17 @@ std::optional<std::int64_t> known_integer(const Operand& x) {
   return dtype(x) == u64 && value < 0 ? std::nullopt : std::optional(value);
 }
 
-Operand from_front(const Operand& indices, std::int64_t size) {
+Operand from_front(const Operand& indices, Size size) {
   Operand wide = cast(indices, i64);
   if (!is_signed_integer(dtype(indices))) return wide;
-  return select(map(Op::less, wide, constant(0, i64)), map(Op::add, wide, constant(size, i64)), wide);
-}
-
-/// Seen as unsigned, a position that is still negative is too large.
-Operand is_below(const Operand& position, std::int64_t limit) {
-  return map(Op::less, cast(position, u64), constant(limit, u64));
-}
-
-/// A scalar index from the front, and whether it is below `limit` there.
-std::pair<Operand, Operand> locate(const Operand& index, std::int64_t size, std::int64_t limit) {
-  if (const std::optional<std::int64_t> known = known_integer(index)) {
-    const std::int64_t position = *known < 0 ? *known + size : *known;
-    return {constant(position, i64), constant(position >= 0 && position < limit, boolean)};
-  }
-  const Operand position = from_front(index, size);
-  return {position, is_below(position, limit)};
+  return select(map(Op::less, wide, constant(0, i64)), map(Op::add, wide, value_of(size)), wide);
 }
 
 /// An index that is out of range, if any is.
-Operand riskiest(const Operand& indices, std::int64_t size) {
+Operand riskiest(const Operand& indices, Size size) {
   Operand highest = reduce_all(Op::reduce_max, indices);
   if (!is_signed_integer(dtype(indices))) return highest;
-  return select(map(Op::less, cast(highest, i64), constant(size, i64)), reduce_all(Op::reduce_min, indices), highest);
+  return select(map(Op::less, cast(highest, i64), value_of(size)), reduce_all(Op::reduce_min, indices), highest);
 }
 
 /// The box of a tensor that a run of steps without a gather picks.
@@ -66,7 +51,7 @@ class Box {
     Shape part;
     for (const std::int64_t axis : kept_axes_) part.push_back(extent_[axis]);
     // Only a failed check lets an index into an empty axis get here.
-    if (shape(x).elements() == 0) return filled(0, dtype(x), part);
+    if (has_no_elements(shape(x))) return filled(0, dtype(x), part);
     if (extent_ == shape(x)) return reshape(x, part);
     std::vector<Operand> operands = with_starts({x});
     return reshape(apply_all(Op::slice, operands, {.shape = extent_}), part);
@@ -104,7 +89,7 @@ struct Edit {
 Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand& value);
 
 Operand edited(Operand whole, std::span<const Step> steps, const Operand& value) {
-  if (shape(whole).elements() == 0) return whole;
+  if (has_no_elements(shape(whole))) return whole;
   Edit edit = plan_edit(whole, steps, value);
   return std::move(edit).apply_to(std::move(whole));
 }
@@ -122,13 +107,26 @@ Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand&
 
 }  // namespace
 
+std::pair<Operand, Operand> locate(const char* op, const Operand& index, Size size, Size limit) {
+  require_integers(op, index);
+  const std::optional<std::int64_t> known = known_integer(index);
+  if (known && !is_open(size)) {
+    const std::int64_t position = *known < 0 ? *known + size : *known;
+    return {constant(position, i64), constant(position >= 0 && position < limit, boolean)};
+  }
+  const Operand position = known && *known >= 0 ? constant(*known, i64) : from_front(index, size);
+  // Seen as unsigned, a position that is still negative is too large.
+  return {position, map(Op::less, cast(position, u64), value_of(limit, u64))};
+}
+
 Operand checked_indices(const char* op, const Operand& indices, const Shape& whole, int axis) {
   require_integers(op, indices);
-  if (shape(indices).elements() == 0) return cast(indices, i64);
-  const std::int64_t size = whole[axis];
+  if (has_no_elements(shape(indices))) return cast(indices, i64);
+  const Size size = whole[axis];
   const Operand tested = rank(indices) == 0 ? indices : riskiest(indices, size);
-  const auto [position, in_range] = locate(tested, size, size);
-  require(in_range, op, ": index ", tested, " is out of range for axis ", axis, " of shape ", whole);
+  const auto [position, in_range] = locate(op, tested, size, size);
+  require(either(is_empty(shape(indices)), in_range), op, ": index ", tested, " is out of range for axis ", axis,
+          " of shape ", whole);
   return rank(indices) == 0 ? position : from_front(indices, size);
 }
 
@@ -141,11 +139,12 @@ Step index_step(const char* op, const Shape& whole, std::int64_t axis, const Ope
 
 Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length) {
   const int resolved = detail::resolve_axis(op, axis, whole);
-  const std::int64_t size = whole[resolved];
-  if (length < 0 || length > size) raise(op, ": length ", length, " does not fit axis ", resolved, " of shape ", whole);
+  const Size size = whole[resolved];
+  require_sizes(length < 0 ? constant(false, boolean) : is_at_most(length, size), op, ": length ", length,
+                " does not fit axis ", resolved, " of shape ", whole);
   require_integers(op, start);
   const Operand first = scalar(op, "the start", start);
-  const auto [position, in_range] = locate(first, size, size - length + 1);
+  const auto [position, in_range] = locate(op, first, size, combined(Op::subtract, size, length - 1));
   require(in_range, op, ": start ", first, " with length ", length, " is out of range for axis ", resolved,
           " of shape ", whole);
   return {Step::Kind::window, whole, resolved, position, length};
@@ -172,11 +171,23 @@ Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Ten
 Operand fit_to_part(const Operand& value, const Operand& part) {
   // As in NumPy, a value may have more axes than the part when they are leading ones of size 1.
   Shape trimmed = shape(value);
-  while (trimmed.size() > rank(part) && trimmed.front() == 1) trimmed.erase(0);
-  if (!detail::broadcasts_to(trimmed, shape(part))) {
-    raise("operator[]: cannot write shape ", shape(value), " into a part of shape ", shape(part));
+  Operand fits = constant(true, boolean);
+  for (; trimmed.size() > rank(part); trimmed.erase(0)) fits = both(fits, are_equal(trimmed.front(), 1));
+  require_sizes(both(fits, can_broadcast(trimmed, shape(part))), "operator[]: cannot write shape ", shape(value),
+                " into a part of shape ", shape(part));
+  return with_weakness(spread(reshape(cast(value, dtype(part)), trimmed), shape(part)), part.weak);
+}
+
+void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands) {
+  if (detail::recorder != nullptr) {
+    operands.front() = read(root);
+  } else {
+    // Unsharing is what can fail, so it comes before the root gives up its elements.
+    detail::raw_contents(root).array.mutable_data();
+    operands.front() = std::move(detail::raw_contents(root));
   }
-  return with_weakness(broadcast(reshape(cast(value, dtype(part)), trimmed), shape(part)), part.weak);
+  const bool weak = operands.front().weak;
+  root = result(apply_all(op, operands, {.axis = axis}), weak);
 }
 
 void write_part(const detail::Place& place, const Operand& value) {
@@ -185,15 +196,10 @@ void write_part(const detail::Place& place, const Operand& value) {
     raise("operator[]: the tensor changed from ", ir::Type{dtype(value), indexed}, " to ", type(whole),
           " between indexing and writing");
   }
-  if (shape(whole).elements() == 0) return;
+  if (has_no_elements(shape(whole))) return;
   Edit edit = plan_edit(whole, place.steps, value);
-  if (detail::recorder == nullptr) {
-    // Unsharing is what can fail, so it comes before the root gives up its elements.
-    whole = {};
-    detail::raw_contents(*place.root).array.mutable_data();
-    whole = std::move(detail::raw_contents(*place.root));
-  }
-  *place.root = detail::make_tensor(std::move(edit).apply_to(std::move(whole)));
+  whole = {};
+  edit_in_place(*place.root, edit.op, edit.axis, edit.operands);
 }
 
 }  // namespace graph::ops

@@ -57,28 +57,27 @@ Operand relate_exactly(Relation relation, const Operand& a, const Operand& b, DT
 
 }  // namespace
 
-Shape common_shape(const char* op, const Shape& a, const Shape& b) {
-  const std::optional<Shape> common = detail::broadcast_shapes(a, b);
-  if (!common) raise(op, ": shapes ", a, " and ", b, " do not broadcast");
-  return *common;
-}
-
 Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b) {
   const ElementType common = keeps_booleans(primitive) ? common_type(a, b) : arithmetic_type(common_type(a, b));
   if (is_bitwise(primitive) && is_floating(common.dtype)) {
     raise(op, ": needs integers or booleans, but got ", type(a), " and ", type(b));
   }
-  const std::int64_t size = common_shape(op, shape(a), shape(b)).elements();
-  const Operand right = cast(b, common.dtype);
-  if ((primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype) && size > 0) {
-    require(reduce_all(Op::reduce_min, map(Op::not_equal, right, constant(0, common.dtype))), op,
-            ": integer division by zero, with shapes ", shape(a), " and ", shape(b));
+  const Shape result_shape = common_shape(op, shape(a), shape(b));
+  Operand right = cast(b, common.dtype);
+  if ((primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype) &&
+      !has_no_elements(result_shape)) {
+    const Operand is_valid = reduce_all(Op::reduce_min, map(Op::not_equal, right, constant(0, common.dtype)));
+    require(either(is_empty(result_shape), is_valid), op, ": integer division by zero, with shapes ", shape(a), " and ",
+            shape(b));
   }
-  return with_weakness(map(primitive, cast(a, common.dtype), right), common.weak);
+  return with_weakness(
+      map(primitive, stretched(cast(a, common.dtype), result_shape), stretched(std::move(right), result_shape)),
+      common.weak);
 }
 
-Operand compare(const char* op, Relation relation, const Operand& a, const Operand& b) {
-  common_shape(op, shape(a), shape(b));
+Operand compare(const char* op, Relation relation, const Operand& left, const Operand& right) {
+  const Shape result_shape = common_shape(op, shape(left), shape(right));
+  const Operand a = stretched(left, result_shape), b = stretched(right, result_shape);
   const DType common = common_type(a, b).dtype;
   const bool exact = is_integer(common) && (a.weak || b.weak);
   return with_weakness(

@@ -1,7 +1,7 @@
 // How operands of different dtypes, weakness and shapes meet. Results here carry their weakness.
 #pragma once
 
-#include "ops/operand.h"
+#include "ops/broadcasting.h"
 
 namespace graph::ops {
 
@@ -34,9 +34,6 @@ constexpr bool holds_all(DType wide, DType narrow) {
   return dtype_size(wide) > dtype_size(narrow) && (is_signed_integer(wide) || !is_signed_integer(narrow));
 }
 
-/// The shape that both broadcast to. Throws, naming the user's `op`, when there is none.
-Shape common_shape(const char* op, const Shape& a, const Shape& b);
-
 /// An elementwise primitive from `add` to `shift_right` on promoted operands, for the user's `op`.
 Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b);
 
@@ -47,6 +44,6 @@ inline Tensor binary(const char* op, Op primitive, const Tensor& a, const Tensor
 enum class Relation : std::uint8_t { equal, not_equal, less, less_equal, greater, greater_equal };
 
 /// Exact between integers when either is weak.
-Operand compare(const char* op, Relation relation, const Operand& a, const Operand& b);
+Operand compare(const char* op, Relation relation, const Operand& left, const Operand& right);
 
 }  // namespace graph::ops

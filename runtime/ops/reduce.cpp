@@ -47,7 +47,7 @@ Operand total(const Reduction& r) {
 
 template <Op kPrimitive>
 Operand extreme(const Reduction& r) {
-  if (r.size() == 0) raise(r.op, ": there is nothing to choose from in shape ", r.original);
+  require_sizes(is_less(0, r.size()), r.op, ": there is nothing to choose from in shape ", r.original);
   const bool is_position = kPrimitive == Op::argmax || kPrimitive == Op::argmin;
   return with_weakness(r.of(kPrimitive, r.x), r.x.weak && !is_position);
 }
@@ -59,7 +59,7 @@ Operand truth(const Reduction& r) {
 
 Operand average(const Reduction& r) {
   const DType summed = dtype(r.x) == f32 ? f32 : f64;
-  const Operand mean = map(Op::divide, r.of(Op::reduce_sum, cast(r.x, summed)), constant(r.size(), summed));
+  const Operand mean = map(Op::divide, r.of(Op::reduce_sum, cast(r.x, summed)), value_of(r.size(), summed));
   return convert(mean, floating_type(element_type(r.x)));
 }
 

@@ -5,8 +5,7 @@
 #include <type_traits>
 
 #include "graph/ops.hpp"
-#include "tensor/promotion.h"
-#include "tensor/raise.h"
+#include "ops/sizes.h"
 
 namespace graph {
 
@@ -37,12 +36,15 @@ Tensor Variable::value() const { return *shared_; }
 
 const Variable& Variable::assign(const Tensor& value) const {
   Tensor& own = *shared_;
-  if (detail::kind_of(value.dtype()) > detail::kind_of(own.dtype()) ||
-      (value.ndim() > 0 && value.shape() != own.shape())) {
-    detail::raise("Variable: it holds ", own.dtype(), own.shape(), ", and cannot be given ", value.dtype(),
-                  value.shape());
-  }
-  own = broadcast_to(astype(value, own.dtype()), own.shape());
+  const ops::Operand held = detail::read(own, "Variable"), given = detail::read(value, "Variable");
+  const ops::Operand has_kind = ops::constant(detail::kind_of(value.dtype()) <= detail::kind_of(own.dtype()), boolean);
+  const bool fills = ops::rank(given) == 0;
+  ops::require_sizes(fills ? has_kind : ops::both(has_kind, ops::are_equal(ops::shape(given), ops::shape(held))),
+                     "Variable: it holds ", own.dtype(), ops::shape(held), ", and cannot be given ", value.dtype(),
+                     ops::shape(given));
+  const ops::Operand converted = ops::cast(given, own.dtype());
+  own = ops::result(fills ? ops::broadcast(converted, ops::shape(held)) : ops::conformed(converted, ops::shape(held)),
+                    false);
   return *this;
 }
 

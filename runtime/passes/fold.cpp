@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/sizes.h"
 #include "passes/patterns.h"
 #include "passes/rewriter.h"
 
@@ -53,6 +54,7 @@ std::int64_t extent(const Node& node) {
 bool fold_primitives(ir::Graph& graph) {
   std::int64_t total = 0;
   return Rewriter::run(graph, [&](const Node& node, Rewriter& rewriter) -> Value* {
+    if (ir::has_open_type(node)) return nullptr;
     const ir::Type& type = node.result()->type;
     if (type.shape.elements() == 0) return rewriter.constant(Array(type.dtype, type.shape));
     if (node.op == Op::broadcast || !std::ranges::all_of(node.operands, is_known)) return nullptr;

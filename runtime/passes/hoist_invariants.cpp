@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "ir/sizes.h"
+
 namespace graph::passes {
 namespace {
 
@@ -83,7 +85,7 @@ class Hoister {
         add_floor(target, target.level + (node->op == Op::repeat ? 1 : 0));
       }
       define_here(node->results);
-      if (!is_primitive(node->op) || !hoist(*node)) region.nodes.push_back(node);
+      if (!is_primitive(node->op) || ir::has_open_type(*node) || !hoist(*node)) region.nodes.push_back(node);
     }
   }
 

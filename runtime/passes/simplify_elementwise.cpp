@@ -176,6 +176,11 @@ Value* simplify_by_arity(const Node& node, Rewriter& rewriter) {
 }  // namespace
 
 Value* simplify_elementwise(const Node& node, Rewriter& rewriter) {
+  if (ir::is_open(node.result()->type)) {
+    // A broadcast to such a shape would need its sizes.
+    Value* same = simplify_by_arity(node, rewriter);
+    return same != nullptr && same->type == node.result()->type ? same : nullptr;
+  }
   Value* simpler = without_broadcasts(node, rewriter);
   if (simpler == nullptr) simpler = simplify_by_arity(node, rewriter);
   return simpler != nullptr ? rewriter.broadcast(simpler, node.result()->type.shape) : nullptr;

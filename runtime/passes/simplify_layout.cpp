@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "ir/sizes.h"
 #include "passes/patterns.h"
 #include "passes/simplify_rules.h"
 
@@ -140,6 +141,11 @@ Value* simplify_layout(const Node& node, Rewriter& rewriter) {
   if (node.operands.empty()) return nullptr;
   Value* x = node.operands.front();
   const Shape& shape = shape_of(node.result());
+  if (ir::has_open_type(node)) {
+    // With one open dimension, the number of elements decides it.
+    const bool keeps_sizes = std::ranges::count(shape, ir::kOpen) == 1 && !detail::has_no_elements(shape);
+    return node.op == Op::reshape && shape == shape_of(x) && keeps_sizes ? x : nullptr;
+  }
   const bool decided_by_shape =
       node.op == Op::broadcast || node.op == Op::reshape || node.op == Op::pad || node.op == Op::slice;
   if (decided_by_shape && shape == shape_of(x)) return x;

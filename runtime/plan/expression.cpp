@@ -9,6 +9,7 @@ using ir::Op;
 
 int work_of(Op op) {
   switch (op) {
+    case Op::size:
     case Op::iota:
     case Op::broadcast:
     case Op::reshape:
@@ -40,21 +41,28 @@ int work_of(Op op) {
 }
 
 /// Whether the node reads each element of an operand at the same row-major offset as it is working on.
-bool keeps_offsets(const ir::Node& node, std::size_t operand) {
+bool keeps_offsets(const Plan& plan, const ir::Node& node, std::size_t operand) {
+  if (takes_over_operand(plan, node)) return operand == 0;
+  // A slot is given its new array before the step reads anything.
+  if (plan.is_called(node) || plan.is_open(node.operands[operand])) return false;
   if (ir::is_reduction(node.op)) return true;
-  if (changes_operand(node.op)) return operand == 0;
   const bool in_order = ir::is_elementwise(node.op) || node.op == Op::reshape || node.op == Op::broadcast;
   return in_order && elements(node.operands[operand]) == elements(node.result());
 }
 
 }  // namespace
 
+bool takes_over_operand(const Plan& plan, const ir::Node& node) {
+  if (node.op == Op::resize) return plan.is_open(node.operands[0]) && plan.is_open(node.result());
+  return changes_operand(node.op) && !(plan.is_called(node) && is_tiny(node.result()));
+}
+
 void Expression::add_node(const Plan& plan, const ir::Node& node, bool aligned) {
   nodes.push_back(&node);
   work += work_of(node.op);
   for (std::size_t operand = 0; operand < node.operands.size(); ++operand) {
     if (repeats_first_operand(node, operand)) continue;
-    add_value(plan, node.operands[operand], aligned && keeps_offsets(node, operand));
+    add_value(plan, node.operands[operand], aligned && keeps_offsets(plan, node, operand));
   }
 }
 

@@ -10,9 +10,8 @@ namespace graph::plan {
 constexpr bool is_fusible(ir::Op op) { return op <= ir::Op::gather_along && op != ir::Op::concat; }
 /// Whether the result is the first operand with some elements replaced.
 constexpr bool changes_operand(ir::Op op) { return op >= ir::Op::update && op <= ir::Op::scatter_add; }
-constexpr bool is_library_call(ir::Op op) {
-  return op == ir::Op::argsort || op == ir::Op::solve || op == ir::Op::cholesky;
-}
+/// Whether the node works in its result's buffer, after its first operand has moved there.
+bool takes_over_operand(const Plan& plan, const ir::Node& node);
 
 /// Whether an elementwise node names its first operand again, as in `x * x`. The operand is computed once.
 inline bool repeats_first_operand(const ir::Node& node, std::size_t operand) {

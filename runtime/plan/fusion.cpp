@@ -28,8 +28,14 @@ struct Usage {
   std::vector<std::size_t> overwritten;  ///< When its buffer could be taken over, in ascending order.
 };
 
-bool hands_over_buffer(const Node& node, std::size_t operand) {
-  return node.op == Op::loop || ir::is_terminator(node.op) || (changes_operand(node.op) && operand == 0);
+bool hands_over_buffer(const Plan& plan, const Node& node, std::size_t operand) {
+  return node.op == Op::loop || ir::is_terminator(node.op) || (operand == 0 && takes_over_operand(plan, node));
+}
+
+/// Whether the node reads an open tensor by other means than a loop over its rows.
+bool needs_slot(const Node& node, const Value* operand) {
+  return node.op == Op::size || ir::is_effect(node.op) ||
+         (node.op == Op::reshape && elements(operand) != elements(node.result()));
 }
 
 bool rereads(const Node& node, std::size_t operand) {
@@ -44,7 +50,6 @@ class Fusion {
   explicit Fusion(Plan& plan) : plan_(plan), usage_(plan.graph->value_count()) {}
 
   void run() {
-    plan_.values.resize(usage_.size());
     survey(plan_.exit, 0);
     survey(plan_.graph->body, 0);
     ir::for_each_node(plan_.graph->body, [&](const Node& node) {
@@ -73,14 +78,15 @@ class Fusion {
     const Value* value = node.operands[operand];
     Usage& usage = usage_[value->id];
     usage.last_used = time_;
+    usage.needs_buffer |= plan_.is_open(value) && needs_slot(node, value);
     // What a check reports is computed only when it fails.
     if ((node.op == Op::check && operand > 0) || repeats_first_operand(node, operand)) return;
     ++plan_[value].readers;
-    usage.needs_buffer |=
-        hands_over_buffer(node, operand) || ir::is_effect(node.op) || node.op == Op::push || is_library_call(node.op);
+    usage.needs_buffer |= hands_over_buffer(plan_, node, operand) || ir::is_effect(node.op) || node.op == Op::push ||
+                          plan_.is_called(node);
     usage.reread |= rereads(node, operand);
     usage.used_in_inner_loop |= loop_depth > usage.loop_depth;
-    if (!hands_over_buffer(node, operand)) return;
+    if (!hands_over_buffer(plan_, node, operand)) return;
     usage.overwritten.push_back(time_);
     while (value->node != nullptr && value->node->op == Op::reshape) {
       value = value->node->operands[0];
@@ -90,7 +96,7 @@ class Fusion {
 
   bool should_fuse(const Node& node) const {
     if (node.op == Op::constant) return elements(node.result()) == 1;
-    if (!is_fusible(node.op) || is_tiny(node.result())) return false;
+    if (!is_fusible(node.op) || is_tiny(node.result()) || plan_.is_called(node)) return false;
     const Value* value = node.result();
     const Usage& usage = usage_[value->id];
     if (usage.needs_buffer) return false;

@@ -4,7 +4,7 @@
 
 namespace graph::plan {
 
-/// Decides which values are fused into their readers, and which are computed once. It fills `Plan::values`.
+/// Decides which values are fused into their readers, and which are computed once.
 ///
 /// A value with one reader is fused. One that would be computed more than once is fused only when that is cheaper than
 /// a trip through memory. Every fused expression has a bounded size, so the code stays linear in the graph.

@@ -33,7 +33,10 @@ class Analysis {
 
   Liveness run() && {
     exit_ = new_block();
-    enter(new_block(), {});
+    // An open input is put into a slot, which later values may take over.
+    std::vector<Value*> inputs = plan_.graph->body.arguments;
+    std::erase_if(inputs, [&](const Value* input) { return !plan_.is_open(input); });
+    enter(new_block(), inputs);
     walk(plan_.steps, 0);
     enter(exit_, plan_.exit.arguments);
     result_.intervals.resize(uses_.size());

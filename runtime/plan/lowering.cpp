@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/sizes.h"
 #include "plan/plan.h"
 
 namespace graph::plan {
@@ -117,7 +118,7 @@ void lower_region(ir::Graph& graph, ir::Region& region) {
   std::vector<Node*> nodes;
   nodes.reserve(region.nodes.size());
   for (Node* node : region.nodes) {
-    if (ir::is_primitive(node->op) && elements(node->result()) > 0) {
+    if (ir::is_primitive(node->op) && !ir::has_open_type(*node) && elements(node->result()) > 0) {
       if (ir::is_reduction(node->op)) Rewrite(graph, *node, nodes).reduction();
       if (node->op == Op::matmul) Rewrite(graph, *node, nodes).product();
       if (node->op == Op::concat) Rewrite(graph, *node, nodes).concat();

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -29,13 +30,17 @@ class MemoryPlanner {
   void run() {
     place_fixed_values();
     place_shared_values();
-    for (const TimedStep& timed : liveness_.steps) order_copies(*timed.step, timed.time);
+    for (const TimedStep& timed : liveness_.steps) {
+      order_copies(*timed.step, timed.time);
+      find_last_uses(*timed.step, timed.time);
+    }
     drop_idle_kernels(plan_.steps);
     lay_out_arena();
   }
 
  private:
-  std::size_t add_buffer(const Buffer& buffer) {
+  std::size_t add_buffer(Buffer buffer) {
+    if (buffer.storage == Storage::slot) buffer.position = plan_.slot_count++;
     plan_.buffers.push_back(buffer);
     lifetimes_.emplace_back();
     return plan_.buffers.size() - 1;
@@ -65,7 +70,7 @@ class MemoryPlanner {
     place_in_registers(plan_.exit.arguments);
     for (std::size_t position = 0; position < body.arguments.size(); ++position) {
       const Value* input = body.arguments[position];
-      if (!is_tiny(input)) plan_[input].buffer = add_buffer(input, Storage::input, position);
+      if (!is_tiny(input) && !plan_.is_open(input)) plan_[input].buffer = add_buffer(input, Storage::input, position);
     }
     ir::for_each_node(body, [&](const ir::Node& node) {
       for (const ir::Region& region : node.regions) place_in_registers(region.arguments);
@@ -79,15 +84,16 @@ class MemoryPlanner {
   }
 
   void place_shared_values() {
-    const std::vector<std::size_t> leaders = share_buffers(liveness_);
+    const std::vector<std::size_t> leaders = share_buffers(plan_, liveness_);
     std::unordered_map<std::size_t, std::size_t> buffers;
     for (std::size_t position = 0; position < plan_.exit.arguments.size(); ++position) {
       const Value* result = plan_.exit.arguments[position];
-      if (!is_tiny(result)) buffers[leaders[result->id]] = add_buffer(result, Storage::result, position);
+      if (!is_tiny(result) && !plan_.is_open(result))
+        buffers[leaders[result->id]] = add_buffer(result, Storage::result, position);
     }
     for (const Value* value : liveness_.values) {
       const auto [group, is_new] = buffers.try_emplace(leaders[value->id]);
-      if (is_new) group->second = add_buffer(value, Storage::arena);
+      if (is_new) group->second = add_buffer(value, plan_.is_open(value) ? Storage::slot : Storage::arena);
       plan_[value].buffer = group->second;
       for (const Interval& interval : liveness_.intervals[value->id]) keep(group->second, interval);
     }
@@ -114,12 +120,35 @@ class MemoryPlanner {
       // Only cycles are left, so this source has no other reader.
       Copy& blocked = pending.front();
       Buffer spare = plan_.buffers[blocked.from];
-      spare.storage = Storage::arena;
+      if (spare.storage != Storage::slot) spare.storage = Storage::arena;
       step.copies.push_back({blocked.from, add_buffer(spare)});
       --readers[blocked.from];
       blocked.from = step.copies.back().to;
     }
     for (const Copy& copy : step.copies) keep(copy.to, {time, time});
+  }
+
+  bool is_live(const Value* value, std::size_t time) const {
+    const std::vector<Interval>& intervals = liveness_.intervals[value->id];
+    const auto interval = std::ranges::lower_bound(intervals, time, {}, &Interval::last);
+    return interval != intervals.end() && interval->first <= time;
+  }
+
+  void find_last_uses(Step& step, std::size_t time) const {
+    if (plan_.slot_count == 0) return;
+    std::unordered_set<std::size_t> needed;
+    for (const auto [from, to] : step.moves) {
+      if (is_live(from, time + 1) || plan_[from].buffer == plan_[to].buffer) needed.insert(plan_[from].buffer);
+    }
+    for (auto copy = step.copies.rbegin(); copy != step.copies.rend(); ++copy) {
+      copy->is_last_use = needed.insert(copy->from).second;
+    }
+    if (ir::has_regions(step.node->op) || step.kind == StepKind::jump) return;
+    for (const Read& read : step.reads) {
+      const std::size_t buffer = plan_[read.value].buffer;
+      const bool is_replaced = !step.writes.empty() && plan_[step.writes.front()].buffer == buffer;
+      if (plan_.is_open(read.value) && !is_live(read.value, time + 2) && !is_replaced) step.releases.push_back(buffer);
+    }
   }
 
   /// A reshape that took over its operand's buffer has nothing to do.

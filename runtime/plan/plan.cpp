@@ -5,6 +5,7 @@
 #include "plan/fusion.h"
 #include "plan/lowering.h"
 #include "plan/memory.h"
+#include "plan/open_types.h"
 #include "plan/schedule.h"
 
 namespace graph::plan {
@@ -15,6 +16,7 @@ Plan make_plan(std::unique_ptr<ir::Graph> graph) {
   // Lowering comes first, so that what it spells out can fuse. Lifetimes are known only once the steps are in order.
   lower(*plan.graph);
   for (const ir::Type& type : plan.graph->result_types) plan.graph->add_argument(plan.exit, type);
+  settle_open_types(plan);
   fuse(plan);
   schedule(plan);
   plan_memory(plan);

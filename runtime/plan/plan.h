@@ -30,21 +30,24 @@ enum class Placement : std::uint8_t {
   stored,     ///< Lives in a buffer.
 };
 
-enum class Storage : std::uint8_t { registers, input, constant, result, arena };
+enum class Storage : std::uint8_t { registers, input, constant, result, arena, slot };
 
 /// The home of one value, or of several that replace one another in place.
 struct Buffer {
   Storage storage = Storage::arena;
   DType dtype = f32;
   std::size_t bytes = 0;
-  /// Which input, constant or result it is, or its offset in the arena.
+  /// Which input, constant, result or slot it is, or its offset in the arena.
   std::size_t position = 0;
 };
 
 struct ValuePlan {
   Placement placement = Placement::stored;
   std::size_t buffer = 0;
-  std::size_t readers = 0;  ///< How many nodes use it, not counting the messages of checks.
+  std::size_t readers = 0;    ///< How many nodes use it, not counting the messages of checks.
+  bool is_open = false;       ///< Its shape is nominal; see `plan/open_types.h`.
+  bool is_called = false;     ///< A library computes it.
+  bool needs_checks = false;  ///< Its primitive has an open type, and so may not run before the checks ahead of it.
 };
 
 /// The elements that a kernel visits, as a row-major box. Its reductions run along `axis`.
@@ -73,13 +76,14 @@ struct Move {
 struct Copy {
   std::size_t from = 0;
   std::size_t to = 0;
+  bool is_last_use = false;  ///< A slot then hands its array over, where it would share it.
 };
 
 enum class StepKind : std::uint8_t {
   kernel,  ///< Computes `members` in one pass over `space`. At each point, every read comes before every write.
   matmul,
   write,   ///< Fills its result piece by piece: `update`, `scatter`, `scatter_add`, `concat`, `cumsum`.
-  call,    ///< A whole-tensor algorithm, left to a library.
+  call,    ///< Left to a library: a whole-tensor algorithm, or what open types keep from being a kernel.
   effect,  ///< `print`, `store` or `check`. A check runs its one region only when it fails, before it reports.
   stack,   ///< `push` or `pop`.
   block,
@@ -101,10 +105,12 @@ struct Step {
   /// The stored values that it reads, through any fused ones, and those that it computes.
   std::vector<Read> reads;
   std::vector<const ir::Value*> writes;
-  /// Happen first, and all at once: the operands of a jump or a loop, or the tensor that a `write` changes.
+  /// Happen first, and all at once: the operands of a jump or a loop, or the tensor that a step changes.
   std::vector<Move> moves;
   /// What is left of the moves outside registers and not in place, in an order that is safe one after another.
   std::vector<Copy> copies;
+  /// The buffers of slots that it is the last to read. Emptying them lets others that share an array change it.
+  std::vector<std::size_t> releases;
   std::vector<Steps> regions;
 };
 
@@ -116,10 +122,13 @@ struct Plan {
   std::vector<const ir::Array*> constants;
   ir::Region exit;  ///< Its arguments stand for the graph's results. Every `finish` moves into them.
   std::size_t arena_bytes = 0;
+  std::size_t slot_count = 0;
 
   ValuePlan& operator[](const ir::Value* value) { return values[value->id]; }
   const ValuePlan& operator[](const ir::Value* value) const { return values[value->id]; }
   bool is_fused(const ir::Value* value) const { return (*this)[value].placement == Placement::fused; }
+  bool is_open(const ir::Value* value) const { return (*this)[value].is_open; }
+  bool is_called(const ir::Node& node) const { return ir::is_primitive(node.op) && (*this)[node.result()].is_called; }
   bool is_stored(const ir::Value* value) const { return (*this)[value].placement == Placement::stored; }
 };
 

@@ -32,10 +32,11 @@ Space space_of(const Node& node) {
   return space;
 }
 
-StepKind kind_of(Op op) {
+StepKind kind_of(const Plan& plan, const Node& node) {
+  const Op op = node.op;
+  if (plan.is_called(node)) return StepKind::call;
   if (is_fusible(op) || ir::is_reduction(op)) return StepKind::kernel;
   if (op == Op::matmul) return StepKind::matmul;
-  if (is_library_call(op)) return StepKind::call;
   if (ir::is_primitive(op)) return StepKind::write;
   if (ir::is_effect(op)) return StepKind::effect;
   if (ir::uses_stack(op)) return StepKind::stack;
@@ -74,7 +75,9 @@ class Scheduler {
         if (ir::has_regions(node->op)) open.clear();
       } else if (plan_.is_stored(node->result())) {
         Entry entry = primitive_entry(*node);
-        const bool joinable = entry.step.kind == StepKind::kernel && !entry.movable;
+        // Spaces of one nominal size may differ in a run.
+        const bool is_open = plan_.is_open(ir::is_reduction(node->op) ? node->operands[0] : node->result());
+        const bool joinable = entry.step.kind == StepKind::kernel && !entry.movable && !is_open;
         if (joinable && join_any(open, entry)) continue;
         record(entries.emplace_back(std::move(entry)));
         if (joinable) open.push_back(&entries.back());
@@ -108,9 +111,9 @@ class Scheduler {
     return steps;
   }
 
-  static Entry entry_for(const Node& node) {
+  Entry entry_for(const Node& node) const {
     Entry entry;
-    entry.step.kind = kind_of(node.op);
+    entry.step.kind = kind_of(plan_, node);
     entry.step.node = &node;
     return entry;
   }
@@ -120,7 +123,7 @@ class Scheduler {
     entry.expression = expression_of(plan_, node);
     entry.step.tiny = is_tiny_work(node);
     entry.step.writes = {node.result()};
-    if (changes_operand(node.op)) entry.step.moves = {{node.operands[0], node.result()}};
+    if (takes_over_operand(plan_, node)) entry.step.moves = {{node.operands[0], node.result()}};
     if (entry.step.kind == StepKind::kernel) {
       entry.step.members = {&node};
       entry.step.space = space_of(node);
@@ -129,11 +132,17 @@ class Scheduler {
     return entry;
   }
 
+  /// The turn of the last check that the entry may rely on.
+  std::size_t checked_by(const Entry& entry) const {
+    const auto needs_checks = [&](const Node* node) { return plan_[node->result()].needs_checks; };
+    return std::ranges::any_of(entry.expression.nodes, needs_checks) ? last_check_ : 0;
+  }
+
   void record(Entry& entry) {
     entry.turn = entry.movable ? turn_ + 1 : ++turn_;
     Source& source = sources_[entry.step.node->result()->id];
     source.entry = entry.step.kind == StepKind::kernel ? &entry : nullptr;
-    source.ready = entry.movable ? 0 : entry.turn;
+    source.ready = entry.movable ? checked_by(entry) : entry.turn;
     for (const Read& read : entry.expression.reads)
       source.ready = std::max(source.ready, sources_[read.value->id].ready);
   }
@@ -145,7 +154,10 @@ class Scheduler {
       entry.step.writes = {node.result()};
       sources_[node.result()->id].ready = entry.turn;
     }
-    if (node.op == Op::check) entry.step.regions.push_back(compute_report(node));
+    if (node.op == Op::check) {
+      last_check_ = entry.turn;
+      entry.step.regions.push_back(compute_report(node));
+    }
     if (const std::vector<Value*>* receivers = receivers_of(node)) {
       for (std::size_t i = 0; i < node.operands.size(); ++i) {
         if (elements(node.operands[i]) > 0) entry.step.moves.push_back({node.operands[i], (*receivers)[i]});
@@ -199,11 +211,13 @@ class Scheduler {
   }
 
   bool can_read_in(const Entry& kernel, const Entry& entry) const {
-    return std::ranges::all_of(entry.expression.reads, [&](const Read& read) {
-      const Source& source = sources_[read.value->id];
-      if (source.entry != &kernel) return source.ready < kernel.turn;
-      return read.aligned && !ir::is_reduction(read.value->node->op);
-    });
+    return checked_by(entry) < kernel.turn && std::ranges::all_of(
+                                                  entry.expression.reads,
+                                                  [&](const Read& read) {
+                                                    const Source& source = sources_[read.value->id];
+                                                    if (source.entry != &kernel) return source.ready < kernel.turn;
+                                                    return read.aligned && !ir::is_reduction(read.value->node->op);
+                                                  });
   }
 
   bool shares_data(const Entry& kernel, const Entry& entry) const {
@@ -241,6 +255,7 @@ class Scheduler {
   Plan& plan_;
   std::vector<Source> sources_;
   std::size_t turn_ = 0;
+  std::size_t last_check_ = 0;
 };
 
 /// A member that no other step reads needs no buffer.

@@ -24,7 +24,7 @@ struct Wish {
 std::vector<Wish> collect_wishes(const Liveness& liveness) {
   std::vector<Wish> wishes;
   for (const auto& [step, time, loop_depth] : liveness.steps) {
-    const Loss loss = step->kind == StepKind::write ? Loss::copy_for_small_change : Loss::copy;
+    const Loss loss = ir::is_primitive(step->node->op) ? Loss::copy_for_small_change : Loss::copy;
     for (const Move& move : step->moves) wishes.push_back({move, loss, loop_depth, wishes.size()});
     if (step->kind != StepKind::kernel || step->tiny) continue;
     for (const ir::Value* output : step->writes) {
@@ -50,7 +50,6 @@ class Groups {
   }
 
   void try_merge(const Move& move) {
-    if (move.from->type.dtype != move.to->type.dtype || elements(move.from) != elements(move.to)) return;
     std::size_t small = leader(move.from->id);
     std::size_t large = leader(move.to->id);
     if (busy_[small].size() > busy_[large].size()) std::swap(small, large);
@@ -87,9 +86,13 @@ class Groups {
 
 }  // namespace
 
-std::vector<std::size_t> share_buffers(const Liveness& liveness) {
+std::vector<std::size_t> share_buffers(const Plan& plan, const Liveness& liveness) {
   Groups groups(liveness);
-  for (const Wish& wish : collect_wishes(liveness)) groups.try_merge(wish.move);
+  for (const Wish& wish : collect_wishes(liveness)) {
+    const auto [from, to] = wish.move;
+    const bool fits = plan.is_open(to) || (from->type.dtype == to->type.dtype && elements(from) == elements(to));
+    if (fits && plan.is_open(from) == plan.is_open(to)) groups.try_merge(wish.move);
+  }
   return std::move(groups).leaders();
 }
 

@@ -11,6 +11,6 @@ namespace graph::plan {
 /// kernel's input and its output. No two values of a group are alive at once.
 ///
 /// Returns, by `Value::id`, the id of the value that stands for the group.
-std::vector<std::size_t> share_buffers(const Liveness& liveness);
+std::vector<std::size_t> share_buffers(const Plan& plan, const Liveness& liveness);
 
 }  // namespace graph::plan

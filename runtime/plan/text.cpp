@@ -88,6 +88,7 @@ class Printer {
     const std::string position = std::to_string(buffer.position);
     if (buffer.storage == Storage::input) return "input " + position;
     if (buffer.storage == Storage::constant) return "constant " + position;
+    if (buffer.storage == Storage::slot) return "slot " + position;
     if (buffer.storage == Storage::result) return "result " + position;
     return buffer.storage == Storage::arena ? "arena+" + position : "registers";
   }

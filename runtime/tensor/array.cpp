@@ -39,6 +39,19 @@ Array::Array(DType dtype, const Shape& shape) : dtype_(dtype), present_(true) {
   data_ = std::align(kAlignment, size, elements, room);
 }
 
+Array Array::borrowing(DType dtype, const Shape& shape, void* data) {
+  Array array(dtype, {});
+  if (shape.empty()) {
+    std::memcpy(array.inline_, data, dtype_size(dtype));
+    return array;
+  }
+  void* memory = std::malloc(sizeof(Block));
+  if (memory == nullptr) throw std::bad_alloc();
+  array.block_ = new (memory) Block(shape, nullptr);
+  array.data_ = data;
+  return array;
+}
+
 Array::Array(const Array& other) noexcept : block_(other.block_), dtype_(other.dtype_), present_(other.present_) {
   std::memcpy(inline_, other.inline_, sizeof inline_);
   if (block_ != nullptr) block_->references.fetch_add(1, std::memory_order_relaxed);

@@ -34,6 +34,20 @@ class Recorder {
   virtual Contents alias(const Contents& x, bool stops_gradient) = 0;
   /// The gradients of a scalar by aliases that were made one after another, before the code that computed it.
   virtual std::vector<Contents> gradients(const Contents& loss, std::span<const Contents> aliases) = 0;
+  /// A known value as a constant of the graph, unless everything is being computed at once.
+  virtual Contents staged(const Contents& x) = 0;
+
+  /// The size that a dimension's name stands for. It may restart the trace, or throw.
+  virtual std::int64_t size_on_host(std::int64_t name) = 0;
+  /// Restarts the trace with that dimension open, if the value is an input with a fixed one.
+  virtual void leave_open(const Contents& x, std::size_t axis) = 0;
+  /// Like `read` and `assign`, for a tensor that holds a size. They keep track of what the size depends on.
+  virtual Contents read_size(const Tensor* tensor) = 0;
+  virtual void assign_size(const Tensor* tensor, Contents size) = 0;
+  /// Makes reading the tensor an error that says why.
+  virtual void spoil(const Tensor* tensor, const std::string& reason) = 0;
+  virtual bool is_spoilt(const Tensor* tensor) = 0;
+
   /// Prints the message as a line on every run. Its pieces refer to `values`.
   virtual void print(ir::Message message, std::span<const Contents> values) = 0;
   /// Throws `Error` with the message on every run in which `holds`, a 0-d boolean, is false.

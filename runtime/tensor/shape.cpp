@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "tensor/raise.h"
+#include "tensor/shapes.h"
 
 namespace graph {
 
@@ -25,7 +26,10 @@ void Shape::erase(std::size_t axis) {
 
 std::ostream& operator<<(std::ostream& out, const Shape& shape) {
   out << '[';
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) out << (axis > 0 ? ", " : "") << shape[axis];
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    out << (axis > 0 ? ", " : "");
+    detail::is_open(shape[axis]) ? out << '?' : out << shape[axis];
+  }
   return out << ']';
 }
 

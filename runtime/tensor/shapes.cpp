@@ -18,6 +18,13 @@ void require_valid_shape(std::string_view op, const Shape& shape) {
   }
 }
 
+Shape with_open_as(Shape shape, std::int64_t size) {
+  for (std::int64_t& dimension : shape) {
+    if (is_open(dimension)) dimension = size;
+  }
+  return shape;
+}
+
 std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b) {
   const Shape& shorter = a.size() < b.size() ? a : b;
   Shape result = a.size() < b.size() ? b : a;
@@ -68,15 +75,20 @@ int resolve_axis(std::string_view op, std::int64_t axis, const Shape& shape, std
   return static_cast<int>(axis < 0 ? axis + count : axis);
 }
 
-Shape resolve_reshape(std::string_view op, const Shape& from, const Shape& wanted) {
+Shape without_unknown(std::string_view op, const Shape& wanted) {
   if (std::ranges::count(wanted, -1) > 1) raise(op, ": shape ", wanted, " has more than one -1");
   Shape shape = wanted;
-  std::int64_t* open = std::ranges::find(shape, -1);
-  if (open != shape.end()) *open = 1;
+  std::ranges::replace(shape, -1, 1);
   require_valid_shape(op, shape);
+  return shape;
+}
+
+Shape resolve_reshape(std::string_view op, const Shape& from, const Shape& wanted) {
+  Shape shape = without_unknown(op, wanted);
+  std::int64_t* unknown = shape.begin() + (std::ranges::find(wanted, -1) - wanted.begin());
   const std::int64_t fixed = shape.elements();
-  if (open != shape.end() && fixed > 0) *open = from.elements() / fixed;
-  if (shape.elements() != from.elements() || (open != shape.end() && fixed == 0)) {
+  if (unknown != shape.end() && fixed > 0) *unknown = from.elements() / fixed;
+  if (shape.elements() != from.elements() || (unknown != shape.end() && fixed == 0)) {
     raise(op, ": cannot arrange the ", from.elements(), " elements of shape ", from, " as ", wanted);
   }
   return shape;

@@ -7,12 +7,22 @@
 
 #include "tensor/raise.h"
 #include "trace/log.h"
+#include "trace/pins.h"
 #include "trace/report.h"
 
 namespace graph::staging {
 
 using trace::Signature;
 using trace::TracedCall;
+
+namespace {
+
+/// Then tracing again would leave the same sizes open.
+bool is_open_on_request(const TracedCall& call) {
+  return std::ranges::any_of(call.open_sizes, &trace::OpenSize::is_asked_for);
+}
+
+}  // namespace
 
 Function::Cache& Function::cache() {
   const std::atomic_ref<Cache*> shared(cache_);
@@ -25,9 +35,10 @@ Function::Cache& Function::cache() {
   return *made.release();
 }
 
-std::shared_ptr<const TracedCall> Function::Cache::find(Signature& signature) {
+std::shared_ptr<const TracedCall> Function::Cache::find(Signature& signature, bool open) {
   const Signature::Mark arguments = signature.mark();
   for (auto entry = traces_.begin(); entry != traces_.end(); ++entry) {
+    if (entry->call->open_sizes.empty() == open) continue;
     if (entry->call->serves(signature)) {
       std::rotate(traces_.begin(), entry, entry + 1);
       return traces_.front().call;
@@ -42,23 +53,36 @@ std::shared_ptr<const TracedCall> Function::Cache::find_or_trace(std::span<const
   for (const Root& argument : arguments) signature.add(argument.object);
   std::unique_lock lock(mutex_);
   ++statistics_.calls;
-  if (auto found = find(signature)) return found;
+  if (auto found = find(signature, /*open=*/false)) return found;
+  const Signature::Mark own = signature.mark();
+  bool repeats = false;
+  if (auto found = find(signature, /*open=*/true)) {
+    repeats = !is_open_on_request(*found) && repeats_.count(signature.key());
+    if (!repeats) return found;
+    signature.truncate(own);
+  }
   lock.unlock();
 
   const std::scoped_lock only_tracer(tracing_);
   lock.lock();
-  if (auto found = find(signature)) return found;
+  if (auto found = find(signature, /*open=*/false)) return found;
+  if (auto found = repeats ? nullptr : find(signature, /*open=*/true)) return found;
   const Entry latest = traces_.empty() ? Entry{} : traces_.front();
+  trace::Pins pins;
+  if (!repeats) pins.open_sizes = sizes_to_open(signature);
   lock.unlock();
 
-  const trace::Mismatch mismatch = latest.call
-                                       ? latest.outline->mismatch_with(*latest.call, arguments)
-                                       : trace::Mismatch{"", attempts_ == 0 ? "first call" : "the last one failed"};
-  trace::log_trace(function_, ++attempts_, mismatch.how);
+  trace::Mismatch mismatch{"", attempts_ == 0 ? "first call" : "the last one failed"};
+  if (repeats) mismatch.how = "these sizes keep coming, and get code of their own";
+  if (latest.call && !repeats) mismatch = latest.outline->mismatch_with(*latest.call, arguments);
+  trace::log_trace(
+      function_, ++attempts_,
+      mismatch.how + (pins.open_sizes.empty() ? "" : "; sizes that keep changing are left open if they can be"));
   backends::Backend& backend = backend_ != nullptr ? *backend_ : backends::default_backend();
-  std::shared_ptr<const TracedCall> call = trace::trace_call(function_, arguments, twin, signature, backend);
+  std::shared_ptr<const TracedCall> call = trace::trace_call(function_, arguments, twin, signature, pins, backend);
+  fixed_sizes_.insert(fixed_sizes_.end(), pins.fixed_sizes.begin(), pins.fixed_sizes.end());
   auto outline = std::make_shared<const trace::Outline>(*call, arguments);
-  if (latest.call && mismatches_.size() + 1 < kTracesBeforeWarning) {
+  if (latest.call && !repeats && mismatches_.size() + 1 < kTracesBeforeWarning) {
     mismatches_.push_back(mismatch);
     if (mismatches_.size() + 1 == kTracesBeforeWarning) warn_of_retracing();
   }
@@ -70,6 +94,12 @@ std::shared_ptr<const TracedCall> Function::Cache::find_or_trace(std::span<const
   if (traces_.size() == kCapacity) traces_.pop_back();
   traces_.insert(traces_.begin(), {call, std::move(outline)});
   return call;
+}
+
+std::vector<trace::OpenSize> Function::Cache::sizes_to_open(Signature& signature) const {
+  std::vector<const TracedCall*> calls;
+  for (const Entry& entry : traces_) calls.push_back(entry.call.get());
+  return trace::sizes_to_open(calls, signature, fixed_sizes_);
 }
 
 void Function::Cache::warn_of_retracing() const {

@@ -41,7 +41,9 @@ struct graph::staging::Function::Cache {
     std::shared_ptr<const trace::Outline> outline;
   };
 
-  std::shared_ptr<const trace::TracedCall> find(trace::Signature& signature);
+  /// Among the traces with open sizes, or among the others.
+  std::shared_ptr<const trace::TracedCall> find(trace::Signature& signature, bool open);
+  std::vector<trace::OpenSize> sizes_to_open(trace::Signature& signature) const;
   void warn_of_retracing() const;
 
   const Definition function_;
@@ -51,8 +53,10 @@ struct graph::staging::Function::Cache {
   mutable std::mutex mutex_;
   std::vector<Entry> traces_;  ///< The most recently used first.
   Statistics statistics_;
+  trace::Repeats repeats_;
 
   std::mutex tracing_;          ///< So that threads that race to one trace make it once. It guards the rest.
   std::uint64_t attempts_ = 0;  ///< Traces begun, those that failed included.
-  std::vector<trace::Mismatch> mismatches_;  ///< Behind the traces that lead up to the warning.
+  std::vector<trace::Mismatch> mismatches_;   ///< Behind the traces that lead up to the warning.
+  std::vector<trace::OpenSize> fixed_sizes_;  ///< Those that a trace could not leave open.
 };

@@ -109,19 +109,15 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<v
 
   // The run keeps its own references, since a store may replace the caller's tensor while it still reads the old one.
   std::vector<Array> inputs;
-  std::vector<const Array*> pointers;
   inputs.reserve(traced.input_leaves.size());
-  pointers.reserve(traced.input_leaves.size());
-  for (const std::size_t leaf : traced.input_leaves) {
-    pointers.push_back(&inputs.emplace_back(signature.leaves()[leaf].contents()));
-  }
-
+  for (const std::size_t leaf : traced.input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
   std::vector<Array>& results = state->results;
   results.resize(traced.result_count);
   const trace::CallMarks marks = trace::put_on_tape(traced, signature, function.definition);
   state->first_result = marks.first_result;
   Effects effects(traced, signature, state->anchored, marks.early_writes);
-  if (!traced.executable->run(pointers, results, effects)) effects.rethrow();
+  for (const std::size_t leaf : traced.taken_leaves) signature.leaves()[leaf].overwrite({}, false);
+  if (!traced.executable->run(inputs, results, effects)) effects.rethrow();
   const std::size_t first_written = results.size() - traced.destinations.size();
   for (std::size_t i = first_written; i < results.size(); ++i) {
     effects.write(traced.destinations[i - first_written], std::move(results[i]),

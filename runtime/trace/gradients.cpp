@@ -10,9 +10,10 @@
 namespace graph::trace {
 
 Contents Trace::alias(const Contents& x, bool stops_gradient) {
-  ir::Node* node = graph->make_primitive(ir::Op::reshape, {value_in(*region, x)}, {.shape = ops::shape(x)}, location());
-  node->stops_gradient = stops_gradient;
-  return {{}, append(*region, node)->result(), x.weak};
+  ir::Value* same = ir::add_primitive(*graph, region->nodes, ir::Op::reshape, {value_in(*region, x)},
+                                      {.shape = ops::shape(x)}, location());
+  same->node->stops_gradient = stops_gradient;
+  return {{}, same, x.weak};
 }
 
 std::vector<Contents> Trace::gradients(const Contents& loss, std::span<const Contents> aliases) {

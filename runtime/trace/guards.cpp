@@ -9,17 +9,19 @@ namespace graph::trace {
 template <class ValueOf>
 Array Guards::evaluate(const Step& step, std::span<const Leaf> leaves, const ValueOf& value_of) {
   if (step.op == ir::Op::constant) return step.leaf ? leaves[*step.leaf].contents() : step.traced;
+  if (step.op == ir::Op::size) return Array::scalar(leaves[*step.leaf].contents().shape()[step.attributes.axis]);
   std::array<Array, 3> operands;
   for (std::size_t i = 0; i < step.operands.size(); ++i) operands.at(i) = value_of(step.operands[i]);
   return ir::definition(step.op).evaluate(std::span(operands).first(step.operands.size()), step.attributes, step.type);
 }
 
+const ir::Value* Guards::source_of(const ir::Value* result) const {
+  while (forwards_.contains(result)) result = forwards_.at(result);
+  return result;
+}
+
 std::size_t Guards::step_for(const ir::Value* value, std::span<const Leaf> leaves) {
   // An unrolled loop makes chains too long to follow by recursion.
-  const auto source_of = [this](const ir::Value* result) {
-    while (forwards_.contains(result)) result = forwards_.at(result);
-    return result;
-  };
   std::vector<const ir::Value*> pending{source_of(value)};
   while (!pending.empty()) {
     const ir::Value* next = pending.back();
@@ -32,6 +34,10 @@ std::size_t Guards::step_for(const ir::Value* value, std::span<const Leaf> leave
       step.leaf = input->second;
     } else if (next->node == nullptr || ir::has_regions(next->node->op)) {
       throw InternalError("a guard depends on control flow");
+    } else if (next->node->op == ir::Op::size) {
+      step.op = ir::Op::size;
+      step.attributes = next->node->attributes;
+      step.leaf = inputs_.at(next->node->operands.front());
     } else {
       step.op = next->node->op;
       step.attributes = next->node->attributes;

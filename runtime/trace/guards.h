@@ -28,6 +28,8 @@ class Guards {
   /// `result` only hands `source` out of a region.
   void note_forward(const ir::Value* result, const ir::Value* source) { forwards_[result] = source; }
 
+  const ir::Value* source_of(const ir::Value* result) const;
+
   Mark mark() const { return {steps_.size(), guards_.size()}; }
   void truncate(const Mark& mark);
 

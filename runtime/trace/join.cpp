@@ -1,6 +1,7 @@
 #include "trace/join.h"
 
 #include <algorithm>
+#include "ops/list_storage.h"
 
 #include "graph/error.hpp"
 #include "tensor/raise.h"
@@ -10,18 +11,41 @@ namespace graph::trace {
 using detail::concatenate;
 using Kind = State::Kind;
 
+namespace {
+
+/// Opens the dimensions in which two shapes differ. Fixed shapes must agree: the run would pay for a slip of the
+/// user's.
+bool widen(Shape& shape, const Shape& other) {
+  if (shape.size() != other.size() || (!ir::is_open(shape) && !ir::is_open(other))) return shape == other;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != other[axis]) shape[axis] = ir::kOpen;
+  }
+  return true;
+}
+
+}  // namespace
+
 void JoinedType::add(const State& state) {
   if (state.kind == Kind::empty) has_empty_ = true;
   if (state.kind == Kind::poisoned && !poison_) poison_ = state.poison;
   if (state.kind != Kind::value || conflict_) return;
+  const bool is_blank = ops::is_blank(state.contents);
+  const bool replaces_blank = is_blank_ && ir::is_open(type_of(state.contents));
+  const bool yields = is_blank && type_ && ir::is_open(*type_);
+  if (replaces_blank) type_.reset();
+  is_blank_ = is_blank && (is_blank_ || !type_);
+  if (!yields) add_value(state.contents);
+  if (replaces_blank || yields) type_->shape = ir::unnamed(type_->shape);
+}
 
-  const ir::Type type = type_of(state.contents);
-  const bool weak = state.contents.weak;
+void JoinedType::add_value(const Contents& contents) {
+  const ir::Type type = ops::type(contents);
+  const bool weak = contents.weak;
   if (!weak && !ordinary_) ordinary_ = type;
   if (!type_) {
     type_ = type;
     weak_ = weak;
-  } else if (type_->shape != type.shape) {
+  } else if (!widen(type_->shape, type.shape)) {
     conflict_ = {*type_, type};
   } else if (!weak && ordinary_ && ordinary_->dtype != type.dtype) {
     conflict_ = {*ordinary_, type};
@@ -34,7 +58,16 @@ void JoinedType::add(const State& state) {
 
 ir::Type JoinedType::type() const {
   if (!type_) throw InternalError("a join of no values has no type");
-  return *type_;
+  return {type_->dtype, ir::unnamed(type_->shape)};
+}
+
+Shape JoinedType::known_names(const Trace& trace, const Scope& scope) const {
+  Shape named = type_ ? type_->shape : Shape{};
+  for (std::int64_t& dimension : named) {
+    const ir::Value* size = ir::is_name(dimension) ? ir::size_named(dimension) : nullptr;
+    if (size != nullptr && size->id >= scope.start.value && !trace.sizes.is_of_input(size)) dimension = ir::kOpen;
+  }
+  return named;
 }
 
 std::shared_ptr<const Poison> JoinedType::poison(Trace& trace, const Scope& scope, const Cell& cell,
@@ -66,12 +99,20 @@ std::shared_ptr<const Poison> JoinedType::poison(Trace& trace, const Scope& scop
 
 ir::Value* value_as(Trace& trace, ir::Region& region, const State& state, const ir::Type& type) {
   const auto primitive = [&](ir::Op op, ir::Value* operand, const ir::Attributes& attributes) {
-    return Trace::append(region, trace.graph->make_primitive(op, {operand}, attributes, trace.location()))->result();
+    std::vector<ir::Node*> made;
+    ir::add_primitive(*trace.graph, made, op, {operand}, attributes, trace.location());
+    return Trace::append(region, made.back())->result();
   };
-  ir::Value* value = trace.value_in(region, state.kind == Kind::value ? state.contents : Contents{Array::scalar(0)});
+  const bool is_set = state.kind == Kind::value && !(ir::is_open(type) && ops::is_blank(state.contents));
+  ir::Value* value = trace.value_in(region, is_set ? state.contents : Contents{Array::scalar(0)});
   if (value->type.dtype != type.dtype) value = primitive(ir::Op::cast, value, {.dtype = type.dtype});
-  if (value->type.shape != type.shape) value = primitive(ir::Op::broadcast, value, {.shape = type.shape});
-  return value;
+  if (value->type.shape == type.shape) return value;
+  Shape named = is_set ? ir::named_shape(*value) : detail::with_open_as(type.shape, 0);
+  for (std::size_t axis = 0; axis < named.size(); ++axis) {
+    if (!ir::is_open(type.shape[axis]) || ir::is_open(named[axis])) continue;
+    named[axis] = ir::name_of(trace.value_in(region, {Array::scalar(named[axis])}));
+  }
+  return primitive(is_set ? ir::Op::resize : ir::Op::broadcast, value, {.shape = named});
 }
 
 void store_now(Trace& trace, ir::Region& region, const Cell& cell, const State& state) {
@@ -108,6 +149,7 @@ State join_at_end(Trace& trace, const Scope& scope, Cell& cell, std::span<const 
     arrival.region->nodes.back()->operands.push_back(value);
   }
   ir::Value* result = trace.graph->add_result(*scope.node, joined.type());
+  ir::name_dimensions(*trace.graph, trace.region->nodes, *result, joined.known_names(trace, scope), scope.location);
   if (agree) trace.guards.note_forward(result, staged);
   return State::of({{}, result, joined.weak()}, origin);
 }

@@ -28,20 +28,25 @@ class JoinedType {
   /// These need `has_value()`.
   ir::Type type() const;
   bool weak() const { return weak_; }
+  /// The type's shape, with the names that all states share and that code outside the scope can see.
+  Shape known_names(const Trace& trace, const Scope& scope) const;
 
   /// Says why they do not fit, in terms of the scope where they meet.
   std::shared_ptr<const Poison> poison(Trace& trace, const Scope& scope, const Cell& cell, Origin control) const;
 
  private:
-  std::optional<ir::Type> type_;
+  void add_value(const Contents& contents);
+
+  std::optional<ir::Type> type_;  ///< With names.
   bool weak_ = true;
+  bool is_blank_ = false;             ///< As a list's rows are before it has any.
   std::optional<ir::Type> ordinary_;  ///< The first type that was not weak.
   bool has_empty_ = false;
   std::optional<std::pair<ir::Type, ir::Type>> conflict_;
   std::shared_ptr<const Poison> poison_;
 };
 
-/// The state's value as `type`, computed in the region. An unset state gives zeros.
+/// The state's value as `type`, computed in the region. An unset or blank state gives zeros, as few as may be.
 ir::Value* value_as(Trace& trace, ir::Region& region, const State& state, const ir::Type& type);
 
 /// Stores the state into the caller's object, if the cell is one and the path has changed it.

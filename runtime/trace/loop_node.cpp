@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "ops/list_storage.h"
 #include "trace/hash.h"
 #include "trace/join.h"
 #include "trace/objects.h"
@@ -59,6 +60,8 @@ class LoopNode {
   }
 
  private:
+  Shape names_of(const JoinedType& joined) const { return joined.known_names(trace_, scope_); }
+
   Carried& carry(const CellPtr& cell) {
     const auto [found, is_new] = positions_.try_emplace(cell.get(), carried_.size());
     if (is_new) {
@@ -74,10 +77,10 @@ class LoopNode {
       // A counter has no cell until it is first written.
       if (!trace_.memory.find(before.address)) track_numbers_around(trace_, before.address);
       const CellPtr cell = trace_.memory.find(before.address);
-      if (!cell || cell->choice || cell->state.kind != Kind::value) continue;
+      if (!cell || cell->choice || cell->state.kind != Kind::value || ops::is_blank(cell->state.contents)) continue;
       JoinedType joined;
       joined.add(cell->state);
-      ir::Value last{{before.type.dtype, joined.type().shape}};
+      ir::Value last{.type = {before.type.dtype, joined.type().shape}, .named = &ops::shape(cell->state.contents)};
       joined.add(State::of({{}, &last, before.type.weak}));
       if (joined.fits()) carry(cell).joined = joined;
     }
@@ -99,7 +102,9 @@ class LoopNode {
       State head{.kind = Kind::poisoned, .poison = each.poison};
       if (!each.poison) {
         const Origin origin = join(loop_origin(loop_), trace_.resolve(*each.cell, each.entry).origin);
-        head = State::of({{}, trace_.graph->add_argument(body, each.joined.type()), each.joined.weak()}, origin);
+        ir::Value* argument = trace_.graph->add_argument(body, each.joined.type());
+        ir::name_dimensions(*trace_.graph, body.nodes, *argument, names_of(each.joined), scope_.location);
+        head = State::of({{}, argument, each.joined.weak()}, origin);
       }
       trace_.write(each.cell, std::move(head));
     }
@@ -127,7 +132,7 @@ class LoopNode {
       }
       if (!joined.fits()) each.poison = joined.poison(trace_, scope_, *cell, join(loop_origin(loop_), ends_by_));
       changed = changed || is_new || each.poison || joined.type() != each.joined.type() ||
-                joined.weak() != each.joined.weak();
+                joined.weak() != each.joined.weak() || names_of(joined) != names_of(each.joined);
       each.joined = joined;
     }
     return changed;

@@ -97,6 +97,7 @@ class Loop {
     Scalar holds = test(on_host ? std::nullopt : std::optional(key_));
     const Origin::Kind kind = holds.origin.kind;
     if (kind == Origin::Kind::argument ? on_host : kind == Origin::Kind::loop && unrolling == Unrolling::whole) {
+      if (kind == Origin::Kind::argument && unrolling == Unrolling::whole) trace_.sizes.fix_those_behind(holds.staged);
       holds = Number<bool>(demand(holds) != 0).scalar();
     } else if (kind == Origin::Kind::argument) {
       holds.origin = trace::loop_origin(key_);
@@ -150,13 +151,18 @@ bool unrolled(Site site, Callback<bool> more, Callback<void> step, Code body) {
   return Loop(site, [&] { return Number<bool>(more()); }, step, body).run(true, Unrolling::whole);
 }
 
-bool for_each(Site site, const Tensor& tensor, Callback<bool, Tensor> body) {
-  (void)tensor.begin();  // Throws as eager code does for a tensor without axes.
-  return count_to<std::int64_t>(site, tensor.shape(0),
+bool loop_over(Site site, const Tensor& tensor, Callback<bool, Tensor> body) {
+  if (tensor.ndim() == 0) (void)tensor.end();  // Throws, as eager code does.
+  return count_to<std::int64_t>(site, size_of(tensor, 0),
                                 [&](const Number<std::int64_t>& i) { return body(tensor[staging::tensor(i)]); });
 }
 
-bool for_each(Site site, const Range& range, Callback<bool, Tensor> body) {
+bool loop_over(Site site, const TensorList& list, Callback<bool, Tensor> body) {
+  return count_to<std::int64_t>(site, size_of(list),
+                                [&](const Number<std::int64_t>& i) { return body(list[staging::tensor(i)]); });
+}
+
+bool loop_over(Site site, const Range& range, Callback<bool, Tensor> body) {
   return count_to<std::uint64_t>(site, item<std::uint64_t>(range.count()), [&](const Number<std::uint64_t>& i) {
     const detail::Contents start = detail::read(range.start());
     const DType dtype = trace::type_of(start).dtype;

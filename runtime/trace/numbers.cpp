@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "graph/error.hpp"
-#include "ops/operand.h"
+#include "ops/sizes.h"
 #include "tensor/access.h"
 #include "tensor/raise.h"
 #include "trace/trace.h"
@@ -131,6 +131,8 @@ std::uint64_t demand(const Scalar& x) {
   if (x.staged == nullptr) return x.bits;
   Trace& trace = Trace::current();
   if (x.origin.kind == Origin::Kind::argument) {
+    // A branch on a size is guarded by its outcome, and so leaves the size open.
+    if (x.type != kBool) trace.sizes.fix_those_behind(x.staged);
     return trace::number_bits(trace.guards.require(x.staged, trace.signature.leaves()), x.type);
   }
   if (x.origin.kind == Origin::Kind::loop) trace.pins.unroll(x.origin.loop, trace::Unrolling::whole);
@@ -140,11 +142,11 @@ std::uint64_t demand(const Scalar& x) {
 }
 
 Scalar only_element(const Tensor& x, NumberType type, const char* op) {
-  Trace& trace = Trace::current();
   detail::Contents contents = ops::without_gradient(detail::read(x, op));
-  const ir::Type tensor = trace::type_of(contents);
-  if (tensor.shape.elements() != 1) detail::raise(op, ": needs a tensor of one element, not ", tensor);
-  if (!tensor.shape.empty()) contents = trace.apply(Op::reshape, {&contents, 1}, {});
+  const ir::Type tensor = ops::type(contents);
+  ops::require_sizes(ops::are_equal(ops::count(tensor.shape), 1), op, ": needs a tensor of one element, not ",
+                     tensor.dtype, tensor.shape);
+  contents = ops::reshape(contents, {});
   const NumberType element = detail::with_dtype(tensor.dtype, []<class T>(T) { return number_type<T>(); });
   return convert(trace::scalar_of(trace::State::of(std::move(contents), trace::kTensorOrigin), element), type);
 }

@@ -32,7 +32,7 @@ struct Subject {
 /// Puts into words what a `Signature` puts into its key.
 class Survey final : private staging::Walker {
  public:
-  Survey(const TracedCall& traced, std::span<const staging::Root> arguments) {
+  Survey(const TracedCall& traced, std::span<const staging::Root> arguments) : open_sizes_(traced.open_sizes) {
     for (const staging::Root& argument : arguments) add(argument);
     for (const staging::Root& global : traced.globals) add(global);
   }
@@ -59,10 +59,24 @@ class Survey final : private staging::Walker {
     state(is_new ? std::move(fact) : "an alias of " + first->second.text());
   }
 
-  void tensor(const Tensor& tensor) override {
+  /// With a question mark for each size that the trace does not depend on. A list's rows lose their first axis.
+  std::string type_text(const Tensor& tensor) const {
     const detail::Contents& contents = detail::raw_contents(tensor);
-    state_leaf(&tensor,
-               contents.array ? concatenate(contents.weak ? "weak " : "", ir::type_of(contents.array)) : "empty");
+    const std::size_t leaf = signature.position_of(&tensor);
+    if (!contents.array || leaf == signature.leaves().size()) return "empty";
+    Shape shape = signature.keyed_shape(leaf);
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (find_size(open_sizes_, leaf, axis) != nullptr) shape[axis] = ir::kOpen;
+    }
+    const bool is_of_list = signature.leaves()[leaf].is_of_list;
+    if (is_of_list && shape.empty()) return "a new list";
+    if (is_of_list) shape.erase(0);
+    return concatenate(is_of_list ? "a list of " : "", contents.weak ? "weak " : "", contents.array.dtype(), shape);
+  }
+
+  void tensor(const Tensor& tensor) override { state_leaf(&tensor, type_text(tensor)); }
+  void list(const TensorList& list) override {
+    state_leaf(&detail::ListAccess::size(list), type_text(detail::ListAccess::rows(list)));
   }
   void number(const void* address, staging::NumberType /*type*/) override { state_leaf(address, "a number"); }
   void structure(const void* /*address*/, std::uint64_t value) override {
@@ -79,6 +93,7 @@ class Survey final : private staging::Walker {
   }
   void field(const char* name) override { current_.field = name; }
 
+  std::span<const OpenSize> open_sizes_;
   Subject current_;
   std::set<std::pair<const void*, const void*>> followed_;
 };
@@ -125,8 +140,14 @@ Mismatch Outline::mismatch_with(const TracedCall& traced, std::span<const stagin
   }
 
   const std::span<const Leaf> leaves = now.signature.leaves();
-  if (leaves.size() == numbers_.size() && std::ranges::equal(traced.key, now.signature.key()) &&
-      traced.guards.violation(leaves)) {
+  const bool has_key = traced.key.size() == now.signature.key().size() && traced.admits(now.signature.key());
+  if (!has_key && !traced.open_sizes.empty()) return {"", "sizes that were equal now differ"};
+  const auto broken = has_key && leaves.size() == numbers_.size() ? traced.guards.violation(leaves) : std::nullopt;
+  if (broken && !leaves[*broken].number) {
+    const Subject& subject = now.leaves.at(leaves[*broken].address);
+    return {subject.root, concatenate("the host needs the size of ", subject.text(), ", which has changed")};
+  }
+  if (broken) {
     const std::size_t position = leaf_that_breaks(traced.guards, leaves);
     const Leaf& leaf = leaves[position];
     if (const auto subject = now.leaves.find(leaf.address); leaf.number && subject != now.leaves.end()) {

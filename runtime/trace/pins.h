@@ -2,17 +2,21 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
+#include <vector>
+
+#include "trace/open_sizes.h"
 
 namespace graph::trace {
 
 /// How much of a loop the host runs.
 enum class Unrolling : std::uint8_t { none, first_trip, whole };
 
-/// Thrown to abandon a trace and begin it again, with more loops pinned.
+/// Thrown to abandon a trace and begin it again, with what it has learnt.
 struct Restart {};
 
 /// What earlier attempts at one trace have learnt. Every loop starts out staged, and is unrolled only on need.
@@ -42,6 +46,21 @@ class Pins {
     std::uint64_t& most = visits_[site];
     return count > std::exchange(most, std::max(most, count));
   }
+
+  /// Fixes the open sizes that `is_needed` picks, unless they were asked for. Returns whether there were any.
+  template <class Test>
+  bool fix_sizes(const Test& is_needed) {
+    const auto is_fixed = [&](const OpenSize& size) { return !size.is_asked_for && is_needed(size); };
+    std::ranges::copy_if(open_sizes, std::back_inserter(fixed_sizes), is_fixed);
+    if (std::erase_if(open_sizes, is_fixed) == 0) return false;
+    // Loops may have been unrolled only for those sizes' sake.
+    loops_.clear();
+    first_error.reset();
+    return true;
+  }
+
+  std::vector<OpenSize> open_sizes;
+  std::vector<OpenSize> fixed_sizes;  ///< Those that an attempt could not leave open.
 
   /// The error that unrolling was first tried on. It is the one to report when unrolling runs into its limit.
   std::optional<std::string> first_error;

@@ -15,9 +15,14 @@ static_assert(std::endian::native == std::endian::little, "a number's bytes are 
 constexpr std::size_t kScannedLeaves = 16;
 
 /// Each part of a key starts with a tag, so that no key is a prefix of a different one's.
-enum class Tag : std::uint8_t { empty, tensor, number, alias, structure, text, pointer };
+enum class Tag : std::uint8_t { empty, tensor, number, alias, structure, text, pointer, list };
 
 std::uint64_t tagged(Tag tag, std::uint64_t value = 0) { return value << 3U | static_cast<std::uint64_t>(tag); }
+
+bool has_rows(const Tensor& part) {
+  const Shape& shape = detail::raw_contents(part).array.shape();
+  return !shape.empty() && shape.front() > 0;
+}
 
 }  // namespace
 
@@ -90,6 +95,7 @@ void Signature::truncate(const Mark& mark) {
     later_leaves_.erase(leaves_[i].address);
   }
   key_.resize(mark.key);
+  if (!has_mixed_list()) mixed_list_at_ = kNowhere;
   leaves_.resize(mark.leaves);
   targets_.resize(mark.targets);
   extents_.resize(mark.extents);
@@ -144,10 +150,40 @@ void Signature::tensor(const Tensor& tensor) {
     key_.push_back(tagged(Tag::empty));
     return;
   }
-  const Shape& shape = contents.array.shape();
+  add_type(contents, contents.array.shape());
+}
+
+void Signature::add_type(const Contents& contents, const Shape& shape) {
   const auto dtype = static_cast<std::uint64_t>(contents.array.dtype());
   key_.push_back(tagged(Tag::tensor, shape.size() << 8U | dtype << 1U | std::uint64_t{contents.weak}));
+  leaves_.back().sizes_at = static_cast<std::uint32_t>(key_.size());
   key_.insert(key_.end(), shape.begin(), shape.end());
+}
+
+Shape Signature::keyed_shape(std::size_t leaf) const {
+  const std::size_t first = leaves_[leaf].sizes_at;
+  Shape shape = first > 0 ? detail::raw_contents(leaves_[leaf].tensor()).array.shape() : Shape{};
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) shape[axis] = static_cast<std::int64_t>(key_[first + axis]);
+  return shape;
+}
+
+void Signature::list(const TensorList& list) {
+  using detail::ListAccess;
+  const bool is_mixed = !ListAccess::mixed(list).empty();
+  if (is_mixed) mixed_list_at_ = std::min(mixed_list_at_, key_.size());
+  key_.push_back(tagged(Tag::list, std::uint64_t{is_mixed}));
+  const bool is_uneven = has_rows(ListAccess::extents(list));
+  for (const Tensor* part : {&ListAccess::rows(list), &ListAccess::extents(list)}) {
+    if (!add_leaf({part, std::nullopt, true})) continue;
+    if (!has_rows(*part)) {
+      key_.push_back(tagged(Tag::list));
+      continue;
+    }
+    Shape shape = detail::raw_contents(*part).array.shape();
+    std::fill_n(shape.begin(), is_uneven && part == &ListAccess::rows(list) ? shape.size() : 1, ir::kOpen);
+    add_type(detail::raw_contents(*part), shape);
+  }
+  tensor(ListAccess::size(list));
 }
 
 void Signature::number(const void* address, NumberType type) {

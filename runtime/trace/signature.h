@@ -19,6 +19,8 @@ namespace graph::trace {
 struct Leaf {
   const void* address;
   std::optional<NumberType> number;  ///< Nothing for a tensor.
+  bool is_of_list = false;           ///< The rows or the extents of a `TensorList`.
+  std::uint32_t sizes_at = 0;        ///< Where its dimensions are in the key, if they are.
 
   const Tensor& tensor() const { return *static_cast<const Tensor*>(address); }
   /// What the object itself holds, whatever a trace has recorded for it.
@@ -63,6 +65,12 @@ class Signature final : private staging::Walker {
   /// A leaf that aliases an earlier one is left out.
   std::span<const Leaf> leaves() const { return leaves_; }
   std::span<const staging::Object> roots() const { return roots_; }
+  /// A leaf's shape as the key has it, where a list's room is open. Empty for a leaf without sizes.
+  Shape keyed_shape(std::size_t leaf) const;
+  /// One past the last for an address that is no leaf's.
+  std::size_t position_of(const void* leaf) const;
+  /// Whether some list holds tensors that no graph can.
+  bool has_mixed_list() const { return key_.size() > mixed_list_at_; }
   bool has_leaf(const void* address) const { return position_of(address) < leaves_.size(); }
   bool is_of_unknown_class(const void* whole_object) const;
 
@@ -72,6 +80,8 @@ class Signature final : private staging::Walker {
   const void* resolve(const Anchor& anchor) const;
 
  private:
+  static constexpr std::size_t kNowhere = ~std::size_t{0};
+
   struct Extent {
     std::uintptr_t start;
     std::size_t size;
@@ -86,13 +96,14 @@ class Signature final : private staging::Walker {
   void tensor(const Tensor& tensor) override;
   void number(const void* address, NumberType type) override;
   void variable(const Variable& variable) override;
+  void list(const TensorList& list) override;
   void structure(const void* address, std::uint64_t value) override;
   void text(const void* address, std::string_view text, staging::Rebind rebind) override;
   bool pointer(const staging::Pointer& pointer) override;
   void extent(const void* address, std::size_t size) override;
   void unknown_class(const void* whole_object) override { unknown_.push_back(whole_object); }
 
-  std::size_t position_of(const void* leaf) const;
+  void add_type(const Contents& contents, const Shape& shape);
   /// Returns false for an alias.
   bool add_leaf(const Leaf& leaf);
   void empty_holders(std::size_t first_root);
@@ -105,6 +116,7 @@ class Signature final : private staging::Walker {
   std::vector<staging::Object> roots_;
   std::vector<const void*> unknown_;
   std::forward_list<Filled> filled_;
+  std::size_t mixed_list_at_ = kNowhere;  ///< In the key.
 };
 
 /// A number's bytes as a 0-d array of its dtype, and back.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "ir/sizes.h"
 
 #include "graph/error.hpp"
 #include "tensor/raise.h"
@@ -59,18 +60,19 @@ ir::Value* Trace::value_in(ir::Region& into, const Contents& contents) {
 }
 
 Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) {
-  std::vector<ir::Type> types;
-  for (const Contents& operand : operands) types.push_back(type_of(operand));
-  const ir::OpDef& definition = ir::definition(op);
-  const ir::Type result = definition.infer(types, attributes);
-
-  // Scalars fold here, so that the host knows them. Larger constants are left to the pass, which can weigh their size.
-  if ((result.shape.empty() || folds_all) && std::ranges::none_of(operands, &Contents::staged)) {
-    std::vector<Array> arrays;
-    for (const Contents& operand : operands) arrays.push_back(operand.array);
-    return {definition.evaluate(arrays, attributes, result)};
+  const bool is_known = std::ranges::none_of(operands, &Contents::staged) && !ir::is_open(attributes.shape);
+  if (is_known) {
+    std::vector<ir::Type> types;
+    for (const Contents& operand : operands) types.push_back(type_of(operand));
+    const ir::OpDef& definition = ir::definition(op);
+    // Scalars fold here, so that the host knows them. Larger constants are left to the pass, which can weigh their
+    // size.
+    if (const ir::Type result = definition.infer(types, attributes); result.shape.empty() || folds_all) {
+      std::vector<Array> arrays;
+      for (const Contents& operand : operands) arrays.push_back(operand.array);
+      return {definition.evaluate(arrays, attributes, result)};
+    }
   }
-
   if (graph->value_count() > kMaxValues) {
     if (pins.first_error) throw Error(*pins.first_error);
     detail::raise("the graph has more than ", kMaxValues,
@@ -78,10 +80,10 @@ Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::A
   }
   std::vector<ir::Value*> values;
   for (const Contents& operand : operands) values.push_back(value_in(*region, operand));
-  ir::Node* node = append(*region, graph->make_node(op, std::move(values), location()));
-  node->attributes = attributes;
-  return {{}, graph->add_result(*node, result)};
+  return {{}, ir::add_primitive(*graph, region->nodes, op, std::move(values), attributes, location())};
 }
+
+Contents Trace::staged(const Contents& x) { return folds_all ? x : Contents{{}, value_in(*region, x), x.weak}; }
 
 void Trace::print(ir::Message message, std::span<const Contents> values) {
   ir::Node* node = graph->make_node(ir::Op::print, {}, location());

@@ -20,6 +20,7 @@
 #include "trace/memory.h"
 #include "trace/pins.h"
 #include "trace/signature.h"
+#include "trace/sizes.h"
 #include "trace/traced_call.h"
 
 /// A living object that contains numbers, or structure that only the host may change.
@@ -85,6 +86,13 @@ class Trace final : public detail::Recorder {
   Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) override;
   Contents alias(const Contents& x, bool stops_gradient) override;
   std::vector<Contents> gradients(const Contents& loss, std::span<const Contents> aliases) override;
+  Contents staged(const Contents& x) override;
+  std::int64_t size_on_host(std::int64_t name) override;
+  void leave_open(const Contents& x, std::size_t axis) override;
+  Contents read_size(const Tensor* tensor) override;
+  void assign_size(const Tensor* tensor, Contents size) override;
+  void spoil(const Tensor* tensor, const std::string& reason) override;
+  bool is_spoilt(const Tensor* tensor) override;
   void print(ir::Message message, std::span<const Contents> values) override;
   void check(const Contents& holds, ir::Message message, std::span<const Contents> values) override;
   std::string located(const std::string& message) const override;
@@ -124,6 +132,7 @@ class Trace final : public detail::Recorder {
   Pins& pins;
   Memory memory;
   Guards guards;
+  Sizes sizes{*this};
   std::unique_ptr<ir::Graph> graph = std::make_unique<ir::Graph>();
   ir::Region* region = &graph->body;
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "graph/error.hpp"
+#include "ops/list_storage.h"
 #include "tensor/access.h"
 #include "tensor/raise.h"
 #include "trace/choices.h"
@@ -40,6 +41,13 @@ Contents Trace::read(const Tensor* tensor) {
   return usable(state, memory.find(tensor)->name).contents;
 }
 
+void Trace::spoil(const Tensor* tensor, const std::string& reason) {
+  set_state_at({tensor, std::nullopt},
+               {.kind = Kind::poisoned, .poison = std::make_shared<Poison>(Poison{located(reason), {}, {}})});
+}
+
+bool Trace::is_spoilt(const Tensor* tensor) { return state_at({tensor, std::nullopt}).kind == Kind::poisoned; }
+
 State Trace::state_at(const Leaf& leaf) {
   const CellPtr cell = memory.find(leaf.address);
   if (cell) return cell->choice ? read_choice(*this, *cell) : resolve(*cell, cell->state);
@@ -54,7 +62,8 @@ const State& Trace::resolve(Cell& cell, const State& state) {
     const Leaf& leaf = signature.leaves()[*cell.leaf];
     const Array array = leaf.contents();
     if (!array) return cell.input.emplace(Kind::empty);
-    ir::Value* argument = graph->add_argument(graph->body, ir::type_of(array));
+    if (leaf.is_of_list && array.shape().front() == 0) return cell.input.emplace(State::of(ops::blank()));
+    ir::Value* argument = sizes.add_input(*cell.leaf);
     input_leaves.push_back(*cell.leaf);
     guards.note_input(argument, *cell.leaf);
     const bool weak = !leaf.number && detail::raw_contents(leaf.tensor()).weak;
@@ -109,6 +118,10 @@ void Trace::add_root(const staging::Root& root, std::size_t first_leaf) {
   }
   holders.push_front({.held = {root.object}, .is_callers = true});
   staging::name_leaves(root.object, root.name);
+  if (signature.has_mixed_list()) {
+    detail::raise("a list in ", describe(root.name), " holds tensors that differ in dtype or in their number of axes, ",
+                  "which a graph function cannot take; use a std::vector<Tensor> for those");
+  }
 }
 
 std::optional<std::size_t> Trace::anchor(const void* address) {

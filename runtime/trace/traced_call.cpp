@@ -4,11 +4,13 @@
 #include <utility>
 
 #include "grad/pullback.h"
+#include "graph/error.hpp"
 #include "ir/verifier.h"
 #include "passes/optimise.h"
 #include "trace/layout.h"
 #include "trace/log.h"
 #include "trace/scope.h"
+#include "trace/taken_lists.h"
 #include "trace/trace.h"
 
 namespace graph::trace {
@@ -29,6 +31,22 @@ void add_finish(Trace& trace, TracedCall& call) {
   Trace::append(*trace.region, finish);
 }
 
+void note_open_sizes(const Signature& signature, const Pins& pins, TracedCall& call) {
+  const auto position = [&](const OpenSize& size) { return signature.leaves()[size.leaf].sizes_at + size.axis; };
+  for (const OpenSize& size : pins.open_sizes) {
+    // They were chosen from other traces, which may have reached other globals.
+    const bool exists = size.leaf < signature.leaves().size() && size.axis < signature.keyed_shape(size.leaf).size();
+    if (exists) call.open_sizes.push_back(size);
+  }
+  std::ranges::sort(call.open_sizes, {}, position);
+  for (const OpenSize& size : call.open_sizes) {
+    const auto first = std::ranges::find_if(call.open_sizes, [&](const OpenSize& other) {
+      return other.group == size.group && signature.key()[position(other)] == signature.key()[position(size)];
+    });
+    call.open_in_key.emplace_back(position(size), position(*first));
+  }
+}
+
 std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::span<const staging::Root> arguments,
                                    Twin twin, Signature& signature, Pins& pins, TracedCall& call) {
   signature.truncate({});
@@ -43,6 +61,10 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
     trace.throw_deferred();
     Trace::append(*trace.region, trace.graph->make_node(ir::Op::unreachable, {}, trace.location()));
   }
+  std::vector<ir::Node*>& nodes = trace.graph->body.nodes;
+  nodes.insert(nodes.begin(), trace.sizes.prologue().begin(), trace.sizes.prologue().end());
+  call.taken_leaves = take_written_lists(trace, call.destinations);
+  note_open_sizes(signature, pins, call);
   call.key.assign(signature.key().begin(), signature.key().end());
   call.globals = std::move(trace.globals);
   call.creations = std::move(trace.creations);
@@ -67,35 +89,53 @@ Copy with_new_variables(const Copy& traced) {
 
 }  // namespace
 
+bool TracedCall::admits(std::span<const std::uint64_t> start) const {
+  if (start.size() > key.size()) return false;
+  const auto agrees = [&](std::size_t from, std::size_t to) {
+    return std::equal(start.data() + from, start.data() + to, key.data() + from);
+  };
+  std::size_t checked = 0;
+  for (const auto& [position, first_of_group] : open_in_key) {
+    if (position >= start.size()) break;
+    if (!agrees(checked, position) || start[position] != start[first_of_group]) return false;
+    checked = position + 1;
+  }
+  return agrees(checked, start.size());
+}
+
 bool TracedCall::serves(Signature& signature) const {
-  if (!std::ranges::equal(std::span(key).first(argument_key_size), signature.key())) return false;
+  if (signature.key().size() != argument_key_size || !admits(signature.key())) return false;
   std::size_t added = 0;
   const auto add_globals = [&](std::size_t count) {
     for (; added < count; ++added) signature.add(globals[added].object);
   };
   for (const Creation& creation : creations) {
     add_globals(creation.globals_before);
-    if (std::ranges::mismatch(signature.key(), key).in1 != signature.key().end()) return false;
+    if (!admits(signature.key())) return false;
     const void* holder = signature.resolve(creation.holder);
     if (holder == nullptr) return false;
     signature.fill(const_cast<void*>(holder), creation.filling, with_new_variables(creation.value).address());
   }
   add_globals(globals.size());
   const auto resolves = [&](const Anchor& anchor) { return signature.resolve(anchor) != nullptr; };
-  return std::ranges::equal(key, signature.key()) && std::ranges::all_of(anchors, resolves) &&
-         !guards.violation(signature.leaves());
+  const bool has_more = signature.key().size() > argument_key_size;
+  return signature.key().size() == key.size() && (!has_more || admits(signature.key())) &&
+         std::ranges::all_of(anchors, resolves) && !guards.violation(signature.leaves());
 }
 
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,
-                                             backends::Backend& backend) {
+                                             Pins& pins, backends::Backend& backend) {
   auto call = std::make_shared<TracedCall>();
-  Pins pins;
   std::unique_ptr<ir::Graph> graph;
   while (!graph) {
     try {
       graph = attempt(function, arguments, twin, signature, pins, *call);
     } catch (const Restart&) {
+      *call = {};
+    } catch (const Error&) {
+      // Sizes that nobody asked to leave open must not turn into an error.
+      if (!pins.fix_sizes([](const OpenSize&) { return true; })) throw;
       *call = {};
     }
   }

@@ -12,6 +12,7 @@
 #include "trace/blueprint.h"
 #include "trace/guards.h"
 #include "trace/host_call.h"
+#include "trace/open_sizes.h"
 #include "trace/signature.h"
 
 namespace graph::autodiff {
@@ -19,6 +20,8 @@ class Pullback;
 }
 
 namespace graph::trace {
+
+class Pins;
 
 /// An object that a call makes in an empty holder of the caller's.
 struct Creation {
@@ -32,16 +35,23 @@ struct Creation {
 struct TracedCall {
   /// `signature` holds the arguments, and gains the globals that the trace reached and the objects that it makes.
   bool serves(Signature& signature) const;
+  /// Whether a call's key starts as this trace needs.
+  bool admits(std::span<const std::uint64_t> start) const;
 
   /// The arguments' part, and then the parts of the globals and creations, in the order of the trace.
   std::vector<std::uint64_t> key;
   std::size_t argument_key_size = 0;
+  std::vector<OpenSize> open_sizes;
+  /// For each of those, in the key's order: where it is there, and where the first of its group is.
+  std::vector<std::pair<std::size_t, std::size_t>> open_in_key;
   std::vector<staging::Root> globals;
   std::vector<Creation> creations;
   std::vector<Anchor> anchors;
   Guards guards;
 
   std::vector<std::size_t> input_leaves, written_leaves;
+  /// Leaves that a run takes from the caller, to change them in place.
+  std::vector<std::size_t> taken_leaves;
   std::vector<HostCall> host_calls;
   /// Takes the first results.
   std::optional<Blueprint> result;
@@ -57,9 +67,10 @@ struct TracedCall {
 
 using Twin = staging::Callback<void>;
 
-/// Traces, optimises and compiles. Leaves `signature` holding the arguments and the globals reached.
+/// Traces, optimises and compiles. Leaves `signature` holding the arguments and the globals reached. `pins` says
+/// which sizes to leave open, and learns which could not be.
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,
-                                             backends::Backend& backend);
+                                             Pins& pins, backends::Backend& backend);
 
 }  // namespace graph::trace

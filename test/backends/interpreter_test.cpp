@@ -124,9 +124,9 @@ class RowLoop {
       b.print("", carried);
       return Values{step(carried[0], i)};
     })));
-    const Array input = array_of(Integers{0, 1, 2, 3, 4, 5, 6, 7}, {4, 2});
+    Array input = array_of(Integers{0, 1, 2, 3, 4, 5, 6, 7}, {4, 2});
     Array result;
-    REQUIRE(executable->run(std::array{&input}, {&result, 1}, host_));
+    REQUIRE(executable->run({&input, 1}, {&result, 1}, host_));
     return elements_of<std::int64_t>(result);
   }
   /// A copy is made while its source is alive, so it cannot have the same address.

@@ -22,7 +22,23 @@ Tensor written(Tensor x, In index, In value) {
   return x;
 }
 
-Tensor dominant(In a) { return a + 4 * eye(a.shape(-1), f64); }
+Tensor dominant(In a) { return a + 4 * eye(3, f64); }
+
+Tensor listed(In a, In b) {
+  TensorList list;
+  // More than a new list has room for.
+  for (int i = 0; i < 3; ++i) list.push_back(a[i] * b);
+  list.pop_back();
+  list[0] = square(list.back());
+  list.push_back(list[0] * list[1]);
+  return stack(list);
+}
+
+Tensor ragged(In a, In b) {
+  TensorList list{b, a[0] * a[1], square(b)};
+  list[0] = list[1] * sum(list[0]);
+  return concat({list[0], list[1] * list[0], list[2]});
+}
 
 const std::vector<Case>& cases() {
   static const std::vector<Case> kCases{
@@ -58,6 +74,9 @@ const std::vector<Case>& cases() {
       {"batches", {2, 1, 3, 4}, {3, 4, 2}, [](In a, In b) { return square(matmul(a, b)); }},
       {"triangles", {3, 3}, {3}, [](In a, In b) { return tril(a) * diag(a) + triu(a) * diag(b); }},
       {"solve", {2, 3, 3}, {3, 2}, [](In a, In b) { return solve(dominant(a), b); }},
+      {"list", {3, 12}, {12}, listed},
+      {"ragged list", {2, 4}, {2}, ragged},
+      {"repeated row", {1, 3}, {4, 3}, [](In a, In b) { return square(a * b); }},
       {"cholesky", {2, 3, 3}, {}, [](In a, In b) { return cholesky(dominant(a * b)); }},
   };
   return kCases;
@@ -69,7 +88,11 @@ Tensor point(const Shape& shape, int seed) {
   return uniform(random, shape, f64) + 0.5;
 }
 
-Tensor weighted(In y, int seed) { return sum(y * point(y.shape(), seed)); }
+/// The weights need no shape on the host.
+Tensor weighted(In y, int seed) {
+  const Tensor flat = reshape(y, {-1});
+  return sum(flat * (1 + sin(seed * cumsum(ones_like(flat))) / 2));
+}
 
 using Loss = std::function<Tensor(In, In)>;
 
@@ -96,7 +119,7 @@ void check_against_differences(const std::string& mode, const Loss& loss, In a, 
 }  // namespace
 
 TEST_CASE("gradients match central differences") {
-  const std::string mode = each_mode();
+  const std::string mode = each_mode_and_size();
   for (const Case& each : cases()) {
     CAPTURE(mode, each.name);
     const Loss loss = [&](In a, In b) { return weighted(each.function(a, b), 3); };
@@ -110,7 +133,7 @@ TEST_CASE("gradients match central differences") {
 }
 
 TEST_CASE("a product's first and second derivatives hold where factors are zero") {
-  const std::string mode = each_mode();
+  const std::string mode = each_mode_and_size();
   const Tensor factors = tensor({{2., 0., 3.}, {0., 5., 0.}, {0., 0., 0.}});
   const Loss loss = [](In a, In b) { return weighted(prod(a, 1) * b, 3); };
   check_against_differences(mode, loss, factors, point({}, 2));

@@ -44,11 +44,11 @@ TEST_CASE("the host may run a graph in the middle of a run") {
     const Compiled& inner_;
   };
   const Compiled sums(sums_around_print);
-  const Array ones = filled(1);
+  Array ones = filled(1);
   const Array expected = sums.run({ones}).results[0];
   NestingHost host(sums);
   std::vector<Array> results(1);
-  REQUIRE(sums.executable().run(std::vector{&ones}, results, host));
+  REQUIRE(sums.executable().run({&ones, 1}, results, host));
   CHECK(results[0].identical(expected));
 }
 

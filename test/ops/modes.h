@@ -1,6 +1,7 @@
 // Running the same ops eagerly and on each back end.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <graph/graph.hpp>
 #include <sstream>
@@ -19,8 +20,22 @@ using Body = std::function<Tensors(const Tensors&)>;
 /// Makes Catch2 run the calling test once in each mode.
 inline std::string each_mode() { return GENERATE(as<std::string>{}, "eager", "interpreter", "jit"); }
 
+/// Also with sizes that only the run knows: the first of each input, or all.
+inline std::string each_mode_and_size() {
+  return GENERATE(as<std::string>{}, "eager", "interpreter", "jit", "interpreter, all open", "jit, rows open",
+                  "jit, all open");
+}
+
 inline Tensors run(const std::string& mode, const Body& body, const Tensors& inputs) {
-  return mode == "eager" ? body(inputs) : as_graph(mode, body, inputs);
+  if (mode == "eager") return body(inputs);
+  const int open_axes = mode.ends_with("all open") ? int{Shape::kMaxRank} : mode.ends_with("rows open") ? 1 : 0;
+  const auto opened = [&](const Tensors& staged) {
+    for (const Tensor& x : staged) {
+      for (int axis = 0; open_axes > 0 && axis < std::min(x.ndim(), open_axes); ++axis) open_size(x, axis);
+    }
+    return body(staged);
+  };
+  return as_graph(mode.substr(0, mode.find(',')), opened, inputs);
 }
 
 inline bool is_weak(const Tensor& x) { return detail::read(x).weak; }

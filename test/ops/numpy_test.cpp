@@ -46,7 +46,7 @@ std::set<std::string> declared_ops(const std::string& path) {
 
 TEST_CASE("ops give NumPy's values", "[numpy]") {
   constexpr std::size_t kCasesPerGraph = 16;
-  const std::string mode = each_mode();
+  const std::string mode = each_mode_and_size();
   std::span<const NumpyCase> rest = numpy_cases();
   REQUIRE_FALSE(rest.empty());
   while (!rest.empty()) {

@@ -40,13 +40,11 @@ class RecordingHost final : public backends::Host {
 inline Outcome run_recorded(const backends::Executable& executable, const std::vector<ir::Array>& inputs,
                             std::size_t result_count,
                             std::size_t event_limit = std::numeric_limits<std::size_t>::max()) {
-  std::vector<const ir::Array*> pointers;
-  pointers.reserve(inputs.size());
-  for (const ir::Array& input : inputs) pointers.push_back(&input);
+  std::vector<ir::Array> shared = inputs;
   Outcome outcome;
   outcome.results.resize(result_count);
   RecordingHost host(outcome.events, event_limit);
-  outcome.finished = executable.run(pointers, outcome.results, host);
+  outcome.finished = executable.run(shared, outcome.results, host);
   return outcome;
 }
 

@@ -17,11 +17,14 @@ using Lines = std::vector<std::string>;
 
 constexpr int kCapacity = graph::staging::Function::Cache::kCapacity;
 
-[[graph::function]] Tensor bounded(const Tensor& x) { return sum(x); }
+/// The host needs the size, so each size takes a trace.
+Tensor count(const Tensor& x) { return sum(ones(x.shape())); }
+
+[[graph::function]] Tensor bounded(const Tensor& x) { return count(x); }
 [[graph::function]] Tensor scaled(const Tensor& x, int factor) { return x * factor; }
-[[graph::function]] Tensor batched(const Tensor& weights, const Tensor& batch) { return sum(weights) + sum(batch); }
+[[graph::function]] Tensor batched(const Tensor& weights, const Tensor& batch) { return count(weights) + count(batch); }
 [[graph::function]] Tensor padded(int margin, int length) { return ones({margin + length}); }
-[[graph::function]] Tensor crowded(const Tensor& x) { return sum(x); }
+[[graph::function]] Tensor crowded(const Tensor& x) { return count(x); }
 [[graph::function]] Tensor contested(Tensor x) {
   while (x > 1) x /= 2;
   return x;
@@ -31,11 +34,11 @@ namespace {
 
 /// Runs `work(thread)` on threads that start together. Returns how many of them returned false.
 template <class Work>
-int failures_in_race(int count, const Work& work) {
-  std::latch start(count);
+int failures_in_race(int racers, const Work& work) {
+  std::latch start(racers);
   std::atomic<int> failures = 0;
   std::vector<std::thread> threads;
-  for (int thread = 0; thread < count; ++thread) {
+  for (int thread = 0; thread < racers; ++thread) {
     threads.emplace_back([&, thread] {
       start.arrive_and_wait();
       if (!work(thread)) ++failures;

@@ -7,6 +7,7 @@
 #include "backends/interpreter/liveness.h"
 #include "backends/interpreter/program.h"
 #include "graph/error.hpp"
+#include "ir/sizes.h"
 #include "tensor/raise.h"
 
 namespace graph::backends::interpreter {
@@ -20,8 +21,8 @@ class Run {
   Run(const Program& program, Host& host)
       : program_(program), host_(host), slots_(program.holds_buffer.size()), stacks_(program.stack_count) {}
 
-  bool execute(std::span<const Array* const> inputs, std::span<Array> results) {
-    for (const Array* input : inputs) operands_.push_back(*input);
+  bool execute(std::span<Array> inputs, std::span<Array> results) {
+    for (Array& input : inputs) operands_.push_back(std::move(input));
     const BasicBlock* block = &program_.blocks.front();
     while (true) {
       enter(*block);
@@ -71,7 +72,8 @@ class Run {
     load(step);
     const ir::Node& node = *step.node;
     Array& result = slots_[step.result];
-    result = step.primitive->evaluate(operands_, node.attributes, node.result()->type);
+    result = step.has_open_type ? ir::evaluate_open(node, operands_)
+                                : step.primitive->evaluate(operands_, node.attributes, node.result()->type);
     // A row that shared its tensor's buffer would make the next `update` copy the whole tensor. Copy the row instead.
     if (node.op == Op::slice || node.op == Op::gather) result.mutable_data();
   }
@@ -110,7 +112,7 @@ class InterpretedGraph final : public Executable {
     mark_last_uses(program_);
   }
 
-  bool run(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const override {
+  bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const override {
     return Run(program_, host).execute(inputs, results);
   }
 

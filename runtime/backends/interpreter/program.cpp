@@ -3,6 +3,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "ir/sizes.h"
+
 namespace graph::backends::interpreter {
 namespace {
 
@@ -41,6 +43,7 @@ class Layout {
     step.node = &node;
     for (const ir::Value* operand : node.operands) step.operands.push_back(places_[operand->id]);
     if (is_primitive(node.op)) step.primitive = &definition(node.op);
+    step.has_open_type = ir::has_open_type(node);
     if (step.has_result()) step.result = add_slot(*node.result());
   }
 

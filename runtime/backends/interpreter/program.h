@@ -24,6 +24,7 @@ struct Step {
   const ir::OpDef* primitive = nullptr;
   std::vector<Operand> operands;
   Slot result = 0;
+  bool has_open_type = false;
 
   bool has_result() const { return primitive != nullptr || node->op == ir::Op::pop; }
 };

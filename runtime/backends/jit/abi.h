@@ -6,14 +6,16 @@
 namespace graph::backends::jit {
 
 struct Run;
+struct Slot;
 
-/// A graph's function. `tensors` has the elements of each input and then of each result. Returns false when a callback
-/// ended the run.
-using Entry = bool (*)(void* const* tensors, const void* const* constants, void* arena, Run* run);
+/// A graph's function. `tensors` has the elements of each input and then of each result, but for those in slots.
+/// Returns false when a callback ended the run.
+using Entry = bool (*)(void* const* tensors, const void* const* constants, void* arena, Slot* slots, Run* run);
 inline constexpr const char* kEntry = "graphlift_entry";
 
-/// Performs the effect or the library call of that number. `values` has the elements of the node's operands, after a
-/// check's condition, and then of its result. Returns false when the run must end.
+/// Performs the effect, the library call, or the push or pop of an open type, that has this number. `values` has the
+/// elements or the slots of the node's operands, after a check's condition, and then of its result. Returns false when
+/// the run must end.
 bool call_back(Run* run, std::uint64_t number, void* const* values) noexcept;
 inline constexpr const char* kCallBack = "graphlift_call_back";
 
@@ -21,6 +23,14 @@ inline constexpr const char* kCallBack = "graphlift_call_back";
 void* push(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept;
 void* pop(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept;
 inline constexpr const char *kPush = "graphlift_push", *kPop = "graphlift_pop";
+
+/// `backends/jit/slots.h` describes these. A new array gets the sizes that the slot shows.
+void pass(Slot* to, Slot* from, std::uint64_t is_last_use) noexcept;
+void release(Slot* slot) noexcept;
+bool allocate(Run* run, Slot* slot, std::uint64_t dtype, std::uint64_t rank) noexcept;
+bool unshare(Run* run, Slot* slot) noexcept;
+inline constexpr const char *kPass = "graphlift_pass", *kRelease = "graphlift_release",
+                            *kAllocate = "graphlift_allocate", *kUnshare = "graphlift_unshare";
 
 std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept;
 inline constexpr const char* kWrappingPower = "graphlift_wrapping_power";

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/jit/elementwise.h"
+#include "plan/open_types.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -75,7 +76,8 @@ Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::
   value_ = variable(code.spread(identity_, lanes));
   if (is_search(reduction.op)) {
     const std::int64_t length = reduction.operands[0]->type.shape[reduction.attributes.axis];
-    const bool is_narrow = dtype_size(dtype_) <= 4 && length < std::numeric_limits<std::int32_t>::max();
+    const bool is_narrow =
+        dtype_size(dtype_) <= 4 && !plan::is_nominal(length) && length < std::numeric_limits<std::int32_t>::max();
     position_ = variable(zeros(is_narrow ? i32 : i64));
   } else if (reduction.op == Op::reduce_sum && dtype_ == f32 && steps > 2 * kFlushInterval) {
     total_ = variable(zeros(f64));

@@ -49,6 +49,38 @@ void Code::loop(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(ll
   SetInsertPoint(after);
 }
 
+void Code::loop_if_any(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body) {
+  llvm::BasicBlock* start = new_block();
+  llvm::BasicBlock* after = new_block();
+  CreateCondBr(CreateICmpSLT(begin, end), start, after);
+  SetInsertPoint(start);
+  loop(begin, end, body);
+  CreateBr(after);
+  SetInsertPoint(after);
+}
+
+void Code::in_pieces(llvm::Value* count, llvm::ArrayRef<std::int64_t> sizes,
+                     llvm::function_ref<void(llvm::Value*, std::int64_t)> body) {
+  llvm::Value* done = integer(0);
+  std::int64_t last = 0;
+  for (const std::int64_t size : sizes) {
+    if (size == std::exchange(last, size)) continue;
+    llvm::Value* pieces = CreateUDiv(count, integer(size));
+    loop_if_any(CreateUDiv(done, integer(size)), pieces, [&](llvm::Value* piece) { body(piece, size); });
+    done = CreateMul(pieces, integer(size));
+  }
+}
+
+llvm::Value* Code::call(const char* name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) {
+  llvm::SmallVector<llvm::Type*, 4> parameters;
+  for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
+  return CreateCall(module().getOrInsertFunction(name, llvm::FunctionType::get(result, parameters, false)), arguments);
+}
+
+void Code::end_unless(llvm::Value* outcome) {
+  rarely(CreateIsNull(outcome), [&] { CreateRet(getFalse()); });
+}
+
 void Code::rarely(llvm::Value* condition, llvm::function_ref<void()> body) {
   llvm::BasicBlock* rare = new_block();
   llvm::BasicBlock* after = new_block();

@@ -39,8 +39,19 @@ class Code : public llvm::IRBuilder<> {
 
   /// Runs the body for each `i64` from `begin` up to `end`, which must be greater.
   void loop(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);
+  /// The same, where `end` need not be greater.
+  void loop_if_any(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);
+  /// Covers `count` positions with pieces of the first size, what is left with the next, and so on. Each size divides
+  /// the one before. The body gets a piece's start, in units of its size, and that size.
+  void in_pieces(llvm::Value* count, llvm::ArrayRef<std::int64_t> sizes,
+                 llvm::function_ref<void(llvm::Value*, std::int64_t)> body);
   /// Runs the body, off the hot path, when the condition holds.
   void rarely(llvm::Value* condition, llvm::function_ref<void()> body);
+
+  /// Calls a function of `abi.h`.
+  llvm::Value* call(const char* name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);
+  /// Returns false from the graph's function when the outcome of such a call is false or null.
+  void end_unless(llvm::Value* outcome);
 
   llvm::Value* spread(llvm::Value* value, int lanes);
   /// A scalar for a single pick. A negative pick leaves its lane undefined.

@@ -6,6 +6,8 @@
 #include "backends/jit/access.h"
 #include "backends/jit/elementwise.h"
 #include "backends/jit/layout.h"
+#include "backends/jit/slots.h"
+#include "ir/sizes.h"
 #include "plan/expression.h"
 
 namespace graph::backends::jit {
@@ -35,6 +37,21 @@ llvm::Value* keep_where(Code& code, llvm::Value* condition, llvm::Value* element
 
 }  // namespace
 
+llvm::Value* Elements::address(const ir::Value* value) const {
+  return plan_.is_open(value) ? slot_data(code_, home(value)) : home(value);
+}
+
+llvm::Value* Elements::rows(const ir::Value* value) {
+  if (!plan_.is_open(value)) return code_.integer(value->type.shape.front());
+  return plan_.is_fused(value) ? rows_of(*value->node) : slot_size(code_, home(value), 0);
+}
+
+llvm::Value* Elements::rows_of(const ir::Node& node) {
+  if (ir::size_operands(node.attributes) > 0) return read(node.operands.back(), 0);
+  if (node.op == Op::gather) return rows(node.operands[1]);
+  return rows(*std::ranges::find_if(node.operands, [&](const ir::Value* operand) { return plan_.is_open(operand); }));
+}
+
 llvm::Value* Elements::read(const ir::Value* value, const Index& index) {
   const std::int64_t size = plan::elements(value);
   if (size == 0) return llvm::Constant::getNullValue(code_.value_type(value->type.dtype));
@@ -55,13 +72,27 @@ Index Elements::read_position(const ir::Value* positions, const Index& index, st
   return Index::clamped(code_, read(positions, index), size - 1);
 }
 
-Index Elements::window_start(const ir::Node& node, const Shape& window) {
-  const Shape& shape = node.operands[0]->type.shape;
+Index Elements::read_open_position(llvm::Value* position, const ir::Value* whole, llvm::Value* window_rows) {
+  llvm::Value* last = code_.spread(code_.CreateNSWSub(rows(whole), window_rows), lanes_of(position));
+  position = code_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, position, last);
+  position =
+      code_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, position, llvm::Constant::getNullValue(position->getType()));
+  return Index::variable(position, 0, whole->type.shape.front() - 1);
+}
+
+Index Elements::window_start(const ir::Node& node) {
+  const bool reads = node.op == Op::slice;
+  const ir::Value* whole = reads ? node.operands[0] : node.result();
+  const ir::Value* window = reads ? node.result() : node.operands[1];
+  const Shape& shape = whole->type.shape;
   const Shape strides = strides_of(shape);
-  const std::size_t first_start = node.operands.size() - shape.size();
   Index start;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    start = start + read_position(node.operands[first_start + axis], 0, shape[axis] - window[axis] + 1) * strides[axis];
+    const ir::Value* given = node.operands[(reads ? 1 : 2) + axis];
+    const bool is_open = axis == 0 && (plan_.is_open(whole) || plan_.is_open(window));
+    const Index position = is_open ? read_open_position(read(given, 0), whole, rows(window))
+                                   : read_position(given, 0, shape[axis] - window->type.shape[axis] + 1);
+    start = start + position * strides[axis];
   }
   return start;
 }
@@ -70,12 +101,16 @@ llvm::Value* Elements::compute(const ir::Node& node, const Index& index) {
   if (ir::is_elementwise(node.op)) return compute_elementwise(node, index);
   if (node.op == Op::iota) return emit_cast(code_, i64, node.result()->type.dtype, index.emit(code_));
   const ir::Value* source = node.operands[0];
+  if (node.op == Op::size) {
+    const auto axis = static_cast<std::size_t>(node.attributes.axis);
+    return plan_.is_open(source) ? slot_size(code_, home(source), axis) : code_.integer(source->type.shape[axis]);
+  }
   if (node.op == Op::reshape || plan::elements(source) == 0) return read(source, index);
   if (node.op == Op::pad) return compute_pad(node, index);
   if (node.op == Op::gather || node.op == Op::gather_along) return compute_gather(node, index);
   const Shape& shape = node.result()->type.shape;
   Index first;
-  if (node.op == Op::slice) first = window_start(node, shape);
+  if (node.op == Op::slice) first = window_start(node);
   if (node.op == Op::flip) first = (shape[node.attributes.axis] - 1) * strides_of(shape)[node.attributes.axis];
   return read(source, first + Layout::of_operand(node, 0).apply(code_, index));
 }
@@ -148,7 +183,8 @@ llvm::Value* Elements::compute_gather(const ir::Node& node, const Index& index) 
   const auto [row, column] = index.divide(code_, inner);
   const bool has_outer = plan::elements(source) > size * inner;
   const auto [outer, pick] = has_outer ? row.divide(code_, picks) : std::pair(Index(), row);
-  const Index position = read_position(positions, node.op == Op::gather ? pick : index, size);
+  const Index position = plan_.is_open(source) ? read_open_position(read(positions, pick), source, code_.integer(1))
+                                               : read_position(positions, node.op == Op::gather ? pick : index, size);
   return read(source, (outer * size + position) * inner + column);
 }
 

@@ -21,7 +21,17 @@ class Elements {
   Code& code() const { return code_; }
   const plan::Plan& plan() const { return plan_; }
   llvm::Value* address(std::size_t buffer) const { return addresses_.at(buffer); }
-  llvm::Value* address(const ir::Value* value) const { return address(plan_[value].buffer); }
+  /// Of a stored value's buffer, which for an open one is its slot.
+  llvm::Value* home(const ir::Value* value) const { return address(plan_[value].buffer); }
+  /// Of its elements.
+  llvm::Value* address(const ir::Value* value) const;
+
+  /// A value's first dimension, as an `i64`.
+  llvm::Value* rows(const ir::Value* value);
+  /// The same for the tall result of a primitive, before it is computed.
+  llvm::Value* rows_of(const ir::Node& node);
+  /// Null unless the value is open.
+  llvm::Value* open_rows(const ir::Value* value) { return plan_.is_open(value) ? rows(value) : nullptr; }
 
   /// A scalar when every lane has the same element.
   llvm::Value* read(const ir::Value* value, const Index& index);
@@ -34,9 +44,11 @@ class Elements {
   /// An element of an `i64` tensor, clamped to an axis of this size.
   Index read_position(const ir::Value* positions, const Index& index, std::int64_t size);
   /// The offset in a `slice`'s or an `update`'s first operand at which its window starts.
-  Index window_start(const ir::Node& node, const Shape& window);
+  Index window_start(const ir::Node& node);
 
  private:
+  /// A row of `whole` at which a window fits, where only the run knows one of the two.
+  Index read_open_position(llvm::Value* position, const ir::Value* whole, llvm::Value* window_rows);
   llvm::Value* read_operand(const ir::Node& node, std::size_t operand, const Index& index);
   llvm::Value* compute_elementwise(const ir::Node& node, const Index& index);
   llvm::Value* try_multiply_add(const ir::Node& node, const Index& index);

@@ -54,6 +54,10 @@ orc::LLJIT& linker() {
     add(kCallBack, &call_back);
     add(kPush, &push);
     add(kPop, &pop);
+    add(kPass, &pass);
+    add(kRelease, &release);
+    add(kAllocate, &allocate);
+    add(kUnshare, &unshare);
     add(kWrappingPower, &wrapping_power);
     require(jit->getProcessSymbolsJITDylib()->define(orc::absoluteSymbols(std::move(symbols))));
     return jit.release();

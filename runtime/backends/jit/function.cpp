@@ -6,6 +6,9 @@
 #include "backends/jit/abi.h"
 #include "backends/jit/access.h"
 #include "backends/jit/computation.h"
+#include "backends/jit/slots.h"
+#include "ir/sizes.h"
+#include "plan/expression.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -15,12 +18,12 @@ using plan::Step;
 using plan::StepKind;
 using plan::Storage;
 
-enum Parameter : std::uint8_t { kTensors, kConstants, kArena, kRun };
+enum Parameter : std::uint8_t { kTensors, kConstants, kArena, kSlots, kRun };
 
 llvm::Function& declare_entry(llvm::Module& module) {
   llvm::Type* pointer = llvm::PointerType::getUnqual(module.getContext());
-  auto* type =
-      llvm::FunctionType::get(llvm::Type::getInt1Ty(module.getContext()), {pointer, pointer, pointer, pointer}, false);
+  auto* type = llvm::FunctionType::get(llvm::Type::getInt1Ty(module.getContext()),
+                                       {pointer, pointer, pointer, pointer, pointer}, false);
   llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, kEntry, module);
   function->addRetAttr(llvm::Attribute::ZExt);
   return *function;
@@ -51,11 +54,11 @@ class FunctionEmitter {
   };
 
   llvm::Value* parameter(Parameter which) const { return code_.function().getArg(which); }
-  llvm::Value* slot(llvm::Value* table, std::size_t position) {
+  llvm::Value* entry_of(llvm::Value* table, std::size_t position) {
     return code_.CreateConstGEP1_64(code_.getPtrTy(), table, position);
   }
   llvm::Value* look_up(Parameter table, std::size_t position) {
-    return code_.CreateLoad(code_.getPtrTy(), slot(parameter(table), position));
+    return code_.CreateLoad(code_.getPtrTy(), entry_of(parameter(table), position));
   }
   llvm::Value* result_address(std::size_t position) {
     return look_up(kTensors, plan_.graph->body.arguments.size() + position);
@@ -72,6 +75,8 @@ class FunctionEmitter {
         return look_up(kConstants, buffer.position);
       case Storage::result:
         return result_address(buffer.position);
+      case Storage::slot:
+        return slot_at(code_, parameter(kSlots), buffer.position);
       case Storage::arena:
         break;
     }
@@ -112,6 +117,8 @@ class FunctionEmitter {
           emit_write_or_kernel(step);
           break;
         case StepKind::call:
+          emit_call(*step.node);
+          break;
         case StepKind::effect:
           step.node->op == Op::check ? emit_check(step) : emit_callback(*step.node);
           break;
@@ -126,12 +133,17 @@ class FunctionEmitter {
         case StepKind::jump:
           emit_jump(step);
       }
+      for (const std::size_t buffer : step.releases) emit_release(code_, elements_.address(buffer));
     }
   }
 
   void emit_copies(const Step& step) {
-    for (const auto [from, to] : step.copies) {
-      code_.CreateMemCpy(elements_.address(to), {}, elements_.address(from), {}, plan_.buffers[to].bytes);
+    for (const auto [from, to, is_last_use] : step.copies) {
+      if (plan_.buffers[to].storage == Storage::slot) {
+        emit_pass(code_, elements_.address(to), elements_.address(from), is_last_use);
+      } else {
+        code_.CreateMemCpy(elements_.address(to), {}, elements_.address(from), {}, plan_.buffers[to].bytes);
+      }
     }
   }
 
@@ -139,6 +151,11 @@ class FunctionEmitter {
   void emit_write_or_kernel(const Step& step) {
     for (const auto [from, to] : step.moves) {
       if (plan::is_tiny(to)) spill(from, elements_.address(to));
+    }
+    if (const ir::Value* result = step.node->result(); plan_.is_open(result)) {
+      step.moves.empty() ? emit_allocate(code_, parameter(kRun), elements_.home(result), result->type.dtype,
+                                         result->type.shape, elements_.rows_of(*step.node))
+                         : emit_unshare(code_, parameter(kRun), elements_.home(result));
     }
     emit_computation(elements_, step);
   }
@@ -189,19 +206,29 @@ class FunctionEmitter {
         address = code_.CreateConstGEP1_64(code_.getInt64Ty(), callback_copies_, position * plan::kRegisterElements);
         spill(operand, address);
       } else {
-        address = elements_.address(operand);
+        address = elements_.home(position == 0 && plan::takes_over_operand(plan_, node) ? node.result() : operand);
       }
-      code_.CreateStore(address, slot(callback_values_, position++));
+      code_.CreateStore(address, entry_of(callback_values_, position++));
     }
-    if (!node.results.empty()) code_.CreateStore(elements_.address(node.result()), slot(callback_values_, position));
-    const llvm::FunctionCallee callee = code_.module().getOrInsertFunction(
-        kCallBack, code_.getInt8Ty(), code_.getPtrTy(), code_.getInt64Ty(), code_.getPtrTy());
+    if (!node.results.empty()) code_.CreateStore(elements_.home(node.result()), entry_of(callback_values_, position));
     callbacks_.push_back(&node);
-    return code_.CreateCall(callee, {parameter(kRun), code_.getInt64(callbacks_.size() - 1), callback_values_});
+    return code_.call(kCallBack, code_.getInt8Ty(),
+                      {parameter(kRun), code_.getInt64(callbacks_.size() - 1), callback_values_});
   }
 
-  void emit_callback(const ir::Node& node) {
-    code_.rarely(code_.CreateIsNull(call_back(node)), [&] { code_.CreateRet(code_.getFalse()); });
+  void emit_callback(const ir::Node& node) { code_.end_unless(call_back(node)); }
+
+  /// Most pushes find room, so a `resize` that changes nothing stays in the generated code.
+  void emit_call(const ir::Node& node) {
+    if (node.op != Op::resize || !plan::takes_over_operand(plan_, node)) return emit_callback(node);
+    llvm::Value* differs = code_.getFalse();
+    std::size_t next_size = 1;
+    for (const auto [axis, size] : llvm::enumerate(node.attributes.shape)) {
+      llvm::Value* wanted = ir::is_open(size) ? elements_.read(node.operands[next_size++], 0) : code_.integer(size);
+      differs =
+          code_.CreateOr(code_.CreateICmpNE(slot_size(code_, elements_.home(node.result()), axis), wanted), differs);
+    }
+    code_.rarely(differs, [&] { emit_callback(node); });
   }
 
   void emit_check(const Step& step) {
@@ -213,16 +240,16 @@ class FunctionEmitter {
   }
 
   llvm::Value* stack_entry(const char* helper, const ir::Node& node, const ir::Value* value) {
-    const llvm::FunctionCallee callee = code_.module().getOrInsertFunction(helper, code_.getPtrTy(), code_.getPtrTy(),
-                                                                           code_.getInt64Ty(), code_.getInt64Ty());
-    return code_.CreateCall(callee, {parameter(kRun), code_.getInt64(node.stack), code_.getInt64(plan::bytes(value))});
+    return code_.call(helper, code_.getPtrTy(),
+                      {parameter(kRun), code_.getInt64(node.stack), code_.getInt64(plan::bytes(value))});
   }
 
   void emit_push(const ir::Node& node) {
     const ir::Value* value = node.operands.front();
     if (plan::elements(value) == 0) return;
+    if (plan_.is_open(value)) return emit_callback(node);
     llvm::Value* entry = stack_entry(kPush, node, value);
-    code_.rarely(code_.CreateIsNull(entry), [&] { code_.CreateRet(code_.getFalse()); });
+    code_.end_unless(entry);
     if (plan::is_tiny(value)) return spill(value, entry);
     code_.CreateMemCpy(entry, {}, elements_.address(value), {}, plan::bytes(value));
   }
@@ -230,6 +257,7 @@ class FunctionEmitter {
   void emit_pop(const ir::Node& node) {
     const ir::Value* value = node.result();
     if (plan::elements(value) == 0) return;
+    if (plan_.is_open(value)) return emit_callback(node);
     llvm::Value* entry = stack_entry(kPop, node, value);
     if (plan::is_tiny(value)) return fill(value, entry);
     code_.CreateMemCpy(elements_.address(value), {}, entry, {}, plan::bytes(value));

@@ -21,7 +21,8 @@ class Kernel {
         step_(step),
         space_(step.space),
         nest_(elements.code(), plan::expression_of(elements.plan(), step), space_.size(), step.tiny,
-              {space_.inner, space_.axis * space_.inner}) {
+              {space_.inner, space_.axis * space_.inner},
+              elements.open_rows(ir::is_reduction(step.node->op) ? step.node->operands[0] : step.node->result())) {
     for (const ir::Node* member : step.members) {
       if (is_search(member->op)) add_reduction(member);
     }

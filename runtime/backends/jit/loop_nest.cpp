@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "backends/jit/layout.h"
+#include "plan/open_types.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -19,7 +20,7 @@ std::size_t widest_element(const plan::Expression& expression) {
   std::size_t widest = 1;
   for (const ir::Node* node : expression.nodes) {
     // Neither the `i64` result of an `argmax` nor a start or an index sets the pace.
-    const ir::Value* value = node->operands.empty() || node->op == Op::cast ? node->result() : node->operands[0];
+    const ir::Value* value = node->op == Op::iota || node->op == Op::cast ? node->result() : node->operands[0];
     widest = std::max(widest, dtype_size(value->type.dtype));
   }
   for (const plan::Read& read : expression.reads) {
@@ -31,8 +32,8 @@ std::size_t widest_element(const plan::Expression& expression) {
 }  // namespace
 
 LoopNest::LoopNest(Code& code, const plan::Expression& expression, std::int64_t size, bool tiny,
-                   const std::vector<std::int64_t>& breaks)
-    : code_(code), tiny_(tiny), breaks_{size} {
+                   const std::vector<std::int64_t>& breaks, llvm::Value* rows)
+    : code_(code), tiny_(tiny), rows_(rows), breaks_{size} {
   if (tiny) return;
   for (const std::int64_t offset : breaks) add_break(offset);
   for (const ir::Node* node : expression.nodes) add_breaks_of(*node);
@@ -86,8 +87,25 @@ int LoopNest::block(Range range, int width) const {
 void LoopNest::sweep(Range range, int width, Body body) const {
   const int lanes = block(range, width);
   std::vector<std::int64_t> lengths = row_lengths(range);
-  std::erase_if(lengths, [&](std::int64_t length) { return length <= lanes && length != range.count; });
+  int whole_rows = 1;
+  for (; lengths.size() > 1 && lengths.front() <= lanes; lengths.erase(lengths.begin())) {
+    whole_rows = static_cast<int>(lengths.front());
+  }
+  if (lengths.size() == 1 && is_open(range.count)) return sweep_open(range.count, lanes, whole_rows, body);
   sweep_rows(lengths, 0, lanes, body);
+}
+
+bool LoopNest::is_open(std::int64_t count) const { return rows_ != nullptr && plan::is_nominal(count); }
+
+llvm::Value* LoopNest::in_this_run(std::int64_t count) const {
+  return code_.CreateNSWMul(rows_, code_.integer(count / plan::kNominalRows));
+}
+
+/// What the last whole block leaves is taken `unit` at a time.
+void LoopNest::sweep_open(std::int64_t count, int block, int unit, Body body) const {
+  code_.in_pieces(in_this_run(count), {block, unit}, [&](llvm::Value* number, std::int64_t size) {
+    body(Index::variable(number, 0, count / size - 1) * size, static_cast<int>(size));
+  });
 }
 
 void LoopNest::each(Range range, llvm::function_ref<void(const Index&)> body) const {
@@ -117,8 +135,9 @@ void LoopNest::repeat(std::int64_t begin, std::int64_t end, llvm::function_ref<v
     for (std::int64_t number = begin; number < end; ++number) body(number);
     return;
   }
-  code_.loop(code_.integer(begin), code_.integer(end),
-             [&](llvm::Value* number) { body(Index::variable(number, begin, end - 1)); });
+  const auto trip = [&](llvm::Value* number) { body(Index::variable(number, begin, end - 1)); };
+  if (is_open(end)) return code_.loop_if_any(code_.integer(begin), in_this_run(end), trip);
+  code_.loop(code_.integer(begin), code_.integer(end), trip);
 }
 
 }  // namespace graph::backends::jit

@@ -21,9 +21,10 @@ class LoopNest {
   /// Takes the first position in the range, and how many it handles at once.
   using Body = llvm::function_ref<void(const Index&, int)>;
 
-  /// The loops will break at `breaks` in any case. A `tiny` nest has no loops and no vectors.
+  /// The loops will break at `breaks` in any case. A `tiny` nest has no loops and no vectors. A space of nominal size
+  /// has `rows` in this run.
   LoopNest(Code& code, const plan::Expression& expression, std::int64_t size, bool tiny,
-           const std::vector<std::int64_t>& breaks);
+           const std::vector<std::int64_t>& breaks, llvm::Value* rows);
 
   /// The lanes that fill one vector register with the expression's widest dtype.
   int native_width() const { return native_width_; }
@@ -41,9 +42,14 @@ class LoopNest {
   std::vector<std::int64_t> row_lengths(Range range) const;
   void repeat(std::int64_t begin, std::int64_t end, llvm::function_ref<void(const Index&)> body) const;
   void sweep_rows(llvm::ArrayRef<std::int64_t> lengths, const Index& start, int block, Body body) const;
+  void sweep_open(std::int64_t count, int block, int unit, Body body) const;
+  /// A nominal count's real value.
+  llvm::Value* in_this_run(std::int64_t count) const;
+  bool is_open(std::int64_t count) const;
 
   Code& code_;
   bool tiny_;
+  llvm::Value* rows_;
   bool has_borders_ = false;
   int native_width_ = 1;
   int width_ = 1;

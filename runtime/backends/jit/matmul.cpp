@@ -20,6 +20,8 @@ constexpr std::int64_t kMaxTileRows = 8;
 constexpr int kSpareRegisters = 4;
 /// Copying a panel pays when this many tiles use it.
 constexpr std::int64_t kTilesWorthPacking = 3;
+/// Where only the run knows the rows, bands are short, so that few are left over.
+constexpr std::int64_t kTilesInOpenBand = 8;
 
 Shape batch_of(const ir::Value* value) {
   Shape batch = value->type.shape;
@@ -57,7 +59,7 @@ class Product {
       left_start_ = Layout::broadcasting(batch, batch_of(left_)).apply(code_, matrix) * (rows_ * depth_);
       right_start_ = Layout::broadcasting(batch, batch_of(right_)).apply(code_, matrix) * (depth_ * columns_);
       result_start_ = matrix * (rows_ * columns_);
-      split(rows_, band_rows_, [&](const Index& row, std::int64_t rows) {
+      each_band([&](const Index& row, std::int64_t rows) {
         each_depth_block([&](const Stretch& depth) {
           split(columns_, tile_columns_, [&](const Index& column, std::int64_t columns) {
             multiply_panel({row, rows, column, columns}, depth);
@@ -107,6 +109,13 @@ class Product {
     if (count % size != 0) body(pieces * size, count % size);
   }
 
+  void each_band(llvm::function_ref<void(const Index&, std::int64_t)> body) {
+    if (!elements_.plan().is_open(left_)) return split(rows_, band_rows_, body);
+    code_.in_pieces(
+        elements_.rows(left_), {kTilesInOpenBand * tile_rows_, tile_rows_, 1},
+        [&](llvm::Value* band, std::int64_t rows) { body(Index::variable(band, 0, rows_ / rows - 1) * rows, rows); });
+  }
+
   void each_depth_block(llvm::function_ref<void(const Stretch&)> body) {
     split(static_cast<std::int64_t>(llvm::divideCeil(depth_, block_depth_)), 1, [&](const Index& block, std::int64_t) {
       llvm::Value* begin = (block * block_depth_).emit(code_);
@@ -139,7 +148,8 @@ class Product {
   }
 
   void multiply_panel(const Tile& band, const Stretch& depth) {
-    if (panel_ != nullptr) {
+    const bool is_packed = panel_ != nullptr && band.rows >= kTilesWorthPacking * tile_rows_;
+    if (is_packed) {
       each_step(depth, [&](const Index& step, const Index& packed) {
         for (const Index& vector : vectors_of(band)) {
           store_elements(code_, dtype_, panel_, packed + vector, read_right(band, step, vector));
@@ -147,11 +157,11 @@ class Product {
       });
     }
     split(band.rows, tile_rows_, [&](const Index& row, std::int64_t rows) {
-      multiply_tile({band.row + row, rows, band.column, band.columns}, depth);
+      multiply_tile({band.row + row, rows, band.column, band.columns}, depth, is_packed);
     });
   }
 
-  void multiply_tile(const Tile& tile, const Stretch& depth) {
+  void multiply_tile(const Tile& tile, const Stretch& depth, bool is_packed) {
     const std::vector<Index> vectors = vectors_of(tile);
     std::vector<llvm::AllocaInst*> sums;
     for (std::size_t i = 0; i < tile.rows * vectors.size(); ++i) {
@@ -166,8 +176,8 @@ class Product {
         llvm::Value* left = elements_.read(left_, left_start_ + (tile.row + row) * depth_ + step);
         for (std::size_t i = 0; i < vectors.size(); ++i, ++sum) {
           if (row == 0) {
-            right[i] = panel_ != nullptr ? load_elements(code_, dtype_, panel_, packed + vectors[i])
-                                         : read_right(tile, step, vectors[i]);
+            right[i] = is_packed ? load_elements(code_, dtype_, panel_, packed + vectors[i])
+                                 : read_right(tile, step, vectors[i]);
           }
           code_.CreateStore(code_.multiply_add(left, right[i], code_.load(*sum)), *sum);
         }

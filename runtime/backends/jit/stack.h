@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
+#include <vector>
+
+#include "graph/detail/array.hpp"
 
 namespace graph::backends::jit {
 
-/// Entries of one size, end to end.
+/// Entries of one size, end to end, or else arrays of an open type.
 class Stack {
  public:
   Stack() = default;
@@ -30,6 +33,8 @@ class Stack {
   }
 
   void* pop(std::size_t bytes) { return data_ + (size_ -= bytes); }
+
+  std::vector<detail::Array> arrays;
 
  private:
   std::byte* data_ = nullptr;

@@ -18,7 +18,7 @@ class Writer {
 
   void update() {
     const ir::Value* window = node_.operands[1];
-    place(window, elements_.window_start(node_, window->type.shape));
+    place(window, elements_.window_start(node_));
   }
 
   void concat() {
@@ -80,7 +80,7 @@ class Writer {
   LoopNest nest_over(const ir::Value* source, const std::vector<std::int64_t>& breaks) const {
     plan::Expression expression;
     expression.add_value(elements_.plan(), source, true);
-    return {code_, expression, plan::elements(source), plan::is_tiny(source), breaks};
+    return {code_, expression, plan::elements(source), plan::is_tiny(source), breaks, elements_.open_rows(source)};
   }
 
   /// Writes a tensor into the window of the result that starts at an offset.

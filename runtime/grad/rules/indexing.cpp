@@ -11,6 +11,8 @@ namespace {
 
 using namespace ops;
 
+constexpr Size kUsualLength = 4096;
+
 Operand take_or_zeros(Step& s, std::size_t position) {
   Operand slope = s.take(position);
   return is_absent(slope) ? zeros(s.type(position)) : slope;
@@ -33,7 +35,7 @@ void of_slice(Step& s, Operand g) {
   if (is_absent(whole)) {
     whole = zeros(s.type(0));
   } else {
-    g = sum_of(edit(Op::slice, s.attributes, whole, with_starts({}, s, 1)), g);
+    g = sum_of(edit(Op::slice, {.shape = shape(g)}, whole, with_starts({}, s, 1)), g);
   }
   s.put(0, edit(Op::update, {}, std::move(whole), with_starts({g}, s, 1)));
 }
@@ -49,13 +51,14 @@ void of_gather(Step& s, Operand g) {
 }
 
 void of_gather_along(Step& s, Operand g) {
-  const Shape& whole = s.type(0).shape;
+  const Shape whole = s.type(0).shape;
   const auto axis = static_cast<std::size_t>(s.attributes.axis);
-  const std::int64_t outer = detail::dimensions(whole, 0, axis).elements();
-  const std::int64_t inner = detail::dimensions(whole, axis + 1, whole.size()).elements();
-  const auto scaled = [](const Operand& x, std::int64_t by) { return map(Op::multiply, x, constant(by, i64)); };
+  const Size outer = count(detail::dimensions(whole, 0, axis));
+  const Size inner = count(detail::dimensions(whole, axis + 1, whole.size()));
+  const auto scaled = [](const Operand& x, Size by) { return map(Op::multiply, x, value_of(by)); };
   const Operand lines =
-      map(Op::add, scaled(reshape(iota(outer, i64), {outer, 1, 1}), whole[axis] * inner), iota(inner, i64));
+      map(Op::add, scaled(reshape(iota(outer, i64), {outer, 1, 1}), combined(Op::multiply, whole[axis], inner)),
+          iota(inner, i64));
   const Shape picks{outer, shape(g)[axis], inner};
   const Operand offsets = map(Op::add, lines, scaled(reshape(s.operand(1), picks), inner));
   Operand flat = flatten(take_or_zeros(s, 0));
@@ -63,12 +66,14 @@ void of_gather_along(Step& s, Operand g) {
 }
 
 /// Whether each of these indices into an axis is the last with its value.
-Operand is_last_write(const Operand& indices, std::int64_t axis_size) {
+Operand is_last_write(const Operand& indices, Size axis_size) {
   const Operand flat = flatten(indices);
-  const std::int64_t count = shape(flat).front();
-  const Operand turns = iota(count, i64);
+  const Size writes = shape(flat).front();
+  const Operand turns = iota(writes, i64);
+  // Comparing each pair is quicker for a few writes than a table of the whole axis.
+  const Size length = is_open(axis_size) ? kUsualLength : axis_size;
   const Operand last =
-      count < axis_size / std::max<std::int64_t>(count, 1)
+      !is_open(writes) && writes < length / std::max<Size>(writes, 1)
           ? along(Op::reduce_max, select(map(Op::equal, insert_axis(flat, 1), flat), turns, constant(0, i64)), 1)
           : apply(Op::gather, {}, apply(Op::scatter, {}, filled(0, i64, {axis_size}), flat, turns), flat);
   return reshape(map(Op::equal, last, turns), shape(indices));

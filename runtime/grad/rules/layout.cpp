@@ -12,7 +12,7 @@ using namespace ops;
 
 Operand window(const Operand& x, const Shape& starts, const Shape& extent) {
   std::vector<Operand> operands{x};
-  for (const std::int64_t start : starts) operands.push_back(constant(start, i64));
+  for (const Size start : starts) operands.push_back(value_of(start));
   return apply_all(Op::slice, operands, {.shape = extent});
 }
 
@@ -47,16 +47,18 @@ void of_concat(Step& s, Operand g) {
   Shape starts(std::vector<int>(rank(g)));
   for (std::size_t part = 0; part < s.count(); ++part) {
     s.add(part, [&] { return window(g, starts, s.type(part).shape); });
-    starts[s.attributes.axis] += s.type(part).shape[s.attributes.axis];
+    starts[s.attributes.axis] = combined(Op::add, starts[s.attributes.axis], s.type(part).shape[s.attributes.axis]);
   }
 }
 
+void of_resize(Step& s, Operand g) {
+  s.add(0, [&] { return resize(g, s.type(0).shape); });
+}
+
 constexpr std::array kRules{
-    Rule{Op::broadcast, Reads::nothing, of_broadcast},
-    Rule{Op::reshape, Reads::nothing, of_reshape},
-    Rule{Op::transpose, Reads::nothing, of_transpose},
-    Rule{Op::flip, Reads::nothing, of_flip},
-    Rule{Op::pad, Reads::nothing, of_pad},
+    Rule{Op::resize, Reads::nothing, of_resize},   Rule{Op::broadcast, Reads::nothing, of_broadcast},
+    Rule{Op::reshape, Reads::nothing, of_reshape}, Rule{Op::transpose, Reads::nothing, of_transpose},
+    Rule{Op::flip, Reads::nothing, of_flip},       Rule{Op::pad, Reads::nothing, of_pad},
     Rule{Op::concat, Reads::nothing, of_concat},
 };
 

@@ -40,7 +40,7 @@ template <class T, class Visitor>
 void for_each_tensor(T& x, const Visitor& visit) {
   if constexpr (std::is_same_v<T, Tensor>) {
     visit(x);
-  } else if constexpr (requires { x.begin(); }) {
+  } else if constexpr (requires { &*x.begin(); }) {
     for (auto& element : x) for_each_tensor(element, visit);
   } else {
     static_assert(

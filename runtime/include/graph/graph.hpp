@@ -22,6 +22,7 @@
 #include "graph/gradients.hpp"
 #include "graph/host.hpp"
 #include "graph/io.hpp"
+#include "graph/list.hpp"
 #include "graph/ops.hpp"
 #include "graph/print.hpp"
 #include "graph/random.hpp"

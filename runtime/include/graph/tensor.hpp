@@ -17,6 +17,7 @@ inline constexpr Device cpu = Device::cpu, cuda = Device::cuda;
 std::ostream& operator<<(std::ostream& out, Device device);
 
 class Element;
+class TensorList;
 
 namespace detail {
 
@@ -177,6 +178,7 @@ class Element : public Tensor {
 
  private:
   friend class Tensor;
+  friend class TensorList;
 
   Element(detail::Contents part, detail::Place&& place);
   detail::Place place();

@@ -20,7 +20,8 @@ void require_window(const Use& use, const Shape& window, std::size_t first_start
   for (std::size_t axis = 0; axis < whole.size(); ++axis) {
     const Type& start = use.operands[first_start + axis];
     use.require(start.dtype == i64 && start.shape.empty(), "scalar i64 starts");
-    use.require(window[axis] >= 0 && window[axis] <= whole[axis], "a window that fits");
+    const bool fits = window[axis] >= 0 && (is_open(whole[axis]) || window[axis] <= whole[axis]);
+    use.require(fits || is_open(window[axis]), "a window that fits");
   }
 }
 

@@ -7,6 +7,16 @@
 namespace graph::kernels {
 namespace {
 
+Type infer_size(const Use& use) {
+  use.require_operands(1);
+  use.require_axis();
+  return {i64, {}};
+}
+
+Array size(std::span<Array> operands, const Attributes& attributes, const Type&) {
+  return Array::scalar(operands[0].shape()[static_cast<std::size_t>(attributes.axis)]);
+}
+
 Type infer_iota(const Use& use) {
   use.require_operands(0);
   use.require(use.attributes.shape.size() == 1, "a shape of one dimension");
@@ -17,7 +27,7 @@ Array iota(std::span<Array>, const Attributes&, const Type& result) {
   Array output(result.dtype, result.shape);
   detail::with_dtype(result.dtype, [&]<class T>(T) {
     T* out = output.as_mutable<T>();
-    for (std::int64_t i = 0, size = result.shape[0]; i < size; ++i) out[i] = static_cast<T>(i);
+    for (std::int64_t i = 0, count = result.shape[0]; i < count; ++i) out[i] = static_cast<T>(i);
   });
   return output;
 }
@@ -25,7 +35,7 @@ Array iota(std::span<Array>, const Attributes&, const Type& result) {
 /// The one operand's dtype in the `shape` attribute.
 Type reshaped_operand(const Use& use) {
   use.require_operands(1);
-  detail::require_valid_shape(ir::definition(use.op).name, use.attributes.shape);
+  use.require_valid(use.attributes.shape);
   return {use.operands[0].dtype, use.attributes.shape};
 }
 
@@ -41,7 +51,9 @@ Array broadcast(std::span<Array> operands, const Attributes&, const Type& result
 
 Type infer_reshape(const Use& use) {
   const Type result = reshaped_operand(use);
-  use.require(result.shape.elements() == use.operands[0].shape.elements(), "a shape with as many elements");
+  const Shape& from = use.operands[0].shape;
+  use.require(is_open(from) || is_open(result) || result.shape.elements() == from.elements(),
+              "a shape with as many elements");
   return result;
 }
 
@@ -86,7 +98,9 @@ Type infer_pad(const Use& use) {
   const Shape &inner = use.operands[0].shape, &before = use.attributes.axes;
   use.require(result.shape.size() == inner.size() && before.size() == inner.size(), "a size and a width per axis");
   for (std::size_t axis = 0; axis < inner.size(); ++axis) {
-    use.require(before[axis] >= 0 && before[axis] <= result.shape[axis] - inner[axis], "room for the operand");
+    const bool is_unknown = is_open(inner[axis]) || is_open(result.shape[axis]);
+    use.require(before[axis] >= 0 && (is_unknown || before[axis] <= result.shape[axis] - inner[axis]),
+                "room for the operand");
   }
   return result;
 }
@@ -107,7 +121,8 @@ Type infer_concat(const Use& use) {
   for (const Type& part : use.operands) {
     use.require(part.shape.size() == across.size() && detail::with_dimension(part.shape, axis, 0) == across,
                 "shapes that agree on the other axes");
-    result.shape[axis] += part.shape[axis];
+    std::int64_t& total = result.shape[axis];
+    total = is_open(total) || is_open(part.shape[axis]) ? ir::kOpen : total + part.shape[axis];
   }
   return result;
 }
@@ -123,7 +138,25 @@ Array concat(std::span<Array> operands, const Attributes& attributes, const Type
   return output;
 }
 
+Type infer_resize(const Use& use) {
+  const Type result = reshaped_operand(use);
+  use.require(result.shape.size() == use.operands[0].shape.size(), "a size per axis");
+  return result;
+}
+
+Array resize(std::span<Array> operands, const Attributes&, const Type& result) {
+  const Shape& from = operands[0].shape();
+  if (from == result.shape) return std::move(operands[0]);
+  Shape kept = from;
+  for (std::size_t axis = 0; axis < kept.size(); ++axis) kept[axis] = std::min(from[axis], result.shape[axis]);
+  Array output = zeroed_array(result.dtype, result.shape);
+  copy_box(kept, operands[0], {row_major_strides(from)}, output, {row_major_strides(result.shape)});
+  return output;
+}
+
 constexpr std::array kPrimitives{
+    primitive<Op::size, infer_size>("size", size),
+    primitive<Op::resize, infer_resize>("resize", resize),
     primitive<Op::iota, infer_iota>("iota", iota),
     primitive<Op::broadcast, infer_broadcast>("broadcast", broadcast),
     primitive<Op::reshape, infer_reshape>("reshape", reshape),

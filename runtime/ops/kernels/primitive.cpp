@@ -28,6 +28,22 @@ std::size_t Use::require_axis() const {
   return axis;
 }
 
+void Use::require_valid(const Shape& shape) const {
+  if (!shape.empty()) detail::require_valid_shape(ir::definition(op).name, detail::with_open_as(shape, 1));
+}
+
+Type apply_rule(Type (*rule)(const Use&), Use use) {
+  for (const std::int64_t dimension : use.attributes.shape) {
+    if (!is_open(dimension)) continue;
+    const bool has_size = !use.operands.empty() && use.operands.back() == Type{i64, {}};
+    use.require(dimension == ir::kOpen && has_size, "a size for each open dimension");
+    use.operands = use.operands.first(use.operands.size() - 1);
+  }
+  const Type result = rule(use);
+  use.require_valid(result.shape);
+  return result;
+}
+
 Shape Use::require_broadcast() const {
   Shape shape = operands[0].shape;
   for (const Type& operand : operands.subspan(1)) {

@@ -12,6 +12,7 @@ namespace graph::kernels {
 
 using detail::Array;
 using ir::Attributes;
+using ir::is_open;
 using ir::Op;
 using ir::Type;
 
@@ -43,6 +44,8 @@ struct Use {
   DType require_dtype(Domain domain, std::size_t first = 0) const;
   /// The `axis` attribute, which the first operand has.
   std::size_t require_axis() const;
+  /// Throws for a negative dimension or an absurd size.
+  void require_valid(const Shape& shape) const;
   /// The shape that all operands broadcast to.
   Shape require_broadcast() const;
 };
@@ -52,12 +55,13 @@ struct Primitive {
   ir::OpDef definition;
 };
 
+/// Applies a rule to the operands other than sizes, and checks its result.
+Type apply_rule(Type (*rule)(const Use&), Use use);
+
 template <Op kOp, Type (*kRule)(const Use&)>
 constexpr Primitive primitive(std::string_view name, decltype(ir::OpDef::evaluate) kernel) {
   const auto infer = [](std::span<const Type> operands, const Attributes& attributes) {
-    const Type result = kRule({kOp, operands, attributes});
-    if (!result.shape.empty()) detail::require_valid_shape(ir::definition(kOp).name, result.shape);
-    return result;
+    return apply_rule(kRule, {kOp, operands, attributes});
   };
   return {kOp, {name, infer, kernel}};
 }

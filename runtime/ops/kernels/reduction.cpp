@@ -106,7 +106,7 @@ constexpr Primitive reduction(std::string_view name, Combine) {
 
 Type infer_best_position(const Use& use) {
   const Shape shape = infer_reduction<kAnyDType>(use).shape;
-  use.require(use.operands[0].shape[use.require_axis()] > 0, "an axis that is not empty");
+  use.require(use.operands[0].shape[use.require_axis()] != 0, "an axis that is not empty");
   return {i64, shape};
 }
 

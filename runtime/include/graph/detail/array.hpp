@@ -25,6 +25,9 @@ class Array {
     if (block_ != nullptr) release();
   }
 
+  /// The elements at `data`, which must outlive the array, its copies and its views. Only a 0-d array copies them.
+  static Array borrowing(DType dtype, const Shape& shape, void* data);
+
   /// A 0-d array of `dtype_of<T>()`.
   template <class T>
   static Array scalar(T value) {

@@ -75,8 +75,9 @@ bool for_(Site site, Condition condition, Callback<void> step, Code body);
 /// A loop that the host runs, whatever its body does.
 bool unrolled(Site site, Callback<bool> more, Callback<void> step, Code body);
 
-bool for_each(Site site, const Tensor& tensor, Callback<bool, Tensor> body);
-bool for_each(Site site, const Range& range, Callback<bool, Tensor> body);
+bool loop_over(Site site, const Tensor& tensor, Callback<bool, Tensor> body);
+bool loop_over(Site site, const TensorList& list, Callback<bool, Tensor> body);
+bool loop_over(Site site, const Range& range, Callback<bool, Tensor> body);
 
 template <class Container, class Body>
 bool for_each_on_host(Site site, Container& container, const Body& body) {

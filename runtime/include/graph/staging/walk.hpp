@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/list.hpp"
 #include "graph/random.hpp"
 #include "graph/range.hpp"
 #include "graph/staging/number.hpp"
@@ -36,6 +37,10 @@ class Walker {
   virtual void tensor(const Tensor& tensor) = 0;
   virtual void number(const void* address, NumberType type) = 0;
   virtual void variable(const Variable& variable) = 0;
+  virtual void list(const TensorList& list) {
+    using Parts = detail::ListAccess;
+    for (const Tensor* part : {&Parts::rows(list), &Parts::extents(list), &Parts::size(list)}) tensor(*part);
+  }
   /// What the host decides about the object at `address`: a size, whether an `optional` is engaged.
   virtual void structure(const void* address, std::uint64_t value) = 0;
   /// `rebind` is null where the object owns its text.
@@ -123,6 +128,8 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
     walker.tensor(object);
   } else if constexpr (std::is_same_v<T, Variable>) {
     walker.variable(object);
+  } else if constexpr (std::is_same_v<T, TensorList>) {
+    walker.list(object);
   } else if constexpr (std::is_same_v<T, Generator>) {
     walker.tensor(detail::GeneratorAccess::position(object));
   } else if constexpr (std::is_same_v<T, Range>) {

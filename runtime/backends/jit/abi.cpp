@@ -1,0 +1,127 @@
+#include "backends/jit/abi.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <cstring>
+
+#include "backends/jit/run.h"
+#include "backends/jit/slot.h"
+#include "graph/error.hpp"
+#include "ir/sizes.h"
+#include "plan/expression.h"
+
+namespace graph::backends::jit {
+
+namespace {
+
+using Arrays = llvm::SmallVector<Array, 8>;
+
+Slot& as_slot(void* address) { return *static_cast<Slot*>(address); }
+
+template <class Action>
+bool guarded(Run& run, const Action& action) noexcept {
+  try {
+    return action();
+  } catch (...) {
+    run.failure = std::current_exception();
+    return false;
+  }
+}
+
+bool perform_effect(Run& run, const ir::Node& node, void* const* values) {
+  Arrays operands;
+  for (const ir::Value* operand : std::span(node.operands).subspan(node.op == ir::Op::check ? 1 : 0)) {
+    if (run.plan.is_open(operand)) {
+      operands.push_back(as_slot(*values++).share());
+    } else {
+      Array& copy = operands.emplace_back(operand->type.dtype, operand->type.shape);
+      std::memcpy(copy.mutable_data(), *values++, copy.bytes());
+    }
+  }
+  return run.host.perform(node, operands);
+}
+
+void use_stack(std::vector<Array>& stack, const ir::Node& node, Slot& slot) {
+  if (node.op == ir::Op::push) return stack.push_back(slot.share());
+  slot.hold(std::move(stack.back()));
+  stack.pop_back();
+}
+
+void call_library(const plan::Plan& plan, const ir::Node& node, void* const* values) {
+  // A second hold on each borrowed array keeps the kernel from writing it.
+  Arrays operands, borrowed;
+  for (const ir::Value* operand : node.operands) {
+    const bool is_taken = operands.empty() && plan::takes_over_operand(plan, node);
+    if (plan.is_open(operand)) {
+      operands.push_back(is_taken ? as_slot(*values).take() : as_slot(*values).share());
+    } else {
+      operands.push_back(Array::borrowing(operand->type.dtype, operand->type.shape, *values));
+      if (!is_taken) borrowed.push_back(operands.back());
+    }
+    ++values;
+  }
+  Array result = ir::evaluate_open(node, operands);
+  if (plan.is_open(node.result())) {
+    if (llvm::any_of(borrowed, [&](const Array& array) { return array.shares_buffer_with(result); })) {
+      result.mutable_data();
+    }
+    as_slot(*values).hold(std::move(result));
+  } else if (result.data() != *values) {
+    std::memcpy(*values, result.data(), result.bytes());
+  }
+}
+
+}  // namespace
+
+bool call_back(Run* run, std::uint64_t number, void* const* values) noexcept {
+  return guarded(*run, [&] {
+    const ir::Node& node = *run->code.callbacks[number];
+    if (ir::is_effect(node.op)) return perform_effect(*run, node, values);
+    ir::uses_stack(node.op) ? use_stack(run->stacks[node.stack].arrays, node, as_slot(*values))
+                            : call_library(run->plan, node, values);
+    return true;
+  });
+}
+
+void* push(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept {
+  void* entry = run->stacks[stack].push(bytes);
+  if (entry == nullptr) run->failure = std::make_exception_ptr(Error("grad: out of memory for what a loop must save"));
+  return entry;
+}
+
+void* pop(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept { return run->stacks[stack].pop(bytes); }
+
+void pass(Slot* to, Slot* from, std::uint64_t is_last_use) noexcept {
+  to->hold(is_last_use != 0 ? from->take() : from->share());
+}
+
+void release(Slot* slot) noexcept { slot->take(); }
+
+bool allocate(Run* run, Slot* slot, std::uint64_t dtype, std::uint64_t rank) noexcept {
+  return guarded(*run, [&] {
+    Shape shape;
+    for (const std::int64_t size : std::span(slot->sizes).first(rank)) shape.push_back(size);
+    slot->take();
+    slot->hold({static_cast<DType>(dtype), shape});
+    slot->unshare();
+    return true;
+  });
+}
+
+bool unshare(Run* run, Slot* slot) noexcept {
+  return guarded(*run, [&] {
+    slot->unshare();
+    return true;
+  });
+}
+
+std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept {
+  std::uint64_t power = 1;
+  for (; exponent != 0; exponent /= 2, base *= base) {
+    if (exponent % 2 != 0) power *= base;
+  }
+  return power;
+}
+
+}  // namespace graph::backends::jit

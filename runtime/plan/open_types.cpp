@@ -1,0 +1,73 @@
+#include "plan/open_types.h"
+
+#include <algorithm>
+
+#include "ir/sizes.h"
+
+namespace graph::plan {
+
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+bool is_tall(const Value* value) {
+  const Shape& shape = value->type.shape;
+  if (!ir::is_open(shape)) return false;
+  const Shape row = detail::without_axis(shape, 0);
+  return !ir::is_open(row) && row.elements() > 0 && !is_nominal(row.elements());
+}
+
+bool is_tall_or_plain(const Value* value) {
+  return ir::is_open(value->type) ? is_tall(value) : elements(value) > 0 && !is_nominal(elements(value));
+}
+
+bool needs_library(const ir::Node& node) {
+  const Op op = node.op;
+  if (op == Op::argsort || op == Op::solve || op == Op::cholesky || op == Op::resize) return true;
+  if (op == Op::size || !ir::has_open_type(node)) return false;
+  if (!std::ranges::all_of(node.operands, is_tall_or_plain) || !is_tall_or_plain(node.result())) return true;
+  switch (op) {
+    case Op::iota:
+    case Op::broadcast:
+    case Op::reshape:
+    case Op::slice:
+    case Op::update:
+      return false;
+    case Op::gather:
+      return node.attributes.axis != 0;
+    case Op::matmul:
+      return node.result()->type.shape.size() != 2 || is_tall(node.operands[1]);
+    default:
+      return !ir::is_elementwise(op) && !ir::is_reduction(op);
+  }
+}
+
+void make_nominal(Plan& plan, const std::vector<Value*>& values) {
+  for (Value* value : values) {
+    if (!ir::is_open(value->type)) continue;
+    plan[value].is_open = true;
+    value->type.shape =
+        is_tall(value) ? detail::with_dimension(value->type.shape, 0, kNominalRows) : Shape{kNominalRows};
+  }
+}
+
+}  // namespace
+
+void settle_open_types(Plan& plan) {
+  const ir::Region& body = plan.graph->body;
+  plan.values.resize(plan.graph->value_count());
+  ir::for_each_node(body, [&](const ir::Node& node) {
+    if (!ir::is_primitive(node.op)) return;
+    plan[node.result()].is_called = needs_library(node);
+    plan[node.result()].needs_checks = ir::has_open_type(node);
+  });
+  make_nominal(plan, body.arguments);
+  make_nominal(plan, plan.exit.arguments);
+  ir::for_each_node(body, [&](const ir::Node& node) {
+    make_nominal(plan, node.results);
+    for (const ir::Region& region : node.regions) make_nominal(plan, region.arguments);
+  });
+}
+
+}  // namespace graph::plan

@@ -1,0 +1,121 @@
+#include "trace/sizes.h"
+
+#include "ops/list_storage.h"
+#include "trace/numbers.h"
+#include "trace/trace.h"
+
+namespace graph::trace {
+
+ir::Value* Sizes::add_input(std::size_t leaf) {
+  const Array array = trace_.signature.leaves()[leaf].contents();
+  Shape named = trace_.signature.keyed_shape(leaf);
+  for (std::size_t axis = 0; axis < named.size(); ++axis) {
+    if (find_size(trace_.pins.open_sizes, leaf, axis) != nullptr) named[axis] = ir::kOpen;
+  }
+  ir::Graph& graph = *trace_.graph;
+  ir::Value* input = graph.add_argument(graph.body, {array.dtype(), named});
+  if (!ir::is_open(named)) return input;
+  for (std::size_t axis = 0; axis < named.size(); ++axis) {
+    if (!ir::is_open(named[axis])) continue;
+    const ir::Attributes attributes{.axis = static_cast<int>(axis)};
+    const ir::Value* size = ir::add_primitive(graph, prologue_, ir::Op::size, {input}, attributes, trace_.location());
+    const OpenSize* open = find_size(trace_.pins.open_sizes, leaf, axis);
+    named[axis] = ir::name_of(size);
+    groups_[size] = open != nullptr ? std::optional(open->group) : std::nullopt;
+    if (open == nullptr) continue;
+    named[axis] = names_.try_emplace({open->group, array.shape()[axis]}, named[axis]).first->second;
+    note_origin(size, {Origin::Kind::argument});
+  }
+  graph.set_named_shape(*input, named);
+  return input;
+}
+
+Origin Sizes::origin_of(const ir::Value* size) {
+  // An unrolled loop makes chains too long to follow by recursion.
+  for (std::vector pending{size}; !pending.empty();) {
+    const ir::Value* next = pending.back();
+    const ir::Node* node = next->node;
+    const bool is_arithmetic = node != nullptr && (ir::is_elementwise(node->op) || node->op == ir::Op::constant);
+    Origin origin = is_arithmetic ? Origin{} : kTensorOrigin;
+    for (std::size_t i = 0; is_arithmetic && !origins_.contains(next) && i < node->operands.size(); ++i) {
+      const auto known = origins_.find(node->operands[i]);
+      known != origins_.end() ? void(origin = join(origin, known->second)) : pending.push_back(node->operands[i]);
+    }
+    if (pending.back() != next) continue;
+    origins_.try_emplace(next, origin);
+    pending.pop_back();
+  }
+  const Origin origin = origins_.at(size);
+  return origin.kind == Origin::Kind::host ? kTensorOrigin : origin;
+}
+
+Scalar Sizes::number(std::int64_t size) {
+  constexpr NumberType kType = staging::number_type<std::int64_t>();
+  if (!ir::is_open(size)) return {kType, static_cast<std::uint64_t>(size)};
+  return {kType, 0, ir::size_named(size), origin_of(ir::size_named(size))};
+}
+
+void Sizes::fix_those_behind(const ir::Value* value) {
+  if (names_.empty()) return;
+  for (std::vector pending{value}; !pending.empty();) {
+    const ir::Value* next = trace_.guards.source_of(pending.back());
+    pending.pop_back();
+    if (const auto input = groups_.find(next); input != groups_.end()) {
+      if (trace_.pins.fix_sizes([&](const OpenSize& size) { return size.group == input->second; })) throw Restart{};
+      detail::raise(
+          "a size that open_size leaves open is needed on the host here (as a shape, an axis, a container's index or "
+          "the bound of a loop that must be unrolled); use ops such as zeros_like, or drop open_size");
+    }
+    if (next->node != nullptr && free_of_open_sizes_.insert(next).second) {
+      pending.insert(pending.end(), next->node->operands.begin(), next->node->operands.end());
+    }
+  }
+}
+
+std::int64_t Trace::size_on_host(std::int64_t name) { return host(staging::Number<std::int64_t>(sizes.number(name))); }
+
+void Trace::leave_open(const Contents& x, std::size_t axis) {
+  const std::vector<ir::Value*>& inputs = graph->body.arguments;
+  const auto input = std::ranges::find(inputs, x.staged);
+  if (input == inputs.end()) return;
+  const std::size_t leaf = input_leaves[static_cast<std::size_t>(input - inputs.begin())];
+  if (const OpenSize* known = find_size(pins.open_sizes, leaf, axis); known != nullptr && known->is_asked_for) return;
+  std::erase_if(pins.open_sizes, [&](const OpenSize& size) { return size.is_at(leaf, axis); });
+  std::size_t group = 0;
+  for (const OpenSize& size : pins.open_sizes) group = std::max(group, size.group + 1);
+  pins.open_sizes.push_back({leaf, axis, group, true});
+  throw Restart{};
+}
+
+Contents Trace::read_size(const Tensor* tensor) {
+  Contents size = read(tensor);
+  if (size.staged != nullptr) sizes.note_origin(size.staged, state_at({tensor, std::nullopt}).origin);
+  return size;
+}
+
+void Trace::assign_size(const Tensor* tensor, Contents size) {
+  set_state_at({tensor, std::nullopt}, state_of(sizes.number(ops::size_in(size))));
+}
+
+}  // namespace graph::trace
+
+namespace graph::staging {
+
+namespace {
+
+Number<std::int64_t> as_number(ops::Size size) {
+  return Number<std::int64_t>(trace::Trace::current().sizes.number(size));
+}
+
+}  // namespace
+
+Number<std::int64_t> size_of(const Tensor& x) { return as_number(ops::count(ops::shape(detail::read(x, "size")))); }
+
+Number<std::int64_t> size_of(const Tensor& x, HostInt axis) {
+  const Shape all = ops::shape(detail::read(x, "shape"));
+  return as_number(all[detail::resolve_axis("shape", axis, all)]);
+}
+
+Number<std::int64_t> size_of(const TensorList& list) { return as_number(ops::size_of(list)); }
+
+}  // namespace graph::staging

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "trace/cell.h"
+
+namespace graph::trace {
+
+class Trace;
+
+/// What one attempt at a trace knows of the sizes that it leaves to the run.
+class Sizes {
+ public:
+  explicit Sizes(Trace& trace) : trace_(trace) {}
+
+  /// Makes the graph's input for a leaf of the call, with its open dimensions named.
+  ir::Value* add_input(std::size_t leaf);
+  /// The nodes that measure the inputs. They go first in the graph, once it is complete.
+  const std::vector<ir::Node*>& prologue() const { return prologue_; }
+  bool is_of_input(const ir::Value* size) const { return groups_.contains(size); }
+
+  /// A size, fixed or named, as a number of the user's.
+  Scalar number(std::int64_t size);
+  void note_origin(const ir::Value* size, Origin origin) { origins_.insert_or_assign(size, origin); }
+
+  /// The host needs this value. If it comes from an open size of an input, the trace restarts with that size fixed.
+  void fix_those_behind(const ir::Value* value);
+
+ private:
+  Origin origin_of(const ir::Value* size);
+
+  Trace& trace_;
+  std::vector<ir::Node*> prologue_;
+  /// The name of each group of open sizes, by its number and its size in this call.
+  std::map<std::pair<std::size_t, std::int64_t>, std::int64_t> names_;
+  /// For each size of an input, its group. A list's room has none.
+  std::unordered_map<const ir::Value*, std::optional<std::size_t>> groups_;
+  std::unordered_map<const ir::Value*, Origin> origins_;
+  std::unordered_set<const ir::Value*> free_of_open_sizes_;
+};
+
+}  // namespace graph::trace
