@@ -8,6 +8,8 @@ endif()
 
 find_package(GraphLift REQUIRED)
 
-add_executable(product product.cpp)
-target_link_libraries(product PRIVATE GraphLift::runtime)
-graphlift_transpile(product)
+foreach(program IN ITEMS product scaling)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE GraphLift::runtime)
+  graphlift_transpile(${program})
+endforeach()

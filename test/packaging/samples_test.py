@@ -67,6 +67,43 @@ class Samples(ProjectTest):
         self.assertEqual(self.run_as_graph(program), "a graph holds the whole loop and its branches.\n")
         self.assertEqual(self.run_as_graph(program, "the loop st"), "the loop stops when it meets a full stop.\n")
 
+    def test_classifier(self):
+        program = self.build_sample("classifier", compiler=CLANG)
+        spirals = self.run_as_graph(program)
+        self.assertGreater(numbers(spirals, "accuracy"), [0.95])
+        self.assertLess(numbers(spirals, "least loss")[0], numbers(spirals, "first loss")[0] / 5)
+        self.assertTrue(20 < numbers(spirals, "epochs")[0] < 1000)
+
+        self.save("x.npy", (60, 2), [value for row in range(60) for value in (row % 2 * 10 + row % 3, 7)])
+        self.save("y.npy", (60, 1), [row % 2 for row in range(60)])
+        self.assertEqual(numbers(self.run_as_graph(program, "x.npy", "y.npy"), "accuracy"), [1])
+
+        self.save("few.npy", (3,), [0, 1, 0])
+        self.save("halves.npy", (60,), [0.5] * 60)
+        self.save("nan.npy", (60,), [float("nan")] * 60)
+        for arguments, words in [
+            (["missing.npy", "y.npy"], "missing.npy"),
+            (["few.npy", "few.npy"], "few.npy must have at least 5 rows"),
+            (["x.npy", "few.npy"], "few.npy must have one label for each of the 60 rows"),
+            (["x.npy", "halves.npy"], "halves.npy must hold whole numbers"),
+            (["nan.npy", "y.npy"], "nan.npy holds NaN"),
+        ]:
+            self.assertIn(words, self.execute(program, *arguments, status=1))
+        self.assertIn("usage:", self.execute(program, "x.npy", status=2))
+
+    def test_ode_fit(self):
+        program = self.build_sample("ode_fit")
+        self.assert_close(numbers(self.run_as_graph(program), "friction"), [0.3], 1e-5)
+        self.assert_close(numbers(self.run_as_graph(program, "1.7"), "friction"), [1.7], 1e-5)
+        self.assertIn("usage:", self.execute(program, "-1", status=2))
+
+    def test_beam_search(self):
+        program = self.build_sample("beam_search")
+        wide, greedy = self.run_as_graph(program), self.run_as_graph(program, "1")
+        self.assertEqual([each.splitlines()[0] for each in (wide, greedy)], ["graphs run fast .", "the cat sleeps ."])
+        self.assert_close(numbers(wide, "probability") + numbers(greedy, "probability"), [3 / 7, 1 / 7], 1e-5)
+        self.assertIn("usage:", self.execute(program, "0", status=2))
+
 
 class Demo(ProjectTest):
     def test_tour_fits_narrow_and_wide_terminals(self):

@@ -14,13 +14,15 @@ LENGTH = 4
 @dataclass(frozen=True)
 class Type:
     name: str
-    kind: Literal["signed", "unsigned", "floating", "tensor", "aggregate", "void"]
+    kind: Literal["signed", "unsigned", "floating", "tensor", "real", "list", "aggregate", "void"]
     bits: int = 0
     # How a literal of a number's type is spelt.
     spelling: str = "{}"
     rank: int = 0
     # How each member of an aggregate is reached, and its type.
     members: tuple[tuple[str, "Type"], ...] = ()
+    # What a list holds.
+    element: "Type | None" = None
 
     @property
     def is_integer(self) -> bool:
@@ -75,6 +77,10 @@ NUMBERS = [*INTEGERS, *FLOATS, DOUBLE]
 
 # Every tensor is an ordinary `i32` with LENGTH elements on each axis, so paths that join always agree.
 SCALAR, VECTOR, MATRIX = (Type("Tensor", "tensor", rank=rank) for rank in range(3))
+# Inside a differentiated function there are also `f64` tensors, which hold whole numbers so that rounding plays no part.
+REAL, REALS = (Type("Tensor", "real", rank=rank) for rank in range(2))
+SCALAR_LIST, VECTOR_LIST, REAL_LIST = (Type("TensorList", "list", element=each) for each in (SCALAR, VECTOR, REAL))
+LISTS = [SCALAR_LIST, VECTOR_LIST]
 
 
 def _aggregate(name: str, members: dict[str, Type]) -> Type:
@@ -98,7 +104,7 @@ SEQUENCES = [
     _sequence("std::vector<int>", INT),
     _sequence(f"std::array<unsigned, {LENGTH}>", UNSIGNED),
 ]
-VALUES = [*NUMBERS, *[SCALAR] * 5, VECTOR, VECTOR, MATRIX, *PRODUCTS, *SEQUENCES]
+VALUES = [*NUMBERS, *[SCALAR] * 5, VECTOR, VECTOR, MATRIX, *PRODUCTS, *SEQUENCES, SCALAR_LIST, *LISTS]
 
 
 def promoted(type_: Type) -> Type:
@@ -121,8 +127,10 @@ def constant(type_: Type, value: float) -> str:
     """A value of the type in which every number is about `value`."""
     if type_.members:
         return f"{type_.name}{{{', '.join(constant(member, value) for _, member in type_.members)}}}"
-    if type_.kind == "tensor":
-        return f"graph::full({{{', '.join([str(LENGTH)] * type_.rank)}}}, {int(value)})"
+    if type_.element:
+        return f"{type_.name}{{{constant(type_.element, value)}}}"
+    if type_.kind in ("tensor", "real"):
+        return f"graph::full({{{', '.join([str(LENGTH)] * type_.rank)}}}, {int(value)}{'.0' * (type_.kind == 'real')})"
     if type_ == BOOL:
         return "true" if int(value) % 2 else "false"
     spelt = type_.spelling.format(value if type_.kind == "floating" else int(value))

@@ -15,6 +15,7 @@
 #include <vector>
 
 using graph::Tensor;
+using graph::TensorList;
 
 struct Record {
   int count;
@@ -50,7 +51,7 @@ template <class T, class Visit>
 void for_each_leaf(T& object, const Visit& visit) {
   using Plain = std::remove_const_t<T>;
   const auto each = [&](auto&... members) { (for_each_leaf(members, visit), ...); };
-  if constexpr (std::is_arithmetic_v<T> || std::is_same_v<Plain, Tensor>) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_same_v<Plain, Tensor> || std::is_same_v<Plain, TensorList>) {
     visit(object);
   } else if constexpr (std::is_same_v<Plain, Record>) {
     each(object.count, object.value);
@@ -76,10 +77,23 @@ struct Redraw {
     std::ranges::for_each(elements, *this);
     tensor = graph::tensor(elements, tensor.shape());
   }
+  void operator()(TensorList& list) const {
+    if (list.empty()) return;
+    Tensor next = list.front();
+    list.clear();
+    for (int left = static_cast<int>(small()); left > 0; left -= 2) {
+      (*this)(next);
+      list.push_back(next);
+    }
+  }
 };
 
 struct Show {
   void operator()(const Tensor& tensor) const { std::cout << ' ' << tensor.dtype() << ' ' << tensor; }
+  void operator()(const TensorList& list) const {
+    std::cout << " list of " << list.size();
+    for (const Tensor& tensor : list) (*this)(tensor);
+  }
   template <class Number>
     requires std::is_arithmetic_v<Number>
   void operator()(Number number) const {

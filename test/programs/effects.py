@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import arithmetic
 import cxx_types as cxx
 import expressions
+import lists
+import reals
 from arithmetic import expression
 from cxx_types import Type
 from expressions import condition, integer, number, tensor, value
@@ -23,6 +25,8 @@ def effect(scope: Scope) -> Node:
             (6, lambda: _number_update(scope)),
             (3, lambda: _tensor_update(scope)),
             (3, lambda: _element_update(scope)),
+            (15, lambda: lists.change(scope, cxx.LISTS)),
+            (60, lambda: reals.change(scope)),
             (1, lambda: _swap(scope)),
             (1, lambda: _tie(scope)),
             (7, lambda: call(scope, [cxx.VOID, *cxx.VALUES])),

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import arithmetic
 import cxx_types as cxx
+import lists
+import reals
 from arithmetic import cast, expression, literal, type_of
 from cxx_types import Type
 from scope import Scope
@@ -18,6 +20,8 @@ def value(scope: Scope, type_: Type, depth: int = 2) -> Node:
         return boolean(scope, depth)
     if type_.is_number:
         return arithmetic.storable(number(scope, depth), type_)
+    if type_.kind == "real":
+        return reals.value(scope, type_, depth)
     return tensor(scope, type_, depth) if type_.kind == "tensor" else _aggregate(scope, type_, depth)
 
 
@@ -35,6 +39,7 @@ def condition(scope: Scope, depth: int = 2) -> Node:
             (1, lambda: text(f"{scope.pick(['any', 'all'])}($ > $)", tensor(scope, cxx.VECTOR, 1), _operand(scope, 0))),
             (1, lambda: text("($ % 2)", tensor(scope, cxx.SCALAR, 1))),
             (1, lambda: number(scope, depth - 1)),
+            (5, lambda: text("($ > 0)", reals.value(scope, cxx.REAL, 1)) if scope.find([cxx.REAL]) else None),
         ]
     )
 
@@ -74,6 +79,7 @@ def number(scope: Scope, depth: int) -> Node:
                 (6, lambda: read(scope, cxx.NUMBERS)),
                 (2, plain_literal),
                 (2, item),
+                (2, lambda: lists.size(scope)),
                 (2, lambda: _host_element(scope, cxx.NUMBERS)),
             ]
         )
@@ -201,12 +207,15 @@ def tensor(scope: Scope, type_: Type, depth: int) -> Node:
             (3, lambda: of_higher_rank("$[$]", index(scope))),
             (1, lambda: of_higher_rank(scope.pick(["sum($, 0)", "max($, -1)"]))),
             (1, filled),
+            (6, lambda: lists.tensor(scope, type_, depth)),
         ]
     )
 
 
 def _aggregate(scope: Scope, type_: Type, depth: int) -> Node:
     def built() -> Node:
+        if type_.element:
+            return lists.built(scope, type_)
         members = [arithmetic.exactly(value(scope, member, min(depth, 1)), member) for _, member in type_.members]
         return expression(type_, 0, f"{type_.name}{{$}}", listed(members))
 

@@ -25,6 +25,7 @@ class Generator(unittest.TestCase):
         words = ["else if", "switch", "do {", "while", "graph::range", "break;", "continue;", "throw", " ? ", "&&"]
         words += [".item<", "helper_", "lambda_", "Nest", "& r_", "* r_", "call >=", "std::swap", "graph::print"]
         words += ["struct Model", "template", "Tally", ".value()", "uniform(", "host_call"]
+        words += ["push_back", "pop_back", "stack(", "grad(", "open_size"]
         self.assertEqual([word for word in words if word not in source], [])
 
     def test_shrinking_keeps_the_failure_and_little_else(self):

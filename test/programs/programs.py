@@ -55,7 +55,9 @@ def _program(scope: Scope) -> Node:
     taken, result = statements.parameters(scope, types), scope.pick([cxx.VOID, *cxx.VALUES])
     inner = scope.inside_function(result)
     inner.depth = scope.pick([0, 1, 1, 2])
-    body = statements.function_body(inner, taken, scope.random.randint(3, 6))
+    tensors = [each for each in taken if each.type.rank and scope.chance(0.3)]
+    opening = [optional(f"graph::open_size({'*' * each.is_pointer}{each.name});\n") for each in tensors]
+    body = statements.function_body(inner, taken, scope.random.randint(3, 6), opening)
     parts.append(text(f"$[[graph::function]] {result.name} subject($) $\n", _template_head(scope), *body))
     program = Node([*parts, _run(scope, taken, result, globals_)])
     # In a class, the globals are members and the functions are methods.

@@ -7,6 +7,8 @@ import arithmetic
 import cxx_types as cxx
 import effects
 import expressions
+import lists
+import reals
 from cxx_types import Type
 from scope import Function, Parameter, Scope
 from tree import Node, fill, listed, optional, text
@@ -26,12 +28,14 @@ def helper_signature(scope: Scope) -> tuple[list[Parameter], Type]:
     return parameters(scope, types), scope.pick([cxx.VOID, cxx.BOOL, *common])
 
 
-def function_body(inner: Scope, taken: Sequence[Parameter], length: int) -> tuple[Node, Node]:
+def function_body(
+    inner: Scope, taken: Sequence[Parameter], length: int, opening: Sequence[Node] = ()
+) -> tuple[Node, Node]:
     """The parameter list and the body of the function whose scope is `inner`."""
     for each in taken:
         inner.add(f"(*{each.name})" if each.is_pointer else each.name, each.type, writable="const" not in each.form)
     declared = listed([f"{each.form.format(each.type.name)} {each.name}" for each in taken])
-    body = [statement(inner) for _ in range(length)]
+    body = [*opening, *(statement(inner) for _ in range(length))]
     if inner.chance(0.7):
         body.append(_print(inner, 8))
     if inner.result != cxx.VOID:
@@ -45,6 +49,7 @@ def statement(scope: Scope) -> Node:
         [
             (10, lambda: optional("$;\n", effects.effect(scope))),
             (4, lambda: _variable(scope)),
+            (2, lambda: None if scope.find(cxx.LISTS) else _variable(scope, cxx.LISTS)),
             (1, lambda: _alias(scope)),
             (0.5, lambda: _bindings(scope)),
             (0.7, lambda: _tally(scope)),
@@ -55,6 +60,7 @@ def statement(scope: Scope) -> Node:
             (2 * nesting, lambda: _switch(scope)),
             (10 * nesting, lambda: _loop(scope) if scope.affords(cxx.LENGTH) else None),
             (2 * nesting, lambda: _lambda(scope)),
+            (2 * nesting, lambda: _gradient(scope)),
         ]
     )
 
@@ -81,14 +87,14 @@ def _exit(scope: Scope) -> Node:
 
 
 def _print(scope: Scope, count: int) -> Node:
-    codes = [place.code for place in scope.places if not place.type.members]
+    codes = [place.code for place in scope.places if place.type.is_number or place.type.kind == "tensor"]
     shown = [optional(", $", code) for code in scope.random.sample(codes, min(count, len(codes)))]
     computed = optional(", $", expressions.number(scope, 2))
     return optional(f'graph::print("at {next(scope.serials)}"$$);\n', Node(shown), computed)
 
 
-def _variable(scope: Scope) -> Node:
-    name, type_, is_const = scope.name("v"), scope.pick(cxx.VALUES), scope.chance(0.15)
+def _variable(scope: Scope, types: Sequence[Type] = cxx.VALUES) -> Node:
+    name, type_, is_const = scope.name("v"), scope.pick(types), scope.chance(0.15)
     initial, spelt = effects.source(scope, type_), type_.name
     if scope.chance(0.2):
         initial, spelt = arithmetic.exactly(initial, type_), spelt if type_.kind == "tensor" else "auto"
@@ -182,6 +188,12 @@ def _loop(scope: Scope) -> Node:
         row = cxx.SCALAR if place.type == cxx.VECTOR else cxx.VECTOR
         return make("for (Tensor @ : $) #", place.code, type_=row, writable=True)
 
+    def over_list() -> Node | None:
+        if (place := scope.find(lists.KINDS)) is None:
+            return None
+        template = f"for (int @n = 0; const Tensor& @ : $) {{\nif (++@n > {cxx.LENGTH}) break;\n#}}\n"
+        return make(template, place.code, type_=lists.element_of(place.type))
+
     def over_range() -> Node:
         stop = expressions.tensor(scope, cxx.SCALAR, 1)
         return make("for (Tensor @ : graph::range($ % 5)) #", stop, type_=cxx.SCALAR, writable=True)
@@ -197,6 +209,7 @@ def _loop(scope: Scope) -> Node:
             (1, lambda: make(f"int @ = 0;\nwhile (true) {{\nif (++@ > {trips}) break;\n#}}\n")),
             (2, over_container),
             (1, over_tensor),
+            (3, over_list),
             (1, over_range),
         ]
     )
@@ -215,3 +228,28 @@ def _lambda(scope: Scope) -> Node:
     scope.functions.append(Function(name, taken, result, inner.peak_runs[0], is_mutable=is_mutable))
     template = f"auto {name} = [{capture}]($){' mutable' * is_mutable} -> {result.name} $;\n"
     return optional(template, declared, body, declares=[name])
+
+
+def _gradient(scope: Scope) -> Node | None:
+    """Inside another one, it is by that one's values, and so gives a second derivative."""
+    if scope.runs > cxx.LENGTH:
+        return None
+    name, point, total, kept = (scope.name(stem) for stem in "vxtl")
+    is_nested = scope.find([cxx.REALS]) is not None
+    start = reals.value(scope, cxx.REALS, 1) if is_nested else reals.converted(scope, cxx.REALS)
+    # Claiming more runs than there are keeps its loops shallow, and so the slopes small.
+    inner = scope.inside_function(cxx.REAL)
+    inner.runs = scope.runs * 8
+    inner.depth = max(inner.depth, MAX_DEPTH - 2)
+    # The loss may read what is outside, but a gradient must not escape through it.
+    inner.freeze(lambda place: place.type in (*reals.KINDS, cxx.REAL_LIST))
+    for code, type_ in ((point, cxx.REALS), (total, cxx.REAL), (kept, cxx.REAL_LIST)):
+        inner.add(code, type_)
+    body = Node([statement(inner) for _ in range(scope.random.randint(2, 4))])
+    ending = text(f"return $ + sum({point} * {total}) + ({kept}.empty() ? {total} : sum(square(stack({kept}))));\n", reals.value(inner, cxx.REAL, 1))
+    scope.note_runs(max(inner.peak_runs[0] // inner.runs, 1))
+    head = f"grad([&](Tensor {point}) -> Tensor {{\nTensor {total} = {point}[0];\nTensorList {kept};\n"
+    slopes = text(head + "$$}, $)", body, ending, start)
+    scope.add(name, cxx.REALS if is_nested else cxx.VECTOR)
+    declared = f"Tensor {name} = $;\n" if is_nested else f'Tensor {name} = astype($, graph::i32);\ngraph::print("slopes", {name});\n'
+    return optional(declared, slopes, declares=[name, point, total, kept])

@@ -17,7 +17,8 @@ Tensor calls = graph::zeros({4}, graph::i32);
   if (x[0] > 0) calls += step;
   return x + 1;
 }
-[[graph::function]] Tensor reshaped(const Tensor& x) { return x * 2; }
+/// The host needs the shape, so each takes a trace.
+[[graph::function]] Tensor reshaped(const Tensor& x) { return x * graph::full(x.shape(), 2); }
 
 namespace {
 
