@@ -22,6 +22,16 @@ void Emitter::jump(Op op, ir::Node& target, std::vector<ir::Value*> operands) {
   add(op, std::move(operands)).target = &target;
 }
 
+Operand Emitter::choose(const Operand& condition, const Operand& if_true, const std::function<Operand()>& if_false) {
+  ir::Value* first = value_of(if_true);
+  ir::Node& branch = add(Op::branch, {value_of(condition)});
+  into(branch.regions[0].nodes, [&] { jump(Op::leave, branch, {first}); });
+  into(branch.regions[1].nodes, [&] { jump(Op::leave, branch, {value_of(if_false())}); });
+  ir::Value* chosen = graph.add_result(branch, first->type);
+  chosen->named = first->named;
+  return staged(chosen);
+}
+
 ir::Value* Emitter::pop(std::size_t stack, const ir::Type& type) {
   ir::Node& node = add(Op::pop);
   node.stack = stack;

@@ -33,6 +33,9 @@ class Emitter final : public ops::Interceptor {
     into(branch.regions[1].nodes, [&] { jump(Op::leave, branch); });
   }
 
+  /// A branch that gives one of two values of one shape.
+  Operand choose(const Operand& condition, const Operand& if_true, const std::function<Operand()>& if_false);
+
   std::size_t new_stack() { return graph.stack_count++; }
   void push(std::size_t stack, ir::Value* value) { add(Op::push, {value}).stack = stack; }
   ir::Value* pop(std::size_t stack, const ir::Type& type);

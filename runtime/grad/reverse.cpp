@@ -87,6 +87,9 @@ class Reversal {
     }
     Operand result() override { return staged(owner_.saved_.get(node_.result(), node_)); }
     bool wants(std::size_t position) const override { return owner_.activity_.has(node_.operands[position]); }
+    Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) override {
+      return owner_.emitter_.choose(condition, usual, other);
+    }
     Operand take(std::size_t position) override { return owner_.take_whole(slopes_, *node_.operands[position], node_); }
     void put(std::size_t position, Operand slope) override {
       owner_.whole_.insert(slope.staged);

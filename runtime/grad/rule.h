@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "ops/sizes.h"
@@ -35,6 +36,10 @@ class Step {
   /// Moves out the operand's slope so far, which may be absent, so that it can be changed in place.
   virtual Operand take(std::size_t position) = 0;
   virtual void put(std::size_t position, Operand slope) = 0;
+
+  /// `usual` where the 0-d condition holds, and else `other()`, which is computed only then. That may not ask for
+  /// anything of the forward pass.
+  virtual Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) = 0;
 
   /// Adds `part()`, summed over the axes along which the operand was broadcast, if its slope is wanted.
   template <class Part>

@@ -45,6 +45,9 @@ class Tape::Pass {
     Operand operand(std::size_t position) override { return entry_.inputs[position].saved; }
     Operand result() override { return entry_.result; }
     bool wants(std::size_t position) const override { return pass_.wants(entry_.inputs[position]); }
+    Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) override {
+      return ops::surely(condition) ? std::move(usual) : other();
+    }
     Operand take(std::size_t position) override { return std::exchange(pass_.slope_of(entry_.inputs[position]), {}); }
     void put(std::size_t position, Operand slope) override {
       pass_.slope_of(entry_.inputs[position]) = std::move(slope);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/sizes.h"
+#include "passes/remove_dead_code.h"
 
 namespace graph::plan {
 
@@ -37,10 +38,19 @@ bool needs_library(const ir::Node& node) {
     case Op::gather:
       return node.attributes.axis != 0;
     case Op::matmul:
-      return node.result()->type.shape.size() != 2 || is_tall(node.operands[1]);
+      return node.result()->type.shape.size() != 2 || (is_tall(node.operands[1]) && !sums_over_rows(node));
     default:
       return !ir::is_elementwise(op) && !ir::is_reduction(op);
   }
+}
+
+bool absorb_transpose(ir::Node& matmul) {
+  const ir::Node* left = matmul.operands[0]->node;
+  if (left == nullptr || left->op != Op::transpose || left->attributes.axes != Shape{1, 0}) return false;
+  if (!is_tall(left->operands[0]) || !is_tall(matmul.operands[1]) || !is_tall_or_plain(matmul.result())) return false;
+  matmul.operands[0] = left->operands[0];
+  matmul.attributes.axis = 1;
+  return true;
 }
 
 void make_nominal(Plan& plan, const std::vector<Value*>& values) {
@@ -56,6 +66,9 @@ void make_nominal(Plan& plan, const std::vector<Value*>& values) {
 
 void settle_open_types(Plan& plan) {
   const ir::Region& body = plan.graph->body;
+  bool has_absorbed = false;
+  ir::for_each_node(body, [&](ir::Node& node) { has_absorbed |= node.op == Op::matmul && absorb_transpose(node); });
+  if (has_absorbed) passes::remove_dead_code(*plan.graph);
   plan.values.resize(plan.graph->value_count());
   ir::for_each_node(body, [&](const ir::Node& node) {
     if (!ir::is_primitive(node.op)) return;

@@ -14,6 +14,10 @@ constexpr std::int64_t kNominalRows = 8'388'593;
 
 constexpr bool is_nominal(std::int64_t count) { return count > 0 && count % kNominalRows == 0; }
 
+/// Whether a `matmul` of the plan sums over the rows of both operands, as the gradient of a layer's weights does. The
+/// transposed operand would not be tall.
+inline bool sums_over_rows(const ir::Node& matmul) { return matmul.attributes.axis == 1; }
+
 /// Makes `Plan::values`, marks the open ones and the primitives that a library computes, and gives every open type a
 /// nominal shape.
 void settle_open_types(Plan& plan);

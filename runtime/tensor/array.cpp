@@ -1,5 +1,7 @@
 #include "graph/detail/array.hpp"
 
+#include <sys/mman.h>
+
 #include <atomic>
 #include <cstdlib>
 #include <memory>
@@ -23,6 +25,13 @@ struct Array::Block {
 namespace {
 
 constexpr std::size_t kAlignment = 64;
+constexpr std::size_t kLeastForHugePages = std::size_t{4} << 20;
+
+/// Faulting in small pages can cost more than the op that fills them. It is only advice, so a failure is no matter.
+void ask_for_huge_pages(void* memory, std::size_t size) {
+  constexpr std::size_t kPage = 4096;
+  if (std::align(kPage, kPage, memory, size) != nullptr) madvise(memory, size / kPage * kPage, MADV_HUGEPAGE);
+}
 
 }  // namespace
 
@@ -34,6 +43,7 @@ Array::Array(DType dtype, const Shape& shape) : dtype_(dtype), present_(true) {
   // malloc with slack is several times quicker than an aligned allocation.
   void* memory = std::malloc(sizeof(Block) + room);
   if (memory == nullptr) raise("out of memory for ", dtype, shape);
+  if (size >= kLeastForHugePages) ask_for_huge_pages(memory, size);
   block_ = new (memory) Block(shape, nullptr);
   void* elements = block_ + 1;
   data_ = std::align(kAlignment, size, elements, room);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -34,19 +35,21 @@ Tensor pushed(const Tensor& x, int trips) {
 }
 [[graph::function]] void push_one(TensorList& list, const Tensor& x) { list.push_back(x); }
 
-Tensor by_rows(const Tensor& x) {
+enum class Work : std::uint8_t { rows, softmax, layer, gram };
+
+Tensor perform(Work work, const Tensor& x) {
+  if (work == Work::softmax) return softmax(x * 2 - mean(x, 0));
+  if (work == Work::layer) return tanh(matmul(x, graph::eye(64) + 1));
+  if (work == Work::gram) return matmul(transpose(x), x);
   Tensor state = x[0];
   for (const Tensor& row : x) state = maximum(0.5 * state, row);
   return state;
 }
-Tensor normalised(const Tensor& x) { return softmax(x * 2 - mean(x, 0)); }
-Tensor layer(const Tensor& x) { return tanh(matmul(x, graph::eye(64) + 1)); }
-Tensor gram(const Tensor& x) { return matmul(transpose(x), x); }
 
-template <Tensor (*kWork)(const Tensor&), bool kIsOpen>
-[[graph::function]] Tensor sized(const Tensor& x) {
-  if (kIsOpen) open_size(x);
-  return kWork(x);
+[[graph::function]] Tensor with_fixed_rows(Work work, const Tensor& x) { return perform(work, x); }
+[[graph::function]] Tensor with_open_rows(Work work, const Tensor& x) {
+  open_size(x);
+  return perform(work, x);
 }
 
 namespace {
@@ -86,13 +89,12 @@ bool scale(const char* name, const std::function<void(int)>& work) {
   return wait(&status) > 0 && status == 0;
 }
 
-template <Tensor (*kWork)(const Tensor&)>
-void compare(const char* name) {
+void compare(const char* name, Work work) {
   graph::Generator random(1);
   const Tensor x = normal(random, {1000, 64});
-  const double fixed = least_milliseconds(200, [&] { sized<kWork, false>(x); });
-  const double open = least_milliseconds(200, [&] { sized<kWork, true>(x); });
-  const double eager = least_milliseconds(20, [&] { kWork(x); });
+  const double fixed = least_milliseconds(200, [&] { with_fixed_rows(work, x); });
+  const double open = least_milliseconds(200, [&] { with_open_rows(work, x); });
+  const double eager = least_milliseconds(20, [&] { perform(work, x); });
   std::printf("%-24s %7.0f us %8.2fx %8.1fx\n", name, fixed * 1000, open / fixed, eager / fixed);
 }
 
@@ -110,9 +112,9 @@ int main() {
                    scale("gradient through pushes", [&](int trips) { list_gradient(x, trips); }) &&
                    scale("one push a call", by_calls);
   std::printf("\n%-24s %10s %9s %9s\n", "on f32[1000, 64]", "fixed", "open", "eager");
-  compare<by_rows>("loop over rows");
-  compare<normalised>("softmax");
-  compare<layer>("dense layer");
-  compare<gram>("transpose(x) times x");
+  compare("loop over rows", Work::rows);
+  compare("softmax", Work::softmax);
+  compare("dense layer", Work::layer);
+  compare("transpose(x) times x", Work::gram);
   return ran ? 0 : 1;
 }

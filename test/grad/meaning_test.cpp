@@ -24,6 +24,9 @@ TEST_CASE("what the loss does not use adds no NaN") {
     return Tensors{grad([&](In w) { return sum(matmul(inputs[1], w)[0]); }, inputs[0])};
   };
   CHECK(typed(run(mode, first_row, {ones({2, 1}, f64), rows})[0]) == "f64 [[1], [2]]");
+  // A large product is first tried without care.
+  const Tensor many_rows = concat({rows, ones({3000, 2}, f64)});
+  CHECK(typed(run(mode, first_row, {ones({2, 1}, f64), many_rows})[0]) == "f64 [[1], [2]]");
   CHECK(slope(mode, [](In x) { return sum(sigmoid(x)); }, tensor({-1000., 0., 1000.})) == "f64 [0, 0.25, 0]");
 }
 

@@ -6,6 +6,7 @@
 #include "backends/jit/access.h"
 #include "backends/jit/elementwise.h"
 #include "backends/jit/layout.h"
+#include "plan/open_types.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -46,8 +47,9 @@ class Product {
         right_(node.operands[1]),
         result_(node.result()),
         dtype_(result_->type.dtype),
-        rows_(left_->type.shape[left_->type.shape.size() - 2]),
-        depth_(left_->type.shape.back()),
+        sums_over_rows_(plan::sums_over_rows(node)),
+        rows_(result_->type.shape[result_->type.shape.size() - 2]),
+        depth_(right_->type.shape[right_->type.shape.size() - 2]),
         columns_(right_->type.shape.back()),
         lanes_(code_.target().lanes(dtype_)) {
     choose_tile();
@@ -110,13 +112,25 @@ class Product {
   }
 
   void each_band(llvm::function_ref<void(const Index&, std::int64_t)> body) {
-    if (!elements_.plan().is_open(left_)) return split(rows_, band_rows_, body);
+    if (!elements_.plan().is_open(result_)) return split(rows_, band_rows_, body);
     code_.in_pieces(
         elements_.rows(left_), {kTilesInOpenBand * tile_rows_, tile_rows_, 1},
         [&](llvm::Value* band, std::int64_t rows) { body(Index::variable(band, 0, rows_ / rows - 1) * rows, rows); });
   }
 
+  /// Even without rows there is one block, which writes the zeros.
+  void each_open_depth_block(llvm::function_ref<void(const Stretch&)> body) {
+    llvm::Value* depth = elements_.rows(right_);
+    llvm::Value* size = code_.integer(block_depth_);
+    llvm::Value* last = code_.CreateSDiv(code_.CreateSub(depth, code_.integer(1)), size);
+    code_.loop(code_.integer(0), code_.CreateAdd(last, code_.integer(1)), [&](llvm::Value* block) {
+      llvm::Value* begin = code_.CreateNSWMul(block, size);
+      body({begin, code_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, code_.CreateAdd(begin, size), depth), depth_});
+    });
+  }
+
   void each_depth_block(llvm::function_ref<void(const Stretch&)> body) {
+    if (sums_over_rows_) return each_open_depth_block(body);
     split(static_cast<std::int64_t>(llvm::divideCeil(depth_, block_depth_)), 1, [&](const Index& block, std::int64_t) {
       llvm::Value* begin = (block * block_depth_).emit(code_);
       llvm::Value* end = code_.CreateAdd(begin, code_.integer(block_depth_));
@@ -128,10 +142,11 @@ class Product {
 
   /// Calls the body with each position in the whole depth, and with the offset of its row in the panel.
   void each_step(const Stretch& depth, llvm::function_ref<void(const Index&, const Index&)> body) {
-    code_.loop(depth.begin, depth.end, [&](llvm::Value* step) {
+    const auto trip = [&](llvm::Value* step) {
       body(Index::variable(step, 0, depth.limit - 1),
            Index::variable(code_.CreateNSWSub(step, depth.begin), 0, block_depth_ - 1) * tile_columns_);
-    });
+    };
+    sums_over_rows_ ? code_.loop_if_any(depth.begin, depth.end, trip) : code_.loop(depth.begin, depth.end, trip);
   }
 
   /// The offsets of the vectors that make up a row of a tile.
@@ -173,7 +188,8 @@ class Product {
       std::vector<llvm::Value*> right(vectors.size());
       auto sum = sums.begin();
       for (std::int64_t row = 0; row < tile.rows; ++row) {
-        llvm::Value* left = elements_.read(left_, left_start_ + (tile.row + row) * depth_ + step);
+        const Index at = sums_over_rows_ ? step * rows_ + tile.row + row : (tile.row + row) * depth_ + step;
+        llvm::Value* left = elements_.read(left_, left_start_ + at);
         for (std::size_t i = 0; i < vectors.size(); ++i, ++sum) {
           if (row == 0) {
             right[i] = is_packed ? load_elements(code_, dtype_, panel_, packed + vectors[i])
@@ -205,6 +221,7 @@ class Product {
   const ir::Value* right_;
   const ir::Value* result_;
   DType dtype_;
+  bool sums_over_rows_;
   std::int64_t rows_;
   std::int64_t depth_;
   std::int64_t columns_;

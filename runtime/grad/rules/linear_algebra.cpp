@@ -27,11 +27,31 @@ Operand throughout(const Operand& truths, std::size_t from_end) {
 
 Operand unused_matrices(const Operand& g) { return throughout(throughout(is_zero(g), 1), 2); }
 
+/// `careful()` is `plain` when `factor` is finite. For a large factor, it is quicker to see that in the product.
+template <class Plain, class Careful>
+Operand guarded(Step& s, const Operand& factor, const Plain& plain, const Careful& careful) {
+  constexpr Size kLarge = 4096;
+  if (!is_open(shape(factor)) && shape(factor).elements() < kLarge) return careful();
+  const Operand result = plain();
+  return s.choose(reduce_all(Op::reduce_min, is_finite(result)), result, careful);
+}
+
 /// A row or a column of the result that nothing uses, such as one of padding, may have come from anything.
 void of_matmul(Step& s, Operand g) {
-  const Operand rows = throughout(is_zero(g), 1), columns = throughout(is_zero(g), 2);
-  s.add(0, [&] { return harmless(product(g, transposed(harmless(s.operand(1), columns))), rows); });
-  s.add(1, [&] { return harmless(product(transposed(harmless(s.operand(0), rows)), g), columns); });
+  const auto rows = [&] { return throughout(is_zero(g), 1); };
+  const auto columns = [&] { return throughout(is_zero(g), 2); };
+  s.add(0, [&] {
+    const Operand b = s.operand(1);
+    return guarded(
+        s, b, [&] { return product(g, transposed(b)); },
+        [&] { return harmless(product(g, transposed(harmless(b, columns()))), rows()); });
+  });
+  s.add(1, [&] {
+    const Operand a = s.operand(0);
+    return guarded(
+        s, a, [&] { return product(transposed(a), g); },
+        [&] { return harmless(product(transposed(harmless(a, rows())), g), columns()); });
+  });
 }
 
 void of_solve(Step& s, Operand g) {
