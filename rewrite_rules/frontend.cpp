@@ -6,6 +6,7 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include "analysis/program.h"
+#include "analysis/types.h"
 #include "attributes.h"
 #include "checks/checks.h"
 #include "checks/refusals.h"
@@ -22,6 +23,12 @@ class Transpiler : public clang::ASTConsumer {
         spelling_(compiler.getDiagnostics()),
         includes_(compiler.getPreprocessor()) {
     spelling_.watch(compiler.getPreprocessor());
+  }
+
+  /// Asked only of bodies that nothing needs to compile the rest. A template's may instantiate the user's.
+  bool shouldSkipFunctionBody(clang::Decl* function) override {
+    return !function->isTemplated() && in_standard_library(function) &&
+           preprocessor_.getSourceManager().isInSystemHeader(function->getLocation());
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
@@ -53,6 +60,7 @@ class TranspileAction : public clang::ASTFrontendAction {
                                                         llvm::StringRef /*file*/) override {
     // Warnings are for the user's compiler to give. Under -Werror they would also hide the refusals.
     compiler.getDiagnostics().setIgnoreAllWarnings(true);
+    compiler.getFrontendOpts().SkipFunctionBodies = true;
     return std::make_unique<Transpiler>(compiler, outcome_);
   }
 

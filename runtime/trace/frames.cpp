@@ -1,4 +1,6 @@
 // Calls, lines, and the ways to leave: `return`, `break`, `continue` and `throw`.
+#include <functional>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -19,6 +21,11 @@ using trace::Trace;
 namespace {
 
 [[noreturn]] void fail_with_error(const std::string& message) { throw_(Error(Trace::current().located(message))); }
+
+std::function<void()> owned(const Ending& ending) {
+  return
+      [context = std::shared_ptr<const void>(ending.context, ending.destroy), run = ending.run] { run(context.get()); };
+}
 
 }  // namespace
 
@@ -56,13 +63,15 @@ bool continue_() { return leave(innermost(Scope::Kind::trip)); }
 
 void end_path() { throw trace::PathEnded{}; }
 
-void fail(std::function<void()> raise) {
+void fail(Ending ending) {
+  std::function<void()> raise = owned(ending);
   run_cleanups(Trace::current(), 0);
-  halt(std::move(raise));
+  Trace::current().fail(std::move(raise));
+  end_path();
 }
 
-void halt(std::function<void()> raise) {
-  Trace::current().fail(std::move(raise));
+void halt(Ending ending) {
+  Trace::current().fail(owned(ending));
   end_path();
 }
 

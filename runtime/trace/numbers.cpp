@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <initializer_list>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "graph/error.hpp"
+#include "graph/staging/math.hpp"
 #include "ops/sizes.h"
 #include "tensor/access.h"
 #include "tensor/raise.h"
@@ -82,6 +84,8 @@ constexpr std::array<std::pair<std::string_view, Op>, 12> kPrimitiveFunctions{{
 }};
 
 }  // namespace
+
+const MathCodes kMathCodes{FP_NAN, FP_INFINITE, FP_ZERO, FP_SUBNORMAL, FP_NORMAL, FP_ILOGBNAN, FP_ILOGB0};
 
 Scalar compute(Operator op, const Scalar& x) {
   return apply(kPrimitiveOf.at(static_cast<std::size_t>(op)), {x}, x.type);

@@ -3,7 +3,6 @@
 // or `throw`, and so does each construct: `if (if_(...)) return true;` keeps later declarations in their scope.
 #pragma once
 
-#include <functional>
 #include <initializer_list>
 #include <type_traits>
 #include <utility>
@@ -101,10 +100,23 @@ bool continue_();
 
 /// Leaves an expression whose every path has failed.
 [[noreturn]] void end_path();
-/// Ends this path of the graph: a run that gets here runs the destructors, and calls `raise`, which does not return.
-[[noreturn]] void fail(std::function<void()> raise);
+/// A copy of a lambda that does not return, which the runtime takes over. <functional> would slow every compilation.
+struct Ending {
+  template <class F>
+  Ending(F function)
+      : context(new F(std::move(function))),
+        run([](const void* own) { (*static_cast<const F*>(own))(); }),
+        destroy([](const void* own) { delete static_cast<const F*>(own); }) {}
+
+  const void* context;
+  void (*run)(const void*);
+  void (*destroy)(const void*);
+};
+
+/// Ends this path of the graph: a run that gets here runs the destructors, and then `ending`.
+[[noreturn]] void fail(Ending ending);
 /// The same without the destructors.
-[[noreturn]] void halt(std::function<void()> raise);
+[[noreturn]] void halt(Ending ending);
 
 template <class Exception>
 [[noreturn]] void throw_(Exception exception) {

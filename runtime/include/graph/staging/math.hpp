@@ -2,7 +2,6 @@
 // becomes which.
 #pragma once
 
-#include <cmath>
 #include <limits>
 
 #include "graph/staging/bits.hpp"
@@ -81,17 +80,24 @@ Number<bool> isunordered(const Number<T>& a, const Number<T>& b) {
   return isnan(a) | isnan(b);
 }
 
+/// The values of <cmath>'s macros. The runtime has them, since that header would slow every compilation.
+struct MathCodes {
+  int nan, infinite, zero, subnormal, normal, ilogb_of_nan, ilogb_of_zero;
+};
+extern const MathCodes kMathCodes;
+
 template <class T>
 Number<int> fpclassify(const Number<T>& x) {
   const Number<bool> is_subnormal = (x != T{0}) & (abs(x) < std::numeric_limits<T>::min());
-  return cast<int>(isnan(x)) * FP_NAN + cast<int>(isinf(x)) * FP_INFINITE + cast<int>(x == T{0}) * FP_ZERO +
-         cast<int>(is_subnormal) * FP_SUBNORMAL + cast<int>(isnormal(x)) * FP_NORMAL;
+  return cast<int>(isnan(x)) * kMathCodes.nan + cast<int>(isinf(x)) * kMathCodes.infinite +
+         cast<int>(x == T{0}) * kMathCodes.zero + cast<int>(is_subnormal) * kMathCodes.subnormal +
+         cast<int>(isnormal(x)) * kMathCodes.normal;
 }
 
 template <class T>
 Number<int> ilogb(const Number<T>& x) {
   // The conversion saturates, which is right for infinity.
-  return cast<int>(isnan(x)) * FP_ILOGBNAN + cast<int>(x == T{0}) * FP_ILOGB0 +
+  return cast<int>(isnan(x)) * kMathCodes.ilogb_of_nan + cast<int>(x == T{0}) * kMathCodes.ilogb_of_zero +
          cast<int>(abs(x) > T{0}) * cast<int>(math("logb", x));
 }
 
