@@ -103,7 +103,10 @@ class Entry {
       require_lasting(twin_, *derived, twin_.place);
       object = cat("static_cast<const ", value_type_name(twin_, *derived), "&>(", name, ')');
     }
-    roots_.push_back(cat('{', quoted(shown), ", gl_::Object::", is_unread ? "unread(" : "of<gl_twins>(", object, ")}"));
+    const bool is_own_list =
+        reference == nullptr && !type.isConstQualified() && graph_name(twin_.program, type) == "TensorList";
+    roots_.push_back(cat('{', quoted(shown), ", gl_::Object::", is_unread ? "unread(" : "of<gl_twins>(", object, ')',
+                         is_own_list ? ", &" + name : "", '}'));
   }
 
   void add_parameter(const ParmVarDecl* parameter) {

@@ -94,44 +94,12 @@ std::optional<Code> tensor_of_numbers(Twin& twin, const CallParts& parts) {
   return Code{cat("gl_::tensor_of(", commas(arguments), ')')};
 }
 
-/// The `x` of `x.shape()`.
-const Expr* shape_owner(const Twin& twin, const Expr* shape) {
-  const auto* call = dyn_cast<CXXMemberCallExpr>(shape->IgnoreUnlessSpelledInSource()->IgnoreParens());
-  const CXXMethodDecl* method = call != nullptr ? call->getMethodDecl() : nullptr;
-  const bool is_shape = method != nullptr && twin.program.is_tensor(method->getFunctionObjectParameterType()) &&
-                        method->getNameAsString() == "shape";
-  return is_shape ? call->getImplicitObjectArgument() : nullptr;
-}
-
-/// Sizes that only a run may know. A whole `Shape` belongs to the host, but one part of it can be had without it.
-std::optional<Code> size_form(Twin& twin, const CallParts& parts) {
-  const QualType type = cast<CXXMethodDecl>(parts.callee)->getFunctionObjectParameterType();
-  const StringRef owner = graph_name(twin.program, type), name = callee_name(parts);
-  const auto size_of = [&](const Expr* object, const std::string& axis = "") {
-    return cat("gl_::size_of(", accessed_object(twin, object), axis.empty() ? "" : ", ", axis, ')');
-  };
-  if (owner == "TensorList" && name == "empty") return Code{cat('(', size_of(parts.object), " == 0)"), true};
-  if ((owner == "TensorList" || owner == "Tensor") && name == "size") return Code{size_of(parts.object), true};
-  if (owner == "Tensor" && name == "shape" && parts.arguments.size() == 1) {
-    return Code{size_of(parts.object, library_argument(twin, parts.arguments.front())), true};
-  }
-  const Expr* tensor = owner == "Shape" ? shape_owner(twin, parts.object) : nullptr;
-  if (tensor == nullptr) return std::nullopt;
-  if (name == "size") return Code{cat("static_cast<::std::size_t>(", accessed_object(twin, tensor), ".ndim())")};
-  if (name == "front" || name == "back") return Code{size_of(tensor, name == "front" ? "0" : "-1"), true};
-  if (parts.callee->getOverloadedOperator() != OO_Subscript) return std::nullopt;
-  // The subscript gives a reference, to a number that lives as long as the expression.
-  const std::string size = size_of(tensor, library_argument(twin, parts.arguments.front()));
-  return Code{cat("gl_::lvalue(gl_::hold<::std::int64_t>(", size, ").object)")};
-}
-
 }  // namespace
 
 std::optional<Code> graph_form(Twin& twin, const CallParts& parts) {
   const StringRef name = callee_name(parts);
   const QualType result = parts.callee->getReturnType();
   if (parts.object != nullptr) {
-    if (std::optional<Code> size = size_form(twin, parts)) return size;
     const auto* method = cast<CXXMethodDecl>(parts.callee);
     const bool is_number = role_of(twin.program, result) == Role::number;
     if (!twin.program.is_tensor(method->getFunctionObjectParameterType()) || !is_number) return std::nullopt;

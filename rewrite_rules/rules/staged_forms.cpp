@@ -27,6 +27,7 @@ llvm::StringRef callee_name(const CallParts& parts) {
 }
 
 std::optional<Code> staged_form(Twin& twin, const CallParts& parts) {
+  if (std::optional<Code> code = size_form(twin, parts)) return code;
   if (twin.program.in_graph_api(parts.callee)) {
     if (std::optional<Code> code = graph_form(twin, parts)) return code;
     if (std::optional<Code> code = gradient_form(twin, parts)) return code;

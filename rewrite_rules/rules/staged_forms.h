@@ -15,6 +15,7 @@ std::optional<Code> staged_form(Twin& twin, const CallParts& parts);
 
 // By family.
 std::optional<Code> graph_form(Twin& twin, const CallParts& parts);
+std::optional<Code> size_form(Twin& twin, const CallParts& parts);
 std::optional<Code> gradient_form(Twin& twin, const CallParts& parts);
 std::optional<Code> math_form(Twin& twin, const CallParts& parts);
 std::optional<Code> utility_form(Twin& twin, const CallParts& parts);

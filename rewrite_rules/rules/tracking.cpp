@@ -37,7 +37,9 @@ bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
     if (has_no_walk(role_of(twin.program, part))) {
       const std::string where = part == type ? "" : " in " + spelt(twin, type);
       twin.refuse(at, cat("an object of type ", spelt(twin, part), where, " cannot be tracked in a graph function"),
-                  "use tensors, numbers and strings, or tuples, vectors, maps, optionals and structs of them");
+                  graph_name(twin.program, part) == "IndexIterator"
+                      ? "use a range-for, or count with an index"
+                      : "use tensors, numbers and strings, or tuples, vectors, maps, optionals and structs of them");
       return true;
     }
     const CXXRecordDecl* record = user_class(twin.program, part);

@@ -1,4 +1,7 @@
 // Ops that change a tensor's shape.
+#include <algorithm>
+#include <optional>
+
 #include "graph/ops.hpp"
 #include "ops/promote.h"
 
@@ -52,25 +55,39 @@ Operand stacked(const char* op, std::span<const Tensor> tensors, std::int64_t ax
   return with_weakness(joined_along(std::move(parts), along), first.weak);
 }
 
+/// The first shape's elements over the second's, where that is whole whatever the open sizes are.
+std::optional<Size> exact_quotient(Shape whole, const Shape& part) {
+  for (const Size size : part) {
+    Size* same = is_open(size) ? std::ranges::find(whole, size) : nullptr;
+    if (same == whole.end()) return std::nullopt;
+    if (same != nullptr) *same = 1;
+  }
+  const Size above = detail::with_open_as(whole, 1).elements(), below = detail::with_open_as(part, 1).elements();
+  if (below == 0 || above % below != 0) return std::nullopt;
+  // An open dimension that only moves keeps its name.
+  Size quotient = above / below;
+  for (const Size size : whole) quotient = combined(Op::multiply, quotient, is_open(size) ? size : 1);
+  return quotient;
+}
+
 /// `wanted` with its -1, if it has one, filled in.
 Shape reshaped(const Shape& from, const Shape& wanted) {
-  if (!is_open(from)) return detail::resolve_reshape("reshape", from, wanted);
-  Shape shape = detail::without_unknown("reshape", wanted);
-  const Size fixed = shape.elements();
+  const Shape plain = without_given_names(wanted);
+  if (!is_open(from) && plain == wanted) return detail::resolve_reshape("reshape", from, wanted);
+  detail::without_unknown("reshape", plain);
+  Shape shape = wanted;
+  std::ranges::replace(shape, -1, 1);
   const auto unknown = static_cast<std::size_t>(std::ranges::find(wanted, -1) - wanted.begin());
-  Operand fits = constant(false, boolean);
-  if (unknown == shape.size()) {
-    fits = are_equal(count(from), fixed);
-  } else if (const Size own = detail::with_open_as(from, 1).elements(); fixed > 0 && own % fixed == 0) {
-    // An open dimension that only moves keeps its name.
-    shape[unknown] = own / fixed;
-    for (const Size size : from) shape[unknown] = combined(Op::multiply, shape[unknown], is_open(size) ? size : 1);
-    return shape;
-  } else if (fixed > 0) {
-    shape[unknown] = combined(Op::divide, count(from), fixed);
-    fits = are_equal(count(from), count(shape));
+  const std::optional<Size> quotient = exact_quotient(from, shape);
+  Operand fits = constant(true, boolean);
+  if (unknown < shape.size()) {
+    const Size others = count(shape);
+    fits = is_less(0, others);
+    if (others != 0) shape[unknown] = quotient ? *quotient : combined(Op::divide, count(from), others);
   }
-  require_sizes(fits, "reshape: cannot arrange the elements of shape ", from, " as ", wanted);
+  if (unknown < shape.size() ? !quotient : quotient != 1) fits = both(fits, are_equal(count(from), count(shape)));
+  require_sizes(fits, "reshape: cannot arrange the ", ShownSize{count(from)}, " elements of shape ", from, " as ",
+                wanted);
   return shape;
 }
 

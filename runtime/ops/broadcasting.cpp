@@ -52,7 +52,7 @@ Operand stretched(Operand x, const Shape& to) {
 }
 
 Operand checked_broadcast(const char* op, const Operand& x, const Shape& to) {
-  detail::require_valid_shape(op, to);
+  detail::require_valid_shape(op, without_given_names(to));
   require_sizes(can_broadcast(shape(x), to), op, ": shape ", shape(x), " does not broadcast to ", to);
   return spread(x, to);
 }

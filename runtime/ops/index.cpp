@@ -18,6 +18,7 @@ Tensor slice(const Tensor& x, HostInt axis, HostInt begin, HostInt end) {
   const int along = detail::resolve_axis("slice", axis, shape(whole));
   const Size size = shape(whole)[along];
   const auto clamped = [&](std::int64_t bound) {
+    if (is_given_name(bound)) return combined(Op::minimum, bound, size);
     // A bound further out than any axis is long would be taken for a name.
     bound = std::max(bound, ir::kOpen / 4);
     if (bound == 0) return Size{0};

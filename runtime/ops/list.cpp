@@ -44,7 +44,8 @@ void spoil(const char* op, TensorList& list, const Operand& x) {
   const Operand rows = read(ListAccess::rows(list));
   const ir::Type held{dtype(rows), detail::without_axis(shape(rows), 0)};
   recorder->spoil(&ListAccess::rows(list),
-                  detail::concatenate(op, ": a list of ", held, " is given ", type(x),
+                  detail::concatenate(op, ": a list of ", rows.weak ? "weak " : "", held, " is given ",
+                                      x.weak ? "weak " : "", type(x),
                                       "; in a graph function, a list's tensors may not differ in dtype, "
                                       "nor their shapes in the number of axes"));
 }

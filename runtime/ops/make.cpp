@@ -42,8 +42,8 @@ Tensor zeros_like(const Tensor& x) { return filled_like("zeros_like", 0, x); }
 Tensor ones_like(const Tensor& x) { return filled_like("ones_like", 1, x); }
 
 Tensor arange(HostInt n, DType dtype) {
-  const std::int64_t size = std::max<std::int64_t>(n, 0);
-  detail::require_valid_shape("arange", {size});
+  const Size size = is_given_name(n) ? Size{n} : std::max<Size>(n, 0);
+  detail::require_valid_shape("arange", without_given_names({size}));
   return result(iota(size, dtype), false);
 }
 

@@ -18,9 +18,13 @@ void MessageStream::show(const Shape& shape) {
   *this << '[';
   for (const std::int64_t& dimension : shape) {
     if (&dimension != shape.begin()) *this << ", ";
-    ir::is_name(dimension) ? show(Contents{{}, ir::size_named(dimension)}) : void(*this << dimension);
+    show_size(dimension);
   }
   *this << ']';
+}
+
+void MessageStream::show_size(std::int64_t dimension) {
+  ir::is_name(dimension) ? show(Contents{{}, ir::size_named(dimension)}) : void(*this << dimension);
 }
 
 void MessageStream::end_part(std::string_view prefix) {

@@ -17,6 +17,7 @@ class MessageStream : public std::ostringstream {
   void show(const Contents& value, bool as_character = false);
   /// With each run's sizes for its names.
   void show(const Shape& shape);
+  void show_size(std::int64_t dimension);
   /// Whether anything was written since the last `end_part`.
   bool has_part() const { return message_.size() > part_start_ || !view().empty(); }
   /// Closes what was written since the last call, and puts the prefix before it.
@@ -40,6 +41,14 @@ class MessageStream : public std::ostringstream {
 
 namespace graph::ops {
 
+/// A dimension among the parts of a message.
+struct ShownSize {
+  std::int64_t size;
+  friend std::ostream& operator<<(std::ostream& out, ShownSize shown) {
+    return is_open(shown.size) ? out << '?' : out << shown.size;
+  }
+};
+
 /// The error of an op whose operands' values are wrong: throws the parts unless `holds`, a boolean scalar. While
 /// tracing it never throws, as the code may never run, but becomes a check. `Operand` parts show their values.
 template <class... Parts>
@@ -49,6 +58,8 @@ void require(const Operand& holds, const Parts&... parts) {
   const auto write = [&]<class Part>(const Part& part) {
     if constexpr (std::is_same_v<Part, Operand> || std::is_same_v<Part, Shape>) {
       text.show(part);
+    } else if constexpr (std::is_same_v<Part, ShownSize>) {
+      text.show_size(part.size);
     } else {
       text << part;
     }

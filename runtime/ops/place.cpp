@@ -140,12 +140,13 @@ Step index_step(const char* op, const Shape& whole, std::int64_t axis, const Ope
 Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length) {
   const int resolved = detail::resolve_axis(op, axis, whole);
   const Size size = whole[resolved];
-  require_sizes(length < 0 ? constant(false, boolean) : is_at_most(length, size), op, ": length ", length,
-                " does not fit axis ", resolved, " of shape ", whole);
+  require_sizes(length < 0 && !is_given_name(length) ? constant(false, boolean) : is_at_most(length, size), op,
+                ": length ", ShownSize{length}, " does not fit axis ", resolved, " of shape ", whole);
   require_integers(op, start);
   const Operand first = scalar(op, "the start", start);
-  const auto [position, in_range] = locate(op, first, size, combined(Op::subtract, size, length - 1));
-  require(in_range, op, ": start ", first, " with length ", length, " is out of range for axis ", resolved,
+  const auto [position, in_range] =
+      locate(op, first, size, combined(Op::subtract, size, combined(Op::subtract, length, 1)));
+  require(in_range, op, ": start ", first, " with length ", value_of(length), " is out of range for axis ", resolved,
           " of shape ", whole);
   return {Step::Kind::window, whole, resolved, position, length};
 }
@@ -192,10 +193,11 @@ void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands) {
 
 void write_part(const detail::Place& place, const Operand& value) {
   Operand whole = read(*place.root, "operator[]");
-  if (const Shape& indexed = place.steps.front().whole; shape(whole) != indexed || dtype(whole) != dtype(value)) {
-    raise("operator[]: the tensor changed from ", ir::Type{dtype(value), indexed}, " to ", type(whole),
-          " between indexing and writing");
-  }
+  const Shape& indexed = place.steps.front().whole;
+  const bool has_type = dtype(whole) == dtype(value) && ir::unnamed(shape(whole)) == ir::unnamed(indexed);
+  require_sizes(has_type ? are_equal(shape(whole), indexed) : constant(false, boolean),
+                "operator[]: the tensor changed from ", dtype(value), indexed, " to ", dtype(whole), shape(whole),
+                " between indexing and writing");
   if (has_no_elements(shape(whole))) return;
   Edit edit = plan_edit(whole, place.steps, value);
   whole = {};

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "graph/ops.hpp"
-#include "tensor/raise.h"
+#include "ops/sizes.h"
 
 namespace graph {
 namespace {
@@ -27,13 +27,15 @@ Tensor checked_seed(const Tensor& seed) {
 
 Tensor unit_interval(const char* op, Generator& generator, const Shape& shape, DType dtype) {
   if (!is_floating(dtype)) detail::raise(op, ": the dtype must be f32 or f64, not ", dtype);
-  for (const std::int64_t dimension : shape) {
+  for (const std::int64_t dimension : ops::without_given_names(shape)) {
     if (dimension < 0) detail::raise(op, ": the shape ", shape, " has a negative dimension");
   }
-  const std::int64_t count = zeros(shape, boolean).size();
+  detail::require_valid_shape(op, ops::without_given_names(shape));
+  const ops::Size count = ops::count(shape);
   Tensor& position = detail::GeneratorAccess::position(generator);
-  const Tensor bits = reshape(scrambled(position + (arange(count, u64) + 1) * kStep), shape);
-  position += static_cast<std::uint64_t>(count) * kStep;
+  const Tensor steps = detail::make_tensor(ops::iota(count, u64)) + 1;
+  const Tensor bits = reshape(scrambled(position + steps * kStep), shape);
+  position += detail::make_tensor(ops::value_of(count, u64)) * kStep;
   // As many bits as the dtype holds exactly, by way of a signed integer, which processors convert faster.
   if (dtype == f32) return astype(astype(bits >> 40, i32), f32) * 0x1p-24F;
   return astype(astype(bits >> 11, i64), f64) * 0x1p-53;

@@ -16,6 +16,15 @@ Operand value_of(Size size, DType dtype) {
 
 Size size_in(const Operand& scalar) { return is_known(scalar) ? *scalar.array.as<Size>() : ir::name_of(scalar.staged); }
 
+bool is_given_name(std::int64_t size) {
+  return is_open(size) && detail::recorder != nullptr && detail::recorder->is_lent_name(size);
+}
+
+Shape without_given_names(Shape shape) {
+  std::ranges::replace_if(shape, is_given_name, 1);
+  return shape;
+}
+
 std::int64_t on_host(Size size) { return is_open(size) ? detail::recorder->size_on_host(size) : size; }
 
 Size combined(Op op, Size a, Size b) {

@@ -12,6 +12,10 @@ Operand value_of(Size size, DType dtype = i64);
 /// The size that a 0-d `i64` holds.
 Size size_in(const Operand& scalar);
 
+/// Whether a size that the user gave is a name, and not just far below zero. A twin passes open sizes on as names.
+bool is_given_name(std::int64_t size);
+/// A shape of the user's with 1 for each name, to check the rest.
+Shape without_given_names(Shape shape);
 /// The size as a constant, which may restart the trace. Throws when it depends on a tensor.
 std::int64_t on_host(Size size);
 

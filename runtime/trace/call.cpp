@@ -45,6 +45,7 @@ class Effects final : public backends::Host {
       if (node.op == ir::Op::print) std::cout << ir::format(effect.message, values) + '\n';
       if (node.op == ir::Op::host_call) {
         trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_);
+        take_lists();
       }
       if (node.op != ir::Op::check) return true;
       if (effect.raise) effect.raise();
@@ -57,6 +58,11 @@ class Effects final : public backends::Host {
 
   void write(const ir::Destination& destination, Array value, detail::TapeMark mark) const {
     signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.weak, mark);
+  }
+
+  /// Lets go of the caller's hold on the lists that the run changes. Every way out of it puts them back.
+  void take_lists() const {
+    for (const std::size_t leaf : traced_.taken_leaves) signature_.leaves()[leaf].overwrite({}, false);
   }
 
   [[noreturn]] void rethrow() const {
@@ -116,7 +122,10 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<v
   const trace::CallMarks marks = trace::put_on_tape(traced, signature, function.definition);
   state->first_result = marks.first_result;
   Effects effects(traced, signature, state->anchored, marks.early_writes);
-  for (const std::size_t leaf : traced.taken_leaves) signature.leaves()[leaf].overwrite({}, false);
+  effects.take_lists();
+  for (const Root& argument : arguments) {
+    if (argument.own_list != nullptr) argument.own_list->clear();
+  }
   if (!traced.executable->run(inputs, results, effects)) effects.rethrow();
   const std::size_t first_written = results.size() - traced.destinations.size();
   for (std::size_t i = first_written; i < results.size(); ++i) {

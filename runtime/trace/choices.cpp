@@ -85,6 +85,20 @@ const Tensor* either_tensor(const Scalar& which, std::span<const void* const> ca
   return static_cast<const Tensor*>(trace::stand_in(*trace.memory.find(&tensor), which, candidates));
 }
 
+const TensorList* either_list(const Scalar& which, std::span<const void* const> candidates) {
+  if (which.staged == nullptr) return static_cast<const TensorList*>(candidates[which.bits]);
+  trace::Trace& trace = trace::Trace::current();
+  const TensorList& list = trace.stand_in_lists.emplace_back();
+  using Access = detail::ListAccess;
+  for (const auto part :
+       {Access::rows<const TensorList>, Access::extents<const TensorList>, Access::size<const TensorList>}) {
+    std::vector<const void*> parts;
+    for (const void* candidate : candidates) parts.push_back(&part(*static_cast<const TensorList*>(candidate)));
+    trace::stand_in(*trace.memory.find(&part(list)), which, parts);
+  }
+  return &list;
+}
+
 const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type) {
   if (which.staged == nullptr) return candidates[which.bits];
   trace::Trace& trace = trace::Trace::current();

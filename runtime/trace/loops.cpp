@@ -7,6 +7,7 @@
 #include "graph/error.hpp"
 #include "graph/ops.hpp"
 #include "graph/staging/control.hpp"
+#include "graph/staging/sizes.hpp"
 #include "tensor/access.h"
 #include "tensor/raise.h"
 #include "trace/branches.h"

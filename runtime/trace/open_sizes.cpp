@@ -13,34 +13,22 @@ namespace {
 
 constexpr std::size_t kSizesBeforeOpening = 3;
 
+/// The sizes of one dimension: the present call's, and those of the traces in which that leaf had as many axes.
 struct History {
-  std::vector<std::uint64_t> sizes;  ///< The present call's first.
+  History(std::span<const TracedCall* const> traces, const Shape& now, std::size_t leaf, std::size_t axis)
+      : sizes{static_cast<std::uint64_t>(now[axis])} {
+    for (const TracedCall* traced : traces) {
+      if (leaf >= traced->shapes_in_key.size() || traced->shapes_in_key[leaf].second != now.size()) continue;
+      sizes.push_back(traced->key[traced->shapes_in_key[leaf].first + axis]);
+      was_open = was_open || find_size(traced->open_sizes, leaf, axis) != nullptr;
+    }
+  }
+
+  bool keeps_changing() const { return was_open || std::set(sizes.begin(), sizes.end()).size() >= kSizesBeforeOpening; }
+
+  std::vector<std::uint64_t> sizes;
   bool was_open = false;
 };
-using Histories = std::map<std::pair<std::size_t, std::size_t>, History>;
-
-/// Calls `visit(leaf, axis, position in the key)` for each dimension.
-template <class Visitor>
-void for_each_size(const Signature& signature, const Visitor& visit) {
-  for (std::size_t leaf = 0; leaf < signature.leaves().size(); ++leaf) {
-    const std::size_t first = signature.leaves()[leaf].sizes_at, axes = signature.keyed_shape(leaf).size();
-    for (std::size_t axis = 0; axis < axes; ++axis) visit(leaf, axis, first + axis);
-  }
-}
-
-void add_if_alike(const TracedCall& traced, const Signature& signature, Histories& histories) {
-  const std::span<const std::uint64_t> key = signature.key();
-  if (key.size() != traced.key.size()) return;
-  std::vector<std::uint64_t> with_traced_sizes(key.begin(), key.end());
-  for_each_size(signature, [&](std::size_t, std::size_t, std::size_t at) { with_traced_sizes[at] = traced.key[at]; });
-  if (with_traced_sizes != traced.key) return;
-  for_each_size(signature, [&](std::size_t leaf, std::size_t axis, std::size_t at) {
-    History& history = histories[{leaf, axis}];
-    if (history.sizes.empty()) history.sizes.push_back(key[at]);
-    history.sizes.push_back(traced.key[at]);
-    history.was_open = history.was_open || find_size(traced.open_sizes, leaf, axis) != nullptr;
-  });
-}
 
 }  // namespace
 
@@ -51,23 +39,23 @@ const OpenSize* find_size(std::span<const OpenSize> sizes, std::size_t leaf, std
 
 std::vector<OpenSize> sizes_to_open(std::span<const TracedCall* const> traces, Signature& signature,
                                     std::span<const OpenSize> needed_by_host) {
-  Histories histories;
+  if (traces.empty()) return {};
+  // The new trace has yet to find its globals, but they are likely to be the last one's.
   const Signature::Mark arguments = signature.mark();
-  for (const TracedCall* traced : traces) {
-    if (!traced->creations.empty()) continue;
-    for (const staging::Root& global : traced->globals) signature.add(global.object);
-    add_if_alike(*traced, signature, histories);
-    signature.truncate(arguments);
-  }
+  for (const staging::Root& global : traces.front()->globals) signature.add(global.object);
   std::vector<OpenSize> open;
   // Sizes that have changed in step, as the rows of features and of labels do, form a group.
   std::map<std::vector<std::uint64_t>, std::size_t> groups;
-  for (const auto& [place, history] : histories) {
-    const bool varies = std::set(history.sizes.begin(), history.sizes.end()).size() >= kSizesBeforeOpening;
-    if ((varies || history.was_open) && find_size(needed_by_host, place.first, place.second) == nullptr) {
-      open.push_back({place.first, place.second, groups.try_emplace(history.sizes, groups.size()).first->second});
+  for (std::size_t leaf = 0; leaf < signature.leaves().size(); ++leaf) {
+    const Shape now = signature.keyed_shape(leaf);
+    for (std::size_t axis = 0; axis < now.size(); ++axis) {
+      if (ir::is_open(now[axis]) || find_size(needed_by_host, leaf, axis) != nullptr) continue;
+      if (const History history(traces, now, leaf, axis); history.keeps_changing()) {
+        open.push_back({leaf, axis, groups.try_emplace(history.sizes, groups.size()).first->second});
+      }
     }
   }
+  signature.truncate(arguments);
   return open;
 }
 

@@ -25,7 +25,7 @@ struct OpenSize {
 const OpenSize* find_size(std::span<const OpenSize> sizes, std::size_t leaf, std::size_t axis);
 
 /// The dimensions of a call that no trace serves in which it brings a third size, or that an earlier trace left open.
-/// Only traces that differ from it in nothing but sizes count. `signature` holds its arguments.
+/// `signature` holds its arguments, and the latest trace comes first.
 std::vector<OpenSize> sizes_to_open(std::span<const TracedCall* const> traces, Signature& signature,
                                     std::span<const OpenSize> needed_by_host);
 

@@ -1,5 +1,6 @@
 #include "trace/sizes.h"
 
+#include "graph/staging/sizes.hpp"
 #include "ops/list_storage.h"
 #include "trace/numbers.h"
 #include "trace/trace.h"
@@ -25,6 +26,7 @@ ir::Value* Sizes::add_input(std::size_t leaf) {
     if (open == nullptr) continue;
     named[axis] = names_.try_emplace({open->group, array.shape()[axis]}, named[axis]).first->second;
     note_origin(size, {Origin::Kind::argument});
+    follows_input_[size] = true;
   }
   graph.set_named_shape(*input, named);
   return input;
@@ -55,6 +57,43 @@ Scalar Sizes::number(std::int64_t size) {
   return {kType, 0, ir::size_named(size), origin_of(ir::size_named(size))};
 }
 
+bool Sizes::follows_input(const ir::Value* value) {
+  for (std::vector pending{value}; !pending.empty();) {
+    const ir::Value* next = pending.back();
+    const ir::Value* source = trace_.guards.source_of(next);
+    bool follows = false;
+    const auto visit = [&](const ir::Value* operand) {
+      const auto known = follows_input_.find(operand);
+      known != follows_input_.end() ? void(follows |= known->second) : pending.push_back(operand);
+    };
+    if (source != next) {
+      visit(source);
+    } else if (next->node != nullptr && !follows_input_.contains(next)) {
+      std::ranges::for_each(next->node->operands, visit);
+    }
+    if (pending.back() != next) continue;
+    follows_input_.try_emplace(next, follows);
+    pending.pop_back();
+  }
+  return follows_input_.at(value);
+}
+
+std::int64_t Sizes::lend(const Scalar& number) {
+  const staging::Number<std::int64_t> size(number);
+  if (number.origin.kind != Origin::Kind::argument || !follows_input(number.staged)) return host(size);
+  // A size that went through an `int` keeps its name, as long as it fits.
+  const ir::Value* source = trace_.guards.source_of(number.staged);
+  while (source->node != nullptr && source->node->op == ir::Op::cast) source = source->node->operands.front();
+  if (const std::int64_t name = ir::name_of(source); is_of_input(source)) {
+    const bool is_same = source == number.staged || host(size == staging::Number<std::int64_t>(this->number(name)));
+    return is_same ? lend_name(name) : host(size);
+  }
+  // Ops give negative sizes a meaning of their own, or an error.
+  if (!host(size >= 0)) return host(size);
+  note_origin(number.staged, number.origin);
+  return lend_name(ir::name_of(number.staged));
+}
+
 void Sizes::fix_those_behind(const ir::Value* value) {
   if (names_.empty()) return;
   for (std::vector pending{value}; !pending.empty();) {
@@ -63,8 +102,9 @@ void Sizes::fix_those_behind(const ir::Value* value) {
     if (const auto input = groups_.find(next); input != groups_.end()) {
       if (trace_.pins.fix_sizes([&](const OpenSize& size) { return size.group == input->second; })) throw Restart{};
       detail::raise(
-          "a size that open_size leaves open is needed on the host here (as a shape, an axis, a container's index or "
-          "the bound of a loop that must be unrolled); use ops such as zeros_like, or drop open_size");
+          "a size that open_size leaves open is needed on the host here (in a Shape object, as an axis, a container's "
+          "index or "
+          "the bound of a loop that must be unrolled); hand it to an op directly, or drop open_size");
     }
     if (next->node != nullptr && free_of_open_sizes_.insert(next).second) {
       pending.insert(pending.end(), next->node->operands.begin(), next->node->operands.end());
@@ -89,7 +129,10 @@ void Trace::leave_open(const Contents& x, std::size_t axis) {
 
 Contents Trace::read_size(const Tensor* tensor) {
   Contents size = read(tensor);
-  if (size.staged != nullptr) sizes.note_origin(size.staged, state_at({tensor, std::nullopt}).origin);
+  if (size.staged == nullptr) return size;
+  const Origin origin = state_at({tensor, std::nullopt}).origin;
+  sizes.note_origin(size.staged, origin);
+  if (origin.kind == Origin::Kind::argument) sizes.note_list_size(size.staged);
   return size;
 }
 
@@ -114,6 +157,20 @@ Number<std::int64_t> size_of(const Tensor& x) { return as_number(ops::count(ops:
 Number<std::int64_t> size_of(const Tensor& x, HostInt axis) {
   const Shape all = ops::shape(detail::read(x, "shape"));
   return as_number(all[detail::resolve_axis("shape", axis, all)]);
+}
+
+std::int64_t dimension(const Number<std::int64_t>& size) { return trace::Trace::current().sizes.lend(size.scalar()); }
+
+Shape dimensions_of(const Tensor& x) {
+  Shape all = ops::shape(detail::read(x, "shape"));
+  for (std::int64_t& size : all) size = trace::Trace::current().sizes.lend_name(size);
+  return all;
+}
+
+Number<bool> have_one_shape(const Tensor& a, const Tensor& b) {
+  const ops::Operand agree = ops::are_equal(ops::shape(detail::read(a, "shape")), ops::shape(detail::read(b, "shape")));
+  if (ops::is_known(agree)) return ops::surely(agree);
+  return as_number(ops::size_in(ops::cast(agree, i64))) != 0;
 }
 
 Number<std::int64_t> size_of(const TensorList& list) { return as_number(ops::size_of(list)); }

@@ -26,11 +26,22 @@ class Sizes {
   Scalar number(std::int64_t size);
   void note_origin(const ir::Value* size, Origin origin) { origins_.insert_or_assign(size, origin); }
 
+  /// A number as a dimension for an op: a name if it follows the size of an input, and else its value on the host.
+  std::int64_t lend(const Scalar& number);
+  /// A tensor's own dimension can go to an op whatever it depends on.
+  std::int64_t lend_name(std::int64_t dimension) {
+    return ir::is_open(dimension) ? *lent_.insert(dimension).first : dimension;
+  }
+  bool is_lent(std::int64_t dimension) const { return lent_.contains(dimension); }
+  /// The size of a list, which only the inputs decide.
+  void note_list_size(const ir::Value* size) { follows_input_.insert_or_assign(size, true); }
+
   /// The host needs this value. If it comes from an open size of an input, the trace restarts with that size fixed.
   void fix_those_behind(const ir::Value* value);
 
  private:
   Origin origin_of(const ir::Value* size);
+  bool follows_input(const ir::Value* value);
 
   Trace& trace_;
   std::vector<ir::Node*> prologue_;
@@ -40,6 +51,8 @@ class Sizes {
   std::unordered_map<const ir::Value*, std::optional<std::size_t>> groups_;
   std::unordered_map<const ir::Value*, Origin> origins_;
   std::unordered_set<const ir::Value*> free_of_open_sizes_;
+  std::unordered_map<const ir::Value*, bool> follows_input_;
+  std::unordered_set<std::int64_t> lent_;
 };
 
 }  // namespace graph::trace

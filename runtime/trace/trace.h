@@ -88,6 +88,7 @@ class Trace final : public detail::Recorder {
   std::vector<Contents> gradients(const Contents& loss, std::span<const Contents> aliases) override;
   Contents staged(const Contents& x) override;
   std::int64_t size_on_host(std::int64_t name) override;
+  bool is_lent_name(std::int64_t dimension) const override { return sizes.is_lent(dimension); }
   void leave_open(const Contents& x, std::size_t axis) override;
   Contents read_size(const Tensor* tensor) override;
   void assign_size(const Tensor* tensor, Contents size) override;
@@ -162,6 +163,7 @@ class Trace final : public detail::Recorder {
 
   /// The objects behind conditional lvalues.
   std::deque<Tensor> stand_in_tensors;
+  std::deque<TensorList> stand_in_lists;
   std::deque<std::uint64_t> stand_in_numbers;
 
  private:

@@ -119,8 +119,8 @@ void Trace::add_root(const staging::Root& root, std::size_t first_leaf) {
   holders.push_front({.held = {root.object}, .is_callers = true});
   staging::name_leaves(root.object, root.name);
   if (signature.has_mixed_list()) {
-    detail::raise("a list in ", describe(root.name), " holds tensors that differ in dtype or in their number of axes, ",
-                  "which a graph function cannot take; use a std::vector<Tensor> for those");
+    detail::raise("a list in ", describe(root.name), " has been given tensors that differ in dtype or in their number ",
+                  "of axes, which a graph function cannot take; use a std::vector<Tensor> for those");
   }
 }
 

@@ -31,7 +31,10 @@ void add_finish(Trace& trace, TracedCall& call) {
   Trace::append(*trace.region, finish);
 }
 
-void note_open_sizes(const Signature& signature, const Pins& pins, TracedCall& call) {
+void note_sizes(const Signature& signature, const Pins& pins, TracedCall& call) {
+  for (std::size_t leaf = 0; leaf < signature.leaves().size(); ++leaf) {
+    call.shapes_in_key.emplace_back(signature.leaves()[leaf].sizes_at, signature.keyed_shape(leaf).size());
+  }
   const auto position = [&](const OpenSize& size) { return signature.leaves()[size.leaf].sizes_at + size.axis; };
   for (const OpenSize& size : pins.open_sizes) {
     // They were chosen from other traces, which may have reached other globals.
@@ -64,7 +67,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   std::vector<ir::Node*>& nodes = trace.graph->body.nodes;
   nodes.insert(nodes.begin(), trace.sizes.prologue().begin(), trace.sizes.prologue().end());
   call.taken_leaves = take_written_lists(trace, call.destinations);
-  note_open_sizes(signature, pins, call);
+  note_sizes(signature, pins, call);
   call.key.assign(signature.key().begin(), signature.key().end());
   call.globals = std::move(trace.globals);
   call.creations = std::move(trace.creations);

@@ -41,6 +41,8 @@ struct TracedCall {
   /// The arguments' part, and then the parts of the globals and creations, in the order of the trace.
   std::vector<std::uint64_t> key;
   std::size_t argument_key_size = 0;
+  /// For each leaf, where its dimensions are in the key, and how many it has.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> shapes_in_key;
   std::vector<OpenSize> open_sizes;
   /// For each of those, in the key's order: where it is there, and where the first of its group is.
   std::vector<std::pair<std::size_t, std::size_t>> open_in_key;

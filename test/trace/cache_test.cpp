@@ -18,7 +18,10 @@ using Lines = std::vector<std::string>;
 constexpr int kCapacity = graph::staging::Function::Cache::kCapacity;
 
 /// The host needs the size, so each size takes a trace.
-Tensor count(const Tensor& x) { return sum(ones(x.shape())); }
+Tensor count(const Tensor& x) {
+  const graph::Shape shape = x.shape();
+  return sum(ones(shape));
+}
 
 [[graph::function]] Tensor bounded(const Tensor& x) { return count(x); }
 [[graph::function]] Tensor scaled(const Tensor& x, int factor) { return x * factor; }

@@ -18,7 +18,10 @@ Tensor calls = graph::zeros({4}, graph::i32);
   return x + 1;
 }
 /// The host needs the shape, so each takes a trace.
-[[graph::function]] Tensor reshaped(const Tensor& x) { return x * graph::full(x.shape(), 2); }
+[[graph::function]] Tensor reshaped(const Tensor& x) {
+  const graph::Shape shape = x.shape();
+  return x * graph::full(shape, 2);
+}
 
 namespace {
 

@@ -33,26 +33,39 @@ Tensor samples = 0;
 [[graph::function]] Tensor of_global() { return sum(samples); }
 [[graph::function]] Tensor paired(const Tensor& x, const Tensor& y) { return sum(x * y); }
 [[graph::function]] Tensor forked(const Tensor& x) { return x.size() > 20 ? sum(x) : -sum(x); }
-[[graph::function]] Tensor half_needed(const Tensor& x, const Tensor& y) { return sum(ones({x.size()})) + sum(y); }
+[[graph::function]] Tensor half_needed(const Tensor& x, const Tensor& y) { return sum(graph::eye(x.size())) + sum(y); }
 [[graph::function]] Tensor unrolled(const Tensor& x) {
   std::vector<Tensor> rows;
   for (const Tensor& row : x) rows.push_back(row);
   return sum(stack(rows));
 }
-[[graph::function]] Tensor through_concat(const Tensor& x) { return sum(ones(graph::concat({x, x}).shape())); }
+[[graph::function]] Tensor through_concat(const Tensor& x) { return sum(graph::eye(graph::concat({x, x}).size())); }
 [[graph::function]] Tensor asked(const Tensor& x) {
   open_size(x);
   return over_rows(x);
 }
 [[graph::function]] Tensor asked_in_vain(const Tensor& x) {
   open_size(x);
-  return arange(x.size());
+  return graph::eye(x.size());
 }
 [[graph::function]] Tensor newest(const TensorList& list) { return list.empty() ? Tensor(-1) : list.back(); }
 [[graph::function]] void append(TensorList& list, const Tensor& x) {
   graph::check(x >= 0, "negative");
   list.push_back(x);
   if (x % 3 == 0) list.pop_back();
+}
+[[graph::function]] void append_aloud(TensorList& list, const Tensor& x) {
+  graph::host_call([](const Tensor&) {}, x);
+  list.push_back(x);
+}
+[[graph::function]] TensorList appended(TensorList list, const Tensor& x) {
+  list.push_back(x);
+  return list;
+}
+[[graph::function]] void keep_odd(TensorList& list, const Tensor& x) {
+  for (const Tensor& each : x) {
+    if (each % 2 == 1) list.push_back(each);
+  }
 }
 
 namespace {
@@ -131,20 +144,38 @@ TEST_CASE("a list's size is no part of the key") {
   }
   CHECK(log.reasons("newest") == Lines{"first call", "'list' changed from a new list to a list of i32[]"});
   list.push_back(ones({2}));
-  CHECK_THROWS_WITH(newest(list), Catch::Matchers::ContainsSubstring("a list in 'list' holds tensors that differ"));
+  CHECK_THROWS_WITH(newest(list),
+                    Catch::Matchers::ContainsSubstring("a list in 'list' has been given tensors that differ"));
 }
 
 TEST_CASE("a caller's list grows in place") {
+  const auto moves_in = [](const auto& add) {
+    TensorList list;
+    const void* rows = nullptr;
+    int moves = 0;
+    for (int n = 0; n < 3000; ++n) {
+      add(list, n);
+      const void* now = graph::detail::raw_contents(graph::detail::ListAccess::rows(list)).array.data();
+      moves += std::exchange(rows, now) != now ? 1 : 0;
+    }
+    CHECK(list.back().item<int>() == 2999);
+    return moves;
+  };
+  CHECK(moves_in(append) < 10);
+  CHECK(moves_in(append_aloud) < 10);
+  CHECK(moves_in([](TensorList& list, int n) { list = appended(std::move(list), n); }) < 10);
+}
+
+TEST_CASE("new and filled lists share what is known of changing sizes") {
+  const CapturedLog log;
   TensorList list;
-  const void* rows = nullptr;
-  int moves = 0;
-  for (int n = 0; n < 3000; ++n) {
-    append(list, n);
-    const void* now = graph::detail::raw_contents(graph::detail::ListAccess::rows(list)).array.data();
-    moves += std::exchange(rows, now) != now ? 1 : 0;
+  for (int n = 0; n < 300; ++n) {
+    if (n % 100 == 0) list.clear();
+    const std::int64_t before = list.size();
+    keep_odd(list, arange(n));
+    REQUIRE(list.size() == before + n / 2);
   }
-  CHECK(list.size() == 2000);
-  CHECK(moves < 10);
+  CHECK(log.reasons("keep_odd").size() <= 4);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "graph/staging/library.hpp"
 #include "graph/staging/math.hpp"
 #include "graph/staging/number.hpp"
+#include "graph/staging/sizes.hpp"
 #include "graph/staging/state.hpp"
 #include "graph/staging/walk.hpp"
 

@@ -27,8 +27,9 @@ Staged<T> staged(const T& object) {
   }
 }
 
-/// Stands in for the tensor or number at `candidates[which]`: reads and writes go there.
+/// Stands in for the tensor, list or number at `candidates[which]`: reads and writes go there.
 const Tensor* either_tensor(const Scalar& which, std::span<const void* const> candidates);
+const TensorList* either_list(const Scalar& which, std::span<const void* const> candidates);
 const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type);
 
 /// The object's position among the candidates. A stand-in adds its own candidates, and its position is staged.
@@ -42,6 +43,8 @@ T& either(const Scalar& which, std::span<const void* const> candidates) {
     chosen = either_number(which, candidates, number_type<Plain>());
   } else if constexpr (std::is_same_v<Plain, Tensor>) {
     chosen = either_tensor(which, candidates);
+  } else if constexpr (std::is_same_v<Plain, TensorList>) {
+    chosen = either_list(which, candidates);
   } else {
     chosen = candidates[demand(which)];
   }

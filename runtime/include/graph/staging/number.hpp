@@ -228,10 +228,6 @@ Number<T> item(const Tensor& x) {
   return Number<T>(only_element(x, number_type<T>(), "item"));
 }
 
-/// `x.size()`, `x.shape(axis)` and `list.size()`, which are staged where only a run knows them.
-Number<std::int64_t> size_of(const Tensor& x);
-Number<std::int64_t> size_of(const Tensor& x, HostInt axis);
-Number<std::int64_t> size_of(const TensorList& list);
 /// A tensor as a condition.
 inline Number<bool> truth(const Tensor& x) { return Number<bool>(only_element(x, number_type<bool>(), "condition")); }
 

@@ -48,6 +48,8 @@ struct Copyable {
 struct Root {
   const char* name;
   Object object;
+  /// The object, if it is a list that was passed by value. The run may then change its tensors in place.
+  TensorList* own_list = nullptr;
 };
 
 /// Stands for a place in the source, with the template arguments of the functions and class around it.

@@ -1,0 +1,23 @@
+// Sizes while tracing. They are staged numbers where only a run knows them.
+#pragma once
+
+#include <cstdint>
+
+#include "graph/list.hpp"
+#include "graph/staging/number.hpp"
+
+namespace graph::staging {
+
+/// `x.size()`, `x.shape(axis)` and `list.size()`.
+Number<std::int64_t> size_of(const Tensor& x);
+Number<std::int64_t> size_of(const Tensor& x, HostInt axis);
+Number<std::int64_t> size_of(const TensorList& list);
+
+/// `a.shape() == b.shape()`.
+Number<bool> have_one_shape(const Tensor& a, const Tensor& b);
+
+// These go straight to an op that takes open sizes. To any other code, such a dimension is no size.
+std::int64_t dimension(const Number<std::int64_t>& size);
+Shape dimensions_of(const Tensor& x);
+
+}  // namespace graph::staging
