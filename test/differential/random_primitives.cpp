@@ -207,6 +207,20 @@ void add_concat(Workbench& b) {
   b.offer(b.dice().percent(25) ? random_slice(b, whole) : whole);
 }
 
+/// Cuts or fills an axis to a size that only the run knows, works on that, and comes back to a fixed shape.
+void add_resize(Workbench& b) {
+  Value* x = b.pick(1);
+  const int axis = b.dice().percent(70) ? 0 : random_axis(b, x);
+  Shape open = shape_of(x), fixed = shape_of(x);
+  at(open, axis) = ir::kOpen;
+  at(fixed, axis) = b.dice().between(0, length(x, axis) + 1);
+  Value* wanted = b.op(Op::maximum, {b.indices({}, length(x, axis) + 2), b.index(0)});
+  Value* y = b.op(Op::resize, {x, b.op(Op::minimum, {wanted, b.index(length(x, axis) + 2)})}, {.shape = open});
+  if (b.dice().percent(50)) y = b.op(Op::maximum, {y, b.op(Op::flip, {y}, {.axis = axis})});
+  b.offer(b.op(Op::size, {y}, {.axis = axis}));
+  b.offer(b.op(Op::resize, {y}, {.shape = fixed}), b.grain_of(x));
+}
+
 /// Indices for an axis, and the shape that `gather` gives with them.
 std::pair<Value*, Shape> random_indices(Workbench& b, const Value* x, int axis) {
   Shape index_shape, gathered = shape_of(x);
@@ -348,11 +362,11 @@ struct Choice {
   std::size_t weight;
 };
 
-constexpr std::array<Choice, 19> kChoices{{
+constexpr std::array<Choice, 20> kChoices{{
     {add_unary, 5},      {add_cast, 4},        {add_arithmetic, 20}, {add_bitwise, 4},       {add_comparison, 5},
     {add_select, 3},     {add_function, 3},    {add_iota, 1},        {add_broadcast, 3},     {add_reshape, 5},
     {add_reordering, 6}, {add_pad, 3},         {add_slice, 6},       {add_concat, 4},        {add_gather, 4},
-    {add_write, 8},      {add_along_axis, 10}, {add_matmul, 5},      {add_factorisation, 1},
+    {add_write, 8},      {add_along_axis, 10}, {add_matmul, 5},      {add_factorisation, 1}, {add_resize, 3},
 }};
 
 }  // namespace

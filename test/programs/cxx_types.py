@@ -77,7 +77,7 @@ NUMBERS = [*INTEGERS, *FLOATS, DOUBLE]
 
 # Every tensor is an ordinary `i32` with LENGTH elements on each axis, so paths that join always agree.
 SCALAR, VECTOR, MATRIX = (Type("Tensor", "tensor", rank=rank) for rank in range(3))
-# Inside a differentiated function there are also `f64` tensors, which hold whole numbers so that rounding plays no part.
+# A differentiated function also has `f64` tensors, which hold whole numbers so that rounding plays no part.
 REAL, REALS = (Type("Tensor", "real", rank=rank) for rank in range(2))
 SCALAR_LIST, VECTOR_LIST, REAL_LIST = (Type("TensorList", "list", element=each) for each in (SCALAR, VECTOR, REAL))
 LISTS = [SCALAR_LIST, VECTOR_LIST]

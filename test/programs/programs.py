@@ -8,7 +8,7 @@ import cxx_types as cxx
 import statements
 from cxx_types import Type
 from scope import Function, Parameter, Scope
-from tree import Node, indent, listed, optional, render, text
+from tree import Node, fill, indent, listed, optional, render, text
 
 CALLS = 6
 # A longer program costs more to compile than it finds.
@@ -61,7 +61,8 @@ def _program(scope: Scope) -> Node:
     parts.append(text(f"$[[graph::function]] {result.name} subject($) $\n", _template_head(scope), *body))
     program = Node([*parts, _run(scope, taken, result, globals_)])
     # In a class, the globals are members and the functions are methods.
-    return text("struct Model {\n$};\nvoid run() { Model().run(); }\n", program) if scope.chance(0.25) else program
+    in_class = Node(fill("struct Model {\n$};\nvoid run() { Model().run(); }\n", program), core=program)
+    return in_class if scope.chance(0.25) else program
 
 
 def _template_head(scope: Scope) -> Node:

@@ -56,7 +56,9 @@ def _next_edits(program: Node, edits: dict[Node, Node], tried: set[tuple[Node, s
 
 
 def _replacements(node: Node, edits: Edits) -> Iterator[Node]:
-    if node.removable:
+    if node.core is not None:
+        yield node.core
+    elif node.removable:
         yield NOTHING
         if node.declares and not node.takes_exits:
             return

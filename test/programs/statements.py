@@ -246,10 +246,17 @@ def _gradient(scope: Scope) -> Node | None:
     for code, type_ in ((point, cxx.REALS), (total, cxx.REAL), (kept, cxx.REAL_LIST)):
         inner.add(code, type_)
     body = Node([statement(inner) for _ in range(scope.random.randint(2, 4))])
-    ending = text(f"return $ + sum({point} * {total}) + ({kept}.empty() ? {total} : sum(square(stack({kept}))));\n", reals.value(inner, cxx.REAL, 1))
+    ending = text(
+        f"return $ + sum({point} * {total}) + ({kept}.empty() ? {total} : sum(square(stack({kept}))));\n",
+        reals.value(inner, cxx.REAL, 1),
+    )
     scope.note_runs(max(inner.peak_runs[0] // inner.runs, 1))
     head = f"grad([&](Tensor {point}) -> Tensor {{\nTensor {total} = {point}[0];\nTensorList {kept};\n"
     slopes = text(head + "$$}, $)", body, ending, start)
     scope.add(name, cxx.REALS if is_nested else cxx.VECTOR)
-    declared = f"Tensor {name} = $;\n" if is_nested else f'Tensor {name} = astype($, graph::i32);\ngraph::print("slopes", {name});\n'
+    declared = (
+        f"Tensor {name} = $;\n"
+        if is_nested
+        else f'Tensor {name} = astype($, graph::i32);\ngraph::print("slopes", {name});\n'
+    )
     return optional(declared, slopes, declares=[name, point, total, kept])

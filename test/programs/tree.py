@@ -19,6 +19,8 @@ class Node:
     # A loop or a `switch`, which `break` and `continue` cannot be lifted out of.
     takes_exits: bool = False
     declares: Sequence[str] = ()
+    # A part that may take the place of the whole.
+    core: "Node | None" = None
 
 
 Edits = Mapping[Node, Node]
