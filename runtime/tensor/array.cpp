@@ -8,19 +8,52 @@
 #include <new>
 #include <utility>
 
+#include "graph/error.hpp"
+#include "tensor/keeper.h"
 #include "tensor/raise.h"
 #include "tensor/shapes.h"
 
 namespace graph::detail {
 
-/// The header of one allocation. An owner's elements follow it; a view's lie in its owner's.
+/// The header of one allocation. An owner's elements follow it, or are its keeper's; a view's lie in its owner's.
 struct Array::Block {
   Block(const Shape& dimensions, Block* viewed) : shape(dimensions), owner(viewed) {}
+
+  static Block* without_elements(const Shape& shape, Block* owner) {
+    void* memory = std::malloc(sizeof(Block));
+    if (memory == nullptr) throw std::bad_alloc();
+    return new (memory) Block(shape, owner);
+  }
+  Block& root() { return owner != nullptr ? *owner : *this; }
+  const DeviceKeeper& device_keeper() { return static_cast<const DeviceKeeper&>(*root().keeper); }
 
   std::atomic<std::int64_t> references{1};
   Shape shape;
   Block* owner;
+  Keeper* keeper = nullptr;
+  std::atomic<Array*> fetched{nullptr};  ///< The host's copy of a device's elements.
 };
+
+struct Adoption {
+  static Array make(DType dtype, const Shape& shape, void* data, Device device, std::unique_ptr<Keeper> keeper) {
+    Array array(dtype, {});
+    array.block_ = Array::Block::without_elements(shape, nullptr);
+    array.block_->keeper = keeper.release();
+    array.data_ = data;
+    array.device_ = device;
+    return array;
+  }
+};
+
+Array adopt(DType dtype, const Shape& shape, const void* data, std::unique_ptr<Keeper> keeper) {
+  void* elements = const_cast<void*>(data);
+  if (shape.empty()) return Array::borrowing(dtype, shape, elements);
+  return Adoption::make(dtype, shape, elements, cpu, std::move(keeper));
+}
+
+Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::unique_ptr<DeviceKeeper> keeper) {
+  return Adoption::make(dtype, shape, address, cuda, std::move(keeper));
+}
 
 namespace {
 
@@ -55,14 +88,13 @@ Array Array::borrowing(DType dtype, const Shape& shape, void* data) {
     std::memcpy(array.inline_, data, dtype_size(dtype));
     return array;
   }
-  void* memory = std::malloc(sizeof(Block));
-  if (memory == nullptr) throw std::bad_alloc();
-  array.block_ = new (memory) Block(shape, nullptr);
+  array.block_ = Block::without_elements(shape, nullptr);
   array.data_ = data;
   return array;
 }
 
-Array::Array(const Array& other) noexcept : block_(other.block_), dtype_(other.dtype_), present_(other.present_) {
+Array::Array(const Array& other) noexcept
+    : block_(other.block_), dtype_(other.dtype_), device_(other.device_), present_(other.present_) {
   std::memcpy(inline_, other.inline_, sizeof inline_);
   if (block_ != nullptr) block_->references.fetch_add(1, std::memory_order_relaxed);
 }
@@ -70,6 +102,7 @@ Array::Array(const Array& other) noexcept : block_(other.block_), dtype_(other.d
 Array::Array(Array&& other) noexcept
     : block_(std::exchange(other.block_, nullptr)),
       dtype_(other.dtype_),
+      device_(std::exchange(other.device_, cpu)),
       present_(std::exchange(other.present_, false)) {
   std::memcpy(inline_, other.inline_, sizeof inline_);
 }
@@ -85,6 +118,7 @@ Array& Array::operator=(Array&& other) noexcept {
   block_ = std::exchange(other.block_, nullptr);
   std::memcpy(inline_, other.inline_, sizeof inline_);
   dtype_ = other.dtype_;
+  device_ = std::exchange(other.device_, cpu);
   present_ = std::exchange(other.present_, false);
   return *this;
 }
@@ -93,6 +127,8 @@ void Array::release() noexcept {
   Block* block = block_;
   while (block != nullptr && block->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
     Block* owner = block->owner;
+    delete block->keeper;
+    delete block->fetched.load(std::memory_order_relaxed);
     std::free(block);
     block = owner;
   }
@@ -103,12 +139,37 @@ const Shape& Array::shape() const {
   return block_ != nullptr ? block_->shape : kScalar;
 }
 
+Array Array::on_host() const {
+  if (device_ == cpu) return *this;
+  if (const Array* kept = block_->fetched.load(std::memory_order_acquire)) return *kept;
+  Array copy(dtype_, shape());
+  if (bytes() > 0) block_->device_keeper().download(copy.mutable_data(), data_, bytes());
+  return copy;
+}
+
+const void* Array::fetched() const {
+  Array* kept = block_->fetched.load(std::memory_order_acquire);
+  if (kept != nullptr) return kept->address();
+  auto copy = std::make_unique<Array>(on_host());
+  if (block_->fetched.compare_exchange_strong(kept, copy.get(), std::memory_order_acq_rel)) kept = copy.release();
+  return kept->address();
+}
+
 void* Array::mutable_data() {
+  if (device_ != cpu) throw InternalError("the host was about to write a device's memory");
+  return mutable_address();
+}
+
+void* Array::mutable_address() {
   if (block_ == nullptr) return inline_;
   const auto shared = [](const Block* block) {
     return block != nullptr && block->references.load(std::memory_order_acquire) > 1;
   };
-  if (shared(block_) || shared(block_->owner)) {
+  const bool is_shared = shared(block_) || shared(block_->owner);
+  if (device_ != cpu) {
+    if (is_shared) *this = block_->device_keeper().duplicate(*this);
+    delete block_->fetched.exchange(nullptr, std::memory_order_relaxed);
+  } else if (is_shared || block_->root().keeper != nullptr) {
     Array copy(dtype_, shape());
     std::memcpy(copy.data_, data_, bytes());
     *this = std::move(copy);
@@ -118,32 +179,29 @@ void* Array::mutable_data() {
 
 Array Array::view(const Shape& shape, std::int64_t offset) const {
   const std::size_t skipped = static_cast<std::size_t>(offset) * dtype_size(dtype_);
-  if (block_ == nullptr || shape.empty()) {
+  if (device_ == cpu && (block_ == nullptr || shape.empty())) {
     Array copy(dtype_, shape);
     std::memcpy(copy.mutable_data(), as<char>() + skipped, copy.bytes());
     return copy;
   }
-  void* memory = std::malloc(sizeof(Block));
-  if (memory == nullptr) throw std::bad_alloc();
-  Block* owner = block_->owner != nullptr ? block_->owner : block_;
-  owner->references.fetch_add(1, std::memory_order_relaxed);
   Array window;
-  window.block_ = new (memory) Block(shape, owner);
+  window.block_ = Block::without_elements(shape, &block_->root());
+  block_->root().references.fetch_add(1, std::memory_order_relaxed);
   window.data_ = static_cast<char*>(data_) + skipped;
   window.dtype_ = dtype_;
+  window.device_ = device_;
   window.present_ = true;
   return window;
 }
 
 bool Array::shares_buffer_with(const Array& other) const {
-  const auto owner = [](const Block* block) { return block->owner != nullptr ? block->owner : block; };
-  return block_ != nullptr && other.block_ != nullptr && owner(block_) == owner(other.block_);
+  return block_ != nullptr && other.block_ != nullptr && &block_->root() == &other.block_->root();
 }
 
 bool Array::identical(const Array& other) const {
   if (!present_ || !other.present_) return present_ == other.present_;
   return dtype_ == other.dtype_ && shape() == other.shape() &&
-         (data() == other.data() || std::memcmp(data(), other.data(), bytes()) == 0);
+         (address() == other.address() || std::memcmp(data(), other.data(), bytes()) == 0);
 }
 
 }  // namespace graph::detail

@@ -7,14 +7,11 @@
 
 #include "graph/detail/contents.hpp"
 #include "graph/detail/index_iterator.hpp"
+#include "graph/device.hpp"
 #include "graph/dtype.hpp"
 #include "graph/shape.hpp"
 
 namespace graph {
-
-enum class Device : std::uint8_t { cpu, cuda };
-inline constexpr Device cpu = Device::cpu, cuda = Device::cuda;
-std::ostream& operator<<(std::ostream& out, Device device);
 
 class Element;
 class TensorList;

@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <cstring>
 
+#include "graph/device.hpp"
 #include "graph/dtype.hpp"
 #include "graph/shape.hpp"
 
 namespace graph::detail {
 
-/// Concrete elements, contiguous in row-major order. Copies share one buffer, and a 0-d array needs none.
+/// Concrete elements, contiguous in row-major order. Copies share one buffer, and a 0-d array on the host needs none.
 /// Unlike `Tensor` it knows nothing of tracing, so kernels, constants and back ends use it.
 class Array {
  public:
@@ -45,10 +46,18 @@ class Array {
   std::int64_t size() const { return block_ != nullptr ? shape().elements() : 1; }
   std::size_t bytes() const { return static_cast<std::size_t>(size()) * dtype_size(dtype_); }
 
-  /// A 0-d array's element is inside the object, so this pointer does not survive a move.
-  const void* data() const { return block_ != nullptr ? data_ : inline_; }
-  /// Copies the elements first when another array shares them.
+  Device device() const { return device_; }
+  /// Itself, or a copy of a device's elements.
+  Array on_host() const;
+
+  /// The elements, for the host to read. A device's are fetched once, and kept. A 0-d array's element is inside the
+  /// object, so this pointer does not survive a move.
+  const void* data() const { return device_ == cpu ? address() : fetched(); }
+  /// Of an array on the host. Copies the elements first when another array shares them.
   void* mutable_data();
+  /// Like `data` and `mutable_data`, but in the memory of the array's own device.
+  const void* address() const { return block_ != nullptr ? data_ : inline_; }
+  void* mutable_address();
   template <class T>
   const T* as() const {
     return static_cast<const T*>(data());
@@ -65,8 +74,10 @@ class Array {
   bool identical(const Array& other) const;
 
  private:
+  friend struct Adoption;
   struct Block;
   void release() noexcept;
+  const void* fetched() const;
 
   Block* block_ = nullptr;
   union {
@@ -74,6 +85,7 @@ class Array {
     alignas(8) unsigned char inline_[8] = {};
   };
   DType dtype_ = f32;
+  Device device_ = cpu;
   bool present_ = false;
 };
 
