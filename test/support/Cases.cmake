@@ -54,9 +54,12 @@ function(graphlift_cases kind folder)
   endforeach()
 endfunction()
 
-# graphlift_python_tests([FIXTURE name]) makes each unittest class in the current folder's *_test.py a test.
+# graphlift_python_tests([FIXTURE name] [PYTHON program]) makes each unittest class in the current folder's *_test.py a test.
 function(graphlift_python_tests)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" FIXTURE "")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "FIXTURE;PYTHON" "")
+  if(NOT arg_PYTHON)
+    set(arg_PYTHON Python3::Interpreter)
+  endif()
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME group)
   file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
@@ -65,7 +68,7 @@ function(graphlift_python_tests)
     file(STRINGS ${script} classes REGEX "^class [A-Za-z0-9]+\\(")
     list(TRANSFORM classes REPLACE "^class ([A-Za-z0-9]+).*" "\\1")
     foreach(class IN LISTS classes)
-      add_test(NAME ${group}/${class} COMMAND Python3::Interpreter -B -m unittest ${module}.${class}
+      add_test(NAME ${group}/${class} COMMAND ${arg_PYTHON} -B -m unittest ${module}.${class}
                WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
       set_tests_properties(${group}/${class} PROPERTIES FIXTURES_REQUIRED "${arg_FIXTURE}" ENVIRONMENT
         "PYTHONPATH=${PROJECT_SOURCE_DIR}/test/support;GRAPHLIFT_BUILD=${PROJECT_BINARY_DIR};GRAPHLIFT_LLVM=${LLVM_VERSION_MAJOR}")
