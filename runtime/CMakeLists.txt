@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
      tensor/*.cpp ops/*.cpp ops/kernels/*.cpp ir/*.cpp grad/*.cpp grad/rules/*.cpp trace/*.cpp passes/*.cpp plan/*.cpp io/*.cpp
-     backends/*.cpp backends/interpreter/*.cpp)
+     onnx/*.cpp onnx/ops/*.cpp backends/*.cpp backends/interpreter/*.cpp)
 add_library(graphlift_runtime SHARED ${sources})
 add_library(GraphLift::runtime ALIAS graphlift_runtime)
 set_target_properties(graphlift_runtime PROPERTIES OUTPUT_NAME graphlift EXPORT_NAME runtime
