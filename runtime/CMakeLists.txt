@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
      tensor/*.cpp ops/*.cpp ops/kernels/*.cpp ir/*.cpp grad/*.cpp grad/rules/*.cpp trace/*.cpp passes/*.cpp plan/*.cpp io/*.cpp
-     onnx/*.cpp onnx/ops/*.cpp backends/*.cpp backends/interpreter/*.cpp)
+     onnx/*.cpp onnx/ops/*.cpp backends/*.cpp backends/interpreter/*.cpp parallel/*.cpp)
 add_library(graphlift_runtime SHARED ${sources})
 add_library(GraphLift::runtime ALIAS graphlift_runtime)
 set_target_properties(graphlift_runtime PROPERTIES OUTPUT_NAME graphlift EXPORT_NAME runtime
@@ -16,3 +16,6 @@ target_include_directories(graphlift_runtime
 target_precompile_headers(graphlift_runtime PRIVATE <algorithm> <deque> <functional> <memory> <optional> <span> <sstream>
                                                     <unordered_map> <variant> <vector>)
 target_link_libraries(graphlift_runtime PRIVATE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(backends/disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHLIFT_VERSION="${PROJECT_VERSION}")
+# The pool's threads outlive a `dlclose`.
+target_link_options(graphlift_runtime PRIVATE LINKER:-z,nodelete)
