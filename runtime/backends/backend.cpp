@@ -12,7 +12,7 @@
 namespace graph::backends {
 namespace {
 
-constexpr std::string_view kJit = "jit";
+constexpr std::string_view kJit = "jit", kCuda = "cuda";
 
 /// A dangling link or an unreadable folder is a broken install, not an absent one, and so must not pass unnoticed.
 bool is_installed(std::string_view name) {
@@ -26,6 +26,14 @@ Backend& load_jit() {
                 ". Install it, or set GRAPH_BACKEND=interpreter");
   }
   return load_module(module_path(kJit));
+}
+
+Backend& load_cuda() {
+  if (!is_installed(kCuda)) {
+    throw Error("cannot use cuda: there is no " + module_path(kCuda).string() +
+                ". GraphLift has its CUDA back end only where it was built with the CUDA 13 toolkit");
+  }
+  return load_module(module_path(kCuda));
 }
 
 }  // namespace
@@ -47,4 +55,12 @@ Backend& default_backend() {
   return chosen.can_compile() ? chosen : interpreter::backend();
 }
 
+Backend& backend_for(Device device) {
+  if (device == cpu) return default_backend();
+  static Backend& loaded = load_cuda();
+  return loaded;
+}
+
 }  // namespace graph::backends
+
+graph::detail::Accelerator& graph::detail::accelerator() { return *backends::backend_for(cuda).accelerator(); }

@@ -2,9 +2,12 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "ir/graph.h"
+#include "tensor/accelerator.h"
+#include "tensor/placement.h"
 
 namespace graph::backends {
 
@@ -19,6 +22,11 @@ class Host {
   virtual bool perform(const ir::Node& node, std::span<const Array> values) noexcept = 0;
 };
 
+/// How a device runs a graph's control flow, and why not in a faster way. Both are our own text, for the report.
+struct Route {
+  std::string name, reason;
+};
+
 /// A compiled graph. Any number of threads may run it at once.
 class Executable {
  public:
@@ -26,7 +34,16 @@ class Executable {
   /// May move from the inputs, and then changes only elements that nothing else shares. Fills `results` with arrays
   /// that no later run changes. Returns false, with no results, when the host ended the run.
   virtual bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const = 0;
+  /// One on the CPU takes only the host's arrays. Others take and give arrays in either memory.
+  virtual Device device() const { return cpu; }
+  /// Empty on the CPU.
+  virtual Route route() const { return {}; }
 };
+
+/// Puts the inputs where the executable can read them.
+inline void prepare_inputs(const Executable& executable, std::span<Array> inputs) {
+  if (detail::devices_in_use() && executable.device() == cpu) detail::fetch_all(inputs);
+}
 
 class Backend {
  public:
@@ -37,6 +54,8 @@ class Backend {
   virtual bool can_compile() const { return true; }
   /// Takes a verified graph that `passes::optimise` has run on. Thread-safe.
   virtual std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) = 0;
+  /// Null for a back end of the CPU.
+  virtual detail::Accelerator* accelerator() { return nullptr; }
 };
 
 /// The back end of that name, loaded on first use. Throws `Error` when it is unknown or not installed.
@@ -45,5 +64,8 @@ Backend& backend_named(std::string_view name);
 /// The one that `GRAPH_BACKEND` names; without it, `jit` where that is installed, and else `interpreter`.
 /// The interpreter also stands in for one that can no longer compile.
 Backend& default_backend();
+
+/// Throws `Error`, saying what is missing, when the device cannot be used.
+Backend& backend_for(Device device);
 
 }  // namespace graph::backends

@@ -31,8 +31,8 @@ const std::filesystem::path& library_directory() {
 
 Backend& load_module(const std::filesystem::path& path) {
   const auto failure = [&](const std::string& reason) {
-    return Error("cannot load the back end " + path.string() + ": " + reason +
-                 ". Reinstall GraphLift, or set GRAPH_BACKEND=interpreter");
+    return Error("cannot load the back end " + path.string() + ": " + reason + ". Reinstall GraphLift" +
+                 (path == module_path("cuda") ? "" : ", or set GRAPH_BACKEND=interpreter"));
   };
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   if (module == nullptr) throw failure(dlerror());

@@ -51,7 +51,8 @@ void Differentiation::run_backward(const Tensor& loss) {
 }
 
 Tensor Differentiation::next_gradient() {
-  const Contents slope = std::move(state_->gradients.at(state_->taken++));
+  const std::size_t position = state_->taken++;
+  const Contents slope = beside(std::move(state_->gradients.at(position)), state_->watched[position]);
   // A graph may compute a zero that a tape leaves out. Adding zero gives both one sign.
   return ops::result(ops::map(ir::Op::add, slope, ops::constant(0, ops::dtype(slope))), false);
 }

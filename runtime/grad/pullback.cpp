@@ -45,6 +45,7 @@ std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Oper
   for (const Operand& input : inputs) arrays.push_back(input.array);
   std::vector<ir::Array> results(std::ranges::count(wanted, true));
   const Derivative& backward = derivative(wanted);
+  backends::prepare_inputs(*backward.executable, arrays);
   if (FailedChecks failed; !backward.executable->run(arrays, results, failed)) {
     detail::raise(failed.at.file, ':', failed.at.line, ": grad: this check failed when ", graph_->name,
                   " ran again for its gradient");

@@ -134,6 +134,7 @@ TapeMark Tape::add_results(std::span<const Operand> inputs, std::size_t count, B
 std::vector<Operand> Tape::gradients(const Operand& loss, std::span<const Operand> watched, bool records) {
   std::vector<Operand> slopes(watched.size());
   const ops::Interception listener(records ? this : nullptr);
+  const ops::DeviceMixing mixing;
   if (holds(loss)) {
     Pass pass(entries_, watched.front().mark.entry, watched.size());
     slopes = std::move(pass).run(loss.mark.entry, ops::constant(1, ops::dtype(loss)), watched.size());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ir/type.h"
+#include "tensor/traits.h"
 
 namespace graph::ir {
 
@@ -30,7 +31,7 @@ std::string format(const Message& message, std::span<const Array> values);
 /// A place in the caller's state that a graph writes.
 struct Destination {
   std::size_t leaf = 0;  ///< Its position among the tensors and numbers that the call can reach.
-  bool weak = false;
+  detail::Traits traits{};
 };
 
 /// What the host does for a `print`, `check`, `host_call` or `store` node. The node's values (for a check, its operands
@@ -41,6 +42,8 @@ struct Effect {
   /// For a check that stands for the user's `throw`: what the call does instead of throwing `Error` with the message.
   std::function<void()> raise{};
   std::size_t host_call = 0;  ///< Which of the trace's.
+  /// The host call only makes the exception of the check that follows, so a device need not stop for it.
+  bool makes_exception = false;
 };
 
 }  // namespace graph::ir

@@ -91,7 +91,7 @@ void name_dimensions(Graph& graph, std::vector<Node*>& nodes, Value& value, Shap
   graph.set_named_shape(value, known);
 }
 
-Array evaluate_open(const Node& node, std::span<Array> operands) {
+Array evaluate_open(const Node& node, std::span<Array> operands, detail::Accelerator* accelerator) {
   Attributes attributes = node.attributes;
   const std::size_t count = operands.size() - size_operands(attributes);
   std::size_t next = count;
@@ -102,7 +102,9 @@ Array evaluate_open(const Node& node, std::span<Array> operands) {
   types.reserve(count);
   for (const Array& operand : operands.first(count)) types.push_back(type_of(operand));
   const OpDef& primitive = definition(node.op);
-  return primitive.evaluate(operands.first(count), attributes, primitive.infer(types, attributes));
+  const Type result = primitive.infer(types, attributes);
+  if (accelerator != nullptr) return accelerator->evaluate(node.op, operands.first(count), attributes, result);
+  return primitive.evaluate(operands.first(count), attributes, result);
 }
 
 }  // namespace graph::ir

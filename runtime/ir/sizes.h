@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "tensor/accelerator.h"
 
 namespace graph::ir {
 
@@ -36,7 +37,7 @@ Value* add_primitive(Graph& graph, std::vector<Node*>& nodes, Op op, std::vector
 /// nodes that measure the other open dimensions are appended.
 void name_dimensions(Graph& graph, std::vector<Node*>& nodes, Value& value, Shape known, Location location);
 
-/// Runs a primitive's kernel on operands of whatever sizes they have. It may move from the operands.
-Array evaluate_open(const Node& node, std::span<Array> operands);
+/// Runs a primitive's kernel, or the accelerator's, on operands of whatever sizes they have. It may move from them.
+Array evaluate_open(const Node& node, std::span<Array> operands, detail::Accelerator* accelerator = nullptr);
 
 }  // namespace graph::ir

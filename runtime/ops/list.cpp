@@ -46,7 +46,7 @@ void spoil(const char* op, TensorList& list, const Operand& x) {
   recorder->spoil(&ListAccess::rows(list),
                   detail::concatenate(op, ": a list of ", rows.weak ? "weak " : "", held, " is given ",
                                       x.weak ? "weak " : "", type(x),
-                                      "; in a graph function, a list's tensors may not differ in dtype, "
+                                      "; in a graph function, a list's tensors may not differ in dtype or device, "
                                       "nor their shapes in the number of axes"));
 }
 

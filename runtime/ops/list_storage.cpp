@@ -53,7 +53,7 @@ void record_extents(TensorList& list, const Shape& rows, Size capacity, const Op
   const auto axes = static_cast<Size>(own.size());
   Tensor& extents = ListAccess::extents(list);
   Operand table = read(extents);
-  if (has_no_rows(table)) table = {detail::Array(i64, {0, axes})};
+  if (has_no_rows(table)) table = beside({detail::Array(i64, {0, axes})}, read(ListAccess::rows(list)));
   const Size missing = chosen(are_equal(shape(table).front(), 0), size_of(list), 0);
   extents = result(resize(std::exchange(table, {}), Shape{capacity, axes}), false);
   if (missing != 0) overwrite_rows(extents, constant(0, i64), broadcast(as_extents(rows), {missing, axes}));
@@ -99,7 +99,7 @@ Size size_of(const TensorList& list) {
 bool can_hold(const TensorList& list, const Operand& x) {
   const Operand rows = read(ListAccess::rows(list));
   if (has_no_rows(rows)) return true;
-  if (rank(rows) != rank(x) + 1) return false;
+  if (rank(rows) != rank(x) + 1 || clash(home_of(rows), home_of(x))) return false;
   if (!rows.weak && !x.weak) return dtype(rows) == dtype(x);
   return rows.weak == x.weak || !common_type(rows, x).weak;
 }

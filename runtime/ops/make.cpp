@@ -16,7 +16,7 @@ Tensor filled_with(const char* op, const Operand& value, const Shape& shape) {
 
 Tensor filled_like(const char* op, int value, const Tensor& tensor) {
   const Operand x = read(tensor, op);
-  return result(filled(value, dtype(x), shape(x)), false);
+  return result(filled_beside(x, value, dtype(x), shape(x)), false);
 }
 
 }  // namespace
@@ -25,7 +25,9 @@ detail::Array detail::array_for(DType dtype, const Shape& shape, std::size_t cou
   return {dtype, resolve_reshape("tensor", {count}, shape)};
 }
 
-Tensor detail::tensor_of(Array array) { return make_tensor({std::move(array)}); }
+Tensor detail::tensor_of(Array array) {
+  return make_tensor({.array = std::move(array), .home = devices_in_use() ? Home::nowhere : Home::own});
+}
 
 Tensor zeros(const Shape& shape, DType dtype) { return filled_with("zeros", constant(0, dtype), shape); }
 

@@ -37,16 +37,11 @@ int Tensor::ndim() const { return static_cast<int>(ops::rank(read(*this, "ndim")
 std::int64_t Tensor::size() const { return ops::on_host(ops::count(ops::shape(read(*this, "size")))); }
 
 Device Tensor::device() const {
-  read(*this, "device");
-  return cpu;
+  const detail::Contents contents = read(*this, "device");
+  return detail::devices_in_use() ? device_of(home_of(contents)) : cpu;
 }
 
-Tensor Tensor::to(Device device) const {
-  detail::Contents contents = read(*this, "to");
-  if (device != cpu)
-    detail::raise("to: cannot move ", ops::type(contents), " to ", device, ": this build has no CUDA back end");
-  return detail::make_tensor(std::move(contents));
-}
+Tensor Tensor::to(Device device) const { return detail::make_tensor(moved_to(read(*this, "to"), device)); }
 
 detail::Array Tensor::only_element(const char* op, DType dtype) const {
   return converted(ops::on_host(op, ops::scalar(op, "the tensor", read(*this, op))), dtype);

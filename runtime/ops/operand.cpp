@@ -6,31 +6,69 @@
 
 #include "ops/interceptor.h"
 #include "ops/sizes.h"
+#include "tensor/accelerator.h"
 #include "tensor/recorder.h"
 
 namespace graph::ops {
 namespace {
 
 using detail::Array;
+using detail::Home;
 
-Array evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attributes, std::span<ir::Type> types,
-               std::span<Array> arrays) {
+constinit thread_local bool mixes_devices = false;
+
+void require_one_device(Op op, std::span<const Operand> operands, Home home) {
+  const auto other = std::ranges::find_if(operands, [&](const Operand& x) { return clash(home_of(x), home); });
+  if (other == operands.end() || mixes_devices) return;
+  const Operand& first = *std::ranges::find(operands, home, detail::home_of);
+  raise(ir::definition(op).name, ": ", type(*other), " is on ", device_of(home_of(*other)), " and ", type(first),
+        " is on ", device_of(home), "; move one of them with to()");
+}
+
+Operand dispatch(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (interceptor != nullptr) return interceptor->apply(op, operands, attributes);
+  if (detail::recorder != nullptr) return detail::recorder->apply(op, operands, attributes);
+  return compute(op, operands, attributes);
+}
+
+Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attributes, std::span<ir::Type> types,
+                 std::span<Array> arrays) {
+  const Home home = detail::devices_in_use() ? detail::meet(operands) : Home::own;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     arrays[i] = std::move(operands[i].array);
     types[i] = ir::type_of(arrays[i]);
   }
   const ir::OpDef& definition = ir::definition(op);
-  return definition.evaluate(arrays, attributes, definition.infer(types, attributes));
+  const ir::Type result = definition.infer(types, attributes);
+  if (home == Home::own) return {definition.evaluate(arrays, attributes, result)};
+  try {
+    if (device_of(home) == cuda) {
+      return {.array = detail::accelerator().evaluate(op, arrays, attributes, result), .home = home};
+    }
+    detail::fetch_all(arrays);
+    return {.array = definition.evaluate(arrays, attributes, result), .home = home};
+  } catch (...) {
+    // The first may be the only reference to a tensor that was to be changed in place.
+    if (!operands.empty()) operands.front().array = std::move(arrays.front());
+    throw;
+  }
 }
 
 }  // namespace
 
 constinit thread_local Interceptor* interceptor = nullptr;
 
+DeviceMixing::DeviceMixing() : before_(std::exchange(mixes_devices, true)) {}
+
+DeviceMixing::~DeviceMixing() { mixes_devices = before_; }
+
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
-  if (interceptor != nullptr) return interceptor->apply(op, operands, attributes);
-  if (detail::recorder != nullptr) return detail::recorder->apply(op, operands, attributes);
-  return compute(op, operands, attributes);
+  if (!detail::devices_in_use()) return dispatch(op, operands, attributes);
+  const Home home = detail::meet(operands);
+  require_one_device(op, operands, home);
+  Operand result = dispatch(op, operands, attributes);
+  result.home = home;
+  return result;
 }
 
 Operand without_gradient(Operand x) {
@@ -44,11 +82,11 @@ Operand compute(Op op, std::span<Operand> operands, const ir::Attributes& attrib
   if (count <= kFew) {
     std::array<ir::Type, kFew> types;
     std::array<Array, kFew> arrays;
-    return {evaluate(op, operands, attributes, {types.data(), count}, {arrays.data(), count})};
+    return evaluate(op, operands, attributes, {types.data(), count}, {arrays.data(), count});
   }
   std::vector<ir::Type> types(count);
   std::vector<Array> arrays(count);
-  return {evaluate(op, operands, attributes, types, arrays)};
+  return evaluate(op, operands, attributes, types, arrays);
 }
 
 Operand map(Op op, const Operand& x) { return apply(op, {}, x); }
@@ -67,8 +105,12 @@ Operand iota(std::int64_t size, DType dtype) { return apply(Op::iota, {.dtype = 
 
 Operand filled(int value, DType dtype, const Shape& shape) { return broadcast(constant(value, dtype), shape); }
 
+Operand filled_beside(const Operand& model, int value, DType dtype, const Shape& shape) {
+  return broadcast(beside(constant(value, dtype), model), shape);
+}
+
 Operand is_finite(const Operand& x) {
-  if (!is_floating(dtype(x))) return filled(1, boolean, shape(x));
+  if (!is_floating(dtype(x))) return filled_beside(x, 1, boolean, shape(x));
   return map(Op::less, map(Op::abs, x), constant(std::numeric_limits<double>::infinity(), dtype(x)));
 }
 
@@ -109,7 +151,7 @@ Array on_host(const char* op, const Operand& x) {
   if (!is_known(x)) {
     raise(op, ": the value of a tensor ", type(x), " is needed on the host, but is not known while tracing");
   }
-  return x.array;
+  return x.array.on_host();
 }
 
 }  // namespace graph::ops

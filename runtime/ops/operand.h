@@ -7,6 +7,7 @@
 
 #include "ir/sizes.h"
 #include "tensor/access.h"
+#include "tensor/placement.h"
 #include "tensor/promotion.h"
 #include "tensor/raise.h"
 #include "tensor/shapes.h"
@@ -41,6 +42,18 @@ inline Tensor result(Operand x, bool weak) { return detail::make_tensor(with_wea
 /// Runs a primitive, or hands it to the tracer. It may move from the operands.
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes = {});
 
+/// While one lives, this thread's primitives take operands from both devices, as a gradient through `to` must.
+class DeviceMixing {
+ public:
+  DeviceMixing();
+  DeviceMixing(const DeviceMixing&) = delete;
+  DeviceMixing& operator=(const DeviceMixing&) = delete;
+  ~DeviceMixing();
+
+ private:
+  bool before_;
+};
+
 /// Runs its kernel, whoever is listening.
 Operand compute(Op op, std::span<Operand> operands, const ir::Attributes& attributes);
 Operand without_gradient(Operand x);
@@ -68,6 +81,8 @@ Operand constant(T value, DType dtype) {
 
 Operand iota(std::int64_t size, DType dtype);
 Operand filled(int value, DType dtype, const Shape& shape);
+/// The same, on the device of `model`.
+Operand filled_beside(const Operand& model, int value, DType dtype, const Shape& shape);
 Operand is_finite(const Operand& x);
 /// An `i64` matrix of each element's column minus its row.
 Operand diagonal_offsets(std::int64_t rows, std::int64_t columns);

@@ -51,7 +51,7 @@ class Box {
     Shape part;
     for (const std::int64_t axis : kept_axes_) part.push_back(extent_[axis]);
     // Only a failed check lets an index into an empty axis get here.
-    if (has_no_elements(shape(x))) return filled(0, dtype(x), part);
+    if (has_no_elements(shape(x))) return filled_beside(x, 0, dtype(x), part);
     if (extent_ == shape(x)) return reshape(x, part);
     std::vector<Operand> operands = with_starts({x});
     return reshape(apply_all(Op::slice, operands, {.shape = extent_}), part);
@@ -184,11 +184,17 @@ void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands) {
     operands.front() = read(root);
   } else {
     // Unsharing is what can fail, so it comes before the root gives up its elements.
-    detail::raw_contents(root).array.mutable_data();
+    detail::raw_contents(root).array.mutable_address();
     operands.front() = std::move(detail::raw_contents(root));
   }
   const bool weak = operands.front().weak;
-  root = result(apply_all(op, operands, {.axis = axis}), weak);
+  try {
+    root = result(apply_all(op, operands, {.axis = axis}), weak);
+  } catch (...) {
+    // Operands from another device, or a device without room for them.
+    if (detail::recorder == nullptr) detail::raw_contents(root) = std::move(operands.front());
+    throw;
+  }
 }
 
 void write_part(const detail::Place& place, const Operand& value) {

@@ -42,7 +42,11 @@ const Variable& Variable::assign(const Tensor& value) const {
   ops::require_sizes(fills ? has_kind : ops::both(has_kind, ops::are_equal(ops::shape(given), ops::shape(held))),
                      "Variable: it holds ", own.dtype(), ops::shape(held), ", and cannot be given ", value.dtype(),
                      ops::shape(given));
-  const ops::Operand converted = ops::cast(given, own.dtype());
+  if (detail::devices_in_use() && clash(home_of(held), home_of(given))) {
+    detail::raise("Variable: it is on ", own.device(), ", and cannot be given a tensor on ", value.device(),
+                  "; move that with to()");
+  }
+  const ops::Operand converted = beside(ops::cast(given, own.dtype()), held);
   own = ops::result(fills ? ops::broadcast(converted, ops::shape(held)) : ops::conformed(converted, ops::shape(held)),
                     false);
   return *this;

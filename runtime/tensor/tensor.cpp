@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tensor/access.h"
+#include "tensor/placement.h"
 #include "tensor/raise.h"
 #include "tensor/recorder.h"
 
@@ -16,9 +17,12 @@ Tensor::Tensor() {
 }
 
 Tensor::Tensor(Adopt, detail::Contents contents) {
+  const bool is_placed = detail::devices_in_use();
+  if (is_placed) contents.home = settled_home(contents);
   if (recorder != nullptr) {
     recorder->create(this, std::move(contents));
   } else {
+    if (is_placed) move_home(contents);
     contents_ = std::move(contents);
   }
 }

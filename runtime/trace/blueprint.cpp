@@ -16,7 +16,7 @@ Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::s
     const State state = trace.state_at(leaf);
     if (state.kind == State::Kind::poisoned) trace.usable(state, "");
     const bool has_value = state.kind == State::Kind::value;
-    leaves_.push_back(has_value ? std::optional(state.contents.weak) : std::nullopt);
+    leaves_.push_back(has_value ? std::optional(traits_of(state.contents)) : std::nullopt);
     if (has_value) values.push_back(state.contents);
   }
   for (const staging::Pointer& pointer : layout.pointers) {
@@ -37,8 +37,8 @@ void Blueprint::fill(const staging::Object& copy, std::span<Array>& values, std:
                      detail::TapeMark mark) const {
   const Layout layout(copy);
   for (std::size_t i = 0; i < leaves_.size(); ++i) {
-    if (const std::optional<bool> weak = leaves_[i]) {
-      layout.leaves[i].overwrite(std::move(values.front()), *weak, {mark.tape, mark.entry++});
+    if (const std::optional<detail::Traits> traits = leaves_[i]) {
+      layout.leaves[i].overwrite(std::move(values.front()), *traits, {mark.tape, mark.entry++});
       values = values.subspan(1);
     }
   }

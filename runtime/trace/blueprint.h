@@ -30,8 +30,8 @@ class Blueprint {
 
  private:
   Copy prototype_;
-  /// For each leaf, whether it is weak, or nothing if it has no value.
-  std::vector<std::optional<bool>> leaves_;
+  /// For each leaf, its traits, or nothing if it has no value.
+  std::vector<std::optional<detail::Traits>> leaves_;
   std::vector<std::size_t> anchors_;
   /// What the prototype's views show, since the text that was traced may be gone.
   std::vector<std::shared_ptr<const std::string>> texts_;

@@ -78,8 +78,7 @@ std::shared_ptr<const TracedCall> Function::Cache::find_or_trace(std::span<const
   trace::log_trace(
       function_, ++attempts_,
       mismatch.how + (pins.open_sizes.empty() ? "" : "; sizes that keep changing are left open if they can be"));
-  backends::Backend& backend = backend_ != nullptr ? *backend_ : backends::default_backend();
-  std::shared_ptr<const TracedCall> call = trace::trace_call(function_, arguments, twin, signature, pins, backend);
+  std::shared_ptr<const TracedCall> call = trace::trace_call(function_, arguments, twin, signature, pins, backend_);
   fixed_sizes_.insert(fixed_sizes_.end(), pins.fixed_sizes.begin(), pins.fixed_sizes.end());
   auto outline = std::make_shared<const trace::Outline>(*call, arguments);
   if (latest.call && !repeats && mismatches_.size() + 1 < kTracesBeforeWarning) {
@@ -90,7 +89,8 @@ std::shared_ptr<const TracedCall> Function::Cache::find_or_trace(std::span<const
   lock.lock();
   ++statistics_.traces;
   statistics_.nodes = std::max<std::uint64_t>(statistics_.nodes, call->nodes);
-  statistics_.backend = backend.name();
+  statistics_.backend = call->backend;
+  statistics_.route = call->executable->route();
   if (traces_.size() == kCapacity) traces_.pop_back();
   traces_.insert(traces_.begin(), {call, std::move(outline)});
   return call;

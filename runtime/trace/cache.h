@@ -20,6 +20,7 @@ struct graph::staging::Function::Cache {
   struct Statistics {
     std::uint64_t calls = 0, traces = 0, nodes = 0;
     std::string backend;
+    backends::Route route;
   };
 
   explicit Cache(const Definition& function) : function_(function), name_(function.name) {}

@@ -57,12 +57,12 @@ class Effects final : public backends::Host {
   }
 
   void write(const ir::Destination& destination, Array value, detail::TapeMark mark) const {
-    signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.weak, mark);
+    signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.traits, mark);
   }
 
   /// Lets go of the caller's hold on the lists that the run changes. Every way out of it puts them back.
   void take_lists() const {
-    for (const std::size_t leaf : traced_.taken_leaves) signature_.leaves()[leaf].overwrite({}, false);
+    for (const std::size_t leaf : traced_.taken_leaves) signature_.leaves()[leaf].overwrite({});
   }
 
   [[noreturn]] void rethrow() const {
@@ -117,6 +117,7 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<v
   std::vector<Array> inputs;
   inputs.reserve(traced.input_leaves.size());
   for (const std::size_t leaf : traced.input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
+  backends::prepare_inputs(*traced.executable, inputs);
   std::vector<Array>& results = state->results;
   results.resize(traced.result_count);
   const trace::CallMarks marks = trace::put_on_tape(traced, signature, function.definition);

@@ -55,7 +55,7 @@ struct State {
 
 inline bool same(const State& a, const State& b) {
   return a.kind == b.kind && a.poison == b.poison && a.contents.staged == b.contents.staged &&
-         a.contents.weak == b.contents.weak && a.contents.array.identical(b.contents.array);
+         traits_of(a.contents) == traits_of(b.contents) && a.contents.array.identical(b.contents.array);
 }
 
 /// What a conditional lvalue refers to: `candidates[which]`.

@@ -73,7 +73,7 @@ void create_now(void* holder, const Copyable& value, const Filling& filling) {
   trace::Signature signature;
   signature.add(made);
   for (const auto& [leaf, state] : first_states(trace, value.object, made, signature.leaves())) {
-    leaf.overwrite(state.contents.array, state.contents.weak);
+    leaf.overwrite(state.contents.array, traits_of(state.contents));
   }
 }
 

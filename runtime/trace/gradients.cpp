@@ -13,7 +13,7 @@ Contents Trace::alias(const Contents& x, bool stops_gradient) {
   ir::Value* same = ir::add_primitive(*graph, region->nodes, ir::Op::reshape, {value_in(*region, x)},
                                       {.shape = ops::shape(x)}, location());
   same->node->stops_gradient = stops_gradient;
-  return {{}, same, x.weak};
+  return with_traits({{}, same}, traits_of(x));
 }
 
 std::vector<Contents> Trace::gradients(const Contents& loss, std::span<const Contents> aliases) {

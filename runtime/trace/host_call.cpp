@@ -7,6 +7,7 @@
 
 #include "graph/error.hpp"
 #include "tensor/access.h"
+#include "tensor/placement.h"
 #include "tensor/raise.h"
 #include "trace/hash.h"
 #include "trace/layout.h"
@@ -92,7 +93,7 @@ HostCall::Local local_capture(Trace& trace, const staging::Capture& capture, std
 /// `values` holds the tensors, and gains those of the locals.
 HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std::vector<Contents>& values) {
   HostCall call{function.run, {}};
-  for (const Contents& tensor : values) call.weak.push_back(tensor.weak);
+  for (const Contents& tensor : values) call.traits.push_back(traits_of(tensor));
   for (const staging::Capture& capture : function.captures) {
     if (const std::optional<std::size_t> anchor = trace.anchor(capture.source.object.address)) {
       call.captures.emplace_back(*anchor);
@@ -119,7 +120,7 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
 void show_known_numbers(Trace& trace, const staging::Object& local) {
   for (const Leaf& number : Layout(local).numbers) {
     const CellPtr cell = trace.memory.find(number.address);
-    if (cell && !cell->leaf && cell->state.contents.array) number.overwrite(cell->state.contents.array, false);
+    if (cell && !cell->leaf && cell->state.contents.array) number.overwrite(cell->state.contents.array);
   }
 }
 
@@ -128,8 +129,12 @@ void show_known_numbers(Trace& trace, const staging::Object& local) {
 void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
              std::span<const void* const> anchored) {
   std::vector<Tensor> tensors;
-  tensors.reserve(call.weak.size());
-  for (const bool weak : call.weak) tensors.push_back(detail::make_tensor({values[tensors.size()], nullptr, weak}));
+  tensors.reserve(call.traits.size());
+  for (const detail::Traits traits : call.traits) {
+    Contents contents = with_traits({values[tensors.size()]}, traits);
+    if (detail::devices_in_use()) move_home(contents);
+    tensors.push_back(detail::make_tensor(std::move(contents)));
+  }
 
   std::vector<Array> own(values.begin(), values.end());
   std::span<Array> rest = std::span(own).subspan(tensors.size());

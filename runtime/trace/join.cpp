@@ -33,6 +33,10 @@ void JoinedType::add(const State& state) {
   const bool replaces_blank = is_blank_ && ir::is_open(type_of(state.contents));
   const bool yields = is_blank && type_ && ir::is_open(*type_);
   if (replaces_blank) type_.reset();
+  if (!is_blank) {
+    mixes_devices_ = mixes_devices_ || clash(home_, home_of(state.contents));
+    home_ = meet(home_, home_of(state.contents));
+  }
   is_blank_ = is_blank && (is_blank_ || !type_);
   if (!yields) add_value(state.contents);
   if (replaces_blank || yields) type_->shape = ir::unnamed(type_->shape);
@@ -61,6 +65,12 @@ ir::Type JoinedType::type() const {
   return {type_->dtype, ir::unnamed(type_->shape)};
 }
 
+detail::Traits JoinedType::traits() const {
+  if (!detail::devices_in_use()) return {weak_};
+  ir::Value value{.type = type()};
+  return {weak_, detail::settled_home({.array = {}, .staged = &value, .home = home_})};
+}
+
 Shape JoinedType::known_names(const Trace& trace, const Scope& scope) const {
   Shape named = type_ ? type_->shape : Shape{};
   for (std::int64_t& dimension : named) {
@@ -74,7 +84,7 @@ std::shared_ptr<const Poison> JoinedType::poison(Trace& trace, const Scope& scop
                                                  Origin control) const {
   const bool is_loop = scope.kind == Scope::Kind::loop;
   const std::optional carried_by = is_loop ? std::optional(scope.control.loop) : std::nullopt;
-  if (poison_ && !conflict_) {
+  if (poison_ && !conflict_ && !mixes_devices_) {
     if (!is_loop || poison_->carried_by) return poison_;
     return std::make_shared<Poison>(Poison{poison_->message, poison_->control, carried_by});
   }
@@ -83,7 +93,10 @@ std::shared_ptr<const Poison> JoinedType::poison(Trace& trace, const Scope& scop
   if (scope.kind == Scope::Kind::function) construct = "this function";
   if (scope.kind == Scope::Kind::breakable || scope.kind == Scope::Kind::trip) construct = "this statement";
   std::string problem;
-  if (!conflict_) {
+  if (mixes_devices_) {
+    problem = concatenate(" is on cpu on one path through ", is_loop ? "this loop" : construct,
+                          " and on cuda on another; paths that a tensor chooses between must agree in device");
+  } else if (!conflict_) {
     problem = is_loop ? " is empty when this loop starts; give it a value first"
                       : concatenate(" is assigned on only some paths through ", construct, "; give it a value first");
   } else if (is_loop) {
@@ -118,7 +131,7 @@ ir::Value* value_as(Trace& trace, ir::Region& region, const State& state, const 
 void store_now(Trace& trace, ir::Region& region, const Cell& cell, const State& state) {
   if (!cell.leaf || state.kind != Kind::value) return;
   ir::Node* store = trace.graph->make_node(ir::Op::store, {trace.value_in(region, state.contents)}, trace.location());
-  store->effect.destinations.push_back({*cell.leaf, state.contents.weak});
+  store->effect.destinations.push_back({*cell.leaf, traits_of(state.contents)});
   Trace::append(region, store);
 }
 
@@ -151,7 +164,7 @@ State join_at_end(Trace& trace, const Scope& scope, Cell& cell, std::span<const 
   ir::Value* result = trace.graph->add_result(*scope.node, joined.type());
   ir::name_dimensions(*trace.graph, trace.region->nodes, *result, joined.known_names(trace, scope), scope.location);
   if (agree) trace.guards.note_forward(result, staged);
-  return State::of({{}, result, joined.weak()}, origin);
+  return State::of(with_traits({{}, result}, joined.traits()), origin);
 }
 
 }  // namespace graph::trace

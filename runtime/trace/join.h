@@ -23,11 +23,11 @@ class JoinedType {
   void add(const State& state);
 
   /// Whether every state that was set is a value, and one type holds them all.
-  bool fits() const { return !poison_ && !has_empty_ && !conflict_; }
+  bool fits() const { return !poison_ && !has_empty_ && !conflict_ && !mixes_devices_; }
   bool has_value() const { return type_.has_value(); }
   /// These need `has_value()`.
   ir::Type type() const;
-  bool weak() const { return weak_; }
+  detail::Traits traits() const;
   /// The type's shape, with the names that all states share and that code outside the scope can see.
   Shape known_names(const Trace& trace, const Scope& scope) const;
 
@@ -39,6 +39,8 @@ class JoinedType {
 
   std::optional<ir::Type> type_;  ///< With names.
   bool weak_ = true;
+  detail::Home home_ = detail::Home::nowhere;
+  bool mixes_devices_ = false;
   bool is_blank_ = false;             ///< As a list's rows are before it has any.
   std::optional<ir::Type> ordinary_;  ///< The first type that was not weak.
   bool has_empty_ = false;

@@ -80,8 +80,8 @@ class LoopNode {
       if (!cell || cell->choice || cell->state.kind != Kind::value || ops::is_blank(cell->state.contents)) continue;
       JoinedType joined;
       joined.add(cell->state);
-      ir::Value last{.type = {before.type.dtype, joined.type().shape}, .named = &ops::shape(cell->state.contents)};
-      joined.add(State::of({{}, &last, before.type.weak}));
+      ir::Value last{.type = {before.dtype, joined.type().shape}, .named = &ops::shape(cell->state.contents)};
+      joined.add(State::of(with_traits({{}, &last}, before.traits)));
       if (joined.fits()) carry(cell).joined = joined;
     }
   }
@@ -90,7 +90,7 @@ class LoopNode {
     std::vector<CarriedBefore>& before = trace_.carried_before[identity_];
     before.clear();
     for (const Carried& each : carried_) {
-      if (!each.poison) before.push_back({each.cell->address, {each.joined.type().dtype, each.joined.weak()}});
+      if (!each.poison) before.push_back({each.cell->address, each.joined.type().dtype, each.joined.traits()});
     }
   }
 
@@ -104,7 +104,7 @@ class LoopNode {
         const Origin origin = join(loop_origin(loop_), trace_.resolve(*each.cell, each.entry).origin);
         ir::Value* argument = trace_.graph->add_argument(body, each.joined.type());
         ir::name_dimensions(*trace_.graph, body.nodes, *argument, names_of(each.joined), scope_.location);
-        head = State::of({{}, argument, each.joined.weak()}, origin);
+        head = State::of(with_traits({{}, argument}, each.joined.traits()), origin);
       }
       trace_.write(each.cell, std::move(head));
     }
@@ -132,7 +132,7 @@ class LoopNode {
       }
       if (!joined.fits()) each.poison = joined.poison(trace_, scope_, *cell, join(loop_origin(loop_), ends_by_));
       changed = changed || is_new || each.poison || joined.type() != each.joined.type() ||
-                joined.weak() != each.joined.weak() || names_of(joined) != names_of(each.joined);
+                joined.traits() != each.joined.traits() || names_of(joined) != names_of(each.joined);
       each.joined = joined;
     }
     return changed;

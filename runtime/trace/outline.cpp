@@ -10,6 +10,7 @@
 
 #include "tensor/access.h"
 #include "tensor/format.h"
+#include "tensor/placement.h"
 #include "tensor/raise.h"
 
 namespace graph::trace {
@@ -71,7 +72,9 @@ class Survey final : private staging::Walker {
     const bool is_of_list = signature.leaves()[leaf].is_of_list;
     if (is_of_list && shape.empty()) return "a new list";
     if (is_of_list) shape.erase(0);
-    return concatenate(is_of_list ? "a list of " : "", contents.weak ? "weak " : "", contents.array.dtype(), shape);
+    const std::string place = contents.home == detail::Home::own ? "" : concatenate(" on ", device_of(contents.home));
+    return concatenate(is_of_list ? "a list of " : "", contents.weak ? "weak " : "", contents.array.dtype(), shape,
+                       place);
   }
 
   void tensor(const Tensor& tensor) override { state_leaf(&tensor, type_text(tensor)); }

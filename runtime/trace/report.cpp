@@ -42,7 +42,11 @@ class Report {
       // A C++ name has no control characters, so escaping quotes and backslashes is enough.
       file << (function == functions_.front() ? "\n" : ",\n") << R"(  {"name": )" << std::quoted(function->name())
            << R"(, "calls": )" << statistics.calls << R"(, "traces": )" << statistics.traces << R"(, "nodes": )"
-           << statistics.nodes << R"(, "backend": )" << std::quoted(statistics.backend) << '}';
+           << statistics.nodes << R"(, "backend": )" << std::quoted(statistics.backend);
+      if (const auto& [name, reason] = statistics.route; !name.empty()) {
+        file << R"(, "route": )" << std::quoted(name) << R"(, "reason": )" << std::quoted(reason);
+      }
+      file << '}';
     }
     return static_cast<bool>(file << "\n]}\n" << std::flush);
   }

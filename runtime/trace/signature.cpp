@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tensor/access.h"
+#include "tensor/placement.h"
 
 namespace graph::trace {
 namespace {
@@ -49,12 +50,14 @@ Array Leaf::contents() const {
   return number_array(bits, *number);
 }
 
-void Leaf::overwrite(Array array, bool weak, detail::TapeMark mark) const {
+void Leaf::overwrite(Array array, detail::Traits traits, detail::TapeMark mark) const {
   // Walks see every object as const. Only those that the user's code assigns get here.
   if (number) {
     std::memcpy(const_cast<void*>(address), array.data(), number->bytes);
   } else {
-    detail::raw_contents(const_cast<Tensor&>(tensor())) = {std::move(array), nullptr, weak, mark};
+    Contents contents{std::move(array), nullptr, traits.weak, mark, traits.home};
+    if (detail::devices_in_use()) move_home(contents);
+    detail::raw_contents(const_cast<Tensor&>(tensor())) = std::move(contents);
   }
 }
 
@@ -155,7 +158,8 @@ void Signature::tensor(const Tensor& tensor) {
 
 void Signature::add_type(const Contents& contents, const Shape& shape) {
   const auto dtype = static_cast<std::uint64_t>(contents.array.dtype());
-  key_.push_back(tagged(Tag::tensor, shape.size() << 8U | dtype << 1U | std::uint64_t{contents.weak}));
+  const auto home = static_cast<std::uint64_t>(contents.home);
+  key_.push_back(tagged(Tag::tensor, home << 16U | shape.size() << 8U | dtype << 1U | std::uint64_t{contents.weak}));
   leaves_.back().sizes_at = static_cast<std::uint32_t>(key_.size());
   key_.insert(key_.end(), shape.begin(), shape.end());
 }

@@ -11,6 +11,7 @@
 
 #include "graph/staging/dispatch.hpp"
 #include "graph/staging/state.hpp"
+#include "tensor/traits.h"
 #include "trace/cell.h"
 
 namespace graph::trace {
@@ -26,7 +27,7 @@ struct Leaf {
   /// What the object itself holds, whatever a trace has recorded for it.
   Array contents() const;
   /// Writes the object itself.
-  void overwrite(Array array, bool weak, detail::TapeMark mark = {}) const;
+  void overwrite(Array array, detail::Traits traits = {}, detail::TapeMark mark = {}) const;
 };
 
 /// An address among the caller's objects, in terms that hold for every call with the same key: an offset into each
@@ -41,7 +42,7 @@ struct Anchor {
 };
 
 /// The caller's objects, flattened: their leaves, and a key of all else that a trace of them may depend on. The key
-/// holds dtypes, weakness, shapes, structure, text and which leaves alias; never an object's address.
+/// holds dtypes, weakness, devices, shapes, structure, text and which leaves alias; never an object's address.
 class Signature final : private staging::Walker {
  public:
   struct Mark {

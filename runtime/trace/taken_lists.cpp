@@ -29,7 +29,7 @@ std::vector<std::size_t> take_written_lists(Trace& trace, std::span<const ir::De
     if (is_stored_early) continue;
     for (ir::Node* node : silent) {
       node->operands.push_back(cell->input->contents.staged);
-      node->effect.destinations.push_back({leaf, cell->input->contents.weak});
+      node->effect.destinations.push_back({leaf, traits_of(cell->input->contents)});
     }
     taken.push_back(leaf);
   }

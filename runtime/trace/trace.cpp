@@ -83,7 +83,9 @@ Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::A
   return {{}, ir::add_primitive(*graph, region->nodes, op, std::move(values), attributes, location())};
 }
 
-Contents Trace::staged(const Contents& x) { return folds_all ? x : Contents{{}, value_in(*region, x), x.weak}; }
+Contents Trace::staged(const Contents& x) {
+  return folds_all ? x : with_traits({{}, value_in(*region, x)}, traits_of(x));
+}
 
 void Trace::print(ir::Message message, std::span<const Contents> values) {
   ir::Node* node = graph->make_node(ir::Op::print, {}, location());
@@ -127,6 +129,7 @@ void Trace::add_host_call(HostCall call, std::span<const Contents> values) {
   ir::Node* node = graph->make_node(ir::Op::host_call, {}, location());
   for (const Contents& value : values) node->operands.push_back(value_in(*region, value));
   node->effect.host_call = host_calls.size();
+  node->effect.makes_exception = call.makes_exception;
   host_calls.push_back(std::move(call));
   // The function may read the caller's objects, and may throw.
   add_pending_writes(node->operands, node->effect.destinations);

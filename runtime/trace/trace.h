@@ -52,7 +52,8 @@ struct Activation {
 /// What is kept of a staged loop for the next time that a loop around it is retraced.
 struct CarriedBefore {
   const void* address;
-  detail::ElementType type;
+  DType dtype;
+  detail::Traits traits;
 };
 
 /// One pass over a staged loop's body.
@@ -144,6 +145,7 @@ class Trace final : public detail::Recorder {
   std::vector<Cleanup> cleanups;
   std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each `trace_time`.
   bool folds_all = false;
+  detail::Home home = detail::Home::nowhere;  ///< Where all its tensors meet, which is where the graph runs.
 
   std::vector<LoopPass> loop_passes;
   std::unordered_map<std::uint64_t, std::vector<CarriedBefore>> carried_before;
@@ -168,6 +170,7 @@ class Trace final : public detail::Recorder {
 
  private:
   std::string callers() const;
+  void note_home(const Contents& contents);
   void add_check(ir::Value* holds, ir::Effect effect, std::span<const Contents> values);
 
   /// An eager gradient around the call must not see what is traced.

@@ -17,8 +17,11 @@ using Kind = State::Kind;
 
 void Trace::create(const Tensor* tensor, Contents contents) {
   const bool empty = contents.staged == nullptr && !contents.array;
+  if (!empty && !ops::is_blank(contents)) note_home(contents);
   memory.create(tensor, std::nullopt, empty ? State{Kind::empty} : State::of(std::move(contents)), memory.tick());
 }
+
+void Trace::note_home(const Contents& contents) { home = meet(home, home_of(contents)); }
 
 void Trace::create_copy(const Tensor* tensor, const Tensor* source) {
   memory.create(tensor, std::nullopt, {Kind::empty}, memory.tick());
@@ -66,8 +69,9 @@ const State& Trace::resolve(Cell& cell, const State& state) {
     ir::Value* argument = sizes.add_input(*cell.leaf);
     input_leaves.push_back(*cell.leaf);
     guards.note_input(argument, *cell.leaf);
-    const bool weak = !leaf.number && detail::raw_contents(leaf.tensor()).weak;
-    cell.input = State::of({{}, argument, weak}, {Origin::Kind::argument});
+    const detail::Traits traits = leaf.number ? detail::Traits{} : traits_of(detail::raw_contents(leaf.tensor()));
+    cell.input = State::of(with_traits({{}, argument}, traits), {Origin::Kind::argument});
+    note_home(cell.input->contents);
   }
   return *cell.input;
 }
@@ -136,7 +140,7 @@ void Trace::add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::
   for (const CellPtr& cell : written_leaves) {
     if (cell->state.kind != Kind::value || !cell->leaf) continue;
     values.push_back(value_in(*region, cell->state.contents));
-    destinations.push_back({*cell->leaf, cell->state.contents.weak});
+    destinations.push_back({*cell->leaf, traits_of(cell->state.contents)});
   }
 }
 

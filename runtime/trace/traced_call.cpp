@@ -7,6 +7,7 @@
 #include "graph/error.hpp"
 #include "ir/verifier.h"
 #include "passes/optimise.h"
+#include "tensor/placement.h"
 #include "trace/layout.h"
 #include "trace/log.h"
 #include "trace/scope.h"
@@ -73,6 +74,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   call.creations = std::move(trace.creations);
   call.anchors = std::move(trace.anchors);
   call.host_calls = std::move(trace.host_calls);
+  call.device = detail::devices_in_use() ? device_of(trace.home) : cpu;
   call.result = std::move(trace.result);
   for (const CellPtr& cell : trace.written_leaves) call.written_leaves.push_back(cell->leaf.value_or(0));
   call.guards = std::move(trace.guards);
@@ -128,7 +130,7 @@ bool TracedCall::serves(Signature& signature) const {
 
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,
-                                             Pins& pins, backends::Backend& backend) {
+                                             Pins& pins, backends::Backend* backend) {
   auto call = std::make_shared<TracedCall>();
   std::unique_ptr<ir::Graph> graph;
   while (!graph) {
@@ -145,12 +147,14 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   call->nodes = ir::count_nodes(graph->body);
   log_graph("as traced", *graph);
   ir::verify(*graph);
+  if (backend == nullptr) backend = &backends::backend_for(call->device);
+  call->backend = backend->name();
   if (std::ranges::any_of(graph->result_types, autodiff::can_have_slope)) {
-    call->pullback = std::make_shared<const autodiff::Pullback>(*graph, backend);
+    call->pullback = std::make_shared<const autodiff::Pullback>(*graph, *backend);
   }
   passes::optimise(*graph);
   log_graph("after the passes", *graph);
-  call->executable = backend.compile(std::move(graph));
+  call->executable = backend->compile(std::move(graph));
   return call;
 }
 

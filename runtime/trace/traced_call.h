@@ -62,6 +62,8 @@ struct TracedCall {
   std::size_t result_count = 0;
 
   std::size_t nodes = 0;  ///< As traced.
+  Device device = cpu;
+  std::string_view backend;
   std::unique_ptr<backends::Executable> executable;
   /// Null if no result can have a gradient.
   std::shared_ptr<const autodiff::Pullback> pullback;
@@ -70,9 +72,9 @@ struct TracedCall {
 using Twin = staging::Callback<void>;
 
 /// Traces, optimises and compiles. Leaves `signature` holding the arguments and the globals reached. `pins` says
-/// which sizes to leave open, and learns which could not be.
+/// which sizes to leave open, and learns which could not be. Without a `backend`, its tensors choose one.
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,
-                                             Pins& pins, backends::Backend& backend);
+                                             Pins& pins, backends::Backend* backend);
 
 }  // namespace graph::trace

@@ -128,7 +128,6 @@ TEST_CASE("members describe a tensor") {
   CHECK(x.size() == 6);
   CHECK(x.to(cpu).device() == cpu);
   CHECK(error_of([&] { x.shape(2); }) == "shape: axis 2 is out of range for shape [2, 3]");
-  CHECK(error_of([&] { x.to(cuda); }) == "to: cannot move i64[2, 3] to cuda: this build has no CUDA back end");
 }
 
 TEST_CASE("elements reach the host converted") {

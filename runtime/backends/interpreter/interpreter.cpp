@@ -18,8 +18,12 @@ using ir::Op;
 /// The state of one run.
 class Run {
  public:
-  Run(const Program& program, Host& host)
-      : program_(program), host_(host), slots_(program.holds_buffer.size()), stacks_(program.stack_count) {}
+  Run(const Program& program, Host& host, detail::Accelerator* accelerator)
+      : program_(program),
+        host_(host),
+        accelerator_(accelerator),
+        slots_(program.holds_buffer.size()),
+        stacks_(program.stack_count) {}
 
   bool execute(std::span<Array> inputs, std::span<Array> results) {
     for (Array& input : inputs) operands_.push_back(std::move(input));
@@ -72,10 +76,11 @@ class Run {
     load(step);
     const ir::Node& node = *step.node;
     Array& result = slots_[step.result];
-    result = step.has_open_type ? ir::evaluate_open(node, operands_)
-                                : step.primitive->evaluate(operands_, node.attributes, node.result()->type);
+    result = step.has_open_type || accelerator_ != nullptr
+                 ? ir::evaluate_open(node, operands_, accelerator_)
+                 : step.primitive->evaluate(operands_, node.attributes, node.result()->type);
     // A row that shared its tensor's buffer would make the next `update` copy the whole tensor. Copy the row instead.
-    if (node.op == Op::slice || node.op == Op::gather) result.mutable_data();
+    if (node.op == Op::slice || node.op == Op::gather) result.mutable_address();
   }
 
   void use_stack(const Step& step) {
@@ -100,6 +105,7 @@ class Run {
 
   const Program& program_;
   Host& host_;
+  detail::Accelerator* accelerator_;
   std::vector<Array> slots_;
   std::vector<std::vector<Array>> stacks_;
   /// The current step's. A jump reads all of its own before it writes any parameter, so carries may swap.
@@ -108,17 +114,23 @@ class Run {
 
 class InterpretedGraph final : public Executable {
  public:
-  explicit InterpretedGraph(std::unique_ptr<ir::Graph> graph) : graph_(std::move(graph)), program_(lay_out(*graph_)) {
+  explicit InterpretedGraph(std::unique_ptr<ir::Graph> graph, detail::Accelerator* accelerator = nullptr,
+                            Route route = {})
+      : graph_(std::move(graph)), program_(lay_out(*graph_)), accelerator_(accelerator), route_(std::move(route)) {
     mark_last_uses(program_);
   }
 
   bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const override {
-    return Run(program_, host).execute(inputs, results);
+    return Run(program_, host, accelerator_).execute(inputs, results);
   }
+  Device device() const override { return accelerator_ != nullptr ? cuda : cpu; }
+  Route route() const override { return route_; }
 
  private:
   std::unique_ptr<ir::Graph> graph_;
   Program program_;
+  detail::Accelerator* accelerator_;
+  Route route_;
 };
 
 class Interpreter final : public Backend {
@@ -135,6 +147,10 @@ Backend& backend() {
   // Never destroyed, since a static object's destructor may call a graph function.
   static Backend* const kInstance = new Interpreter;
   return *kInstance;
+}
+
+std::unique_ptr<Executable> driving(detail::Accelerator& accelerator, std::unique_ptr<ir::Graph> graph, Route route) {
+  return std::make_unique<InterpretedGraph>(std::move(graph), &accelerator, std::move(route));
 }
 
 }  // namespace graph::backends::interpreter

@@ -8,4 +8,7 @@ namespace graph::backends::interpreter {
 /// verified graph, optimised or not.
 Backend& backend();
 
+/// Control flow on the host, and each primitive on the accelerator.
+std::unique_ptr<Executable> driving(detail::Accelerator& accelerator, std::unique_ptr<ir::Graph> graph, Route route);
+
 }  // namespace graph::backends::interpreter

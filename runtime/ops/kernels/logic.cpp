@@ -1,43 +1,11 @@
 // Elementwise bit operations, comparisons and selection.
 #include <array>
-#include <climits>
-#include <functional>
 
 #include "ops/kernels/elementwise.h"
 #include "ops/kernels/scalar.h"
 
 namespace graph::kernels {
 namespace {
-
-/// Undoes the promotion of small operands to `int`.
-template <class Operator>
-struct Bitwise {
-  template <class T>
-  T operator()(T a, T b) const {
-    return static_cast<T>(Operator{}(a, b));
-  }
-};
-
-template <class T>
-bool shifts_everything_out(T count) {
-  return static_cast<Wrapping<T>>(count) >= sizeof(T) * CHAR_BIT;
-}
-
-struct ShiftLeft {
-  template <class T>
-  T operator()(T x, T count) const {
-    return shifts_everything_out(count) ? T{0} : static_cast<T>(static_cast<Wrapping<T>>(x) << count);
-  }
-};
-
-struct ShiftRight {
-  template <class T>
-  T operator()(T x, T count) const {
-    if (!shifts_everything_out(count)) return static_cast<T>(x >> count);
-    if constexpr (std::is_signed_v<T>) return x < 0 ? -1 : 0;
-    return 0;
-  }
-};
 
 Type infer_comparison(const Use& use) { return {boolean, infer_elementwise<2, kAnyDType>(use).shape}; }
 
@@ -72,15 +40,15 @@ Array select(std::span<Array> operands, const Attributes&, const Type& result) {
 }
 
 constexpr std::array kPrimitives{
-    binary<Op::bit_and, kBits>("bit_and", Bitwise<std::bit_and<>>{}),
-    binary<Op::bit_or, kBits>("bit_or", Bitwise<std::bit_or<>>{}),
-    binary<Op::bit_xor, kBits>("bit_xor", Bitwise<std::bit_xor<>>{}),
+    binary<Op::bit_and, kBits>("bit_and", BitAnd{}),
+    binary<Op::bit_or, kBits>("bit_or", BitOr{}),
+    binary<Op::bit_xor, kBits>("bit_xor", BitXor{}),
     binary<Op::shift_left, kIntegers>("shift_left", ShiftLeft{}),
     binary<Op::shift_right, kIntegers>("shift_right", ShiftRight{}),
-    comparison<Op::equal>("equal", std::equal_to<>{}),
-    comparison<Op::not_equal>("not_equal", std::not_equal_to<>{}),
-    comparison<Op::less>("less", std::less<>{}),
-    comparison<Op::less_equal>("less_equal", std::less_equal<>{}),
+    comparison<Op::equal>("equal", Equal{}),
+    comparison<Op::not_equal>("not_equal", NotEqual{}),
+    comparison<Op::less>("less", Less{}),
+    comparison<Op::less_equal>("less_equal", LessEqual{}),
     primitive<Op::select, infer_select>("select", select),
 };
 

@@ -1,30 +1,172 @@
-// The meaning of primitives on single elements, where C++ leaves it undefined or several families need it.
+// The meaning of each elementwise primitive on single elements. A functor is named as its op, in CamelCase.
+//
+// The CUDA back end compiles this same text, without its includes. So it uses no library but C's math functions.
 #pragma once
 
-#include <cmath>
-#include <limits>
-#include <type_traits>
+#include <math.h>  // NOLINT(modernize-deprecated-headers): its overloads are global, as they are in CUDA.
 
 namespace graph::kernels {
 
+template <bool kFirst, class First, class Second>
+struct Either {
+  using Type = First;
+};
+
+template <class First, class Second>
+struct Either<false, First, Second> {
+  using Type = Second;
+};
+
+template <class T>
+inline constexpr bool kIsBool = false;
+template <>
+inline constexpr bool kIsBool<bool> = true;
+template <class T>
+inline constexpr bool kIsFloat = !kIsBool<T> && static_cast<T>(0.5) != T{0};
+template <class T>
+inline constexpr bool kIsSigned = static_cast<T>(-1) < T{0};
+
 /// The type in which arithmetic on a `T` wraps instead of overflowing.
 template <class T>
-using Wrapping = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>, std::type_identity<T>>::type;
+using Wrapping = typename Either<kIsFloat<T> || !kIsSigned<T>, T,
+                                 typename Either<sizeof(T) == sizeof(unsigned), unsigned, unsigned long>::Type>::Type;
 
 /// The type in which many `T` are added up, so that the sum of millions stays accurate.
 template <class T>
-using Accumulator = std::conditional_t<std::is_same_v<T, float>, double, T>;
+using Accumulator = typename Either<kIsFloat<T>, double, T>::Type;
+
+/// The limits of an integer type or of `bool`.
+template <class T>
+inline constexpr T kMost = static_cast<T>(static_cast<Wrapping<T>>(-1) >> (kIsSigned<T> ? 1U : 0U));
+template <class T>
+inline constexpr T kLeast = static_cast<T>(kIsSigned<T> ? -kMost<T> - 1 : 0);
 
 template <class T>
 bool is_nan(T x) {
-  if constexpr (std::is_floating_point_v<T>) return std::isnan(x);
-  return false;
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+template <class T>
+bool is_minus_one(T x) {
+  return kIsSigned<T> && x == static_cast<T>(-1);
+}
+
+template <class T>
+bool shifts_everything_out(T count) {
+  return static_cast<Wrapping<T>>(count) >= sizeof(T) * 8;
+}
+
+/// `static_cast`, except that a float saturates in an integer, and NaN gives 0.
+template <class To, class From>
+To convert(From x) {
+  if constexpr (kIsFloat<From> && !kIsFloat<To> && !kIsBool<To>) {
+    if (is_nan(x)) return 0;
+    if (x <= static_cast<From>(kLeast<To>)) return kLeast<To>;
+    if (x >= static_cast<From>(kMost<To>)) return kMost<To>;
+  }
+  return static_cast<To>(x);
 }
 
 struct Negate {
   template <class T>
   T operator()(T x) const {
     return static_cast<T>(-static_cast<Wrapping<T>>(x));
+  }
+};
+
+struct Abs {
+  template <class T>
+  T operator()(T x) const {
+    if constexpr (kIsFloat<T>) {
+      return ::fabs(x);
+    } else {
+      return x > 0 ? x : Negate{}(x);
+    }
+  }
+};
+
+struct BitNot {
+  bool operator()(bool x) const { return !x; }
+  template <class T>
+  T operator()(T x) const {
+    return static_cast<T>(~x);
+  }
+};
+
+struct Floor {
+  template <class T>
+  T operator()(T x) const {
+    return ::floor(x);
+  }
+};
+
+struct Ceil {
+  template <class T>
+  T operator()(T x) const {
+    return ::ceil(x);
+  }
+};
+
+struct Round {
+  template <class T>
+  T operator()(T x) const {
+    return ::round(x);
+  }
+};
+
+struct Sqrt {
+  template <class T>
+  T operator()(T x) const {
+    return ::sqrt(x);
+  }
+};
+
+struct Exp {
+  template <class T>
+  T operator()(T x) const {
+    return ::exp(x);
+  }
+};
+
+struct Log {
+  template <class T>
+  T operator()(T x) const {
+    return ::log(x);
+  }
+};
+
+struct Log1p {
+  template <class T>
+  T operator()(T x) const {
+    return ::log1p(x);
+  }
+};
+
+struct Sin {
+  template <class T>
+  T operator()(T x) const {
+    return ::sin(x);
+  }
+};
+
+struct Cos {
+  template <class T>
+  T operator()(T x) const {
+    return ::cos(x);
+  }
+};
+
+struct Tanh {
+  template <class T>
+  T operator()(T x) const {
+    return ::tanh(x);
+  }
+};
+
+struct Erf {
+  template <class T>
+  T operator()(T x) const {
+    return ::erf(x);
   }
 };
 
@@ -35,6 +177,13 @@ struct Add {
   }
 };
 
+struct Subtract {
+  template <class T>
+  T operator()(T a, T b) const {
+    return static_cast<T>(static_cast<Wrapping<T>>(a) - static_cast<Wrapping<T>>(b));
+  }
+};
+
 struct Multiply {
   template <class T>
   T operator()(T a, T b) const {
@@ -42,10 +191,45 @@ struct Multiply {
   }
 };
 
-struct Maximum {
+struct Divide {
   template <class T>
   T operator()(T a, T b) const {
-    return a > b || is_nan(a) ? a : b;
+    if constexpr (!kIsFloat<T>) {
+      if (b == 0) return 0;
+      if (is_minus_one(b)) return Negate{}(a);
+    }
+    return static_cast<T>(a / b);
+  }
+};
+
+struct Remainder {
+  template <class T>
+  T operator()(T a, T b) const {
+    if constexpr (kIsFloat<T>) {
+      return ::fmod(a, b);
+    } else {
+      return b == 0 || is_minus_one(b) ? T{0} : static_cast<T>(a % b);
+    }
+  }
+};
+
+struct Power {
+  template <class T>
+  T operator()(T base, T exponent) const {
+    if constexpr (kIsFloat<T>) {
+      return ::pow(base, exponent);
+    } else {
+      if constexpr (kIsSigned<T>) {
+        if (exponent < 0 && base != 1 && base != -1) return 0;
+      }
+      // For the bases 1 and -1 only the exponent's lowest bit counts, so a negative one works too.
+      T result = 1;
+      for (auto bits = static_cast<Wrapping<T>>(exponent); bits != 0; bits /= 2) {
+        if (bits % 2 != 0) result = Multiply{}(result, base);
+        base = Multiply{}(base, base);
+      }
+      return result;
+    }
   }
 };
 
@@ -56,16 +240,76 @@ struct Minimum {
   }
 };
 
-/// `static_cast`, except that a float saturates in an integer, and NaN gives 0.
-template <class To, class From>
-To convert(From x) {
-  if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
-    using Limits = std::numeric_limits<To>;
-    if (std::isnan(x)) return 0;
-    if (x <= static_cast<From>(Limits::min())) return Limits::min();
-    if (x >= static_cast<From>(Limits::max())) return Limits::max();
+struct Maximum {
+  template <class T>
+  T operator()(T a, T b) const {
+    return a > b || is_nan(a) ? a : b;
   }
-  return static_cast<To>(x);
-}
+};
+
+struct BitAnd {
+  template <class T>
+  T operator()(T a, T b) const {
+    return static_cast<T>(a & b);
+  }
+};
+
+struct BitOr {
+  template <class T>
+  T operator()(T a, T b) const {
+    return static_cast<T>(a | b);
+  }
+};
+
+struct BitXor {
+  template <class T>
+  T operator()(T a, T b) const {
+    return static_cast<T>(a ^ b);
+  }
+};
+
+struct ShiftLeft {
+  template <class T>
+  T operator()(T x, T count) const {
+    return shifts_everything_out(count) ? T{0} : static_cast<T>(static_cast<Wrapping<T>>(x) << count);
+  }
+};
+
+struct ShiftRight {
+  template <class T>
+  T operator()(T x, T count) const {
+    if (!shifts_everything_out(count)) return static_cast<T>(x >> count);
+    if constexpr (kIsSigned<T>) return x < 0 ? -1 : 0;
+    return 0;
+  }
+};
+
+struct Equal {
+  template <class T>
+  bool operator()(T a, T b) const {
+    return a == b;
+  }
+};
+
+struct NotEqual {
+  template <class T>
+  bool operator()(T a, T b) const {
+    return a != b;
+  }
+};
+
+struct Less {
+  template <class T>
+  bool operator()(T a, T b) const {
+    return a < b;
+  }
+};
+
+struct LessEqual {
+  template <class T>
+  bool operator()(T a, T b) const {
+    return a <= b;
+  }
+};
 
 }  // namespace graph::kernels

@@ -15,11 +15,14 @@ struct TapeMark {
   std::uint64_t tape = 0, entry = 0;
 };
 
-/// Which device a value counts as being on.
+/// Which device a value counts as being on, wherever its elements are. Where two meet, the later one wins.
 enum class Home : std::uint8_t {
-  own,      ///< Its array's. For a staged value, the CPU.
-  cuda,     ///< CUDA, though the value is staged, or the tracer keeps it on the host.
-  follows,  ///< That of the tensors that it meets: an op made it from scalars alone, on the way to its result.
+  own,       ///< Its array's device. A scalar on the host is `nowhere`.
+  nowhere,   ///< Made from numbers alone.
+  near_cpu,  ///< Made from scalars, which follow the tensors that they meet.
+  near_cuda,
+  cpu,  ///< These two may not meet.
+  cuda,
 };
 
 /// What a `Tensor` holds: concrete elements or, while tracing, a value of the graph. An empty tensor has neither.

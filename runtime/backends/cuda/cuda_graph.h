@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/cuda/compiled.h"
+#include "backends/cuda/device/shared.h"
+
+namespace graph::backends::gpu {
+
+/// The launches as one CUDA graph, for the memory of one frame. All of it needs a `Current`.
+class CudaGraph {
+ public:
+  CudaGraph(const Compiled& compiled, const Frame& frame);
+  void launch() const;
+
+ private:
+  struct Destroy {
+    void operator()(CUgraphExec executable) const noexcept;
+  };
+
+  OwnedGraph graph_;
+  std::unique_ptr<CUgraphExec_st, Destroy> executable_;
+};
+
+/// A launch's product, with the frame's addresses.
+Product product_in(const Compiled& compiled, const Frame& frame, const Launch& launch);
+
+}  // namespace graph::backends::gpu
