@@ -7,6 +7,7 @@
 #include "differential/random_graph.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
+#include "support/backend_under_test.h"
 #include "support/catch.h"
 #include "support/recording_host.h"
 
@@ -16,7 +17,7 @@ namespace {
 void compare_random_graphs(std::string_view backend, std::uint64_t usual_count) {
   for (const std::uint64_t seed : seeds_to_try(usual_count)) {
     CAPTURE(seed);
-    const std::string difference = find_difference(seed, backends::backend_named(backend));
+    const std::string difference = find_difference(seed, backend_under_test(backend));
     // Not through Catch, which would wrap the graphs' lines.
     std::cerr << difference;
     const bool agrees = difference.empty();

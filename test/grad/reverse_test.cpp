@@ -7,6 +7,7 @@
 #include "ir/copy.h"
 #include "ir/verifier.h"
 #include "passes/optimise.h"
+#include "support/backend_under_test.h"
 #include "support/catch.h"
 #include "support/graph_builder.h"
 #include "support/recording_host.h"
@@ -130,7 +131,7 @@ std::unique_ptr<ir::Graph> differentiated(const ir::Graph& original) {
 std::unique_ptr<backends::Executable> compiled(const ir::Graph& original, std::string_view backend) {
   std::unique_ptr<ir::Graph> graph = ir::copy_without_effects(original);
   passes::optimise(*graph);
-  return backends::backend_named(backend).compile(std::move(graph));
+  return backend_under_test(backend).compile(std::move(graph));
 }
 
 double value_at(const backends::Executable& executable, double shift, std::int64_t path) {

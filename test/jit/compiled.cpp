@@ -4,6 +4,7 @@
 #include <random>
 
 #include "ir/verifier.h"
+#include "support/backend_under_test.h"
 #include "support/catch.h"
 
 namespace graph::test {
@@ -36,7 +37,7 @@ Compiled::Compiled(const Recipe& recipe, std::string_view backend) {
   ir::verify(*graph);
   input_types_ = GraphBuilder::types_of(graph->body.arguments);
   result_count_ = graph->result_types.size();
-  executable_ = backends::backend_named(backend).compile(std::move(graph));
+  executable_ = backend_under_test(backend).compile(std::move(graph));
 }
 
 std::vector<Array> Compiled::sample_inputs() const {

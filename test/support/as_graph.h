@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/staging.hpp"
+#include "support/backend_under_test.h"
 #include "trace/cache.h"
 
 namespace graph::testing {
@@ -14,7 +15,7 @@ inline std::vector<Tensor> as_graph(std::string_view backend,
                                     const std::function<std::vector<Tensor>(const std::vector<Tensor>&)>& body,
                                     const std::vector<Tensor>& inputs) {
   staging::Function function("as_graph", "as_graph.h", 1);
-  function.cache().use_backend(backends::backend_named(backend));
+  function.cache().use_backend(test::backend_under_test(backend));
   return staging::call<std::vector<Tensor>>(function, {{"inputs", staging::Object::of(inputs)}},
                                             [&] { return body(inputs); });
 }

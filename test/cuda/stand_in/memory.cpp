@@ -1,0 +1,149 @@
+#include "cuda/stand_in/memory.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+
+#include "cuda/stand_in/device.h"
+
+namespace stand_in {
+namespace {
+
+constexpr std::size_t kPage = 4096, kAddressSpace = std::size_t{64} << 30, kMostPoisoned = std::size_t{8} << 20;
+
+struct Memory {
+  /// No address is given out twice, so that a use after `cuMemFree` shows.
+  char* space =
+      static_cast<char*>(mmap(nullptr, kAddressSpace, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  std::size_t used = 0;
+  std::map<const void*, Region> regions;
+  std::array<Region*, 256> recent{};
+};
+
+Memory& memory() {
+  static auto* const kMemory = new Memory;
+  return *kMemory;
+}
+
+char* as_pointer(CUdeviceptr address) { return std::bit_cast<char*>(address); }
+
+std::size_t remove_region(const void* address, bool is_pinned) {
+  drain();
+  const auto found = memory().regions.find(address);
+  require(found != memory().regions.end() && found->second.is_pinned == is_pinned, "a free of what was not allocated");
+  const std::size_t bytes = found->second.bytes;
+  memory().regions.erase(found);
+  memory().recent = {};
+  return bytes;
+}
+
+CUresult transfer(CUstream stream, const std::function<void()>& body) {
+  return call([&] {
+    require(stream->capture == nullptr, "the stand-in captures only products");
+    ++controls().copies;
+    body();
+  });
+}
+
+}  // namespace
+
+Region* find_region(const void* address, std::size_t bytes) {
+  Memory& all = memory();
+  Region*& recent = all.recent[reinterpret_cast<std::uintptr_t>(address) / kPage % all.recent.size()];
+  if (recent != nullptr && recent->holds(address, bytes)) return recent;
+  auto found = all.regions.upper_bound(address);
+  if (found == all.regions.begin() || !(--found)->second.holds(address, bytes)) return nullptr;
+  return recent = &found->second;
+}
+
+void require_on_device(const void* address, std::size_t bytes) {
+  const Region* region = find_region(address, bytes);
+  require(region != nullptr && !region->is_pinned, "an address range outside the device's allocations");
+}
+
+OpenMemory::OpenMemory() { mprotect(memory().space, memory().used, PROT_READ | PROT_WRITE); }
+
+OpenMemory::~OpenMemory() { mprotect(memory().space, memory().used, PROT_NONE); }
+
+}  // namespace stand_in
+
+using namespace stand_in;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
+  return call([&] {
+    require(bytes > 0, "an allocation of nothing");
+    require(bytes <= kAddressSpace && controls().memory_in_use + bytes <= controls().memory_limit &&
+                memory().used + bytes + 2 * kPage <= kAddressSpace,
+            "out of memory", CUDA_ERROR_OUT_OF_MEMORY);
+    char* begin = memory().space + memory().used;
+    memory().used += (bytes / kPage + 2) * kPage;
+    memory().regions[begin] = {begin, bytes};
+    controls().memory_in_use += bytes;
+    ++controls().allocations;
+    enqueue([=] { std::memset(begin, kPoison, std::min(bytes, kMostPoisoned)); });
+    *address = reinterpret_cast<CUdeviceptr>(begin);
+  });
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  return call([&] {
+    const std::size_t bytes = remove_region(as_pointer(address), /*is_pinned=*/false);
+    madvise(as_pointer(address), bytes, MADV_DONTNEED);
+    controls().memory_in_use -= bytes;
+  });
+}
+
+CUresult cuMemHostAlloc(void** address, std::size_t bytes, unsigned /*flags*/) {
+  return call([&] {
+    auto* begin = static_cast<char*>(std::malloc(bytes));
+    require(begin != nullptr, "out of memory", CUDA_ERROR_OUT_OF_MEMORY);
+    *address = std::memset(begin, kPoison, bytes);
+    memory().regions[begin] = {begin, bytes, true};
+    ++controls().allocations;
+  });
+}
+
+CUresult cuMemFreeHost(void* address) {
+  return call([&] {
+    remove_region(address, /*is_pinned=*/true);
+    std::free(address);
+  });
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
+  return transfer(stream, [&] {
+    require_on_device(as_pointer(to), bytes);
+    enqueue([to, staged = std::string(static_cast<const char*>(from), bytes)] {
+      staged.copy(as_pointer(to), staged.size());
+    });
+  });
+}
+
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+  return transfer(stream, [&] {
+    require_on_device(as_pointer(from), bytes);
+    enqueue([=] { std::memcpy(to, as_pointer(from), bytes); });
+  });
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+  return transfer(stream, [&] {
+    require_on_device(as_pointer(to), bytes);
+    require_on_device(as_pointer(from), bytes);
+    enqueue([=] { std::memcpy(as_pointer(to), as_pointer(from), bytes); });
+  });
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, std::size_t bytes, CUstream stream) {
+  return transfer(stream, [&] {
+    require_on_device(as_pointer(to), bytes);
+    enqueue([=] { std::memset(as_pointer(to), byte, bytes); });
+  });
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
