@@ -4,6 +4,8 @@
 # shellcheck disable=SC2034  # ./dev reads it.
 build_packages=(cmake ninja-build python3 clang-19 lld-19 llvm-19-dev libclang-19-dev libclang-cpp19-dev
   libeigen3-dev libcli11-dev)
+# shellcheck disable=SC2034
+test_packages=(catch2 libboost-context-dev)
 
 step() { printf '==> %s\n' "$1" >&2; }
 

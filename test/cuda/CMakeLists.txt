@@ -1,1 +1,50 @@
 add_subdirectory(stand_in)
+add_subdirectory(bundle)
+
+set(stand_in ${CMAKE_CURRENT_BINARY_DIR}/stand_in/lib)
+set(with_gpu Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.py ${stand_in})
+set(cache ${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+# cuda_test(NAME [IN folder] [WITH VARIABLE=VALUE...] COMMAND ...) runs on the GPU, or without one on the stand-in.
+function(cuda_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" IN "WITH;COMMAND")
+  add_test(NAME cuda/${name} COMMAND ${with_gpu} ${arg_COMMAND} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/test/${arg_IN})
+  set_tests_properties(cuda/${name} PROPERTIES ENVIRONMENT "GRAPH_CACHE_DIR=${cache};${arg_WITH}")
+endfunction()
+
+graphlift_unit_test(cuda_test NO_TEST LINK Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(cuda_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+graphlift_transpile(cuda_test)
+add_dependencies(cuda_test graphlift_cuda cuda_stand_in)
+
+add_test(NAME cuda/stand_in COMMAND cuda_test "[stand-in]")
+set_tests_properties(cuda/stand_in PROPERTIES ENVIRONMENT "GRAPH_CACHE_DIR=${cache};LD_LIBRARY_PATH=${stand_in}")
+cuda_test(devices COMMAND $<TARGET_FILE:cuda_test> "~[stand-in]")
+set(first_seed 0)
+foreach(way IN ITEMS kernel graph host)
+  cuda_test(control_flow_${way} WITH GRAPH_CUDA_ROUTE=${way} COMMAND $<TARGET_FILE:cuda_test> "[ways]")
+  cuda_test(random_graphs_${way} WITH GRAPH_DEVICE=cuda GRAPH_CUDA_ROUTE=${way} GRAPHLIFT_SEEDS=${first_seed}:20
+            COMMAND $<TARGET_FILE:differential_test> "[jit]")
+  math(EXPR first_seed "${first_seed} + 20")
+endforeach()
+cuda_test(ops IN ops WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:ops_test> "~[cpu]")
+cuda_test(plans WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:jit_test> "~[cpu]~[large]")
+
+add_executable(routes programs/routes.cpp)
+set_target_properties(routes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(routes PRIVATE graphlift_case_options)
+graphlift_transpile(routes)
+graphlift_python_tests()
+
+foreach(kind IN ITEMS run fail)
+  file(GLOB cases CONFIGURE_DEPENDS ../cases/${kind}/*.cpp)
+  foreach(case IN LISTS cases)
+    cmake_path(GET case STEM name)
+    cuda_test(${kind}/${name} COMMAND ${Python3_EXECUTABLE} -B support/run_case.py --cuda ${cache} ${kind} ${case}
+              $<TARGET_FILE:${kind}_${name}>)
+    set_tests_properties(cuda/${kind}/${name} PROPERTIES FIXTURES_REQUIRED cases)
+  endforeach()
+endforeach()
+
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES LABELS cuda)

@@ -91,7 +91,7 @@ TEST_CASE("an element and a number meet in a conditional") {
 
 TEST_CASE("eager writes are in place while nothing shares the tensor") {
   Tensor m = zeros({4, 4});
-  const auto elements = [&] { return detail::raw_contents(m).array.data(); };
+  const auto elements = [&] { return detail::raw_contents(m).array.address(); };
   // Each write is looked at alone, because the allocator may hand an old address out again.
   const auto moves = [&](const auto& write) {
     const void* before = elements();

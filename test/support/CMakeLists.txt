@@ -16,13 +16,16 @@ target_link_libraries(graphlift_test_pch PRIVATE graphlift_test_options)
 target_precompile_headers(graphlift_test_pch PRIVATE catch.h <filesystem> <fstream> <functional> <map> <optional>
                           <span> <sstream> <unordered_map> <variant>)
 
-# graphlift_unit_test(NAME [LINK libraries...]) makes the current folder's *.cpp one Catch2 program and one CTest test.
+# graphlift_unit_test(NAME [NO_TEST] [LINK libraries...]) makes the current folder's *.cpp one Catch2 program and,
+# without NO_TEST, one CTest test.
 function(graphlift_unit_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
+  cmake_parse_arguments(PARSE_ARGV 1 arg NO_TEST "" LINK)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE graphlift_test_main GraphLift::runtime ${arg_LINK})
   target_precompile_headers(${name} REUSE_FROM graphlift_test_pch)
-  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  if(NOT arg_NO_TEST)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
 endfunction()

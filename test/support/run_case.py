@@ -10,8 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-BACKENDS = ["interpreter", "jit"]
 NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
+
+
+Modes = dict[str, dict[str, str]]  # The environment for "eager", and for each back end.
 
 
 class Shortfall(Exception):
@@ -55,28 +57,33 @@ def check_report(case: Path, report: Path, backend: str) -> None:
                 raise Shortfall(f"{backend}: {key} of {name}: {found}, but at most {most} allowed")
 
 
-def check_run(case: Path, program: Path, scratch: Path) -> None:
+def modes_for(device: str, cache: Path) -> Modes:
+    common = {"GRAPH_DEVICE": device, "GRAPH_CACHE_DIR": str(cache)}
+    backends = {"cuda": {}} if device == "cuda" else {name: {"GRAPH_BACKEND": name} for name in ["interpreter", "jit"]}
+    return {mode: common | own for mode, own in ({"eager": {"GRAPH_EAGER": "1"}} | backends).items()}
+
+
+def check_run(case: Path, program: Path, modes: Modes, scratch: Path) -> None:
     expected = case.with_suffix(".out").read_text()
-    for mode in ["eager", *BACKENDS]:
+    for mode, settings in modes.items():
         report = scratch / f"{mode}.json"
-        choice = {"GRAPH_EAGER": "1"} if mode == "eager" else {"GRAPH_BACKEND": mode}
-        ran = execute(program, GRAPH_REPORT=str(report), GRAPH_CACHE_DIR=str(scratch), **choice)
+        ran = execute(program, GRAPH_REPORT=str(report), **settings)
         if ran.returncode or not same_text(ran.stdout, expected):
             raise Shortfall(f"{mode}: exit {ran.returncode}\n{ran.stderr}printed:\n{ran.stdout}expected:\n{expected}")
         if mode != "eager":
             check_report(case, report, mode)
 
 
-def check_fail(case: Path, program: Path, scratch: Path) -> None:
+def check_fail(case: Path, program: Path, modes: Modes, _scratch: Path) -> None:
     [(line, words)] = marks(case, "fails")
-    for backend in BACKENDS:
-        ran = execute(program, GRAPH_BACKEND=backend, GRAPH_CACHE_DIR=str(scratch))
+    for backend in modes.keys() - {"eager"}:
+        ran = execute(program, **modes[backend])
         missing = [word for word in [f"{case.name}:{line}", *words.split()] if word not in ran.stdout]
         if ran.returncode or missing:
             raise Shortfall(f"{backend}: exit {ran.returncode}, and {missing} missing from:\n{ran.stdout}{ran.stderr}")
 
 
-def check_refuse(case: Path, graphlift: Path, _scratch: Path) -> None:
+def check_refuse(case: Path, graphlift: Path, _modes: Modes, _scratch: Path) -> None:
     ran = execute(graphlift, "check", case)
     place = re.escape(case.name) + r":(\d+):\d+: "
     errors = re.findall(place + r"(?:fatal )?error: (.*?)(?:\[([\w-]+)\])?$", ran.stderr, re.MULTILINE)
@@ -98,13 +105,15 @@ def check_refuse(case: Path, graphlift: Path, _scratch: Path) -> None:
 def main() -> None:
     checks = {"run": check_run, "fail": check_fail, "refuse": check_refuse}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cuda", type=Path, metavar="CACHE", help="run on the GPU, and keep compiled code there")
     parser.add_argument("kind", choices=checks)
     parser.add_argument("case", type=Path)
     parser.add_argument("program", type=Path, help="the built case; for a refusal, graphlift")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        modes = modes_for("cuda" if args.cuda else "cpu", args.cuda or Path(scratch))
         try:
-            checks[args.kind](args.case, args.program, Path(scratch))
+            checks[args.kind](args.case, args.program, modes, Path(scratch))
         except Shortfall as why:
             sys.exit(f"{args.case}: {why}")
 

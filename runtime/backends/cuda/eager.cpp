@@ -315,19 +315,6 @@ class Evaluation {
   std::vector<Array> uploads_;
 };
 
-/// The offset of a slice that is consecutive elements, if the host knows where it starts.
-std::optional<std::int64_t> known_stretch(std::span<const Array> operands, const Shape& window) {
-  const Shape& whole = operands[0].shape();
-  Shape start;
-  bool has_extent = false;
-  for (std::size_t axis = 0; axis < whole.size(); ++axis) {
-    if (operands[axis + 1].device() != cpu || (has_extent && window[axis] != whole[axis])) return std::nullopt;
-    has_extent = has_extent || window[axis] > 1;
-    start.push_back(std::clamp<std::int64_t>(*operands[axis + 1].as<std::int64_t>(), 0, whole[axis] - window[axis]));
-  }
-  return offset_of(start, row_major_strides(whole));
-}
-
 class Eager final : public detail::Accelerator {
  public:
   Array upload(const Array& array) override {
@@ -346,9 +333,6 @@ class Eager final : public detail::Accelerator {
     const auto is_on_host = [](const Array& operand) { return operand.device() == cpu; };
     if (std::ranges::all_of(operands, is_on_host) && (elements <= kHostElements || op == Op::libm)) {
       return ir::definition(op).evaluate(operands, attributes, result);
-    }
-    if (op == Op::slice) {
-      if (const auto offset = known_stretch(operands, result.shape)) return operands[0].view(result.shape, *offset);
     }
     const Current current;
     return Evaluation(op, operands, attributes, result).run();

@@ -43,7 +43,8 @@ class Writer {
       if (launch.kind != Launch::Kind::block && launch.kind != Launch::Kind::wide) return;
       kernels +=
           text("extern \"C\" __global__ void __launch_bounds__(", launch.grid.threads, ") ", kernel_name(launch.kernel),
-               "(Frame frame) {\nchar* const arena = arena_of(frame);\nconst Team team = whole_grid();\n",
+               "(Frame frame) {\nchar* const arena = arena_of(frame);\nconst Team team = whole_grid(",
+               launch.grid.blocks, ", ", launch.grid.threads, ");\n",
                launch.kind == Launch::Kind::wide ? wide_body(launch) : block_body(launch), "}\n\n");
     });
     const std::size_t bytes = places_.arena_bytes();

@@ -67,8 +67,8 @@ Program::Program(std::string_view index_type, std::string_view text) {
   const std::string architecture = "--gpu-architecture=sm_" + std::to_string(the_gpu().architecture);
   // Without contraction, every reader of a value that is computed twice sees the same bits. NVRTC's own cache
   // would only repeat ours.
-  const std::array options{architecture.c_str(), "--std=c++17", "--device-as-default-execution-space", "--fmad=false",
-                           "--no-cache"};
+  const std::array options{architecture.c_str(), "--std=c++17", "--device-as-default-execution-space",
+                           "--fmad=false",       "--no-cache",  "--minimal"};
 
   int major = 0, minor = 0;
   nvrtc().version(&major, &minor);

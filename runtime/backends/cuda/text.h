@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include "plan/plan.h"
 
 namespace graph::backends::gpu {
 
@@ -23,7 +24,9 @@ std::string text(const Parts&... parts) {
 
 /// A loop in which the threads of `team` share the values of `i`.
 inline std::string shared_loop(std::int64_t count, std::string_view body) {
-  return text("for (Index i = team.first; i < ", count, "; i += team.stride) {\n", body, "}\n");
+  // A variable stays in registers only if its indices are constants.
+  return text(count > plan::kRegisterElements ? "#pragma unroll 1\n" : "", "for (Index i = team.first; i < ", count,
+              "; i += team.stride) {\n", body, "}\n");
 }
 
 }  // namespace graph::backends::gpu

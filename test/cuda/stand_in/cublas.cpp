@@ -76,7 +76,6 @@ cublasStatus_t multiply(cublasHandle_t handle, std::int64_t batch, std::int64_t 
 
 using namespace stand_in;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
   return status_of([&] { *handle = new cublasContext; });
 }
@@ -113,4 +112,3 @@ cublasStatus_t cublasDgemmStridedBatched_64(cublasHandle_t handle, cublasOperati
                           {b, b_leading, b_stride, b_form == CUBLAS_OP_T}, {c, c_leading, c_stride, false}, *alpha,
                           *beta);
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

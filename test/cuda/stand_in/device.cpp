@@ -90,7 +90,6 @@ Controls* stand_in_controls() {
   return &controls;
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuInit(unsigned /*flags*/) {
   if (lacks("driver")) return CUDA_ERROR_STUB_LIBRARY;
   return lacks("gpu") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
@@ -150,4 +149,3 @@ CUresult cuStreamSynchronize(CUstream stream) {
     drain();
   });
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -120,7 +120,6 @@ void capture(CUstream stream, CUgraphNodeType type, std::function<void()> work) 
 
 using namespace stand_in;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuGraphCreate(CUgraph* graph, unsigned /*flags*/) {
   return call([&] { *graph = new CUgraph_st; });
 }
@@ -220,4 +219,3 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
     *graph = std::exchange(stream->capture, nullptr);
   });
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

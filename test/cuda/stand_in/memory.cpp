@@ -74,7 +74,6 @@ OpenMemory::~OpenMemory() { mprotect(memory().space, memory().used, PROT_NONE); 
 
 using namespace stand_in;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
   return call([&] {
     require(bytes > 0, "an allocation of nothing");
@@ -146,4 +145,3 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, std::size_t bytes, 
     enqueue([=] { std::memset(as_pointer(to), byte, bytes); });
   });
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

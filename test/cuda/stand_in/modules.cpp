@@ -30,7 +30,6 @@ KernelLaunch stand_in::prepare_launch(CUfunction function, Dimensions blocks, Di
       function->module, function->entry, blocks.x, threads.x, {parameter, parameter + function->entry.parameter_bytes}};
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuModuleLoadData(CUmodule* loaded, const void* image) {
   return call([&] {
     ImageHeader header;
@@ -76,4 +75,3 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_
     });
   });
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

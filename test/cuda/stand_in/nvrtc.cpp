@@ -16,7 +16,7 @@
 #include "cuda/stand_in/image.h"
 #include "support/scratch_folder.h"
 
-struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier): NVRTC's name for it.
+struct _nvrtcProgram {  // NOLINT(readability-identifier-naming): NVRTC names it.
   std::string source, log, image;
 };
 
@@ -116,7 +116,6 @@ bool compile_for_host(_nvrtcProgram& program) {
 
 using namespace stand_in;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 /// No real NVRTC has this version, so that a cache keeps the two kinds of image apart, and those of two preludes.
 nvrtcResult nvrtcVersion(int* major, int* minor) {
   *major = 0;
@@ -137,8 +136,12 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* options) {
   call([] { ++controls().compilations; });
+  if (lacks("compiler")) return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
   const std::vector<const char*> given(options, options + count);
-  const bool compiles = compile_for_gpu(*program, given, "--gpu-architecture=sm_80") &&
+  // The second cubin is only to show that there can be one, so it is not worth optimising.
+  std::vector<const char*> hurried = given;
+  hurried.push_back("--Ofast-compile=min");
+  const bool compiles = compile_for_gpu(*program, hurried, "--gpu-architecture=sm_80") &&
                         compile_for_gpu(*program, given, "--gpu-architecture=sm_90") && compile_for_host(*program);
   return compiles ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
 }
@@ -162,4 +165,3 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log) {
   std::memcpy(log, program->log.c_str(), program->log.size() + 1);
   return NVRTC_SUCCESS;
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

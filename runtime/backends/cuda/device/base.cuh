@@ -18,15 +18,18 @@ using u64 = unsigned long;
 using f32 = float;
 using f64 = double;
 
-/// The threads that share a piece of work, as one of them sees it.
+/// The threads that share a piece of work, as one of them sees it. Loops over that work are not unrolled: they have few
+/// trips, and unrolling them doubles the time to compile.
 struct Team {
   Index first, stride;
   Index block, blocks;
 };
 
-inline Team whole_grid() {
-  const Index block = blockIdx.x, blocks = gridDim.x, threads = blockDim.x;
-  return {block * threads + static_cast<Index>(threadIdx.x), blocks * threads, block, blocks};
+/// Where the sizes are constants, most loops over a team's work compile to a test.
+__forceinline__ Team whole_grid(Index blocks = gridDim.x, Index threads = blockDim.x) {
+  const Index block = blocks > 1 ? blockIdx.x : 0, thread = threads > 1 ? threadIdx.x : 0;
+  __builtin_assume(block >= 0 && block < blocks && thread >= 0 && thread < threads);
+  return {block * threads + thread, blocks * threads, block, blocks};
 }
 
 /// For work that each thread does by itself, on its own variables.

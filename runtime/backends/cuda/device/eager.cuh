@@ -21,6 +21,7 @@ auto loader(const Source& source) {
 /// Where a point of the shape lies by one set of strides.
 inline Index offset_by(const Arguments& given, int strides, Index point) {
   Index offset = 0;
+#pragma unroll 1
   for (int axis = given.rank - 1; axis > 0; point /= given.shape[axis--]) {
     offset += point % given.shape[axis] * given.strides[strides][axis];
   }
@@ -35,6 +36,7 @@ T operand(const Arguments& given, int which, Index point) {
 template <class Body>
 __forceinline__ void each(const Arguments& given, Body body) {
   const Team team = whole_grid();
+#pragma unroll 1
   for (Index i = team.first; i < given.count; i += team.stride) body(i);
 }
 

@@ -8,6 +8,7 @@ namespace graph::backends::gpu {
 /// Has the block's threads share `count` calls, and waits for all.
 template <class Body>
 __forceinline__ void together(Index count, Body body) {
+#pragma unroll 1
   for (Index i = threadIdx.x; i < count; i += blockDim.x) body(i);
   __syncthreads();
 }
@@ -48,6 +49,7 @@ bool solve_in_place(T* a, T* x, Index n, Index k) {
 /// `work` has room for every left-hand matrix. The loads take offsets.
 template <class T, class Left, class Right>
 __forceinline__ void solve(Team team, Index batch, Index n, Index k, Left left, Right right, T* work, T* result) {
+#pragma unroll 1
   for (Index matrix = team.block; matrix < batch; matrix += team.blocks) {
     T *a = work + matrix * n * n, *x = result + matrix * n * k;
     together(n * n, [&](Index i) { a[i] = left(matrix * n * n + i); });
@@ -79,6 +81,7 @@ bool cholesky_in_place(T* a, Index n) {
 
 template <class T, class Load>
 __forceinline__ void cholesky(Team team, Index batch, Index n, Load load, T* result) {
+#pragma unroll 1
   for (Index matrix = team.block; matrix < batch; matrix += team.blocks) {
     T* a = result + matrix * n * n;
     together(n * n, [&](Index i) { a[i] = i % n <= i / n ? load(matrix * n * n + i) : T{0}; });

@@ -96,6 +96,7 @@ __forceinline__ void reduce(Team team, Cut cut, Take take, Finish finish) {
   const Index threads = cut.outer * cut.chunks * cut.inner * cut.lanes, each = chunk_length(cut);
   // All of a warp must take part in a shuffle.
   const Index end = cut.lanes > 1 ? (threads + kWarp - 1) / kWarp * kWarp : threads;
+#pragma unroll 1
   for (Index thread = team.first; thread < end; thread += team.stride) {
     const Index item = thread / cut.lanes, lane = thread % cut.lanes;
     const Index inner = item % cut.inner, chunk = item / cut.inner % cut.chunks, outer = item / cut.inner / cut.chunks;
@@ -124,6 +125,7 @@ __forceinline__ void reduce_chunks(Team team, Cut cut, const Partial* partials, 
 template <class T, class Load>
 __forceinline__ void cumulate(Team team, Cut cut, const Fold<Add, T>* totals, Load load, T* result) {
   const Index each = chunk_length(cut);
+#pragma unroll 1
   for (Index item = team.first; item < cut.outer * cut.chunks * cut.inner; item += team.stride) {
     const Index inner = item % cut.inner, chunk = item / cut.inner % cut.chunks, outer = item / cut.inner / cut.chunks;
     auto sum = Fold<Add, T>::start();

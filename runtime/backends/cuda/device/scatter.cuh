@@ -18,6 +18,7 @@ void put(T& target, T update) {
 /// A thread for each line.
 template <bool kAdds, class T, class Position, class Update>
 __forceinline__ void scatter_in_turn(Team team, Cut cut, Index size, Position position, Update update, T* result) {
+#pragma unroll 1
   for (Index line = team.first; line < cut.outer * cut.inner; line += team.stride) {
     const Index outer = line / cut.inner, inner = line % cut.inner;
     for (Index pick = 0; pick < cut.length; ++pick) {
@@ -30,6 +31,7 @@ __forceinline__ void scatter_in_turn(Team team, Cut cut, Index size, Position po
 /// A thread for each run of equal positions in each line.
 template <bool kAdds, class T, class Update>
 __forceinline__ void scatter_sorted(Team team, Cut cut, Index size, const Entry<i64>* picks, Update update, T* result) {
+#pragma unroll 1
   for (Index item = team.first; item < cut.outer * cut.length * cut.inner; item += team.stride) {
     const Index inner = item % cut.inner, own = item / cut.inner % cut.length, outer = item / cut.inner / cut.length;
     const i64 position = picks[own].key;

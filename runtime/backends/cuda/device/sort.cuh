@@ -21,6 +21,7 @@ struct alignas(16) Entry {
 /// Sorts each run of `kFirstRun` keys, which `load(offset)` gives.
 template <class T, class Load>
 __forceinline__ void sort_runs(Team team, Cut cut, Load load, Entry<T>* sorted) {
+#pragma unroll 1
   for (Index item = team.first; item < cut.outer * cut.inner * cut.length; item += team.stride) {
     const Index line = item / cut.length, position = item % cut.length, start = position / kFirstRun * kFirstRun;
     const auto entry = [&](Index at) {
@@ -36,6 +37,7 @@ __forceinline__ void sort_runs(Team team, Cut cut, Load load, Entry<T>* sorted) 
 /// Merges each pair of sorted runs of `width`.
 template <class T>
 __forceinline__ void merge_runs(Team team, Cut cut, Index width, const Entry<T>* runs, Entry<T>* merged) {
+#pragma unroll 1
   for (Index item = team.first; item < cut.outer * cut.inner * cut.length; item += team.stride) {
     const Index position = item % cut.length, line = item - position, run = position / width;
     const Entry<T> own = runs[item];
@@ -55,6 +57,7 @@ __forceinline__ void merge_runs(Team team, Cut cut, Index width, const Entry<T>*
 
 template <class T>
 __forceinline__ void write_order(Team team, Cut cut, const Entry<T>* sorted, i64* order) {
+#pragma unroll 1
   for (Index item = team.first; item < cut.outer * cut.length * cut.inner; item += team.stride) {
     const Index inner = item % cut.inner, position = item / cut.inner % cut.length;
     order[item] = sorted[(item / cut.inner / cut.length * cut.inner + inner) * cut.length + position].position;

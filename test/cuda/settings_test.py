@@ -1,0 +1,72 @@
+"""What a program says and reports, by its environment. These always use the stand-in."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from with_gpu import has_gpu
+
+BUILD = Path(os.environ["GRAPHLIFT_BUILD"])
+STAND_IN = BUILD / "test/cuda/stand_in/lib"
+RESULTS = "10\n10000\ncuda\n8\n12\n"
+
+
+class Settings(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.scratch = Path(scratch.name)
+
+    def output(self, **settings):
+        usual = {
+            "LD_LIBRARY_PATH": str(STAND_IN),
+            "GRAPH_REPORT": str(self.scratch / "report.json"),
+            "GRAPH_CACHE_DIR": str(BUILD / "test/cuda/cache"),
+        }
+        command = [BUILD / "test/cuda/routes"]
+        return subprocess.run(command, env=os.environ | usual | settings, text=True, capture_output=True).stdout
+
+    def routes(self, **settings):
+        self.assertEqual(self.output(**settings), RESULTS)
+        functions = json.loads((self.scratch / "report.json").read_text())["functions"]
+        self.assertEqual({function["backend"] for function in functions}, {"cuda"})
+        return [(function["route"], function["reason"]) for function in functions]
+
+    def test_the_report_says_which_way_ran_and_why(self):
+        small, large, observed, collected = self.routes()
+        self.assertEqual(small, ("kernel", "all of its work fits one block"))
+        self.assertEqual(large, ("graph", "some of its work is too large for one block"))
+        self.assertEqual(observed, ("host", "host_call on line 16"))
+        self.assertEqual(collected[0], "host")
+        self.assertRegex(collected[1], r"a size on line \d+ that only a run knows")
+
+    def test_a_way_can_be_asked_for(self):
+        for way in ["kernel", "graph", "host"]:
+            self.assertEqual([route for route, _ in self.routes(GRAPH_CUDA_ROUTE=way)], [way, way, "host", "host"])
+
+    def test_the_host_drives_loops_where_the_driver_cannot(self):
+        small, large, *_ = self.routes(STAND_IN_LACKS="conditions")
+        self.assertEqual((small[0], large), ("kernel", ("host", "the driver has no conditional nodes")))
+
+    def test_compiled_kernels_come_from_the_disk(self):
+        self.routes()
+        self.assertIn("NVRTC", self.output(STAND_IN_LACKS="compiler", GRAPH_CACHE_DIR=str(self.scratch)))
+        self.assertEqual(self.output(STAND_IN_LACKS="compiler"), RESULTS)
+
+    def test_the_message_says_what_is_missing(self):
+        for lack, words in [("gpu", "finds no GPU"), ("driver", "the toolkit's stub"), ("cuda13", "for CUDA 12.4")]:
+            self.assertRegex(self.output(STAND_IN_LACKS=lack), f"^cannot use cuda: .*{words}")
+        if not has_gpu():
+            self.assertRegex(self.output(LD_LIBRARY_PATH=""), "^cannot use cuda: .*driver")
+
+    def test_a_build_without_the_module_says_so(self):
+        shutil.copy(BUILD / "lib/libgraphlift.so", self.scratch)
+        self.assertIn("built with the CUDA 13 toolkit", self.output(LD_LIBRARY_PATH=str(self.scratch)))
+
+    def test_unknown_names_are_refused(self):
+        self.assertEqual(self.output(GRAPH_DEVICE="gpu"), "GRAPH_DEVICE must be cpu or cuda, not 'gpu'\n")
+        self.assertIn("GRAPH_CUDA_ROUTE must be kernel, graph or host", self.output(GRAPH_CUDA_ROUTE="fast"))
