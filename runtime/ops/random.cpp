@@ -33,7 +33,8 @@ Tensor unit_interval(const char* op, Generator& generator, const Shape& shape, D
   detail::require_valid_shape(op, ops::without_given_names(shape));
   const ops::Size count = ops::count(shape);
   Tensor& position = detail::GeneratorAccess::position(generator);
-  const Tensor steps = detail::make_tensor(ops::iota(count, u64)) + 1;
+  const Tensor steps = detail::make_tensor(
+      ops::map(ir::Op::add, ops::iota(count, u64), beside(ops::constant(1, u64), detail::read(position))));
   const Tensor bits = reshape(scrambled(position + steps * kStep), shape);
   position += detail::make_tensor(ops::value_of(count, u64)) * kStep;
   // As many bits as the dtype holds exactly, by way of a signed integer, which processors convert faster.

@@ -34,8 +34,8 @@ Device default_device() {
 
 Home home_of(const Contents& x) {
   if (x.home != Home::own) return x.home;
-  if (x.array.device() == cuda) return is_scalar(x) ? Home::near_cuda : Home::cuda;
-  return is_scalar(x) ? Home::nowhere : Home::cpu;
+  if (is_scalar(x)) return Home::nowhere;
+  return x.array.device() == cuda ? Home::cuda : Home::cpu;
 }
 
 Device device_of(Home home) {
@@ -52,13 +52,12 @@ Home meet(std::span<const Contents> operands) {
 Home settled_home(const Contents& x) {
   const Home home = home_of(x);
   if (!is_scalar(x)) return device_of(home) == cuda ? Home::cuda : Home::own;
-  if (home == Home::nowhere) return Home::own;
-  if (device_of(home) == cuda) return Home::near_cuda;
-  return default_device() == cpu ? Home::own : Home::near_cpu;
+  if (device_of(home) == default_device()) return Home::own;
+  return device_of(home) == cuda ? Home::near_cuda : Home::near_cpu;
 }
 
 void move_home(Contents& x) {
-  if (x.home != Home::cuda && x.home != Home::near_cuda) {
+  if ((x.home == Home::own && !is_scalar(x) ? cpu : device_of(home_of(x))) == cpu) {
     if (x.array.device() != cpu) x.array = x.array.on_host();
   } else if (x.home == Home::cuda && x.array.device() == cpu && x.array.size() > 0) {
     x.array = accelerator().upload(x.array);

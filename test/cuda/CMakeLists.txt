@@ -19,6 +19,8 @@ add_dependencies(cuda_test graphlift_cuda cuda_stand_in)
 
 add_test(NAME cuda/stand_in COMMAND cuda_test "[stand-in]")
 set_tests_properties(cuda/stand_in PROPERTIES ENVIRONMENT "GRAPH_CACHE_DIR=${cache};LD_LIBRARY_PATH=${stand_in}")
+add_test(NAME cuda/workloads COMMAND cuda_test "[workloads]")
+set_tests_properties(cuda/workloads PROPERTIES ENVIRONMENT "GRAPH_CACHE_DIR=${cache};LD_LIBRARY_PATH=${stand_in};GRAPH_DEVICE=cuda")
 cuda_test(devices COMMAND $<TARGET_FILE:cuda_test> "~[stand-in]")
 set(first_seed 0)
 foreach(way IN ITEMS kernel graph host)

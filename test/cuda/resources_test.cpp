@@ -57,9 +57,9 @@ TEST_CASE("running out of memory is an error, and the next call works", "[stand-
 
 TEST_CASE("blocks that are kept, and idle graphs, give way to a new tensor", "[stand-in]") {
   const Tensor one = astype(1, f32).to(cuda), x = full({400}, one);
-  const Headroom room(1 << 20);
+  const Headroom room(2 << 20);
   CHECK(spread_sum(x).item<double>() == Approx(400.0 * 400 * 401 / 2));
-  for (const int count : {200'000, 150'000, 220'000}) CHECK(full({count}, one)[-1].item<float>() == 1);
+  for (const int count : {400'000, 300'000, 440'000}) CHECK(full({count}, one)[-1].item<float>() == 1);
   CHECK(spread_sum(x).item<double>() == Approx(400.0 * 400 * 401 / 2));
 }
 

@@ -38,7 +38,7 @@ auto taking_vector(Result (*function)(Parameters...)) {
 
 /// With `width` 1 the shapes are the usual ones. Loops take about `trips` trips, whatever they would converge in.
 inline std::vector<Workload> workloads(int width, int trips) {
-  Generator generator(1);
+  Generator generator(Tensor(1).to(cpu));
   const auto noise = [&](const Shape& shape, double scale = 1, DType dtype = f32) {
     return normal(generator, shape, dtype) * scale;
   };

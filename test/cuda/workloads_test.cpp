@@ -5,13 +5,21 @@
 namespace graph::test {
 namespace {
 
-TEST_CASE("each workload gives the CPU's results with one launch and one wait, whatever its trips", "[stand-in]") {
+std::vector<Tensor> eager_results(const Workload& workload) {
+  run_eagerly(true);
+  std::vector<Tensor> results = workload.call(workload.inputs_on(cuda));
+  run_eagerly(false);
+  return results;
+}
+
+// It needs the stand-in, and `GRAPH_DEVICE=cuda` for the tensors that the workloads make.
+TEST_CASE("each workload gives its eager results with one launch and one wait, whatever its trips", "[.workloads]") {
   const int trips = GENERATE(1, 4);
   for (Workload& each : workloads(1, trips)) {
     CAPTURE(each.name, trips);
     if (each.name == "dense" && trips > 1) continue;
     // The decoder stops at a token, and not at a count.
-    if (each.name == "decode") each.inputs.back().second = each.call(each.inputs_on(cpu))[0][trips];
+    if (each.name == "decode") each.inputs.back().second = eager_results(each)[0][trips];
     const std::vector<Tensor> inputs = each.inputs_on(cuda);
     each.call(inputs);
     std::vector<Tensor> results;
@@ -21,7 +29,7 @@ TEST_CASE("each workload gives the CPU's results with one launch and one wait, w
     CHECK(cost.copies == 0);
     CHECK(cost.allocations == 0);
     CHECK(results.front().device() == cuda);
-    CHECK(relative_error(results, each.call(each.inputs_on(cpu))) < 1e-4);
+    CHECK(relative_error(results, eager_results(each)) < 1e-4);
   }
 }
 

@@ -42,9 +42,11 @@ std::pair<Way, std::string> choose_way(const Compiled& compiled, std::optional<W
   for_each_launch(compiled.launches,
                   [&](const Launch& launch) { has_conditions = has_conditions || launch.is_conditional(); });
   if (has_conditions && !the_gpu().has_conditional_nodes) return {Way::host, "the driver has no conditional nodes"};
-  if (wanted) return {*wanted, "GRAPH_CUDA_ROUTE asks for it"};
-  if (compiled.launches.size() == 1) return {Way::kernel, "all of its work fits one block"};
-  return {Way::graph, "some of its work is too large for one block"};
+  const bool is_one_kernel = compiled.launches.size() == 1;
+  if (wanted && (wanted != Way::kernel || is_one_kernel)) return {*wanted, "GRAPH_CUDA_ROUTE asks for it"};
+  if (is_one_kernel) return {Way::kernel, "all of its work fits one block"};
+  const bool is_wide = std::ranges::any_of(compiled.listing.instructions, &Instruction::is_launched);
+  return {Way::graph, is_wide ? "some of its work is too large for one block" : "it is too long for one kernel"};
 }
 
 }  // namespace

@@ -55,8 +55,8 @@ void add_scatter(Work& work, const ir::Node& node) {
   const bool sorts = should_sort_indices(cut);
   if (sorts) picks = add_sort(work, {1, cut.length, 1, 1, 1}, i64, picks);
   work.pass(text(sorts ? "scatter_sorted<" : "scatter_in_turn<", node.op == ir::Op::scatter_add ? "true" : "false",
-                 ">(team, ", cut_text(cut), ", ", size, ", ", picks, ", ", work.elements.loader(updates), ", ",
-                 work.target(node.result()), ");\n"),
+                 ">(", work.team(), ", ", cut_text(cut), ", ", size, ", ", picks, ", ", work.elements.loader(updates),
+                 ", ", work.target(node.result()), ");\n"),
             sorts ? point_count(cut) : chunk_count(cut));
 }
 
@@ -71,7 +71,7 @@ void add_concat(Work& work, const ir::Node& node) {
     std::string& along = target.coordinates[node.attributes.axis];
     along = work.elements.statements.scaled_sum(along, 1, text(start));
     store(work, node.result(), target, work.elements.read(part, point));
-    loops += shared_loop(plan::elements(part), work.elements.take());
+    loops += work.loop(plan::elements(part));
     start += part->type.shape[node.attributes.axis];
     largest = std::max(largest, plan::elements(part));
   }

@@ -13,6 +13,14 @@ using Kind = Instruction::Kind;
 /// Fewer kernels than this find out for themselves that a branch passed them, sooner than a conditional node would.
 constexpr std::size_t kLeastGuardedKernels = 3;
 
+/// The time to compile a kernel grows much faster than its length, so a longer stretch becomes several.
+constexpr std::size_t kMostWeight = 1000;
+
+std::size_t weight_of(std::span<const Instruction> code) {
+  constexpr std::size_t kPassWeight = 5;
+  return code.size() + (kPassWeight - 1) * std::ranges::count(code, Kind::narrow, &Instruction::kind);
+}
+
 class Cutter {
  public:
   Cutter(const Listing& listing, bool splits_loops)
@@ -27,12 +35,13 @@ class Cutter {
   Launches cut(std::size_t first, std::size_t last, int label) {
     Launches launches;
     for (std::size_t start = first;;) {
-      std::size_t end = start;
-      while (end < last && !code_[end].is_launched() && !starts_split_loop(end)) ++end;
+      const std::size_t end = end_of_block(start, last);
       launches.push_back(block(start, end, label));
       if (end == last) return launches;
-      label = next_label_++;
-      start = code_[end].is_launched() ? add_run(launches, {first, last}, end, label) : add_loop(launches, end);
+      launches.back().next = label = next_label_++;
+      start = end;
+      if (code_[end].is_launched()) start = add_run(launches, {first, last}, end, label);
+      if (starts_split_loop(end)) start = add_loop(launches, end);
     }
   }
 
@@ -44,7 +53,17 @@ class Cutter {
   bool starts_split_loop(std::size_t at) const {
     if (code_[at].kind != Kind::loop_start) return false;
     const auto body = code_.subspan(at, landings_.at(code_[at].label) - at);
-    return splits_loops_ || std::ranges::any_of(body, &Instruction::is_launched);
+    return splits_loops_ || std::ranges::any_of(body, &Instruction::is_launched) || weight_of(body) > kMostWeight;
+  }
+
+  std::size_t end_of_block(std::size_t start, std::size_t last) const {
+    std::size_t end = start, weight = 0;
+    while (end < last && !code_[end].is_launched() && !starts_split_loop(end) && weight < kMostWeight) {
+      const std::size_t next = code_[end].kind == Kind::loop_start ? landings_.at(code_[end].label) + 1 : end + 1;
+      weight += weight_of(code_.subspan(end, next - end));
+      end = next;
+    }
+    return end;
   }
 
   Launch block(std::size_t start, std::size_t end, int label) {
@@ -90,7 +109,6 @@ class Cutter {
     const bool is_guarded = has(Launch::Kind::pause) ||
                             (has(Launch::Kind::product) && can_be_passed(level, start, code_.size())) ||
                             (run.size() >= kLeastGuardedKernels && can_be_passed(level, start, level.last));
-    launches.back().next = label;
     if (is_guarded) {
       launches.back().decides = label;
       launches.push_back({.kind = Launch::Kind::when, .label = label, .body = std::move(run)});

@@ -250,7 +250,7 @@ class Lineariser {
       work.elements.footprint = footprint;
       work.elements.statements.add(text("to[i] = ", work.elements.read(value, "i"), ";\n"));
       work.pass(text("auto* const to = (", type_name(value->type.dtype), "*)(", entry, " + ", offset, ");\n",
-                     shared_loop(plan::elements(value), work.elements.take())),
+                     work.loop(plan::elements(value))),
                 plan::elements(value));
       offset += in_whole_words(plan::bytes(value));
     }

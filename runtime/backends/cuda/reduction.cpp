@@ -37,7 +37,7 @@ std::string storing_results(Work& work, std::span<const Reduction> reductions) {
   for (std::size_t i = 0; i < reductions.size(); ++i) {
     body += text(work.target(reductions[i].result), "[at] = ", part_of(i, reductions.size()), ".result();\n");
   }
-  return finishing(body);
+  return body;
 }
 
 /// Shuffles need whole warps.
@@ -45,18 +45,38 @@ Index threads_for(const Cut& cut) {
   return cut.lanes > 1 ? std::max<Index>(thread_count(cut), kWarp) : thread_count(cut);
 }
 
+std::string taking(Work& work, std::span<const Reduction> reductions) {
+  std::string body = work.elements.take();
+  for (std::size_t i = 0; i < reductions.size(); ++i) {
+    body += text(part_of(i, reductions.size()), ".take(", reductions[i].element, ", position);\n");
+  }
+  return body;
+}
+
+/// Of a tiny tensor, without a loop.
+void add_private_pass(Work& work, const Cut& lines, std::span<const Reduction> reductions) {
+  const std::string take = taking(work, reductions), finish = storing_results(work, reductions);
+  std::string source = text("using Partial = ", partial_type(reductions), ";\n");
+  for (Index at = 0; at < lines.outer * lines.inner; ++at) {
+    source += text("{\nconst Index at = ", at, ", outer = ", at / lines.inner, ", inner = ", at % lines.inner,
+                   ";\nPartial partial = Partial::start();\n");
+    for (Index position = 0; position < lines.length; ++position)
+      source += text("{\nconst Index position = ", position, ";\n", take, "}\n");
+    source += finish + "}\n";
+  }
+  work.pass(source, 1);
+}
+
 /// Returns where it leaves the partial results, if there are several chunks.
 Range add_first_pass(Work& work, const Cut& cut, std::span<const Reduction> reductions) {
-  std::string take = "[&](Partial& partial, Index outer, Index position, Index inner) {\n" + work.elements.take();
-  for (std::size_t i = 0; i < reductions.size(); ++i) {
-    take += text(part_of(i, reductions.size()), ".take(", reductions[i].element, ", position);\n");
-  }
+  const std::string take =
+      "[&](Partial& partial, Index outer, Index position, Index inner) {\n" + taking(work, reductions);
   Range partials;
   if (cut.chunks > 1) {
     partials = work.places.scratch(0, static_cast<std::size_t>(chunk_count(cut)) * reductions.size() * kPartialBytes);
   }
   const std::string finish = cut.chunks > 1 ? finishing(work.writing(partials, "Partial") + "[at] = partial;\n")
-                                            : storing_results(work, reductions);
+                                            : finishing(storing_results(work, reductions));
   work.pass(text("using Partial = ", partial_type(reductions), ";\nreduce<Partial>(team, ", cut_text(cut), ", ", take,
                  "}, ", finish, ");\n"),
             threads_for(cut));
@@ -74,11 +94,12 @@ Point reduced_point(const Cut& lines) {
 }
 
 void add_reductions(Work& work, const Cut& lines, std::span<const Reduction> reductions) {
-  const Cut cut = work.threads() == 1 ? lines : for_reduction(lines, work.threads());
+  if (work.is_private()) return add_private_pass(work, lines, reductions);
+  const Cut cut = for_reduction(lines, work.threads());
   const Range partials = add_first_pass(work, cut, reductions);
   if (cut.chunks == 1) return;
   work.pass(text("using Partial = ", partial_type(reductions), ";\nreduce_chunks(team, ", cut_text(over_chunks(cut)),
-                 ", ", work.reading(partials, "Partial"), ", ", storing_results(work, reductions), ");\n"),
+                 ", ", work.reading(partials, "Partial"), ", ", finishing(storing_results(work, reductions)), ");\n"),
             threads_for(over_chunks(cut)));
 }
 
@@ -112,7 +133,7 @@ void add_cumsum(Work& work, const ir::Node& node) {
     const Reduction sum{Op::reduce_sum, dtype, work.elements.read(operand, reduced_point(cut)), nullptr};
     totals = work.reading(add_first_pass(work, cut, {&sum, 1}), partial_type(sum.op, dtype));
   }
-  work.pass(text("cumulate<", type_name(dtype), ">(team, ", cut_text(cut), ", ", totals, ", ",
+  work.pass(text("cumulate<", type_name(dtype), ">(", work.team(), ", ", cut_text(cut), ", ", totals, ", ",
                  work.elements.loader(operand), ", ", work.target(node.result()), ");\n"),
             chunk_count(cut));
 }

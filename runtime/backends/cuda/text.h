@@ -2,9 +2,7 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <type_traits>
-#include "plan/plan.h"
 
 namespace graph::backends::gpu {
 
@@ -20,13 +18,6 @@ std::string text(const Parts&... parts) {
   };
   (append(parts), ...);
   return joined;
-}
-
-/// A loop in which the threads of `team` share the values of `i`.
-inline std::string shared_loop(std::int64_t count, std::string_view body) {
-  // A variable stays in registers only if its indices are constants.
-  return text(count > plan::kRegisterElements ? "#pragma unroll 1\n" : "", "for (Index i = team.first; i < ", count,
-              "; i += team.stride) {\n", body, "}\n");
 }
 
 }  // namespace graph::backends::gpu

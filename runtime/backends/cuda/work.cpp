@@ -9,14 +9,14 @@
 namespace graph::backends::gpu {
 
 Index Work::threads() const {
-  if (crew_ == Crew::each_thread) return 1;
+  if (is_private()) return 1;
   return crew_ == Crew::block ? kBlockThreads : kGridThreads;
 }
 
 std::string Work::target(const ir::Value* value) {
   const std::optional<std::size_t> variable = places.variable_of(value);
   if (!variable) return writing(places.range_of(value), type_name(value->type.dtype));
-  if (crew_ == Crew::each_thread) return Places::assign(*variable, elements.footprint);
+  if (is_private()) return Places::assign(*variable, elements.footprint);
   left_at_home_.insert(*variable);
   return writing(places.home(*variable), type_name(value->type.dtype));
 }
@@ -25,10 +25,7 @@ void Work::pass(const std::string& source, Grid grid) {
   using Kind = Instruction::Kind;
   Instruction made{crew_ == Crew::grid ? Kind::wide : Kind::narrow, source, std::exchange(elements.footprint, {})};
   made.grid = grid;
-  if (crew_ == Crew::each_thread) {
-    made.kind = Kind::uniform;
-    made.text = "const Team team = alone();\n" + source;
-  }
+  if (is_private()) made.kind = Kind::uniform;
   out_.push_back(std::move(made));
 }
 
@@ -40,10 +37,15 @@ void Work::pass(const std::string& source, Index items) {
   pass(source, Grid{1, static_cast<unsigned>(wanted)});
 }
 
-void Work::pass_over(Index count) {
-  if (crew_ != Crew::each_thread || count > 1) return pass(shared_loop(count, elements.take()), count);
-  out_.push_back(
-      {Instruction::Kind::uniform, "const Index i = 0;\n" + elements.take(), std::exchange(elements.footprint, {})});
+std::string Work::loop(Index count) {
+  const std::string body = elements.take();
+  if (count > plan::kRegisterElements) {
+    return text("#pragma unroll 1\nfor (Index i = team.first; i < ", count, "; i += team.stride) {\n", body, "}\n");
+  }
+  // Spelt out, since a variable stays in registers only if its indices are constants, and loops are slow to compile.
+  std::string source;
+  for (Index i = 0; i < count; ++i) source += text("{\nconst Index i = ", i, ";\n", body, "}\n");
+  return is_private() ? source : text("if (team.first == 0) {\n", source, "}\n");
 }
 
 void Work::copy(const ir::Value* value, const std::string& to) {

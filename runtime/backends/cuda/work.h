@@ -18,11 +18,14 @@ enum class Crew : std::uint8_t { each_thread, block, grid };
 
 inline Crew crew_for(std::int64_t work, std::int64_t limit) { return work > limit ? Crew::grid : Crew::block; }
 
-/// Turns the work of one step into instructions, one for each pass over its data. Source calls the threads `team`.
+/// Turns the work of one step into instructions, one for each pass over its data.
 class Work {
  public:
   Work(Places& where, Instructions& out, Crew crew) : places(where), elements(where), out_(out), crew_(crew) {}
 
+  bool is_private() const { return crew_ == Crew::each_thread; }
+  /// The source of the `Team` for a function of `device/`.
+  std::string_view team() const { return is_private() ? "alone()" : "team"; }
   /// How many there are to share the work.
   Index threads() const;
   /// A pointer to where this pass puts a value.
@@ -37,8 +40,9 @@ class Work {
   /// Ends a pass, which has touched what `elements` has since the last.
   void pass(const std::string& source, Grid grid);
   void pass(const std::string& source, Index items);
-  /// A pass that runs the statements of `elements` for each `i` below a count.
-  void pass_over(Index count);
+  /// Source that has the threads run the statements of `elements` for each `i` below a count.
+  std::string loop(Index count);
+  void pass_over(Index count) { pass(loop(count), count); }
   /// A pass that copies a value's elements to a pointer.
   void copy(const ir::Value* value, const std::string& to);
   /// Gives every thread the tiny values that the passes wrote.

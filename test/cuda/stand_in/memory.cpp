@@ -20,7 +20,7 @@ struct Memory {
   /// No address is given out twice, so that a use after `cuMemFree` shows.
   char* space =
       static_cast<char*>(mmap(nullptr, kAddressSpace, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  std::size_t used = 0;
+  std::size_t used = 0, open = 0, openings = 0;
   std::map<const void*, Region> regions;
   std::array<Region*, 256> recent{};
 };
@@ -66,9 +66,18 @@ void require_on_device(const void* address, std::size_t bytes) {
   require(region != nullptr && !region->is_pinned, "an address range outside the device's allocations");
 }
 
-OpenMemory::OpenMemory() { mprotect(memory().space, memory().used, PROT_READ | PROT_WRITE); }
+OpenMemory::OpenMemory() {
+  Memory& all = memory();
+  if (std::exchange(all.open, all.used) < all.used) mprotect(all.space, all.used, PROT_READ | PROT_WRITE);
+}
 
-OpenMemory::~OpenMemory() { mprotect(memory().space, memory().used, PROT_NONE); }
+// Closing it takes longer than most kernels, so a long run does it only now and then.
+OpenMemory::~OpenMemory() {
+  constexpr std::size_t kAlwaysClosed = 1000, kPeriod = 61;
+  Memory& all = memory();
+  if (++all.openings > kAlwaysClosed && all.openings % kPeriod != 0) return;
+  mprotect(all.space, std::exchange(all.open, 0), PROT_NONE);
+}
 
 }  // namespace stand_in
 

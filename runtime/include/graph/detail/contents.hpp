@@ -17,8 +17,8 @@ struct TapeMark {
 
 /// Which device a value counts as being on, wherever its elements are. Where two meet, the later one wins.
 enum class Home : std::uint8_t {
-  own,       ///< Its array's device. A scalar on the host is `nowhere`.
-  nowhere,   ///< Made from numbers alone.
+  own,       ///< Its array's device. A scalar is `nowhere`.
+  nowhere,   ///< Made from numbers alone, or a scalar of the default device.
   near_cpu,  ///< Made from scalars, which follow the tensors that they meet.
   near_cuda,
   cpu,  ///< These two may not meet.
