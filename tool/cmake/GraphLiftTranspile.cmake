@@ -65,7 +65,7 @@ function(_graphlift_launch target)
   set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER ${launcher})
 
   # These are targets where GraphLift is built along with the project.
-  foreach(part IN ITEMS graphlift graphlift_jit)
+  foreach(part IN ITEMS graphlift graphlift_jit graphlift_cuda)
     if(TARGET ${part})
       add_dependencies(${target} ${part})
     endif()
