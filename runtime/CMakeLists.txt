@@ -18,4 +18,4 @@ target_precompile_headers(graphlift_runtime PRIVATE <algorithm> <deque> <functio
 target_link_libraries(graphlift_runtime PRIVATE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(backends/disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHLIFT_VERSION="${PROJECT_VERSION}")
 # The pool's threads outlive a `dlclose`.
-target_link_options(graphlift_runtime PRIVATE LINKER:-z,nodelete)
+target_link_options(graphlift_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

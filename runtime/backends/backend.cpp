@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include "backends/interpreter/interpreter.h"
 #include "backends/module.h"
@@ -37,6 +38,13 @@ Backend& load_cuda() {
 }
 
 }  // namespace
+
+bool Executable::run_reading(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const {
+  std::vector<Array> own;
+  own.reserve(inputs.size());
+  for (const Array* input : inputs) own.push_back(*input);
+  return run(own, results, host);
+}
 
 Backend& backend_named(std::string_view name) {
   if (name == interpreter::backend().name()) return interpreter::backend();

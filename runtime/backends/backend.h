@@ -34,6 +34,8 @@ class Executable {
   /// May move from the inputs, and then changes only elements that nothing else shares. Fills `results` with arrays
   /// that no later run changes. Returns false, with no results, when the host ended the run.
   virtual bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const = 0;
+  /// The same for inputs that outlive the run, unchanged. It spares a short call the counting of references.
+  virtual bool run_reading(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const;
   /// One on the CPU takes only the host's arrays. Others take and give arrays in either memory.
   virtual Device device() const { return cpu; }
   /// Empty on the CPU.

@@ -54,7 +54,7 @@ int thread_count() {
 
 void set_thread_count(int count) { chosen_count = std::clamp(count, 1, kMaxThreads); }
 
-void run_pieces(std::int64_t pieces, Task task, void* context) noexcept {
+GRAPHLIFT_CALLS_GENERATED_CODE void run_pieces(std::int64_t pieces, Task task, void* context, bool is_brief) noexcept {
   int threads = 1;
   try {
     threads = thread_count();
@@ -63,7 +63,7 @@ void run_pieces(std::int64_t pieces, Task task, void* context) noexcept {
     threads = 1;
   }
   Pool* pool = threads > 1 && pieces > 1 ? shared_pool() : nullptr;
-  pool != nullptr ? pool->run(threads, pieces, task, context) : task(context, 0, pieces);
+  pool != nullptr ? pool->run(threads, pieces, task, context, is_brief) : task(context, 0, pieces);
 }
 
 }  // namespace graph::parallel

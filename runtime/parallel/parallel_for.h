@@ -23,8 +23,8 @@ using Task = void (*)(void* context, std::int64_t begin, std::int64_t end) noexc
 
 /// Runs a task on ranges that together hold each of the pieces once, and returns when all are done. Each thread starts
 /// on the same part every time, whose data its cache may still hold. The caller works alone while another kernel has
-/// the pool, so kernels may nest.
-void run_pieces(std::int64_t pieces, Task task, void* context) noexcept;
+/// the pool, so kernels may nest. A kernel of a few microseconds `is_brief`: only a run of those wakes a thread.
+void run_pieces(std::int64_t pieces, Task task, void* context, bool is_brief = false) noexcept;
 
 /// Calls `body(begin, end)`, on any thread, for ranges that cover [0, `count`) and start at multiples of `grain`.
 /// A grain should be some microseconds of work. Passes on the first exception.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <thread>
+#include <utility>
 
 namespace graph::parallel {
 namespace {
@@ -20,6 +21,9 @@ constexpr int kSpinsPerLook = 32;
 constexpr auto kStall = 500us;
 constexpr int kAloneTimePerStall = 16;
 constexpr std::chrono::steady_clock::duration kMaxAloneTime = 250ms;
+/// Waking a thread costs more than a brief kernel gains, unless many more follow it.
+constexpr auto kGapInRun = 100us;
+constexpr int kRunWorthWaking = 8;
 
 // Helpers round, and flush denormals, as their caller does.
 #if defined(__x86_64__)
@@ -72,11 +76,12 @@ bool await(const Condition& holds) {
 
 }  // namespace
 
-void Pool::run(int threads, std::int64_t pieces, Task task, void* context) noexcept {
+GRAPHLIFT_CALLS_GENERATED_CODE void Pool::run(int threads, std::int64_t pieces, Task task, void* context,
+                                              bool is_brief) noexcept {
   if (is_in_use_.exchange(true, std::memory_order_acquire)) return task(context, 0, pieces);
   const Clock::time_point start = Clock::now();
   const int sharers =
-      start < alone_until_ ? 1 : start_threads(static_cast<int>(std::min<std::int64_t>(threads, pieces)));
+      is_worth_sharing(start, is_brief) ? start_threads(static_cast<int>(std::min<std::int64_t>(threads, pieces))) : 1;
   if (sharers == 1) {
     task(context, 0, pieces);
   } else {
@@ -96,6 +101,12 @@ void Pool::run(int threads, std::int64_t pieces, Task task, void* context) noexc
     wait_for_helpers(pieces - work(0), start);
   }
   is_in_use_.store(false, std::memory_order_release);
+}
+
+bool Pool::is_worth_sharing(Clock::time_point now, bool is_brief) {
+  run_length_ = now - std::exchange(last_start_, now) < kGapInRun ? std::min(run_length_ + 1, kRunWorthWaking) : 0;
+  if (now < alone_until_) return false;
+  return !is_brief || run_length_ == kRunWorthWaking || (threads_ > 1 && !shares_[1].is_asleep);
 }
 
 /// Returns how many there are to use, which is fewer where the system allows no more.
@@ -132,7 +143,7 @@ void Pool::serve(int self) {
 }
 
 /// Returns how many pieces it did. A kernel cannot end before those are reported, so all are of one kernel.
-std::int64_t Pool::work(int self) {
+GRAPHLIFT_CALLS_GENERATED_CODE std::int64_t Pool::work(int self) {
   std::int64_t done = 0;
   const int sharers = shares_[self].sharers.load(std::memory_order_relaxed);
   for (int turn = 0; turn < sharers; ++turn) {

@@ -9,6 +9,13 @@
 
 #include "parallel/parallel_for.h"
 
+// UBSan would look for a task's type in the bytes before its code, which the JIT may not have mapped.
+#if defined(__clang__)
+#define GRAPHLIFT_CALLS_GENERATED_CODE [[clang::no_sanitize("function")]]
+#else
+#define GRAPHLIFT_CALLS_GENERATED_CODE
+#endif
+
 namespace graph::parallel {
 
 /// Threads that help whoever runs a kernel. They start on first use and never end, so a pool is never destroyed.
@@ -18,7 +25,7 @@ namespace graph::parallel {
 class Pool {
  public:
   /// As `run_pieces`, on at most this many threads.
-  void run(int threads, std::int64_t pieces, Task task, void* context) noexcept;
+  void run(int threads, std::int64_t pieces, Task task, void* context, bool is_brief) noexcept;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -42,6 +49,7 @@ class Pool {
     std::condition_variable wake_up;
   };
 
+  bool is_worth_sharing(Clock::time_point now, bool is_brief);
   int start_threads(int wanted) noexcept;
   void serve(int self);
   std::int64_t work(int self);
@@ -54,6 +62,8 @@ class Pool {
   int threads_ = 1;
   std::int64_t left_to_helpers_ = 0;
   Clock::time_point alone_until_;
+  Clock::time_point last_start_;
+  int run_length_ = 0;  ///< How many kernels have come in quick succession.
 };
 
 }  // namespace graph::parallel

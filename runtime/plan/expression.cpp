@@ -84,6 +84,19 @@ void Expression::add_read(const Read& read) {
   }
 }
 
+std::size_t Expression::widest_element() const {
+  std::size_t widest = 1;
+  for (const ir::Node* node : nodes) {
+    // Neither the `i64` result of an `argmax` nor a start or an index sets the pace.
+    const ir::Value* value = node->op == Op::iota || node->op == Op::cast ? node->result() : node->operands[0];
+    widest = std::max(widest, dtype_size(value->type.dtype));
+  }
+  for (const Read& read : reads) {
+    if (read.aligned) widest = std::max(widest, dtype_size(read.value->type.dtype));
+  }
+  return widest;
+}
+
 Expression expression_of(const Plan& plan, const ir::Node& node) {
   Expression expression;
   expression.add_node(plan, node, true);

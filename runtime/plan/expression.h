@@ -29,6 +29,8 @@ struct Expression {
   void add_node(const Plan& plan, const ir::Node& node, bool aligned);
   void add_value(const Plan& plan, const ir::Value* value, bool aligned);
   void add_read(const Read& read);
+  /// The size of the widest dtype that it computes in.
+  std::size_t widest_element() const;
 };
 
 /// What computing a primitive takes.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
@@ -27,13 +28,14 @@ class MemoryPlanner {
  public:
   explicit MemoryPlanner(Plan& plan) : plan_(plan), liveness_(find_liveness(plan)) {}
 
-  void run() {
+  void run(const Options& options) {
     place_fixed_values();
     place_shared_values();
     for (const TimedStep& timed : liveness_.steps) {
       order_copies(*timed.step, timed.time);
       find_last_uses(*timed.step, timed.time);
     }
+    if (options.trades_places) trade_places();
     drop_idle_kernels(plan_.steps);
     lay_out_arena();
   }
@@ -135,7 +137,6 @@ class MemoryPlanner {
   }
 
   void find_last_uses(Step& step, std::size_t time) const {
-    if (plan_.slot_count == 0) return;
     std::unordered_set<std::size_t> needed;
     for (const auto [from, to] : step.moves) {
       if (is_live(from, time + 1) || plan_[from].buffer == plan_[to].buffer) needed.insert(plan_[from].buffer);
@@ -143,12 +144,43 @@ class MemoryPlanner {
     for (auto copy = step.copies.rbegin(); copy != step.copies.rend(); ++copy) {
       copy->is_last_use = needed.insert(copy->from).second;
     }
-    if (ir::has_regions(step.node->op) || step.kind == StepKind::jump) return;
+    if (plan_.slot_count == 0 || ir::has_regions(step.node->op) || step.kind == StepKind::jump) return;
     for (const Read& read : step.reads) {
       const std::size_t buffer = plan_[read.value].buffer;
       const bool is_replaced = !step.writes.empty() && plan_[step.writes.front()].buffer == buffer;
       if (plan_.is_open(read.value) && !is_live(read.value, time + 2) && !is_replaced) step.releases.push_back(buffer);
     }
+  }
+
+  /// A jump inside a loop need not copy a buffer that it is the last to read. Buffers that swap with one another may
+  /// each lie in the place of any, so all get one lifetime. At most one is a result, so that putting it back is safe.
+  void trade_places() {
+    std::vector<std::size_t> leaders(plan_.buffers.size());
+    std::iota(leaders.begin(), leaders.end(), 0);
+    const auto leader = [&](std::size_t buffer) {
+      while (leaders[buffer] != buffer) buffer = leaders[buffer] = leaders[leaders[buffer]];
+      return buffer;
+    };
+    const auto is_in = [&](Storage storage, std::size_t buffer) { return plan_.buffers[buffer].storage == storage; };
+    const auto is_own = [&](std::size_t buffer) {
+      return is_in(Storage::arena, buffer) || is_in(Storage::result, buffer);
+    };
+    for (const TimedStep& timed : liveness_.steps) {
+      if (timed.loop_depth == 0 || timed.step->kind != StepKind::jump || timed.step->node->op == ir::Op::finish)
+        continue;
+      for (Copy& copy : timed.step->copies) {
+        if (!copy.is_last_use || !is_own(copy.from) || !is_own(copy.to)) continue;
+        std::size_t first = leader(copy.from), second = leader(copy.to);
+        if (is_in(Storage::result, second)) std::swap(first, second);
+        if (first != second && is_in(Storage::result, second)) continue;
+        leaders[second] = first;
+        copy.trades_places = plan_.buffers[copy.from].trades_places = plan_.buffers[copy.to].trades_places = true;
+      }
+    }
+    for (std::size_t buffer = 0; buffer < leaders.size(); ++buffer) {
+      if (const std::optional<Interval> own = lifetimes_[buffer]) keep(leader(buffer), {2 * own->first, 2 * own->last});
+    }
+    for (std::size_t buffer = 0; buffer < leaders.size(); ++buffer) lifetimes_[buffer] = lifetimes_[leader(buffer)];
   }
 
   /// A reshape that took over its operand's buffer has nothing to do.
@@ -205,6 +237,6 @@ class MemoryPlanner {
 
 }  // namespace
 
-void plan_memory(Plan& plan) { MemoryPlanner(plan).run(); }
+void plan_memory(Plan& plan, const Options& options) { MemoryPlanner(plan).run(options); }
 
 }  // namespace graph::plan

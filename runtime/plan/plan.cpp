@@ -10,7 +10,7 @@
 
 namespace graph::plan {
 
-Plan make_plan(std::unique_ptr<ir::Graph> graph) {
+Plan make_plan(std::unique_ptr<ir::Graph> graph, const Options& options) {
   Plan plan;
   plan.graph = std::move(graph);
   // Lowering comes first, so that what it spells out can fuse. Lifetimes are known only once the steps are in order.
@@ -19,7 +19,7 @@ Plan make_plan(std::unique_ptr<ir::Graph> graph) {
   settle_open_types(plan);
   fuse(plan);
   schedule(plan);
-  plan_memory(plan);
+  plan_memory(plan, options);
   return plan;
 }
 

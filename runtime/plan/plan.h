@@ -39,6 +39,8 @@ struct Buffer {
   std::size_t bytes = 0;
   /// Which input, constant, result or slot it is, or its offset in the arena.
   std::size_t position = 0;
+  /// Some copy `trades_places` with it, so that is only where it starts out. A result must be back there in the end.
+  bool trades_places = false;
 };
 
 struct ValuePlan {
@@ -76,7 +78,8 @@ struct Move {
 struct Copy {
   std::size_t from = 0;
   std::size_t to = 0;
-  bool is_last_use = false;  ///< A slot then hands its array over, where it would share it.
+  bool is_last_use = false;    ///< A slot then hands its array over, where it would share it.
+  bool trades_places = false;  ///< Nothing is copied: the two buffers swap addresses.
 };
 
 enum class StepKind : std::uint8_t {
@@ -141,8 +144,13 @@ void for_each_step(StepList& steps, Visitor&& visit) {
   }
 }
 
+/// What a back end can do beyond the least.
+struct Options {
+  bool trades_places = false;  ///< Allows `Copy::trades_places`.
+};
+
 /// Plans a verified graph.
-Plan make_plan(std::unique_ptr<ir::Graph> graph);
+Plan make_plan(std::unique_ptr<ir::Graph> graph, const Options& options = {});
 
 /// One line per step, with the place of each value that it writes.
 std::string to_text(const Plan& plan);

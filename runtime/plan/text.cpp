@@ -24,7 +24,8 @@ class Printer {
   void print(const Steps& steps, const std::string& indent) {
     for (const Step& step : steps) {
       for (const Copy& copy : step.copies) {
-        out_ << indent << "copy " << place(copy.from) << " -> " << place(copy.to) << '\n';
+        out_ << indent << (copy.trades_places ? "swap " : "copy ") << place(copy.from) << " -> " << place(copy.to)
+             << '\n';
       }
       out_ << indent << title(step);
       if (step.kind == StepKind::kernel) {

@@ -16,8 +16,8 @@
 namespace graph::detail {
 
 /// The header of one allocation. An owner's elements follow it, or are its keeper's; a view's lie in its owner's.
-struct Array::Block {
-  Block(const Shape& dimensions, Block* viewed) : shape(dimensions), owner(viewed) {}
+struct Array::Block : Header {
+  Block(const Shape& dimensions, Block* viewed) : Header{dimensions}, owner(viewed) {}
 
   static Block* without_elements(const Shape& shape, Block* owner) {
     void* memory = std::malloc(sizeof(Block));
@@ -28,7 +28,6 @@ struct Array::Block {
   const DeviceKeeper& device_keeper() { return static_cast<const DeviceKeeper&>(*root().keeper); }
 
   std::atomic<std::int64_t> references{1};
-  Shape shape;
   Block* owner;
   Keeper* keeper = nullptr;
   std::atomic<Array*> fetched{nullptr};  ///< The host's copy of a device's elements.
@@ -38,7 +37,7 @@ struct Adoption {
   static Array make(DType dtype, const Shape& shape, void* data, Device device, std::unique_ptr<Keeper> keeper) {
     Array array(dtype, {});
     array.block_ = Array::Block::without_elements(shape, nullptr);
-    array.block_->keeper = keeper.release();
+    array.block()->keeper = keeper.release();
     array.data_ = data;
     array.device_ = device;
     return array;
@@ -78,7 +77,7 @@ Array::Array(DType dtype, const Shape& shape) : dtype_(dtype), present_(true) {
   if (memory == nullptr) raise("out of memory for ", dtype, shape);
   if (size >= kLeastForHugePages) ask_for_huge_pages(memory, size);
   block_ = new (memory) Block(shape, nullptr);
-  void* elements = block_ + 1;
+  void* elements = block() + 1;
   data_ = std::align(kAlignment, size, elements, room);
 }
 
@@ -93,39 +92,15 @@ Array Array::borrowing(DType dtype, const Shape& shape, void* data) {
   return array;
 }
 
-Array::Array(const Array& other) noexcept
-    : block_(other.block_), dtype_(other.dtype_), device_(other.device_), present_(other.present_) {
-  std::memcpy(inline_, other.inline_, sizeof inline_);
-  if (block_ != nullptr) block_->references.fetch_add(1, std::memory_order_relaxed);
-}
+Array::Block* Array::block() const { return static_cast<Block*>(block_); }
 
-Array::Array(Array&& other) noexcept
-    : block_(std::exchange(other.block_, nullptr)),
-      dtype_(other.dtype_),
-      device_(std::exchange(other.device_, cpu)),
-      present_(std::exchange(other.present_, false)) {
-  std::memcpy(inline_, other.inline_, sizeof inline_);
-}
-
-Array& Array::operator=(const Array& other) noexcept {
-  if (this != &other) *this = Array(other);
-  return *this;
-}
-
-Array& Array::operator=(Array&& other) noexcept {
-  if (this == &other) return *this;
-  if (block_ != nullptr) release();
-  block_ = std::exchange(other.block_, nullptr);
-  std::memcpy(inline_, other.inline_, sizeof inline_);
-  dtype_ = other.dtype_;
-  device_ = std::exchange(other.device_, cpu);
-  present_ = std::exchange(other.present_, false);
-  return *this;
-}
+void Array::retain() noexcept { block()->references.fetch_add(1, std::memory_order_relaxed); }
 
 void Array::release() noexcept {
-  Block* block = block_;
-  while (block != nullptr && block->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+  Block* block = this->block();
+  // The only owner need not count down, which takes a locked instruction.
+  while (block != nullptr && (block->references.load(std::memory_order_acquire) == 1 ||
+                              block->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
     Block* owner = block->owner;
     delete block->keeper;
     delete block->fetched.load(std::memory_order_relaxed);
@@ -134,24 +109,19 @@ void Array::release() noexcept {
   }
 }
 
-const Shape& Array::shape() const {
-  static constexpr Shape kScalar;
-  return block_ != nullptr ? block_->shape : kScalar;
-}
-
 Array Array::on_host() const {
   if (device_ == cpu) return *this;
-  if (const Array* kept = block_->fetched.load(std::memory_order_acquire)) return *kept;
+  if (const Array* kept = block()->fetched.load(std::memory_order_acquire)) return *kept;
   Array copy(dtype_, shape());
-  if (bytes() > 0) block_->device_keeper().download(copy.mutable_data(), data_, bytes());
+  if (bytes() > 0) block()->device_keeper().download(copy.mutable_data(), data_, bytes());
   return copy;
 }
 
 const void* Array::fetched() const {
-  Array* kept = block_->fetched.load(std::memory_order_acquire);
+  Array* kept = block()->fetched.load(std::memory_order_acquire);
   if (kept != nullptr) return kept->address();
   auto copy = std::make_unique<Array>(on_host());
-  if (block_->fetched.compare_exchange_strong(kept, copy.get(), std::memory_order_acq_rel)) kept = copy.release();
+  if (block()->fetched.compare_exchange_strong(kept, copy.get(), std::memory_order_acq_rel)) kept = copy.release();
   return kept->address();
 }
 
@@ -162,14 +132,14 @@ void* Array::mutable_data() {
 
 void* Array::mutable_address() {
   if (block_ == nullptr) return inline_;
-  const auto shared = [](const Block* block) {
-    return block != nullptr && block->references.load(std::memory_order_acquire) > 1;
+  const auto shared = [](const Block* each) {
+    return each != nullptr && each->references.load(std::memory_order_acquire) > 1;
   };
-  const bool is_shared = shared(block_) || shared(block_->owner);
+  const bool is_shared = shared(block()) || shared(block()->owner);
   if (device_ != cpu) {
-    if (is_shared) *this = block_->device_keeper().duplicate(*this);
-    delete block_->fetched.exchange(nullptr, std::memory_order_relaxed);
-  } else if (is_shared || block_->root().keeper != nullptr) {
+    if (is_shared) *this = block()->device_keeper().duplicate(*this);
+    delete block()->fetched.exchange(nullptr, std::memory_order_relaxed);
+  } else if (is_shared || block()->root().keeper != nullptr) {
     Array copy(dtype_, shape());
     std::memcpy(copy.data_, data_, bytes());
     *this = std::move(copy);
@@ -185,8 +155,8 @@ Array Array::view(const Shape& shape, std::int64_t offset) const {
     return copy;
   }
   Array window;
-  window.block_ = Block::without_elements(shape, &block_->root());
-  block_->root().references.fetch_add(1, std::memory_order_relaxed);
+  window.block_ = Block::without_elements(shape, &block()->root());
+  block()->root().references.fetch_add(1, std::memory_order_relaxed);
   window.data_ = static_cast<char*>(data_) + skipped;
   window.dtype_ = dtype_;
   window.device_ = device_;
@@ -195,7 +165,7 @@ Array Array::view(const Shape& shape, std::int64_t offset) const {
 }
 
 bool Array::shares_buffer_with(const Array& other) const {
-  return block_ != nullptr && other.block_ != nullptr && &block_->root() == &other.block_->root();
+  return block_ != nullptr && other.block_ != nullptr && &block()->root() == &other.block()->root();
 }
 
 bool Array::identical(const Array& other) const {

@@ -33,18 +33,46 @@ Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::s
   }
 }
 
+/// Visits the leaves and pointers in the order of a `Layout`, without listing them.
+class Blueprint::Filler final : public staging::Walker {
+ public:
+  Filler(const Blueprint& blueprint, std::span<Array>& values, std::span<const void* const> anchored,
+         detail::TapeMark mark)
+      : traits_(blueprint.leaves_.data()),
+        anchor_(blueprint.anchors_.data()),
+        values_(values),
+        anchored_(anchored),
+        mark_(mark) {}
+
+ private:
+  void fill(const Leaf& leaf) {
+    const std::optional<detail::Traits>& traits = *traits_++;
+    if (!traits) return;
+    leaf.overwrite(std::move(values_.front()), *traits, {mark_.tape, mark_.entry++});
+    values_ = values_.subspan(1);
+  }
+
+  void tensor(const Tensor& tensor) override { fill({&tensor, std::nullopt}); }
+  void number(const void* address, NumberType type) override { fill({address, type}); }
+  void variable(const Variable& variable) override { pointer(handle_as_pointer(variable)); }
+  void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
+  void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
+  bool pointer(const staging::Pointer& pointer) override {
+    if (pointer.target != nullptr) pointer.rebind(const_cast<void*>(pointer.address), anchored_[*anchor_++]);
+    return false;
+  }
+
+  const std::optional<detail::Traits>* traits_;
+  const std::size_t* anchor_;
+  std::span<Array>& values_;
+  std::span<const void* const> anchored_;
+  detail::TapeMark mark_;
+};
+
 void Blueprint::fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
                      detail::TapeMark mark) const {
-  const Layout layout(copy);
-  for (std::size_t i = 0; i < leaves_.size(); ++i) {
-    if (const std::optional<detail::Traits> traits = leaves_[i]) {
-      layout.leaves[i].overwrite(std::move(values.front()), *traits, {mark.tape, mark.entry++});
-      values = values.subspan(1);
-    }
-  }
-  for (std::size_t i = 0; i < anchors_.size(); ++i) {
-    layout.pointers[i].rebind(const_cast<void*>(layout.pointers[i].address), anchored[anchors_[i]]);
-  }
+  Filler filler(*this, values, anchored, mark);
+  copy.walk(filler);
 }
 
 }  // namespace graph::trace

@@ -29,6 +29,8 @@ class Blueprint {
             detail::TapeMark mark = {}) const;
 
  private:
+  class Filler;
+
   Copy prototype_;
   /// For each leaf, its traits, or nothing if it has no value.
   std::vector<std::optional<detail::Traits>> leaves_;

@@ -41,6 +41,7 @@ std::shared_ptr<const TracedCall> Function::Cache::find(Signature& signature, bo
     if (entry->call->open_sizes.empty() == open) continue;
     if (entry->call->serves(signature)) {
       std::rotate(traces_.begin(), entry, entry + 1);
+      publish_front();
       return traces_.front().call;
     }
     signature.truncate(arguments);
@@ -48,11 +49,28 @@ std::shared_ptr<const TracedCall> Function::Cache::find(Signature& signature, bo
   return nullptr;
 }
 
-std::shared_ptr<const TracedCall> Function::Cache::find_or_trace(std::span<const Root> arguments, trace::Twin twin,
-                                                                 Signature& signature) {
+void Function::Cache::publish_front() {
+  const std::shared_ptr<const TracedCall>& call = traces_.front().call;
+  const auto is_resident = [&] { return std::ranges::find(residents_, call) != residents_.end(); };
+  if (call->open_sizes.empty() && residents_.size() < kMaxResidents && !is_resident()) residents_.push_back(call);
+  published_.store(is_resident() ? call.get() : nullptr, std::memory_order_release);
+}
+
+const TracedCall& Function::Cache::find_or_trace(std::span<const Root> arguments, trace::Twin twin,
+                                                 Signature& signature, std::shared_ptr<const TracedCall>& keeper) {
+  calls_.fetch_add(1, std::memory_order_relaxed);
   for (const Root& argument : arguments) signature.add(argument.object);
+  if (const TracedCall* published = published_.load(std::memory_order_acquire)) {
+    const Signature::Mark own = signature.mark();
+    if (published->serves(signature)) return *published;
+    signature.truncate(own);
+  }
+  return *(keeper = search_or_trace(arguments, twin, signature));
+}
+
+std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<const Root> arguments, trace::Twin twin,
+                                                                   Signature& signature) {
   std::unique_lock lock(mutex_);
-  ++statistics_.calls;
   if (auto found = find(signature, /*open=*/false)) return found;
   const Signature::Mark own = signature.mark();
   bool repeats = false;
@@ -93,6 +111,7 @@ std::shared_ptr<const TracedCall> Function::Cache::find_or_trace(std::span<const
   statistics_.route = call->executable->route();
   if (traces_.size() == kCapacity) traces_.pop_back();
   traces_.insert(traces_.begin(), {call, std::move(outline)});
+  publish_front();
   return call;
 }
 
@@ -115,7 +134,9 @@ void Function::Cache::warn_of_retracing() const {
 
 Function::Cache::Statistics Function::Cache::statistics() const {
   const std::scoped_lock lock(mutex_);
-  return statistics_;
+  Statistics all = statistics_;
+  all.calls = calls_;
+  return all;
 }
 
 }  // namespace graph::staging

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,6 +16,7 @@
 struct graph::staging::Function::Cache {
  public:
   static constexpr std::size_t kCapacity = 256;
+  static constexpr std::size_t kMaxResidents = 16;
   static constexpr std::size_t kTracesBeforeWarning = 16;
 
   struct Statistics {
@@ -25,9 +27,10 @@ struct graph::staging::Function::Cache {
 
   explicit Cache(const Definition& function) : function_(function), name_(function.name) {}
 
-  /// The trace that serves the call, made now if there is none. Leaves `signature` holding that trace's leaves.
-  std::shared_ptr<const trace::TracedCall> find_or_trace(std::span<const Root> arguments, trace::Twin twin,
-                                                         trace::Signature& signature);
+  /// The trace that serves the call, made now if there is none. Leaves `signature` holding that trace's leaves. The
+  /// trace lives for as long as `keeper` is left alone.
+  const trace::TracedCall& find_or_trace(std::span<const Root> arguments, trace::Twin twin, trace::Signature& signature,
+                                         std::shared_ptr<const trace::TracedCall>& keeper);
 
   /// Compiles this function for a back end other than the default one. Call it before the function is.
   void use_backend(backends::Backend& backend) { backend_ = &backend; }
@@ -42,6 +45,10 @@ struct graph::staging::Function::Cache {
     std::shared_ptr<const trace::Outline> outline;
   };
 
+  std::shared_ptr<const trace::TracedCall> search_or_trace(std::span<const Root> arguments, trace::Twin twin,
+                                                           trace::Signature& signature);
+  /// Lets later calls try the most recently used trace without the lock, if it can be one of the residents.
+  void publish_front();
   /// Among the traces with open sizes, or among the others.
   std::shared_ptr<const trace::TracedCall> find(trace::Signature& signature, bool open);
   std::vector<trace::OpenSize> sizes_to_open(trace::Signature& signature) const;
@@ -51,7 +58,12 @@ struct graph::staging::Function::Cache {
   const std::string name_;
   backends::Backend* backend_ = nullptr;
 
+  std::atomic<std::uint64_t> calls_{0};
+  std::atomic<const trace::TracedCall*> published_{nullptr};
+
   mutable std::mutex mutex_;
+  /// A call may be using any trace that was ever published, so these are never freed.
+  std::vector<std::shared_ptr<const trace::TracedCall>> residents_;
   std::vector<Entry> traces_;  ///< The most recently used first.
   Statistics statistics_;
   trace::Repeats repeats_;

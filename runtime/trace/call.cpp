@@ -1,4 +1,5 @@
 // Running a traced call: inputs from the caller's objects, effects on the host, results and writes back.
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <exception>
@@ -11,6 +12,8 @@
 #include "graph/error.hpp"
 #include "graph/function.hpp"
 #include "graph/staging/dispatch.hpp"
+#include "ops/interceptor.h"
+#include "tensor/access.h"
 #include "tensor/raise.h"
 #include "tensor/recorder.h"
 #include "trace/cache.h"
@@ -94,40 +97,98 @@ void fail_to_enter(const Function& function) {
                 " is given a lambda by a helper of graph functions, which is running eagerly; annotate that helper");
 }
 
+/// Each thread keeps one between calls, so that a call allocates only its results.
 struct Call::State {
+  struct PutBack {
+    void operator()(State* state) const noexcept;
+  };
+  /// Frees the spare one as its thread ends. Later calls, from destructors, then keep none.
+  struct ThreadEnd {
+    ThreadEnd() = default;
+    ThreadEnd(const ThreadEnd&) = delete;
+    ThreadEnd& operator=(const ThreadEnd&) = delete;
+    ~ThreadEnd() {
+      thread_is_ending = true;
+      delete std::exchange(spare, nullptr);
+    }
+  };
+
+  static State* take() {
+    if (spare != nullptr) return std::exchange(spare, nullptr);
+    thread_local const ThreadEnd kEnd;
+    return new State;
+  }
+
   const trace::Blueprint& blueprint() const {
     if (!traced->result) throw InternalError("a run that could only fail has ended");
     return *traced->result;
   }
 
-  std::shared_ptr<const trace::TracedCall> traced;
+  /// Reads the inputs where they lie.
+  bool run_in_place(Effects& effects) {
+    // No number's array may move while `borrowed` points to it.
+    inputs.reserve(traced->input_leaves.size());
+    for (const std::size_t position : traced->input_leaves) {
+      const trace::Leaf& leaf = signature.leaves()[position];
+      borrowed.push_back(leaf.number ? &inputs.emplace_back(leaf.contents())
+                                     : &detail::raw_contents(leaf.tensor()).array);
+    }
+    return traced->executable->run_reading(borrowed, results, effects);
+  }
+
+  /// Keeps its own references, since a store may replace the caller's tensor while the run still reads the old one.
+  bool run_on_copies(Effects& effects, std::span<const Root> arguments) {
+    for (const std::size_t leaf : traced->input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
+    backends::prepare_inputs(*traced->executable, inputs);
+    effects.take_lists();
+    for (const Root& argument : arguments) {
+      if (argument.own_list != nullptr) argument.own_list->clear();
+    }
+    return traced->executable->run(inputs, results, effects);
+  }
+
+  static constinit thread_local State* spare [[gnu::tls_model("initial-exec")]];
+  static constinit thread_local bool thread_is_ending [[gnu::tls_model("initial-exec")]];
+
+  const trace::TracedCall* traced = nullptr;
+  std::shared_ptr<const trace::TracedCall> keeper;
+  trace::Signature signature;
   std::vector<const void*> anchored;
-  std::vector<Array> results;
+  std::vector<const Array*> borrowed;
+  std::vector<Array> inputs, results;
   detail::TapeMark first_result;
 };
 
+constinit thread_local Call::State* Call::State::spare = nullptr;
+constinit thread_local bool Call::State::thread_is_ending = false;
+
+void Call::State::PutBack::operator()(State* state) const noexcept {
+  state->signature.truncate({});
+  state->anchored.clear();
+  state->borrowed.clear();
+  state->inputs.clear();
+  state->results.clear();
+  state->keeper.reset();
+  if (spare != nullptr || thread_is_ending) return delete state;
+  spare = state;
+}
+
 Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<void> trace) {
-  auto state = std::make_unique<State>();
-  trace::Signature signature;
-  state->traced = function.cache().find_or_trace(arguments, trace, signature);
-  const trace::TracedCall& traced = *state->traced;
+  std::unique_ptr<State, State::PutBack> state(State::take());
+  trace::Signature& signature = state->signature;
+  const trace::TracedCall& traced = function.cache().find_or_trace(arguments, trace, signature, state->keeper);
+  state->traced = &traced;
   for (const trace::Anchor& anchor : traced.anchors) state->anchored.push_back(signature.resolve(anchor));
 
-  // The run keeps its own references, since a store may replace the caller's tensor while it still reads the old one.
-  std::vector<Array> inputs;
-  inputs.reserve(traced.input_leaves.size());
-  for (const std::size_t leaf : traced.input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
-  backends::prepare_inputs(*traced.executable, inputs);
   std::vector<Array>& results = state->results;
-  results.resize(traced.result_count);
-  const trace::CallMarks marks = trace::put_on_tape(traced, signature, function.definition);
+  while (results.size() < traced.result_count) results.emplace_back();
+  const trace::CallMarks marks =
+      ops::interceptor != nullptr ? trace::put_on_tape(traced, signature, function.definition) : trace::CallMarks{};
   state->first_result = marks.first_result;
   Effects effects(traced, signature, state->anchored, marks.early_writes);
-  effects.take_lists();
-  for (const Root& argument : arguments) {
-    if (argument.own_list != nullptr) argument.own_list->clear();
-  }
-  if (!traced.executable->run(inputs, results, effects)) effects.rethrow();
+  const bool borrows =
+      traced.only_reads_inputs && !detail::devices_in_use() && std::ranges::none_of(arguments, &Root::own_list);
+  if (!(borrows ? state->run_in_place(effects) : state->run_on_copies(effects, arguments))) effects.rethrow();
   const std::size_t first_written = results.size() - traced.destinations.size();
   for (std::size_t i = first_written; i < results.size(); ++i) {
     effects.write(traced.destinations[i - first_written], std::move(results[i]),
@@ -136,7 +197,7 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<v
   state_ = state.release();
 }
 
-Call::~Call() { delete state_; }
+Call::~Call() { State::PutBack()(state_); }
 
 const void* Call::prototype() const { return state_->blueprint().prototype().address(); }
 

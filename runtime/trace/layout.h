@@ -9,6 +9,12 @@
 
 namespace graph::trace {
 
+inline staging::Pointer handle_as_pointer(const Variable& variable) {
+  return {&variable, &detail::VariableAccess::tensor(variable), nullptr, [](void* handle, const void* tensor) {
+            *static_cast<Variable*>(handle) = detail::VariableAccess::owning(*static_cast<const Tensor*>(tensor));
+          }};
+}
+
 /// What one object contains. A pointer or a variable counts as structure, and what it refers to is another object.
 class Layout final : private staging::Walker {
  public:
@@ -36,9 +42,7 @@ class Layout final : private staging::Walker {
   }
   void variable(const Variable& variable) override {
     variables.push_back(&variable);
-    pointer({&variable, &detail::VariableAccess::tensor(variable), nullptr, [](void* handle, const void* tensor) {
-               *static_cast<Variable*>(handle) = detail::VariableAccess::owning(*static_cast<const Tensor*>(tensor));
-             }});
+    pointer(handle_as_pointer(variable));
   }
   void structure(const void* address, std::uint64_t value) override {
     nodes.push_back(address);

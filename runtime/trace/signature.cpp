@@ -64,12 +64,6 @@ void Leaf::overwrite(Array array, detail::Traits traits, detail::TapeMark mark) 
 Signature::~Signature() { empty_holders(0); }
 
 void Signature::add(const staging::Object& root) {
-  if (roots_.empty()) {
-    leaves_.reserve(kScannedLeaves);
-    key_.reserve(4 * kScannedLeaves);
-    extents_.reserve(kScannedLeaves);
-    roots_.reserve(kScannedLeaves);
-  }
   roots_.push_back(root);
   extent(root.address, root.size);
   root.walk(*this);
@@ -131,6 +125,7 @@ std::size_t Signature::position_of(const void* leaf) const {
   for (std::size_t i = 0; i < std::min(leaves_.size(), kScannedLeaves); ++i) {
     if (leaves_[i].address == leaf) return i;
   }
+  if (leaves_.size() <= kScannedLeaves) return leaves_.size();
   const auto found = later_leaves_.find(leaf);
   return found != later_leaves_.end() ? found->second : leaves_.size();
 }
@@ -161,7 +156,7 @@ void Signature::add_type(const Contents& contents, const Shape& shape) {
   const auto home = static_cast<std::uint64_t>(contents.home);
   key_.push_back(tagged(Tag::tensor, home << 16U | shape.size() << 8U | dtype << 1U | std::uint64_t{contents.weak}));
   leaves_.back().sizes_at = static_cast<std::uint32_t>(key_.size());
-  key_.insert(key_.end(), shape.begin(), shape.end());
+  for (const std::int64_t size : shape) key_.push_back(static_cast<std::uint64_t>(size));
 }
 
 Shape Signature::keyed_shape(std::size_t leaf) const {

@@ -82,6 +82,12 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   return std::move(trace.graph);
 }
 
+bool stores_early(const ir::Graph& graph) {
+  bool stores = false;
+  ir::for_each_node(graph.body, [&](const ir::Node& node) { stores = stores || node.op == ir::Op::store; });
+  return stores;
+}
+
 /// Each call that makes an object makes its variables anew. Where the traced one shared a variable instead, the keys
 /// then differ.
 Copy with_new_variables(const Copy& traced) {
@@ -110,6 +116,7 @@ bool TracedCall::admits(std::span<const std::uint64_t> start) const {
 
 bool TracedCall::serves(Signature& signature) const {
   if (signature.key().size() != argument_key_size || !admits(signature.key())) return false;
+  if (globals.empty() && creations.empty() && anchors.empty()) return !guards.violation(signature.leaves());
   std::size_t added = 0;
   const auto add_globals = [&](std::size_t count) {
     for (; added < count; ++added) signature.add(globals[added].object);
@@ -147,6 +154,7 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   call->nodes = ir::count_nodes(graph->body);
   log_graph("as traced", *graph);
   ir::verify(*graph);
+  call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
   if (backend == nullptr) backend = &backends::backend_for(call->device);
   call->backend = backend->name();
   if (std::ranges::any_of(graph->result_types, autodiff::can_have_slope)) {

@@ -55,6 +55,8 @@ struct TracedCall {
   /// Leaves that a run takes from the caller, to change them in place.
   std::vector<std::size_t> taken_leaves;
   std::vector<HostCall> host_calls;
+  /// Whether nothing can change an input before the run is over, and no input can be changed in place.
+  bool only_reads_inputs = false;
   /// Takes the first results.
   std::optional<Blueprint> result;
   /// The rest of the results go to the caller's objects.

@@ -8,7 +8,7 @@ endif()
 
 find_package(GraphLift REQUIRED)
 
-foreach(program IN ITEMS product scaling)
+foreach(program IN ITEMS product more scaling)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE GraphLift::runtime)
   graphlift_transpile(${program})

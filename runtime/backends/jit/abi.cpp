@@ -116,6 +116,10 @@ bool unshare(Run* run, Slot* slot) noexcept {
   });
 }
 
+void run_pieces(std::int64_t pieces, parallel::Task task, void* context, std::uint64_t is_brief) noexcept {
+  parallel::run_pieces(pieces, task, context, is_brief != 0);
+}
+
 std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept {
   std::uint64_t power = 1;
   for (; exponent != 0; exponent /= 2, base *= base) {

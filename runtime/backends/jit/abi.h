@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "parallel/parallel_for.h"
+
 namespace graph::backends::jit {
 
 struct Run;
@@ -31,6 +33,10 @@ bool allocate(Run* run, Slot* slot, std::uint64_t dtype, std::uint64_t rank) noe
 bool unshare(Run* run, Slot* slot) noexcept;
 inline constexpr const char *kPass = "graphlift_pass", *kRelease = "graphlift_release",
                             *kAllocate = "graphlift_allocate", *kUnshare = "graphlift_unshare";
+
+/// As `parallel::run_pieces`.
+void run_pieces(std::int64_t pieces, parallel::Task task, void* context, std::uint64_t is_brief) noexcept;
+inline constexpr const char* kRunPieces = "graphlift_run_pieces";
 
 std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept;
 inline constexpr const char* kWrappingPower = "graphlift_wrapping_power";

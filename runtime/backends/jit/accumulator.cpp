@@ -166,19 +166,37 @@ Value* Accumulator::find_first(Value* values, Value* best, int results) {
               [&](Value* a, Value* b) { return code_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, a, b); });
 }
 
-Value* Accumulator::finish(const ir::Node& reduction, int results) {
+Value* Accumulator::fold_values(int results) {
   Value* values = code_.load(value_);
-  if (total_ != nullptr) {
-    Value* totals = emit_cast(code_, f32, f64, values);
-    totals =
-        fold(code_, code_.CreateFAdd(code_.load(total_), totals), results,
-             llvm::ConstantFP::get(code_.getDoubleTy(), 0), [&](Value* a, Value* b) { return code_.CreateFAdd(a, b); });
-    return emit_cast(code_, f64, f32, totals);
-  }
-  Value* result = fold(code_, values, results, identity_, [&](Value* a, Value* b) { return combine(a, b); });
-  if (is_search(reduction.op)) {
-    return code_.CreateZExt(find_first(values, result, results), with_lanes(code_.getInt64Ty(), results));
-  }
+  if (total_ == nullptr)
+    return fold(code_, values, results, identity_, [&](Value* a, Value* b) { return combine(a, b); });
+  Value* totals = code_.CreateFAdd(code_.load(total_), emit_cast(code_, f32, f64, values));
+  totals = fold(code_, totals, results, llvm::ConstantFP::get(code_.getDoubleTy(), 0),
+                [&](Value* a, Value* b) { return code_.CreateFAdd(a, b); });
+  return emit_cast(code_, f64, f32, totals);
+}
+
+Accumulator::Partial Accumulator::partial(int results) {
+  Value* best = fold_values(results);
+  if (!finds_position()) return {best, nullptr};
+  return {best,
+          code_.CreateZExt(find_first(code_.load(value_), best, results), with_lanes(code_.getInt64Ty(), results))};
+}
+
+void Accumulator::merge(const Partial& partial) {
+  if (!finds_position()) return take(partial.values, lanes_, 0);
+  Value* so_far = code_.load(value_);
+  Value* there = code_.load(position_);
+  Value* here = code_.CreateTrunc(partial.positions, there->getType());
+  Value* wins = code_.CreateSelect(code_.CreateICmpULT(here, there), code_.CreateNot(beats(so_far, partial.values)),
+                                   beats(partial.values, so_far));
+  code_.CreateStore(code_.CreateSelect(wins, partial.values, so_far), value_);
+  code_.CreateStore(code_.CreateSelect(wins, here, there), position_);
+}
+
+Value* Accumulator::finish(const ir::Node& reduction, int results) {
+  if (is_search(reduction.op)) return partial(results).positions;
+  Value* result = fold_values(results);
   if (is_floating(dtype_) && (combination_ == Op::maximum || combination_ == Op::minimum)) {
     // The NaN with every bit set would print with a minus sign.
     return code_.CreateSelect(code_.CreateFCmpORD(result, result), result, llvm::ConstantFP::getNaN(result->getType()));

@@ -15,6 +15,12 @@ bool can_serve(const ir::Node& search, const ir::Node& reduction);
 /// A reduction in progress, with a partial result in each lane.
 class Accumulator {
  public:
+  /// Results over a part of the axis. Only a search has positions, as `i64`.
+  struct Partial {
+    llvm::Value* values;
+    llvm::Value* positions;
+  };
+
   /// Starts from nothing. Each lane will take `steps` elements or so.
   Accumulator(Code& code, const ir::Node& reduction, int lanes, std::int64_t steps);
 
@@ -25,6 +31,13 @@ class Accumulator {
   /// Combines each run of neighbouring lanes, so that `results` remain of its own reduction, or one that it serves.
   llvm::Value* finish(const ir::Node& reduction, int results);
 
+  /// Of the values of a `Partial`.
+  DType dtype() const { return dtype_; }
+  /// Combines lanes as `finish` does, for another accumulator to go on with.
+  Partial partial(int results);
+  /// Takes such results into all lanes, in any order of their positions.
+  void merge(const Partial& partial);
+
  private:
   bool finds_position() const { return position_ != nullptr; }
   llvm::Value* prepare(llvm::Value* elements, int lanes);
@@ -32,6 +45,7 @@ class Accumulator {
   llvm::Value* combine(llvm::Value* so_far, llvm::Value* next);
   llvm::Value* beats(llvm::Value* next, llvm::Value* so_far);
   void flush_now_and_then();
+  llvm::Value* fold_values(int results);
   llvm::Value* find_first(llvm::Value* values, llvm::Value* best, int results);
 
   Code& code_;

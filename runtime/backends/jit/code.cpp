@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "plan/plan.h"
+
 namespace graph::backends::jit {
 
 int lanes_of(const llvm::Value* value) {
@@ -14,6 +16,23 @@ int lanes_of(const llvm::Value* value) {
 
 llvm::Type* with_lanes(llvm::Type* element, int lanes) {
   return lanes == 1 ? element : llvm::FixedVectorType::get(element, lanes);
+}
+
+std::vector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values) {
+  std::vector<llvm::Type*> types;
+  for (const llvm::Value* value : values) types.push_back(value->getType());
+  return types;
+}
+
+llvm::Function& declare_private(llvm::Module& module, const char* name, llvm::ArrayRef<llvm::Type*> parameters) {
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), parameters, false);
+  llvm::Function& function = *llvm::Function::Create(type, llvm::Function::InternalLinkage, name, module);
+  function.setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  for (llvm::Argument& parameter : function.args()) {
+    // Inputs may overlap one another, but nothing writes them.
+    if (parameter.getType()->isPointerTy()) parameter.addAttr(llvm::Attribute::NoAlias);
+  }
+  return function;
 }
 
 Code::Code(llvm::Function& function, const Target& target)
@@ -33,6 +52,15 @@ llvm::AllocaInst* Code::local(llvm::Type* type, std::int64_t count) {
   SetInsertPoint(&function_.getEntryBlock(), function_.getEntryBlock().begin());
   return CreateAlloca(count == 1 ? type : llvm::ArrayType::get(type, count));
 }
+
+llvm::AllocaInst* Code::aligned_local(llvm::Type* type, std::int64_t count) {
+  llvm::AllocaInst* room = local(type, count);
+  room->setAlignment(llvm::Align(plan::kAlignment));
+  return room;
+}
+
+llvm::Value* Code::lesser(llvm::Value* a, llvm::Value* b) { return CreateSelect(CreateICmpSLT(a, b), a, b); }
+llvm::Value* Code::greater(llvm::Value* a, llvm::Value* b) { return CreateSelect(CreateICmpSGT(a, b), a, b); }
 
 void Code::loop(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body) {
   llvm::BasicBlock* before = GetInsertBlock();
@@ -59,36 +87,28 @@ void Code::loop_if_any(llvm::Value* begin, llvm::Value* end, llvm::function_ref<
   SetInsertPoint(after);
 }
 
-void Code::in_pieces(llvm::Value* count, llvm::ArrayRef<std::int64_t> sizes,
-                     llvm::function_ref<void(llvm::Value*, std::int64_t)> body) {
-  llvm::Value* done = integer(0);
-  std::int64_t last = 0;
-  for (const std::int64_t size : sizes) {
-    if (size == std::exchange(last, size)) continue;
-    llvm::Value* pieces = CreateUDiv(count, integer(size));
-    loop_if_any(CreateUDiv(done, integer(size)), pieces, [&](llvm::Value* piece) { body(piece, size); });
-    done = CreateMul(pieces, integer(size));
-  }
-}
-
 llvm::Value* Code::call(const char* name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) {
-  llvm::SmallVector<llvm::Type*, 4> parameters;
-  for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
-  return CreateCall(module().getOrInsertFunction(name, llvm::FunctionType::get(result, parameters, false)), arguments);
+  auto* type = llvm::FunctionType::get(result, types_of(arguments), false);
+  return CreateCall(module().getOrInsertFunction(name, type), arguments);
 }
 
 void Code::end_unless(llvm::Value* outcome) {
   rarely(CreateIsNull(outcome), [&] { CreateRet(getFalse()); });
 }
 
-void Code::rarely(llvm::Value* condition, llvm::function_ref<void()> body) {
-  llvm::BasicBlock* rare = new_block();
+void Code::when(llvm::Value* condition, llvm::function_ref<void()> body, llvm::MDNode* weights) {
+  if (condition == getFalse()) return;
+  llvm::BasicBlock* then = new_block();
   llvm::BasicBlock* after = new_block();
-  CreateCondBr(condition, rare, after, llvm::MDBuilder(getContext()).createUnlikelyBranchWeights());
-  SetInsertPoint(rare);
+  CreateCondBr(condition, then, after, weights);
+  SetInsertPoint(then);
   body();
   if (GetInsertBlock()->getTerminator() == nullptr) CreateBr(after);
   SetInsertPoint(after);
+}
+
+void Code::rarely(llvm::Value* condition, llvm::function_ref<void()> body) {
+  when(condition, body, llvm::MDBuilder(getContext()).createUnlikelyBranchWeights());
 }
 
 llvm::Value* Code::spread(llvm::Value* value, int lanes) {

@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include <cstdint>
+#include <vector>
 
 #include "graph/dtype.hpp"
 
@@ -32,8 +33,14 @@ class Code : public llvm::IRBuilder<> {
   llvm::Type* memory_type(DType dtype);
   llvm::Constant* integer(std::int64_t value) { return llvm::ConstantInt::getSigned(getInt64Ty(), value); }
 
+  /// Of two `i64`. Constants give a constant.
+  llvm::Value* lesser(llvm::Value* a, llvm::Value* b);
+  llvm::Value* greater(llvm::Value* a, llvm::Value* b);
+
   /// Room on the stack for the whole call. LLVM keeps it in registers unless its address is needed.
   llvm::AllocaInst* local(llvm::Type* type, std::int64_t count = 1);
+  /// The same, at the start of a cache line.
+  llvm::AllocaInst* aligned_local(llvm::Type* type, std::int64_t count = 1);
   llvm::Value* load(llvm::AllocaInst* local) { return CreateLoad(local->getAllocatedType(), local); }
   llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(getContext(), "", &function_); }
 
@@ -41,11 +48,9 @@ class Code : public llvm::IRBuilder<> {
   void loop(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);
   /// The same, where `end` need not be greater.
   void loop_if_any(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);
-  /// Covers `count` positions with pieces of the first size, what is left with the next, and so on. Each size divides
-  /// the one before. The body gets a piece's start, in units of its size, and that size.
-  void in_pieces(llvm::Value* count, llvm::ArrayRef<std::int64_t> sizes,
-                 llvm::function_ref<void(llvm::Value*, std::int64_t)> body);
-  /// Runs the body, off the hot path, when the condition holds.
+  /// Runs the body when the condition holds.
+  void when(llvm::Value* condition, llvm::function_ref<void()> body, llvm::MDNode* weights = nullptr);
+  /// The same, off the hot path.
   void rarely(llvm::Value* condition, llvm::function_ref<void()> body);
 
   /// Calls a function of `abi.h`.
@@ -69,5 +74,9 @@ class Code : public llvm::IRBuilder<> {
 /// One for a scalar.
 int lanes_of(const llvm::Value* value);
 llvm::Type* with_lanes(llvm::Type* element, int lanes);
+std::vector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values);
+
+/// A function without a result. What it writes through one pointer, it reaches through no other.
+llvm::Function& declare_private(llvm::Module& module, const char* name, llvm::ArrayRef<llvm::Type*> parameters);
 
 }  // namespace graph::backends::jit

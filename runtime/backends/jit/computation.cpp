@@ -43,21 +43,6 @@ llvm::SetVector<const ir::Value*> passed_constants(const plan::Plan& plan, const
   return passed;
 }
 
-llvm::Function& declare(llvm::Module& module, const std::vector<llvm::Value*>& arguments) {
-  std::vector<llvm::Type*> parameters;
-  parameters.reserve(arguments.size());
-  for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
-  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), parameters, false);
-  llvm::Function& function = *llvm::Function::Create(type, llvm::Function::InternalLinkage, "kernel", module);
-  function.setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
-  for (llvm::Argument& parameter : function.args()) {
-    if (!parameter.getType()->isPointerTy()) continue;
-    // Inputs may overlap one another, but nothing writes them.
-    parameter.addAttr(llvm::Attribute::NoAlias);
-  }
-  return function;
-}
-
 void emit_outlined(Elements& caller, const plan::Step& step) {
   const plan::Plan& plan = caller.plan();
   llvm::SetVector<std::size_t> buffers;
@@ -68,7 +53,7 @@ void emit_outlined(Elements& caller, const plan::Step& step) {
   std::vector<llvm::Value*> arguments;
   for (const std::size_t buffer : buffers) arguments.push_back(caller.address(buffer));
   for (const ir::Value* constant : constants) arguments.push_back(caller.read(constant, 0));
-  llvm::Function& function = declare(caller.code().module(), arguments);
+  llvm::Function& function = declare_private(caller.code().module(), "kernel", types_of(arguments));
   caller.code().CreateCall(&function, arguments);
 
   Code code(function, caller.code().target());

@@ -37,6 +37,22 @@ llvm::Value* keep_where(Code& code, llvm::Value* condition, llvm::Value* element
 
 }  // namespace
 
+Elements Elements::moved_to(Code& code, Addresses& addresses) const {
+  const auto counterpart = [&](llvm::Value* parameter) {
+    return code.function().getArg(llvm::cast<llvm::Argument>(parameter)->getArgNo());
+  };
+  for (const auto& [buffer, address] : addresses_) addresses[buffer] = counterpart(address);
+  Elements moved(code, plan_, addresses);
+  for (const auto& [value, elements] : bound_) moved.bind(value, counterpart(elements));
+  return moved;
+}
+
+llvm::Value* Elements::address(std::size_t buffer) const {
+  llvm::Value* entry = addresses_.at(buffer);
+  auto* variable = llvm::dyn_cast<llvm::AllocaInst>(entry);
+  return plan_.buffers[buffer].trades_places && variable != nullptr ? code_.load(variable) : entry;
+}
+
 llvm::Value* Elements::address(const ir::Value* value) const {
   return plan_.is_open(value) ? slot_data(code_, home(value)) : home(value);
 }

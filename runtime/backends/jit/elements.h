@@ -9,7 +9,8 @@
 
 namespace graph::backends::jit {
 
-/// The address of each buffer that a function uses, by its number in the plan.
+/// The address of each buffer that a function uses, by its number in the plan. In the graph's own function, a
+/// buffer that trades places has a variable here, which holds its address.
 using Addresses = llvm::DenseMap<std::size_t, llvm::Value*>;
 
 /// Reads and writes a plan's values by row-major offset. Reading a fused value emits the code that computes it.
@@ -18,9 +19,12 @@ class Elements {
   Elements(Code& code, const plan::Plan& plan, const Addresses& addresses)
       : code_(code), plan_(plan), addresses_(addresses) {}
 
+  /// The same in another function, whose first parameters are those of this one. Fills `addresses`, and keeps it.
+  Elements moved_to(Code& code, Addresses& addresses) const;
+
   Code& code() const { return code_; }
   const plan::Plan& plan() const { return plan_; }
-  llvm::Value* address(std::size_t buffer) const { return addresses_.at(buffer); }
+  llvm::Value* address(std::size_t buffer) const;
   /// Of a stored value's buffer, which for an open one is its slot.
   llvm::Value* home(const ir::Value* value) const { return address(plan_[value].buffer); }
   /// Of its elements.

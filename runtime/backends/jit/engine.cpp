@@ -2,6 +2,7 @@
 
 #include <llvm-c/Core.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
@@ -15,9 +16,11 @@
 #include <string>
 #include <utility>
 
+#include "backends/disk_cache.h"
 #include "backends/jit/function.h"
 #include "backends/jit/lifetime.h"
 #include "backends/jit/optimiser.h"
+#include "backends/jit/packing.h"
 #include "graph/error.hpp"
 
 namespace graph::backends::jit {
@@ -58,6 +61,7 @@ orc::LLJIT& linker() {
     add(kRelease, &release);
     add(kAllocate, &allocate);
     add(kUnshare, &unshare);
+    add(kRunPieces, &run_pieces);
     add(kWrappingPower, &wrapping_power);
     require(jit->getProcessSymbolsJITDylib()->define(orc::absoluteSymbols(std::move(symbols))));
     return jit.release();
@@ -115,28 +119,54 @@ void load(std::unique_ptr<llvm::MemoryBuffer> object, NativeCode& code) {
   code.entry = require(linker().lookup(library, kEntry)).toPtr<Entry>();
 }
 
+/// The code as it was emitted says all that the graph and this version of GraphLift contribute.
+std::string cache_key(const llvm::Module& module, const llvm::TargetMachine& machine) {
+  std::string key;
+  llvm::raw_string_ostream out(key);
+  out << LLVM_VERSION_STRING << ' ' << machine.getTargetCPU() << ' ' << machine.getTargetFeatureString() << '\n';
+  llvm::WriteBitcodeToFile(module, out);
+  return key;
+}
+
+std::unique_ptr<llvm::MemoryBuffer> object_for(llvm::Module& module, llvm::TargetMachine& machine,
+                                               const plan::Plan& plan) {
+  const bool dumps = !setting("GRAPH_JIT_DUMP").empty();
+  const std::string key = cache_key(module, machine);
+  if (const std::optional<std::string> kept = dumps ? std::nullopt : load_cached("jit", key)) {
+    return llvm::MemoryBuffer::getMemBufferCopy(*kept);
+  }
+  verify(module);
+  optimise(module, machine);
+  if (dumps) llvm::errs() << plan::to_text(plan) << module;
+  std::unique_ptr<llvm::MemoryBuffer> object = require(orc::SimpleCompiler(machine)(module));
+  store_cached("jit", key, object->getBuffer());
+  return object;
+}
+
 }  // namespace
 
-NativeCode compile_plan(const plan::Plan& plan) {
+std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph) {
+  // Generated code cannot report a wrong `GRAPH_THREADS`.
+  parallel::thread_count();
   linker();
   const std::unique_ptr<llvm::TargetMachine> machine = make_machine();
   llvm::LLVMContext context;
-  llvm::Module module(plan.graph->name, context);
+  llvm::Module module("graph", context);
   module.setDataLayout(machine->createDataLayout());
   // Unlike the method, this is the same in every version of LLVM.
   LLVMSetTarget(llvm::wrap(&module), machine->getTargetTriple().str().c_str());
 
+  const Target target = describe(*machine, module);
+  pack_invariant_operands(*graph, target);
+  plan::Plan plan = plan::make_plan(std::move(graph), {.trades_places = true});
   NativeCode code;
-  code.callbacks = emit_function(module, describe(*machine, module), plan);
+  code.callbacks = emit_function(module, target, plan);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) set_attributes(function);
   }
-  verify(module);
-  optimise(module, *machine);
-  if (!setting("GRAPH_JIT_DUMP").empty()) llvm::errs() << plan::to_text(plan) << module;
-  load(require(orc::SimpleCompiler(*machine)(module)), code);
+  load(object_for(module, *machine, plan), code);
   watch_llvm_statics();
-  return code;
+  return {std::move(plan), std::move(code)};
 }
 
 }  // namespace graph::backends::jit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "backends/jit/abi.h"
@@ -15,7 +16,7 @@ struct NativeCode {
   std::shared_ptr<void> memory;            ///< Unloads the code when it is let go.
 };
 
-/// Compiles for this CPU, or for the one that `GRAPH_JIT_CPU` names. Thread-safe.
-NativeCode compile_plan(const plan::Plan& plan);
+/// Plans and compiles for this CPU, or for the one that `GRAPH_JIT_CPU` names. Thread-safe.
+std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph);
 
 }  // namespace graph::backends::jit

@@ -17,14 +17,38 @@ namespace {
 
 class NativeExecutable final : public Executable {
  public:
-  explicit NativeExecutable(plan::Plan plan) : plan_(std::move(plan)), code_(compile_plan(plan_)) {
+  explicit NativeExecutable(std::unique_ptr<ir::Graph> graph) {
+    std::tie(plan_, code_) = compile_graph(std::move(graph));
     for (const Array* constant : plan_.constants) constants_.push_back(constant->data());
   }
 
   bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const override {
+    Tensors tensors;
+    std::vector<Slot> slots(plan_.slot_count);
+    for (const auto [input, value] : llvm::zip(inputs, plan_.graph->body.arguments)) {
+      tensors.push_back(const_cast<void*>(input.data()));
+      if (plan_.is_open(value)) slots[slot_of(value)].hold(std::move(input));
+    }
+    return run_on(tensors, slots.data(), results, host);
+  }
+
+  bool run_reading(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const override {
+    if (plan_.slot_count > 0) return Executable::run_reading(inputs, results, host);
+    Tensors tensors;
+    for (const Array* input : inputs) tensors.push_back(const_cast<void*>(input->data()));
+    return run_on(tensors, nullptr, results, host);
+  }
+
+ private:
+  /// The inputs' elements, which the generated code only reads, and then the results'.
+  using Tensors = llvm::SmallVector<void*, 32>;
+
+  std::size_t slot_of(const ir::Value* value) const { return plan_.buffers[plan_[value].buffer].position; }
+
+  bool run_on(Tensors& tensors, Slot* slots, std::span<Array> results, Host& host) const {
     bool finished = false;
     try {
-      finished = run_into(inputs, results, host);
+      finished = run_into(tensors, slots, results, host);
     } catch (...) {
       std::ranges::fill(results, Array());
       throw;
@@ -33,32 +57,22 @@ class NativeExecutable final : public Executable {
     return finished;
   }
 
- private:
 #if defined(__clang__)
   // UBSan would look for the callee's type in the bytes before its code, which are not mapped.
   [[clang::no_sanitize("function")]]
 #endif
-  bool run_into(std::span<Array> inputs, std::span<Array> results, Host& host) const {
-    llvm::SmallVector<void*, 32> tensors;
-    std::vector<Slot> slots(plan_.slot_count);
-    const auto slot_of = [&](const ir::Value* value) -> Slot& {
-      return slots[plan_.buffers[plan_[value].buffer].position];
-    };
-    for (const auto [input, value] : llvm::zip(inputs, plan_.graph->body.arguments)) {
-      // The generated code only reads these, but they share a table with the results.
-      tensors.push_back(const_cast<void*>(input.data()));
-      if (plan_.is_open(value)) slot_of(value).hold(std::move(input));
-    }
+  bool run_into(Tensors& tensors, Slot* slots, std::span<Array> results, Host& host) const {
+    const auto is_open = [&](const ir::Value* value) { return slots != nullptr && plan_.is_open(value); };
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
-      if (!plan_.is_open(value)) result = Array(value->type.dtype, value->type.shape);
-      tensors.push_back(result.mutable_data());
+      if (!is_open(value)) result = Array(value->type.dtype, value->type.shape);
+      tensors.push_back(const_cast<void*>(result.address()));
     }
     const Arena arena(plan_.arena_bytes);
     Run run{plan_, code_, host, std::vector<Stack>(plan_.graph->stack_count)};
-    const bool finished = code_.entry(tensors.data(), constants_.data(), arena.data(), slots.data(), &run);
+    const bool finished = code_.entry(tensors.data(), constants_.data(), arena.data(), slots, &run);
     if (run.failure) std::rethrow_exception(run.failure);
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
-      if (plan_.is_open(value)) result = slot_of(value).take();
+      if (is_open(value)) result = slots[slot_of(value)].take();
     }
     return finished;
   }
@@ -71,7 +85,7 @@ class NativeExecutable final : public Executable {
 }  // namespace
 
 std::unique_ptr<Executable> make_executable(std::unique_ptr<ir::Graph> graph) {
-  return std::make_unique<NativeExecutable>(plan::make_plan(std::move(graph)));
+  return std::make_unique<NativeExecutable>(std::move(graph));
 }
 
 }  // namespace graph::backends::jit

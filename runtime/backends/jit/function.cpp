@@ -35,14 +35,17 @@ class FunctionEmitter {
       : plan_(plan), code_(declare_entry(module), target), elements_(code_, plan, addresses_) {}
 
   std::vector<const ir::Node*> emit() && {
-    for (std::size_t buffer = 0; buffer < plan_.buffers.size(); ++buffer)
-      addresses_[buffer] = locate(plan_.buffers[buffer]);
+    for (const auto [number, buffer] : llvm::enumerate(plan_.buffers)) {
+      llvm::Value* address = addresses_[number] = locate(buffer);
+      if (buffer.trades_places) code_.CreateStore(address, addresses_[number] = code_.local(code_.getPtrTy()));
+    }
     reserve_callback_space();
     load_tiny_inputs();
     exit_ = new_label(plan_.exit.arguments);
     emit_steps(plan_.steps);
     code_.SetInsertPoint(exit_);
     store_tiny_results();
+    put_results_back();
     code_.CreateRet(code_.getTrue());
     return std::move(callbacks_);
   }
@@ -101,6 +104,16 @@ class FunctionEmitter {
     }
   }
 
+  void put_results_back() {
+    for (const auto [number, buffer] : llvm::enumerate(plan_.buffers)) {
+      if (!buffer.trades_places || buffer.storage != Storage::result) continue;
+      llvm::Value* here = elements_.address(number);
+      llvm::Value* home = locate(buffer);
+      code_.when(code_.CreateICmpNE(here, home),
+                 [&, bytes = buffer.bytes] { code_.CreateMemCpy(home, {}, here, {}, bytes); });
+    }
+  }
+
   void spill(const ir::Value* value, llvm::Value* address) {
     for (std::int64_t i = 0; i < plan::elements(value); ++i) {
       store_elements(code_, value->type.dtype, address, i, elements_.read(value, i));
@@ -138,9 +151,13 @@ class FunctionEmitter {
   }
 
   void emit_copies(const Step& step) {
-    for (const auto [from, to, is_last_use] : step.copies) {
+    for (const auto [from, to, is_last_use, trades_places] : step.copies) {
       if (plan_.buffers[to].storage == Storage::slot) {
         emit_pass(code_, elements_.address(to), elements_.address(from), is_last_use);
+      } else if (trades_places) {
+        llvm::Value* freed = elements_.address(to);
+        code_.CreateStore(elements_.address(from), addresses_[to]);
+        code_.CreateStore(freed, addresses_[from]);
       } else {
         code_.CreateMemCpy(elements_.address(to), {}, elements_.address(from), {}, plan_.buffers[to].bytes);
       }

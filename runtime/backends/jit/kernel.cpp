@@ -5,24 +5,37 @@
 #include <utility>
 #include <vector>
 
+#include "backends/jit/access.h"
 #include "backends/jit/accumulator.h"
 #include "backends/jit/loop_nest.h"
+#include "plan/open_types.h"
 
 namespace graph::backends::jit {
 namespace {
 
 /// A tile of short rows is at most this many blocks.
 constexpr int kBlocksPerTile = 4;
+/// What a piece leaves in the scratch for each result: a value and a position.
+constexpr std::int64_t kPartialBytes = 16;
+
+/// The axis of the space that the pieces divide. Those of `axis` give partial results.
+enum class Cut : std::uint8_t { outer, inner, axis };
+
+struct Division {
+  Cut cut = Cut::outer;
+  std::int64_t most_pieces = 1;
+};
 
 class Kernel {
  public:
-  Kernel(Elements& elements, const plan::Step& step)
+  Kernel(Elements& elements, const plan::Step& step, const plan::Expression& expression)
       : elements_(elements),
+        code_(elements.code()),
         step_(step),
+        expression_(expression),
         space_(step.space),
-        nest_(elements.code(), plan::expression_of(elements.plan(), step), space_.size(), step.tiny,
-              {space_.inner, space_.axis * space_.inner},
-              elements.open_rows(ir::is_reduction(step.node->op) ? step.node->operands[0] : step.node->result())) {
+        rows_(elements.open_rows(ir::is_reduction(step.node->op) ? step.node->operands[0] : step.node->result())),
+        nest_(code_, expression, space_.size(), step.tiny, {space_.inner, space_.axis * space_.inner}, rows_) {
     for (const ir::Node* member : step.members) {
       if (is_search(member->op)) add_reduction(member);
     }
@@ -32,15 +45,21 @@ class Kernel {
   }
 
   void emit() {
-    if (!space_.reduces) {
-      nest_.sweep({space_.size()}, nest_.width(), [&](const Index& start, int lanes) { visit(start.across(lanes)); });
-    } else if (space_.inner > 1) {
-      reduce_columns();
-    } else if (space_.axis <= nest_.width()) {
-      reduce_short_rows();
-    } else {
-      reduce_long_rows();
+    std::size_t written = 0;
+    for (const ir::Value* value : step_.writes) {
+      if (!ir::is_reduction(value->node->op)) written += dtype_size(value->type.dtype);
     }
+    const Cost cost{cycles_of(code_.target(), expression_, space_.size(), written), rows_};
+    division_ = divide(cost.pieces());
+    if (division_.most_pieces == 1) return emit_loops();
+    if (division_.cut == Cut::axis) {
+      scratch_ = code_.aligned_local(code_.getInt8Ty(), division_.most_pieces * bytes_per_piece());
+    }
+    llvm::Value* pieces = cost.pieces(code_, division_.most_pieces);
+    in_parallel(elements_, cost, pieces, scratch_, [&](Elements& elements, const Share& share, llvm::Value* scratch) {
+      Kernel(elements, step_, expression_).emit_share(division_, share, scratch);
+    });
+    if (division_.cut == Cut::axis) merge_partial_results(pieces);
   }
 
  private:
@@ -51,6 +70,76 @@ class Kernel {
         std::ranges::find_if(reductions_, [&](const ir::Node* other) { return can_serve(*other, *reduction); });
     outputs_.emplace_back(reduction, server - reductions_.begin());
     if (server == reductions_.end()) reductions_.push_back(reduction);
+  }
+
+  bool has_short_rows() const { return space_.reduces && space_.inner == 1 && space_.axis <= nest_.width(); }
+  std::int64_t results() const { return space_.outer * space_.inner; }
+  std::int64_t bytes_per_piece() const { return results() * std::ssize(reductions_) * kPartialBytes; }
+
+  Range range(Cut cut) const {
+    const Share* share = cut == division_.cut ? share_ : nullptr;
+    if (cut == Cut::outer) return {space_.outer, space_.axis * space_.inner, share};
+    return cut == Cut::axis ? Range{space_.axis, space_.inner, share} : Range{space_.inner, 1, share};
+  }
+
+  /// How many positions of a range one trip of its loop handles, at most.
+  int width(Cut cut) const {
+    if (!space_.reduces) return nest_.width();
+    if (has_short_rows()) {
+      return std::min(nest_.native_width(), kBlocksPerTile * nest_.width() / static_cast<int>(space_.axis));
+    }
+    return cut == (space_.inner > 1 ? Cut::inner : Cut::axis) ? accumulating_width() : 1;
+  }
+
+  /// Narrower than the nest would like when the partial results would not fit half of the registers. A search keeps a
+  /// value, a position and a mask.
+  int accumulating_width() const {
+    int variables = 0;
+    for (const ir::Node* reduction : reductions_) variables += is_search(reduction->op) ? 3 : 1;
+    const unsigned each = std::max(1, code_.target().vector_registers / 2 / variables);
+    return std::min(nest_.width(), nest_.native_width() * static_cast<int>(std::bit_floor(each)));
+  }
+
+  /// The cut that gives the most pieces. Partial results are extra work, so they must give over twice as many.
+  Division divide(std::int64_t wanted) const {
+    Division best;
+    if (step_.tiny) return best;
+    for (const Cut cut : {Cut::outer, Cut::inner, Cut::axis}) {
+      std::int64_t pieces = std::min(wanted, nest_.most_pieces(range(cut), width(cut)));
+      std::int64_t to_beat = best.most_pieces;
+      if (cut == Cut::axis) {
+        if (!space_.reduces || has_short_rows()) break;
+        pieces = std::min(pieces, kMaxScratchBytes / bytes_per_piece());
+        if (to_beat > 1) to_beat *= 2;
+      }
+      if (pieces > to_beat) best = {cut, pieces};
+    }
+    return best;
+  }
+
+  void emit_share(const Division& division, const Share& share, llvm::Value* scratch) {
+    division_ = division;
+    share_ = &share;
+    if (division.cut != Cut::axis) return emit_loops();
+    scratch_ = scratch;
+    share.each_piece(code_, division.most_pieces, [&](const Share& piece, const Index& number) {
+      share_ = &piece;
+      piece_ = number;
+      emit_loops();
+    });
+  }
+
+  void emit_loops() {
+    if (!space_.reduces) {
+      nest_.sweep(range(Cut::inner), width(Cut::inner),
+                  [&](const Index& start, int lanes) { visit(start.across(lanes)); });
+    } else if (space_.inner > 1) {
+      reduce_columns();
+    } else if (has_short_rows()) {
+      reduce_short_rows();
+    } else {
+      reduce_long_rows();
+    }
   }
 
   /// Computes and stores the members at some points. Returns the elements there that the reductions take.
@@ -70,8 +159,13 @@ class Kernel {
   Accumulators start(int lanes, std::int64_t steps) const {
     Accumulators accumulators;
     accumulators.reserve(reductions_.size());
-    for (const ir::Node* reduction : reductions_) accumulators.emplace_back(elements_.code(), *reduction, lanes, steps);
+    for (const ir::Node* reduction : reductions_) accumulators.emplace_back(code_, *reduction, lanes, steps);
     return accumulators;
+  }
+
+  /// Of the steps along the whole axis, those that one accumulator takes.
+  std::int64_t own_steps(std::int64_t steps) const {
+    return scratch_ != nullptr && rows_ == nullptr ? steps / division_.most_pieces : steps;
   }
 
   void take(Accumulators& accumulators, const Index& first_point, int lanes, const Index& positions) {
@@ -79,27 +173,52 @@ class Kernel {
     for (std::size_t i = 0; i < reduced.size(); ++i) accumulators[i].take(reduced[i], lanes, positions);
   }
 
-  void finish(Accumulators& accumulators, const Index& first_result, int results) {
+  void write_results(Accumulators& accumulators, const Index& first_result, int count) {
     for (const auto& [reduction, server] : outputs_) {
-      elements_.write(reduction->result(), first_result.across(results),
-                      accumulators[server].finish(*reduction, results));
+      elements_.write(reduction->result(), first_result.across(count), accumulators[server].finish(*reduction, count));
     }
   }
 
-  /// Narrower than the nest would like when the partial results would not fit half of the registers. A search keeps a
-  /// value, a position and a mask.
-  int accumulating_width() const {
-    int variables = 0;
-    for (const ir::Node* reduction : reductions_) variables += is_search(reduction->op) ? 3 : 1;
-    const unsigned each = std::max(1, elements_.code().target().vector_registers / 2 / variables);
-    return std::min(nest_.width(), nest_.native_width() * static_cast<int>(std::bit_floor(each)));
+  /// Where a piece keeps an accumulator's values, and where their positions.
+  std::pair<llvm::Value*, llvm::Value*> partials_of(const Index& piece, std::size_t accumulator) const {
+    const Index values = piece * bytes_per_piece() + static_cast<std::int64_t>(accumulator) * results() * kPartialBytes;
+    const auto address = [&](const Index& at) { return code_.CreateGEP(code_.getInt8Ty(), scratch_, at.emit(code_)); };
+    return {address(values), address(values + results() * kPartialBytes / 2)};
+  }
+
+  void finish(Accumulators& accumulators, const Index& first_result, int count) {
+    if (scratch_ == nullptr) return write_results(accumulators, first_result, count);
+    for (std::size_t i = 0; i < accumulators.size(); ++i) {
+      const auto [values, positions] = partials_of(piece_, i);
+      const Accumulator::Partial partial = accumulators[i].partial(count);
+      store_elements(code_, accumulators[i].dtype(), values, first_result.across(count), partial.values);
+      if (partial.positions != nullptr) {
+        store_elements(code_, i64, positions, first_result.across(count), partial.positions);
+      }
+    }
+  }
+
+  void merge_partial_results(llvm::Value* pieces) {
+    const LoopNest nest(code_, {}, results(), false, {}, nullptr);
+    nest.sweep({results()}, nest_.native_width(), [&](const Index& first, int lanes) {
+      Accumulators accumulators = start(lanes, division_.most_pieces);
+      code_.loop(code_.integer(0), pieces, [&](llvm::Value* piece) {
+        for (std::size_t i = 0; i < accumulators.size(); ++i) {
+          const auto [values, positions] = partials_of(Index::variable(piece, 0, division_.most_pieces - 1), i);
+          const Index at = first.across(lanes);
+          accumulators[i].merge({load_elements(code_, accumulators[i].dtype(), values, at),
+                                 is_search(reductions_[i]->op) ? load_elements(code_, i64, positions, at) : nullptr});
+        }
+      });
+      write_results(accumulators, first, lanes);
+    });
   }
 
   void reduce_columns() {
-    nest_.each({space_.outer, space_.axis * space_.inner}, [&](const Index& outer) {
-      nest_.sweep({space_.inner}, accumulating_width(), [&](const Index& column, int lanes) {
-        Accumulators accumulators = start(lanes, space_.axis);
-        nest_.each({space_.axis, space_.inner}, [&](const Index& position) {
+    nest_.each(range(Cut::outer), [&](const Index& outer) {
+      nest_.sweep(range(Cut::inner), width(Cut::inner), [&](const Index& column, int lanes) {
+        Accumulators accumulators = start(lanes, own_steps(space_.axis));
+        nest_.each(range(Cut::axis), [&](const Index& position) {
           take(accumulators, (outer * space_.axis + position) * space_.inner + column, lanes, position);
         });
         finish(accumulators, outer * space_.inner + column, lanes);
@@ -108,10 +227,10 @@ class Kernel {
   }
 
   void reduce_long_rows() {
-    const int width = nest_.block({space_.axis}, accumulating_width());
-    nest_.each({space_.outer, space_.axis}, [&](const Index& row) {
-      Accumulators accumulators = start(width, space_.axis / width);
-      nest_.sweep({space_.axis}, accumulating_width(), [&](const Index& position, int lanes) {
+    const int block = nest_.block(range(Cut::axis), width(Cut::axis));
+    nest_.each(range(Cut::outer), [&](const Index& row) {
+      Accumulators accumulators = start(block, own_steps(space_.axis / block));
+      nest_.sweep(range(Cut::axis), width(Cut::axis), [&](const Index& position, int lanes) {
         take(accumulators, row * space_.axis + position, lanes, position.across(lanes));
       });
       finish(accumulators, row, 1);
@@ -121,27 +240,36 @@ class Kernel {
   /// Folding several rows together fills the lanes that folding one alone would leave idle.
   void reduce_short_rows() {
     const auto length = static_cast<int>(space_.axis);
-    const int most_rows = std::min(nest_.native_width(), kBlocksPerTile * nest_.width() / length);
-    nest_.sweep({space_.outer, length}, most_rows, [&](const Index& row, int rows) {
+    nest_.sweep(range(Cut::outer), width(Cut::outer), [&](const Index& row, int rows) {
       const int lanes = rows * length;
       Accumulators accumulators = start(lanes, 1);
       const std::vector<llvm::Value*> reduced = visit((row * length).across(lanes));
-      const Index positions = Index().across(lanes).divide(elements_.code(), length).second;
+      const Index positions = Index().across(lanes).divide(code_, length).second;
       for (std::size_t i = 0; i < reduced.size(); ++i) accumulators[i].start_with(reduced[i], positions);
       finish(accumulators, row, rows);
     });
   }
 
   Elements& elements_;
+  Code& code_;
   const plan::Step& step_;
+  const plan::Expression& expression_;
   plan::Space space_;
+  llvm::Value* rows_;
   LoopNest nest_;
   std::vector<const ir::Node*> reductions_;                       ///< One for each accumulator.
   std::vector<std::pair<const ir::Node*, std::size_t>> outputs_;  ///< Every reduction, with its accumulator.
+  Division division_;
+  const Share* share_ = nullptr;    ///< Null where the loops cover the whole space.
+  llvm::Value* scratch_ = nullptr;  ///< Null unless the pieces give partial results.
+  Index piece_;
 };
 
 }  // namespace
 
-void emit_kernel(Elements& elements, const plan::Step& step) { Kernel(elements, step).emit(); }
+void emit_kernel(Elements& elements, const plan::Step& step) {
+  const plan::Expression expression = plan::expression_of(elements.plan(), step);
+  Kernel(elements, step, expression).emit();
+}
 
 }  // namespace graph::backends::jit

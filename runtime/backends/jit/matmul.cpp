@@ -1,3 +1,5 @@
+// A *band* is some tiles down a panel, whose rows of the left operand stay in the second-level cache. A piece is one
+// band of one panel, unless the result is so small that the pieces divide the depth.
 #include "backends/jit/matmul.h"
 
 #include <algorithm>
@@ -6,68 +8,74 @@
 #include "backends/jit/access.h"
 #include "backends/jit/elementwise.h"
 #include "backends/jit/layout.h"
+#include "backends/jit/loop_nest.h"
+#include "backends/jit/packing.h"
 #include "plan/open_types.h"
 
 namespace graph::backends::jit {
 namespace {
 
-/// Half of a typical first-level cache.
+/// Half of a typical first-level cache, and of a second-level one.
 constexpr std::int64_t kPanelBytes = 16 * 1024;
-/// The rows of the left operand that one pass covers fit this, which a second-level cache holds.
 constexpr std::int64_t kBandBytes = 256 * 1024;
 constexpr std::int64_t kMaxDepth = 256;
-constexpr std::int64_t kMaxTileRows = 8;
-/// Registers left for the operands.
-constexpr int kSpareRegisters = 4;
-/// Copying a panel pays when this many tiles use it.
+/// Copying a panel pays when this many tiles use it, and costs little beside the second number.
 constexpr std::int64_t kTilesWorthPacking = 3;
-/// Where only the run knows the rows, bands are short, so that few are left over.
-constexpr std::int64_t kTilesInOpenBand = 8;
+constexpr std::int64_t kTilesHidingPacking = 16;
+/// Bands are not shortened to get more pieces than this.
+constexpr std::int64_t kEnoughPieces = 64;
+constexpr double kMultiplyAddsPerCycle = 2;
+constexpr double kBytesPerCycle = 24;
+
+std::int64_t divide_up(std::int64_t value, std::int64_t divisor) { return (value + divisor - 1) / divisor; }
 
 Shape batch_of(const ir::Value* value) {
-  Shape batch = value->type.shape;
-  batch.erase(batch.size() - 1);
-  batch.erase(batch.size() - 1);
-  return batch;
+  return detail::dimensions(value->type.shape, 0, value->type.shape.size() - 2);
 }
 
-/// A stretch of [0, `limit`) that is known only at run time.
-struct Stretch {
-  llvm::Value* begin;
-  llvm::Value* end;
-  std::int64_t limit;
-};
-
-class Product {
+class Product : Tiling {
  public:
   Product(Elements& elements, const ir::Node& node)
-      : elements_(elements),
+      : Tiling(elements.code().target(), node),
+        elements_(elements),
         code_(elements.code()),
+        node_(node),
         left_(node.operands[0]),
         right_(node.operands[1]),
         result_(node.result()),
         dtype_(result_->type.dtype),
+        element_bytes_(static_cast<std::int64_t>(dtype_size(dtype_))),
+        matrices_(batch_of(result_).elements()),
         sums_over_rows_(plan::sums_over_rows(node)),
-        rows_(result_->type.shape[result_->type.shape.size() - 2]),
-        depth_(right_->type.shape[right_->type.shape.size() - 2]),
-        columns_(right_->type.shape.back()),
-        lanes_(code_.target().lanes(dtype_)) {
-    choose_tile();
+        has_open_rows_(elements.plan().is_open(result_)) {
+    const bool is_compact = panels() == 1 && !elements.plan().is_fused(right_);
+    packs_ = rows >= kTilesWorthPacking * tile_rows && !is_compact && !is_packed(right_, *this);
+    const std::int64_t most_depth = std::min(kMaxDepth, packs_ ? kPanelBytes / (tile_columns * element_bytes_) : depth);
+    block_depth_ = divide_up(depth, divide_up(depth, most_depth));
+    band_tiles_ = kBandBytes / (block_depth_ * element_bytes_ * tile_rows);
+    const std::int64_t wanted = std::min(cost().pieces(), kEnoughPieces);
+    if (has_open_rows_) {
+      band_tiles_ = std::min(band_tiles_, kTilesHidingPacking);
+    } else if (wanted > 1) {
+      const std::int64_t for_threads = divide_up(tiles(), divide_up(wanted, matrices_ * panels()));
+      band_tiles_ = std::min(band_tiles_, std::max(for_threads, packs_ ? kTilesHidingPacking : 1));
+    }
   }
 
   void emit() {
-    const Shape batch = batch_of(result_);
-    split(batch.elements(), 1, [&](const Index& matrix, std::int64_t) {
-      left_start_ = Layout::broadcasting(batch, batch_of(left_)).apply(code_, matrix) * (rows_ * depth_);
-      right_start_ = Layout::broadcasting(batch, batch_of(right_)).apply(code_, matrix) * (depth_ * columns_);
-      result_start_ = matrix * (rows_ * columns_);
-      each_band([&](const Index& row, std::int64_t rows) {
-        each_depth_block([&](const Stretch& depth) {
-          split(columns_, tile_columns_, [&](const Index& column, std::int64_t columns) {
-            multiply_panel({row, rows, column, columns}, depth);
-          });
-        });
-      });
+    Cost whole = cost();
+    if (whole.pieces() == 1) return multiply(nullptr, all(depth_blocks()));
+    whole.rows = elements_.open_rows(sums_over_rows_ ? right_ : left_);
+    const std::int64_t result_bytes = plan::elements(result_) * element_bytes_;
+    const std::int64_t sums =
+        std::min({whole.pieces(), divide_up(depth, block_depth_), kMaxScratchBytes / result_bytes});
+    if (sums > most_bands() * matrices_ * panels()) return emit_in_partial_sums(whole, sums);
+    llvm::Value* pieces = code_.CreateNSWMul(bands(), code_.integer(matrices_ * panels()));
+    // A run with little to do gets a single piece, which stands for all.
+    if (whole.rows != nullptr) pieces = code_.lesser(pieces, whole.pieces(code_, whole.pieces()));
+    in_parallel(elements_, whole, pieces, nullptr, [&](Elements& elements, const Share& share, llvm::Value*) {
+      Product part(elements, node_);
+      part.multiply(&share, part.all(part.depth_blocks()));
     });
   }
 
@@ -79,158 +87,222 @@ class Product {
     Index column;
     std::int64_t columns;
   };
+  using Cover = llvm::function_ref<void(const Index& first, std::int64_t count)>;
 
-  void choose_tile() {
-    const std::int64_t registers = code_.target().vector_registers;
-    const std::int64_t sums = registers - kSpareRegisters;
-    // Few rows leave room for more columns. Each column vector needs a register too, unless it is used only once.
-    const std::int64_t most_vectors = rows_ == 1 ? sums : std::max(registers / 8, (registers - 1) / (rows_ + 1));
-    const std::int64_t all_vectors = llvm::divideCeil(columns_, lanes_);
-    const std::int64_t vectors = llvm::divideCeil(all_vectors, llvm::divideCeil(all_vectors, most_vectors));
-    tile_columns_ = vectors * lanes_;
-    tile_rows_ = std::min({rows_, sums / vectors, kMaxTileRows});
-    const auto element_bytes = static_cast<std::int64_t>(dtype_size(dtype_));
-    const bool is_compact = columns_ <= tile_columns_ && !elements_.plan().is_fused(right_);
-    const bool packs = rows_ >= kTilesWorthPacking * tile_rows_ && !is_compact;
-    block_depth_ = std::min({depth_, kMaxDepth, packs ? kPanelBytes / (tile_columns_ * element_bytes) : kMaxDepth});
-    band_rows_ = kBandBytes / (block_depth_ * element_bytes) / tile_rows_ * tile_rows_;
-    if (packs) {
-      panel_ = code_.local(code_.memory_type(dtype_), block_depth_ * tile_columns_);
-      panel_->setAlignment(llvm::Align(plan::kAlignment));
-    }
+  Cost cost() const {
+    const double vectors =
+        static_cast<double>(matrices_ * rows) * static_cast<double>(depth * divide_up(columns, lanes));
+    const auto bytes = static_cast<double>(plan::bytes(left_) + plan::bytes(right_));
+    return {std::max(vectors / kMultiplyAddsPerCycle, bytes / kBytesPerCycle)};
   }
 
-  /// Calls the body with the start and the size of each piece of [0, `count`).
-  void split(std::int64_t count, std::int64_t size, llvm::function_ref<void(const Index&, std::int64_t)> body) {
-    const std::int64_t pieces = count / size;
-    if (pieces == 1) body(0, size);
-    if (pieces > 1) {
-      code_.loop(code_.integer(0), code_.integer(pieces),
-                 [&](llvm::Value* piece) { body(Index::variable(piece, 0, pieces - 1) * size, size); });
-    }
-    if (count % size != 0) body(pieces * size, count % size);
+  Stretch all(llvm::Value* count) const { return {code_.integer(0), count}; }
+  llvm::Value* divided_up(llvm::Value* value, std::int64_t divisor) const {
+    return code_.CreateUDiv(code_.CreateNSWAdd(value, code_.integer(divisor - 1)), code_.integer(divisor));
   }
-
-  void each_band(llvm::function_ref<void(const Index&, std::int64_t)> body) {
-    if (!elements_.plan().is_open(result_)) return split(rows_, band_rows_, body);
-    code_.in_pieces(
-        elements_.rows(left_), {kTilesInOpenBand * tile_rows_, tile_rows_, 1},
-        [&](llvm::Value* band, std::int64_t rows) { body(Index::variable(band, 0, rows_ / rows - 1) * rows, rows); });
+  llvm::Value* all_rows() const { return has_open_rows_ ? elements_.rows(left_) : code_.integer(rows); }
+  llvm::Value* all_depth() const { return sums_over_rows_ ? elements_.rows(right_) : code_.integer(depth); }
+  std::int64_t most_bands() const { return divide_up(tiles(), band_tiles_); }
+  /// These two are never zero. Without depth, the one block writes the zeros.
+  llvm::Value* bands() const {
+    return code_.greater(divided_up(all_rows(), tile_rows * band_tiles_), code_.integer(1));
   }
+  llvm::Value* depth_blocks() const { return code_.greater(divided_up(all_depth(), block_depth_), code_.integer(1)); }
 
-  /// Even without rows there is one block, which writes the zeros.
-  void each_open_depth_block(llvm::function_ref<void(const Stretch&)> body) {
-    llvm::Value* depth = elements_.rows(right_);
-    llvm::Value* size = code_.integer(block_depth_);
-    llvm::Value* last = code_.CreateSDiv(code_.CreateSub(depth, code_.integer(1)), size);
-    code_.loop(code_.integer(0), code_.CreateAdd(last, code_.integer(1)), [&](llvm::Value* block) {
-      llvm::Value* begin = code_.CreateNSWMul(block, size);
-      body({begin, code_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, code_.CreateAdd(begin, size), depth), depth_});
+  void emit_in_partial_sums(const Cost& cost, std::int64_t most) {
+    const std::int64_t size = plan::elements(result_);
+    llvm::Value* scratch = code_.aligned_local(code_.memory_type(dtype_), most * size);
+    llvm::Value* pieces = code_.lesser(cost.pieces(code_, most), depth_blocks());
+    in_parallel(elements_, cost, pieces, scratch, [&](Elements& elements, const Share& share, llvm::Value* sums) {
+      Code& code = elements.code();
+      Product part(elements, node_);
+      share.each_piece(code, most, [&](const Share& piece, const Index& number) {
+        part.destination_ = code.CreateGEP(code.memory_type(dtype_), sums, (number * size).emit(code));
+        part.multiply(nullptr, piece.of(code, part.depth_blocks()));
+      });
+    });
+    LoopNest(code_, {}, size, false, {}, nullptr).sweep({size}, lanes, [&](const Index& first, int count) {
+      llvm::AllocaInst* total = zeroed(count);
+      each(all(pieces), most, [&](const Index& piece) {
+        llvm::Value* next = load_elements(code_, dtype_, scratch, (piece * size + first).across(count));
+        code_.CreateStore(emit_combination(code_, ir::Op::add, dtype_, code_.load(total), next), total);
+      });
+      elements_.write(result_, first.across(count), code_.load(total));
     });
   }
 
-  void each_depth_block(llvm::function_ref<void(const Stretch&)> body) {
-    if (sums_over_rows_) return each_open_depth_block(body);
-    split(static_cast<std::int64_t>(llvm::divideCeil(depth_, block_depth_)), 1, [&](const Index& block, std::int64_t) {
-      llvm::Value* begin = (block * block_depth_).emit(code_);
-      llvm::Value* end = code_.CreateAdd(begin, code_.integer(block_depth_));
-      if (depth_ % block_depth_ != 0)
-        end = code_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, end, code_.integer(depth_));
-      body({begin, end, depth_});
+  llvm::AllocaInst* zeroed(int count) {
+    llvm::AllocaInst* sum = code_.local(with_lanes(code_.value_type(dtype_), count));
+    code_.CreateStore(llvm::Constant::getNullValue(sum->getAllocatedType()), sum);
+    return sum;
+  }
+
+  /// Calls the body with each number of a stretch of [0, `limit`).
+  void each(const Stretch& stretch, std::int64_t limit, llvm::function_ref<void(const Index&)> body) {
+    if (limit == 0) return;
+    if (limit == 1) return code_.when(code_.CreateICmpSLT(stretch.begin, stretch.end), [&] { body(0); });
+    code_.loop_if_any(stretch.begin, stretch.end,
+                      [&](llvm::Value* number) { body(Index::variable(number, 0, limit - 1)); });
+  }
+
+  /// Cuts [0, `total`) into parts of a size, and calls the body with a stretch of them. The last may be shorter.
+  void cover(const Stretch& parts, std::int64_t total, std::int64_t size, Cover body) {
+    const std::int64_t whole = total / size;
+    each({parts.begin, code_.lesser(parts.end, code_.integer(whole))}, whole,
+         [&](const Index& part) { body(part * size, size); });
+    if (total % size == 0) return;
+    code_.when(code_.CreateICmpSGT(parts.end, code_.integer(whole)), [&] { body(whole * size, total % size); });
+  }
+
+  /// The pieces of a share, or all, over some blocks of the depth.
+  void multiply(const Share* share, const Stretch& blocks) {
+    if (destination_ == nullptr) destination_ = elements_.address(result_);
+    if (packs_) panel_ = code_.aligned_local(code_.memory_type(dtype_), block_depth_ * tile_columns);
+    first_block_ = blocks.begin;
+    llvm::Value* width = code_.integer(panels());
+    Stretch units = all(code_.CreateNSWMul(bands(), code_.integer(matrices_)));
+    Stretch pieces;
+    if (share != nullptr) {
+      llvm::Value* count = code_.CreateNSWMul(units.end, width);
+      pieces = count == share->count ? share->pieces : share->of(code_, count);
+      units = {code_.CreateUDiv(pieces.begin, width), divided_up(pieces.end, panels())};
+    }
+    each(units, matrices_ * most_bands(), [&](const Index& unit) {
+      const auto [matrix, band] = matrices_ > 1 ? unit.divide(code_, most_bands()) : std::pair(Index(), unit);
+      start_matrix(matrix);
+      Stretch some_panels = all(width);
+      if (share != nullptr && panels() > 1) {
+        llvm::Value* passed = (unit * panels()).emit(code_);
+        some_panels = {code_.greater(code_.CreateNSWSub(pieces.begin, passed), code_.integer(0)),
+                       code_.lesser(code_.CreateNSWSub(pieces.end, passed), width)};
+      }
+      const Share of_tiles{{band.emit(code_), (band + 1).emit(code_)}, bands()};
+      multiply_band(of_tiles.of(code_, divided_up(all_rows(), tile_rows)), some_panels, blocks);
     });
   }
 
-  /// Calls the body with each position in the whole depth, and with the offset of its row in the panel.
-  void each_step(const Stretch& depth, llvm::function_ref<void(const Index&, const Index&)> body) {
+  void start_matrix(const Index& matrix) {
+    const Shape batch = batch_of(result_);
+    left_start_ = Layout::broadcasting(batch, batch_of(left_)).apply(code_, matrix) * (rows * depth);
+    right_start_ = Layout::broadcasting(batch, batch_of(right_)).apply(code_, matrix) * (depth * columns);
+    result_start_ = matrix * (rows * columns);
+  }
+
+  void multiply_band(const Stretch& some_tiles, const Stretch& some_panels, const Stretch& blocks) {
+    each(blocks, divide_up(depth, block_depth_), [&](const Index& block) {
+      block_ = block;
+      cover(some_panels, columns, tile_columns, [&](const Index& column, std::int64_t width) {
+        if (has_open_rows_) return multiply_open_panel(some_tiles, column, width);
+        if (packs_) pack(column, width);
+        cover(some_tiles, rows, tile_rows,
+              [&](const Index& row, std::int64_t height) { multiply_tile({row, height, column, width}, packs_); });
+      });
+    });
+  }
+
+  /// What the whole tiles leave is taken a row at a time.
+  void multiply_open_panel(const Stretch& some_tiles, const Index& column, std::int64_t width) {
+    llvm::Value* height = code_.integer(tile_rows);
+    llvm::Value* end = code_.lesser(some_tiles.end, code_.CreateUDiv(all_rows(), height));
+    if (packs_) code_.when(code_.CreateICmpSLT(some_tiles.begin, end), [&] { pack(column, width); });
+    each({some_tiles.begin, end}, rows / tile_rows,
+         [&](const Index& tile) { multiply_tile({tile * tile_rows, tile_rows, column, width}, packs_); });
+    const Stretch rest{code_.CreateNSWMul(end, height),
+                       code_.lesser(code_.CreateNSWMul(some_tiles.end, height), all_rows())};
+    each(rest, rows, [&](const Index& row) { multiply_tile({row, 1, column, width}, false); });
+  }
+
+  /// Calls the body with each position of the block in the whole depth, and with the offset of its row in the panel.
+  void each_step(llvm::function_ref<void(const Index&, const Index&)> body) {
+    llvm::Value* begin = (block_ * block_depth_).emit(code_);
+    llvm::Value* count = code_.integer(block_depth_);
+    if (depth % block_depth_ != 0) count = code_.lesser(count, code_.CreateNSWSub(all_depth(), begin));
     const auto trip = [&](llvm::Value* step) {
-      body(Index::variable(step, 0, depth.limit - 1),
-           Index::variable(code_.CreateNSWSub(step, depth.begin), 0, block_depth_ - 1) * tile_columns_);
+      body(Index::variable(code_.CreateNSWAdd(begin, step), 0, depth - 1),
+           Index::variable(step, 0, block_depth_ - 1) * tile_columns);
     };
-    sums_over_rows_ ? code_.loop_if_any(depth.begin, depth.end, trip) : code_.loop(depth.begin, depth.end, trip);
+    sums_over_rows_ ? code_.loop_if_any(code_.integer(0), count, trip) : code_.loop(code_.integer(0), count, trip);
   }
 
   /// The offsets of the vectors that make up a row of a tile.
-  std::vector<Index> vectors_of(const Tile& tile) const {
+  std::vector<Index> vectors_of(std::int64_t width) const {
     std::vector<Index> vectors;
-    for (std::int64_t column = 0; column < tile.columns; column += lanes_) {
-      vectors.push_back(Index(column).across(static_cast<int>(std::min<std::int64_t>(lanes_, tile.columns - column))));
+    for (std::int64_t column = 0; column < width; column += lanes) {
+      vectors.push_back(Index(column).across(static_cast<int>(std::min<std::int64_t>(lanes, width - column))));
     }
     return vectors;
   }
 
-  llvm::Value* read_right(const Tile& tile, const Index& step, const Index& vector) {
-    return elements_.read(right_, right_start_ + step * columns_ + tile.column + vector);
+  llvm::Value* read_right(const Index& step, const Index& some_columns) {
+    return elements_.read(right_, right_start_ + step * columns + some_columns);
   }
 
-  void multiply_panel(const Tile& band, const Stretch& depth) {
-    const bool is_packed = panel_ != nullptr && band.rows >= kTilesWorthPacking * tile_rows_;
-    if (is_packed) {
-      each_step(depth, [&](const Index& step, const Index& packed) {
-        for (const Index& vector : vectors_of(band)) {
-          store_elements(code_, dtype_, panel_, packed + vector, read_right(band, step, vector));
-        }
-      });
-    }
-    split(band.rows, tile_rows_, [&](const Index& row, std::int64_t rows) {
-      multiply_tile({band.row + row, rows, band.column, band.columns}, depth, is_packed);
+  void pack(const Index& column, std::int64_t width) {
+    each_step([&](const Index& step, const Index& packed) {
+      for (const Index& vector : vectors_of(width)) {
+        store_elements(code_, dtype_, panel_, packed + vector, read_right(step, column + vector));
+      }
     });
   }
 
-  void multiply_tile(const Tile& tile, const Stretch& depth, bool is_packed) {
-    const std::vector<Index> vectors = vectors_of(tile);
+  void multiply_tile(const Tile& tile, bool reads_panel) {
+    const std::vector<Index> vectors = vectors_of(tile.columns);
     std::vector<llvm::AllocaInst*> sums;
     for (std::size_t i = 0; i < tile.rows * vectors.size(); ++i) {
-      const auto lanes = static_cast<int>(vectors[i % vectors.size()].offsets().size());
-      llvm::Type* type = with_lanes(code_.value_type(dtype_), lanes);
-      code_.CreateStore(llvm::Constant::getNullValue(type), sums.emplace_back(code_.local(type)));
+      sums.push_back(zeroed(static_cast<int>(vectors[i % vectors.size()].offsets().size())));
     }
-    each_step(depth, [&](const Index& step, const Index& packed) {
+    each_step([&](const Index& step, const Index& packed) {
       std::vector<llvm::Value*> right(vectors.size());
       auto sum = sums.begin();
       for (std::int64_t row = 0; row < tile.rows; ++row) {
-        const Index at = sums_over_rows_ ? step * rows_ + tile.row + row : (tile.row + row) * depth_ + step;
+        const Index at = sums_over_rows_ ? step * rows + tile.row + row : (tile.row + row) * depth + step;
         llvm::Value* left = elements_.read(left_, left_start_ + at);
         for (std::size_t i = 0; i < vectors.size(); ++i, ++sum) {
           if (row == 0) {
-            right[i] = is_packed ? load_elements(code_, dtype_, panel_, packed + vectors[i])
-                                 : read_right(tile, step, vectors[i]);
+            right[i] = reads_panel ? load_elements(code_, dtype_, panel_, packed + vectors[i])
+                                   : read_right(step, tile.column + vectors[i]);
           }
           code_.CreateStore(code_.multiply_add(left, right[i], code_.load(*sum)), *sum);
         }
       }
     });
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-      const Index row = tile.row + static_cast<std::int64_t>(i / vectors.size());
-      add_to_result(result_start_ + row * columns_ + tile.column + vectors[i % vectors.size()], code_.load(sums[i]),
-                    depth);
-    }
-  }
-
-  /// Summing each block of the depth apart also keeps a long `f32` product accurate.
-  void add_to_result(const Index& at, llvm::Value* sum, const Stretch& depth) {
-    if (block_depth_ < depth_) {
-      llvm::Value* total = emit_combination(code_, ir::Op::add, dtype_, elements_.read(result_, at), sum);
-      sum = code_.CreateSelect(code_.CreateIsNull(depth.begin), sum, total);
-    }
-    elements_.write(result_, at, sum);
+    const auto each_sum = [&](llvm::function_ref<void(const Index&, llvm::AllocaInst*)> body) {
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        const Index row = tile.row + static_cast<std::int64_t>(i / vectors.size());
+        body(result_start_ + row * columns + tile.column + vectors[i % vectors.size()], sums[i]);
+      }
+    };
+    // Summing each block of the depth apart also keeps a long `f32` product accurate.
+    code_.when(code_.CreateICmpNE(block_.emit(code_), block_depth_ < depth ? first_block_ : code_.integer(0)), [&] {
+      each_sum([&](const Index& at, llvm::AllocaInst* sum) {
+        llvm::Value* earlier = load_elements(code_, dtype_, destination_, at);
+        code_.CreateStore(emit_combination(code_, ir::Op::add, dtype_, earlier, code_.load(sum)), sum);
+      });
+    });
+    each_sum([&](const Index& at, llvm::AllocaInst* sum) {
+      store_elements(code_, dtype_, destination_, at, code_.load(sum));
+    });
   }
 
   Elements& elements_;
   Code& code_;
+  const ir::Node& node_;
   const ir::Value* left_;
   const ir::Value* right_;
   const ir::Value* result_;
   DType dtype_;
+  std::int64_t element_bytes_;
+  std::int64_t matrices_;
   bool sums_over_rows_;
-  std::int64_t rows_;
-  std::int64_t depth_;
-  std::int64_t columns_;
-  int lanes_;
-  std::int64_t tile_rows_ = 1;
-  std::int64_t tile_columns_ = 1;
+  bool has_open_rows_;
+  bool packs_ = false;
   std::int64_t block_depth_ = 1;
-  std::int64_t band_rows_ = 1;
-  llvm::AllocaInst* panel_ = nullptr;  ///< A contiguous copy of the right operand's columns in use, if that pays.
+  std::int64_t band_tiles_ = 1;
+
+  llvm::Value* destination_ = nullptr;  ///< The result's elements, or a piece's partial sums.
+  llvm::Value* panel_ = nullptr;        ///< A contiguous copy of the part of a panel in use, if that pays.
+  llvm::Value* first_block_ = nullptr;
+  Index block_;
   Index left_start_;
   Index right_start_;
   Index result_start_;

@@ -13,20 +13,25 @@ using ir::Op;
 
 class Writer {
  public:
-  Writer(Elements& elements, const ir::Node& node)
-      : elements_(elements), code_(elements.code()), node_(node), result_(node.result()), shape_(result_->type.shape) {}
+  Writer(Elements& elements, const ir::Node& node, const Share* share = nullptr)
+      : elements_(elements),
+        code_(elements.code()),
+        node_(node),
+        result_(node.result()),
+        shape_(result_->type.shape),
+        share_(share) {}
 
-  void update() {
-    const ir::Value* window = node_.operands[1];
-    place(window, elements_.window_start(node_));
-  }
-
-  void concat() {
-    std::int64_t start = 0;
-    for (const ir::Value* part : node_.operands) {
-      place(part, start * inner());
-      start += part->type.shape[node_.attributes.axis];
-    }
+  /// An `update` or a `concat`, on several threads if that pays.
+  void place_all() {
+    const ir::Value* written = node_.op == Op::update ? node_.operands[1] : result_;
+    plan::Expression expression;
+    for (const ir::Value* part : parts()) expression.add_value(elements_.plan(), part, true);
+    Cost cost{cycles_of(code_.target(), expression, plan::elements(written), dtype_size(written->type.dtype))};
+    if (cost.pieces() == 1) return place_parts();
+    cost.rows = elements_.open_rows(written);
+    in_parallel(
+        elements_, cost, cost.pieces(code_, cost.pieces()), nullptr,
+        [&](Elements& elements, const Share& share, llvm::Value*) { Writer(elements, node_, &share).place_parts(); });
   }
 
   void scatter() {
@@ -72,6 +77,20 @@ class Writer {
   }
 
  private:
+  llvm::ArrayRef<ir::Value*> parts() const {
+    return node_.op == Op::update ? llvm::ArrayRef(node_.operands).slice(1, 1) : llvm::ArrayRef(node_.operands);
+  }
+
+  void place_parts() {
+    std::int64_t start = 0;
+    for (const ir::Value* part : parts()) {
+      if (plan::elements(part) == 0) continue;
+      if (node_.op == Op::update) return place(part, elements_.window_start(node_));
+      place(part, start * inner());
+      start += part->type.shape[node_.attributes.axis];
+    }
+  }
+
   /// The result's elements along the node's axis, after it and before it.
   std::int64_t length() const { return shape_[node_.attributes.axis]; }
   std::int64_t inner() const { return strides_of(shape_)[node_.attributes.axis]; }
@@ -85,10 +104,9 @@ class Writer {
 
   /// Writes a tensor into the window of the result that starts at an offset.
   void place(const ir::Value* source, const Index& start) {
-    if (plan::elements(source) == 0) return;
     const Layout layout(source->type.shape, strides_of(shape_));
     const LoopNest nest = nest_over(source, layout.breaks());
-    nest.sweep({plan::elements(source)}, nest.width(), [&](const Index& first, int lanes) {
+    nest.sweep({plan::elements(source), 1, share_}, nest.width(), [&](const Index& first, int lanes) {
       const Index at = first.across(lanes);
       llvm::Value* value = elements_.read(source, at);
       elements_.write(result_, start + layout.apply(code_, at), value);
@@ -100,6 +118,7 @@ class Writer {
   const ir::Node& node_;
   const ir::Value* result_;
   const Shape& shape_;
+  const Share* share_;
 };
 
 }  // namespace
@@ -108,10 +127,8 @@ void emit_write(Elements& elements, const plan::Step& step) {
   Writer writer(elements, *step.node);
   switch (step.node->op) {
     case Op::update:
-      writer.update();
-      break;
     case Op::concat:
-      writer.concat();
+      writer.place_all();
       break;
     case Op::cumsum:
       writer.cumsum();

@@ -18,10 +18,18 @@ class Array {
   Array() = default;
   /// Uninitialised elements, 64-byte aligned unless 0-d. Throws `Error` for a negative or absurd size.
   Array(DType dtype, const Shape& shape);
-  Array(const Array& other) noexcept;
-  Array(Array&& other) noexcept;
-  Array& operator=(const Array& other) noexcept;
-  Array& operator=(Array&& other) noexcept;
+  Array(const Array& other) noexcept {
+    copy_fields(other);
+    if (block_ != nullptr) retain();
+  }
+  Array(Array&& other) noexcept { take(other); }
+  Array& operator=(const Array& other) noexcept { return *this = Array(other); }
+  Array& operator=(Array&& other) noexcept {
+    if (this == &other) return *this;
+    if (block_ != nullptr) release();
+    take(other);
+    return *this;
+  }
   ~Array() {
     if (block_ != nullptr) release();
   }
@@ -42,7 +50,7 @@ class Array {
 
   explicit operator bool() const { return present_; }
   DType dtype() const { return dtype_; }
-  const Shape& shape() const;
+  const Shape& shape() const { return block_ != nullptr ? block_->shape : kNoAxes; }
   std::int64_t size() const { return block_ != nullptr ? shape().elements() : 1; }
   std::size_t bytes() const { return static_cast<std::size_t>(size()) * dtype_size(dtype_); }
 
@@ -75,11 +83,32 @@ class Array {
 
  private:
   friend struct Adoption;
+  /// The start of a `Block`.
+  struct Header {
+    Shape shape;
+  };
   struct Block;
+  static constexpr Shape kNoAxes{};
+
+  void copy_fields(const Array& other) noexcept {
+    block_ = other.block_;
+    std::memcpy(inline_, other.inline_, sizeof inline_);
+    dtype_ = other.dtype_;
+    device_ = other.device_;
+    present_ = other.present_;
+  }
+  void take(Array& other) noexcept {
+    copy_fields(other);
+    other.block_ = nullptr;
+    other.device_ = cpu;
+    other.present_ = false;
+  }
+  Block* block() const;
+  void retain() noexcept;
   void release() noexcept;
   const void* fetched() const;
 
-  Block* block_ = nullptr;
+  Header* block_ = nullptr;
   union {
     void* data_;
     alignas(8) unsigned char inline_[8] = {};
