@@ -10,6 +10,9 @@ set_target_properties(graphlift_runtime PROPERTIES OUTPUT_NAME graphlift EXPORT_
                                                    VISIBILITY_INLINES_HIDDEN ON)
 target_compile_features(graphlift_runtime PUBLIC cxx_std_20)
 target_compile_options(graphlift_runtime PRIVATE -fno-semantic-interposition)
+# The first two let loops of floats vectorise. Only products may skip a rounding.
+target_compile_options(graphlift_runtime PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=off)
+set_source_files_properties(ops/kernels/product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(graphlift_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -26,6 +26,7 @@ Broadcast::Broadcast(const Shape& a, const Shape& b)
 }
 
 Shape common_shape(const char* op, const Shape& a, const Shape& b) {
+  if (b.empty() || a == b) return a;
   const Broadcast common(a, b);
   require_sizes(common.fits, op, ": shapes ", a, " and ", b, " do not broadcast");
   return common.shape;

@@ -2,6 +2,7 @@
 #include <ostream>
 
 #include "graph/function.hpp"
+#include "ops/direct.h"
 #include "ops/sizes.h"
 #include "tensor/recorder.h"
 
@@ -44,6 +45,8 @@ Device Tensor::device() const {
 Tensor Tensor::to(Device device) const { return detail::make_tensor(moved_to(read(*this, "to"), device)); }
 
 detail::Array Tensor::only_element(const char* op, DType dtype) const {
+  const detail::Array& own = contents_.array;
+  if (ops::is_plainly_eager() && own && own.dtype() == dtype && own.shape().empty()) return own;
   return converted(ops::on_host(op, ops::scalar(op, "the tensor", read(*this, op))), dtype);
 }
 

@@ -15,6 +15,7 @@ namespace {
 using detail::Array;
 using detail::Home;
 
+constexpr ir::Attributes kNone;
 constinit thread_local bool mixes_devices = false;
 
 void require_one_device(Op op, std::span<const Operand> operands, Home home) {
@@ -31,21 +32,20 @@ Operand dispatch(Op op, std::span<Operand> operands, const ir::Attributes& attri
   return compute(op, operands, attributes);
 }
 
-Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attributes, std::span<ir::Type> types,
-                 std::span<Array> arrays) {
+Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attributes, ir::Type* types, Array* room) {
   const Home home = detail::devices_in_use() ? detail::meet(operands) : Home::own;
+  const std::span arrays(room, operands.size());
   for (std::size_t i = 0; i < operands.size(); ++i) {
     arrays[i] = std::move(operands[i].array);
-    types[i] = ir::type_of(arrays[i]);
+    new (types + i) ir::Type{arrays[i].dtype(), arrays[i].shape()};
   }
   const ir::OpDef& definition = ir::definition(op);
-  const ir::Type result = definition.infer(types, attributes);
-  if (home == Home::own) return {definition.evaluate(arrays, attributes, result)};
+  const ir::Type result = definition.infer({types, operands.size()}, attributes);
   try {
-    if (device_of(home) == cuda) {
+    if (home != Home::own && device_of(home) == cuda) {
       return {.array = detail::accelerator().evaluate(op, arrays, attributes, result), .home = home};
     }
-    detail::fetch_all(arrays);
+    if (home != Home::own) detail::fetch_all(arrays);
     return {.array = definition.evaluate(arrays, attributes, result), .home = home};
   } catch (...) {
     // The first may be the only reference to a tensor that was to be changed in place.
@@ -77,24 +77,24 @@ Operand without_gradient(Operand x) {
 }
 
 Operand compute(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
-  constexpr std::size_t kFew = 3;
-  const std::size_t count = operands.size();
-  if (count <= kFew) {
-    std::array<ir::Type, kFew> types;
+  constexpr std::size_t kFew = 4;
+  if (operands.size() <= kFew) {
+    // Clearing room for the types would cost as much as a small kernel.
+    alignas(ir::Type) std::array<std::byte, kFew * sizeof(ir::Type)> types;
     std::array<Array, kFew> arrays;
-    return evaluate(op, operands, attributes, {types.data(), count}, {arrays.data(), count});
+    return evaluate(op, operands, attributes, reinterpret_cast<ir::Type*>(types.data()), arrays.data());
   }
-  std::vector<ir::Type> types(count);
-  std::vector<Array> arrays(count);
-  return evaluate(op, operands, attributes, types, arrays);
+  std::vector<ir::Type> types(operands.size());
+  std::vector<Array> arrays(operands.size());
+  return evaluate(op, operands, attributes, types.data(), arrays.data());
 }
 
-Operand map(Op op, const Operand& x) { return apply(op, {}, x); }
+Operand map(Op op, const Operand& x) { return apply(op, kNone, x); }
 
-Operand map(Op op, const Operand& a, const Operand& b) { return apply(op, {}, a, b); }
+Operand map(Op op, const Operand& a, const Operand& b) { return apply(op, kNone, a, b); }
 
 Operand select(const Operand& condition, const Operand& if_true, const Operand& if_false) {
-  return apply(Op::select, {}, condition, if_true, if_false);
+  return apply(Op::select, kNone, condition, if_true, if_false);
 }
 
 Operand along(Op op, const Operand& x, int axis) { return apply(op, {.axis = axis}, x); }

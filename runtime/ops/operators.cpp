@@ -9,12 +9,19 @@ using namespace ops;
 namespace {
 
 Tensor comparison(const char* op, Relation relation, const Tensor& a, const Tensor& b) {
-  return detail::make_tensor(compare(op, relation, read(a, op), read(b, op)));
+  const auto [primitive, swaps] = primitive_for(relation);
+  Operand result = swaps ? directly(primitive, b, a) : directly(primitive, a, b);
+  return detail::make_tensor(result.array ? std::move(result) : compare(op, relation, read(a, op), read(b, op)));
 }
 
 Tensor& update(const char* op, Op primitive, Tensor& target, const Tensor& other) {
+  Operand combined = directly(primitive, target, other);
+  if (Operand& own = detail::raw_contents(target); combined.array && !own.weak && dtype(combined) == dtype(own)) {
+    own = std::move(combined);
+    return target;
+  }
   const Operand a = read(target, op), b = read(other, op);
-  const Operand combined = combine(op, primitive, a, b);
+  if (!combined.array) combined = combine(op, primitive, a, b);
   const bool keeps_dtype = !a.weak && detail::kind_of(dtype(b)) <= detail::kind_of(dtype(a));
   return target = detail::make_tensor(keeps_dtype ? convert(combined, element_type(a)) : combined);
 }

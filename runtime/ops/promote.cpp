@@ -12,21 +12,8 @@ bool is_bitwise(Op primitive) { return primitive >= Op::bit_and && primitive <= 
 bool keeps_booleans(Op primitive) { return primitive >= Op::minimum && primitive <= Op::bit_xor; }
 
 Operand relate(Relation relation, const Operand& a, const Operand& b) {
-  switch (relation) {
-    case Relation::equal:
-      return map(Op::equal, a, b);
-    case Relation::not_equal:
-      return map(Op::not_equal, a, b);
-    case Relation::less:
-      return map(Op::less, a, b);
-    case Relation::less_equal:
-      return map(Op::less_equal, a, b);
-    case Relation::greater:
-      return map(Op::less, b, a);
-    case Relation::greater_equal:
-      break;
-  }
-  return map(Op::less_equal, b, a);
+  const auto [primitive, swaps] = primitive_for(relation);
+  return swaps ? map(primitive, b, a) : map(primitive, a, b);
 }
 
 /// Whether casting the integers surely changes none of them.

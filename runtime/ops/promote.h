@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/broadcasting.h"
+#include "ops/direct.h"
 
 namespace graph::ops {
 
@@ -38,10 +39,19 @@ constexpr bool holds_all(DType wide, DType narrow) {
 Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b);
 
 inline Tensor binary(const char* op, Op primitive, const Tensor& a, const Tensor& b) {
-  return detail::make_tensor(combine(op, primitive, read(a, op), read(b, op)));
+  Operand result = directly(primitive, a, b);
+  return detail::make_tensor(result.array ? std::move(result) : combine(op, primitive, read(a, op), read(b, op)));
 }
 
 enum class Relation : std::uint8_t { equal, not_equal, less, less_equal, greater, greater_equal };
+
+/// The primitive for a relation, and whether its operands change places.
+constexpr std::pair<Op, bool> primitive_for(Relation relation) {
+  if (relation == Relation::equal || relation == Relation::not_equal)
+    return {relation == Relation::equal ? Op::equal : Op::not_equal, false};
+  return {relation == Relation::less || relation == Relation::greater ? Op::less : Op::less_equal,
+          relation >= Relation::greater};
+}
 
 /// Exact between integers when either is weak.
 Operand compare(const char* op, Relation relation, const Operand& left, const Operand& right);

@@ -11,6 +11,8 @@ namespace graph::parallel {
 
 inline constexpr int kMaxThreads = 256;
 inline constexpr std::int64_t kMaxPieces = (std::int64_t{1} << 31) - 1;
+/// With fewer pieces than this, a kernel is over before a sleeping thread has woken.
+inline constexpr std::int64_t kPiecesWorthWaking = 16;
 
 /// How many threads share a kernel, its caller included: `GRAPH_THREADS`, or else the CPUs that affinity and the
 /// container's quota leave this process. Throws `Error` when that variable is not a count.
@@ -48,7 +50,8 @@ void parallel_for(std::int64_t count, std::int64_t grain, const Body& body) {
       if (!shared.has_failed.exchange(true)) shared.failure = std::current_exception();
     }
   };
-  run_pieces((count + work.piece - 1) / work.piece, task, &work);
+  const std::int64_t pieces = (count + work.piece - 1) / work.piece;
+  run_pieces(pieces, task, &work, pieces < kPiecesWorthWaking);
   if (work.failure) std::rethrow_exception(work.failure);
 }
 

@@ -30,6 +30,7 @@ int work_of(Op op) {
     case Op::log1p:
     case Op::sin:
     case Op::cos:
+      return 28;
     case Op::erf:
     case Op::libm:
     case Op::remainder:

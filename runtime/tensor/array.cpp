@@ -1,14 +1,12 @@
 #include "graph/detail/array.hpp"
 
-#include <sys/mman.h>
-
 #include <atomic>
-#include <cstdlib>
 #include <memory>
 #include <new>
 #include <utility>
 
 #include "graph/error.hpp"
+#include "tensor/block_cache.h"
 #include "tensor/keeper.h"
 #include "tensor/raise.h"
 #include "tensor/shapes.h"
@@ -17,12 +15,13 @@ namespace graph::detail {
 
 /// The header of one allocation. An owner's elements follow it, or are its keeper's; a view's lie in its owner's.
 struct Array::Block : Header {
-  Block(const Shape& dimensions, Block* viewed) : Header{dimensions}, owner(viewed) {}
+  Block(const Shape& dimensions, Block* viewed, std::uint8_t own_class)
+      : Header{dimensions}, owner(viewed), size_class(own_class) {}
 
   static Block* without_elements(const Shape& shape, Block* owner) {
-    void* memory = std::malloc(sizeof(Block));
-    if (memory == nullptr) throw std::bad_alloc();
-    return new (memory) Block(shape, owner);
+    const Allocation memory = allocate_block(sizeof(Block));
+    if (memory.address == nullptr) throw std::bad_alloc();
+    return new (memory.address) Block(shape, owner, memory.size_class);
   }
   Block& root() { return owner != nullptr ? *owner : *this; }
   const DeviceKeeper& device_keeper() { return static_cast<const DeviceKeeper&>(*root().keeper); }
@@ -31,6 +30,7 @@ struct Array::Block : Header {
   Block* owner;
   Keeper* keeper = nullptr;
   std::atomic<Array*> fetched{nullptr};  ///< The host's copy of a device's elements.
+  std::uint8_t size_class;
 };
 
 struct Adoption {
@@ -54,29 +54,16 @@ Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::uniqu
   return Adoption::make(dtype, shape, address, cuda, std::move(keeper));
 }
 
-namespace {
-
-constexpr std::size_t kAlignment = 64;
-constexpr std::size_t kLeastForHugePages = std::size_t{4} << 20;
-
-/// Faulting in small pages can cost more than the op that fills them. It is only advice, so a failure is no matter.
-void ask_for_huge_pages(void* memory, std::size_t size) {
-  constexpr std::size_t kPage = 4096;
-  if (std::align(kPage, kPage, memory, size) != nullptr) madvise(memory, size / kPage * kPage, MADV_HUGEPAGE);
-}
-
-}  // namespace
-
 Array::Array(DType dtype, const Shape& shape) : dtype_(dtype), present_(true) {
+  constexpr std::size_t kAlignment = 64;
   if (shape.empty()) return;
   require_valid_shape("tensor", shape);
   const std::size_t size = static_cast<std::size_t>(shape.elements()) * dtype_size(dtype);
   std::size_t room = size + kAlignment;
-  // malloc with slack is several times quicker than an aligned allocation.
-  void* memory = std::malloc(sizeof(Block) + room);
-  if (memory == nullptr) raise("out of memory for ", dtype, shape);
-  if (size >= kLeastForHugePages) ask_for_huge_pages(memory, size);
-  block_ = new (memory) Block(shape, nullptr);
+  // Slack is several times quicker than an aligned allocation.
+  const Allocation memory = allocate_block(sizeof(Block) + room);
+  if (memory.address == nullptr) raise("out of memory for ", dtype, shape);
+  block_ = new (memory.address) Block(shape, nullptr, memory.size_class);
   void* elements = block() + 1;
   data_ = std::align(kAlignment, size, elements, room);
 }
@@ -104,7 +91,7 @@ void Array::release() noexcept {
     Block* owner = block->owner;
     delete block->keeper;
     delete block->fetched.load(std::memory_order_relaxed);
-    std::free(block);
+    free_block({block, block->size_class});
     block = owner;
   }
 }

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <random>
 
 #include "jit/compiled.h"
@@ -9,15 +10,17 @@ namespace graph::test {
 namespace {
 
 template <class T>
-std::vector<T> mapped(Op op, const std::vector<T>& arguments) {
+std::vector<T> mapped(Op op, const std::vector<T>& arguments, std::string_view backend) {
   const Compiled function(
-      [&](GraphBuilder& b) { return Values{b.op(op, {b.input(dtype_of<T>(), {arguments.size()})})}; });
+      [&](GraphBuilder& b) { return Values{b.op(op, {b.input(dtype_of<T>(), {arguments.size()})})}; }, backend);
   return elements_of<T>(function.run({array_of(arguments)}).results[0]);
 }
 
 long double exactly(Op op, long double x) {
   if (op == Op::exp) return std::exp(x);
-  return op == Op::log ? std::log(x) : std::tanh(x);
+  if (op == Op::log || op == Op::log1p) return op == Op::log ? std::log(x) : std::log1p(x);
+  if (op == Op::sin || op == Op::cos) return op == Op::sin ? std::sin(x) : std::cos(x);
+  return op == Op::erf ? std::erf(x) : std::tanh(x);
 }
 
 /// Of every magnitude from denormals up, with more of them near 1, and wherever `exp` is finite.
@@ -32,6 +35,8 @@ std::vector<T> spread_of_arguments() {
     arguments.insert(arguments.end(), {std::ldexp(unit(random), exponent(random)), 2 * unit(random), 20 * unit(random),
                                        -std::log(Limits::denorm_min()) * unit(random)});
   }
+  // Where `sin` and `cos` cross zero.
+  for (int turns = 1; turns < 3000; ++turns) arguments.push_back(static_cast<T>(turns * std::numbers::pi / 2));
   return arguments;
 }
 
@@ -45,24 +50,26 @@ long double error_of(T actual, long double exact) {
   return std::abs(actual - exact) / (std::nextafter(size, std::numeric_limits<T>::infinity()) - size);
 }
 
-TEMPLATE_TEST_CASE("vector math is within its stated error", "", float, double) {
-  const auto [op, allowed] = GENERATE(table<Op, double>({{Op::exp, 1.5}, {Op::log, 1.5}, {Op::tanh, 3}}));
+TEMPLATE_TEST_CASE("vector math is within its stated error", "[cpu]", float, double) {
+  const auto [op, allowed] = GENERATE(table<Op, double>(
+      {{Op::exp, 1.5}, {Op::log, 1.5}, {Op::log1p, 1.5}, {Op::sin, 2.5}, {Op::cos, 2.5}, {Op::tanh, 3}, {Op::erf, 2}}));
+  const char* backend = GENERATE("interpreter", "jit");
   const std::vector<TestType> arguments = spread_of_arguments<TestType>();
-  const std::vector<TestType> results = mapped(op, arguments);
+  const std::vector<TestType> results = mapped(op, arguments, backend);
   long double worst = 0;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     worst = std::max(worst, error_of(results[i], exactly(op, arguments[i])));
   }
-  CAPTURE(op);
+  CAPTURE(op, backend);
   CHECK(worst <= allowed);
 }
 
-TEMPLATE_TEST_CASE("vector math keeps the special values", "", float, double) {
+TEMPLATE_TEST_CASE("vector math keeps the special values", "[cpu]", float, double) {
   using Limits = std::numeric_limits<TestType>;
-  const Op op = GENERATE(Op::exp, Op::log, Op::tanh);
+  const Op op = GENERATE(Op::exp, Op::log, Op::log1p, Op::sin, Op::cos, Op::tanh, Op::erf);
   std::vector<TestType> arguments{Limits::quiet_NaN(), Limits::infinity(), Limits::max(), Limits::denorm_min(), 0};
   for (std::size_t i = 0, count = arguments.size(); i < count; ++i) arguments.push_back(-arguments[i]);
-  const std::vector<TestType> results = mapped(op, arguments);
+  const std::vector<TestType> results = mapped(op, arguments, GENERATE("interpreter", "jit"));
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const long double exact = exactly(op, arguments[i]);
     CAPTURE(op, arguments[i], results[i]);
@@ -71,7 +78,7 @@ TEMPLATE_TEST_CASE("vector math keeps the special values", "", float, double) {
   }
 }
 
-TEMPLATE_TEST_CASE("numbers get the very bits that C++ gives them", "", float, double) {
+TEMPLATE_TEST_CASE("numbers get the very bits that C++ gives them", "[cpu]", float, double) {
   const auto recipe = [](GraphBuilder& b) {
     Value* x = b.input(dtype_of<TestType>());
     Value* y = b.input(dtype_of<TestType>());

@@ -8,6 +8,7 @@
 #include "backends/jit/vector_math.h"
 #include "graph/error.hpp"
 #include "ir/text.h"
+#include "ops/kernels/series.h"
 #include "plan/plan.h"
 
 namespace graph::backends::jit {
@@ -47,9 +48,9 @@ Value* call_libm(Code& code, std::string_view name, llvm::ArrayRef<Value*> opera
 
 Value* transcendental(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operands) {
   if (!plan::is_tiny(node.result())) {
-    if (node.op == Op::exp) return vector_exp(code, operands[0]);
-    if (node.op == Op::log) return vector_log(code, operands[0]);
-    if (node.op == Op::tanh) return vector_tanh(code, operands[0]);
+    static_assert(plan::kRegisterElements == kernels::kMostExactElements);
+    const auto exactly = [&] { return call_libm(code, ir::op_name(node.op), operands); };
+    if (kernels::has_series(node.op)) return emit_series(code, node.op, operands[0], exactly);
     // LLVM turns the constant exponents that allow it into products and roots.
     if (node.op == Op::power) return code.CreateBinaryIntrinsic(Intrinsic::pow, operands[0], operands[1]);
   }

@@ -14,8 +14,6 @@ namespace {
 /// Handing a piece to another thread costs about a quarter of this.
 constexpr double kCyclesPerPiece = 4000;
 constexpr std::int64_t kMaxPieces = 256;
-/// With fewer pieces than this, a step is over before a sleeping thread has woken.
-constexpr std::int64_t kPiecesWorthWaking = 16;
 constexpr double kInstructionsPerCycle = 2;
 constexpr double kBytesPerCycle = 24;
 
@@ -82,7 +80,7 @@ void in_parallel(Elements& elements, const Cost& cost, llvm::Value* pieces, llvm
   arguments.insert(arguments.end(), {task.getArg(1), task.getArg(2)});
   unpacking.CreateCall(&part, arguments);
   unpacking.CreateRetVoid();
-  llvm::Value* is_brief = code.CreateICmpSLT(cost.pieces(code, kMaxPieces), code.integer(kPiecesWorthWaking));
+  llvm::Value* is_brief = code.CreateICmpSLT(cost.pieces(code, kMaxPieces), code.integer(parallel::kPiecesWorthWaking));
   code.call(kRunPieces, code.getVoidTy(), {pieces, &task, context, code.CreateZExt(is_brief, word)});
 
   Code inner(part, code.target());

@@ -1,13 +1,12 @@
-// Transcendental functions of `f32` and `f64` vectors, in straight-line code. They keep NaN, infinities, denormals,
-// signed zeros, overflow and underflow as the C library has them, and a lane's result does not depend on the width.
 #pragma once
 
 #include "backends/jit/code.h"
+#include "ir/op.h"
 
 namespace graph::backends::jit {
 
-llvm::Value* vector_exp(Code& code, llvm::Value* x);
-llvm::Value* vector_log(Code& code, llvm::Value* x);
-llvm::Value* vector_tanh(Code& code, llvm::Value* x);
+/// An op of `ops/kernels/series.h`, of `f32` or `f64`. A lane's result does not depend on the width. `exactly` emits
+/// the same op for the angles that the series cannot take.
+llvm::Value* emit_series(Code& code, ir::Op op, llvm::Value* x, llvm::function_ref<llvm::Value*()> exactly);
 
 }  // namespace graph::backends::jit

@@ -24,11 +24,6 @@ Eigen::Map<Matrix<T>> transposed(T* data, std::int64_t rows, std::int64_t column
 }  // namespace
 
 template <class T>
-void Dense<T>::multiply(const T* a, const T* b, T* out, std::int64_t m, std::int64_t k, std::int64_t n) {
-  transposed(out, m, n).noalias() = transposed(b, k, n) * transposed(a, m, k);
-}
-
-template <class T>
 bool Dense<T>::solve(const T* a, const T* b, T* out, std::int64_t n, std::int64_t k) {
   const Eigen::PartialPivLU<Matrix<T>> factors(transposed(a, n, n).transpose());
   if ((factors.matrixLU().diagonal().array() == T{0}).any()) return false;

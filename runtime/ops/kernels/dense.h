@@ -1,4 +1,4 @@
-// Products and factorisations of single row-major matrices of `float` or `double`. Only these use Eigen.
+// Factorisations of single row-major matrices of `float` or `double`. Only these use Eigen.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,6 @@ namespace graph::kernels {
 
 template <class T>
 struct Dense {
-  /// `out[m, n] = a[m, k] b[k, n]`.
-  static void multiply(const T* a, const T* b, T* out, std::int64_t m, std::int64_t k, std::int64_t n);
   /// Solves `a[n, n] out[n, k] = b[n, k]`. Returns false when a pivot is zero.
   static bool solve(const T* a, const T* b, T* out, std::int64_t n, std::int64_t k);
   /// Factors by the lower triangle. Returns false when the matrix is not positive definite.

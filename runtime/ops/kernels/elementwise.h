@@ -4,45 +4,64 @@
 #include <cstdint>
 
 #include "ops/kernels/primitive.h"
+#include "ops/kernels/vectors.h"
 
 namespace graph::kernels {
 
-/// An operand's part in one row of the result: consecutive elements, or one that repeats.
+/// An operand's part in some rows of the result: in each, consecutive elements, or one that repeats.
 struct Lane {
   const void* data;
   bool repeats;
+  std::int64_t row_step;
 
   template <class T>
-  const T* as() const {
-    return static_cast<const T*>(data);
+  const T* row(std::int64_t number) const {
+    return static_cast<const T*>(data) + number * row_step;
   }
 };
 
-using RowKernel = void (*)(void* output, const Lane* lanes, std::int64_t length);
-
-/// Broadcasts up to three operands, and has the kernel fill each row of the result.
+/// Broadcasts up to three operands, and has the kernel fill the rows of the result.
 Array map_rows(RowKernel kernel, std::span<const Array> operands, const Type& result);
+Array map_rows(RowKernel kernel, std::span<const Array* const> operands, DType dtype, const Shape& shape);
 
-template <class T, class Function>
-void unary_row(void* output, const Lane* lanes, std::int64_t length) {
-  auto* __restrict out = static_cast<decltype(Function{}(T{}))*>(output);
-  const T* x = lanes[0].as<T>();
-  for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(x[i]);
+/// Of an elementwise primitive with two operands. Null for a dtype that it does not take.
+RowKernel binary_kernel(Op op, DType dtype);
+
+/// Calls `fill(out, row)` for each row.
+template <class Result, class Fill>
+void fill_rows(void* output, std::int64_t length, std::int64_t rows, const Fill& fill) {
+  const auto all = [=](auto) {
+    for (std::int64_t row = 0; row < rows; ++row) fill(static_cast<Result*>(output) + row * length, row);
+  };
+  with_wide_vectors<32>(all);
 }
 
 template <class T, class Function>
-void binary_row(void* output, const Lane* lanes, std::int64_t length) {
-  auto* __restrict out = static_cast<decltype(Function{}(T{}, T{}))*>(output);
-  const T *a = lanes[0].as<T>(), *b = lanes[1].as<T>();
-  if (lanes[1].repeats) {
-    const T right = *b;
-    for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(a[i], right);
-  } else if (lanes[0].repeats) {
-    const T left = *a;
-    for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(left, b[i]);
-  } else {
-    for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(a[i], b[i]);
-  }
+void unary_row(void* output, const Lane* lanes, std::int64_t length, std::int64_t rows) {
+  using Result = decltype(Function{}(T{}));
+  fill_rows<Result>(output, length, rows, [=](Result* __restrict out, std::int64_t row) GRAPH_IN_LOOP {
+    const T* x = lanes[0].row<T>(row);
+    for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(x[i]);
+  });
+}
+
+template <class T, class Function>
+void binary_row(void* output, const Lane* lanes, std::int64_t length, std::int64_t rows) {
+  using Result = decltype(Function{}(T{}, T{}));
+  if (length * rows == 1)
+    return void(*static_cast<Result*>(output) = Function{}(*lanes[0].row<T>(0), *lanes[1].row<T>(0)));
+  fill_rows<Result>(output, length, rows, [=](Result* __restrict out, std::int64_t row) GRAPH_IN_LOOP {
+    const T *a = lanes[0].row<T>(row), *b = lanes[1].row<T>(row);
+    if (lanes[1].repeats) {
+      const T right = *b;
+      for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(a[i], right);
+    } else if (lanes[0].repeats) {
+      const T left = *a;
+      for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(left, b[i]);
+    } else {
+      for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(a[i], b[i]);
+    }
+  });
 }
 
 template <std::size_t kOperands, Domain kDomain>
@@ -52,16 +71,21 @@ Type infer_elementwise(const Use& use) {
 }
 
 template <std::size_t kOperands, Domain kDomain, class Function>
-Array evaluate_elementwise(std::span<Array> operands, const Attributes&, const Type& result) {
+RowKernel kernel_for(DType dtype) {
   RowKernel kernel = nullptr;
-  with_dtype_in<kDomain>(operands[0].dtype(), [&]<class T>(T) {
+  with_dtype_in<kDomain>(dtype, [&]<class T>(T) {
     if constexpr (kOperands == 1) {
       kernel = unary_row<T, Function>;
     } else {
       kernel = binary_row<T, Function>;
     }
   });
-  return map_rows(kernel, operands, result);
+  return kernel;
+}
+
+template <std::size_t kOperands, Domain kDomain, class Function>
+Array evaluate_elementwise(std::span<Array> operands, const Attributes&, const Type& result) {
+  return map_rows(kernel_for<kOperands, kDomain, Function>(operands[0].dtype()), operands, result);
 }
 
 /// The function is stateless, and returns the type that it takes.
@@ -72,7 +96,8 @@ constexpr Primitive unary(std::string_view name, Function) {
 
 template <Op kOp, Domain kDomain, class Function>
 constexpr Primitive binary(std::string_view name, Function) {
-  return primitive<kOp, infer_elementwise<2, kDomain>>(name, evaluate_elementwise<2, kDomain, Function>);
+  return primitive<kOp, infer_elementwise<2, kDomain>>(name, evaluate_elementwise<2, kDomain, Function>,
+                                                       kernel_for<2, kDomain, Function>);
 }
 
 }  // namespace graph::kernels

@@ -5,6 +5,7 @@
 
 #include "ops/kernels/dense.h"
 #include "ops/kernels/primitive.h"
+#include "ops/kernels/product.h"
 #include "ops/kernels/scalar.h"
 #include "ops/kernels/strided.h"
 
@@ -40,9 +41,8 @@ Type infer_matmul(const Use& use) {
 template <class T>
 void multiply(const T* a, const T* b, T* out, std::int64_t m, std::int64_t k, std::int64_t n) {
   if constexpr (std::is_floating_point_v<T>) {
-    Dense<T>::multiply(a, b, out, m, k, n);
+    multiply_matrices(a, b, out, m, k, n);
   } else {
-    // Eigen's integer products would overflow where these wrap.
     std::fill_n(out, m * n, T{0});
     for (std::int64_t row = 0; row < m; ++row, out += n) {
       for (std::int64_t inner = 0; inner < k; ++inner) {

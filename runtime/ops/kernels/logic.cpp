@@ -1,4 +1,5 @@
 // Elementwise bit operations, comparisons and selection.
+#include <algorithm>
 #include <array>
 
 #include "ops/kernels/elementwise.h"
@@ -11,7 +12,8 @@ Type infer_comparison(const Use& use) { return {boolean, infer_elementwise<2, kA
 
 template <Op kOp, class Function>
 constexpr Primitive comparison(std::string_view name, Function) {
-  return primitive<kOp, infer_comparison>(name, evaluate_elementwise<2, kAnyDType, Function>);
+  return primitive<kOp, infer_comparison>(name, evaluate_elementwise<2, kAnyDType, Function>,
+                                          kernel_for<2, kAnyDType, Function>);
 }
 
 Type infer_select(const Use& use) {
@@ -20,18 +22,32 @@ Type infer_select(const Use& use) {
   return {use.require_dtype(kAnyDType, 1), use.require_broadcast()};
 }
 
-template <class T>
-void select_row(void* output, const Lane* lanes, std::int64_t length) {
-  T* __restrict out = static_cast<T*>(output);
-  const bool* condition = lanes[0].as<bool>();
-  const T *if_true = lanes[1].as<T>(), *if_false = lanes[2].as<T>();
-  const auto step = [&](int lane) -> std::int64_t { return lanes[lane].repeats ? 0 : 1; };
-  const std::int64_t condition_step = step(0), true_step = step(1), false_step = step(2);
+template <class T, bool kTrueRepeats, bool kFalseRepeats>
+GRAPH_IN_LOOP inline void select_each(T* __restrict out, const bool* mask, const T* if_true, const T* if_false,
+                                      std::int64_t length) {
   for (std::int64_t i = 0; i < length; ++i) {
-    // Indexing instead of branching, since masks are often unpredictable.
-    const std::array<T, 2> sides{if_false[i * false_step], if_true[i * true_step]};
-    out[i] = sides[condition[i * condition_step] ? 1 : 0];
+    // Both are read, so that there is no branch: masks are often unpredictable.
+    const T first = if_true[kTrueRepeats ? 0 : i], second = if_false[kFalseRepeats ? 0 : i];
+    out[i] = reinterpret_cast<const std::uint8_t*>(mask)[i] != 0 ? first : second;
   }
+}
+
+template <class T>
+void select_row(void* output, const Lane* lanes, std::int64_t length, std::int64_t rows) {
+  fill_rows<T>(output, length, rows, [=](T* out, std::int64_t row) GRAPH_IN_LOOP {
+    const bool* mask = lanes[0].row<bool>(row);
+    const T *if_true = lanes[1].row<T>(row), *if_false = lanes[2].row<T>(row);
+    if (lanes[0].repeats) {
+      const Lane& side = lanes[*mask ? 1 : 2];
+      side.repeats ? std::fill_n(out, length, *side.row<T>(row)) : std::copy_n(side.row<T>(row), length, out);
+    } else if (lanes[1].repeats) {
+      lanes[2].repeats ? select_each<T, true, true>(out, mask, if_true, if_false, length)
+                       : select_each<T, true, false>(out, mask, if_true, if_false, length);
+    } else {
+      lanes[2].repeats ? select_each<T, false, true>(out, mask, if_true, if_false, length)
+                       : select_each<T, false, false>(out, mask, if_true, if_false, length);
+    }
+  });
 }
 
 Array select(std::span<Array> operands, const Attributes&, const Type& result) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "graph/error.hpp"
+#include "ops/kernels/elementwise.h"
 #include "tensor/raise.h"
 
 namespace graph::kernels {
@@ -55,23 +56,31 @@ Shape Use::require_broadcast() const {
   return shape;
 }
 
+namespace {
+
+const Primitive& primitive_of(Op op) {
+  static const auto kAll = [] {
+    std::array<Primitive, static_cast<std::size_t>(Op::constant)> all{};
+    for (const std::span<const Primitive> family :
+         {unary_primitives(), transcendental_primitives(), libm_primitives(), arithmetic_primitives(),
+          logic_primitives(), layout_primitives(), indexing_primitives(), reduction_primitives(), scan_primitives(),
+          linear_algebra_primitives()}) {
+      for (const Primitive& entry : family) all.at(static_cast<std::size_t>(entry.op)) = entry;
+    }
+    return all;
+  }();
+  if (!is_primitive(op)) throw InternalError("only primitives have a definition");
+  return kAll[static_cast<std::size_t>(op)];
+}
+
+}  // namespace
+
+RowKernel binary_kernel(Op op, DType dtype) { return primitive_of(op).binary_kernel(dtype); }
+
 }  // namespace graph::kernels
 
 namespace graph::ir {
 
-const OpDef& definition(Op op) {
-  static const auto kDefinitions = [] {
-    using namespace kernels;
-    std::array<OpDef, static_cast<std::size_t>(Op::constant)> definitions{};
-    for (const std::span<const Primitive> family :
-         {unary_primitives(), libm_primitives(), arithmetic_primitives(), logic_primitives(), layout_primitives(),
-          indexing_primitives(), reduction_primitives(), scan_primitives(), linear_algebra_primitives()}) {
-      for (const Primitive& entry : family) definitions.at(static_cast<std::size_t>(entry.op)) = entry.definition;
-    }
-    return definitions;
-  }();
-  if (!is_primitive(op)) throw InternalError("only primitives have a definition");
-  return kDefinitions[static_cast<std::size_t>(op)];
-}
+const OpDef& definition(Op op) { return kernels::primitive_of(op).definition; }
 
 }  // namespace graph::ir

@@ -50,20 +50,25 @@ struct Use {
   Shape require_broadcast() const;
 };
 
+struct Lane;
+using RowKernel = void (*)(void* output, const Lane* lanes, std::int64_t length, std::int64_t rows);
+
 struct Primitive {
   Op op;
   ir::OpDef definition;
+  RowKernel (*binary_kernel)(DType) = nullptr;  ///< Of an elementwise one with two operands.
 };
 
 /// Applies a rule to the operands other than sizes, and checks its result.
 Type apply_rule(Type (*rule)(const Use&), Use use);
 
 template <Op kOp, Type (*kRule)(const Use&)>
-constexpr Primitive primitive(std::string_view name, decltype(ir::OpDef::evaluate) kernel) {
+constexpr Primitive primitive(std::string_view name, decltype(ir::OpDef::evaluate) kernel,
+                              RowKernel (*binary_kernel)(DType) = nullptr) {
   const auto infer = [](std::span<const Type> operands, const Attributes& attributes) {
     return apply_rule(kRule, {kOp, operands, attributes});
   };
-  return {kOp, {name, infer, kernel}};
+  return {kOp, {name, infer, kernel}, binary_kernel};
 }
 
 /// Calls `visit(T{})` with the C++ type of `dtype`, and instantiates it only for those of the domain.
@@ -75,6 +80,7 @@ void with_dtype_in(DType dtype, Visitor&& visit) {
 }
 
 std::span<const Primitive> unary_primitives();
+std::span<const Primitive> transcendental_primitives();
 std::span<const Primitive> libm_primitives();
 std::span<const Primitive> arithmetic_primitives();
 std::span<const Primitive> logic_primitives();

@@ -7,6 +7,8 @@
 #include "ops/kernels/primitive.h"
 #include "ops/kernels/scalar.h"
 #include "ops/kernels/strided.h"
+#include "ops/kernels/vectors.h"
+#include "parallel/parallel_for.h"
 
 namespace graph::kernels {
 namespace {
@@ -43,42 +45,85 @@ T identity(Minimum) {
 template <class Combine, class T>
 using Partial = decltype(identity<T>(Combine{}));
 
-/// Halving keeps a long sum's error small, and independent lanes let a short one vectorise.
+/// In elements.
+constexpr std::int64_t kGrain = 4096;
+constexpr std::int64_t kLongestBlock = 2048, kMostColumns = 256;
+
+/// Independent lanes let it vectorise.
 template <class Combine, class T>
-Partial<Combine, T> reduce_row(const T* x, std::int64_t size) {
+GRAPH_IN_LOOP inline Partial<Combine, T> reduce_block(const T* x, std::int64_t size) {
   using Total = Partial<Combine, T>;
-  constexpr std::int64_t kLanes = 8, kLongestBlock = 1024;
-  if (size > kLongestBlock) {
-    return Combine{}(reduce_row<Combine>(x, size / 2), reduce_row<Combine>(x + size / 2, size - size / 2));
-  }
+  constexpr std::int64_t kLanes = 16;
   Total total = identity<T>(Combine{});
   std::int64_t i = 0;
-  if (size >= 2 * kLanes) {
+  if (std::is_floating_point_v<T> && size >= kLanes) {
     std::array<Total, kLanes> lanes;
     lanes.fill(total);
     for (; i + kLanes <= size; i += kLanes) {
       for (std::int64_t lane = 0; lane < kLanes; ++lane) lanes[lane] = Combine{}(lanes[lane], Total{x[i + lane]});
     }
-    for (const Total lane : lanes) total = Combine{}(total, lane);
+#pragma GCC unroll 4
+    for (std::int64_t half = kLanes / 2; half > 0; half /= 2) {
+      for (std::int64_t lane = 0; lane < half; ++lane) lanes[lane] = Combine{}(lanes[lane], lanes[lane + half]);
+    }
+    total = lanes[0];
   }
   for (; i < size; ++i) total = Combine{}(total, Total{x[i]});
   return total;
 }
 
+/// Halving keeps a long sum's error small.
 template <class Combine, class T>
-void reduce_columns(const T* x, std::int64_t rows, std::int64_t columns, T* out) {
+Partial<Combine, T> reduce_long_row(const T* x, std::int64_t size) {
+  if (size > kLongestBlock) {
+    return Combine{}(reduce_long_row<Combine>(x, size / 2), reduce_long_row<Combine>(x + size / 2, size - size / 2));
+  }
+  Partial<Combine, T> total{};
+  with_wide_vectors<32>([&](auto) { total = reduce_block<Combine>(x, size); });
+  return total;
+}
+
+template <class Combine, class T>
+void reduce_rows(const T* x, const AroundAxis& around, T* out) {
+  const std::int64_t size = around.size;
+  parallel::parallel_for(around.outer, kGrain / (size + 1) + 1, [=](std::int64_t begin, std::int64_t end) {
+    with_wide_vectors<32>([=](auto) {
+      for (std::int64_t row = begin; row < end; ++row) {
+        out[row] = static_cast<T>(size > kLongestBlock ? reduce_long_row<Combine>(x + row * size, size)
+                                                       : reduce_block<Combine>(x + row * size, size));
+      }
+    });
+  });
+}
+
+/// Calls `body(first element, first result, width)` for strips of neighbouring lines.
+template <class Body>
+void for_each_strip(const AroundAxis& around, const Body& body) {
+  const std::int64_t strips = (around.inner + kMostColumns - 1) / kMostColumns;
+  const std::int64_t grain = kGrain / (around.size * std::min(around.inner, kMostColumns) + 1) + 1;
+  parallel::parallel_for(around.outer * strips, grain, [&](std::int64_t begin, std::int64_t end) {
+    with_wide_vectors<32>([&](auto) {
+      for (std::int64_t strip = begin; strip < end; ++strip) {
+        const std::int64_t outer = strip / strips, column = strip % strips * kMostColumns;
+        body(outer * around.size * around.inner + column, outer * around.inner + column,
+             std::min(kMostColumns, around.inner - column));
+      }
+    });
+  });
+}
+
+template <class Combine, class T>
+void reduce_columns(const T* x, const AroundAxis& around, T* out) {
   using Total = Partial<Combine, T>;
-  constexpr std::int64_t kBlock = 512;
-  std::array<Total, kBlock> totals;
-  for (std::int64_t first = 0; first < columns; first += kBlock) {
-    const std::int64_t width = std::min(kBlock, columns - first);
+  for_each_strip(around, [=](std::int64_t first, std::int64_t result, std::int64_t width) GRAPH_IN_LOOP {
+    std::array<Total, kMostColumns> totals;
     std::fill_n(totals.begin(), width, identity<T>(Combine{}));
-    for (std::int64_t row = 0; row < rows; ++row) {
-      const T* line = x + row * columns + first;
+    for (std::int64_t row = 0; row < around.size; ++row) {
+      const T* line = x + first + row * around.inner;
       for (std::int64_t i = 0; i < width; ++i) totals[i] = Combine{}(totals[i], Total{line[i]});
     }
-    for (std::int64_t i = 0; i < width; ++i) out[first + i] = static_cast<T>(totals[i]);
-  }
+    for (std::int64_t i = 0; i < width; ++i) out[result + i] = static_cast<T>(totals[i]);
+  });
 }
 
 template <Domain kDomain, class Combine>
@@ -86,15 +131,8 @@ Array reduce(std::span<Array> operands, const Attributes& attributes, const Type
   Array output(result.dtype, result.shape);
   const AroundAxis around(operands[0].shape(), attributes.axis);
   with_dtype_in<kDomain>(result.dtype, [&]<class T>(T) {
-    T* out = output.as_mutable<T>();
-    for (std::int64_t outer = 0; outer < around.outer; ++outer) {
-      const T* x = operands[0].as<T>() + outer * around.size * around.inner;
-      if (around.inner == 1) {
-        out[outer] = static_cast<T>(reduce_row<Combine>(x, around.size));
-      } else {
-        reduce_columns<Combine>(x, around.size, around.inner, out + outer * around.inner);
-      }
-    }
+    (around.inner == 1 ? reduce_rows<Combine, T> : reduce_columns<Combine, T>)(operands[0].as<T>(), around,
+                                                                               output.as_mutable<T>());
   });
   return output;
 }
@@ -110,17 +148,34 @@ Type infer_best_position(const Use& use) {
   return {i64, shape};
 }
 
+/// A tie goes to what came first, and nothing beats a NaN. It has no branch, since those would be unpredictable.
 template <class Better, class T>
-std::int64_t best_in_line(const T* x, std::int64_t size, std::int64_t stride) {
-  std::int64_t position = 0;
-  T best = *x;
-  for (std::int64_t i = 1; i < size && !is_nan(best); ++i) {
-    if (const T next = x[i * stride]; Better{}(next, best) || is_nan(next)) {
-      best = next;
-      position = i;
+GRAPH_IN_LOOP inline void consider(T next, std::int64_t here, T& best, std::int64_t& position) {
+  const bool wins = static_cast<int>(Better{}(next, best) || is_nan(next)) > static_cast<int>(is_nan(best));
+  best = wins ? next : best;
+  position = wins ? here : position;
+}
+
+template <class Better, class T>
+void search(const T* x, const AroundAxis& around, std::int64_t* out) {
+  for_each_strip(around, [=](std::int64_t first, std::int64_t result, std::int64_t width) GRAPH_IN_LOOP {
+    if (width == 1) {
+      T best = x[first];
+      std::int64_t position = 0;
+      for (std::int64_t i = 1; i < around.size; ++i) consider<Better>(x[first + i * around.inner], i, best, position);
+      out[result] = position;
+      return;
     }
-  }
-  return position;
+    std::array<T, kMostColumns> best;
+    std::array<std::int64_t, kMostColumns> positions;
+    std::copy_n(x + first, width, best.begin());
+    std::fill_n(positions.begin(), width, 0);
+    for (std::int64_t row = 1; row < around.size; ++row) {
+      const T* line = x + first + row * around.inner;
+      for (std::int64_t i = 0; i < width; ++i) consider<Better>(line[i], row, best[i], positions[i]);
+    }
+    std::copy_n(positions.begin(), width, out + result);
+  });
 }
 
 template <class Better>
@@ -128,10 +183,7 @@ Array best_position(std::span<Array> operands, const Attributes& attributes, con
   Array output(i64, result.shape);
   const AroundAxis around(operands[0].shape(), attributes.axis);
   detail::with_dtype(operands[0].dtype(), [&]<class T>(T) {
-    auto* out = output.as_mutable<std::int64_t>();
-    for (std::int64_t line = 0; line < around.lines(); ++line) {
-      out[line] = best_in_line<Better>(operands[0].as<T>() + around.line_start(line), around.size, around.inner);
-    }
+    search<Better>(operands[0].as<T>(), around, output.as_mutable<std::int64_t>());
   });
   return output;
 }

@@ -1,6 +1,8 @@
 #include "ops/kernels/strided.h"
 
+#include <algorithm>
 #include <cstring>
+#include "parallel/parallel_for.h"
 
 namespace graph::kernels {
 
@@ -54,23 +56,68 @@ void RowWalk::next() {
   }
 }
 
+void RowWalk::skip(std::int64_t rows) {
+  rows_left_ -= rows;
+  for (std::size_t index = 1; index < rank_ && rows > 0; ++index) {
+    Axis& axis = axes_[index];
+    const std::int64_t reached = axis.position + rows;
+    rows = reached < axis.size ? 0 : reached == axis.size ? 1 : reached / axis.size;
+    const std::int64_t moved = reached - rows * axis.size - axis.position;
+    axis.position += moved;
+    for (std::size_t array = 0; array < kMaxArrays; ++array) offsets_[array] += moved * axis.strides[array];
+  }
+}
+
+namespace {
+
+/// A few rows at a time, so that a transpose uses all of each cache line that it reads.
+template <class T>
+void copy_across(const RowWalk& walk, std::int64_t rows, const T* read, T* write) {
+  constexpr std::int64_t kTile = 16;
+  const std::int64_t length = walk.length(), read_step = walk.step(0), write_step = walk.step(1);
+  for (std::int64_t first = 0; first < length; first += kTile) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      const T* from = read + row * walk.row_step(0) + first * read_step;
+      T* to = write + row * walk.row_step(1) + first * write_step;
+      for (std::int64_t i = 0; i < std::min(kTile, length - first); ++i) to[i * write_step] = from[i * read_step];
+    }
+  }
+}
+
+template <class T>
+void copy_rows(RowWalk walk, std::int64_t begin, std::int64_t end, const T* source, T* target) {
+  constexpr std::int64_t kRowsAcross = 16;
+  const std::int64_t length = walk.length();
+  walk.skip(begin);
+  while (begin < end) {
+    const T* read = source + walk.offset(0);
+    T* write = target + walk.offset(1);
+    std::int64_t rows = 1;
+    if (walk.step(0) == 1 && walk.step(1) == 1) {
+      std::memcpy(write, read, static_cast<std::size_t>(length) * sizeof(T));
+    } else if (walk.step(0) == 0 && walk.step(1) == 1) {
+      std::fill_n(write, length, T{*read});
+    } else {
+      rows = std::min({kRowsAcross, walk.even_rows(), end - begin});
+      copy_across(walk, rows, read, write);
+    }
+    walk.skip(rows);
+    begin += rows;
+  }
+}
+
+}  // namespace
+
 void copy_box(const Shape& box, const Array& source, const Layout& from, Array& target, const Layout& to) {
-  RowWalk walk(box, std::array{from.strides, to.strides});
+  constexpr std::int64_t kGrain = 4096;
+  const RowWalk walk(box, std::array{from.strides, to.strides});
   detail::with_dtype(source.dtype(), [&]<class T>(T) {
     T* const output = target.as_mutable<T>();
-    const std::int64_t length = walk.length(), read_step = walk.step(0), write_step = walk.step(1);
-    for (; !walk.done(); walk.next()) {
-      const T* read = source.as<T>() + from.offset + walk.offset(0);
-      T* write = output + to.offset + walk.offset(1);
-      if (read_step == 1 && write_step == 1) {
-        std::memcpy(write, read, static_cast<std::size_t>(length) * sizeof(T));
-      } else if (read_step == 0 && write_step == 1) {
-        const T repeated = *read;
-        for (std::int64_t i = 0; i < length; ++i) write[i] = repeated;
-      } else {
-        for (std::int64_t i = 0; i < length; ++i) write[i * write_step] = read[i * read_step];
-      }
-    }
+    if (walk.done()) return;
+    parallel::parallel_for(box.elements() / walk.length(), kGrain / walk.length() + 1,
+                           [&](std::int64_t begin, std::int64_t end) {
+                             copy_rows(walk, begin, end, source.as<T>() + from.offset, output + to.offset);
+                           });
   });
 }
 

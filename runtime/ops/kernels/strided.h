@@ -26,10 +26,14 @@ class RowWalk {
 
   bool done() const { return rows_left_ == 0; }
   void next();
+  void skip(std::int64_t rows);
   std::int64_t length() const { return axes_[0].size; }
   /// Where the current row starts in an array, and its stride there.
   std::int64_t offset(std::size_t array) const { return offsets_[array]; }
   std::int64_t step(std::size_t array) const { return axes_[0].strides[array]; }
+  /// How many rows from this one on are evenly spaced, and how far apart they are in an array.
+  std::int64_t even_rows() const { return axes_[1].size - axes_[1].position; }
+  std::int64_t row_step(std::size_t array) const { return axes_[1].strides[array]; }
 
  private:
   struct Axis {

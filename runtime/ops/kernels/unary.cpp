@@ -31,11 +31,7 @@ constexpr std::array kPrimitives{
     unary<Op::negate, kNumbers>("negate", Negate{}), unary<Op::abs, kNumbers>("abs", Abs{}),
     unary<Op::bit_not, kBits>("bit_not", BitNot{}),  unary<Op::floor, kFloats>("floor", Floor{}),
     unary<Op::ceil, kFloats>("ceil", Ceil{}),        unary<Op::round, kFloats>("round", Round{}),
-    unary<Op::sqrt, kFloats>("sqrt", Sqrt{}),        unary<Op::exp, kFloats>("exp", Exp{}),
-    unary<Op::log, kFloats>("log", Log{}),           unary<Op::log1p, kFloats>("log1p", Log1p{}),
-    unary<Op::sin, kFloats>("sin", Sin{}),           unary<Op::cos, kFloats>("cos", Cos{}),
-    unary<Op::tanh, kFloats>("tanh", Tanh{}),        unary<Op::erf, kFloats>("erf", Erf{}),
-    primitive<Op::cast, infer_cast>("cast", cast),
+    unary<Op::sqrt, kFloats>("sqrt", Sqrt{}),        primitive<Op::cast, infer_cast>("cast", cast),
 };
 
 }  // namespace

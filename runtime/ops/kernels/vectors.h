@@ -1,0 +1,44 @@
+// The library is built for the oldest CPU of its family. These run a loop that the compiler has also vectorised for
+// newer ones. The loop's body takes the width in bytes, as a type, and all that it calls must be inlined.
+#pragma once
+
+#include <type_traits>
+
+// For a function or a lambda that such a body calls.
+#define GRAPH_IN_LOOP __attribute__((always_inline))
+
+namespace graph::kernels {
+
+template <int kBytes>
+using Width = std::integral_constant<int, kBytes>;
+
+/// 16, 32 or 64: what this CPU has, but 16 where `GRAPH_JIT_CPU` asks for the oldest.
+int vector_bytes();
+
+#if defined(__x86_64__)
+template <class Body>
+[[gnu::target("avx2,fma"), gnu::flatten]] void with_avx2(const Body& body) {
+  body(Width<32>{});
+}
+
+template <class Body>
+[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,avx2,fma"), gnu::flatten]] void with_avx512(const Body& body) {
+  body(Width<64>{});
+}
+#endif
+
+/// Loops that wait for memory gain nothing from the widest vectors, and pass a lower `kMostBytes`.
+template <int kMostBytes = 64, class Body>
+void with_wide_vectors(const Body& body) {
+#if defined(__x86_64__)
+  if constexpr (kMostBytes >= 64) {
+    if (vector_bytes() >= 64) return with_avx512(body);
+  }
+  if constexpr (kMostBytes >= 32) {
+    if (vector_bytes() >= 32) return with_avx2(body);
+  }
+#endif
+  body(Width<16>{});
+}
+
+}  // namespace graph::kernels
