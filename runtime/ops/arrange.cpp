@@ -15,10 +15,13 @@ namespace {
 std::vector<Operand> promoted(const char* op, std::span<const Tensor> tensors) {
   if (tensors.empty()) raise(op, ": needs at least one tensor");
   std::vector<Operand> parts;
+  parts.reserve(tensors.size());
   for (const Tensor& tensor : tensors) parts.push_back(read(tensor, op));
   ElementType common = element_type(parts.front());
   for (const Operand& part : parts) common = detail::promote(common, element_type(part));
-  for (Operand& part : parts) part = convert(part, common);
+  for (Operand& part : parts) {
+    if (element_type(part) != common) part = convert(part, common);
+  }
   return parts;
 }
 

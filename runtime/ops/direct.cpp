@@ -25,6 +25,16 @@ bool is_nonzero_scalar(const Array& x) {
   return x.shape().empty() && detail::with_dtype(x.dtype(), [&]<class T>(T) { return *x.as<T>() != 0; });
 }
 
+/// Too few to share among threads.
+constexpr std::int64_t kFewElements = 1024;
+
+Array map_few(kernels::RowKernel kernel, const Array& a, const Array& b, DType dtype, const Shape& shape) {
+  Array result(dtype, shape);
+  const std::array<kernels::Lane, 2> lanes{{{a.address(), a.shape().empty(), 0}, {b.address(), b.shape().empty(), 0}}};
+  kernel(const_cast<void*>(result.address()), lanes.data(), shape.elements(), 1);
+  return result;
+}
+
 }  // namespace
 
 Operand directly(Op primitive, const Tensor& a, const Tensor& b) {
@@ -45,8 +55,10 @@ Operand directly(Op primitive, const Tensor& a, const Tensor& b) {
   const bool divides = (primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype);
   if (divides && !is_nonzero_scalar(*operands[1])) return {};
   const bool compares = primitive >= Op::equal;
-  return {kernels::map_rows(kernel, operands, compares ? boolean : common.dtype, shape), nullptr,
-          compares ? left.weak && right.weak : common.weak};
+  const DType dtype = compares ? boolean : common.dtype;
+  const bool weak = compares ? left.weak && right.weak : common.weak;
+  if (shape.elements() > kFewElements) return {kernels::map_rows(kernel, operands, dtype, shape), nullptr, weak};
+  return {map_few(kernel, *operands[0], *operands[1], dtype, shape), nullptr, weak};
 }
 
 }  // namespace graph::ops

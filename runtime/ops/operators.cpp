@@ -11,7 +11,8 @@ namespace {
 Tensor comparison(const char* op, Relation relation, const Tensor& a, const Tensor& b) {
   const auto [primitive, swaps] = primitive_for(relation);
   Operand result = swaps ? directly(primitive, b, a) : directly(primitive, a, b);
-  return detail::make_tensor(result.array ? std::move(result) : compare(op, relation, read(a, op), read(b, op)));
+  if (!result.array) result = compare(op, relation, read(a, op), read(b, op));
+  return detail::TensorAccess::make(std::move(result));
 }
 
 Tensor& update(const char* op, Op primitive, Tensor& target, const Tensor& other) {

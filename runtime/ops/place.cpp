@@ -1,8 +1,11 @@
 #include "ops/place.h"
 
+#include <cstring>
 #include <optional>
 
 #include "ops/broadcasting.h"
+#include "ops/direct.h"
+#include "ops/kernels/strided.h"
 #include "tensor/recorder.h"
 
 namespace graph::ops {
@@ -105,6 +108,12 @@ Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand&
   return {Op::update, 0, box.update_operands(steps.empty() ? value : edited(box.read(whole), steps, value))};
 }
 
+/// Where the step's part starts, if that is a row and plain eager code may simply copy it.
+std::optional<std::int64_t> row_offset(const Operand& x, const Step& step) {
+  if (!is_plainly_eager() || step.kind != Step::Kind::position || step.axis != 0) return std::nullopt;
+  return *step.index.array.as<std::int64_t>() * (x.array.size() / shape(x).front());
+}
+
 }  // namespace
 
 std::pair<Operand, Operand> locate(const char* op, const Operand& index, Size size, Size limit) {
@@ -123,6 +132,7 @@ Operand checked_indices(const char* op, const Operand& indices, const Shape& who
   require_integers(op, indices);
   if (has_no_elements(shape(indices))) return cast(indices, i64);
   const Size size = whole[axis];
+  if (const auto known = known_integer(indices); known && *known >= 0 && *known < size) return constant(*known, i64);
   const Operand tested = rank(indices) == 0 ? indices : riskiest(indices, size);
   const auto [position, in_range] = locate(op, tested, size, size);
   require(either(is_empty(shape(indices)), in_range), op, ": index ", tested, " is out of range for axis ", axis,
@@ -154,6 +164,9 @@ Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Op
 Operand read_part(const Operand& x, const Step& step) {
   if (step.kind == Step::Kind::gather)
     return with_weakness(apply(Op::gather, {.axis = step.axis}, x, step.index), x.weak);
+  if (const std::optional<std::int64_t> offset = row_offset(x, step)) {
+    return {kernels::stretch_of(x.array, detail::without_axis(shape(x), 0), *offset), nullptr, x.weak};
+  }
   Box box(shape(x));
   box.narrow(step);
   return with_weakness(box.read(x), x.weak);
@@ -170,6 +183,7 @@ Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Ten
 }
 
 Operand fit_to_part(const Operand& value, const Operand& part) {
+  if (shape(value) == shape(part)) return with_weakness(cast(value, dtype(part)), part.weak);
   // As in NumPy, a value may have more axes than the part when they are leading ones of size 1.
   Shape trimmed = shape(value);
   Operand fits = constant(true, boolean);
@@ -205,6 +219,14 @@ void write_part(const detail::Place& place, const Operand& value) {
                 "operator[]: the tensor changed from ", dtype(value), indexed, " to ", dtype(whole), shape(whole),
                 " between indexing and writing");
   if (has_no_elements(shape(whole))) return;
+  if (const auto offset = place.steps.size() == 1 ? row_offset(whole, place.steps.front()) : std::nullopt) {
+    whole = {};
+    Operand& root = detail::raw_contents(*place.root);
+    std::memcpy(root.array.as_mutable<char>() + *offset * dtype_size(dtype(value)), value.array.data(),
+                value.array.bytes());
+    root.mark = {};
+    return;
+  }
   Edit edit = plan_edit(whole, place.steps, value);
   whole = {};
   edit_in_place(*place.root, edit.op, edit.axis, edit.operands);

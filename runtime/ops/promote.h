@@ -40,7 +40,8 @@ Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b
 
 inline Tensor binary(const char* op, Op primitive, const Tensor& a, const Tensor& b) {
   Operand result = directly(primitive, a, b);
-  return detail::make_tensor(result.array ? std::move(result) : combine(op, primitive, read(a, op), read(b, op)));
+  if (!result.array) result = combine(op, primitive, read(a, op), read(b, op));
+  return detail::TensorAccess::make(std::move(result));
 }
 
 enum class Relation : std::uint8_t { equal, not_equal, less, less_equal, greater, greater_equal };

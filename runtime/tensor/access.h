@@ -7,7 +7,7 @@
 namespace graph::detail {
 
 struct TensorAccess {
-  static Tensor make(Contents contents) { return {Tensor::Adopt{}, std::move(contents)}; }
+  static Tensor make(Contents&& contents) { return {Tensor::Adopt{}, std::move(contents)}; }
   static Contents& contents(Tensor& tensor) { return tensor.contents_; }
   static const Contents& contents(const Tensor& tensor) { return tensor.contents_; }
 };

@@ -39,7 +39,7 @@ struct Adoption {
     array.block_ = Array::Block::without_elements(shape, nullptr);
     array.block()->keeper = keeper.release();
     array.data_ = data;
-    array.device_ = device;
+    array.kind_ = Array::kind_for(dtype, device);
     return array;
   }
 };
@@ -54,7 +54,7 @@ Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::uniqu
   return Adoption::make(dtype, shape, address, cuda, std::move(keeper));
 }
 
-Array::Array(DType dtype, const Shape& shape) : dtype_(dtype), present_(true) {
+Array::Array(DType dtype, const Shape& shape) : kind_(kind_for(dtype, cpu)) {
   constexpr std::size_t kAlignment = 64;
   if (shape.empty()) return;
   require_valid_shape("tensor", shape);
@@ -97,9 +97,9 @@ void Array::release() noexcept {
 }
 
 Array Array::on_host() const {
-  if (device_ == cpu) return *this;
+  if (device() == cpu) return *this;
   if (const Array* kept = block()->fetched.load(std::memory_order_acquire)) return *kept;
-  Array copy(dtype_, shape());
+  Array copy(dtype(), shape());
   if (bytes() > 0) block()->device_keeper().download(copy.mutable_data(), data_, bytes());
   return copy;
 }
@@ -113,7 +113,7 @@ const void* Array::fetched() const {
 }
 
 void* Array::mutable_data() {
-  if (device_ != cpu) throw InternalError("the host was about to write a device's memory");
+  if (device() != cpu) throw InternalError("the host was about to write a device's memory");
   return mutable_address();
 }
 
@@ -123,11 +123,11 @@ void* Array::mutable_address() {
     return each != nullptr && each->references.load(std::memory_order_acquire) > 1;
   };
   const bool is_shared = shared(block()) || shared(block()->owner);
-  if (device_ != cpu) {
+  if (device() != cpu) {
     if (is_shared) *this = block()->device_keeper().duplicate(*this);
     delete block()->fetched.exchange(nullptr, std::memory_order_relaxed);
   } else if (is_shared || block()->root().keeper != nullptr) {
-    Array copy(dtype_, shape());
+    Array copy(dtype(), shape());
     std::memcpy(copy.data_, data_, bytes());
     *this = std::move(copy);
   }
@@ -135,9 +135,9 @@ void* Array::mutable_address() {
 }
 
 Array Array::view(const Shape& shape, std::int64_t offset) const {
-  const std::size_t skipped = static_cast<std::size_t>(offset) * dtype_size(dtype_);
-  if (device_ == cpu && (block_ == nullptr || shape.empty())) {
-    Array copy(dtype_, shape);
+  const std::size_t skipped = static_cast<std::size_t>(offset) * dtype_size(dtype());
+  if (device() == cpu && (block_ == nullptr || shape.empty())) {
+    Array copy(dtype(), shape);
     std::memcpy(copy.mutable_data(), as<char>() + skipped, copy.bytes());
     return copy;
   }
@@ -145,9 +145,7 @@ Array Array::view(const Shape& shape, std::int64_t offset) const {
   window.block_ = Block::without_elements(shape, &block()->root());
   block()->root().references.fetch_add(1, std::memory_order_relaxed);
   window.data_ = static_cast<char*>(data_) + skipped;
-  window.dtype_ = dtype_;
-  window.device_ = device_;
-  window.present_ = true;
+  window.kind_ = kind_;
   return window;
 }
 
@@ -156,8 +154,8 @@ bool Array::shares_buffer_with(const Array& other) const {
 }
 
 bool Array::identical(const Array& other) const {
-  if (!present_ || !other.present_) return present_ == other.present_;
-  return dtype_ == other.dtype_ && shape() == other.shape() &&
+  if (!*this || !other) return !*this && !other;
+  return dtype() == other.dtype() && shape() == other.shape() &&
          (address() == other.address() || std::memcmp(data(), other.data(), bytes()) == 0);
 }
 

@@ -16,7 +16,7 @@ Tensor::Tensor() {
   if (recorder != nullptr) recorder->create(this, {});
 }
 
-Tensor::Tensor(Adopt, detail::Contents contents) {
+Tensor::Tensor(Adopt, detail::Contents&& contents) {
   const bool is_placed = detail::devices_in_use();
   if (is_placed) contents.home = settled_home(contents);
   if (recorder != nullptr) {

@@ -163,7 +163,7 @@ constinit thread_local Call::State* Call::State::spare = nullptr;
 constinit thread_local bool Call::State::thread_is_ending = false;
 
 void Call::State::PutBack::operator()(State* state) const noexcept {
-  state->signature.truncate({});
+  state->signature.clear();
   state->anchored.clear();
   state->borrowed.clear();
   state->inputs.clear();

@@ -67,7 +67,6 @@ Array Guards::require(const ir::Value* value, std::span<const Leaf> leaves) {
 }
 
 std::optional<std::size_t> Guards::violation(std::span<const Leaf> leaves) const {
-  if (guards_.empty()) return std::nullopt;
   std::vector<Array> values;
   values.reserve(steps_.size());
   for (const std::size_t guard : guards_) {

@@ -30,6 +30,7 @@ class Guards {
 
   const ir::Value* source_of(const ir::Value* result) const;
 
+  bool empty() const { return guards_.empty(); }
   Mark mark() const { return {steps_.size(), guards_.size()}; }
   void truncate(const Mark& mark);
 

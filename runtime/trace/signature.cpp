@@ -25,6 +25,12 @@ bool has_rows(const Tensor& part) {
   return !shape.empty() && shape.front() > 0;
 }
 
+Array at_home(Array array, detail::Home home) {
+  Contents contents{.array = std::move(array), .home = home};
+  move_home(contents);
+  return std::move(contents.array);
+}
+
 }  // namespace
 
 Array number_array(std::uint64_t bits, NumberType type) {
@@ -55,9 +61,12 @@ void Leaf::overwrite(Array array, detail::Traits traits, detail::TapeMark mark) 
   if (number) {
     std::memcpy(const_cast<void*>(address), array.data(), number->bytes);
   } else {
-    Contents contents{std::move(array), nullptr, traits.weak, mark, traits.home};
-    if (detail::devices_in_use()) move_home(contents);
-    detail::raw_contents(const_cast<Tensor&>(tensor())) = std::move(contents);
+    if (detail::devices_in_use()) array = at_home(std::move(array), traits.home);
+    Contents& contents = detail::raw_contents(const_cast<Tensor&>(tensor()));
+    contents.array = std::move(array);
+    contents.weak = traits.weak;
+    contents.mark = mark;
+    contents.home = traits.home;
   }
 }
 
@@ -101,6 +110,17 @@ void Signature::truncate(const Mark& mark) {
   empty_holders(mark.roots);
 }
 
+void Signature::clear() {
+  if (leaves_.size() > kScannedLeaves || !filled_.empty()) return truncate({});
+  mixed_list_at_ = kNowhere;
+  key_.clear();
+  leaves_.clear();
+  targets_.clear();
+  extents_.clear();
+  roots_.clear();
+  unknown_.clear();
+}
+
 bool Signature::is_of_unknown_class(const void* whole_object) const {
   return std::ranges::find(unknown_, whole_object) != unknown_.end();
 }
@@ -130,19 +150,19 @@ std::size_t Signature::position_of(const void* leaf) const {
   return found != later_leaves_.end() ? found->second : leaves_.size();
 }
 
-bool Signature::add_leaf(const Leaf& leaf) {
-  const std::size_t position = position_of(leaf.address);
+[[gnu::always_inline]] inline bool Signature::add_leaf(const void* address) {
+  const std::size_t position = position_of(address);
   if (position < leaves_.size()) {
     key_.push_back(tagged(Tag::alias, position));
     return false;
   }
-  if (position >= kScannedLeaves) later_leaves_.emplace(leaf.address, position);
-  leaves_.push_back(leaf);
+  if (position >= kScannedLeaves) later_leaves_.emplace(address, position);
+  leaves_.emplace_back().address = address;
   return true;
 }
 
 void Signature::tensor(const Tensor& tensor) {
-  if (!add_leaf({&tensor, std::nullopt})) return;
+  if (!add_leaf(&tensor)) return;
   const Contents& contents = detail::raw_contents(tensor);
   if (!contents.array) {
     key_.push_back(tagged(Tag::empty));
@@ -151,7 +171,7 @@ void Signature::tensor(const Tensor& tensor) {
   add_type(contents, contents.array.shape());
 }
 
-void Signature::add_type(const Contents& contents, const Shape& shape) {
+[[gnu::always_inline]] inline void Signature::add_type(const Contents& contents, const Shape& shape) {
   const auto dtype = static_cast<std::uint64_t>(contents.array.dtype());
   const auto home = static_cast<std::uint64_t>(contents.home);
   key_.push_back(tagged(Tag::tensor, home << 16U | shape.size() << 8U | dtype << 1U | std::uint64_t{contents.weak}));
@@ -173,7 +193,8 @@ void Signature::list(const TensorList& list) {
   key_.push_back(tagged(Tag::list, std::uint64_t{is_mixed}));
   const bool is_uneven = has_rows(ListAccess::extents(list));
   for (const Tensor* part : {&ListAccess::rows(list), &ListAccess::extents(list)}) {
-    if (!add_leaf({part, std::nullopt, true})) continue;
+    if (!add_leaf(part)) continue;
+    leaves_.back().is_of_list = true;
     if (!has_rows(*part)) {
       key_.push_back(tagged(Tag::list));
       continue;
@@ -186,7 +207,9 @@ void Signature::list(const TensorList& list) {
 }
 
 void Signature::number(const void* address, NumberType type) {
-  if (add_leaf({address, type})) key_.push_back(tagged(Tag::number));
+  if (!add_leaf(address)) return;
+  leaves_.back().number = type;
+  key_.push_back(tagged(Tag::number));
 }
 
 void Signature::variable(const Variable& variable) {

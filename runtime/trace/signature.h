@@ -61,6 +61,8 @@ class Signature final : private staging::Walker {
   staging::Object fill(void* holder, const staging::Filling& filling, const void* value);
   Mark mark() const;
   void truncate(const Mark& mark);
+  /// As it was when new, but with the room that it has gained.
+  void clear();
 
   std::span<const std::uint64_t> key() const { return key_; }
   /// A leaf that aliases an earlier one is left out.
@@ -106,7 +108,7 @@ class Signature final : private staging::Walker {
 
   void add_type(const Contents& contents, const Shape& shape);
   /// Returns false for an alias.
-  bool add_leaf(const Leaf& leaf);
+  bool add_leaf(const void* address);
   void empty_holders(std::size_t first_root);
 
   std::vector<std::uint64_t> key_;

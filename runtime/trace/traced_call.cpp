@@ -115,8 +115,14 @@ bool TracedCall::admits(std::span<const std::uint64_t> start) const {
 }
 
 bool TracedCall::serves(Signature& signature) const {
-  if (signature.key().size() != argument_key_size || !admits(signature.key())) return false;
-  if (globals.empty() && creations.empty() && anchors.empty()) return !guards.violation(signature.leaves());
+  if (signature.key().size() != argument_key_size) return false;
+  if (globals.empty() && creations.empty() && anchors.empty() && open_in_key.empty()) {
+    // A key is a few words, for which a call of `memcmp` takes longer.
+    std::uint64_t difference = 0;
+    for (std::size_t i = 0; i < argument_key_size; ++i) difference |= key[i] ^ signature.key()[i];
+    return difference == 0 && (guards.empty() || !guards.violation(signature.leaves()));
+  }
+  if (!admits(signature.key())) return false;
   std::size_t added = 0;
   const auto add_globals = [&](std::size_t count) {
     for (; added < count; ++added) signature.add(globals[added].object);

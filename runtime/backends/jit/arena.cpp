@@ -28,7 +28,6 @@ thread_local Spare spare;
 }  // namespace
 
 Arena::Arena(std::size_t bytes) {
-  if (bytes == 0) return;
   if (!thread_is_ending) memory_ = std::move(spare.memory);
   if (!memory_ || memory_.bytes() < bytes) {
     memory_ = {};

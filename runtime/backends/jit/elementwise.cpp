@@ -1,5 +1,7 @@
 #include "backends/jit/elementwise.h"
 
+#include <llvm/IR/PatternMatch.h>
+
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -176,6 +178,10 @@ Value* emit_less(Code& code, DType dtype, Value* a, Value* b) {
 Value* emit_combination(Code& code, Op op, DType dtype, Value* a, Value* b) {
   if (op == Op::add) return is_floating(dtype) ? code.CreateFAdd(a, b) : code.CreateAdd(a, b);
   if (op == Op::multiply) return is_floating(dtype) ? code.CreateFMul(a, b) : code.CreateMul(a, b);
+  // Beside a constant that is no NaN, this order keeps a NaN without a test, and is one instruction.
+  if (llvm::PatternMatch::match(b, llvm::PatternMatch::m_NonNaN())) {
+    return code.CreateSelect(op == Op::minimum ? code.CreateFCmpOLT(b, a) : code.CreateFCmpOGT(b, a), b, a);
+  }
   Value* a_wins = op == Op::minimum ? emit_less(code, dtype, a, b) : emit_less(code, dtype, b, a);
   Value* winner = code.CreateSelect(a_wins, a, b);
   return is_floating(dtype) ? code.CreateSelect(code.CreateFCmpUNO(a, a), a, winner) : winner;

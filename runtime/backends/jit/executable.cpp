@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -67,9 +68,10 @@ class NativeExecutable final : public Executable {
       if (!is_open(value)) result = Array(value->type.dtype, value->type.shape);
       tensors.push_back(const_cast<void*>(result.address()));
     }
-    const Arena arena(plan_.arena_bytes);
+    std::optional<Arena> arena;
+    if (plan_.arena_bytes > 0) arena.emplace(plan_.arena_bytes);
     Run run{plan_, code_, host, std::vector<Stack>(plan_.graph->stack_count)};
-    const bool finished = code_.entry(tensors.data(), constants_.data(), arena.data(), slots, &run);
+    const bool finished = code_.entry(tensors.data(), constants_.data(), arena ? arena->data() : nullptr, slots, &run);
     if (run.failure) std::rethrow_exception(run.failure);
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
       if (is_open(value)) result = slots[slot_of(value)].take();

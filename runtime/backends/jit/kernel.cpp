@@ -26,6 +26,10 @@ struct Division {
   std::int64_t most_pieces = 1;
 };
 
+bool finds_extreme_float(const ir::Node& node) {
+  return (node.op == ir::Op::reduce_max || node.op == ir::Op::reduce_min) && is_floating(node.result()->type.dtype);
+}
+
 class Kernel {
  public:
   Kernel(Elements& elements, const plan::Step& step, const plan::Expression& expression)
@@ -133,6 +137,8 @@ class Kernel {
     if (!space_.reduces) {
       nest_.sweep(range(Cut::inner), width(Cut::inner),
                   [&](const Index& start, int lanes) { visit(start.across(lanes)); });
+    } else if (step_.tiny && finds_extreme_float(*step_.node)) {
+      find_tiny_extremes();
     } else if (space_.inner > 1) {
       reduce_columns();
     } else if (has_short_rows()) {
@@ -212,6 +218,25 @@ class Kernel {
       });
       write_results(accumulators, first, lanes);
     });
+  }
+
+  /// Such code is bound by latency, so the test for NaN runs beside the comparisons and not between them.
+  void find_tiny_extremes() {
+    const ir::Node& node = *step_.node;
+    for (std::int64_t result = 0; result < results(); ++result) {
+      const std::int64_t first = result / space_.inner * space_.axis * space_.inner + result % space_.inner;
+      llvm::Value* best = elements_.read(node.operands[0], first);
+      llvm::Value* has_nan = code_.CreateFCmpUNO(best, best);
+      for (std::int64_t position = 1; position < space_.axis; ++position) {
+        llvm::Value* next = elements_.read(node.operands[0], first + position * space_.inner);
+        llvm::Value* wins =
+            node.op == ir::Op::reduce_max ? code_.CreateFCmpOGT(next, best) : code_.CreateFCmpOLT(next, best);
+        best = code_.CreateSelect(wins, next, best);
+        has_nan = code_.CreateOr(has_nan, code_.CreateFCmpUNO(next, next));
+      }
+      elements_.write(node.result(), result,
+                      code_.CreateSelect(has_nan, llvm::ConstantFP::getNaN(best->getType()), best));
+    }
   }
 
   void reduce_columns() {

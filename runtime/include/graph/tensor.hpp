@@ -121,7 +121,7 @@ class Tensor {
     explicit Adopt() = default;
   };
 
-  Tensor(Adopt, detail::Contents contents);
+  Tensor(Adopt, detail::Contents&& contents);
   detail::Array only_element(const char* op, DType dtype) const;
   detail::Array elements(DType dtype) const;
 

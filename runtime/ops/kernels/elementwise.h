@@ -41,6 +41,7 @@ void unary_row(void* output, const Lane* lanes, std::int64_t length, std::int64_
   using Result = decltype(Function{}(T{}));
   fill_rows<Result>(output, length, rows, [=](Result* __restrict out, std::int64_t row) GRAPH_IN_LOOP {
     const T* x = lanes[0].row<T>(row);
+    GRAPH_OFTEN_SHORT
     for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(x[i]);
   });
 }
@@ -54,11 +55,14 @@ void binary_row(void* output, const Lane* lanes, std::int64_t length, std::int64
     const T *a = lanes[0].row<T>(row), *b = lanes[1].row<T>(row);
     if (lanes[1].repeats) {
       const T right = *b;
+      GRAPH_OFTEN_SHORT
       for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(a[i], right);
     } else if (lanes[0].repeats) {
       const T left = *a;
+      GRAPH_OFTEN_SHORT
       for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(left, b[i]);
     } else {
+      GRAPH_OFTEN_SHORT
       for (std::int64_t i = 0; i < length; ++i) out[i] = Function{}(a[i], b[i]);
     }
   });

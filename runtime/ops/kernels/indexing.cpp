@@ -33,16 +33,23 @@ Layout window_layout(const Shape& whole, const Shape& window, std::span<const Ar
   return layout;
 }
 
+/// Whether a window's elements are consecutive.
+bool is_one_stretch(const Shape& whole, const Shape& window) {
+  const std::int64_t* first = std::ranges::find_if(window, [](std::int64_t size) { return size != 1; });
+  return first == window.end() || std::equal(first + 1, window.end(), whole.begin() + (first + 1 - window.begin()));
+}
+
 Type infer_slice(const Use& use) {
   use.require(!use.operands.empty(), "an operand");
   require_window(use, use.attributes.shape, 1);
   return {use.operands[0].dtype, use.attributes.shape};
 }
 
-// A copy and no view: a view would make the next write to the operand copy all of it.
 Array slice(std::span<Array> operands, const Attributes&, const Type& result) {
   const Array& x = operands[0];
-  return extract_box(result.shape, x, window_layout(x.shape(), result.shape, operands.subspan(1)));
+  const Layout layout = window_layout(x.shape(), result.shape, operands.subspan(1));
+  if (!is_one_stretch(x.shape(), result.shape)) return extract_box(result.shape, x, layout);
+  return stretch_of(x, result.shape, layout.offset);
 }
 
 Type infer_update(const Use& use) {

@@ -130,6 +130,11 @@ Type infer_concat(const Use& use) {
 Array concat(std::span<Array> operands, const Attributes& attributes, const Type& result) {
   const auto axis = static_cast<std::size_t>(attributes.axis);
   Array output(result.dtype, result.shape);
+  if (AroundAxis(result.shape, attributes.axis).outer == 1) {
+    char* next = output.as_mutable<char>();
+    for (const Array& part : operands) next = std::copy_n(part.as<char>(), part.bytes(), next);
+    return output;
+  }
   Layout to{row_major_strides(result.shape)};
   for (const Array& part : operands) {
     copy_box(part.shape(), part, {row_major_strides(part.shape())}, output, to);

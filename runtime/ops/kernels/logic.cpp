@@ -25,6 +25,7 @@ Type infer_select(const Use& use) {
 template <class T, bool kTrueRepeats, bool kFalseRepeats>
 GRAPH_IN_LOOP inline void select_each(T* __restrict out, const bool* mask, const T* if_true, const T* if_false,
                                       std::int64_t length) {
+  GRAPH_OFTEN_SHORT
   for (std::int64_t i = 0; i < length; ++i) {
     // Both are read, so that there is no branch: masks are often unpredictable.
     const T first = if_true[kTrueRepeats ? 0 : i], second = if_false[kFalseRepeats ? 0 : i];

@@ -58,7 +58,7 @@ GRAPH_IN_LOOP inline Partial<Combine, T> reduce_block(const T* x, std::int64_t s
   std::int64_t i = 0;
   if (std::is_floating_point_v<T> && size >= kLanes) {
     std::array<Total, kLanes> lanes;
-    lanes.fill(total);
+    for (; i < kLanes; ++i) lanes[i] = Combine{}(total, Total{x[i]});
     for (; i + kLanes <= size; i += kLanes) {
       for (std::int64_t lane = 0; lane < kLanes; ++lane) lanes[lane] = Combine{}(lanes[lane], Total{x[i + lane]});
     }
@@ -120,8 +120,10 @@ void reduce_columns(const T* x, const AroundAxis& around, T* out) {
     std::fill_n(totals.begin(), width, identity<T>(Combine{}));
     for (std::int64_t row = 0; row < around.size; ++row) {
       const T* line = x + first + row * around.inner;
+      GRAPH_OFTEN_SHORT
       for (std::int64_t i = 0; i < width; ++i) totals[i] = Combine{}(totals[i], Total{line[i]});
     }
+    GRAPH_OFTEN_SHORT
     for (std::int64_t i = 0; i < width; ++i) out[result + i] = static_cast<T>(totals[i]);
   });
 }
@@ -172,6 +174,7 @@ void search(const T* x, const AroundAxis& around, std::int64_t* out) {
     std::fill_n(positions.begin(), width, 0);
     for (std::int64_t row = 1; row < around.size; ++row) {
       const T* line = x + first + row * around.inner;
+      GRAPH_OFTEN_SHORT
       for (std::int64_t i = 0; i < width; ++i) consider<Better>(line[i], row, best[i], positions[i]);
     }
     std::copy_n(positions.begin(), width, out + result);

@@ -70,12 +70,37 @@ void RowWalk::skip(std::int64_t rows) {
 
 namespace {
 
+constexpr std::int64_t kRowsAcross = 16;
+
+template <class T>
+void transpose_four(const T* from, std::int64_t from_step, T* to, std::int64_t to_step) {
+  using Four [[gnu::vector_size(4 * sizeof(T))]] = T;
+  Four in[4];
+  for (int i = 0; i < 4; ++i) std::memcpy(&in[i], from + i * from_step, sizeof(Four));
+  const Four a = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5),
+             b = __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7);
+  const Four c = __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5),
+             d = __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7);
+  const Four out[4] = {__builtin_shufflevector(a, c, 0, 1, 4, 5), __builtin_shufflevector(a, c, 2, 3, 6, 7),
+                       __builtin_shufflevector(b, d, 0, 1, 4, 5), __builtin_shufflevector(b, d, 2, 3, 6, 7)};
+  for (int i = 0; i < 4; ++i) std::memcpy(to + i * to_step, &out[i], sizeof(Four));
+}
+
 /// A few rows at a time, so that a transpose uses all of each cache line that it reads.
 template <class T>
 void copy_across(const RowWalk& walk, std::int64_t rows, const T* read, T* write) {
   constexpr std::int64_t kTile = 16;
   const std::int64_t length = walk.length(), read_step = walk.step(0), write_step = walk.step(1);
-  for (std::int64_t first = 0; first < length; first += kTile) {
+  std::int64_t first = 0;
+  if constexpr (sizeof(T) >= 4) {
+    for (; walk.row_step(0) == 1 && write_step == 1 && rows % 4 == 0 && first + 4 <= length; first += 4) {
+      for (std::int64_t row = 0; row < rows; row += 4) {
+        transpose_four(read + row + first * read_step, read_step, write + row * walk.row_step(1) + first,
+                       walk.row_step(1));
+      }
+    }
+  }
+  for (; first < length; first += kTile) {
     for (std::int64_t row = 0; row < rows; ++row) {
       const T* from = read + row * walk.row_step(0) + first * read_step;
       T* to = write + row * walk.row_step(1) + first * write_step;
@@ -86,7 +111,6 @@ void copy_across(const RowWalk& walk, std::int64_t rows, const T* read, T* write
 
 template <class T>
 void copy_rows(RowWalk walk, std::int64_t begin, std::int64_t end, const T* source, T* target) {
-  constexpr std::int64_t kRowsAcross = 16;
   const std::int64_t length = walk.length();
   walk.skip(begin);
   while (begin < end) {
@@ -114,10 +138,12 @@ void copy_box(const Shape& box, const Array& source, const Layout& from, Array& 
   detail::with_dtype(source.dtype(), [&]<class T>(T) {
     T* const output = target.as_mutable<T>();
     if (walk.done()) return;
-    parallel::parallel_for(box.elements() / walk.length(), kGrain / walk.length() + 1,
-                           [&](std::int64_t begin, std::int64_t end) {
-                             copy_rows(walk, begin, end, source.as<T>() + from.offset, output + to.offset);
-                           });
+    parallel::parallel_for(
+        box.elements() / walk.length(),
+        (kGrain / walk.length() / kRowsAcross + 1) * (walk.step(0) > 1 || walk.length() < kGrain ? kRowsAcross : 1),
+        [&](std::int64_t begin, std::int64_t end) {
+          copy_rows(walk, begin, end, source.as<T>() + from.offset, output + to.offset);
+        });
   });
 }
 
@@ -125,6 +151,18 @@ Array extract_box(const Shape& box, const Array& source, const Layout& from) {
   Array result(source.dtype(), box);
   copy_box(box, source, from, result, {row_major_strides(box)});
   return result;
+}
+
+Array stretch_of(const Array& source, const Shape& shape, std::int64_t offset) {
+  constexpr std::int64_t kLeastViewed = 4096, kGrain = 16384;
+  const std::int64_t count = shape.elements();
+  if (count >= kLeastViewed && 2 * count > source.size()) return source.view(shape, offset);
+  Array copy(source.dtype(), shape);
+  const std::size_t each = dtype_size(source.dtype());
+  parallel::parallel_for(count, kGrain, [&, to = copy.as_mutable<char>()](std::int64_t begin, std::int64_t end) {
+    std::memcpy(to + begin * each, source.as<char>() + (offset + begin) * each, (end - begin) * each);
+  });
+  return copy;
 }
 
 Array zeroed_array(DType dtype, const Shape& shape) {

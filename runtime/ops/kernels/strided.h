@@ -58,6 +58,10 @@ void copy_box(const Shape& box, const detail::Array& source, const Layout& from,
 /// The box as an array of its own.
 detail::Array extract_box(const Shape& box, const detail::Array& source, const Layout& from);
 
+/// Consecutive elements from an offset on. They are a view only if that is most of a large array, since a view keeps
+/// all of it, and makes the next write to it copy all of it.
+detail::Array stretch_of(const detail::Array& source, const Shape& shape, std::int64_t offset);
+
 detail::Array zeroed_array(DType dtype, const Shape& shape);
 
 /// A shape as three axes: all before one axis, that axis, and all after it.

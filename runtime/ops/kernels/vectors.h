@@ -7,6 +7,13 @@
 // For a function or a lambda that such a body calls.
 #define GRAPH_IN_LOOP __attribute__((always_inline))
 
+// In front of a loop whose rows may be a vector or two long. Unrolled, it would leave those to its scalar tail.
+#if defined(__clang__)
+#define GRAPH_OFTEN_SHORT _Pragma("clang loop interleave_count(1) unroll(disable)")
+#else
+#define GRAPH_OFTEN_SHORT
+#endif
+
 namespace graph::kernels {
 
 template <int kBytes>

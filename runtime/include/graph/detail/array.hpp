@@ -41,26 +41,27 @@ class Array {
   template <class T>
   static Array scalar(T value) {
     Array array;
-    array.dtype_ = dtype_of<T>();
-    array.present_ = true;
+    array.kind_ = kind_for(dtype_of<T>(), cpu);
     const auto stored = static_cast<Stored<T>>(+value);
-    std::memcpy(array.inline_, &stored, sizeof stored);
+    std::uint64_t word = 0;
+    std::memcpy(&word, &stored, sizeof stored);
+    std::memcpy(array.inline_, &word, sizeof word);
     return array;
   }
 
-  explicit operator bool() const { return present_; }
-  DType dtype() const { return dtype_; }
+  explicit operator bool() const { return kind_ != 0; }
+  DType dtype() const { return static_cast<DType>(kind_ & 0xffU); }
   const Shape& shape() const { return block_ != nullptr ? block_->shape : kNoAxes; }
   std::int64_t size() const { return block_ != nullptr ? shape().elements() : 1; }
-  std::size_t bytes() const { return static_cast<std::size_t>(size()) * dtype_size(dtype_); }
+  std::size_t bytes() const { return static_cast<std::size_t>(size()) * dtype_size(dtype()); }
 
-  Device device() const { return device_; }
+  Device device() const { return static_cast<Device>(kind_ >> 8U & 0xffU); }
   /// Itself, or a copy of a device's elements.
   Array on_host() const;
 
   /// The elements, for the host to read. A device's are fetched once, and kept. A 0-d array's element is inside the
   /// object, so this pointer does not survive a move.
-  const void* data() const { return device_ == cpu ? address() : fetched(); }
+  const void* data() const { return device() == cpu ? address() : fetched(); }
   /// Of an array on the host. Copies the elements first when another array shares them.
   void* mutable_data();
   /// Like `data` and `mutable_data`, but in the memory of the array's own device.
@@ -90,18 +91,18 @@ class Array {
   struct Block;
   static constexpr Shape kNoAxes{};
 
+  static constexpr std::uint64_t kind_for(DType dtype, Device device) {
+    return 1U << 16U | static_cast<unsigned>(device) << 8U | static_cast<unsigned>(dtype);
+  }
   void copy_fields(const Array& other) noexcept {
     block_ = other.block_;
     std::memcpy(inline_, other.inline_, sizeof inline_);
-    dtype_ = other.dtype_;
-    device_ = other.device_;
-    present_ = other.present_;
+    kind_ = other.kind_;
   }
   void take(Array& other) noexcept {
     copy_fields(other);
     other.block_ = nullptr;
-    other.device_ = cpu;
-    other.present_ = false;
+    other.kind_ = 0;
   }
   Block* block() const;
   void retain() noexcept;
@@ -113,9 +114,8 @@ class Array {
     void* data_;
     alignas(8) unsigned char inline_[8] = {};
   };
-  DType dtype_ = f32;
-  Device device_ = cpu;
-  bool present_ = false;
+  /// The dtype, the device and whether there is an array. As one word, a copy never waits for narrower stores.
+  std::uint64_t kind_ = 0;
 };
 
 }  // namespace graph::detail
