@@ -3,7 +3,8 @@ find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
      tensor/*.cpp ops/*.cpp ops/kernels/*.cpp ir/*.cpp grad/*.cpp grad/rules/*.cpp trace/*.cpp passes/*.cpp plan/*.cpp io/*.cpp
-     onnx/*.cpp onnx/ops/*.cpp backends/*.cpp backends/interpreter/*.cpp parallel/*.cpp)
+     onnx/*.cpp onnx/ops/*.cpp backends/*.cpp backends/interpreter/*.cpp parallel/*.cpp
+     saved/*.cpp show/*.cpp profile/*.cpp)
 add_library(graphlift_runtime SHARED ${sources})
 add_library(GraphLift::runtime ALIAS graphlift_runtime)
 set_target_properties(graphlift_runtime PROPERTIES OUTPUT_NAME graphlift EXPORT_NAME runtime

@@ -15,6 +15,7 @@ target_compile_options(graphlift_installation PRIVATE -fPIC)
 target_link_libraries(graphlift_installation PUBLIC graphlift_clang ${CMAKE_DL_LIBS})
 
 add_subdirectory(screen)
+add_subdirectory(graphs)
 
 set(page ${PROJECT_SOURCE_DIR}/docs/refusals.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

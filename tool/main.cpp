@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <clang/Basic/Version.inc>
 
 #include <CLI/CLI.hpp>
@@ -6,6 +8,7 @@
 #include <iostream>
 
 #include "commands.h"
+#include "graphs/names.h"
 #include "installation.h"
 #include "launcher/launcher.h"
 #include "misuse.h"
@@ -58,7 +61,22 @@ CLI::App* add_source_command(CLI::App& app, const char* name, const char* summar
   return command;
 }
 
+/// Replaces this process, so that signals and the exit status need no passing on.
+[[noreturn]] void hand_over(const Words& words) {
+  const std::filesystem::path program = own_executable().parent_path().parent_path() / "lib/graphlift/graphlift-graphs";
+  std::vector<const char*> arguments{program.c_str()};
+  for (const std::string& word : words) arguments.push_back(word.c_str());
+  arguments.push_back(nullptr);
+  execv(program.c_str(), const_cast<char* const*>(arguments.data()));
+  throw std::filesystem::filesystem_error("", program, {errno, std::generic_category()});
+}
+
 int run(const Words& words) {
+  std::string graph_examples;
+  for (const GraphCommand& command : kGraphCommands) {
+    if (!words.empty() && words[0] == command.name) hand_over(words);
+    graph_examples += command.example;
+  }
   // What follows `launch` is other programs' command lines, which are not ours to parse.
   if (words.size() > 1 && words[0] == "launch" && !words[1].starts_with("-h") && words[1] != "--help") {
     return launch({words.begin() + 1, words.end()});
@@ -69,7 +87,7 @@ int run(const Words& words) {
   app.set_version_flag("--version", std::string("graphlift ") + own_version() + " (Clang " CLANG_VERSION_STRING ")");
   app.require_subcommand(0, 1);
   app.footer(std::string("Examples:") + kCheckExamples + kTranspileExamples + kExplainExamples + kLaunchExamples +
-             kStatuses);
+             graph_examples + kStatuses);
   Request request;
   std::string output, id;
   bool applies_fixes = false;
@@ -89,6 +107,8 @@ int run(const Words& words) {
   const CLI::App* launch_command =
       app.add_subcommand("launch", "Run a compile command on the rewritten source")
           ->footer(std::string("Arguments: ") + kLaunchUsage + "\n\nExamples:" + kLaunchExamples);
+
+  for (const GraphCommand& command : kGraphCommands) app.add_subcommand(command.name, command.summary);
 
   const auto separator = std::ranges::find(words, "--");
   try {

@@ -50,7 +50,9 @@ struct HostEffect {
 };
 
 constexpr std::array kHostEffects{
-    HostEffect{Behaviour::input_output, Names("load_npy save_npy print println vprint_* sync_with_stdio"),
+    HostEffect{Behaviour::input_output,
+               Names("load_npy save_npy load_safetensors save_safetensors from_span as_span from_eigen as_eigen "
+                     "from_dlpack to_dlpack print println vprint_* sync_with_stdio"),
                Names("*fstream *filebuf *syncbuf *syncstream filesystem"),
                Names("stdio.h stdio2.h unistd.h fcntl.h dirent.h stat.h socket.h syslog.h")},
     HostEffect{Behaviour::clock, Names("now current_zone locate_zone *tzdb* __rdtsc* __builtin_readcyclecounter"),
@@ -62,11 +64,12 @@ constexpr std::array kHostEffects{
                Names("*atomic* *mutex* *thread *_lock lock_guard condition_variable* *future promise packaged_task "
                      "latch barrier *semaphore stop_*"),
                Names("pthread.h threads.h semaphore.h sched.h")},
-    HostEffect{Behaviour::process,
-               Names("run_eagerly abort exit _Exit quick_exit atexit at_quick_exit terminate __builtin_trap system "
-                     "*getenv setenv putenv unsetenv setlocale global *_terminate *_new_handler *_default_resource "
-                     "uncaught_exception* current_exception __errno_location *setjmp *longjmp"),
-               Names("stacktrace_entry basic_stacktrace"), Names("signal.h fenv.h")},
+    HostEffect{
+        Behaviour::process,
+        Names("run_eagerly trace abort exit _Exit quick_exit atexit at_quick_exit terminate __builtin_trap system "
+              "*getenv setenv putenv unsetenv setlocale global *_terminate *_new_handler *_default_resource "
+              "uncaught_exception* current_exception __errno_location *setjmp *longjmp"),
+        Names("stacktrace_entry basic_stacktrace"), Names("signal.h fenv.h")},
 };
 
 /// Each also with the suffixes `f` and `l`.

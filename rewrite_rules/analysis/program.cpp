@@ -9,6 +9,7 @@
 #include <llvm/Support/Path.h>
 
 #include "analysis/call_graph.h"
+#include "analysis/traced.h"
 
 namespace graphlift {
 namespace {
@@ -85,6 +86,12 @@ Program::Program(ASTContext& context, const Preprocessor& preprocessor, Extent e
   }
   for (const SourceLocation at : extent_.annotations) annotated_files_.insert(file_of(at, sources()));
   for (const Decl* declaration : extent_.declarations) collect(declaration);
+  if (annotate_traced_functions(*this)) {
+    collected_.clear();
+    for (auto* functions : {&graph_functions_, &graph_templates_}) functions->clear();
+    declarations_.clear();
+    for (const Decl* declaration : extent_.declarations) collect(declaration);
+  }
   call_graph_ = std::make_unique<CallGraph>(*this);
 }
 

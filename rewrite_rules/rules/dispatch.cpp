@@ -77,7 +77,7 @@ class Entry {
   std::string write(const std::string& instance) {
     for (const auto& [variable, type] : implicit_parameters(function_)) {
       const std::string name = variable != nullptr ? local_name(variable) : "gl_self";
-      add_root(name, variable != nullptr ? name : "this", type, variable);
+      add_root(name, variable != nullptr ? name : "this", type, variable, /*is_implicit=*/true);
       for_twin_.push_back(name);
     }
     for (const ParmVarDecl* parameter : function_->parameters()) add_parameter(parameter);
@@ -93,7 +93,7 @@ class Entry {
 
  private:
   /// `reference` is the variable, if the twin takes it by reference.
-  void add_root(const std::string& name, StringRef shown, QualType type, const ValueDecl* reference) {
+  void add_root(const std::string& name, StringRef shown, QualType type, const ValueDecl* reference, bool is_implicit) {
     const bool is_unread = reference != nullptr && twin_.unit.host_code.is_unread(function_, reference);
     if (!is_unread) require_lasting(twin_, type, twin_.place);
     parameters_ += cat(", ", type_name(twin_, type), "& ", name);
@@ -105,15 +105,16 @@ class Entry {
     }
     const bool is_own_list =
         reference == nullptr && !type.isConstQualified() && graph_name(twin_.program, type) == "TensorList";
-    roots_.push_back(cat('{', quoted(shown), ", gl_::Object::", is_unread ? "unread(" : "of<gl_twins>(", object, ')',
-                         is_own_list ? ", &" + name : "", '}'));
+    roots_.push_back(cat('{', quoted(shown), ", gl_::Object::", is_unread ? "unread(" : "of<gl_twins>(", object, "), ",
+                         is_own_list ? "&" + name : "nullptr", is_implicit ? ", true}" : "}"));
   }
 
   void add_parameter(const ParmVarDecl* parameter) {
     const std::string name = local_name(parameter);
     const QualType type = parameter->getType();
     twin_.place = parameter->getLocation();
-    add_root(name, parameter->getName(), type.getNonReferenceType(), type->isReferenceType() ? parameter : nullptr);
+    add_root(name, parameter->getName(), type.getNonReferenceType(), type->isReferenceType() ? parameter : nullptr,
+             /*is_implicit=*/false);
     if (is_held(role_of(twin_.program, type))) {
       for_twin_.push_back(cat("gl_::hold<", value_type_name(twin_, type), ">(", name, ')'));
     } else {
@@ -231,7 +232,8 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
     const std::optional<std::string> arguments = original_arguments(unit, each);
     const std::string dispatch =
         cat(" static gl_::Function gl_function(", quoted(display_name(function)), ", ", quoted(line.getFilename()),
-            ", ", line.getLine(), "); if (gl_::as_graph()) return gl_::enter<gl_twins, ",
+            ", ", line.getLine(),
+            "); const gl_::Visit gl_visit(gl_function); if (gl_visit.runs_graph()) return gl_::enter<gl_twins, ",
             instance_of(twin, each, place, false).in_original, ", ", result, ">(", arguments.value_or(""), ");",
             wraps_body ? cat(" return [&]() -> ", result, " {") : "");
     if (!arguments || !unit.edits.insert_after(brace, dispatch, Edits::Role::dispatch)) {

@@ -3,7 +3,8 @@
 ///   [[graph::function]] Tensor f(Tensor x) {
 /// gains, on the same line,
 ///   static gl_::Function gl_function("f", "a.cpp", 3);
-///   if (gl_::as_graph()) return gl_::enter<gl_twins, gl_::Instance<0>, Tensor>(gl_function, x);
+///   const gl_::Visit gl_visit(gl_function);
+///   if (gl_visit.runs_graph()) return gl_::enter<gl_twins, gl_::Instance<0>, Tensor>(gl_function, x);
 ///
 /// and `gl_twins` gains the `enter` that names the arguments and calls the twin.
 #pragma once

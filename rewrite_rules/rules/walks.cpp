@@ -1,5 +1,6 @@
 #include "rules/walks.h"
 
+#include "analysis/traced.h"
 #include "clang_versions.h"
 #include "rules/lines.h"
 #include "rules/names.h"
@@ -20,6 +21,14 @@ void use_all_walkable_fields(Twin& twin, const CXXRecordDecl* record) {
       require_field(twin, field, field->getLocation());
     }
   }
+}
+
+/// Each tensor and number in an argument of `graph::trace` is an input, used or not.
+bool is_in_traced_argument(const Program& program, const CXXRecordDecl* record) {
+  return llvm::any_of(traced_argument_types(program), [&](QualType type) {
+    return any_part(program, type,
+                    [&](QualType part) { return declaresSameEntity(user_class(program, part), record); });
+  });
 }
 
 std::string dynamic_walk(Twin& twin, const CXXRecordDecl* record, const std::string& name) {
@@ -72,7 +81,7 @@ std::string walk_statements(Twin& twin, const CXXRecordDecl* record) {
 void write_walk(Unit& unit, const CXXRecordDecl* record) {
   Twin twin(unit, unit.walks.lookup(record));
   twin.place = record->getLocation();
-  if (!unit.imports.empty()) use_all_walkable_fields(twin, record);
+  if (!unit.imports.empty() || is_in_traced_argument(unit.program, record)) use_all_walkable_fields(twin, record);
   const SourceManager& sources = unit.program.sources();
   const std::string name = type_name(twin, type_of(record));
   unit.members += cat(line_directive(sources, sources.getExpansionLoc(twin.place), true),

@@ -1,9 +1,11 @@
 #include "io/file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <filesystem>
@@ -95,7 +97,17 @@ std::string InputFile::read_text(std::size_t bytes) {
   return text;
 }
 
-void replace_file(std::string_view op, const std::string& path, std::initializer_list<std::string_view> pieces) {
+std::shared_ptr<const char> InputFile::map_rest() const {
+  // A mapping starts at a page, so it takes in what has been read too.
+  const off_t position = ftello(file_.get());
+  if (position < 0) reject(last_error().message());
+  const std::size_t size = static_cast<std::size_t>(position) + remaining_;
+  void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file_.get()), 0);
+  if (start == MAP_FAILED) reject("cannot map the file: ", last_error().message());
+  return {static_cast<const char*>(start) + position, [start, size](const char*) { munmap(start, size); }};
+}
+
+void replace_file(std::string_view op, const std::string& path, std::span<const std::string_view> pieces) {
   try {
     const fs::file_status existing = fs::status(path);
     if (fs::exists(existing) && !fs::is_regular_file(existing)) detail::raise(op, ": ", path, ": not a regular file");
@@ -110,6 +122,12 @@ void replace_file(std::string_view op, const std::string& path, std::initializer
   } catch (const std::system_error& error) {
     detail::raise(op, ": ", path, ": ", error.code().message());
   }
+}
+
+std::string printable(std::string_view text, std::size_t longest) {
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return text.size() > longest ? shown + "..." : shown;
 }
 
 }  // namespace graph::io

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,9 +19,13 @@ class InputFile {
  public:
   InputFile(std::string_view op, const std::string& path);
 
+  /// How each message starts.
+  const std::string& prefix() const { return prefix_; }
   std::uint64_t remaining() const { return remaining_; }
   void read(void* target, std::size_t bytes);
   std::string read_text(std::size_t bytes);
+  /// The bytes that remain, mapped for reading until the last copy of the pointer is gone.
+  std::shared_ptr<const char> map_rest() const;
 
   template <class... Parts>
   [[noreturn]] void reject(const Parts&... parts) const {
@@ -41,6 +46,12 @@ class InputFile {
 
 /// Writes the pieces beside the path and renames the result, so that the file is replaced whole or not at all.
 /// A link is followed, and an existing file's permissions are kept.
-void replace_file(std::string_view op, const std::string& path, std::initializer_list<std::string_view> pieces);
+void replace_file(std::string_view op, const std::string& path, std::span<const std::string_view> pieces);
+inline void replace_file(std::string_view op, const std::string& path, std::initializer_list<std::string_view> pieces) {
+  replace_file(op, path, std::span(pieces));
+}
+
+/// Text from a file, made fit for a message.
+std::string printable(std::string_view text, std::size_t longest = 60);
 
 }  // namespace graph::io

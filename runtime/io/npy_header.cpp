@@ -14,14 +14,6 @@ constexpr std::size_t kLongestHeader = 1 << 20;
 /// NumPy's codes without the byte order, in the order of `DType`.
 constexpr std::array<std::string_view, 8> kCodes{"b1", "u1", "i4", "u4", "i8", "u8", "f4", "f8"};
 
-/// Text from the file, made fit for a message.
-std::string printable(std::string_view text) {
-  constexpr std::size_t kLongest = 60;
-  std::string shown(text.substr(0, kLongest));
-  std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return text.size() > kLongest ? shown + "..." : shown;
-}
-
 /// What NumPy's users call the dtype of a code like "f2".
 std::string common_name(std::string_view code) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kNames{{{"f16", "longdouble"},

@@ -91,6 +91,7 @@ class Graph {
   Region body;  ///< Its arguments are the inputs.
   std::vector<Type> result_types;
   std::size_t stack_count = 0;
+  std::deque<std::string> texts;  ///< In a graph from a file, what is static text in others.
 
  private:
   Value* make_value(const Type& type, Node* node);

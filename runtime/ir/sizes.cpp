@@ -97,6 +97,7 @@ Array evaluate_open(const Node& node, std::span<Array> operands, detail::Acceler
   std::size_t next = count;
   for (std::int64_t& dimension : attributes.shape) {
     if (dimension == kOpen) dimension = *operands[next++].as<std::int64_t>();
+    if (dimension < 0) throw Error("the graph is malformed: a size is negative");
   }
   std::vector<Type> types;
   types.reserve(count);

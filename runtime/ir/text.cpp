@@ -59,7 +59,7 @@ bool takes_axis(Op op) {
 
 class Writer {
  public:
-  std::string write(const Graph& graph) {
+  std::vector<Line> write(const Graph& graph) && {
     line_.imbue(std::locale::classic());
     line_ << "graph " << escaped(graph.name) << '(';
     write_list(graph.body.arguments, [&](const Value* input) { write_definition(input); });
@@ -68,7 +68,9 @@ class Writer {
     line_ << ") {";
     end_line(0);
     write_region(graph.body, 1);
-    return text_ + "}\n";
+    line_ << '}';
+    end_line(0);
+    return std::move(lines_);
   }
 
  private:
@@ -82,15 +84,9 @@ class Writer {
     }
   }
 
-  void end_line(std::size_t depth, const Location& location = {}) {
-    std::string line = std::string(2 * std::min(depth, kMaxIndentedDepth), ' ') + line_.str();
+  void end_line(std::size_t depth, const Node* node = nullptr) {
+    lines_.push_back({depth, line_.str(), node != nullptr ? place_text(node->location) : "", node});
     line_.str({});
-    if (location.line > 0) {
-      const std::string_view path = location.file;
-      line.resize(std::max(line.size() + 2, kCommentColumn), ' ');
-      line += "// " + escaped(path.substr(path.rfind('/') + 1)) + ':' + std::to_string(location.line);
-    }
-    text_ += line + '\n';
   }
 
   void write_use(const Value* value) {
@@ -118,7 +114,7 @@ class Writer {
     for (const Node* node : region.nodes) {
       if (is_scalar_constant(node)) continue;
       write_head(*node);
-      end_line(depth, node->location);
+      end_line(depth, node);
       for (const Region& nested : node->regions) {
         write_region(nested, depth + 1);
         line_ << (&nested == &node->regions.back() ? "}" : "} else {");
@@ -205,7 +201,7 @@ class Writer {
     line_ << '"';
   }
 
-  std::string text_;
+  std::vector<Line> lines_;
   std::ostringstream line_;
   std::unordered_map<const Value*, std::size_t> values_;
   std::unordered_map<const Node*, std::size_t> labels_;
@@ -220,6 +216,21 @@ std::string_view op_name(Op op) {
   return kNames.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::constant));
 }
 
-std::string to_text(const Graph& graph) { return Writer().write(graph); }
+std::string place_text(const Location& location) {
+  const std::string_view path = location.file;
+  return location.line > 0 ? escaped(path.substr(path.rfind('/') + 1)) + ':' + std::to_string(location.line) : "";
+}
+
+std::vector<Line> to_lines(const Graph& graph) { return Writer().write(graph); }
+
+std::string to_text(const Graph& graph) {
+  std::string text;
+  for (const Line& each : to_lines(graph)) {
+    std::string line = std::string(2 * std::min(each.depth, kMaxIndentedDepth), ' ') + each.text;
+    if (!each.place.empty()) line.resize(std::max(line.size() + 2, kCommentColumn), ' ');
+    text += line + (each.place.empty() ? "" : "// " + each.place) + '\n';
+  }
+  return text;
+}
 
 }  // namespace graph::ir

@@ -19,4 +19,15 @@ std::string_view op_name(Op op);
 ///   }
 std::string to_text(const Graph& graph);
 
+/// A line of that text.
+struct Line {
+  std::size_t depth;
+  std::string text, place;
+  const Node* node;  ///< Null for the graph's head and for a closing brace.
+};
+std::vector<Line> to_lines(const Graph& graph);
+
+/// Like "halve.cpp:4", or empty.
+std::string place_text(const Location& location);
+
 }  // namespace graph::ir

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <ostream>
 
@@ -22,6 +23,12 @@ struct Type {
 
 inline bool is_open(const Type& type) { return is_open(type.shape); }
 inline Type type_of(const Array& array) { return {array.dtype(), array.shape()}; }
+
+/// Whether a tensor can be a value of the type, whose dimensions may be open.
+inline bool conforms(const Array& array, const Type& type) {
+  const auto fits = [](std::int64_t size, std::int64_t wanted) { return is_open(wanted) || size == wanted; };
+  return array.dtype() == type.dtype && std::ranges::equal(array.shape(), type.shape, fits);
+}
 
 /// Prints `f32[2, 3]`.
 inline std::ostream& operator<<(std::ostream& out, const Type& type) { return out << type.dtype << type.shape; }

@@ -23,6 +23,8 @@ class Blueprint {
 
   /// An object with the traced one's structure.
   const Copy& prototype() const { return prototype_; }
+  /// Of each value that `fill` takes.
+  std::vector<detail::Traits> traits() const;
   /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects. On a
   /// tape, the values have the entries from `mark` on.
   void fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,

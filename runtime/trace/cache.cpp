@@ -5,6 +5,7 @@
 #include <iostream>
 #include <utility>
 
+#include "profile/turn.h"
 #include "tensor/raise.h"
 #include "trace/log.h"
 #include "trace/pins.h"
@@ -96,7 +97,9 @@ std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<con
   trace::log_trace(
       function_, ++attempts_,
       mismatch.how + (pins.open_sizes.empty() ? "" : "; sizes that keep changing are left open if they can be"));
+  const auto began = profile::Clock::now();
   std::shared_ptr<const TracedCall> call = trace::trace_call(function_, arguments, twin, signature, pins, backend_);
+  if (Visit::Turn* turn = Visit::Turn::of(function_)) turn->note_trace(mismatch.root, mismatch.how, began);
   fixed_sizes_.insert(fixed_sizes_.end(), pins.fixed_sizes.begin(), pins.fixed_sizes.end());
   auto outline = std::make_shared<const trace::Outline>(*call, arguments);
   if (latest.call && !repeats && mismatches_.size() + 1 < kTracesBeforeWarning) {

@@ -13,10 +13,13 @@
 #include "graph/function.hpp"
 #include "graph/staging/dispatch.hpp"
 #include "ops/interceptor.h"
+#include "profile/turn.h"
 #include "tensor/access.h"
 #include "tensor/raise.h"
 #include "tensor/recorder.h"
 #include "trace/cache.h"
+#include "trace/capture.h"
+#include "trace/pins.h"
 #include "trace/taped_call.h"
 
 namespace graph {
@@ -85,12 +88,21 @@ class Effects final : public backends::Host {
 
 void run_eagerly(bool eagerly) { eager_mode().store(eagerly, std::memory_order_relaxed); }
 
+constinit thread_local trace::Capture* trace::capture = nullptr;
+
 namespace staging {
 
-bool as_graph() {
+Visit::Visit(const Function& function) {
+  static const bool kIsProfiling = profile::is_profiling();
   if (detail::recorder != nullptr) detail::raise("a graph function is called here by code that was not converted");
-  return !eager_mode().load(std::memory_order_relaxed);
+  if (trace::capture != nullptr) return;
+  runs_graph_ = !eager_mode().load(std::memory_order_relaxed);
+  if (!kIsProfiling || !runs_graph_) return;
+  if (Turn::current == nullptr) turn_ = new Turn(function);
+  runs_graph_ = Turn::current->runs_graph;
 }
+
+void Visit::end() noexcept { delete turn_; }
 
 void fail_to_enter(const Function& function) {
   detail::raise(function.definition.file, ':', function.definition.line, ": ", function.definition.name,
@@ -122,6 +134,17 @@ struct Call::State {
   const trace::Blueprint& blueprint() const {
     if (!traced->result) throw InternalError("a run that could only fail has ended");
     return *traced->result;
+  }
+
+  /// Traces for `graph::trace`. Nothing runs, so there are no results.
+  [[gnu::noinline]] void trace_for(trace::Capture& taker, const Definition& function, std::span<const Root> arguments,
+                                   Callback<void> twin) {
+    auto call = std::make_shared<trace::TracedCall>();
+    trace::Pins pins;
+    std::unique_ptr<ir::Graph> graph = trace::trace_graph(function, arguments, twin, signature, pins, *call);
+    taker.take(std::move(graph), *call, signature, arguments, function);
+    traced = call.get();
+    keeper = std::move(call);
   }
 
   /// Reads the inputs where they lie.
@@ -175,6 +198,11 @@ void Call::State::PutBack::operator()(State* state) const noexcept {
 
 Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<void> trace) {
   std::unique_ptr<State, State::PutBack> state(State::take());
+  if (trace::capture != nullptr) {
+    state->trace_for(*std::exchange(trace::capture, nullptr), function.definition, arguments, trace);
+    state_ = state.release();
+    return;
+  }
   trace::Signature& signature = state->signature;
   const trace::TracedCall& traced = function.cache().find_or_trace(arguments, trace, signature, state->keeper);
   state->traced = &traced;
@@ -202,6 +230,7 @@ Call::~Call() { State::PutBack()(state_); }
 const void* Call::prototype() const { return state_->blueprint().prototype().address(); }
 
 void Call::deliver(Object result) {
+  if (!state_->traced->executable) return;
   std::span<Array> values = state_->results;
   state_->blueprint().fill(result, values, state_->anchored, state_->first_result);
 }

@@ -34,7 +34,6 @@ class Guards {
   Mark mark() const { return {steps_.size(), guards_.size()}; }
   void truncate(const Mark& mark);
 
- private:
   struct Step {
     const ir::Value* source = nullptr;  ///< Of use only while tracing.
     ir::Op op = ir::Op::constant;
@@ -45,6 +44,12 @@ class Guards {
     Array traced{};                     ///< Its value in the call that was traced.
   };
 
+  /// Operands come before their readers.
+  std::span<const Step> steps() const { return steps_; }
+  /// The steps that must keep their traced values.
+  std::span<const std::size_t> guarded_steps() const { return guards_; }
+
+ private:
   std::size_t step_for(const ir::Value* value, std::span<const Leaf> leaves);
   template <class ValueOf>
   static Array evaluate(const Step& step, std::span<const Leaf> leaves, const ValueOf& value_of);

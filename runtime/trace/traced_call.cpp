@@ -7,6 +7,7 @@
 #include "graph/error.hpp"
 #include "ir/verifier.h"
 #include "passes/optimise.h"
+#include "profile/turn.h"
 #include "tensor/placement.h"
 #include "trace/layout.h"
 #include "trace/log.h"
@@ -141,25 +142,34 @@ bool TracedCall::serves(Signature& signature) const {
          std::ranges::all_of(anchors, resolves) && !guards.violation(signature.leaves());
 }
 
+std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std::span<const staging::Root> arguments,
+                                       Twin twin, Signature& signature, Pins& pins, TracedCall& call) {
+  while (true) {
+    try {
+      return attempt(function, arguments, twin, signature, pins, call);
+    } catch (const Restart&) {
+      call = {};
+    } catch (const Error&) {
+      // Sizes that nobody asked to leave open must not turn into an error.
+      if (!pins.fix_sizes([](const OpenSize&) { return true; })) throw;
+      call = {};
+    }
+  }
+}
+
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,
                                              Pins& pins, backends::Backend* backend) {
   auto call = std::make_shared<TracedCall>();
-  std::unique_ptr<ir::Graph> graph;
-  while (!graph) {
-    try {
-      graph = attempt(function, arguments, twin, signature, pins, *call);
-    } catch (const Restart&) {
-      *call = {};
-    } catch (const Error&) {
-      // Sizes that nobody asked to leave open must not turn into an error.
-      if (!pins.fix_sizes([](const OpenSize&) { return true; })) throw;
-      *call = {};
-    }
-  }
+  std::unique_ptr<ir::Graph> graph = trace_graph(function, arguments, twin, signature, pins, *call);
   call->nodes = ir::count_nodes(graph->body);
   log_graph("as traced", *graph);
   ir::verify(*graph);
+  if (auto* turn = staging::Visit::Turn::of(function); turn != nullptr && turn->wants_rehearsal()) {
+    std::vector<Array> inputs;
+    for (const std::size_t leaf : call->input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
+    turn->rehearse(*graph, inputs);
+  }
   call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
   if (backend == nullptr) backend = &backends::backend_for(call->device);
   call->backend = backend->name();

@@ -73,6 +73,10 @@ struct TracedCall {
 
 using Twin = staging::Callback<void>;
 
+/// The first step of `trace_call`. It fills in all of `call` that does not come from compiling.
+std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std::span<const staging::Root> arguments,
+                                       Twin twin, Signature& signature, Pins& pins, TracedCall& call);
+
 /// Traces, optimises and compiles. Leaves `signature` holding the arguments and the globals reached. `pins` says
 /// which sizes to leave open, and learns which could not be. Without a `backend`, its tensors choose one.
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,

@@ -44,11 +44,14 @@ void show(std::ostream& out, const Tensor& x) { out << x; }
   show(std::cout, x);  // refused: graph-host-side-effect
   std::printf("x");    // refused: graph-host-side-effect
   // says: 'printf' would do its input or output once
-  const std::ofstream file("x");  // refused: graph-host-side-effect
-  std::filesystem::exists("x");   // refused: graph-host-side-effect
-  graph::load_npy("x");           // refused: graph-host-side-effect
-  save_npy("x", x);               // refused: graph-host-side-effect
-  std::time(nullptr);             // refused: graph-host-side-effect
+  const std::ofstream file("x");     // refused: graph-host-side-effect
+  std::filesystem::exists("x");      // refused: graph-host-side-effect
+  graph::load_npy("x");              // refused: graph-host-side-effect
+  save_npy("x", x);                  // refused: graph-host-side-effect
+  graph::load_safetensors("x");      // refused: graph-host-side-effect
+  graph::save_safetensors("x", {});  // refused: graph-host-side-effect
+  graph::as_span<float>(x);          // refused: graph-host-side-effect
+  std::time(nullptr);                // refused: graph-host-side-effect
   // says: 'time' would read the clock once
   std::chrono::system_clock::now();  // refused: graph-host-side-effect
   std::rand();                       // refused: graph-host-side-effect

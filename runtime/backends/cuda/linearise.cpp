@@ -46,7 +46,7 @@ class Lineariser {
   };
   /// Variables with addresses.
   struct Stack {
-    std::size_t top, end;
+    std::size_t start, top, end;
   };
 
   Instructions& out() { return listing_.instructions; }
@@ -80,7 +80,9 @@ class Lineariser {
     const Mailbox& mailbox = places_.mailbox();
     change(log_size_, " = 0");
     for (std::size_t i = 0; i < plan_.graph->stack_count; ++i) {
-      const Stack stack = stacks_.emplace_back(Stack{places_.add_variable(u64), places_.add_variable(u64)});
+      const Stack stack =
+          stacks_.emplace_back(Stack{places_.add_variable(u64), places_.add_variable(u64), places_.add_variable(u64)});
+      change(stack.start, " = " + mailbox_word(Mailbox::stack(i)));
       change(stack.top, " = " + mailbox_word(Mailbox::stack(i)));
       change(stack.end, " = " + mailbox_word(Mailbox::stack(i) + 1));
     }
@@ -282,7 +284,12 @@ class Lineariser {
   void add_pop(const ir::Node& node) {
     const Value* value = node.result();
     if (plan::elements(value) == 0) return;
-    change(stacks_[node.stack].top, text(" -= ", in_whole_words(plan::bytes(value))));
+    const Stack stack = stacks_[node.stack];
+    Footprint footprint;
+    const std::string is_empty =
+        text(Places::use(stack.top, footprint), "[0] == ", Places::use(stack.start, footprint), "[0]");
+    add_jump(kUnreachable, is_empty, std::move(footprint));
+    change(stack.top, text(" -= ", in_whole_words(plan::bytes(value))));
     Work work(places_, out(),
               plan::is_tiny(value) ? Crew::each_thread : crew_for(plan::elements(value), limits_.elements));
     work.elements.footprint.reads.insert(whole_stack(node));

@@ -32,7 +32,7 @@ class Run {
       enter(*block);
       for (const Step& step : std::span(block->steps).first(block->steps.size() - 1)) {
         if (step.primitive != nullptr) {
-          evaluate(step);
+          if (!(stopwatch != nullptr ? evaluate_timed(step) : (evaluate(step), true))) return false;
         } else if (ir::uses_stack(step.node->op)) {
           use_stack(step);
         } else if (!perform(step)) {
@@ -53,7 +53,15 @@ class Run {
     return true;
   }
 
+  const Stopwatch* stopwatch = nullptr;
+
  private:
+  bool evaluate_timed(const Step& step) {
+    const auto start = std::chrono::steady_clock::now();
+    evaluate(step);
+    return (*stopwatch)(*step.node, std::chrono::steady_clock::now() - start);
+  }
+
   void enter(const BasicBlock& block) {
     for (std::size_t i = 0; i < block.parameters.size(); ++i) slots_[block.parameters[i]] = std::move(operands_[i]);
     for (const Slot slot : block.dead_on_entry) slots_[slot] = {};
@@ -79,6 +87,8 @@ class Run {
     result = step.has_open_type || accelerator_ != nullptr
                  ? ir::evaluate_open(node, operands_, accelerator_)
                  : step.primitive->evaluate(operands_, node.attributes, node.result()->type);
+    if (step.has_open_type && !ir::conforms(result, node.result()->type))
+      throw Error("the graph is malformed: a size is not as it says");
     // A row that shared its tensor's buffer would make the next `update` copy the whole tensor. Copy the row instead.
     if (node.op == Op::slice || node.op == Op::gather) result.mutable_address();
   }
@@ -89,6 +99,7 @@ class Run {
       load(step);
       stack.push_back(std::move(operands_.front()));
     } else {
+      if (stack.empty()) throw Error("the graph is malformed: it pops an empty stack");
       slots_[step.result] = std::move(stack.back());
       stack.pop_back();
     }
@@ -147,6 +158,22 @@ Backend& backend() {
   // Never destroyed, since a static object's destructor may call a graph function.
   static Backend* const kInstance = new Interpreter;
   return *kInstance;
+}
+
+bool run_timed(const ir::Graph& graph, std::span<const Array> inputs, const Stopwatch& stopwatch) {
+  struct Deaf final : Host {
+    bool perform(const ir::Node& /*node*/, std::span<const Array> /*values*/) noexcept override { return true; }
+  } host;
+  Program program = lay_out(graph);
+  mark_last_uses(program);
+  std::vector<Array> own(inputs.begin(), inputs.end()), results(graph.result_types.size());
+  detail::fetch_all(own);
+  bool goes_on = true;
+  const Stopwatch noting = [&](const ir::Node& node, auto time) { return goes_on = stopwatch(node, time); };
+  Run run(program, host, nullptr);
+  run.stopwatch = &noting;
+  run.execute(own, results);
+  return goes_on;
 }
 
 std::unique_ptr<Executable> driving(detail::Accelerator& accelerator, std::unique_ptr<ir::Graph> graph, Route route) {

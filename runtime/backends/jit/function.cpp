@@ -276,6 +276,7 @@ class FunctionEmitter {
     if (plan::elements(value) == 0) return;
     if (plan_.is_open(value)) return emit_callback(node);
     llvm::Value* entry = stack_entry(kPop, node, value);
+    code_.end_unless(entry);
     if (plan::is_tiny(value)) return fill(value, entry);
     code_.CreateMemCpy(elements_.address(value), {}, entry, {}, plan::bytes(value));
   }
@@ -300,7 +301,8 @@ class FunctionEmitter {
   void emit_jump(const Step& step) {
     const ir::Node& node = *step.node;
     if (node.op == Op::unreachable) {
-      code_.CreateUnreachable();
+      // A graph from a file may get here.
+      code_.CreateRet(code_.getFalse());
     } else if (node.op == Op::finish) {
       jump(step, exit_);
     } else {

@@ -32,7 +32,8 @@ class Stack {
     return data_ + size_ - bytes;
   }
 
-  void* pop(std::size_t bytes) { return data_ + (size_ -= bytes); }
+  /// Null when it is empty, which only a malformed file can bring about.
+  void* pop(std::size_t bytes) { return size_ >= bytes ? data_ + (size_ -= bytes) : nullptr; }
 
   std::vector<detail::Array> arrays;
 

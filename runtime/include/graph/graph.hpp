@@ -27,7 +27,9 @@
 #include "graph/print.hpp"
 #include "graph/random.hpp"
 #include "graph/range.hpp"
+#include "graph/saved.hpp"
 #include "graph/shape.hpp"
+#include "graph/span.hpp"
 #include "graph/tensor.hpp"
 #include "graph/variable.hpp"
 // IWYU pragma: end_exports

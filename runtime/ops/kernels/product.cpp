@@ -16,7 +16,7 @@ using Size = std::int64_t;
 
 /// Each block of the depth is summed apart, which also keeps a long `f32` product accurate.
 constexpr Size kDepth = 256;
-constexpr Size kBandRows = 96, kLeastWork = Size{1} << 16;
+constexpr Size kBandRows = 192, kLeastWork = Size{1} << 16;
 /// With fewer rows, copying the right operand into panels does not pay.
 constexpr Size kLeastRowsForTiles = 4;
 
@@ -70,7 +70,11 @@ struct Product {
       const Size depth = std::min(kDepth, k - first);
       for (Size step = 0; step < depth; ++step) {
         const T* from = b + (first + step) * n + column;
-        for (Size i = 0; i < kColumns; ++i) panel[step * kColumns + i] = i < width ? from[i] : 0;
+        if (width == kColumns) {
+          std::memcpy(&panel[step * kColumns], from, kColumns * sizeof(T));
+        } else {
+          for (Size i = 0; i < kColumns; ++i) panel[step * kColumns + i] = i < width ? from[i] : 0;
+        }
       }
       for (Size row = begin; row < end; row += kRows)
         tile<kBytes, kRows, kVectors>(panel.data(), row, column, first, depth);

@@ -23,8 +23,27 @@ class Function {
   Cache* cache_ = nullptr;  ///< Used atomically.
 };
 
-/// False under `GRAPH_EAGER=1` and `run_eagerly(true)`.
-bool as_graph();
+/// Lasts for one call of a graph function. It says which way the call goes, and times it for a profile.
+class Visit {
+ public:
+  struct Turn;
+
+  explicit Visit(const Function& function);
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit() {
+    if (turn_ != nullptr) end();
+  }
+
+  /// False under `GRAPH_EAGER=1` and `run_eagerly(true)`.
+  bool runs_graph() const { return runs_graph_; }
+
+ private:
+  void end() noexcept;
+
+  Turn* turn_ = nullptr;
+  bool runs_graph_ = true;
+};
 
 /// Makes the leaves of a traced result the graph's results.
 void set_result(const Copyable& result);

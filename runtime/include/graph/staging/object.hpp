@@ -50,6 +50,7 @@ struct Root {
   Object object;
   /// The object, if it is a list that was passed by value. The run may then change its tensors in place.
   TensorList* own_list = nullptr;
+  bool is_implicit = false;  ///< `this` or a capture.
 };
 
 /// Stands for a place in the source, with the template arguments of the functions and class around it.

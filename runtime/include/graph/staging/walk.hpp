@@ -53,6 +53,7 @@ class Walker {
   virtual void unknown_class(const void* /*whole_object*/) {}
   /// The field that the next leaves belong to, for messages.
   virtual void field(const char* /*name*/) {}
+  virtual void generator(const Generator& generator) { tensor(detail::GeneratorAccess::position(generator)); }
 
  protected:
   ~Walker() = default;
@@ -131,7 +132,7 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   } else if constexpr (std::is_same_v<T, TensorList>) {
     walker.list(object);
   } else if constexpr (std::is_same_v<T, Generator>) {
-    walker.tensor(detail::GeneratorAccess::position(object));
+    walker.generator(object);
   } else if constexpr (std::is_same_v<T, Range>) {
     for (const Tensor* bound : {&object.start(), &object.stop(), &object.step()}) walker.tensor(*bound);
   } else if constexpr (std::is_same_v<T, std::string>) {

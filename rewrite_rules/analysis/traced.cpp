@@ -1,0 +1,81 @@
+#include "analysis/traced.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+
+#include "analysis/walk.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+std::vector<const FunctionDecl*> instances_of_trace(const Program& program) {
+  ASTContext& context = program.context();
+  const auto* scope =
+      context.getTranslationUnitDecl()->lookup(&context.Idents.get("graph")).find_first<NamespaceDecl>();
+  const auto* trace =
+      scope != nullptr ? scope->lookup(&context.Idents.get("trace")).find_first<FunctionTemplateDecl>() : nullptr;
+  if (trace == nullptr || !program.in_graph_api(trace)) return {};
+  std::vector<const FunctionDecl*> instances;
+  llvm::copy_if(trace->specializations(), std::back_inserter(instances),
+                [](const FunctionDecl* instance) { return instance->isReferenced(); });
+  return instances;
+}
+
+/// The function of `f` or `&f`, or the `operator()` of a class that has only one.
+const FunctionDecl* named_function(const Expr* argument, ASTContext& context) {
+  argument = argument->IgnoreUnlessSpelledInSource();
+  if (const CXXRecordDecl* record = argument->getType()->getAsCXXRecordDecl()) {
+    const auto operators = record->lookup(context.DeclarationNames.getCXXOperatorName(OO_Call));
+    return operators.isSingleResult() ? operators.front()->getAsFunction() : nullptr;
+  }
+  if (const auto* address = dyn_cast<UnaryOperator>(argument);
+      address != nullptr && address->getOpcode() == UO_AddrOf) {
+    argument = address->getSubExpr()->IgnoreParens();
+  }
+  const auto* name = dyn_cast<DeclRefExpr>(argument);
+  return name != nullptr ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr;
+}
+
+bool annotate(const Program& program, const FunctionDecl* function) {
+  if (function == nullptr || is_graph_function(function) || program.origin(function) != Origin::user) return false;
+  // One text serves all the instantiations of a template.
+  if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern()) function = pattern;
+  const_cast<FunctionDecl*>(function)->addAttr(
+      AnnotateAttr::CreateImplicit(program.context(), kFunctionAttribute, nullptr, 0));
+  return true;
+}
+
+}  // namespace
+
+bool annotate_traced_functions(const Program& program) {
+  const std::vector<const FunctionDecl*> instances = instances_of_trace(program);
+  if (instances.empty()) return false;
+  bool found = false;
+  const auto visit = [&](const Stmt* node, SourceLocation /*at*/) {
+    const auto* call = dyn_cast<CallExpr>(node);
+    if (call == nullptr || !llvm::is_contained(instances, call->getDirectCallee())) return;
+    found |= annotate(program, named_function(call->getArg(0), program.context()));
+  };
+  for (const DeclaratorDecl* declaration : program.declarations()) {
+    if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
+      if (function->hasBody()) walk(function, visit);
+    } else if (const Expr* initialiser = cast<VarDecl>(declaration)->getInit()) {
+      walk(initialiser, program.context(), visit);
+    }
+  }
+  return found;
+}
+
+std::vector<QualType> traced_argument_types(const Program& program) {
+  std::vector<QualType> types;
+  for (const FunctionDecl* instance : instances_of_trace(program)) {
+    for (const ParmVarDecl* parameter : instance->parameters().drop_front()) {
+      types.push_back(parameter->getType().getNonReferenceType());
+    }
+  }
+  return types;
+}
+
+}  // namespace graphlift

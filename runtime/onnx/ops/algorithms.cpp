@@ -1,0 +1,99 @@
+// Reductions, sorts and products. Booleans and unsigned numbers are computed as `i64`, which every runtime has.
+#include <limits>
+
+#include "ir/text.h"
+#include "onnx/builder.h"
+
+namespace graph::onnx {
+namespace {
+
+using ir::Op;
+
+class Algorithm {
+ public:
+  Algorithm(Builder& builder, const Use& use)
+      : b_(builder),
+        use_(use),
+        op_(use.node.op),
+        dtype_(use.dtype()),
+        axis_(use.node.attributes.axis),
+        is_widened_(!is_floating(dtype_) && !is_signed_integer(dtype_)) {}
+
+  Name add() {
+    if (op_ == Op::solve || op_ == Op::cholesky) refuse(use_.node, ir::op_name(op_));
+    const Name x = widened(use_.operands[0]);
+    switch (op_) {
+      case Op::reduce_sum:
+      case Op::reduce_prod:
+        return narrowed(reduced(op_ == Op::reduce_sum ? "ReduceSum" : "ReduceProd", x));
+      case Op::reduce_max:
+      case Op::reduce_min:
+        return extreme(x);
+      case Op::argmax:
+      case Op::argmin:
+        return search(x);
+      case Op::cumsum:
+        return narrowed(b_("CumSum", {x, b_.scalar(axis_, i64)}));
+      case Op::argsort:
+        return argsort(x);
+      default:
+        return narrowed(b_("MatMul", {x, widened(use_.operands[1])}));
+    }
+  }
+
+ private:
+  Name widened(const Name& x) { return is_widened_ ? b_.cast(x, i64) : x; }
+  Name narrowed(const Name& x) { return is_widened_ ? b_.cast(x, dtype_) : x; }
+  /// Makes a widened `u64` order as it did, and undoes that.
+  Name ordered(const Name& x) {
+    return dtype_ == u64 ? b_("BitwiseXor", {x, b_.scalar(std::numeric_limits<std::int64_t>::min(), i64)}) : x;
+  }
+  Name reduced(const char* op, const Name& x) { return b_(op, {x, b_.integers({axis_})}, {attribute("keepdims", 0)}); }
+  Name position(const char* op, const Name& x) {
+    return b_(op, {x}, {attribute("axis", axis_), attribute("keepdims", 0)});
+  }
+  Name nan_flags(const Name& x) { return b_.cast(b_("IsNaN", {x}), i32); }
+  Name is_positive(const Name& flags) { return b_("Greater", {reduced("ReduceMax", flags), b_.scalar(0, i32)}); }
+
+  Name extreme(const Name& x) {
+    Name best = ordered(reduced(op_ == Op::reduce_max ? "ReduceMax" : "ReduceMin", ordered(x)));
+    // Of nothing, `i64` gives its own limit.
+    if (dtype_ != u64 && is_widened_ && op_ == Op::reduce_max) best = b_("Max", {best, b_.scalar(0, i64)});
+    if (!is_floating(dtype_)) return narrowed(best);
+    return b_("Where", {is_positive(nan_flags(x)), b_.scalar(std::numeric_limits<double>::quiet_NaN(), dtype_), best});
+  }
+
+  Name search(const Name& x) {
+    Name best = position(op_ == Op::argmax ? "ArgMax" : "ArgMin", ordered(x));
+    if (!is_floating(dtype_)) return best;
+    const Name flags = nan_flags(x);
+    return b_("Where", {is_positive(flags), position("ArgMax", flags), best});
+  }
+
+  /// `TopK` breaks ties by position.
+  Name order_of(const Name& keys) {
+    const Name length = b_("Shape", {keys}, {attribute("start", axis_), attribute("end", axis_ + 1)});
+    return b_.add_many("TopK", {keys, length}, 2, {attribute("axis", axis_), attribute("largest", 0)})[1];
+  }
+
+  /// A second, stable sort moves NaN behind the rest.
+  Name argsort(const Name& x) {
+    if (!is_floating(dtype_)) return order_of(ordered(x));
+    const Name first = order_of(b_("Where", {b_("IsNaN", {x}), b_.scalar(0, dtype_), x}));
+    const Attributes along{attribute("axis", axis_)};
+    return b_("GatherElements", {first, order_of(b_("GatherElements", {nan_flags(x), first}, along))}, along);
+  }
+
+  Builder& b_;
+  const Use& use_;
+  Op op_;
+  DType dtype_;
+  int axis_;
+  bool is_widened_;
+};
+
+}  // namespace
+
+Name add_algorithm(Builder& b, const Use& use) { return Algorithm(b, use).add(); }
+
+}  // namespace graph::onnx

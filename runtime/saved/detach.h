@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "saved/model.h"
+#include "trace/traced_call.h"
+
+namespace graph::saved {
+
+/// Makes a trace stand alone. `given` has, for each argument of `graph::trace`, its value if it is a tensor or a
+/// number. Throws `Error`, with the line, for what needs the program that traced it.
+Snapshot detach(std::unique_ptr<ir::Graph> graph, const trace::TracedCall& call, const trace::Signature& signature,
+                std::span<const staging::Root> arguments, std::span<const Tensor> given,
+                const staging::Definition& function);
+
+}  // namespace graph::saved

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trace/signature.h"
+
+namespace graph::saved {
+
+/// A leaf of an argument or a global, with the name that it has in the source.
+struct NamedLeaf {
+  trace::Leaf leaf;
+  std::string name;
+  bool is_state;  ///< It is a variable's or a generator's, or is reached through `this`, a capture or a global.
+  bool is_of_list;
+};
+
+/// In the order of their fields.
+std::vector<NamedLeaf> leaves_of(const staging::Root& root, bool is_state);
+
+}  // namespace graph::saved

@@ -1,0 +1,22 @@
+# libFuzzer targets for the readers of files: ./dev fuzz --reader NAME.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  return()
+endif()
+
+# graphlift_fuzzer(NAME PATTERN...) builds NAME.cpp as fuzz_NAME, whose first inputs are in seeds/NAME/. The sources
+# that match the patterns are built again with coverage and sanitizers, and stand in for the library's own.
+function(graphlift_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp ${sources})
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+  target_compile_options(fuzz_${name} PRIVATE -O1 -gline-tables-only ${sanitizers})
+  target_link_options(fuzz_${name} PRIVATE ${sanitizers})
+  target_link_libraries(fuzz_${name} PRIVATE GraphLift::runtime)
+endfunction()
+
+graphlift_fuzzer(npy runtime/io/file.cpp runtime/io/npy*.cpp runtime/tensor/shape*.cpp)
+graphlift_fuzzer(safetensors runtime/io/file.cpp runtime/io/foreign.cpp runtime/io/json.cpp runtime/io/safetensors*.cpp
+                 runtime/tensor/shape*.cpp)
