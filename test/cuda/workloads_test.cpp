@@ -1,4 +1,4 @@
-#include "cuda/workloads.h"
+#include "support/workloads.h"
 
 #include "cuda/gpu.h"
 
@@ -7,7 +7,7 @@ namespace {
 
 std::vector<Tensor> eager_results(const Workload& workload) {
   run_eagerly(true);
-  std::vector<Tensor> results = workload.call(workload.inputs_on(cuda));
+  std::vector<Tensor> results = workload.function.call(workload.inputs_on(cuda));
   run_eagerly(false);
   return results;
 }
@@ -21,9 +21,9 @@ TEST_CASE("each workload gives its eager results with one launch and one wait, w
     // The decoder stops at a token, and not at a count.
     if (each.name == "decode") each.inputs.back().second = eager_results(each)[0][trips];
     const std::vector<Tensor> inputs = each.inputs_on(cuda);
-    each.call(inputs);
+    each.function.call(inputs);
     std::vector<Tensor> results;
-    const stand_in::Controls cost = cost_of([&] { results = each.call(inputs); });
+    const stand_in::Controls cost = cost_of([&] { results = each.function.call(inputs); });
     CHECK(cost.launches == 1);
     CHECK(cost.waits == 1);
     CHECK(cost.copies == 0);

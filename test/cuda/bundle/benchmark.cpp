@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "cuda/workloads.h"
+#include "support/workloads.h"
 
 namespace {
 
@@ -35,12 +35,12 @@ void measure(const graph::test::Workload& workload, const fs::path& folder, bool
   const auto seconds = [start = std::chrono::steady_clock::now()] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  const std::vector<Tensor> results = finished(workload.call(inputs), is_eager);
+  const std::vector<Tensor> results = finished(workload.function.call(inputs), is_eager);
   const double first = seconds();
   std::vector<double> samples;
   while (samples.empty() || seconds() < first + 0.3) {
     const double before = seconds();
-    finished(workload.call(inputs), is_eager);
+    finished(workload.function.call(inputs), is_eager);
     samples.push_back(seconds() - before);
   }
   std::ranges::sort(samples);

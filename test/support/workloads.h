@@ -13,11 +13,16 @@
 
 namespace graph::test {
 
+struct VectorFunction {
+  std::function<std::vector<Tensor>(const std::vector<Tensor>&)> call;
+  std::function<Graph(const std::vector<Tensor>&)> trace;
+};
+
 struct Workload {
   std::string name;
   /// Named as the files that the benchmark's protocol reads.
   std::vector<std::pair<std::string, Tensor>> inputs;
-  std::function<std::vector<Tensor>(const std::vector<Tensor>&)> call;
+  VectorFunction function;
 
   std::vector<Tensor> inputs_on(Device device) const {
     std::vector<Tensor> moved;
@@ -27,13 +32,18 @@ struct Workload {
 };
 
 template <class Result, class... Parameters>
-auto taking_vector(Result (*function)(Parameters...)) {
-  return [function](const std::vector<Tensor>& inputs) {
+VectorFunction taking_vector(Result (*function)(Parameters...)) {
+  const auto as_tuple = [](const std::vector<Tensor>& inputs) {
     std::size_t next = 0;
-    const std::tuple arguments{(void(sizeof(Parameters)), inputs.at(next++))...};
-    return std::apply([](const auto&... results) { return std::vector<Tensor>{results...}; },
-                      std::apply(function, arguments));
+    return std::tuple{(void(sizeof(Parameters)), inputs.at(next++))...};
   };
+  return {[=](const std::vector<Tensor>& inputs) {
+            return std::apply([](const auto&... results) { return std::vector<Tensor>{results...}; },
+                              std::apply(function, as_tuple(inputs)));
+          },
+          [=](const std::vector<Tensor>& inputs) {
+            return std::apply([=](const auto&... each) { return graph::trace(function, each...); }, as_tuple(inputs));
+          }};
 }
 
 /// With `width` 1 the shapes are the usual ones. Loops take about `trips` trips, whatever they would converge in.

@@ -1,0 +1,62 @@
+import re
+import shutil
+from xml.etree import ElementTree
+
+from harness import BUILD, ROOT, ScratchTest
+
+EXAMPLE = ROOT / "test/saved/examples/version1.graph"
+
+
+class Show(ScratchTest):
+    def test_text_names_the_inputs_and_variables(self):
+        text = self.graphlift("show", EXAMPLE)
+        self.assertRegex(text, r"input x\n.*input limit\n.*variable .*calls")
+        self.assertIn("matmul", text)
+
+    def test_svg_is_xml_with_source_lines(self):
+        self.graphlift("show", EXAMPLE, "-o", "f.svg")
+        text = " ".join(ElementTree.parse(self.folder / "f.svg").getroot().itertext())
+        self.assertRegex(text, r"(?s)loop.*matmul")
+        self.assertRegex(text, r"walk\.cpp:\d+")
+
+    def test_dot_nests_the_branch_in_the_loop(self):
+        text = self.graphlift("show", EXAMPLE, "--format", "dot")
+        self.assertRegex(text, r"(?s)^digraph.*subgraph cluster[^}]*subgraph cluster")
+
+
+class BadInput(ScratchTest):
+    def test_a_file_of_another_kind_is_named(self):
+        self.write("notes.txt", "These are not the bytes of a graph or of a profile.")
+        for command in (["show"], ["run", "-o", "out"], ["export", "-o", "f.onnx"], ["advise"]):
+            self.assertRegex(self.graphlift(*command, "notes.txt", status=1), r"^graphlift: error: .*notes\.txt")
+        self.assertEqual(self.names(), ["notes.txt"])
+
+    def test_an_input_is_never_overwritten(self):
+        shutil.copy(EXAMPLE, self.folder / "f.graph")
+        self.assertIn("would be overwritten", self.graphlift("export", "f.graph", "-o", "./f.graph", status=1))
+        self.assertEqual((self.folder / "f.graph").read_bytes(), EXAMPLE.read_bytes())
+
+    def test_missing_inputs_are_counted(self):
+        self.assertRegex(self.graphlift("run", EXAMPLE, "-o", "out", status=1), r"2 inputs")
+
+    def test_a_missing_flag_is_misuse(self):
+        self.graphlift("export", EXAMPLE, status=2)
+
+
+class Advise(ScratchTest):
+    def test_a_profile_has_every_call_once_and_keeps_names_as_text(self):
+        self.assertIn("2000 solves", self.execute(BUILD / "test/saved/profiled", GRAPH_PROFILE="profile.json"))
+        advice = self.graphlift("advise", "profile.json", "--html", "page.html")
+        calls = re.findall(r"(?ms)^(\w+) \(.*?^  calls +(\d+)", advice)
+        self.assertEqual(
+            calls, [("hot_solver", "2000"), ("called_once", "1"), ("large_product", "8"), ("retraces", "20")]
+        )
+        self.assertRegex(advice, r"retraces .*: mend the retracing\n.*'label'")
+        self.assertRegex(advice, r"called_once .*: remove it\n.*too rarely")
+        self.assertNotIn("</script><b>", self.read("page.html"))
+
+        whole = self.read("profile.json")
+        self.write("cut.json", whole[: len(whole) // 2])
+        self.assertIn("cut.json", self.graphlift("advise", "cut.json", status=1))
+        self.write("newer.json", re.sub(r'("version": ?)1', r"\g<1>2", whole))
+        self.assertIn("version", self.graphlift("advise", "newer.json", status=1))

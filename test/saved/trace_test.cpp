@@ -1,0 +1,133 @@
+#include <graph/graph.hpp>
+
+#include "support/catch.h"
+#include "support/scratch_folder.h"
+
+namespace graph::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Numbers = std::vector<double>;
+
+Graph reloaded(const Graph& traced) {
+  const ScratchFolder folder;
+  traced.save(folder.path() / "f.graph");
+  return load(folder.path() / "f.graph");
+}
+
+[[graph::function]] std::tuple<Tensor, int> halve(Tensor x, double limit) {
+  int steps = 0;
+  for (; max(x) > limit; ++steps) x /= 2;
+  return {x, steps};
+}
+
+TEST_CASE("a graph takes the tensors and numbers among the arguments, and loops as they say") {
+  const Graph traced = graph::trace(halve, tensor({1.0, 2.0}), 1.0);
+  for (const Graph& each : {traced, reloaded(traced)}) {
+    const std::vector<Tensor> results = each({tensor({8.0, 40.0}), 5.0});
+    REQUIRE(results.size() == 2);
+    CHECK(results[0].to_vector<double>() == Numbers{1, 5});
+    CHECK(results[1].item<int>() == 3);
+    CHECK(each.dump() == traced.dump());
+  }
+}
+
+TEST_CASE("wrong inputs are refused") {
+  const Graph traced = graph::trace(halve, tensor({1.0, 2.0}), 1.0);
+  CHECK_THROWS_AS(traced({tensor({1.0, 2.0})}), Error);
+  CHECK_THROWS_AS(traced({tensor({1.0, 2.0, 3.0}), 1.0}), Error);
+  CHECK_THROWS_AS(traced({tensor({1, 2}), 1.0}), Error);
+  CHECK_THROWS_AS(traced({Tensor(), 1.0}), Error);
+  CHECK_THROWS_WITH(Graph()({}), ContainsSubstring("empty"));
+}
+
+struct Total {
+  Variable sum{tensor({0.0, 0.0})};
+  Tensor weights = tensor({1.0, 10.0});
+
+  [[graph::function]] Tensor add(const Tensor& x) {
+    sum += weights * x;
+    return sum;
+  }
+};
+
+TEST_CASE("tracing runs nothing, and a graph has its own copy of the state") {
+  Total total;
+  const Tensor ones = tensor({1.0, 1.0});
+  total.add(ones);
+  const Graph traced = graph::trace(&Total::add, total, ones);
+  CHECK(traced({ones})[0].to_vector<double>() == Numbers{2, 20});
+  const Graph loaded = reloaded(traced);
+  CHECK(traced({ones})[0].to_vector<double>() == Numbers{3, 30});
+  CHECK(loaded({ones})[0].to_vector<double>() == Numbers{3, 30});
+  CHECK(total.add(ones).to_vector<double>() == Numbers{2, 20});
+}
+
+[[graph::function]] Tensor swap_in(Tensor& held, const Tensor& next) { return std::exchange(held, next); }
+
+TEST_CASE("inputs that the function writes follow its result") {
+  Tensor held = tensor({1.0});
+  const std::vector<Tensor> results = reloaded(graph::trace(swap_in, held, held))({tensor({3.0}), tensor({4.0})});
+  REQUIRE(results.size() == 2);
+  CHECK(results[0].item<double>() == 3);
+  CHECK(results[1].item<double>() == 4);
+  CHECK(held.item<double>() == 1);
+}
+
+[[graph::function]] Tensor filled(int count) { return ones({count}); }
+
+TEST_CASE("a number that decided a shape must keep its value") {
+  const Graph loaded = reloaded(graph::trace(filled, 3));
+  CHECK(loaded({3})[0].shape() == Shape{3});
+  CHECK_THROWS_WITH(loaded({4}), ContainsSubstring("'count'"));
+}
+
+constexpr int kPickLine = __LINE__ + 1;
+[[graph::function]] Tensor pick(const Tensor& x, const Tensor& at) { return x[at]; }
+
+TEST_CASE("an error in a loaded graph names the line of the source") {
+  const Graph loaded = reloaded(graph::trace(pick, tensor({1.0, 2.0}), Tensor(0)));
+  CHECK_THROWS_WITH(loaded({tensor({1.0, 2.0}), 2}), ContainsSubstring("trace_test.cpp:" + std::to_string(kPickLine)));
+}
+
+[[graph::function]] Tensor powers_below(const Tensor& limit) {
+  TensorList powers;
+  for (Tensor x = 1.0; x < limit; x *= 2) powers.push_back(x);
+  return stack(powers);
+}
+
+TEST_CASE("a result's length may depend on the data") {
+  const Graph loaded = reloaded(graph::trace(powers_below, Tensor(3.0)));
+  CHECK(loaded({9.0})[0].to_vector<double>() == Numbers{1, 2, 4, 8});
+}
+
+constexpr int kHostCallLine = __LINE__ + 2;
+[[graph::function]] Tensor calls_host(const Tensor& x) {
+  host_call([](const Tensor&) {}, x);
+  return x;
+}
+
+TEST_CASE("host_call is refused with its line") {
+  CHECK_THROWS_WITH(graph::trace(calls_host, Tensor(1.0)),
+                    ContainsSubstring(":" + std::to_string(kHostCallLine)) && ContainsSubstring("host_call"));
+}
+
+Tensor plain(const Tensor& x) { return x + 1; }
+
+TEST_CASE("a function without the annotation is refused") { CHECK_THROWS_AS(graph::trace(plain, Tensor(1.0)), Error); }
+
+constexpr int kPrintLine = __LINE__ + 2;
+[[graph::function]] Tensor prints(const Tensor& x) {
+  print("x is", x);
+  return x;
+}
+
+TEST_CASE("what ONNX cannot express is refused by name and line, and leaves no file") {
+  const ScratchFolder folder;
+  CHECK_THROWS_WITH(graph::trace(prints, Tensor(1.0)).export_onnx(folder.path() / "f.onnx"),
+                    ContainsSubstring(":" + std::to_string(kPrintLine)) && ContainsSubstring("print"));
+  CHECK(std::filesystem::is_empty(folder.path()));
+}
+
+}  // namespace
+}  // namespace graph::test
