@@ -22,7 +22,7 @@ namespace {
 #ifdef GRAPH_WATCHES_FREED_MEMORY
 constexpr std::size_t kMostKeptBytes = 0;
 #else
-constexpr std::size_t kMostKeptBytes = std::size_t{32} << 20;
+constexpr std::size_t kMostKeptBytes = kMostBytesKeptByThread;
 #endif
 constexpr std::size_t kLeastBytes = 256, kLeastForHugePages = std::size_t{4} << 20;
 /// Four sizes for each doubling from `kLeastBytes` on, up to 8 MB.
@@ -97,6 +97,13 @@ void free_block(Allocation block) noexcept {
   if (kept->bytes + bytes_of(block.size_class) > kMostKeptBytes) kept->clear();
   kept->bytes += bytes_of(block.size_class);
   *static_cast<void**>(block.address) = std::exchange(kept->lists[block.size_class], block.address);
+}
+
+std::size_t release_kept_blocks() noexcept {
+  if (kept == nullptr) return 0;
+  const std::size_t bytes = kept->bytes;
+  kept->clear();
+  return bytes;
 }
 
 }  // namespace graph::detail

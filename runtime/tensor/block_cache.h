@@ -7,6 +7,8 @@
 
 namespace graph::detail {
 
+inline constexpr std::size_t kMostBytesKeptByThread = std::size_t{32} << 20;
+
 struct Allocation {
   void* address;  ///< Null when there is no memory.
   std::uint8_t size_class;
@@ -15,5 +17,7 @@ struct Allocation {
 Allocation allocate_block(std::size_t bytes);
 /// On any thread.
 void free_block(Allocation block) noexcept;
+/// Gives this thread's kept blocks back to `malloc`, and returns their size.
+std::size_t release_kept_blocks() noexcept;
 
 }  // namespace graph::detail

@@ -37,7 +37,7 @@ bool visits_each_once(std::int64_t count, std::int64_t grain) {
 bool gets_help() {
   std::atomic<bool> is_helped{false};
   for (int attempt = 0; attempt < 10'000 && !is_helped; ++attempt) {
-    parallel_for(4, 1, [&, caller = std::this_thread::get_id()](std::int64_t, std::int64_t) {
+    parallel_for(kPiecesWorthWaking, 1, [&, caller = std::this_thread::get_id()](std::int64_t, std::int64_t) {
       if (std::this_thread::get_id() != caller) is_helped = true;
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     });

@@ -58,5 +58,5 @@ class Advise(ScratchTest):
         whole = self.read("profile.json")
         self.write("cut.json", whole[: len(whole) // 2])
         self.assertIn("cut.json", self.graphlift("advise", "cut.json", status=1))
-        self.write("newer.json", re.sub(r'("version": ?)1', r"\g<1>2", whole))
+        self.write("newer.json", whole.replace('"graphlift_profile": 1', '"graphlift_profile": 2'))
         self.assertIn("version", self.graphlift("advise", "newer.json", status=1))

@@ -8,6 +8,7 @@
 
 #include "backends/backend.h"
 #include "support/catch.h"
+#include "tensor/block_cache.h"
 
 using graph::Tensor;
 
@@ -30,7 +31,9 @@ struct Usage {
   std::int64_t resident = 0;  ///< Machine code is here, and not on the heap.
 };
 
+/// Without the freed blocks that are kept for reuse, which have a bound of their own.
 Usage usage() {
+  graph::detail::release_kept_blocks();
   std::int64_t mapped = 0, resident = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident;
   REQUIRE(resident > 0);
@@ -66,6 +69,11 @@ TEST_CASE("a million calls leave memory flat", "[.][memory]") {
 
 TEST_CASE("ever new shapes leave memory flat", "[.][memory]") {
   check_shapes(graph::backends::default_backend().name() == "jit" ? 1200 : 10'000);
+}
+
+TEST_CASE("freed tensors of ever new sizes are kept only up to a bound", "[.][memory]") {
+  for (std::int64_t size = 1 << 18; size < 2 << 20; size += 1 << 16) graph::zeros({size});
+  CHECK(graph::detail::release_kept_blocks() <= graph::detail::kMostBytesKeptByThread);
 }
 
 TEST_CASE("10,000 shapes leave memory flat on any back end", "[.][memory][long]") { check_shapes(10'000); }
