@@ -35,6 +35,16 @@ Tensor pushed(const Tensor& x, int trips) {
 }
 [[graph::function]] void push_one(TensorList& list, const Tensor& x) { list.push_back(x); }
 
+/// The host needs the shape, so each size gets its own trace.
+[[graph::function]] Tensor smoothed(Tensor x) {
+  const graph::Shape shape = x.shape();
+  for (int sweep = 0; sweep < 10; ++sweep) {
+    x = (x + narrow(narrow(pad(x, 1), 0, 0, shape[0]), 1, 2, shape[1])) / 2;
+    x = softmax(x - mean(x, 0));
+  }
+  return sum(x);
+}
+
 enum class Work : std::uint8_t { rows, softmax, layer, gram };
 
 Tensor perform(Work work, const Tensor& x) {
@@ -102,7 +112,7 @@ void compare(const char* name, Work work) {
 
 int main() {
   const Tensor x = graph::linspace(0, 1, 16);
-  std::printf("%-24s %20s %19s\n", "", "200,000 trips", "ten times as many");
+  std::printf("%-24s %20s %19s\n", "", "200,000 of them", "ten times as many");
   const auto by_calls = [&](int trips) {
     TensorList list;
     for (int i = 0; i < trips; ++i) push_one(list, x);
@@ -110,7 +120,8 @@ int main() {
   const bool ran = scale("gradient of a loop", [&](int trips) { loop_gradient(x, trips); }) &&
                    scale("pushes", [&](int trips) { pushes(x, trips); }) &&
                    scale("gradient through pushes", [&](int trips) { list_gradient(x, trips); }) &&
-                   scale("one push a call", by_calls);
+                   scale("one push a call", by_calls) &&
+                   scale("rows of a stencil", [](int rows) { smoothed(graph::ones({rows, 64})); });
   std::printf("\n%-24s %10s %9s %9s\n", "on f32[1000, 64]", "fixed", "open", "eager");
   compare("loop over rows", Work::rows);
   compare("softmax", Work::softmax);

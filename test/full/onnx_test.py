@@ -1,7 +1,30 @@
+import re
+import subprocess
+
 import numpy
 import onnx
 import onnxruntime
-from harness import BUILD, ScratchTest
+from harness import BUILD, GRAPHLIFT, ScratchTest
+from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as MissingKernel
+
+onnxruntime.set_default_logger_severity(3)
+
+
+def arrays(folder, stem):
+    return [numpy.load(folder / f"{stem}{i}.npy") for i in range(len(list(folder.glob(f"{stem}*.npy"))))]
+
+
+def compare(folder):
+    model = str(folder / "f.onnx")
+    onnx.checker.check_model(model, full_check=True)
+    session = onnxruntime.InferenceSession(model)
+    inputs = {port.name: array for port, array in zip(session.get_inputs(), arrays(folder, "in"), strict=True)}
+    for got, expected in zip(session.run(None, inputs), arrays(folder, "out"), strict=True):
+        if expected.dtype.kind == "f":
+            largest = numpy.abs(expected[numpy.isfinite(expected)]).max(initial=0)
+            numpy.testing.assert_allclose(got, expected, rtol=0, atol=1e-4 * largest, strict=True)
+        else:
+            numpy.testing.assert_array_equal(got, expected, strict=True)
 
 
 class Onnx(ScratchTest):
@@ -11,16 +34,21 @@ class Onnx(ScratchTest):
         self.assertEqual(len(folders), 12)
         for folder in folders:
             with self.subTest(folder.name):
-                self.compare(folder)
+                self.graphlift("export", folder / "f.graph", "-o", folder / "f.onnx")
+                compare(folder)
 
-    def compare(self, folder):
-        model = str(folder / "f.onnx")
-        self.graphlift("export", folder / "f.graph", "-o", model)
-        onnx.checker.check_model(model, full_check=True)
-        session = onnxruntime.InferenceSession(model)
-        inputs = zip(session.get_inputs(), sorted(folder.glob("in*.npy")), strict=True)
-        results = session.run(None, {port.name: numpy.load(path) for port, path in inputs})
-        for got, path in zip(results, sorted(folder.glob("out*.npy")), strict=True):
-            expected = numpy.load(path)
-            tolerance = 1e-4 * numpy.abs(expected).max() if expected.dtype.kind == "f" else 0
-            numpy.testing.assert_allclose(got, expected, rtol=0, atol=tolerance, strict=True)
+    def test_random_graphs_give_their_results_or_are_refused(self):
+        self.execute(BUILD / "test/differential/differential_test", "[write]")
+        compared = 0
+        for folder in self.folder.glob("[0-9]*"):
+            with self.subTest(seed=folder.name):
+                command = [GRAPHLIFT, "export", "f.graph", "-o", "f.onnx"]
+                if refusal := subprocess.run(command, cwd=folder, capture_output=True, text=True).stderr:
+                    self.assertRegex(refusal, r":\d+: export_onnx: ONNX cannot express (solve|cholesky|std::)")
+                    continue
+                try:
+                    compare(folder)
+                    compared += 1
+                except MissingKernel as error:
+                    self.assertTrue(re.search(r"for (Erf|Tan|A(sin|cos|tan)h?|(Sin|Cos)h)\(", str(error)), error)
+        self.assertGreater(compared, 200)

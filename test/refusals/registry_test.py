@@ -3,7 +3,7 @@ import re
 import unittest
 
 from harness import BUILD, GRAPHLIFT, ROOT, ScratchTest
-from run_case import check_refuse, check_run, marks
+from run_case import check_refuse, check_run, marks, modes_for
 
 REGISTRY = (ROOT / "rewrite_rules/checks/diagnostics.def").read_text()
 ENTRIES = re.findall(r'^GRAPHLIFT_REFUSAL\((\w+), "([\w-]+)",\s*((?:"[^"]*"\s*)+),', REGISTRY, re.MULTILINE)
@@ -55,7 +55,7 @@ class Manual(ScratchTest):
         self.assertEqual(set(self.examples), IDS)
         for rule, example in self.examples.items():
             self.assertIn(f"// refused: {rule}\n", example)
-        check_refuse(self.write("examples.cpp", self.source), GRAPHLIFT, self.folder)
+        check_refuse(self.write("examples.cpp", self.source), GRAPHLIFT)
 
     def test_every_accepted_example_runs(self):
         source = re.sub(r"(?ms)^\[\[graph::function\]\] \w+ refused\(.*?^}\n", "", self.source)
@@ -68,6 +68,6 @@ class Manual(ScratchTest):
         self.execute("g++", "-c", "elsewhere.cpp")
         flags = ["-std=c++20", f"-I{BUILD}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib"]
         self.graphlift("launch", "--", "g++", *flags, "-o", "examples", "examples.cpp", "elsewhere.o", "-lgraphlift")
-        check_run(case, self.folder / "examples", self.folder)
+        check_run(case, self.folder / "examples", modes_for("cpu", self.folder), self.folder)
         report = json.loads(self.read("jit.json"))["functions"]
         self.assertEqual({each["name"] for each in report}, {f"{name}::accepted" for name in self.spaces})

@@ -88,7 +88,7 @@ class FixIts(ScratchTest):
         self.assertIn(json.loads(text).strip(), printed.split("fix-it:")[0])
         statement = statement[: int(begin) - 1] + json.loads(text) + statement[int(end) - 1 :]
         self.write("a.cpp", f"// ignored: graph-unsupported\n{self.HEAD}{place.format(statement)}")
-        check_refuse(self.folder / "a.cpp", GRAPHLIFT, self.folder)
+        check_refuse(self.folder / "a.cpp", GRAPHLIFT)
         return statement
 
     def test_variable_is_made_once(self):

@@ -74,7 +74,7 @@ def check_run(case: Path, program: Path, modes: Modes, scratch: Path) -> None:
             check_report(case, report, mode)
 
 
-def check_fail(case: Path, program: Path, modes: Modes, _scratch: Path) -> None:
+def check_fail(case: Path, program: Path, modes: Modes) -> None:
     [(line, words)] = marks(case, "fails")
     for backend in modes.keys() - {"eager"}:
         ran = execute(program, **modes[backend])
@@ -83,7 +83,7 @@ def check_fail(case: Path, program: Path, modes: Modes, _scratch: Path) -> None:
             raise Shortfall(f"{backend}: exit {ran.returncode}, and {missing} missing from:\n{ran.stdout}{ran.stderr}")
 
 
-def check_refuse(case: Path, graphlift: Path, _modes: Modes, _scratch: Path) -> None:
+def check_refuse(case: Path, graphlift: Path) -> None:
     ran = execute(graphlift, "check", case)
     place = re.escape(case.name) + r":(\d+):\d+: "
     errors = re.findall(place + r"(?:fatal )?error: (.*?)(?:\[([\w-]+)\])?$", ran.stderr, re.MULTILINE)
@@ -103,17 +103,21 @@ def check_refuse(case: Path, graphlift: Path, _modes: Modes, _scratch: Path) -> 
 
 
 def main() -> None:
-    checks = {"run": check_run, "fail": check_fail, "refuse": check_refuse}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cuda", type=Path, metavar="CACHE", help="run on the GPU, and keep compiled code there")
-    parser.add_argument("kind", choices=checks)
+    parser.add_argument("kind", choices=["run", "fail", "refuse"])
     parser.add_argument("case", type=Path)
     parser.add_argument("program", type=Path, help="the built case; for a refusal, graphlift")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         modes = modes_for("cuda" if args.cuda else "cpu", args.cuda or Path(scratch))
         try:
-            checks[args.kind](args.case, args.program, modes, Path(scratch))
+            if args.kind == "run":
+                check_run(args.case, args.program, modes, Path(scratch))
+            elif args.kind == "fail":
+                check_fail(args.case, args.program, modes)
+            else:
+                check_refuse(args.case, args.program)
         except Shortfall as why:
             sys.exit(f"{args.case}: {why}")
 

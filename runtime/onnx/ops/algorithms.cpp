@@ -24,8 +24,9 @@ class Algorithm {
     const Name x = widened(use_.operands[0]);
     switch (op_) {
       case Op::reduce_sum:
+        return is_floating(dtype_) ? reduced("ReduceSum", x) : narrowed(exact_sum(x));
       case Op::reduce_prod:
-        return narrowed(reduced(op_ == Op::reduce_sum ? "ReduceSum" : "ReduceProd", x));
+        return narrowed(reduced("ReduceProd", x));
       case Op::reduce_max:
       case Op::reduce_min:
         return extreme(x);
@@ -54,6 +55,13 @@ class Algorithm {
   }
   Name nan_flags(const Name& x) { return b_.cast(b_("IsNaN", {x}), i32); }
   Name is_positive(const Name& flags) { return b_("Greater", {reduced("ReduceMax", flags), b_.scalar(0, i32)}); }
+
+  /// ONNX Runtime's `ReduceSum` of integers rounds and saturates. The added zero is the sum of an empty axis.
+  Name exact_sum(const Name& x) {
+    const Name padded = b_("Pad", {x, b_.integers({1, 0}), "", b_.integers({axis_})});
+    return b_("Gather", {b_("CumSum", {padded, b_.scalar(axis_, i64)}), b_.scalar(-1, i64)},
+              {attribute("axis", axis_)});
+  }
 
   Name extreme(const Name& x) {
     Name best = ordered(reduced(op_ == Op::reduce_max ? "ReduceMax" : "ReduceMin", ordered(x)));

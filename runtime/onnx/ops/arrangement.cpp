@@ -102,6 +102,7 @@ class Arrangement {
 
   /// Picks from the offsets of `x` as it would from `x`, and writes there.
   Name change(const Name& x) {
+    if (std::ranges::count(use_.shape(0), 0) > 0) return x;
     const Op op = use_.node.op;
     const Name shape = b_("Shape", {x}), offsets = b_.reshape(count_to(b_("Size", {x})), shape);
     const Name& values = use_.operands[op == Op::update ? 1 : 2];
