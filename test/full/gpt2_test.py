@@ -2,10 +2,11 @@ import re
 import shutil
 
 import torch
-from harness import ROOT
 from huggingface_hub import snapshot_download
-from project import STRICT, ProjectTest
 from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from harness import ROOT
+from project import STRICT, ProjectTest
 
 FILES = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.json", "merges.txt"]
 PROMPTS = [

@@ -4,8 +4,9 @@ import subprocess
 import numpy
 import onnx
 import onnxruntime
-from harness import BUILD, GRAPHLIFT, ScratchTest
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as MissingKernel
+
+from harness import BUILD, GRAPHLIFT, ScratchTest
 
 onnxruntime.set_default_logger_severity(3)
 
