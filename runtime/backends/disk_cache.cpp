@@ -135,7 +135,8 @@ void trim(const fs::path& folder) {
 bool is_time_to_trim(std::uint64_t added_bytes) {
   constexpr std::uint64_t kInterval = kMaxCacheBytes / kTrimsPerFill;
   static std::atomic<std::uint64_t> added{kInterval};
-  if ((added += std::max(added_bytes, kMaxCacheBytes / kMaxCacheEntries)) < kInterval) return false;
+  added += std::max(added_bytes, kMaxCacheBytes / kMaxCacheEntries);
+  if (added < kInterval) return false;
   added = 0;
   return true;
 }

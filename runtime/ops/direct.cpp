@@ -49,7 +49,9 @@ Operand directly(Op primitive, const Tensor& a, const Tensor& b) {
   Array scalar;
   for (const Array*& operand : operands) {
     if (operand->dtype() == common.dtype) continue;
-    if (!operand->shape().empty() || !(scalar = converted(*operand, common.dtype))) return {};
+    if (!operand->shape().empty()) return {};
+    scalar = converted(*operand, common.dtype);
+    if (!scalar) return {};
     operand = &scalar;
   }
   const bool divides = (primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype);

@@ -153,7 +153,7 @@ class Decoder {
     const std::uint64_t value = number();
     if (value == 0) return text();
     const std::size_t style = below(2U << kStreamFlags.size(), "a style");
-    ir::Shown shown{value - 1, (style & 1U) != 0, {}};
+    ir::Shown shown{value - 1, (style & 1U) != 0, {}};  // NOLINT(bugprone-invalid-enum-default-initialization)
     for (std::size_t bit = 0; bit < kStreamFlags.size(); ++bit) {
       if ((style & 2U << bit) != 0) shown.flags |= kStreamFlags[bit];
     }

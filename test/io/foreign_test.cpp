@@ -22,7 +22,7 @@ struct Producer {
 
   std::array<float, 6> elements{1, 2, 3, 4, 5, 6};
   std::array<std::int64_t, 2> shape{2, 3}, strides{};
-  DLManagedTensor managed{};
+  DLManagedTensor managed{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   int deletions = 0;
 };
 
@@ -30,6 +30,7 @@ struct Producer {
 
 TEST_CASE("from_span copies, and as_span does not") {
   std::array<short, 4> numbers{1, -2, 3, 4};
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
   const Tensor x = from_span(std::span(numbers), {2, -1}), copy = x, scalar = 2.5;
   numbers[0] = 9;
   CHECK(typed(x) == "i32 [[1, -2], [3, 4]]");
@@ -62,7 +63,8 @@ TEST_CASE("Eigen's matrices become tensors in any layout") {
   const double* storage = rows.data();
   const Tensor taken = from_eigen(std::move(rows));
   CHECK(as_span<double>(taken).data() == storage);
-  CHECK(typed(from_eigen(std::move(m))) == typed(taken));
+  const Tensor transposed = from_eigen(std::move(m));
+  CHECK(typed(transposed) == typed(taken));
 }
 
 TEST_CASE("an Eigen view shares the elements, and is a value") {

@@ -34,6 +34,7 @@ struct Usage {
 /// Without the freed blocks that are kept for reuse, which have a bound of their own.
 Usage usage() {
   graph::detail::release_kept_blocks();
+  malloc_trim(0);
   std::int64_t mapped = 0, resident = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident;
   REQUIRE(resident > 0);

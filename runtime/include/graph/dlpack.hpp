@@ -77,7 +77,7 @@ Tensor import_managed(Managed* managed) {
 struct DLPackExport {
   Array array;
   std::array<std::int64_t, Shape::kMaxRank> shape{}, strides{};
-  DLManagedTensor managed{};
+  DLManagedTensor managed{};  // NOLINT(bugprone-invalid-enum-default-initialization)
 };
 
 }  // namespace detail

@@ -57,7 +57,9 @@ Region* find_region(const void* address, std::size_t bytes) {
   Region*& recent = all.recent[reinterpret_cast<std::uintptr_t>(address) / kPage % all.recent.size()];
   if (recent != nullptr && recent->holds(address, bytes)) return recent;
   auto found = all.regions.upper_bound(address);
-  if (found == all.regions.begin() || !(--found)->second.holds(address, bytes)) return nullptr;
+  if (found == all.regions.begin()) return nullptr;
+  --found;
+  if (!found->second.holds(address, bytes)) return nullptr;
   return recent = &found->second;
 }
 
@@ -75,7 +77,8 @@ OpenMemory::OpenMemory() {
 OpenMemory::~OpenMemory() {
   constexpr std::size_t kAlwaysClosed = 1000, kPeriod = 61;
   Memory& all = memory();
-  if (++all.openings > kAlwaysClosed && all.openings % kPeriod != 0) return;
+  ++all.openings;
+  if (all.openings > kAlwaysClosed && all.openings % kPeriod != 0) return;
   mprotect(all.space, std::exchange(all.open, 0), PROT_NONE);
 }
 
