@@ -115,5 +115,23 @@ TEST_CASE("a list keeps its tensors on their device") {
   CHECK(rows.to_vector<int>() == std::vector{1, 3, 2, 6, 4, 12});
 }
 
+TEST_CASE("a loaded graph runs on the device of its inputs, and its variables follow") {
+  const Graph walk = load("saved/examples/version1.graph");
+  int calls = 0;
+  for (const Device device : {cuda, cpu, cuda}) {
+    const std::vector<Tensor> results = walk({tensor({-8.0, 0.0}).to(device), 3.0});
+    CHECK(results[0].device() == device);
+    CHECK(results[0].to_vector<double>() == std::vector{1.0, 1.5});
+    CHECK(results[2].item<int>() == ++calls);
+  }
+}
+
+TEST_CASE("a graph that was traced on the CPU makes a list on the device") {
+  const Graph traced = graph::trace(doublings, tensor({1, 3}), Tensor(20));
+  const Tensor rows = traced({tensor({1, 3}).to(cuda), 20})[0];
+  CHECK(rows.device() == cuda);
+  CHECK(rows.to_vector<int>() == std::vector{1, 3, 2, 6, 4, 12});
+}
+
 }  // namespace
 }  // namespace graph::test

@@ -2,7 +2,7 @@ import re
 import shutil
 from xml.etree import ElementTree
 
-from harness import BUILD, ROOT, ScratchTest
+from harness import BUILD, CLANG, FLAGS, ROOT, ScratchTest
 
 EXAMPLE = ROOT / "test/saved/examples/version1.graph"
 
@@ -22,6 +22,23 @@ class Show(ScratchTest):
     def test_dot_nests_the_branch_in_the_loop(self):
         text = self.graphlift("show", EXAMPLE, "--format", "dot")
         self.assertRegex(text, r"(?s)^digraph.*subgraph cluster[^}]*subgraph cluster")
+
+
+class Deployed(ScratchTest):
+    def test_the_runtime_library_alone_runs_a_saved_graph(self):
+        for library in (BUILD / "lib").glob("libgraphlift.so*"):
+            shutil.copy(library, self.folder)
+        source = """#include <graph/graph.hpp>
+int main(int, char** argv) try {
+  graph::print(graph::load(argv[1])({graph::tensor({-8.0, 0.0}), 3.0})[0]);
+} catch (const graph::Error&) {
+  return 1;
+}
+"""
+        self.execute(CLANG, *FLAGS, self.write("app.cpp", source), "-o", "app", "-L.", "-lgraphlift")
+        self.assertEqual(self.execute("./app", EXAMPLE, LD_LIBRARY_PATH="."), "[1, 1.5]\n")
+        # The JIT is indeed out of its reach.
+        self.execute("./app", EXAMPLE, LD_LIBRARY_PATH=".", GRAPH_BACKEND="jit", status=1)
 
 
 class BadInput(ScratchTest):
