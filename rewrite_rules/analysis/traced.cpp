@@ -12,8 +12,10 @@ using namespace clang;
 
 std::vector<const FunctionDecl*> instances_of_trace(const Program& program) {
   ASTContext& context = program.context();
-  const auto* scope =
-      context.getTranslationUnitDecl()->lookup(&context.Idents.get("graph")).find_first<NamespaceDecl>();
+  const DeclContext* scope = context.getTranslationUnitDecl();
+  for (const char* name : {"graph", "values"}) {
+    if (scope != nullptr) scope = scope->lookup(&context.Idents.get(name)).find_first<NamespaceDecl>();
+  }
   const auto* trace =
       scope != nullptr ? scope->lookup(&context.Idents.get("trace")).find_first<FunctionTemplateDecl>() : nullptr;
   if (trace == nullptr || !program.in_graph_api(trace)) return {};
@@ -53,17 +55,28 @@ bool annotate_traced_functions(const Program& program) {
   const std::vector<const FunctionDecl*> instances = instances_of_trace(program);
   if (instances.empty()) return false;
   bool found = false;
+  std::vector<const FunctionDecl*> functions;
   const auto visit = [&](const Stmt* node, SourceLocation /*at*/) {
+    if (const auto* lambda = dyn_cast<LambdaExpr>(node)) {
+      const FunctionTemplateDecl* generic = lambda->getDependentCallOperator();
+      if (generic == nullptr) return functions.push_back(lambda->getCallOperator());
+      llvm::append_range(functions, generic->specializations());
+    }
     const auto* call = dyn_cast<CallExpr>(node);
     if (call == nullptr || !llvm::is_contained(instances, call->getDirectCallee())) return;
     found |= annotate(program, named_function(call->getArg(0), program.context()));
   };
   for (const DeclaratorDecl* declaration : program.declarations()) {
     if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
-      if (function->hasBody()) walk(function, visit);
+      functions.push_back(function);
     } else if (const Expr* initialiser = cast<VarDecl>(declaration)->getInit()) {
       walk(initialiser, program.context(), visit);
     }
+  }
+  while (!functions.empty()) {
+    const FunctionDecl* function = functions.back();
+    functions.pop_back();
+    if (function->hasBody()) walk(function, visit);
   }
   return found;
 }

@@ -4,6 +4,7 @@
 #include <clang/AST/DeclTemplate.h>
 
 #include "analysis/call_graph.h"
+#include "analysis/traced.h"
 #include "analysis/walk.h"
 #include "rules/functions.h"
 #include "rules/instances.h"
@@ -69,6 +70,12 @@ std::optional<QualType> recurring_class(QualType type) {
   return std::nullopt;
 }
 
+/// An argument of `graph::trace` gives the graph inputs, used or not.
+bool is_input_of_trace(const Program& program, QualType type) {
+  const auto is_same = [&](QualType traced) { return program.context().hasSameUnqualifiedType(traced, type); };
+  return llvm::any_of(traced_argument_types(program), is_same) && is_walkable(program, type);
+}
+
 /// The member of `gl_twins` that names the arguments of one instantiation and calls its twin.
 class Entry {
  public:
@@ -94,7 +101,8 @@ class Entry {
  private:
   /// `reference` is the variable, if the twin takes it by reference.
   void add_root(const std::string& name, StringRef shown, QualType type, const ValueDecl* reference, bool is_implicit) {
-    const bool is_unread = reference != nullptr && twin_.unit.host_code.is_unread(function_, reference);
+    const bool is_unread = reference != nullptr && twin_.unit.host_code.is_unread(function_, reference) &&
+                           (is_implicit || !is_input_of_trace(twin_.program, type));
     if (!is_unread) require_lasting(twin_, type, twin_.place);
     parameters_ += cat(", ", type_name(twin_, type), "& ", name);
     std::string object = name;

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "ops/operand.h"
 #include "passes/optimise.h"
 #include "saved/ports.h"
 #include "tensor/access.h"
@@ -32,7 +33,11 @@ class Detacher {
       add_inputs(root, has_given ? detail::raw_contents(given.front()) : detail::Contents{});
       if (has_given) given = given.subspan(1);
     }
+    if (!given.empty()) fail(place_, kReachedIndirectly);
     for (const staging::Root& global : call_.globals) add_inputs(global, {}, /*is_state=*/true);
+    if (call_.result) result_ = result_leaves_of(call_.result->prototype().object());
+    if (result_.has_list) fail(place_, "it returns a TensorList; return its stack");
+    if (result_.refers_to_object) fail(place_, "its result refers to an object of its caller's; return a copy");
     add_variables();
     arrange_results();
     detach_effects(graph_.body);
@@ -54,7 +59,12 @@ class Detacher {
   void add_argument(std::size_t leaf, const ir::Array& value) {
     const auto traced = traced_.find(leaf);
     if (traced != traced_.end()) return graph_.body.arguments.push_back(traced->second);
-    graph_.add_argument(graph_.body, ir::type_of(value));
+    traced_[leaf] = graph_.add_argument(graph_.body, ir::type_of(value));
+  }
+
+  static bool holds(const trace::Leaf& leaf, const detail::Contents& given) {
+    const ir::Array own = leaf.contents();
+    return own && own.identical(leaf.number ? ops::cast(given, own.dtype()).array : given.array);
   }
 
   void add_inputs(const staging::Root& root, const detail::Contents& given, bool is_state = false) {
@@ -64,13 +74,17 @@ class Detacher {
       made_.model.inputs.push_back({root.name, given.weak});
       graph_.add_argument(graph_.body, ir::type_of(given.array));
     }
-    if (leaves.size() == 1 && !leaves[0].leaf.number && given.array &&
-        !leaves[0].leaf.contents().identical(given.array)) {
-      fail(place_, "it was reached through a function that has no annotation");
-    }
+    if (leaves.size() == 1 && given.array && !holds(leaves[0].leaf, given)) fail(place_, kReachedIndirectly);
+    std::set<std::size_t> seen;
     for (const NamedLeaf& each : leaves) {
       const std::size_t leaf = signature_.position_of(each.leaf.address);
-      if (leaf == signature_.leaves().size() || !names_.emplace(leaf, each.name).second) continue;
+      if (leaf == signature_.leaves().size() || !seen.insert(leaf).second) continue;
+      if (!names_.emplace(leaf, each.name).second) {
+        // A trace takes them for one tensor, but a call of the graph gives each input apart.
+        if (!each.is_of_list && (!each.is_state || inputs_.contains(leaf)))
+          fail(place_, "'", names_.at(leaf), "' and '", each.name, "' are one object; pass a copy");
+        continue;
+      }
       if (each.is_of_list) {
         if (traced_.contains(leaf) || is_written(leaf))
           fail(place_, "it uses the list '", each.name, "' of its caller's; pass a tensor");
@@ -78,6 +92,7 @@ class Detacher {
         state_.push_back(leaf);
       } else if (each.leaf.contents()) {
         made_.model.inputs.push_back({each.name, is_weak(each.leaf)});
+        inputs_.insert(leaf);
         add_argument(leaf, each.leaf.contents());
       }
     }
@@ -87,9 +102,13 @@ class Detacher {
     return std::ranges::find(call_.written_leaves, leaf) != call_.written_leaves.end();
   }
 
+  bool is_returned(std::size_t leaf) const {
+    return std::ranges::count(result_.leaves, signature_.leaves()[leaf].address, &trace::Leaf::address) != 0;
+  }
+
   void add_variables() {
     for (const std::size_t leaf : state_) {
-      if (!traced_.contains(leaf) && !is_written(leaf)) continue;
+      if (!traced_.contains(leaf) && !is_written(leaf) && !is_returned(leaf)) continue;
       const trace::Leaf& own = signature_.leaves()[leaf];
       if (!own.contents()) fail(place_, "'", names_.at(leaf), "' has no value yet");
       variables_[leaf] = made_.values.size();
@@ -114,11 +133,21 @@ class Detacher {
       model.outputs.push_back({"out" + std::to_string(model.outputs.size()), weak});
       end.operands.push_back(value);
     };
-    for (const detail::Traits& traits : call_.result ? call_.result->traits() : std::vector<detail::Traits>()) {
-      add_output(all[model.outputs.size()], traits.weak);
-    }
     std::map<std::size_t, std::size_t> in_order;
     for (std::size_t i = 0; i < call_.destinations.size(); ++i) in_order[call_.destinations[i].leaf] = i;
+    std::size_t own_leaves = 0, own_values = 0;
+    for (const trace::Leaf& each : result_.leaves) {
+      const std::size_t leaf = signature_.position_of(each.address);
+      if (leaf == signature_.leaves().size()) {
+        if (const auto& traits = call_.result->leaves()[own_leaves++]) add_output(all[own_values++], traits->weak);
+      } else if (const auto written = in_order.find(leaf); written != in_order.end()) {
+        add_output(all[returned + written->second], call_.destinations[written->second].traits.weak);
+      } else if (is_written(leaf)) {
+        fail(place_, "the type of '", names_.at(leaf), "' depends on its path");
+      } else if (traced_.contains(leaf)) {
+        add_output(traced_.at(leaf), is_weak(each));
+      }
+    }
     for (const auto [leaf, i] : in_order) {
       if (!variables_.contains(leaf)) add_output(all[returned + i], call_.destinations[i].traits.weak);
     }
@@ -220,6 +249,8 @@ class Detacher {
   const trace::Signature& signature_;
   ir::Location place_;
   std::vector<std::size_t> state_;
+  std::set<std::size_t> inputs_;
+  ResultLeaves result_;
   std::vector<ir::Node*> prologue_;
   // By leaf.
   std::map<std::size_t, ir::Value*> traced_;

@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "graph/error.hpp"
 #include "graph/saved.hpp"
 #include "io/file.h"
 #include "ir/text.h"
@@ -80,7 +81,9 @@ Graph detail::trace_call(void (*call)(const void* context), const void* context,
 
     void take(std::unique_ptr<ir::Graph> graph, const trace::TracedCall& traced, const trace::Signature& signature,
               std::span<const staging::Root> arguments, const staging::Definition& function) override {
+      if (snapshot) raise("a second graph function is called");
       snapshot = saved::detach(std::move(graph), traced, signature, arguments, given, function);
+      trace::capture = this;
     }
 
     std::span<const Tensor> given;
@@ -88,7 +91,14 @@ Graph detail::trace_call(void (*call)(const void* context), const void* context,
   };
   if (recorder != nullptr) raise("trace: it cannot be called inside a graph function");
   Taker taker(given);
-  call(context);
+  try {
+    call(context);
+  } catch (const Error&) {
+    // Only a caller of the graph function goes on after it, and meets its empty results.
+    if (!taker.snapshot) throw;
+    raise("trace: ", taker.snapshot->model.graph->name,
+          " cannot become a graph of its own: ", saved::kReachedIndirectly);
+  }
   if (!taker.snapshot) raise("trace: the function ran eagerly; give it [[graph::function]], and transpile its source");
   // By way of the file's format, so that the graph holds its own text, and is what a file would give.
   return GraphAccess::make(saved::decode(saved::encode(taker.snapshot->model, taker.snapshot->values), "trace: "));

@@ -45,7 +45,33 @@ class Namer final : public staging::Walker {
   std::set<std::pair<const void*, const void*>> entered_;
 };
 
+struct ResultWalker final : staging::Walker {
+  void tensor(const Tensor& tensor) override { found.leaves.push_back({&tensor, std::nullopt}); }
+  void number(const void* address, trace::NumberType type) override { found.leaves.push_back({address, type}); }
+  void variable(const Variable& variable) override { tensor(detail::VariableAccess::tensor(variable)); }
+  void list(const TensorList& /*list*/) override { found.has_list = true; }
+  void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
+  void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
+  bool pointer(const staging::Pointer& pointer) override {
+    if (pointer.target != nullptr) not_followed.insert(pointer.target);
+    return pointer.target != nullptr;
+  }
+  void extent(const void* address, std::size_t /*size*/) override {
+    if (const auto target = not_followed.find(address); target != not_followed.end()) not_followed.erase(target);
+  }
+
+  ResultLeaves found;
+  std::multiset<const void*> not_followed;
+};
+
 }  // namespace
+
+ResultLeaves result_leaves_of(const staging::Object& result) {
+  ResultWalker walker;
+  result.walk(walker);
+  walker.found.refers_to_object = !walker.not_followed.empty();
+  return walker.found;
+}
 
 std::vector<NamedLeaf> leaves_of(const staging::Root& root, bool is_state) { return Namer(root, is_state).found; }
 

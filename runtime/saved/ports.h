@@ -19,4 +19,12 @@ struct NamedLeaf {
 /// In the order of their fields.
 std::vector<NamedLeaf> leaves_of(const staging::Root& root, bool is_state);
 
+/// A result's own leaves and those of the caller's that it refers to, in order.
+struct ResultLeaves {
+  std::vector<trace::Leaf> leaves;
+  bool has_list = false, refers_to_object = false;
+};
+
+ResultLeaves result_leaves_of(const staging::Object& result);
+
 }  // namespace graph::saved

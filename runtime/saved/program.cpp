@@ -60,6 +60,9 @@ ir::Array Program::checked_input(std::size_t which, const detail::Contents& give
   const ir::Type& type = model.graph->body.arguments[which]->type;
   const bool converts = given.weak && detail::kind_of(given.array.dtype()) <= detail::kind_of(type.dtype);
   ir::Array array = converts ? ops::cast(given, type.dtype).array : given.array;
+  if (converts && !is_floating(type.dtype) && !ops::cast({array}, given.array.dtype()).array.identical(given.array)) {
+    detail::raise(model.graph->name, ": input ", which, ", '", model.inputs[which].name, "', does not fit ", type);
+  }
   if (!conforms(array, type)) {
     detail::raise(model.graph->name, ": input ", which, ", '", model.inputs[which].name, "', must be ", type,
                   ", but is ", ir::type_of(given.array));

@@ -33,14 +33,6 @@ Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::s
   }
 }
 
-std::vector<detail::Traits> Blueprint::traits() const {
-  std::vector<detail::Traits> all;
-  for (const std::optional<detail::Traits>& each : leaves_) {
-    if (each) all.push_back(*each);
-  }
-  return all;
-}
-
 /// Visits the leaves and pointers in the order of a `Layout`, without listing them.
 class Blueprint::Filler final : public staging::Walker {
  public:

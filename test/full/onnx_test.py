@@ -38,6 +38,10 @@ class Onnx(ScratchTest):
                 self.graphlift("export", folder / "f.graph", "-o", folder / "f.onnx")
                 compare(folder)
 
+    def test_products_of_integers_are_exact_and_wrap(self):
+        self.execute(BUILD / "test/saved/saved_test", "[write]")
+        compare(self.folder)
+
     def test_random_graphs_give_their_results_or_are_refused(self):
         self.execute(BUILD / "test/differential/differential_test", "[write]")
         compared = 0

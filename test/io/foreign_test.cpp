@@ -55,6 +55,7 @@ TEST_CASE("Eigen's matrices become tensors in any layout") {
   const Tensor copy = from_eigen(m);
   CHECK(typed(from_eigen(m.row(1))) == "f64 [4, 5, 6]");
   CHECK(typed(from_eigen(m.transpose().bottomRows(2))) == "f64 [[2, 5], [3, 6]]");
+  CHECK(typed(from_eigen(m(Eigen::all, Eigen::seq(0, 2, 2)))) == "f64 [[1, 3], [4, 6]]");
   CHECK(typed(from_eigen(m.array() > 2)) == "boolean [[false, false, true], [true, true, true]]");
   m(0, 0) = 9;
   CHECK(typed(copy) == "f64 [[1, 2, 3], [4, 5, 6]]");

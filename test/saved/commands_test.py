@@ -1,5 +1,7 @@
+import json
 import re
 import shutil
+import struct
 from xml.etree import ElementTree
 
 from harness import BUILD, CLANG, FLAGS, ROOT, ScratchTest
@@ -41,6 +43,18 @@ int main(int, char** argv) try {
         self.execute("./app", EXAMPLE, LD_LIBRARY_PATH=".", GRAPH_BACKEND="jit", status=1)
 
 
+class Run(ScratchTest):
+    def write_array(self, name, dtype, shape, elements):
+        header = f"{{'descr': '{dtype}', 'fortran_order': False, 'shape': {shape}}}\n".encode()
+        (self.folder / name).write_bytes(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + elements)
+
+    def test_a_python_number_yields_to_the_dtype_of_its_input(self):
+        self.write_array("x.npy", "<f8", (2,), struct.pack("<2d", -8, 0))
+        self.write_array("limit.npy", "<i8", (), struct.pack("<q", 3))
+        self.graphlift("run", EXAMPLE, "x.npy", "limit.npy", "-o", "out")
+        self.assertEqual(struct.unpack("<2d", (self.folder / "out/out0.npy").read_bytes()[-16:]), (1, 1.5))
+
+
 class BadInput(ScratchTest):
     def test_a_file_of_another_kind_is_named(self):
         self.write("notes.txt", "These are not the bytes of a graph or of a profile.")
@@ -55,6 +69,10 @@ class BadInput(ScratchTest):
 
     def test_missing_inputs_are_counted(self):
         self.assertRegex(self.graphlift("run", EXAMPLE, "-o", "out", status=1), r"2 inputs")
+
+    def test_a_picture_that_it_cannot_draw_is_refused(self):
+        self.assertIn("write .svg", self.graphlift("show", EXAMPLE, "-o", "f.png", status=1))
+        self.assertEqual(self.names(), [])
 
     def test_a_missing_flag_is_misuse(self):
         self.graphlift("export", EXAMPLE, status=2)
@@ -77,3 +95,12 @@ class Advise(ScratchTest):
         self.assertIn("cut.json", self.graphlift("advise", "cut.json", status=1))
         self.write("newer.json", whole.replace('"graphlift_profile": 1', '"graphlift_profile": 2'))
         self.assertIn("version", self.graphlift("advise", "newer.json", status=1))
+
+        # A long call as a graph and a brief eager one say nothing of each other.
+        profile = json.loads(whole)
+        solver = profile["functions"][0]
+        solver["graph"] = {"calls": 1, "ns": 10**9, "samples_ns": [10**9]}
+        solver["eager"] = {"calls": 1, "ns": 1000, "samples_ns": [1000]}
+        solver["rehearsal"]["ns"] = 8 * 10**9
+        self.write("unlike.json", json.dumps(profile))
+        self.assertRegex(self.graphlift("advise", "unlike.json"), r"hot_solver .*: keep it\n.* 8 times as fast")

@@ -112,14 +112,102 @@ TEST_CASE("host_call is refused with its line") {
                     ContainsSubstring(":" + std::to_string(kHostCallLine)) && ContainsSubstring("host_call"));
 }
 
-Tensor plain(const Tensor& x) { return x + 1; }
+[[graph::function]] Tensor times(const Tensor& x, int factor) { return x * factor; }
+Tensor times_next(const Tensor& x, int factor) { return times(x, factor + 1); }
 
-TEST_CASE("a function without the annotation is refused") { CHECK_THROWS_AS(graph::trace(plain, Tensor(1.0)), Error); }
+TEST_CASE("a function or lambda that is named to be traced needs no annotation") {
+  const Tensor one = 1.0;
+  CHECK(graph::trace(times_next, one, 1)({10.0, 2})[0].item<double>() == 30);
+  const auto wrapper = [](const auto& x) { return times(times(x, 2), 3) + 1; };
+  const auto in_lambda = [&](auto example) { return graph::trace(wrapper, example); };
+  CHECK(in_lambda(one)({10.0})[0].item<double>() == 61);
+}
+
+Tensor calls_none(const Tensor& x, int factor) { return x * factor; }
+Tensor changes_number(const Tensor& x, int factor) { return times(x, factor + 1); }
+Tensor changes_tensor(const Tensor& x, int factor) { return times(-x, factor); }
+Tensor changes_result(const Tensor& x, int factor) { return times(x, factor) + 1; }
+Tensor calls_two(const Tensor& x, int factor) {
+  times(x, factor);
+  return times(x, factor);
+}
+
+TEST_CASE("a function without the annotation is refused behind a pointer") {
+  for (const auto pointer : {calls_none, changes_number, changes_tensor, changes_result, calls_two}) {
+    CHECK_THROWS_WITH(graph::trace(pointer, Tensor(1.0), 2),
+                      ContainsSubstring(pointer == calls_none ? "ran eagerly" : "has no annotation"));
+  }
+}
+
+TEST_CASE("a number that does not fit its input is refused") {
+  CHECK_THROWS_WITH(graph::trace(times, Tensor(1.0), 2)({1.0, 5'000'000'000}), ContainsSubstring("does not fit i32"));
+}
+
+struct Pair {
+  Tensor first, second;
+};
+Pair origin{1.0, 2.0};
+
+[[graph::function]] Tensor distance(const Pair& to) { return to.first - origin.first + to.second - origin.second; }
+
+TEST_CASE("an input cannot also be state") {
+  CHECK_THROWS_WITH(graph::trace(distance, origin), ContainsSubstring("'to.first' and 'origin.first' are one object"));
+  CHECK(graph::trace(distance, Pair(origin))({10.0, 20.0})[0].item<double>() == 27);
+}
+
+struct Layer {
+  Tensor bias, weight;
+};
+
+[[graph::function]] Tensor weight_of(const std::vector<Tensor>& /*unused*/, const Layer& layer) { return layer.weight; }
+
+TEST_CASE("tensors that the function does not read are inputs too") {
+  const Graph traced = graph::trace(weight_of, std::vector<Tensor>{1.0, 1.0}, Layer{1.0, 1.0});
+  CHECK(traced({1.0, 2.0, 3.0, 4.0})[0].item<double>() == 4);
+}
+
+struct Memory {
+  Tensor held = 1.0;
+  Variable kept{Tensor(5.0)};
+  Pair pair{1.0, 2.0};
+
+  [[graph::function]] const Tensor& add(const Tensor& x) { return held += x; }
+  [[graph::function]] auto all(const Tensor& x) const { return std::tuple{&x, x * 2, kept}; }
+  [[graph::function]] const Pair& whole() const { return pair; }
+};
+
+TEST_CASE("a result that refers to a tensor gives its final value") {
+  Memory memory;
+  const Tensor one = 1.0;
+  CHECK(reloaded(graph::trace(&Memory::add, memory, one))({10.0}).at(0).item<double>() == 11);
+  CHECK(stack(reloaded(graph::trace(&Memory::all, memory, one))({3.0})).to_vector<double>() == Numbers{3, 6, 5});
+  CHECK_THROWS_WITH(graph::trace(&Memory::whole, memory), ContainsSubstring("return a copy"));
+}
+
+[[graph::function]] TensorList both(const Tensor& x) { return {x, x * 2}; }
+
+TEST_CASE("a list is no result") {
+  CHECK_THROWS_WITH(graph::trace(both, Tensor(1.0)), ContainsSubstring("return its stack"));
+}
 
 constexpr int kPrintLine = __LINE__ + 2;
 [[graph::function]] Tensor prints(const Tensor& x) {
   print("x is", x);
   return x;
+}
+
+[[graph::function]] auto products(const Tensor& x) {
+  return std::tuple{prod(x, 0), prod(x, 1), prod(astype(x, i32), 1), prod(astype(x, u8)), prod(slice(x, 0, 0, 0), 0)};
+}
+
+TEST_CASE("products of integers, for ONNX Runtime to repeat", "[.write]") {
+  const Tensor x = tensor<std::int64_t>({123456789, 987654321, 5, 1'000'000'000'039, 7, 99991}, {2, 3});
+  const Graph traced = graph::trace(products, x);
+  traced.export_onnx("f.onnx");
+  save_npy("in0.npy", x);
+  int count = 0;
+  for (const Tensor& result : traced({x})) save_npy("out" + std::to_string(count++) + ".npy", result);
+  CHECK(count == 5);
 }
 
 TEST_CASE("what ONNX cannot express is refused by name and line, and leaves no file") {

@@ -18,6 +18,9 @@ constexpr std::int64_t kUsualTraces = 3;
 /// Gains below the first are lost in the noise. Ops that take longer than `kLargeOp` are bound by their own work, and
 /// must gain the second.
 constexpr double kLeastGain = 1.1, kLeastGainOfLargeOps = 1.5, kLargeOp = 200e-6;
+/// A rehearsal is rough, but not off by the second.
+constexpr std::int64_t kFewCalls = 2;
+constexpr double kUnlikeWork = 10;
 
 std::string number_text(double value) {
   std::array<char, 32> text{};
@@ -39,6 +42,14 @@ double seconds_per_call(const Timing& timing) {
   return calls > 0 ? std::max(time, 0.0) * kNanosecond / calls : 0;
 }
 
+/// Whether the eager calls are too few to average out, and clearly did other work than the first call.
+bool has_unlike_calls(const Record& record) {
+  if (record.eager.calls > kFewCalls || !record.rehearsal.is_whole) return false;
+  const double rehearsed = static_cast<double>(record.rehearsal.time) * kNanosecond;
+  const double measured = seconds_per_call(record.eager);
+  return std::max(rehearsed, measured) > kUnlikeWork * std::min(rehearsed, measured);
+}
+
 const Cause* usual_cause(const Record& record) {
   const auto times = [&](const Cause& cause) {
     return cause.argument.empty() ? 0 : std::ranges::count(record.causes, cause.argument, &Cause::argument);
@@ -58,7 +69,7 @@ std::pair<Verdict, std::string> judge(const Record& record, const Advice& advice
                                (cause->argument.empty() ? "" : ", because '" + cause->argument + "' keeps changing") +
                                ": " + cause->reason};
   }
-  if (record.eager.calls == 0 && !record.rehearsal.is_whole) {
+  if (advice.is_by_rehearsal && !record.rehearsal.is_whole) {
     const bool pays = advice.compile < std::max(advice.graph, advice.eager);
     return {pays ? Verdict::keep : Verdict::remove,
             pays ? "its one call takes longer than compiling it" : "it is called too rarely"};
@@ -85,8 +96,12 @@ Advice advice_on(const Record& record) {
   advice.calls = static_cast<double>(record.graph.calls) + static_cast<double>(record.eager.calls);
   advice.compile = static_cast<double>(record.compile_time) * kNanosecond;
   advice.graph = seconds_per_call(record.graph);
-  advice.eager = record.eager.calls > 0 ? seconds_per_call(record.eager)
-                                        : static_cast<double>(record.rehearsal.time) * kNanosecond;
+  advice.eager = seconds_per_call(record.eager);
+  advice.is_by_rehearsal = record.eager.calls == 0 || has_unlike_calls(record);
+  if (advice.is_by_rehearsal) {
+    if (!record.graph.samples.empty()) advice.graph = static_cast<double>(record.graph.samples[0]) * kNanosecond;
+    advice.eager = static_cast<double>(record.rehearsal.time) * kNanosecond;
+  }
   if (advice.eager > advice.graph) advice.break_even = std::ceil(advice.compile / (advice.eager - advice.graph));
   std::tie(advice.verdict, advice.reason) = judge(record, advice);
   return advice;
@@ -104,7 +119,7 @@ std::string duration_text(double seconds) {
 
 std::vector<std::pair<std::string, std::string>> figures_of(const Record& record, const Advice& advice) {
   std::string eager = duration_text(advice.eager) + " a call";
-  if (record.eager.calls == 0)
+  if (advice.is_by_rehearsal)
     eager = (record.rehearsal.is_whole ? "about " : "more than ") + eager + ", by a rehearsal";
   return {{"calls", number_text(advice.calls)},
           {"traces", std::to_string(record.traces)},

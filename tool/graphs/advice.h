@@ -14,8 +14,9 @@ enum class Verdict : std::uint8_t { keep, remove, mend };
 
 struct Advice {
   double calls = 0;
-  double compile = 0;           ///< All traces together.
-  double graph = 0, eager = 0;  ///< For one call.
+  double compile = 0;            ///< All traces together.
+  double graph = 0, eager = 0;   ///< For one call.
+  bool is_by_rehearsal = false;  ///< Then both are for the first call.
   /// After how many calls the traces have paid for themselves, if they ever do.
   std::optional<double> break_even;
   Verdict verdict = Verdict::keep;

@@ -1,4 +1,6 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <graph/graph.hpp>
 #include <iostream>
@@ -17,6 +19,7 @@ namespace fs = std::filesystem;
 using graph::detail::raise;
 
 constexpr int kExitFailed = 1, kExitMisuse = 2;
+constexpr std::array kOtherPictures{".png", ".jpg", ".jpeg", ".gif", ".pdf", ".html"};
 
 struct Options {
   std::string file, output, format;
@@ -51,15 +54,25 @@ void show(const Options& options) {
   const graph::saved::Model model = graph::saved::load_file(options.file).model;
   const std::string format =
       options.format.empty() ? fs::path(options.output).extension().string() : '.' + options.format;
+  if (std::ranges::count(kOtherPictures, format) != 0)
+    raise("show: it cannot write ", format, "; write .svg, or .dot for Graphviz to convert");
   if (format != ".svg" && format != ".dot") return write("show", options, listing(model));
   const graph::show::Drawing drawing = graph::show::draw(*model.graph);
   write("show", options, format == ".svg" ? to_svg(drawing) : to_dot(drawing));
 }
 
+/// NumPy saves a Python number as an `i64` or an `f64`, so those count as numbers, which yield to the input's dtype.
+graph::Tensor load_input(const std::string& path) {
+  graph::Tensor x = graph::load_npy(path);
+  if (x.ndim() == 0 && x.dtype() == graph::i64) return x.item<std::int64_t>();
+  if (x.ndim() == 0 && x.dtype() == graph::f64) return x.item<double>();
+  return x;
+}
+
 void run(const Options& options) {
   const graph::Graph loaded = graph::load(options.file);
   std::vector<graph::Tensor> inputs;
-  for (const std::string& path : options.inputs) inputs.push_back(graph::load_npy(path));
+  for (const std::string& path : options.inputs) inputs.push_back(load_input(path));
   const std::vector<graph::Tensor> results = loaded(inputs);
   const auto path_of = [&](std::size_t i) { return fs::path(options.output) / ("out" + std::to_string(i) + ".npy"); };
   for (std::size_t i = 0; i < results.size(); ++i) require_not_an_input(path_of(i), options);

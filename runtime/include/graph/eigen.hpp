@@ -36,7 +36,8 @@ Tensor from_eigen(Plain&& plain) {
 /// A copy of any dense expression. What is a vector by its type gives one axis, and all else two.
 template <class Derived>
 Tensor from_eigen(const Eigen::DenseBase<Derived>& dense) {
-  if constexpr ((Derived::Flags & Eigen::DirectAccessBit) != 0) {
+  // An indexed view may claim direct access and not have it.
+  if constexpr ((Derived::Flags & Eigen::DirectAccessBit) != 0 && requires { dense.derived().data(); }) {
     return detail::import_dense(dense.derived(), {});
   } else {
     return from_eigen(typename Derived::PlainObject(dense));

@@ -26,7 +26,7 @@ class Algorithm {
       case Op::reduce_sum:
         return is_floating(dtype_) ? reduced("ReduceSum", x) : narrowed(exact_sum(x));
       case Op::reduce_prod:
-        return narrowed(reduced("ReduceProd", x));
+        return is_floating(dtype_) ? reduced("ReduceProd", x) : narrowed(exact_product(x));
       case Op::reduce_max:
       case Op::reduce_min:
         return extreme(x);
@@ -61,6 +61,24 @@ class Algorithm {
     const Name padded = b_("Pad", {x, b_.integers({1, 0}), "", b_.integers({axis_})});
     return b_("Gather", {b_("CumSum", {padded, b_.scalar(axis_, i64)}), b_.scalar(-1, i64)},
               {attribute("axis", axis_)});
+  }
+
+  /// So does its `ReduceProd`, and ONNX has no running product, so this is a loop.
+  Name exact_product(const Name& x) {
+    const ir::Type type{is_widened_ ? i64 : dtype_, use_.node.result()->type.shape};
+    Builder body = b_.nested();
+    const Name trip = body.fresh_name(), goes_on = body.fresh_name(), so_far = body.fresh_name();
+    const Name next = body("Mul", {so_far, body("Gather", {x, trip}, {attribute("axis", axis_)})});
+    body.graph.message(kInput, value_info(trip, {i64, {}}))
+        .message(kInput, value_info(goes_on, {boolean, {}}))
+        .message(kInput, value_info(so_far, type));
+    const Name still = body("Identity", {goes_on});
+    body.graph.message(kOutput, value_info(still, {boolean, {}})).message(kOutput, value_info(next, type));
+
+    const Name trips = b_("Gather", {b_("Shape", {x}), b_.scalar(axis_, i64)});
+    const Name ones = b_("Expand", {b_.scalar(1, type.dtype), b_("Shape", {reduced("ReduceProd", x)})});
+    return b_("Loop", {trips, b_.scalar(true, boolean), ones},
+              {graph_attribute("body", body.graph.text(kGraphName, body.fresh_name()))});
   }
 
   Name extreme(const Name& x) {

@@ -59,8 +59,8 @@ class Walker {
   ~Walker() = default;
 };
 
-/// How far a walk goes. `Reach<>` stays inside the object, and is the same in every source file. `Reach<gl_twins>`
-/// follows pointers and dynamic types, and lists only the fields that this file's twins use.
+/// How far a walk goes. `Reach<>` follows only a pointer to a leaf, and is the same in every source file.
+/// `Reach<gl_twins>` follows all pointers and dynamic types, and lists only the fields that this file's twins use.
 template <class Twins = void>
 struct Reach {
   static constexpr bool kIsDeep = !std::is_void_v<Twins>;
@@ -85,7 +85,7 @@ template <class Twins, class T>
 void walk_target(Reach<Twins> reach, const void* address, const T* target, Rebind rebind, Walker& walker) {
   static char type = 0;
   [[maybe_unused]] const bool follows = walker.pointer({address, target, &type, rebind});
-  if constexpr (Reach<Twins>::kIsDeep) {
+  if constexpr (Reach<Twins>::kIsDeep || Numeric<T> || std::is_base_of_v<Tensor, T>) {
     if (!follows) return;
     walker.extent(target, sizeof(T));
     walk(reach, *target, walker);
