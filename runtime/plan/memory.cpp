@@ -153,7 +153,7 @@ class MemoryPlanner {
   }
 
   /// A jump inside a loop need not copy a buffer that it is the last to read. Buffers that swap with one another may
-  /// each lie in the place of any, so all get one lifetime. At most one is a result, so that putting it back is safe.
+  /// each lie in the place of any, so all get one lifetime.
   void trade_places() {
     std::vector<std::size_t> leaders(plan_.buffers.size());
     std::iota(leaders.begin(), leaders.end(), 0);
@@ -170,10 +170,7 @@ class MemoryPlanner {
         continue;
       for (Copy& copy : timed.step->copies) {
         if (!copy.is_last_use || !is_own(copy.from) || !is_own(copy.to)) continue;
-        std::size_t first = leader(copy.from), second = leader(copy.to);
-        if (is_in(Storage::result, second)) std::swap(first, second);
-        if (first != second && is_in(Storage::result, second)) continue;
-        leaders[second] = first;
+        leaders[leader(copy.to)] = leader(copy.from);
         copy.trades_places = plan_.buffers[copy.from].trades_places = plan_.buffers[copy.to].trades_places = true;
       }
     }

@@ -7,6 +7,7 @@
 #include "grad/tape.h"
 #include "graph/error.hpp"
 #include "ir/sizes.h"
+#include "parallel/fork_delay.h"
 #include "saved/format.h"
 #include "tensor/recorder.h"
 
@@ -71,6 +72,7 @@ ir::Array Program::checked_input(std::size_t which, const detail::Contents& give
 }
 
 const backends::Executable& Program::executable_on(Device device) const {
+  const parallel::ForkDelay delay;
   const std::scoped_lock lock(mutex_);
   std::unique_ptr<backends::Executable>& executable = executables_[static_cast<std::size_t>(device)];
   if (executable) return *executable;

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <utility>
 
+#include "parallel/fork_delay.h"
 #include "profile/turn.h"
 #include "tensor/raise.h"
 #include "trace/log.h"
@@ -71,6 +72,7 @@ const TracedCall& Function::Cache::find_or_trace(std::span<const Root> arguments
 
 std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<const Root> arguments, trace::Twin twin,
                                                                    Signature& signature) {
+  const parallel::ForkDelay delay;
   std::unique_lock lock(mutex_);
   if (auto found = find(signature, /*open=*/false)) return found;
   const Signature::Mark own = signature.mark();

@@ -1,6 +1,10 @@
 #include "trace/cache.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <chrono>
 #include <graph/graph.hpp>
 #include <latch>
 #include <string>
@@ -114,3 +118,26 @@ TEST_CASE("threads run their traces while others evict them") {
 }
 
 }  // namespace
+
+std::atomic<bool> is_tracing = false;
+
+[[graph::function]] Tensor slow_to_trace(const Tensor& x) {
+  graph::trace_time([] {
+    is_tracing = true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  });
+  return x + 1;
+}
+
+TEST_CASE("the child of a fork can call a function that another thread was tracing") {
+  const std::jthread tracer([] { slow_to_trace(1); });
+  while (!is_tracing) std::this_thread::yield();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(slow_to_trace(1).item<int>());
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == 2));
+}

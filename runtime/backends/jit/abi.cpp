@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "backends/jit/run.h"
@@ -118,6 +119,10 @@ bool unshare(Run* run, Slot* slot) noexcept {
 
 void run_pieces(std::int64_t pieces, parallel::Task task, void* context, std::uint64_t is_brief) noexcept {
   parallel::run_pieces(pieces, task, context, is_brief != 0);
+}
+
+void swap_bytes(char* first, char* second, std::uint64_t bytes) noexcept {
+  std::swap_ranges(first, first + bytes, second);
 }
 
 std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept {

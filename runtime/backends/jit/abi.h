@@ -38,6 +38,9 @@ inline constexpr const char *kPass = "graphlift_pass", *kRelease = "graphlift_re
 void run_pieces(std::int64_t pieces, parallel::Task task, void* context, std::uint64_t is_brief) noexcept;
 inline constexpr const char* kRunPieces = "graphlift_run_pieces";
 
+void swap_bytes(char* first, char* second, std::uint64_t bytes) noexcept;
+inline constexpr const char* kSwapBytes = "graphlift_swap_bytes";
+
 std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) noexcept;
 inline constexpr const char* kWrappingPower = "graphlift_wrapping_power";
 

@@ -62,6 +62,7 @@ orc::LLJIT& linker() {
     add(kAllocate, &allocate);
     add(kUnshare, &unshare);
     add(kRunPieces, &run_pieces);
+    add(kSwapBytes, &swap_bytes);
     add(kWrappingPower, &wrapping_power);
     require(jit->getProcessSymbolsJITDylib()->define(orc::absoluteSymbols(std::move(symbols))));
     return jit.release();

@@ -1,6 +1,7 @@
 #include "backends/jit/function.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "backends/jit/abi.h"
@@ -105,13 +106,35 @@ class FunctionEmitter {
   }
 
   void put_results_back() {
+    std::map<std::size_t, std::vector<std::size_t>> by_size;
     for (const auto [number, buffer] : llvm::enumerate(plan_.buffers)) {
-      if (!buffer.trades_places || buffer.storage != Storage::result) continue;
-      llvm::Value* here = elements_.address(number);
-      llvm::Value* home = locate(buffer);
-      code_.when(code_.CreateICmpNE(here, home),
-                 [&, bytes = buffer.bytes] { code_.CreateMemCpy(home, {}, here, {}, bytes); });
+      if (buffer.trades_places && buffer.storage == Storage::result) by_size[buffer.bytes].push_back(number);
     }
+    for (auto& [bytes, results] : by_size) {
+      while (!results.empty()) {
+        const std::size_t result = results.back();
+        results.pop_back();
+        put_back(result, results);
+      }
+    }
+  }
+
+  /// One of the `others` may lie in the result's home, and then takes the place that the result leaves.
+  void put_back(std::size_t result, const std::vector<std::size_t>& others) {
+    const plan::Buffer& buffer = plan_.buffers[result];
+    llvm::Value* here = elements_.address(result);
+    llvm::Value* home = locate(buffer);
+    llvm::Value* is_taken = code_.getFalse();
+    for (const std::size_t other : others) {
+      llvm::Value* there = elements_.address(other);
+      llvm::Value* is_tenant = code_.CreateICmpEQ(there, home);
+      code_.CreateStore(code_.CreateSelect(is_tenant, here, there), addresses_[other]);
+      is_taken = code_.CreateOr(is_tenant, is_taken);
+    }
+    code_.when(is_taken,
+               [&] { code_.call(kSwapBytes, code_.getVoidTy(), {home, here, code_.getInt64(buffer.bytes)}); });
+    code_.when(code_.CreateAnd(code_.CreateICmpNE(here, home), code_.CreateNot(is_taken)),
+               [&] { code_.CreateMemCpy(home, {}, here, {}, buffer.bytes); });
   }
 
   void spill(const ir::Value* value, llvm::Value* address) {
