@@ -81,7 +81,7 @@ Array Array::borrowing(DType dtype, const Shape& shape, void* data) {
 
 Array::Block* Array::block() const { return static_cast<Block*>(block_); }
 
-void Array::retain() noexcept { block()->references.fetch_add(1, std::memory_order_relaxed); }
+void Array::retain() const noexcept { block()->references.fetch_add(1, std::memory_order_relaxed); }
 
 void Array::release() noexcept {
   Block* block = this->block();

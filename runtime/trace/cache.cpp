@@ -5,6 +5,7 @@
 #include <iostream>
 #include <utility>
 
+#include "ops/interceptor.h"
 #include "parallel/fork_delay.h"
 #include "profile/turn.h"
 #include "tensor/raise.h"
@@ -58,11 +59,20 @@ void Function::Cache::publish_front() {
   published_.store(is_resident() ? call.get() : nullptr, std::memory_order_release);
 }
 
-const TracedCall& Function::Cache::find_or_trace(std::span<const Root> arguments, trace::Twin twin,
+const TracedCall& Function::Cache::find_or_trace(std::span<const Root> arguments, const trace::Twin& twin,
                                                  Signature& signature, std::shared_ptr<const TracedCall>& keeper) {
   calls_.fetch_add(1, std::memory_order_relaxed);
+  const TracedCall* published = published_.load(std::memory_order_acquire);
+  // A tape needs the whole signature.
+  if (published != nullptr && published->flat && ops::interceptor == nullptr) {
+    if (signature.add_leaves(*published->flat, arguments) &&
+        (published->guards.empty() || !published->guards.violation(signature.leaves()))) {
+      return *published;
+    }
+    signature.clear();
+  }
   for (const Root& argument : arguments) signature.add(argument.object);
-  if (const TracedCall* published = published_.load(std::memory_order_acquire)) {
+  if (published != nullptr) {
     const Signature::Mark own = signature.mark();
     if (published->serves(signature)) return *published;
     signature.truncate(own);

@@ -196,7 +196,7 @@ void Call::State::PutBack::operator()(State* state) const noexcept {
   spare = state;
 }
 
-Call::Call(Function& function, std::initializer_list<Root> arguments, Callback<void> trace) {
+Call::Call(Function& function, std::initializer_list<Root> arguments, const Callback<void>& trace) {
   std::unique_ptr<State, State::PutBack> state(State::take());
   if (trace::capture != nullptr) {
     state->trace_for(*std::exchange(trace::capture, nullptr), function.definition, arguments, trace);
@@ -229,7 +229,7 @@ Call::~Call() { State::PutBack()(state_); }
 
 const void* Call::prototype() const { return state_->blueprint().prototype().address(); }
 
-void Call::deliver(Object result) {
+void Call::deliver(const Object& result) {
   if (!state_->traced->executable) return;
   std::span<Array> values = state_->results;
   state_->blueprint().fill(result, values, state_->anchored, state_->first_result);

@@ -171,6 +171,9 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
     turn->rehearse(*graph, inputs);
   }
   call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
+  if (call->globals.empty() && call->creations.empty() && call->anchors.empty() && call->host_calls.empty()) {
+    call->flat = signature.flat();
+  }
   if (backend == nullptr) backend = &backends::backend_for(call->device);
   call->backend = backend->name();
   if (std::ranges::any_of(graph->result_types, autodiff::can_have_slope)) {

@@ -50,6 +50,8 @@ struct TracedCall {
   std::vector<Creation> creations;
   std::vector<Anchor> anchors;
   Guards guards;
+  /// Lets a call skip its walk, if the trace needs no more of a signature than the arguments' own leaves.
+  std::optional<Signature::Flat> flat;
 
   std::vector<std::size_t> input_leaves, written_leaves;
   /// Leaves that a run takes from the caller, to change them in place.

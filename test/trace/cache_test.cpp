@@ -141,3 +141,28 @@ TEST_CASE("the child of a fork can call a function that another thread was traci
   waitpid(child, &status, 0);
   CHECK((WIFEXITED(status) && WEXITSTATUS(status) == 2));
 }
+
+struct Counter {
+  Tensor total;
+  int step = 1;
+};
+
+[[graph::function]] Tensor advance(Counter& counter, const Tensor& x) {
+  counter.total = counter.total + counter.step;
+  return counter.step > 0 ? x * 2 : x;
+}
+
+TEST_CASE("a call that skips its walk still tells every difference from the latest trace") {
+  const auto after_usual = [](const Tensor& x, int step, bool is_alias = false) {
+    Counter usual{graph::tensor({1.F}), 1}, counter{graph::tensor({1.F}), step};
+    CHECK(advance(usual, graph::tensor({3.F})).item<float>() == 6);
+    return advance(counter, is_alias ? counter.total : x);
+  };
+  CHECK(after_usual(graph::tensor({4.F}), 2).item<float>() == 8);
+  CHECK(after_usual(graph::tensor({4.F}), -1).item<float>() == 4);
+  CHECK(after_usual(graph::tensor({4}), 1).dtype() == graph::i32);
+  CHECK(after_usual(graph::tensor({4.F, 5.F}), 1).shape() == graph::Shape{2});
+  CHECK(after_usual(graph::tensor({{4.F, 5.F}}), 1).shape() == graph::Shape{1, 2});
+  CHECK(after_usual({}, 1, /*is_alias=*/true).item<float>() == 4);
+  CHECK_THROWS_AS(after_usual({}, 1), graph::Error);
+}

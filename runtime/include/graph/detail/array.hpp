@@ -23,7 +23,13 @@ class Array {
     if (block_ != nullptr) retain();
   }
   Array(Array&& other) noexcept { take(other); }
-  Array& operator=(const Array& other) noexcept { return *this = Array(other); }
+  Array& operator=(const Array& other) noexcept {
+    if (this == &other) return *this;
+    if (other.block_ != nullptr) other.retain();
+    if (block_ != nullptr) release();
+    copy_fields(other);
+    return *this;
+  }
   Array& operator=(Array&& other) noexcept {
     if (this == &other) return *this;
     if (block_ != nullptr) release();
@@ -95,8 +101,12 @@ class Array {
     return 1U << 16U | static_cast<unsigned>(device) << 8U | static_cast<unsigned>(dtype);
   }
   void copy_fields(const Array& other) noexcept {
+    std::uint64_t word = 0;
+    std::memcpy(&word, other.inline_, sizeof word);
+    // Keeps the fields' loads apart. A merged one would wait for the separate stores that have just made them.
+    __asm__("" : "+r"(word));
     block_ = other.block_;
-    std::memcpy(inline_, other.inline_, sizeof inline_);
+    std::memcpy(inline_, &word, sizeof word);
     kind_ = other.kind_;
   }
   void take(Array& other) noexcept {
@@ -105,7 +115,7 @@ class Array {
     other.kind_ = 0;
   }
   Block* block() const;
-  void retain() noexcept;
+  void retain() const noexcept;
   void release() noexcept;
   const void* fetched() const;
 

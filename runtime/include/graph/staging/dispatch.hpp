@@ -52,7 +52,7 @@ void set_result(const Copyable& result);
 class Call {
  public:
   /// `trace` runs the twin, and sets its result.
-  Call(Function& function, std::initializer_list<Root> arguments, Callback<void> trace);
+  Call(Function& function, std::initializer_list<Root> arguments, const Callback<void>& trace);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
@@ -60,7 +60,7 @@ class Call {
   /// An object with the result's structure.
   const void* prototype() const;
   /// Moves the results into the leaves of a copy of the prototype.
-  void deliver(Object result);
+  void deliver(const Object& result);
 
  private:
   struct State;
