@@ -39,6 +39,21 @@ TEST_CASE("NaN wins a reduction, and the first of equals is found, wherever they
                             {array_of(elements, {size, size})});
 }
 
+TEST_CASE("a search finds the first of equals whose bits differ") {
+  const std::int64_t size = GENERATE(7, 16, 75);
+  const auto [one, other] = GENERATE(table<float, float>({{kNan, -kNan}, {0.F, -0.F}, {-0.F, 0.F}}));
+  std::vector<float> elements(size * size);
+  for (std::int64_t i = 0; i < size * size; ++i) elements[i] = i % 3 == 0 ? one : other;
+  const Compiled searches([&](GraphBuilder& b) {
+    Value* x = b.input(f32, {size, size});
+    return Values{b.op(Op::argmax, {x}, {.axis = 0}), b.op(Op::argmax, {x}, {.axis = 1}),
+                  b.op(Op::argmin, {x}, {.axis = 0}), b.op(Op::argmin, {x}, {.axis = 1})};
+  });
+  for (const Array& positions : searches.run({array_of(elements, {size, size})}).results) {
+    for (std::int64_t i = 0; i < size; ++i) CHECK(positions.as<std::int64_t>()[i] == 0);
+  }
+}
+
 TEST_CASE("the maximum of a NaN has no sign to print") {
   const Compiled top([](GraphBuilder& b) { return Values{b.op(Op::reduce_max, {b.input(f32, {40})})}; });
   CHECK_FALSE(std::signbit(*top.run({array_of(std::vector(40, kNan))}).results[0].as<float>()));

@@ -33,6 +33,11 @@ llvm::Constant* identity_of(Op combination, DType dtype, llvm::Type* type) {
   return llvm::ConstantInt::get(type, combination == Op::minimum ? highest : ~highest);
 }
 
+Value* bits_of(Code& code, Value* values) {
+  llvm::Type* type = values->getType();
+  return code.CreateBitCast(values, type->getWithNewType(code.getIntNTy(type->getScalarSizeInBits())));
+}
+
 /// Halves each of `results` runs of lanes until one lane is left of it.
 Value* fold(Code& code, Value* values, int results, Value* identity,
             llvm::function_ref<Value*(Value*, Value*)> combine) {
@@ -107,28 +112,30 @@ Value* Accumulator::combine(Value* so_far, Value* next) {
   }
   // This comparison keeps a NaN that is there already, and setting every bit makes one. Both are single instructions.
   Value* wins = combination_ == Op::maximum ? code_.CreateFCmpOGT(next, so_far) : code_.CreateFCmpOLT(next, so_far);
-  llvm::Type* bits = next->getType()->getWithNewType(code_.getIntNTy(next->getType()->getScalarSizeInBits()));
-  Value* best = code_.CreateBitCast(code_.CreateSelect(wins, next, so_far), bits);
-  Value* nan = code_.CreateSExt(code_.CreateFCmpUNO(next, next), bits);
+  Value* best = bits_of(code_, code_.CreateSelect(wins, next, so_far));
+  Value* nan = code_.CreateSExt(code_.CreateFCmpUNO(next, next), best->getType());
   return code_.CreateBitCast(code_.CreateOr(best, nan), next->getType());
 }
 
 void Accumulator::start_with(Value* elements, const Index& positions) {
-  code_.CreateStore(prepare(elements, lanes_), value_);
-  if (finds_position()) code_.CreateStore(position_values(positions), position_);
+  Value* first = prepare(elements, lanes_);
+  if (finds_position()) {
+    code_.CreateStore(position_values(positions), position_);
+    first = combine(code_.spread(identity_, lanes_), first);  // `take` needs every NaN to have the same bits.
+  }
+  code_.CreateStore(first, value_);
 }
 
 void Accumulator::take(Value* elements, int lanes, const Index& positions) {
   Value* next = prepare(elements, lanes);
   Value* so_far = code_.load(value_);
-  if (!finds_position()) {
-    code_.CreateStore(combine(so_far, next), value_);
-    if (total_ != nullptr) flush_now_and_then();
-    return;
-  }
-  Value* wins = beats(next, so_far);
+  Value* combined = combine(so_far, next);
+  code_.CreateStore(combined, value_);
+  if (total_ != nullptr) flush_now_and_then();
+  if (!finds_position()) return;
+  // An element wins if it changes the best value. Asked this way, the next step does not wait for the comparison.
+  Value* wins = code_.CreateICmpNE(bits_of(code_, combined), bits_of(code_, so_far));
   Value* here = position_values(positions);
-  code_.CreateStore(code_.CreateSelect(wins, next, so_far), value_);
   code_.CreateStore(code_.CreateSelect(wins, here, code_.load(position_)), position_);
 }
 
@@ -162,8 +169,10 @@ Value* Accumulator::find_first(Value* values, Value* best, int results) {
                           : code_.CreateICmpEQ(values, best);
   Value* none = llvm::Constant::getAllOnesValue(positions->getType()->getScalarType());
   positions = code_.CreateSelect(holds_best, positions, code_.spread(none, lanes_));
-  return fold(code_, positions, results, none,
-              [&](Value* a, Value* b) { return code_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, a, b); });
+  // Without the freeze, instruction selection walks the whole tree of minima again from each of them.
+  return fold(code_, positions, results, none, [&](Value* a, Value* b) {
+    return code_.CreateFreeze(code_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, a, b));
+  });
 }
 
 Value* Accumulator::fold_values(int results) {
