@@ -22,7 +22,8 @@ add_custom_target(gpu-bundle
   COMMAND ${copy} ${CMAKE_CURRENT_SOURCE_DIR}/run ${bundle}
   COMMAND ${copy} ${tests}/bench/peer_jax.py ${tests}/bench/peer_torch.py ${tests}/bench/protocol.py
           ${tests}/bench/workloads.py ${bundle}/bench
-  # The op tests read these.
+  # The tests read these.
+  COMMAND ${copy}_directory ${tests}/saved/examples ${bundle}/saved/examples
   COMMAND ${copy}_directory ${tests}/ops/npy ${bundle}/test/ops/npy
   COMMAND ${copy} ${tests}/ops/numpy_values.txt ${bundle}/test/ops
   COMMAND ${copy}_directory ${PROJECT_SOURCE_DIR}/runtime/include ${bundle}/runtime/include
