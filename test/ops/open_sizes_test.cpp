@@ -56,7 +56,7 @@ TEST_CASE("a graph with open sizes serves every size") {
   const int open_axes = GENERATE(1, 2);
   for (const auto& [name, function] : functions()) {
     staging::Function compiled("open", "open.h", 1);
-    compiled.cache().use_backend(backends::backend_named(backend));
+    compiled.cache().use_backend(test::backend_under_test(backend));
     for (const int rows : {7, 0, 1, 2, 65, 300}) {
       for (const int other_rows : {7, 0, 1, 65, 300}) {
         const Tensors x{numbered({rows, 3}, f32, 3), numbered({other_rows, 3}, f32, 7)};
