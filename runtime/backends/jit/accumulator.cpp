@@ -118,12 +118,8 @@ Value* Accumulator::combine(Value* so_far, Value* next) {
 }
 
 void Accumulator::start_with(Value* elements, const Index& positions) {
-  Value* first = prepare(elements, lanes_);
-  if (finds_position()) {
-    code_.CreateStore(position_values(positions), position_);
-    first = combine(code_.spread(identity_, lanes_), first);  // `take` needs every NaN to have the same bits.
-  }
-  code_.CreateStore(first, value_);
+  code_.CreateStore(prepare(elements, lanes_), value_);
+  if (finds_position()) code_.CreateStore(position_values(positions), position_);
 }
 
 void Accumulator::take(Value* elements, int lanes, const Index& positions) {

@@ -26,7 +26,7 @@ class Accumulator {
 
   /// Takes an element into each of the first `lanes` lanes. A lane's positions along the axis must ascend.
   void take(llvm::Value* elements, int lanes, const Index& positions);
-  /// The same, for the first elements of all lanes.
+  /// In place of `take`, when each lane has only one element.
   void start_with(llvm::Value* elements, const Index& positions);
   /// Combines each run of neighbouring lanes, so that `results` remain of its own reduction, or one that it serves.
   llvm::Value* finish(const ir::Node& reduction, int results);
