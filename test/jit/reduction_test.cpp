@@ -39,6 +39,23 @@ TEST_CASE("NaN wins a reduction, and the first of equals is found, wherever they
                             {array_of(elements, {size, size})});
 }
 
+TEST_CASE("a search finds a lone NaN in any lane, at any step") {
+  constexpr std::int64_t kSize = 192;
+  const std::int64_t row = GENERATE(0, 1, kSize - 1);
+  const Compiled searches([](GraphBuilder& b) {
+    Value* x = b.input(f32, {kSize, kSize});
+    return Values{b.op(Op::argmax, {x}, {.axis = 0}), b.op(Op::argmin, {x}, {.axis = 1})};
+  });
+  for (std::int64_t column = 0; column < kSize; ++column) {
+    std::vector<float> elements(kSize * kSize);
+    for (std::int64_t i = 0; i < kSize * kSize; ++i) elements[i] = static_cast<float>(i * 37 % 101);
+    elements[row * kSize + column] = kNan;
+    const std::vector<Array> found = searches.run({array_of(elements, {kSize, kSize})}).results;
+    CHECK(found[0].as<std::int64_t>()[column] == row);
+    CHECK(found[1].as<std::int64_t>()[row] == column);
+  }
+}
+
 TEST_CASE("a search finds the first of equals whose bits differ") {
   const std::int64_t size = GENERATE(7, 16, 75);
   const auto [one, other] = GENERATE(table<float, float>({{kNan, -kNan}, {0.F, -0.F}, {-0.F, 0.F}}));

@@ -1,5 +1,7 @@
 #include "backends/jit/accumulator.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 #include <limits>
 #include <utility>
 
@@ -36,6 +38,18 @@ llvm::Constant* identity_of(Op combination, DType dtype, llvm::Type* type) {
 Value* bits_of(Code& code, Value* values) {
   llvm::Type* type = values->getType();
   return code.CreateBitCast(values, type->getWithNewType(code.getIntNTy(type->getScalarSizeInBits())));
+}
+
+/// One comparison tests two registers.
+Value* has_nan(Code& code, Value* values) {
+  const int lanes = lanes_of(values);
+  const int in_register = 8 * code.target().vector_bytes / static_cast<int>(values->getType()->getScalarSizeInBits());
+  const auto part = [&](int first, int count) {
+    return code.shuffle(values, llvm::createSequentialMask(first, count, 0));
+  };
+  const int half = lanes % (2 * in_register) == 0 ? lanes / 2 : lanes;
+  Value* unordered = code.CreateFCmpUNO(part(0, half), part(lanes - half, half));
+  return lanes == 1 ? unordered : code.CreateOrReduce(unordered);
 }
 
 /// Halves each of `results` runs of lanes until one lane is left of it.
@@ -96,16 +110,6 @@ Value* Accumulator::prepare(Value* elements, int lanes) {
   return code_.widen(elements, lanes_, identity_);
 }
 
-Value* Accumulator::position_values(const Index& positions) {
-  llvm::Type* type = position_->getAllocatedType()->getScalarType();
-  llvm::SmallVector<llvm::Constant*, 32> offsets;
-  for (int lane = 0; lane < lanes_; ++lane) {
-    offsets.push_back(llvm::ConstantInt::get(type, positions.offsets()[lane % positions.offsets().size()]));
-  }
-  Value* start = code_.spread(code_.CreateTrunc(positions.emit_variable_part(code_), type), lanes_);
-  return code_.CreateAdd(start, lanes_ == 1 ? offsets[0] : llvm::ConstantVector::get(offsets));
-}
-
 Value* Accumulator::combine(Value* so_far, Value* next) {
   if (!is_floating(dtype_) || combination_ == Op::add || combination_ == Op::multiply) {
     return emit_combination(code_, combination_, dtype_, so_far, next);
@@ -119,20 +123,34 @@ Value* Accumulator::combine(Value* so_far, Value* next) {
 
 void Accumulator::start_with(Value* elements, const Index& positions) {
   code_.CreateStore(prepare(elements, lanes_), value_);
-  if (finds_position()) code_.CreateStore(position_values(positions), position_);
+  if (finds_position()) code_.CreateStore(positions.emit_as(code_, position_->getAllocatedType()), position_);
 }
 
 void Accumulator::take(Value* elements, int lanes, const Index& positions) {
   Value* next = prepare(elements, lanes);
-  Value* so_far = code_.load(value_);
-  Value* combined = combine(so_far, next);
-  code_.CreateStore(combined, value_);
+  if (finds_position()) return search(next, positions.emit_as(code_, position_->getAllocatedType()));
+  code_.CreateStore(combine(code_.load(value_), next), value_);
   if (total_ != nullptr) flush_now_and_then();
-  if (!finds_position()) return;
-  // An element wins if it changes the best value. Asked this way, the next step does not wait for the comparison.
-  Value* wins = code_.CreateICmpNE(bits_of(code_, combined), bits_of(code_, so_far));
-  Value* here = position_values(positions);
-  code_.CreateStore(code_.CreateSelect(wins, here, code_.load(position_)), position_);
+}
+
+/// No comparison with a NaN holds, so one that is there stays. Letting it in is left to code off the hot path.
+void Accumulator::search(Value* next, Value* here) {
+  const auto replace_where = [&](Value* wins) {
+    code_.CreateStore(code_.CreateSelect(wins, here, code_.load(position_)), position_);
+  };
+  if (is_floating(dtype_)) {
+    code_.rarely(has_nan(code_, next), [&] {
+      Value* so_far = code_.load(value_);
+      Value* is_first = code_.CreateAnd(code_.CreateFCmpUNO(next, next), code_.CreateFCmpORD(so_far, so_far));
+      code_.CreateStore(code_.CreateSelect(is_first, next, so_far), value_);
+      replace_where(is_first);
+    });
+  }
+  Value* so_far = code_.load(value_);
+  const auto [low, high] = combination_ == Op::maximum ? std::pair(so_far, next) : std::pair(next, so_far);
+  Value* wins = emit_less(code_, dtype_, low, high);
+  code_.CreateStore(code_.CreateSelect(wins, next, so_far), value_);
+  replace_where(wins);
 }
 
 /// A tie goes to what came first, and nothing beats a NaN.

@@ -41,7 +41,7 @@ class Accumulator {
  private:
   bool finds_position() const { return position_ != nullptr; }
   llvm::Value* prepare(llvm::Value* elements, int lanes);
-  llvm::Value* position_values(const Index& positions);
+  void search(llvm::Value* next, llvm::Value* here);
   llvm::Value* combine(llvm::Value* so_far, llvm::Value* next);
   llvm::Value* beats(llvm::Value* next, llvm::Value* so_far);
   void flush_now_and_then();

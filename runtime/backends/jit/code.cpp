@@ -9,8 +9,8 @@
 
 namespace graph::backends::jit {
 
-int lanes_of(const llvm::Value* value) {
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+int lanes_of(const llvm::Type* type) {
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
   return vector != nullptr ? static_cast<int>(vector->getNumElements()) : 1;
 }
 
@@ -69,7 +69,12 @@ void Code::loop(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(ll
   SetInsertPoint(start);
   llvm::PHINode* counter = CreatePHI(getInt64Ty(), 2);
   counter->addIncoming(begin, before);
+  Counters outer = std::exchange(counters_, {counter, {}});
   body(counter);
+  for (const auto& [multiple, step] : counters_.multiples) {
+    multiple->addIncoming(CreateAdd(multiple, step), GetInsertBlock());
+  }
+  counters_ = std::move(outer);
   llvm::Value* next = CreateNSWAdd(counter, integer(1));
   counter->addIncoming(next, GetInsertBlock());
   llvm::BasicBlock* after = new_block();
@@ -85,6 +90,22 @@ void Code::loop_if_any(llvm::Value* begin, llvm::Value* end, llvm::function_ref<
   loop(begin, end, body);
   CreateBr(after);
   SetInsertPoint(after);
+}
+
+llvm::Value* Code::multiple_in_lanes(llvm::Value* number, std::int64_t factor, llvm::Type* type) {
+  llvm::Constant* step = llvm::ConstantInt::getSigned(type, factor);
+  const auto multiple_of = [&](llvm::Value* value) {
+    return CreateMul(spread(CreateTrunc(value, type->getScalarType()), lanes_of(type)), step);
+  };
+  if (number != counters_.own) return multiple_of(number);
+  const InsertPointGuard guard(*this);
+  llvm::BasicBlock* before = counters_.own->getIncomingBlock(0);
+  SetInsertPoint(counters_.own);
+  llvm::PHINode* multiple = CreatePHI(type, 2);
+  SetInsertPoint(before->getTerminator());
+  multiple->addIncoming(multiple_of(counters_.own->getIncomingValue(0)), before);
+  counters_.multiples.emplace_back(multiple, step);
+  return multiple;
 }
 
 llvm::Value* Code::call(const char* name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) {

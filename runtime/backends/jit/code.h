@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "graph/dtype.hpp"
@@ -48,6 +49,9 @@ class Code : public llvm::IRBuilder<> {
   void loop(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);
   /// The same, where `end` need not be greater.
   void loop_if_any(llvm::Value* begin, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);
+  /// `number * factor` in each lane of a vector of integers. The counter of the innermost loop gets a vector that
+  /// counts beside it, which is quicker than spreading it on each trip.
+  llvm::Value* multiple_in_lanes(llvm::Value* number, std::int64_t factor, llvm::Type* type);
   /// Runs the body when the condition holds.
   void when(llvm::Value* condition, llvm::function_ref<void()> body, llvm::MDNode* weights = nullptr);
   /// The same, off the hot path.
@@ -67,12 +71,19 @@ class Code : public llvm::IRBuilder<> {
   llvm::Value* multiply_add(llvm::Value* a, llvm::Value* b, llvm::Value* c);
 
  private:
+  struct Counters {
+    llvm::PHINode* own = nullptr;
+    std::vector<std::pair<llvm::PHINode*, llvm::Constant*>> multiples;  ///< With their steps.
+  };
+
   llvm::Function& function_;
   Target target_;
+  Counters counters_;  ///< Of the innermost loop that is being written.
 };
 
 /// One for a scalar.
-int lanes_of(const llvm::Value* value);
+int lanes_of(const llvm::Type* type);
+inline int lanes_of(const llvm::Value* value) { return lanes_of(value->getType()); }
 llvm::Type* with_lanes(llvm::Type* element, int lanes);
 std::vector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values);
 

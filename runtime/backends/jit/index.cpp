@@ -149,4 +149,16 @@ llvm::Value* Index::emit(Code& code) const {
   return sum(code, emit_variable_part(code), lanes.size() == 1 ? lanes[0] : llvm::ConstantVector::get(lanes));
 }
 
+llvm::Value* Index::emit_as(Code& code, llvm::Type* type) const {
+  llvm::SmallVector<llvm::Constant*, 32> lanes(lanes_of(type));
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    lanes[lane] = llvm::ConstantInt::getSigned(type->getScalarType(), offsets_[lane % offsets_.size()]);
+  }
+  llvm::Value* total = lanes.size() == 1 ? lanes[0] : llvm::ConstantVector::get(lanes);
+  for (const Term& term : terms_) {
+    total = code.CreateAdd(code.multiple_in_lanes(term.variable, term.factor, type), total);
+  }
+  return total;
+}
+
 }  // namespace graph::backends::jit

@@ -38,6 +38,8 @@ class Index {
   llvm::ArrayRef<std::int64_t> offsets() const { return offsets_; }
   llvm::Value* emit_variable_part(Code& code) const;
   llvm::Value* emit(Code& code) const;
+  /// Of one that is not scattered, in a vector of integers that are wide enough for it.
+  llvm::Value* emit_as(Code& code, llvm::Type* type) const;
 
  private:
   struct Term {
