@@ -46,6 +46,10 @@ bool Executable::run_reading(std::span<const Array* const> inputs, std::span<Arr
   return run(own, results, host);
 }
 
+bool Executable::run_at(void* const* /*elements*/, Host& /*host*/) const {
+  throw InternalError("this back end runs only on arrays");
+}
+
 Backend& backend_named(std::string_view name) {
   if (name == interpreter::backend().name()) return interpreter::backend();
   if (name != kJit) {

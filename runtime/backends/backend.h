@@ -27,6 +27,21 @@ struct Route {
   std::string name, reason;
 };
 
+/// Machine code that needs neither a host nor scratch memory, and so can be called as it is.
+struct BareCode {
+  /// As `Executable::run_at`. False when there is no such code.
+#if defined(__clang__)
+  // UBSan would look for the callee's type in the bytes before its code, which are not mapped.
+  [[clang::no_sanitize("function")]]
+#endif
+  bool run(void* const* elements) const {
+    return entry != nullptr && entry(elements, constants);
+  }
+
+  bool (*entry)(void* const* elements, const void* const* constants) = nullptr;
+  const void* const* constants = nullptr;
+};
+
 /// A compiled graph. Any number of threads may run it at once.
 class Executable {
  public:
@@ -36,6 +51,11 @@ class Executable {
   virtual bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const = 0;
   /// The same for inputs that outlive the run, unchanged. It spares a short call the counting of references.
   virtual bool run_reading(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const;
+  /// Whether it has `run_at`, which needs fixed sizes and the host's memory.
+  virtual bool runs_at_addresses() const { return false; }
+  /// Takes the elements of each input, which it only reads, and then room for those of each result.
+  virtual bool run_at(void* const* elements, Host& host) const;
+  virtual BareCode bare_code() const { return {}; }
   /// One on the CPU takes only the host's arrays. Others take and give arrays in either memory.
   virtual Device device() const { return cpu; }
   /// Empty on the CPU.

@@ -8,10 +8,23 @@
 #include "graph/error.hpp"
 #include "tensor/block_cache.h"
 #include "tensor/keeper.h"
+#include "tensor/mould.h"
 #include "tensor/raise.h"
 #include "tensor/shapes.h"
 
 namespace graph::detail {
+namespace {
+
+std::size_t checked_bytes(DType dtype, const Shape& shape) {
+  require_valid_shape("tensor", shape);
+  return static_cast<std::size_t>(shape.elements()) * dtype_size(dtype);
+}
+
+[[noreturn, gnu::noinline]] void fail_to_allocate(DType dtype, const Shape& shape) {
+  raise("out of memory for ", dtype, shape);
+}
+
+}  // namespace
 
 /// The header of one allocation. An owner's elements follow it, or are its keeper's; a view's lie in its owner's.
 struct Array::Block : Header {
@@ -54,18 +67,28 @@ Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::uniqu
   return Adoption::make(dtype, shape, address, cuda, std::move(keeper));
 }
 
-Array::Array(DType dtype, const Shape& shape) : kind_(kind_for(dtype, cpu)) {
+[[gnu::always_inline]] inline void Array::allocate(const Shape& shape, std::size_t size) {
   constexpr std::size_t kAlignment = 64;
-  if (shape.empty()) return;
-  require_valid_shape("tensor", shape);
-  const std::size_t size = static_cast<std::size_t>(shape.elements()) * dtype_size(dtype);
-  std::size_t room = size + kAlignment;
   // Slack is several times quicker than an aligned allocation.
-  const Allocation memory = allocate_block(sizeof(Block) + room);
-  if (memory.address == nullptr) raise("out of memory for ", dtype, shape);
+  const Allocation memory = allocate_block(sizeof(Block) + size + kAlignment);
+  if (memory.address == nullptr) fail_to_allocate(dtype(), shape);
   block_ = new (memory.address) Block(shape, nullptr, memory.size_class);
-  void* elements = block() + 1;
-  data_ = std::align(kAlignment, size, elements, room);
+  char* room = reinterpret_cast<char*>(block() + 1);
+  data_ = room + -reinterpret_cast<std::uintptr_t>(room) % kAlignment;
+}
+
+Array::Array(DType dtype, const Shape& shape) : kind_(kind_for(dtype, cpu)) {
+  if (!shape.empty()) allocate(shape, checked_bytes(dtype, shape));
+}
+
+Mould::Mould(DType dtype, const Shape& shape) : dtype_(dtype), shape_(shape), bytes_(checked_bytes(dtype, shape)) {}
+
+void* Mould::cast_into(Array& array) const {
+  array = {};
+  array.kind_ = Array::kind_for(dtype_, cpu);
+  if (shape_.empty()) return array.inline_;
+  array.allocate(shape_, bytes_);
+  return array.data_;
 }
 
 Array Array::borrowing(DType dtype, const Shape& shape, void* data) {

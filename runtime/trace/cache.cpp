@@ -9,6 +9,7 @@
 #include "parallel/fork_delay.h"
 #include "profile/turn.h"
 #include "tensor/raise.h"
+#include "trace/capture.h"
 #include "trace/log.h"
 #include "trace/pins.h"
 #include "trace/report.h"
@@ -38,6 +39,26 @@ Function::Cache& Function::cache() {
   return *made.release();
 }
 
+const Shortcut* Function::shortcut(std::initializer_list<Root> arguments) {
+  Cache* cache = std::atomic_ref(cache_).load(std::memory_order_acquire);
+  if (cache == nullptr || trace::capture != nullptr || ops::interceptor != nullptr || detail::devices_in_use()) {
+    return nullptr;
+  }
+  return cache->find_direct(arguments);
+}
+
+Function::Cache::Cache(const Definition& function)
+    : function_(function), name_(function.name), counts_calls_(trace::is_reporting()) {}
+
+[[gnu::always_inline]] inline const trace::DirectCall* Function::Cache::find_direct(std::span<const Root> arguments) {
+  const TracedCall* published = published_.load(std::memory_order_acquire);
+  if (published == nullptr || !published->direct || !published->flat || !published->flat->match(arguments)) {
+    return nullptr;
+  }
+  count_call();
+  return &*published->direct;
+}
+
 std::shared_ptr<const TracedCall> Function::Cache::find(Signature& signature, bool open) {
   const Signature::Mark arguments = signature.mark();
   for (auto entry = traces_.begin(); entry != traces_.end(); ++entry) {
@@ -61,14 +82,12 @@ void Function::Cache::publish_front() {
 
 const TracedCall& Function::Cache::find_or_trace(std::span<const Root> arguments, const trace::Twin& twin,
                                                  Signature& signature, std::shared_ptr<const TracedCall>& keeper) {
-  calls_.fetch_add(1, std::memory_order_relaxed);
+  count_call();
   const TracedCall* published = published_.load(std::memory_order_acquire);
   // A tape needs the whole signature.
-  if (published != nullptr && published->flat && ops::interceptor == nullptr) {
-    if (signature.add_leaves(*published->flat, arguments) &&
-        (published->guards.empty() || !published->guards.violation(signature.leaves()))) {
-      return *published;
-    }
+  if (published != nullptr && published->flat && ops::interceptor == nullptr && published->flat->match(arguments)) {
+    for (const auto& place : published->flat->places()) signature.add_bare_leaf(place.in(arguments), place.number);
+    if (published->guards.empty() || !published->guards.violation(signature.leaves())) return *published;
     signature.clear();
   }
   for (const Root& argument : arguments) signature.add(argument.object);

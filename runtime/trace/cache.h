@@ -25,7 +25,10 @@ struct graph::staging::Function::Cache {
     backends::Route route;
   };
 
-  explicit Cache(const Definition& function) : function_(function), name_(function.name) {}
+  explicit Cache(const Definition& function);
+
+  /// The most recently used trace, if it serves the call and can be run directly. It lives for good.
+  const trace::DirectCall* find_direct(std::span<const Root> arguments);
 
   /// The trace that serves the call, made now if there is none. Leaves `signature` holding that trace's leaves. The
   /// trace lives for as long as `keeper` is left alone.
@@ -53,9 +56,13 @@ struct graph::staging::Function::Cache {
   std::shared_ptr<const trace::TracedCall> find(trace::Signature& signature, bool open);
   std::vector<trace::OpenSize> sizes_to_open(trace::Signature& signature) const;
   void warn_of_retracing() const;
+  void count_call() {
+    if (counts_calls_) calls_.fetch_add(1, std::memory_order_relaxed);
+  }
 
   const Definition function_;
   const std::string name_;
+  const bool counts_calls_;  ///< Only for a report, since threads would contend for the count.
   backends::Backend* backend_ = nullptr;
 
   std::atomic<std::uint64_t> calls_{0};

@@ -1,24 +1,16 @@
 // Running a traced call: inputs from the caller's objects, effects on the host, results and writes back.
 #include <algorithm>
-#include <atomic>
-#include <cstdlib>
-#include <exception>
-#include <iostream>
 #include <memory>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "graph/error.hpp"
-#include "graph/function.hpp"
 #include "graph/staging/dispatch.hpp"
 #include "ops/interceptor.h"
-#include "profile/turn.h"
 #include "tensor/access.h"
-#include "tensor/raise.h"
-#include "tensor/recorder.h"
 #include "trace/cache.h"
 #include "trace/capture.h"
+#include "trace/effects.h"
 #include "trace/pins.h"
 #include "trace/taped_call.h"
 
@@ -27,40 +19,12 @@ namespace {
 
 using detail::Array;
 
-std::atomic<bool>& eager_mode() {
-  static std::atomic<bool> eager = [] {
-    const char* setting = std::getenv("GRAPH_EAGER");
-    const std::string_view value = setting != nullptr ? setting : "";
-    if (!value.empty() && value != "0" && value != "1") detail::raise("GRAPH_EAGER must be 0 or 1, not '", value, "'");
-    return value == "1";
-  }();
-  return eager;
-}
-
-class Effects final : public backends::Host {
+/// Also writes to the caller's objects, and calls the host's code on them.
+class Effects final : public trace::Effects {
  public:
   Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void* const> anchored,
           detail::TapeMark mark)
       : traced_(traced), signature_(signature), anchored_(anchored), mark_(mark) {}
-
-  bool perform(const ir::Node& node, std::span<const Array> values) noexcept override {
-    const ir::Effect& effect = node.effect;
-    try {
-      const auto stored = values.last(effect.destinations.size());
-      for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i], mark_);
-      if (node.op == ir::Op::print) std::cout << ir::format(effect.message, values) + '\n';
-      if (node.op == ir::Op::host_call) {
-        trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_);
-        take_lists();
-      }
-      if (node.op != ir::Op::check) return true;
-      if (effect.raise) effect.raise();
-      throw Error(ir::format(effect.message, values));
-    } catch (...) {
-      failure_ = std::current_exception();
-      return false;
-    }
-  }
 
   void write(const ir::Destination& destination, Array value, detail::TapeMark mark) const {
     signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.traits, mark);
@@ -71,43 +35,25 @@ class Effects final : public backends::Host {
     for (const std::size_t leaf : traced_.taken_leaves) signature_.leaves()[leaf].overwrite({});
   }
 
-  [[noreturn]] void rethrow() const {
-    if (!failure_) throw InternalError("a run ended early for no reason");
-    std::rethrow_exception(failure_);
+ private:
+  void reach_caller(const ir::Node& node, std::span<const Array> values) override {
+    const ir::Effect& effect = node.effect;
+    const auto stored = values.last(effect.destinations.size());
+    for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i], mark_);
+    if (node.op != ir::Op::host_call) return;
+    trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_);
+    take_lists();
   }
 
- private:
   const trace::TracedCall& traced_;
   const trace::Signature& signature_;
   std::span<const void* const> anchored_;
   detail::TapeMark mark_;
-  std::exception_ptr failure_;
 };
 
 }  // namespace
 
-void run_eagerly(bool eagerly) { eager_mode().store(eagerly, std::memory_order_relaxed); }
-
-constinit thread_local trace::Capture* trace::capture = nullptr;
-
 namespace staging {
-
-Visit::Visit(const Function& function) {
-  static const bool kIsProfiling = profile::is_profiling();
-  if (detail::recorder != nullptr) detail::raise("a graph function is called here by code that was not converted");
-  if (trace::capture != nullptr) return;
-  runs_graph_ = !eager_mode().load(std::memory_order_relaxed);
-  if (!kIsProfiling || !runs_graph_) return;
-  if (Turn::current == nullptr) turn_ = new Turn(function);
-  runs_graph_ = Turn::current->runs_graph;
-}
-
-void Visit::end() noexcept { delete turn_; }
-
-void fail_to_enter(const Function& function) {
-  detail::raise(function.definition.file, ':', function.definition.line, ": ", function.definition.name,
-                " is given a lambda by a helper of graph functions, which is running eagerly; annotate that helper");
-}
 
 /// Each thread keeps one between calls, so that a call allocates only its results.
 struct Call::State {

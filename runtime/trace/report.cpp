@@ -22,8 +22,10 @@ class Report {
     if (path != nullptr && *path != '\0') path_ = std::filesystem::absolute(path, ignored);
   }
 
+  bool is_wanted() const { return !path_.empty(); }
+
   void finish() {
-    if (!path_.empty() && !write()) (void)std::fprintf(stderr, "GRAPH_REPORT: cannot write %s\n", path_.c_str());
+    if (is_wanted() && !write()) (void)std::fprintf(stderr, "GRAPH_REPORT: cannot write %s\n", path_.c_str());
   }
 
   void add(const staging::Function::Cache& function) {
@@ -69,6 +71,8 @@ const struct AtExit {
 } kAtExit;
 
 }  // namespace
+
+bool is_reporting() { return report().is_wanted(); }
 
 void add_to_report(const staging::Function::Cache& function) { report().add(function); }
 

@@ -4,6 +4,7 @@
 
 namespace graph::trace {
 
+bool is_reporting();
 /// Lists the function in the JSON that `GRAPH_REPORT=FILE` asks for at exit.
 void add_to_report(const staging::Function::Cache& function);
 

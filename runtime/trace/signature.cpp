@@ -26,19 +26,6 @@ std::uint64_t type_word(const Contents& contents, std::size_t rank) {
   return tagged(Tag::tensor, home << 16U | rank << 8U | dtype << 1U | std::uint64_t{contents.weak});
 }
 
-std::uintptr_t start_of(const staging::Root& root) { return reinterpret_cast<std::uintptr_t>(root.object.address); }
-
-bool any_overlap(std::span<const staging::Root> roots) {
-  bool overlap = false;
-  for (std::size_t i = 1; i < roots.size(); ++i) {
-    for (const staging::Root& other : roots.first(i)) {
-      overlap |= start_of(other) - start_of(roots[i]) < roots[i].object.size;
-      overlap |= start_of(roots[i]) - start_of(other) < other.object.size;
-    }
-  }
-  return overlap;
-}
-
 bool has_rows(const Tensor& part) {
   const Shape& shape = detail::raw_contents(part).array.shape();
   return !shape.empty() && shape.front() > 0;
@@ -109,39 +96,6 @@ void Signature::empty_holders(std::size_t first_root) {
   for (; !filled_.empty() && filled_.front().root >= first_root; filled_.pop_front()) {
     if (!filled_.front().is_confirmed) filled_.front().empty(filled_.front().holder);
   }
-}
-
-std::optional<Signature::Flat> Signature::flat() const {
-  if (extents_.size() != roots_.size() || !unknown_.empty()) return std::nullopt;
-  Flat flat;
-  std::size_t key_size = 0;
-  for (const Leaf& leaf : leaves_) {
-    const std::optional<Anchor> anchor = locate(leaf.address);
-    if (!anchor || anchor->places.size() != 1 || leaf.is_of_list || !leaf.contents()) return std::nullopt;
-    const Shape shape = leaf.contents().shape();
-    flat.push_back({anchor->places[0].extent, anchor->places[0].offset, leaf.number, key_[key_size], shape});
-    key_size += 1 + shape.size();
-  }
-  // Any other word is structure or an alias.
-  return key_size == key_.size() ? std::optional(std::move(flat)) : std::nullopt;
-}
-
-bool Signature::add_leaves(const Flat& flat, std::span<const staging::Root> roots) {
-  for (const FlatLeaf& each : flat) {
-    const void* address = static_cast<const char*>(roots[each.root].object.address) + each.offset;
-    if (!each.number) {
-      const Contents& contents = detail::raw_contents(*static_cast<const Tensor*>(address));
-      const Shape& shape = contents.array.shape();
-      if (!contents.array || type_word(contents, shape.size()) != each.type) return false;
-      for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        if (shape[axis] != each.shape[axis]) return false;
-      }
-    }
-    Leaf& leaf = leaves_.emplace_back();
-    leaf.address = address;
-    leaf.number = each.number;
-  }
-  return !any_overlap(roots);
 }
 
 Signature::Mark Signature::mark() const {

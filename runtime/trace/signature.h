@@ -49,15 +49,6 @@ class Signature final : private staging::Walker {
     std::size_t key, leaves, targets, extents, roots, unknown;
   };
 
-  /// Of roots that hold all their leaves in place and have no structure, such as tensors, numbers and plain structs.
-  struct FlatLeaf {
-    std::size_t root, offset;
-    std::optional<NumberType> number;
-    std::uint64_t type;  ///< A tensor's word of the key.
-    Shape shape;
-  };
-  using Flat = std::vector<FlatLeaf>;
-
   Signature() = default;
   Signature(const Signature&) = delete;
   Signature& operator=(const Signature&) = delete;
@@ -68,9 +59,12 @@ class Signature final : private staging::Walker {
   /// Fills the caller's empty holder, and adds its new object. The last leaf is then a `bool`, which a run sets once it
   /// has given that object its values.
   staging::Object fill(void* holder, const staging::Filling& filling, const void* value);
-  std::optional<Flat> flat() const;
-  /// Whether the roots would give the key of the signature that `flat` is from. It gains their leaves, and no key.
-  bool add_leaves(const Flat& flat, std::span<const staging::Root> roots);
+  /// Adds a leaf without its part of the key, for a call whose trace is known already.
+  void add_bare_leaf(const void* address, std::optional<NumberType> type) {
+    Leaf& leaf = leaves_.emplace_back();
+    leaf.address = address;
+    leaf.number = type;
+  }
   Mark mark() const;
   void truncate(const Mark& mark);
   /// As it was when new, but with the room that it has gained.

@@ -172,7 +172,7 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   }
   call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
   if (call->globals.empty() && call->creations.empty() && call->anchors.empty() && call->host_calls.empty()) {
-    call->flat = signature.flat();
+    call->flat = FlatArguments::of(signature);
   }
   if (backend == nullptr) backend = &backends::backend_for(call->device);
   call->backend = backend->name();
@@ -181,7 +181,9 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   }
   passes::optimise(*graph);
   log_graph("after the passes", *graph);
+  const std::vector<ir::Type> result_types = graph->result_types;
   call->executable = backend->compile(std::move(graph));
+  call->direct = DirectCall::of(*call, result_types);
   return call;
 }
 

@@ -10,6 +10,8 @@
 #include "backends/backend.h"
 #include "graph/staging/dispatch.hpp"
 #include "trace/blueprint.h"
+#include "trace/direct_call.h"
+#include "trace/flat_arguments.h"
 #include "trace/guards.h"
 #include "trace/host_call.h"
 #include "trace/open_sizes.h"
@@ -51,7 +53,7 @@ struct TracedCall {
   std::vector<Anchor> anchors;
   Guards guards;
   /// Lets a call skip its walk, if the trace needs no more of a signature than the arguments' own leaves.
-  std::optional<Signature::Flat> flat;
+  std::optional<FlatArguments> flat;
 
   std::vector<std::size_t> input_leaves, written_leaves;
   /// Leaves that a run takes from the caller, to change them in place.
@@ -69,6 +71,7 @@ struct TracedCall {
   Device device = cpu;
   std::string_view backend;
   std::unique_ptr<backends::Executable> executable;
+  std::optional<DirectCall> direct;
   /// Null if no result can have a gradient.
   std::shared_ptr<const autodiff::Pullback> pullback;
 };

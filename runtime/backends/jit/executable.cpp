@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -40,6 +41,15 @@ class NativeExecutable final : public Executable {
     return run_on(tensors, nullptr, results, host);
   }
 
+  bool runs_at_addresses() const override { return plan_.slot_count == 0; }
+  bool run_at(void* const* elements, Host& host) const override { return enter(elements, nullptr, host); }
+  BareCode bare_code() const override {
+    if (plan_.slot_count > 0 || plan_.arena_bytes > 0 || plan_.graph->stack_count > 0 || !code_.callbacks.empty())
+      return {};
+    // The code reads none of its other parameters.
+    return {std::bit_cast<decltype(BareCode::entry)>(code_.entry), constants_.data()};
+  }
+
  private:
   /// The inputs' elements, which the generated code only reads, and then the results'.
   using Tensors = llvm::SmallVector<void*, 32>;
@@ -62,17 +72,22 @@ class NativeExecutable final : public Executable {
   // UBSan would look for the callee's type in the bytes before its code, which are not mapped.
   [[clang::no_sanitize("function")]]
 #endif
+  bool enter(void* const* tensors, Slot* slots, Host& host) const {
+    std::optional<Arena> arena;
+    if (plan_.arena_bytes > 0) arena.emplace(plan_.arena_bytes);
+    Run run{plan_, code_, host, std::vector<Stack>(plan_.graph->stack_count)};
+    const bool finished = code_.entry(tensors, constants_.data(), arena ? arena->data() : nullptr, slots, &run);
+    if (run.failure) std::rethrow_exception(run.failure);
+    return finished;
+  }
+
   bool run_into(Tensors& tensors, Slot* slots, std::span<Array> results, Host& host) const {
     const auto is_open = [&](const ir::Value* value) { return slots != nullptr && plan_.is_open(value); };
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
       if (!is_open(value)) result = Array(value->type.dtype, value->type.shape);
       tensors.push_back(const_cast<void*>(result.address()));
     }
-    std::optional<Arena> arena;
-    if (plan_.arena_bytes > 0) arena.emplace(plan_.arena_bytes);
-    Run run{plan_, code_, host, std::vector<Stack>(plan_.graph->stack_count)};
-    const bool finished = code_.entry(tensors.data(), constants_.data(), arena ? arena->data() : nullptr, slots, &run);
-    if (run.failure) std::rethrow_exception(run.failure);
+    const bool finished = enter(tensors.data(), slots, host);
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
       if (is_open(value)) result = slots[slot_of(value)].take();
     }

@@ -90,6 +90,7 @@ class Array {
 
  private:
   friend struct Adoption;
+  friend class Mould;
   /// The start of a `Block`.
   struct Header {
     Shape shape;
@@ -114,6 +115,8 @@ class Array {
     other.block_ = nullptr;
     other.kind_ = 0;
   }
+  /// Gives an array without a block one with room for elements.
+  void allocate(const Shape& shape, std::size_t size);
   Block* block() const;
   void retain() const noexcept;
   void release() noexcept;

@@ -9,6 +9,14 @@
 
 namespace graph::staging {
 
+/// Runs a trace that needs no more than its arguments' elements, and gives no more than a result.
+struct Shortcut {
+  /// Fills the leaves of a copy of the prototype.
+  void run(std::initializer_list<Root> arguments, const void* result) const;
+
+  const void* prototype = nullptr;  ///< An object with the result's structure.
+};
+
 /// One annotated function. A constant-initialised static, so it may be called at any time in a program's life.
 class Function {
  public:
@@ -16,6 +24,8 @@ class Function {
 
   struct Cache;
   Cache& cache();
+  /// Null unless the latest trace has one, and serves these arguments.
+  const Shortcut* shortcut(std::initializer_list<Root> arguments);
 
   const Definition definition;
 
@@ -39,6 +49,7 @@ class Visit {
   bool runs_graph() const { return runs_graph_; }
 
  private:
+  void begin(const Function& function);
   void end() noexcept;
 
   Turn* turn_ = nullptr;
@@ -67,6 +78,22 @@ class Call {
   State* state_;
 };
 
+// Each way is a function of its own, so that every compiler builds the result in the caller's memory.
+
+template <class Result>
+Result result_of(const Shortcut& shortcut, std::initializer_list<Root> arguments) {
+  Result result = *static_cast<const Result*>(shortcut.prototype);
+  shortcut.run(arguments, &result);
+  return result;
+}
+
+template <class Result>
+Result result_of(Call&& run) {
+  Result result = *static_cast<const Result*>(run.prototype());
+  run.deliver(Object::of(result));
+  return result;
+}
+
 template <class Result, class Twin>
 Result call(Function& function, std::initializer_list<Root> arguments, const Twin& twin) {
   if constexpr (std::is_reference_v<Result>) {
@@ -74,10 +101,8 @@ Result call(Function& function, std::initializer_list<Root> arguments, const Twi
   } else if constexpr (std::is_void_v<Result>) {
     const Call run(function, arguments, [&] { twin(); });
   } else {
-    Call run(function, arguments, [&] { set_result(Copyable::of(hold<Result>(twin()).object)); });
-    Result result = *static_cast<const Result*>(run.prototype());
-    run.deliver(Object::of(result));
-    return result;
+    if (const Shortcut* shortcut = function.shortcut(arguments)) return result_of<Result>(*shortcut, arguments);
+    return result_of<Result>(Call(function, arguments, [&] { set_result(Copyable::of(hold<Result>(twin()).object)); }));
   }
 }
 

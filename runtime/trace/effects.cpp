@@ -1,0 +1,28 @@
+#include "trace/effects.h"
+
+#include <iostream>
+
+#include "graph/error.hpp"
+
+namespace graph::trace {
+
+bool Effects::perform(const ir::Node& node, std::span<const detail::Array> values) noexcept {
+  const ir::Effect& effect = node.effect;
+  try {
+    reach_caller(node, values);
+    if (node.op == ir::Op::print) std::cout << ir::format(effect.message, values) + '\n';
+    if (node.op != ir::Op::check) return true;
+    if (effect.raise) effect.raise();
+    throw Error(ir::format(effect.message, values));
+  } catch (...) {
+    failure_ = std::current_exception();
+    return false;
+  }
+}
+
+void Effects::rethrow() const {
+  if (!failure_) throw InternalError("a run ended early for no reason");
+  std::rethrow_exception(failure_);
+}
+
+}  // namespace graph::trace
