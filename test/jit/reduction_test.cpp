@@ -39,7 +39,7 @@ TEST_CASE("NaN wins a reduction, and the first of equals is found, wherever they
                             {array_of(elements, {size, size})});
 }
 
-TEST_CASE("a search finds a lone NaN in any lane, at any step") {
+TEST_CASE("a search finds a lone NaN in any lane, at any step", "[cpu]") {
   constexpr std::int64_t kSize = 192;
   const std::int64_t row = GENERATE(0, 1, kSize - 1);
   const Compiled searches([](GraphBuilder& b) {

@@ -84,23 +84,18 @@ Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::
       combination_(combination_of(reduction.op)),
       lanes_(lanes),
       identity_(identity_of(combination_, dtype_, code.value_type(dtype_))) {
-  const auto variable = [&](Value* initial) {
-    llvm::AllocaInst* local = code.local(initial->getType());
-    code.CreateStore(initial, local);
-    return local;
-  };
   const auto zeros = [&](DType dtype) {
     return llvm::Constant::getNullValue(with_lanes(code.value_type(dtype), lanes));
   };
-  value_ = variable(code.spread(identity_, lanes));
+  value_ = code.variable(code.spread(identity_, lanes));
   if (is_search(reduction.op)) {
     const std::int64_t length = reduction.operands[0]->type.shape[reduction.attributes.axis];
     const bool is_narrow =
         dtype_size(dtype_) <= 4 && !plan::is_nominal(length) && length < std::numeric_limits<std::int32_t>::max();
-    position_ = variable(zeros(is_narrow ? i32 : i64));
+    position_ = code.variable(zeros(is_narrow ? i32 : i64));
   } else if (reduction.op == Op::reduce_sum && dtype_ == f32 && steps > 2 * kFlushInterval) {
-    total_ = variable(zeros(f64));
-    steps_left_ = variable(code.integer(kFlushInterval));
+    total_ = code.variable(zeros(f64));
+    steps_left_ = code.variable(code.integer(kFlushInterval));
   }
 }
 

@@ -59,6 +59,12 @@ llvm::AllocaInst* Code::aligned_local(llvm::Type* type, std::int64_t count) {
   return room;
 }
 
+llvm::AllocaInst* Code::variable(llvm::Value* initial) {
+  llvm::AllocaInst* room = local(initial->getType());
+  CreateStore(initial, room);
+  return room;
+}
+
 llvm::Value* Code::lesser(llvm::Value* a, llvm::Value* b) { return CreateSelect(CreateICmpSLT(a, b), a, b); }
 llvm::Value* Code::greater(llvm::Value* a, llvm::Value* b) { return CreateSelect(CreateICmpSGT(a, b), a, b); }
 

@@ -24,6 +24,9 @@ class Code : public llvm::IRBuilder<> {
  public:
   /// Gives the function its entry block.
   Code(llvm::Function& function, const Target& target);
+  /// Goes on with a function that has one.
+  Code(llvm::BasicBlock& block, const Target& target)
+      : IRBuilder(&block), function_(*block.getParent()), target_(target) {}
 
   const Target& target() const { return target_; }
   llvm::Function& function() const { return function_; }
@@ -42,6 +45,8 @@ class Code : public llvm::IRBuilder<> {
   llvm::AllocaInst* local(llvm::Type* type, std::int64_t count = 1);
   /// The same, at the start of a cache line.
   llvm::AllocaInst* aligned_local(llvm::Type* type, std::int64_t count = 1);
+  /// A local that starts here with this value.
+  llvm::AllocaInst* variable(llvm::Value* initial);
   llvm::Value* load(llvm::AllocaInst* local) { return CreateLoad(local->getAllocatedType(), local); }
   llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(getContext(), "", &function_); }
 

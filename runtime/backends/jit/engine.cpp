@@ -129,7 +129,7 @@ std::string cache_key(const llvm::Module& module, const llvm::TargetMachine& mac
   return key;
 }
 
-std::unique_ptr<llvm::MemoryBuffer> object_for(llvm::Module& module, llvm::TargetMachine& machine,
+std::unique_ptr<llvm::MemoryBuffer> object_for(llvm::Module& module, llvm::TargetMachine& machine, const Target& target,
                                                const plan::Plan& plan) {
   const bool dumps = !setting("GRAPH_JIT_DUMP").empty();
   const std::string key = cache_key(module, machine);
@@ -137,7 +137,7 @@ std::unique_ptr<llvm::MemoryBuffer> object_for(llvm::Module& module, llvm::Targe
     return llvm::MemoryBuffer::getMemBufferCopy(*kept);
   }
   verify(module);
-  optimise(module, machine);
+  optimise(module, machine, target);
   if (dumps) llvm::errs() << plan::to_text(plan) << module;
   std::unique_ptr<llvm::MemoryBuffer> object = require(orc::SimpleCompiler(machine)(module));
   store_cached("jit", key, object->getBuffer());
@@ -165,7 +165,7 @@ std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) set_attributes(function);
   }
-  load(object_for(module, *machine, plan), code);
+  load(object_for(module, *machine, target, plan), code);
   watch_llvm_statics();
   return {std::move(plan), std::move(code)};
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "backends/jit/abi.h"
+#include "backends/jit/run_ahead.h"
 #include "graph/error.hpp"
 
 namespace graph::backends::jit {
@@ -71,7 +72,7 @@ void split_long_blocks(llvm::Function& function) {
 
 }  // namespace
 
-void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
+void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& target) {
   llvm::Function& entry = *module.getFunction(kEntry);
   auto kernels = llvm::make_filter_range(module, [](const llvm::Function& each) { return each.hasLocalLinkage(); });
   const std::ptrdiff_t kernel_count = std::distance(kernels.begin(), kernels.end());
@@ -79,6 +80,11 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
   if (entry.size() > kMaxOptimisedBlocks) {
     entry.addFnAttr(llvm::Attribute::NoInline);
     entry.addFnAttr(llvm::Attribute::OptimizeNone);
+  }
+  // Tidying would drop the clamps of indices that checks have proved, and would merge the addresses of buffers.
+  if (!entry.hasOptNone() && may_run_ahead(entry, target)) {
+    run_passes(module, machine, "function(simplifycfg,loop-simplify)");
+    if (run_ahead(entry, target)) run_passes(module, machine, "function(sroa,verify)");
   }
   if (entry.hasOptNone() || kernel_count == 0 || kernel_count > kMaxInlinedKernels) {
     run_passes(module, machine, std::string("mergefunc,") + kTidy);
