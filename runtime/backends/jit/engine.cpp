@@ -7,6 +7,7 @@
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -21,6 +22,7 @@
 #include "backends/jit/lifetime.h"
 #include "backends/jit/optimiser.h"
 #include "backends/jit/packing.h"
+#include "backends/module.h"
 #include "graph/error.hpp"
 
 namespace graph::backends::jit {
@@ -120,11 +122,23 @@ void load(std::unique_ptr<llvm::MemoryBuffer> object, NativeCode& code) {
   code.entry = require(linker().lookup(library, kEntry)).toPtr<Entry>();
 }
 
-/// The code as it was emitted says all that the graph and this version of GraphLift contribute.
+/// Tells apart builds of one version, whose optimisers may differ.
+const std::string& build_stamp() {
+  static const auto* const kStamp = [] {
+    llvm::sys::fs::file_status file;
+    if (llvm::sys::fs::status(module_path("jit").string(), file)) return new std::string;
+    return new std::string(std::to_string(file.getSize()) + ' ' +
+                           std::to_string(llvm::sys::toTimeT(file.getLastModificationTime())));
+  }();
+  return *kStamp;
+}
+
+/// The code as it was emitted says all that the graph contributes.
 std::string cache_key(const llvm::Module& module, const llvm::TargetMachine& machine) {
   std::string key;
   llvm::raw_string_ostream out(key);
-  out << LLVM_VERSION_STRING << ' ' << machine.getTargetCPU() << ' ' << machine.getTargetFeatureString() << '\n';
+  out << build_stamp() << ' ' << LLVM_VERSION_STRING << ' ' << machine.getTargetCPU() << ' '
+      << machine.getTargetFeatureString() << '\n';
   llvm::WriteBitcodeToFile(module, out);
   return key;
 }
