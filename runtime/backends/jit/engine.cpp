@@ -5,7 +5,6 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/TargetSelect.h>
@@ -106,12 +105,6 @@ Target describe(llvm::TargetMachine& machine, llvm::Module& module) {
           std::max(least.vector_registers, static_cast<int>(registers))};
 }
 
-void verify(const llvm::Module& module) {
-  std::string faults;
-  llvm::raw_string_ostream out(faults);
-  if (llvm::verifyModule(module, &out)) throw InternalError("the JIT made invalid code: " + faults);
-}
-
 void load(std::unique_ptr<llvm::MemoryBuffer> object, NativeCode& code) {
   static std::atomic<std::uint64_t> count;
   orc::JITDylib& library = require(linker().createJITDylib("graph" + std::to_string(count++)));
@@ -150,7 +143,6 @@ std::unique_ptr<llvm::MemoryBuffer> object_for(llvm::Module& module, llvm::Targe
   if (const std::optional<std::string> kept = dumps ? std::nullopt : load_cached("jit", key)) {
     return llvm::MemoryBuffer::getMemBufferCopy(*kept);
   }
-  verify(module);
   optimise(module, machine, target);
   if (dumps) llvm::errs() << plan::to_text(plan) << module;
   std::unique_ptr<llvm::MemoryBuffer> object = require(orc::SimpleCompiler(machine)(module));

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Target/TargetMachine.h>
@@ -28,6 +29,12 @@ constexpr const char* kTidy =
     "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
 constexpr const char* kTidyAfterInlining =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)";
+
+void verify(const llvm::Module& module) {
+  std::string faults;
+  llvm::raw_string_ostream out(faults);
+  if (llvm::verifyModule(module, &out)) throw InternalError("the JIT made invalid code: " + faults);
+}
 
 /// A function marked `optnone` is left alone.
 void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline) {
@@ -73,6 +80,7 @@ void split_long_blocks(llvm::Function& function) {
 }  // namespace
 
 void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& target) {
+  verify(module);
   llvm::Function& entry = *module.getFunction(kEntry);
   auto kernels = llvm::make_filter_range(module, [](const llvm::Function& each) { return each.hasLocalLinkage(); });
   const std::ptrdiff_t kernel_count = std::distance(kernels.begin(), kernels.end());
@@ -84,7 +92,10 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
   // Tidying would drop the clamps of indices that checks have proved, and would merge the addresses of buffers.
   if (!entry.hasOptNone() && may_run_ahead(entry, target)) {
     run_passes(module, machine, "function(simplifycfg,loop-simplify)");
-    if (run_ahead(entry, target)) run_passes(module, machine, "function(sroa,verify)");
+    if (run_ahead(entry, target)) {
+      verify(module);
+      run_passes(module, machine, "function(sroa)");
+    }
   }
   if (entry.hasOptNone() || kernel_count == 0 || kernel_count > kMaxInlinedKernels) {
     run_passes(module, machine, std::string("mergefunc,") + kTidy);
