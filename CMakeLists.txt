@@ -38,6 +38,7 @@ endif()
 
 add_subdirectory(runtime)
 if(GRAPHLIFT_JIT)
+  include(tool/cmake/StaticLLVM.cmake)
   add_subdirectory(runtime/backends/jit)
 endif()
 if(GRAPHLIFT_CUDA)

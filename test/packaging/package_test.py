@@ -94,6 +94,11 @@ class WithoutCMake(ProjectTest):
         self.assertIn("libstdc++", libraries)
         self.assertNotRegex(libraries, "libLLVM|libclang")
 
+    def test_jit_keeps_its_llvm_to_itself(self):
+        module = self.prefix / "lib/graphlift/libgraphlift_jit.so"
+        exported = self.execute("nm", "--dynamic", "--defined-only", "--format=just-symbols", module)
+        self.assertEqual(exported.split(), ["graphlift_backend"])
+
 
 class Subdirectory(ScratchTest):
     """These read the commands that a build would run. `from_source_test.py` runs them, which takes minutes."""

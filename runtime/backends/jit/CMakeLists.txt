@@ -8,7 +8,8 @@ set_target_properties(graphlift_jit PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(graphlift_jit PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
-target_link_libraries(graphlift_jit PRIVATE graphlift_runtime graphlift_llvm)
+target_link_libraries(graphlift_jit PRIVATE graphlift_runtime
+                      $<IF:$<TARGET_EXISTS:graphlift_static_llvm>,graphlift_static_llvm,graphlift_llvm>)
 # Hidden visibility alone would still export the standard library's templates.
 target_link_options(graphlift_jit PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_precompile_headers(graphlift_jit PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <algorithm> <span> <vector>)
