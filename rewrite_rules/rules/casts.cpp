@@ -17,10 +17,14 @@ Code static_cast_to(Twin& twin, const CastExpr* e, const std::string& operand) {
   return {cat("static_cast<", type_name(twin, e->getType()), e->isGLValue() ? reference : "", ">(", operand, ')')};
 }
 
-/// For `Base::method()`, Clang leaves the object's `const` out of this step.
+/// On the way to a member, Clang may leave the object's `const` out of this step.
 Code to_base(Twin& twin, const CastExpr* e) {
   const std::string operand = plain(twin, e->getSubExpr());
   const QualType from = e->getSubExpr()->getType();
+  if (e->isGLValue() && from.isConstQualified()) {
+    return {
+        cat("static_cast<", type_name(twin, e->getType().withConst()), e->isLValue() ? "&" : "&&", ">(", operand, ')')};
+  }
   if (!from->isPointerType() || !from->getPointeeType().isConstQualified()) return static_cast_to(twin, e, operand);
   return {cat("static_cast<", type_name(twin, e->getType()->getPointeeType().withConst()), "*>(", operand, ')')};
 }
