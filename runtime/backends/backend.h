@@ -74,6 +74,9 @@ class Backend {
   virtual std::string_view name() const = 0;
   /// False once the process, as it exits, has destroyed something that `compile` needs.
   virtual bool can_compile() const { return true; }
+  /// Whether it makes use of `Graph::own_inputs`. A run that throws then leaves such an input either unchanged or
+  /// empty.
+  virtual bool changes_own_inputs() const { return false; }
   /// Takes a verified graph that `passes::optimise` has run on. Thread-safe.
   virtual std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) = 0;
   /// Null for a back end of the CPU.

@@ -91,6 +91,8 @@ class Graph {
   Region body;  ///< Its arguments are the inputs.
   std::vector<Type> result_types;
   std::size_t stack_count = 0;
+  /// The positions of inputs of fixed sizes that callers hand over, so that a run may change them in place.
+  std::vector<std::size_t> own_inputs;
   std::deque<std::string> texts;  ///< In a graph from a file, what is static text in others.
 
  private:

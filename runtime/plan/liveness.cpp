@@ -33,9 +33,10 @@ class Analysis {
 
   Liveness run() && {
     exit_ = new_block();
-    // An open input is put into a slot, which later values may take over.
+    // Later values may take over an input that is the run's own, or the slot that an open one is put into.
     std::vector<Value*> inputs = plan_.graph->body.arguments;
     std::erase_if(inputs, [&](const Value* input) { return !plan_.is_open(input); });
+    for (const std::size_t own : plan_.graph->own_inputs) inputs.push_back(plan_.graph->body.arguments[own]);
     enter(new_block(), inputs);
     walk(plan_.steps, 0);
     enter(exit_, plan_.exit.arguments);

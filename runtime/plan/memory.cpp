@@ -11,6 +11,7 @@
 
 #include "plan/liveness.h"
 #include "plan/sharing.h"
+#include "plan/views.h"
 
 namespace graph::plan {
 namespace {
@@ -30,12 +31,13 @@ class MemoryPlanner {
 
   void run(const Options& options) {
     place_fixed_values();
+    if (options.moves_addresses) place_views();
     place_shared_values();
     for (const TimedStep& timed : liveness_.steps) {
       order_copies(*timed.step, timed.time);
       find_last_uses(*timed.step, timed.time);
     }
-    if (options.trades_places) trade_places();
+    if (options.moves_addresses) trade_places();
     drop_idle_kernels(plan_.steps);
     lay_out_arena();
   }
@@ -85,6 +87,15 @@ class MemoryPlanner {
     });
   }
 
+  /// From here on they are like inputs, which nothing takes over.
+  void place_views() {
+    for (const Value* view : find_views(plan_, liveness_)) {
+      plan_[view].buffer = add_buffer(view, Storage::view);
+      liveness_.intervals[view->id].clear();
+    }
+    std::erase_if(liveness_.values, [&](const Value* value) { return liveness_.intervals[value->id].empty(); });
+  }
+
   void place_shared_values() {
     const std::vector<std::size_t> leaders = share_buffers(plan_, liveness_);
     std::unordered_map<std::size_t, std::size_t> buffers;
@@ -92,6 +103,10 @@ class MemoryPlanner {
       const Value* result = plan_.exit.arguments[position];
       if (!is_tiny(result) && !plan_.is_open(result))
         buffers[leaders[result->id]] = add_buffer(result, Storage::result, position);
+    }
+    for (const std::size_t own : plan_.graph->own_inputs) {
+      const Value* input = plan_.graph->body.arguments[own];
+      buffers.try_emplace(leaders[input->id], plan_[input].buffer);
     }
     for (const Value* value : liveness_.values) {
       const auto [group, is_new] = buffers.try_emplace(leaders[value->id]);

@@ -30,9 +30,11 @@ enum class Placement : std::uint8_t {
   stored,     ///< Lives in a buffer.
 };
 
-enum class Storage : std::uint8_t { registers, input, constant, result, arena, slot };
+/// A `view` has no memory. A copy to it makes it stand for the source, and nothing else writes it.
+enum class Storage : std::uint8_t { registers, input, constant, result, arena, slot, view };
 
-/// The home of one value, or of several that replace one another in place.
+/// The home of one value, or of several that replace one another in place. One of `Graph::own_inputs` may have a
+/// result's, which must then hold it at the start.
 struct Buffer {
   Storage storage = Storage::arena;
   DType dtype = f32;
@@ -146,7 +148,7 @@ void for_each_step(StepList& steps, Visitor&& visit) {
 
 /// What a back end can do beyond the least.
 struct Options {
-  bool trades_places = false;  ///< Allows `Copy::trades_places`.
+  bool moves_addresses = false;  ///< Allows `Copy::trades_places` and `Storage::view`.
 };
 
 /// Plans a verified graph.

@@ -53,7 +53,7 @@ class Groups {
     std::size_t small = leader(move.from->id);
     std::size_t large = leader(move.to->id);
     if (busy_[small].size() > busy_[large].size()) std::swap(small, large);
-    // Inputs, constants and registers have no intervals, and are never taken over.
+    // Borrowed inputs, constants, views and registers have no intervals, and are never taken over.
     if (small == large || busy_[small].empty() || overlap(busy_[small], busy_[large])) return;
     busy_[large].merge(busy_[small]);
     leaders_[small] = large;

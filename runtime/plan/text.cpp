@@ -24,8 +24,8 @@ class Printer {
   void print(const Steps& steps, const std::string& indent) {
     for (const Step& step : steps) {
       for (const Copy& copy : step.copies) {
-        out_ << indent << (copy.trades_places ? "swap " : "copy ") << place(copy.from) << " -> " << place(copy.to)
-             << '\n';
+        const char* verb = plan_.buffers[copy.to].storage == Storage::view ? "show " : "copy ";
+        out_ << indent << (copy.trades_places ? "swap " : verb) << place(copy.from) << " -> " << place(copy.to) << '\n';
       }
       out_ << indent << title(step);
       if (step.kind == StepKind::kernel) {
@@ -90,6 +90,7 @@ class Printer {
     if (buffer.storage == Storage::input) return "input " + position;
     if (buffer.storage == Storage::constant) return "constant " + position;
     if (buffer.storage == Storage::slot) return "slot " + position;
+    if (buffer.storage == Storage::view) return "view " + std::to_string(id);
     if (buffer.storage == Storage::result) return "result " + position;
     return buffer.storage == Storage::arena ? "arena+" + position : "registers";
   }

@@ -30,9 +30,9 @@ class Effects final : public trace::Effects {
     signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.traits, mark);
   }
 
-  /// Lets go of the caller's hold on the lists that the run changes. Every way out of it puts them back.
-  void take_lists() const {
-    for (const std::size_t leaf : traced_.taken_leaves) signature_.leaves()[leaf].overwrite({});
+  /// Lets go of the caller's hold on the lists and tensors that the run changes. Every way out of it puts them back.
+  void take_leaves() const {
+    for (const std::size_t leaf : traced_.taken_leaves) signature_.leaves()[leaf].replace_array({});
   }
 
  private:
@@ -42,7 +42,7 @@ class Effects final : public trace::Effects {
     for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i], mark_);
     if (node.op != ir::Op::host_call) return;
     trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_);
-    take_lists();
+    take_leaves();
   }
 
   const trace::TracedCall& traced_;
@@ -109,11 +109,26 @@ struct Call::State {
   bool run_on_copies(Effects& effects, std::span<const Root> arguments) {
     for (const std::size_t leaf : traced->input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
     backends::prepare_inputs(*traced->executable, inputs);
-    effects.take_lists();
+    effects.take_leaves();
     for (const Root& argument : arguments) {
       if (argument.own_list != nullptr) argument.own_list->clear();
     }
-    return traced->executable->run(inputs, results, effects);
+    try {
+      return traced->executable->run(inputs, results, effects);
+    } catch (...) {
+      put_back_unused_inputs();
+      throw;
+    }
+  }
+
+  /// For a run that could not start.
+  void put_back_unused_inputs() {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const std::size_t leaf = traced->input_leaves[i];
+      if (!inputs[i] || signature.leaves()[leaf].is_of_list || std::ranges::count(traced->taken_leaves, leaf) == 0)
+        continue;
+      signature.leaves()[leaf].replace_array(std::move(inputs[i]));
+    }
   }
 
   static constinit thread_local State* spare [[gnu::tls_model("initial-exec")]];

@@ -62,6 +62,10 @@ Array Leaf::contents() const {
   return number_array(bits, *number);
 }
 
+void Leaf::replace_array(Array array) const {
+  detail::raw_contents(const_cast<Tensor&>(tensor())).array = std::move(array);
+}
+
 void Leaf::overwrite(Array array, detail::Traits traits, detail::TapeMark mark) const {
   // Walks see every object as const. Only those that the user's code assigns get here.
   if (number) {

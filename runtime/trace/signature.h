@@ -26,6 +26,8 @@ struct Leaf {
   const Tensor& tensor() const { return *static_cast<const Tensor*>(address); }
   /// What the object itself holds, whatever a trace has recorded for it.
   Array contents() const;
+  /// Changes a tensor's elements alone.
+  void replace_array(Array array) const;
   /// Writes the object itself.
   void overwrite(Array array, detail::Traits traits = {}, detail::TapeMark mark = {}) const;
 };

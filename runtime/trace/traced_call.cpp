@@ -12,7 +12,7 @@
 #include "trace/layout.h"
 #include "trace/log.h"
 #include "trace/scope.h"
-#include "trace/taken_lists.h"
+#include "trace/taken_leaves.h"
 #include "trace/trace.h"
 
 namespace graph::trace {
@@ -170,7 +170,6 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
     for (const std::size_t leaf : call->input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
     turn->rehearse(*graph, inputs);
   }
-  call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
   if (call->globals.empty() && call->creations.empty() && call->anchors.empty() && call->host_calls.empty()) {
     call->flat = FlatArguments::of(signature);
   }
@@ -179,6 +178,8 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   if (std::ranges::any_of(graph->result_types, autodiff::can_have_slope)) {
     call->pullback = std::make_shared<const autodiff::Pullback>(*graph, *backend);
   }
+  if (backend->changes_own_inputs()) take_updated_tensors(*graph, signature, *call);
+  call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
   passes::optimise(*graph);
   log_graph("after the passes", *graph);
   const std::vector<ir::Type> result_types = graph->result_types;

@@ -39,6 +39,33 @@ TEST_CASE("jumps leave, repeat and finish from any depth") {
   });
 }
 
+TEST_CASE("a choice between tensors keeps its value when they change, and they theirs when it does") {
+  const int changed = GENERATE(0, 1, 2);
+  const bool changes_first = GENERATE(false, true);
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value* given = b.input(i64, {50});
+    const auto trip = [&](Value* i, const Values& carried) {
+      const auto choose = [&](std::int64_t bit, Value* x, Value* y) {
+        Value* condition = b.op(Op::equal, {b.op(Op::bit_and, {i, b.index(bit)}), b.index(0)});
+        return b
+            .branch(
+                condition, {x->type}, [&](Node* self) { b.leave(self, {x}); }, [&](Node* self) { b.leave(self, {y}); })
+            ->result();
+      };
+      Values next{carried[0], carried[1], choose(1, choose(2, carried[0], given), carried[1])};
+      const Values before = next;
+      const auto change = [&] {
+        next[changed] = b.op(Op::update, {next[changed], b.op(Op::reshape, {i}, {.shape = {1}}), i});
+      };
+      if (changes_first) change();
+      b.print("chosen", {before[2]});
+      if (!changes_first) change();
+      return Values{next[1], next[0], b.op(Op::add, {next[2], carried[2]})};
+    };
+    return b.counted_loop(b.index(9), {b.input(i64, {50}), b.input(i64, {50}), given}, trip);
+  });
+}
+
 TEST_CASE("inputs, constants and one value twice may be results") {
   const Shape shape = each_kind_of_shape();
   check_against_interpreter([&](GraphBuilder& b) {

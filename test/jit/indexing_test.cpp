@@ -48,6 +48,24 @@ TEST_CASE("gathers, scatters and scans clamp their indices on every axis") {
   });
 }
 
+TEST_CASE("work on transposed tensors is right in whole and ragged tiles") {
+  const DType dtype = GENERATE(u8, f32, i64);
+  const auto [shape, axes] = GENERATE(table<Shape, Shape>({{{32, 48}, {1, 0}},
+                                                           {{203, 317}, {1, 0}},
+                                                           {{5, 40}, {1, 0}},
+                                                           {{9, 11, 27}, {0, 2, 1}},
+                                                           {{13, 3, 41}, {2, 1, 0}},
+                                                           {{2, 12, 3, 19}, {2, 3, 0, 1}}}));
+  CAPTURE(dtype, shape, axes);
+  check_against_interpreter([&, shape = shape, axes = axes](GraphBuilder& b) {
+    Value* turned = b.op(Op::transpose, {b.input(dtype, shape)}, {.axes = axes});
+    const Shape& result = turned->type.shape;
+    Value* sum = b.op(Op::add, {turned, b.op(Op::negate, {b.input(dtype, result)})});
+    Value* scaled = b.op(Op::multiply, {sum, b.input(dtype, {result.back()})});
+    return Values{scaled, b.op(Op::less, {scaled, b.op(Op::flip, {b.input(dtype, result)})})};
+  });
+}
+
 TEST_CASE("an update whose window overlaps its source reads the old elements") {
   check_against_interpreter([](GraphBuilder& b) {
     Value* x = b.op(Op::negate, {b.input(i32, {200})});

@@ -111,6 +111,25 @@ TEMPLATE_TEST_CASE("integer ops are total at the ends of their range", "", std::
   check_against_interpreter(recipe, {array_of(edges, column), array_of(edges)});
 }
 
+TEMPLATE_TEST_CASE("integer division is exact next to large multiples", "", std::int32_t, std::uint32_t) {
+  constexpr TestType kMost = std::numeric_limits<TestType>::max();
+  std::vector<TestType> dividends, divisors;
+  for (TestType divisor = 1; divisor < kMost / 3; divisor += divisor / 7 + 1) {
+    for (const TestType sign : {TestType{1}, static_cast<TestType>(-1)}) {
+      for (const TestType below : {0, 1}) {
+        dividends.push_back(sign * (kMost / divisor * divisor - below));
+        divisors.push_back(divisor);
+      }
+    }
+  }
+  const auto recipe = [&](GraphBuilder& b) {
+    const Values operands{b.input(dtype_of<TestType>(), {divisors.size()}),
+                          b.input(dtype_of<TestType>(), {divisors.size()})};
+    return Values{b.op(Op::divide, operands), b.op(Op::remainder, operands)};
+  };
+  check_against_interpreter(recipe, {array_of(dividends), array_of(divisors)});
+}
+
 TEST_CASE("a cast to an integer saturates") {
   const std::vector<double> edges{std::nan(""), -0.9,    255.9,  256,    -0x1p31, 0x1p31,
                                   0x1p32,       -0x1p63, 0x1p63, 0x1p64, -1e300};

@@ -81,6 +81,9 @@ class RandomNest {
     if (dice_.percent(15)) return b_.op(dice_.one_of({Op::abs, Op::negate}), {a});
     if (dice_.percent(15)) return b_.op(Op::divide, {a, cast(b_.index(dice_.one_of({2, 4})), dtype_)});
     Value* other = expression(known, depth - 1);
+    if (dtype_size(dtype_) <= 4 && !is_floating(dtype_) && dice_.percent(20)) {
+      return b_.op(dice_.one_of({Op::divide, Op::remainder}), {a, other});
+    }
     if (dice_.percent(70)) return b_.op(dice_.one_of({Op::add, Op::subtract, Op::multiply, Op::maximum}), {a, other});
     Value* choice = condition(known);
     const auto give = [&](Value* value) {
@@ -92,8 +95,9 @@ class RandomNest {
   /// The carries are a counter, a total, the last inner result, and a tensor of those.
   Values outer_trip(Node* outer, const Values& carried) {
     Values known{cast(carried[0], dtype_), element(b_, dice_.among(tables_), carried[0])};
-    if (dice_.percent(10)) known.push_back(carried[2]);
-    if (dice_.percent(15)) known.push_back(element(b_, carried[3], b_.op(Op::subtract, {carried[0], b_.index(1)})));
+    if (dice_.percent(5)) known.push_back(carried[2]);
+    if (dice_.percent(8)) known.push_back(element(b_, carried[3], b_.op(Op::subtract, {carried[0], b_.index(1)})));
+    if (dice_.percent(8)) known.push_back(element(b_, carried[3], b_.index(5)));
     if (dice_.percent(20)) b_.when(rare(known), [&] { b_.leave(outer, carried); });
     const Values skipped{carried[1], carried[2]};
     const auto guarded = [&](Node* block) {
@@ -102,7 +106,8 @@ class RandomNest {
     };
     const Values reached = b_.block(GraphBuilder::types_of(skipped), guarded)->results;
     if (dice_.percent(20)) b_.print("reached", reached);
-    return {carried[0], reached[0], reached[1], with_element(b_, carried[3], carried[0], reached[1])};
+    Value* position = dice_.percent(30) ? b_.index(5) : carried[0];
+    return {carried[0], reached[0], reached[1], with_element(b_, carried[3], position, reached[1])};
   }
 
   Values inner_loop(const Values& outside, const Values& outer) {
@@ -146,9 +151,9 @@ TEST_CASE("random nests of scalar loops give the interpreter's bits and effects"
 
 TEST_CASE("many of those nests run ahead, and not all", "[cpu]") {
   int count = 0;
-  for (int seed = 0; seed < 20; ++seed) count += runs_ahead(random_nest(seed)) ? 1 : 0;
-  CHECK(count >= (has_wide_vectors() ? 5 : 0));
-  CHECK(count < 20);
+  for (int seed = 0; seed < 40; ++seed) count += runs_ahead(random_nest(seed)) ? 1 : 0;
+  CHECK(count >= (has_wide_vectors() ? 10 : 0));
+  CHECK(count < 40);
 }
 
 /// Adds up the trips that it takes to count each element down to 0 by twos, until the total is over a limit.
@@ -173,6 +178,22 @@ TEST_CASE("a loop that would never end on trips that are not reached does not ha
   const Outcome outcome = Compiled(recipe).run({array_of(starts), Array::scalar(std::int64_t{250})});
   CHECK(*outcome.results[0].as<std::int64_t>() == 300);
   if (has_wide_vectors()) CHECK(runs_ahead(recipe));
+}
+
+TEST_CASE("a loop sees what the trip before wrote, wherever the two addresses are worked out", "[cpu]") {
+  const bool reads_fixed = GENERATE(false, true);
+  const bool writes_fixed = GENERATE(false, true);
+  const bool is_in_arena = GENERATE(false, true);
+  check_against_interpreter([&](GraphBuilder& b) {
+    const auto outer = [&](Value* i, const Values& tables) {
+      Value* start = element(b, tables[0], reads_fixed ? b.index(5) : i);
+      const auto inner = [&](Value* j, const Values& x) { return Values{b.op(Op::add, {x[0], j})}; };
+      Value* sum = b.counted_loop(b.index(20), {start}, inner)[0];
+      return Values{with_element(b, tables[0], writes_fixed ? b.index(5) : i, sum)};
+    };
+    Value* table = b.counted_loop(b.index(20), {b.input(i64, {100})}, outer)[0];
+    return Values{is_in_arena ? b.op(Op::reduce_sum, {table}) : table};
+  });
 }
 
 TEST_CASE("stretches of short loops and of long ones add up", "[cpu]") {

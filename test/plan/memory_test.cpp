@@ -55,6 +55,16 @@ TEST_CASE_METHOD(Planned, "a loop changes rows in place, in the result's own mem
   CHECK(std::ranges::all_of(kernels(), [](const plan::Step* kernel) { return kernel->space.size() <= 50; }));
 }
 
+TEST_CASE_METHOD(Planned, "a choice between tensors that outlive it is no copy") {
+  const bool outlives = GENERATE(false, true);
+  Value* given = input(f32, {100});
+  Value* made = op(Op::cumsum, {given});
+  const auto give = [&](Value* value) { return [&, value](Node* self) { leave(self, {value}); }; };
+  Value* chosen = branch(input(boolean), {given->type}, give(given), give(made))->result();
+  plan_with({total(chosen), outlives ? made : given}, {.moves_addresses = true});
+  CHECK((buffer(chosen).storage == Storage::view) == outlives);
+}
+
 TEST_CASE_METHOD(Planned, "a tensor that is read after its update is copied") {
   Value* old = op(Op::exp, {input(f32, {10, 10})});
   Value* changed = with_row(old, input(i64), input(f32, {1, 10}));

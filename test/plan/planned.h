@@ -18,10 +18,10 @@ using ir::Value;
 /// A builder that ends in a plan.
 class Planned : public GraphBuilder {
  public:
-  const plan::Plan& plan_with(Values results) {
+  const plan::Plan& plan_with(Values results, const plan::Options& options = {}) {
     std::unique_ptr<ir::Graph> graph = build(std::move(results));
     ir::verify(*graph);
-    plan_ = plan::make_plan(std::move(graph));
+    plan_ = plan::make_plan(std::move(graph), options);
     return plan_;
   }
 

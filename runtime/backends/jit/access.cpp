@@ -3,6 +3,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdlib>
 #include <numeric>
 
 namespace graph::backends::jit {
@@ -25,6 +27,11 @@ class Window {
   }
   void store(std::int64_t offset, llvm::Value* elements) const {
     code_.CreateAlignedStore(elements, address(offset), alignment_);
+  }
+  void prefetch(std::int64_t offset) const {
+    // For writing, into every level, and as data.
+    code_.CreateIntrinsic(llvm::Intrinsic::prefetch, {code_.getPtrTy()},
+                          {address(offset), code_.getInt32(1), code_.getInt32(3), code_.getInt32(1)});
   }
 
  private:
@@ -57,7 +64,28 @@ llvm::Value* load_cluster(Code& code, const Window& window, llvm::ArrayRef<std::
   return result == nullptr ? placed : code.CreateShuffleVector(result, placed, blend);
 }
 
+/// Null unless the lanes are rows of a tile whose columns each lie together. Interleaving two halves at a time keeps
+/// every shuffle to two registers.
+llvm::Value* load_transposed(Code& code, const Window& window, llvm::ArrayRef<std::int64_t> offsets) {
+  const auto width = static_cast<std::size_t>(std::ranges::find(offsets, offsets[0] + 1) - offsets.begin());
+  const std::size_t height = offsets.size() / width;
+  if (width < 4 || height < 4 || !std::has_single_bit(width) || offsets.size() % width != 0) return nullptr;
+  if (std::abs(offsets[1] - offsets[0]) < static_cast<std::int64_t>(height) + kMaxGap) return nullptr;
+  for (std::size_t lane = width; lane < offsets.size(); ++lane) {
+    if (offsets[lane] != offsets[lane - width] + 1) return nullptr;
+  }
+  llvm::SmallVector<llvm::Value*, 8> columns;
+  for (const std::int64_t first : offsets.take_front(width))
+    columns.push_back(window.load(first, static_cast<int>(height)));
+  llvm::Value* tile = llvm::concatenateVectors(code, columns);
+  for (std::size_t done = 1; done < width; done *= 2) {
+    tile = code.shuffle(tile, llvm::createInterleaveMask(offsets.size() / 2, 2));
+  }
+  return tile;
+}
+
 llvm::Value* load_at_offsets(Code& code, const Window& window, llvm::ArrayRef<std::int64_t> offsets) {
+  if (llvm::Value* tile = load_transposed(code, window, offsets)) return tile;
   llvm::SmallVector<std::int64_t, 32> sorted(offsets);
   std::ranges::sort(sorted);
   llvm::Value* result = nullptr;
@@ -106,6 +134,10 @@ void store_elements(Code& code, DType dtype, llvm::Value* buffer, const Index& i
                  is_whole ? elements : code.shuffle(elements, llvm::createSequentialMask(first, run, 0)));
     first = last + 1;
   }
+}
+
+void prefetch_for_writing(Code& code, DType dtype, llvm::Value* buffer, const Index& index) {
+  Window(code, dtype, buffer, index).prefetch(index.offsets().front());
 }
 
 }  // namespace graph::backends::jit

@@ -11,4 +11,7 @@ llvm::Value* load_elements(Code& code, DType dtype, llvm::Value* buffer, const I
 /// Writes to distinct positions, one for each lane of the index.
 void store_elements(Code& code, DType dtype, llvm::Value* buffer, const Index& index, llvm::Value* elements);
 
+/// Has the cache fetch the first lane's element.
+void prefetch_for_writing(Code& code, DType dtype, llvm::Value* buffer, const Index& index);
+
 }  // namespace graph::backends::jit

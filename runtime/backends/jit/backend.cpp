@@ -11,6 +11,7 @@ namespace {
 class JitBackend final : public Backend {
  public:
   std::string_view name() const override { return "jit"; }
+  bool changes_own_inputs() const override { return true; }
   bool can_compile() const override { return !llvm_is_gone(); }
   std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) override {
     return make_executable(std::move(graph));

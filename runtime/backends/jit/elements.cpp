@@ -50,7 +50,8 @@ Elements Elements::moved_to(Code& code, Addresses& addresses) const {
 llvm::Value* Elements::address(std::size_t buffer) const {
   llvm::Value* entry = addresses_.at(buffer);
   auto* variable = llvm::dyn_cast<llvm::AllocaInst>(entry);
-  return plan_.buffers[buffer].trades_places && variable != nullptr ? code_.load(variable) : entry;
+  const bool moves = plan_.buffers[buffer].trades_places || plan_.buffers[buffer].storage == plan::Storage::view;
+  return moves && variable != nullptr ? code_.load(variable) : entry;
 }
 
 llvm::Value* Elements::address(const ir::Value* value) const {

@@ -10,7 +10,7 @@
 namespace graph::backends::jit {
 
 /// The address of each buffer that a function uses, by its number in the plan. In the graph's own function, a
-/// buffer that trades places has a variable here, which holds its address.
+/// buffer that trades places or is a view has a variable here, which holds its address.
 using Addresses = llvm::DenseMap<std::size_t, llvm::Value*>;
 
 /// Reads and writes a plan's values by row-major offset. Reading a fused value emits the code that computes it.

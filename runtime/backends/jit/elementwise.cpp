@@ -97,8 +97,8 @@ Value* integer_division(Code& code, Op op, bool is_signed, Value* a, Value* b) {
   Value* by_zero = code.CreateIsNull(b);
   Value* negates = is_signed ? code.CreateICmpEQ(b, like(b, -1)) : like(by_zero, 0);
   Value* divisor = code.CreateSelect(code.CreateOr(by_zero, negates), like(b, 1), b);
-  if (op == Op::remainder) return is_signed ? code.CreateSRem(a, divisor) : code.CreateURem(a, divisor);
-  Value* quotient = is_signed ? code.CreateSDiv(a, divisor) : code.CreateUDiv(a, divisor);
+  if (op == Op::remainder) return emit_division(code, op, is_signed, a, divisor);
+  Value* quotient = emit_division(code, op, is_signed, a, divisor);
   return code.CreateSelect(by_zero, like(a, 0), code.CreateSelect(negates, code.CreateNeg(a), quotient));
 }
 
@@ -169,6 +169,23 @@ Value* saturate(Code& code, Value* value, llvm::Type* type, bool is_signed) {
 }
 
 }  // namespace
+
+Value* emit_division(Code& code, Op op, bool is_signed, Value* a, Value* b) {
+  llvm::Type* type = a->getType();
+  if (lanes_of(a) == 1 || llvm::isa<llvm::Constant>(b) || type->getScalarSizeInBits() > kWidestDividedInLanes) {
+    if (op == Op::remainder) return is_signed ? code.CreateSRem(a, b) : code.CreateURem(a, b);
+    return is_signed ? code.CreateSDiv(a, b) : code.CreateUDiv(a, b);
+  }
+  // A ratio of such integers that is not whole is too far from being so for an `f64` to round it there.
+  llvm::Type* reals = type->getWithNewType(code.getDoubleTy());
+  const auto real = [&](Value* each) {
+    return is_signed ? code.CreateSIToFP(each, reals) : code.CreateUIToFP(each, reals);
+  };
+  Value* dividend = real(a);
+  Value* ratio = code.CreateFDiv(dividend, real(b));
+  Value* quotient = is_signed ? code.CreateFPToSI(ratio, type) : code.CreateFPToUI(ratio, type);
+  return op == Op::remainder ? code.CreateSub(a, code.CreateMul(quotient, b)) : quotient;
+}
 
 Value* emit_less(Code& code, DType dtype, Value* a, Value* b) {
   if (is_floating(dtype)) return code.CreateFCmpOLT(a, b);

@@ -17,4 +17,9 @@ llvm::Value* emit_less(Code& code, DType dtype, llvm::Value* a, llvm::Value* b);
 
 llvm::Value* emit_cast(Code& code, DType from, DType to, llvm::Value* value);
 
+/// In bits. Wider integers are divided lane by lane.
+constexpr unsigned kWidestDividedInLanes = 32;
+/// An integer `divide` or `remainder`, by a divisor with which it cannot trap.
+llvm::Value* emit_division(Code& code, ir::Op op, bool is_signed, llvm::Value* a, llvm::Value* b);
+
 }  // namespace graph::backends::jit

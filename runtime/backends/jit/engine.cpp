@@ -165,7 +165,7 @@ std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph
 
   const Target target = describe(*machine, module);
   pack_invariant_operands(*graph, target);
-  plan::Plan plan = plan::make_plan(std::move(graph), {.trades_places = true});
+  plan::Plan plan = plan::make_plan(std::move(graph), {.moves_addresses = true});
   NativeCode code;
   code.callbacks = emit_function(module, target, plan);
   for (llvm::Function& function : module) {

@@ -27,39 +27,41 @@ class NativeExecutable final : public Executable {
   bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const override {
     Tensors tensors;
     std::vector<Slot> slots(plan_.slot_count);
+    // Copies those that anything else shares.
+    for (const std::size_t own : plan_.graph->own_inputs) inputs[own].mutable_data();
     for (const auto [input, value] : llvm::zip(inputs, plan_.graph->body.arguments)) {
       tensors.push_back(const_cast<void*>(input.data()));
       if (plan_.is_open(value)) slots[slot_of(value)].hold(std::move(input));
     }
-    return run_on(tensors, slots.data(), results, host);
+    return run_on(tensors, slots.data(), inputs, results, host);
   }
 
   bool run_reading(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const override {
-    if (plan_.slot_count > 0) return Executable::run_reading(inputs, results, host);
+    if (!runs_at_addresses()) return Executable::run_reading(inputs, results, host);
     Tensors tensors;
     for (const Array* input : inputs) tensors.push_back(const_cast<void*>(input->data()));
-    return run_on(tensors, nullptr, results, host);
+    return run_on(tensors, nullptr, {}, results, host);
   }
 
-  bool runs_at_addresses() const override { return plan_.slot_count == 0; }
-  bool run_at(void* const* elements, Host& host) const override { return enter(elements, nullptr, host); }
+  bool runs_at_addresses() const override { return plan_.slot_count == 0 && plan_.graph->own_inputs.empty(); }
+  bool run_at(void* const* elements, Host& host) const override { return enter(elements, nullptr, {}, host); }
   BareCode bare_code() const override {
-    if (plan_.slot_count > 0 || plan_.arena_bytes > 0 || plan_.graph->stack_count > 0 || !code_.callbacks.empty())
+    if (!runs_at_addresses() || plan_.arena_bytes > 0 || plan_.graph->stack_count > 0 || !code_.callbacks.empty())
       return {};
     // The code reads none of its other parameters.
     return {std::bit_cast<decltype(BareCode::entry)>(code_.entry), constants_.data()};
   }
 
  private:
-  /// The inputs' elements, which the generated code only reads, and then the results'.
+  /// The inputs' elements, and then the results'.
   using Tensors = llvm::SmallVector<void*, 32>;
 
   std::size_t slot_of(const ir::Value* value) const { return plan_.buffers[plan_[value].buffer].position; }
 
-  bool run_on(Tensors& tensors, Slot* slots, std::span<Array> results, Host& host) const {
+  bool run_on(Tensors& tensors, Slot* slots, std::span<Array> inputs, std::span<Array> results, Host& host) const {
     bool finished = false;
     try {
-      finished = run_into(tensors, slots, results, host);
+      finished = run_into(tensors, slots, inputs, results, host);
     } catch (...) {
       std::ranges::fill(results, Array());
       throw;
@@ -72,22 +74,38 @@ class NativeExecutable final : public Executable {
   // UBSan would look for the callee's type in the bytes before its code, which are not mapped.
   [[clang::no_sanitize("function")]]
 #endif
-  bool enter(void* const* tensors, Slot* slots, Host& host) const {
+  bool enter(void* const* tensors, Slot* slots, std::span<Array> inputs, Host& host) const {
     std::optional<Arena> arena;
     if (plan_.arena_bytes > 0) arena.emplace(plan_.arena_bytes);
     Run run{plan_, code_, host, std::vector<Stack>(plan_.graph->stack_count)};
+    std::vector<Array> used_up;
+    used_up.reserve(plan_.graph->own_inputs.size());
+    // Only now can nothing keep the run from starting.
+    for (const std::size_t own : plan_.graph->own_inputs) used_up.push_back(std::exchange(inputs[own], {}));
     const bool finished = code_.entry(tensors, constants_.data(), arena ? arena->data() : nullptr, slots, &run);
     if (run.failure) std::rethrow_exception(run.failure);
     return finished;
   }
 
-  bool run_into(Tensors& tensors, Slot* slots, std::span<Array> results, Host& host) const {
+  /// Gives each result that replaces an input in place that input's elements, and leaves the others empty.
+  void share_own_inputs(std::span<const Array> inputs, std::span<Array> results) const {
+    std::ranges::fill(results, Array());
+    for (const std::size_t own : plan_.graph->own_inputs) {
+      const plan::Buffer& home = plan_.buffers[plan_[plan_.graph->body.arguments[own]].buffer];
+      if (home.storage != plan::Storage::result) continue;
+      const Shape& shape = plan_.exit.arguments[home.position]->type.shape;
+      results[home.position] = shape == inputs[own].shape() ? inputs[own] : inputs[own].view(shape);
+    }
+  }
+
+  bool run_into(Tensors& tensors, Slot* slots, std::span<Array> inputs, std::span<Array> results, Host& host) const {
+    share_own_inputs(inputs, results);
     const auto is_open = [&](const ir::Value* value) { return slots != nullptr && plan_.is_open(value); };
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
-      if (!is_open(value)) result = Array(value->type.dtype, value->type.shape);
+      if (!is_open(value) && !result) result = Array(value->type.dtype, value->type.shape);
       tensors.push_back(const_cast<void*>(result.address()));
     }
-    const bool finished = enter(tensors.data(), slots, host);
+    const bool finished = enter(tensors.data(), slots, inputs, host);
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
       if (is_open(value)) result = slots[slot_of(value)].take();
     }

@@ -38,6 +38,9 @@ class FunctionEmitter {
   std::vector<const ir::Node*> emit() && {
     for (const auto [number, buffer] : llvm::enumerate(plan_.buffers)) {
       llvm::Value* address = addresses_[number] = locate(buffer);
+      if (auto* start = llvm::dyn_cast<llvm::GetElementPtrInst>(address)) {
+        start->setMetadata(kBufferStart, llvm::MDNode::get(code_.getContext(), {}));
+      }
       if (buffer.trades_places) code_.CreateStore(address, addresses_[number] = code_.local(code_.getPtrTy()));
     }
     reserve_callback_space();
@@ -81,6 +84,8 @@ class FunctionEmitter {
         return result_address(buffer.position);
       case Storage::slot:
         return slot_at(code_, parameter(kSlots), buffer.position);
+      case Storage::view:
+        return code_.local(code_.getPtrTy());
       case Storage::arena:
         break;
     }
@@ -177,6 +182,8 @@ class FunctionEmitter {
     for (const auto [from, to, is_last_use, trades_places] : step.copies) {
       if (plan_.buffers[to].storage == Storage::slot) {
         emit_pass(code_, elements_.address(to), elements_.address(from), is_last_use);
+      } else if (plan_.buffers[to].storage == Storage::view) {
+        code_.CreateStore(elements_.address(from), addresses_[to]);
       } else if (trades_places) {
         llvm::Value* freed = elements_.address(to);
         code_.CreateStore(elements_.address(from), addresses_[to]);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "backends/jit/function.h"
 #include "backends/jit/lanes.h"
 
 namespace graph::backends::jit {
@@ -60,16 +61,18 @@ class Analysis {
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
     if (load == nullptr || !can_widen(instruction)) return can_widen(instruction);
     const Value* buffer = load->getPointerOperand();
-    while (!outer_.isLoopInvariant(buffer) && llvm::isa<llvm::GetElementPtrInst>(buffer)) {
-      buffer = llvm::cast<llvm::GetElementPtrInst>(buffer)->getPointerOperand();
+    while (const auto* offset = llvm::dyn_cast<llvm::GetElementPtrInst>(buffer)) {
+      if (offset->hasMetadata(kBufferStart)) break;
+      buffer = offset->getPointerOperand();
     }
-    return outer_.isLoopInvariant(buffer) && is_only_read(buffer);
+    return !llvm::isa<llvm::Argument>(buffer) && outer_.isLoopInvariant(buffer) && is_only_read(buffer);
   }
 
+  /// An address that the loop writes to may have been worked out before it.
   bool is_only_read(const Value* address) const {
     return llvm::all_of(address->users(), [&](const llvm::User* user) {
-      return outer_.isLoopInvariant(user) || llvm::isa<llvm::LoadInst>(user) ||
-             (llvm::isa<llvm::GetElementPtrInst>(user) && is_only_read(user));
+      if (llvm::isa<llvm::GetElementPtrInst>(user)) return is_only_read(user);
+      return outer_.isLoopInvariant(user) || llvm::isa<llvm::LoadInst>(user);
     });
   }
 

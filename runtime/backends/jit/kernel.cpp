@@ -8,6 +8,7 @@
 #include "backends/jit/access.h"
 #include "backends/jit/accumulator.h"
 #include "backends/jit/loop_nest.h"
+#include "backends/jit/transposition.h"
 #include "plan/open_types.h"
 
 namespace graph::backends::jit {
@@ -135,8 +136,7 @@ class Kernel {
 
   void emit_loops() {
     if (!space_.reduces) {
-      nest_.sweep(range(Cut::inner), width(Cut::inner),
-                  [&](const Index& start, int lanes) { visit(start.across(lanes)); });
+      visit_all();
     } else if (step_.tiny && finds_extreme_float(*step_.node)) {
       find_tiny_extremes();
     } else if (space_.inner > 1) {
@@ -146,6 +146,13 @@ class Kernel {
     } else {
       reduce_long_rows();
     }
+  }
+
+  void visit_all() {
+    const auto transposition = rows_ == nullptr ? Transposition::of(expression_, space_.size(), nest_) : std::nullopt;
+    if (transposition) return transposition->each_tile(code_, nest_, share_, [&](const Index& tile) { visit(tile); });
+    nest_.sweep(range(Cut::inner), width(Cut::inner),
+                [&](const Index& start, int lanes) { visit(start.across(lanes)); });
   }
 
   /// Computes and stores the members at some points. Returns the elements there that the reductions take.

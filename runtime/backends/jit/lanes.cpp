@@ -5,19 +5,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/jit/elementwise.h"
+
 namespace graph::backends::jit {
 namespace {
 
+using llvm::Instruction;
 using llvm::Value;
 namespace Intrinsic = llvm::Intrinsic;
 
 bool is_number(const Value* value) { return value->getType()->isIntegerTy() || value->getType()->isFloatingPointTy(); }
 
-/// No CPU divides vectors of integers, or multiplies those of 64 bits as a division by a constant needs.
 bool is_quick_divisor(const Value* divisor) {
   const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(divisor);
-  return constant != nullptr && constant->getValue().isStrictlyPositive() &&
-         (constant->getBitWidth() < 64 || constant->getValue().isPowerOf2());
+  return divisor->getType()->getIntegerBitWidth() <= kWidestDividedInLanes ||
+         (constant != nullptr && constant->getValue().isPowerOf2());
 }
 
 bool is_exact_in_vectors(Intrinsic::ID intrinsic) {
@@ -60,6 +62,14 @@ void Lanes::repeat(llvm::Instruction& instruction) {
     if (call->arg_size() == 1) return set(call, code_.CreateUnaryIntrinsic(id, operand(0)));
     return set(call,
                code_.CreateBinaryIntrinsic(id, operand(0), id == Intrinsic::abs ? call->getOperand(1) : operand(1)));
+  }
+  if (instruction.isIntDivRem()) {
+    const unsigned op = instruction.getOpcode();
+    Value* dividend = operand(0);
+    return set(
+        &instruction,
+        emit_division(code_, op == Instruction::SDiv || op == Instruction::UDiv ? ir::Op::divide : ir::Op::remainder,
+                      op == Instruction::SDiv || op == Instruction::SRem, dividend, operand(1)));
   }
   llvm::Instruction* copy = instruction.clone();
   copy->dropUnknownNonDebugMetadata();

@@ -36,6 +36,10 @@ class LoopNest {
   /// How many shares of a sweep can all have work.
   std::int64_t most_pieces(Range range, int width) const;
 
+  bool has_borders() const { return has_borders_; }
+  /// Whether no layout jumps within it.
+  bool is_unbroken(Range range) const { return row_lengths(range).size() == 1; }
+
   void sweep(Range range, int width, Body body) const;
   void each(Range range, llvm::function_ref<void(const Index&)> body) const;
 

@@ -15,8 +15,8 @@
 namespace graph::backends::jit {
 namespace {
 
-/// Half of a typical first-level cache, and of a second-level one.
-constexpr std::int64_t kPanelBytes = 16 * 1024;
+/// About a first-level cache, and a part of a second-level one.
+constexpr std::int64_t kPanelBytes = 32 * 1024;
 constexpr std::int64_t kBandBytes = 256 * 1024;
 constexpr std::int64_t kMaxDepth = 256;
 /// Copying a panel pays when this many tiles use it, and costs little beside the second number.
@@ -251,6 +251,15 @@ class Product : Tiling {
     for (std::size_t i = 0; i < tile.rows * vectors.size(); ++i) {
       sums.push_back(zeroed(static_cast<int>(vectors[i % vectors.size()].offsets().size())));
     }
+    const auto each_sum = [&](llvm::function_ref<void(const Index&, llvm::AllocaInst*)> body) {
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        const Index row = tile.row + static_cast<std::int64_t>(i / vectors.size());
+        body(result_start_ + row * columns + tile.column + vectors[i % vectors.size()], sums[i]);
+      }
+    };
+    if (block_depth_ < depth && rows * columns * element_bytes_ > kBandBytes) {
+      each_sum([&](const Index& at, llvm::AllocaInst*) { prefetch_for_writing(code_, dtype_, destination_, at); });
+    }
     each_step([&](const Index& step, const Index& packed) {
       std::vector<llvm::Value*> right(vectors.size());
       auto sum = sums.begin();
@@ -266,12 +275,6 @@ class Product : Tiling {
         }
       }
     });
-    const auto each_sum = [&](llvm::function_ref<void(const Index&, llvm::AllocaInst*)> body) {
-      for (std::size_t i = 0; i < sums.size(); ++i) {
-        const Index row = tile.row + static_cast<std::int64_t>(i / vectors.size());
-        body(result_start_ + row * columns + tile.column + vectors[i % vectors.size()], sums[i]);
-      }
-    };
     // Summing each block of the depth apart also keeps a long `f32` product accurate.
     code_.when(code_.CreateICmpNE(block_.emit(code_), block_depth_ < depth ? first_block_ : code_.integer(0)), [&] {
       each_sum([&](const Index& at, llvm::AllocaInst* sum) {
