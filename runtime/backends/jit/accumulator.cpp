@@ -41,15 +41,19 @@ Value* bits_of(Code& code, Value* values) {
 }
 
 /// One comparison tests two registers.
-Value* has_nan(Code& code, Value* values) {
+Value* are_numbers(Code& code, Value* values) {
   const int lanes = lanes_of(values);
   const int in_register = 8 * code.target().vector_bytes / static_cast<int>(values->getType()->getScalarSizeInBits());
   const auto part = [&](int first, int count) {
     return code.shuffle(values, llvm::createSequentialMask(first, count, 0));
   };
   const int half = lanes % (2 * in_register) == 0 ? lanes / 2 : lanes;
-  Value* unordered = code.CreateFCmpUNO(part(0, half), part(lanes - half, half));
-  return lanes == 1 ? unordered : code.CreateOrReduce(unordered);
+  return code.CreateFCmpORD(part(0, half), part(lanes - half, half));
+}
+
+Value* lacks_any(Code& code, Value* mask) {
+  Value* lacks = code.CreateIsNotNeg(mask);
+  return lanes_of(mask) == 1 ? lacks : code.CreateOrReduce(lacks);
 }
 
 /// Halves each of `results` runs of lanes until one lane is left of it.
@@ -99,6 +103,28 @@ Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::
   }
 }
 
+bool Accumulator::overlook_nans() {
+  if (!finds_position() || !is_floating(dtype_)) return false;
+  // Whole words, since a chain of steps through a mask register is slow.
+  const unsigned bits = identity_->getType()->getScalarSizeInBits();
+  llvm::Type* mask = are_numbers(code_, code_.spread(identity_, lanes_))->getType()->getWithNewBitWidth(bits);
+  all_numbers_ = code_.variable(llvm::Constant::getAllOnesValue(mask));
+  return true;
+}
+
+Value* Accumulator::has_overlooked_nan() {
+  return all_numbers_ != nullptr ? lacks_any(code_, code_.load(all_numbers_)) : code_.getFalse();
+}
+
+void Accumulator::start_again() {
+  all_numbers_ = nullptr;
+  code_.CreateStore(code_.spread(identity_, lanes_), value_);
+  for (llvm::AllocaInst* each : {position_, total_}) {
+    if (each != nullptr) code_.CreateStore(llvm::Constant::getNullValue(each->getAllocatedType()), each);
+  }
+  if (steps_left_ != nullptr) code_.CreateStore(code_.integer(kFlushInterval), steps_left_);
+}
+
 Value* Accumulator::prepare(Value* elements, int lanes) {
   elements = code_.spread(elements, lanes);
   if (!is_floating(dtype_)) elements = code_.CreateZExt(elements, with_lanes(identity_->getType(), lanes));
@@ -133,8 +159,11 @@ void Accumulator::search(Value* next, Value* here) {
   const auto replace_where = [&](Value* wins) {
     code_.CreateStore(code_.CreateSelect(wins, here, code_.load(position_)), position_);
   };
-  if (is_floating(dtype_)) {
-    code_.rarely(has_nan(code_, next), [&] {
+  if (all_numbers_ != nullptr) {
+    Value* numbers = code_.CreateSExt(are_numbers(code_, next), all_numbers_->getAllocatedType());
+    code_.CreateStore(code_.CreateAnd(numbers, code_.load(all_numbers_)), all_numbers_);
+  } else if (is_floating(dtype_)) {
+    code_.rarely(lacks_any(code_, are_numbers(code_, next)), [&] {
       Value* so_far = code_.load(value_);
       Value* is_first = code_.CreateAnd(code_.CreateFCmpUNO(next, next), code_.CreateFCmpORD(so_far, so_far));
       code_.CreateStore(code_.CreateSelect(is_first, next, so_far), value_);

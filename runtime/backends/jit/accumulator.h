@@ -24,6 +24,12 @@ class Accumulator {
   /// Starts from nothing. Each lane will take `steps` elements or so.
   Accumulator(Code& code, const ir::Node& reduction, int lanes, std::int64_t steps);
 
+  /// A search of floats then only notes that it met a NaN, and its result is wrong if it did. False for any other.
+  bool overlook_nans();
+  llvm::Value* has_overlooked_nan();
+  /// From nothing, and without overlooking.
+  void start_again();
+
   /// Takes an element into each of the first `lanes` lanes. A lane's positions along the axis must ascend.
   void take(llvm::Value* elements, int lanes, const Index& positions);
   /// In place of `take`, when each lane has only one element.
@@ -55,6 +61,7 @@ class Accumulator {
   llvm::Constant* identity_;
   llvm::AllocaInst* value_;
   llvm::AllocaInst* position_ = nullptr;
+  llvm::AllocaInst* all_numbers_ = nullptr;  ///< While it overlooks NaNs: a mask of where it has met none.
   /// A long `f32` sum moves its partial sums into `f64` totals at intervals, so its error does not grow with its
   /// length.
   llvm::AllocaInst* total_ = nullptr;

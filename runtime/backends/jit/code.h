@@ -16,6 +16,8 @@ struct Target {
   int vector_bytes = 16;
   int vector_registers = 16;
 
+  /// Whether it has registers for vectors of booleans.
+  bool has_masks() const { return vector_bytes >= 64; }
   int lanes(DType dtype) const { return vector_bytes / static_cast<int>(dtype_size(dtype)); }
 };
 

@@ -18,6 +18,8 @@ namespace {
 constexpr int kBlocksPerTile = 4;
 /// What a piece leaves in the scratch for each result: a value and a position.
 constexpr std::int64_t kPartialBytes = 16;
+/// More than a tiny kernel has.
+constexpr std::int64_t kStepsWorthOverlooking = 16;
 
 /// The axis of the space that the pieces divide. Those of `axis` give partial results.
 enum class Cut : std::uint8_t { outer, inner, axis };
@@ -186,6 +188,23 @@ class Kernel {
     for (std::size_t i = 0; i < reduced.size(); ++i) accumulators[i].take(reduced[i], lanes, positions);
   }
 
+  /// A search is quicker without care for NaN, and is done again if it met one. A kernel that stores cannot repeat.
+  void accumulate(Accumulators& accumulators, std::int64_t steps, llvm::function_ref<void()> take_all) {
+    const auto reduces = [](const ir::Value* value) { return ir::is_reduction(value->node->op); };
+    bool overlooks = false;
+    if (steps >= kStepsWorthOverlooking && std::ranges::all_of(step_.writes, reduces)) {
+      for (Accumulator& accumulator : accumulators) overlooks |= accumulator.overlook_nans();
+    }
+    take_all();
+    if (!overlooks) return;
+    llvm::Value* is_wrong = code_.getFalse();
+    for (Accumulator& accumulator : accumulators) is_wrong = code_.CreateOr(accumulator.has_overlooked_nan(), is_wrong);
+    code_.rarely(is_wrong, [&] {
+      for (Accumulator& accumulator : accumulators) accumulator.start_again();
+      take_all();
+    });
+  }
+
   void write_results(Accumulators& accumulators, const Index& first_result, int count) {
     for (const auto& [reduction, server] : outputs_) {
       elements_.write(reduction->result(), first_result.across(count), accumulators[server].finish(*reduction, count));
@@ -250,8 +269,10 @@ class Kernel {
     nest_.each(range(Cut::outer), [&](const Index& outer) {
       nest_.sweep(range(Cut::inner), width(Cut::inner), [&](const Index& column, int lanes) {
         Accumulators accumulators = start(lanes, own_steps(space_.axis));
-        nest_.each(range(Cut::axis), [&](const Index& position) {
-          take(accumulators, (outer * space_.axis + position) * space_.inner + column, lanes, position);
+        accumulate(accumulators, space_.axis, [&] {
+          nest_.each(range(Cut::axis), [&](const Index& position) {
+            take(accumulators, (outer * space_.axis + position) * space_.inner + column, lanes, position);
+          });
         });
         finish(accumulators, outer * space_.inner + column, lanes);
       });
@@ -262,8 +283,10 @@ class Kernel {
     const int block = nest_.block(range(Cut::axis), width(Cut::axis));
     nest_.each(range(Cut::outer), [&](const Index& row) {
       Accumulators accumulators = start(block, own_steps(space_.axis / block));
-      nest_.sweep(range(Cut::axis), width(Cut::axis), [&](const Index& position, int lanes) {
-        take(accumulators, row * space_.axis + position, lanes, position.across(lanes));
+      accumulate(accumulators, space_.axis / block, [&] {
+        nest_.sweep(range(Cut::axis), width(Cut::axis), [&](const Index& position, int lanes) {
+          take(accumulators, row * space_.axis + position, lanes, position.across(lanes));
+        });
       });
       finish(accumulators, row, 1);
     });
