@@ -16,6 +16,7 @@ constexpr std::size_t kMaxFusedNodes = 48;
 constexpr std::ptrdiff_t kMaxFusedTensors = 8;
 constexpr std::size_t kMaxRepeatedNodes = 8;
 constexpr int kMaxRepeatedWork = 2;
+constexpr std::int64_t kLongestShortRow = 64;
 
 /// How a value is used. Times count nodes in the order of the text.
 struct Usage {
@@ -23,7 +24,8 @@ struct Usage {
   std::size_t last_used = 0;
   int loop_depth = 0;
   bool needs_buffer = false;
-  bool reread = false;  ///< One reader takes each element many times.
+  bool reread = false;     ///< One reader takes each element many times.
+  bool broadcast = false;  ///< That reader is no product, which would pack it.
   bool used_in_inner_loop = false;
   std::vector<std::size_t> overwritten;  ///< When its buffer could be taken over, in ascending order.
 };
@@ -43,6 +45,12 @@ bool rereads(const Node& node, std::size_t operand) {
   const std::int64_t size = elements(node.operands[operand]);
   if (node.op == Op::scatter || node.op == Op::scatter_add) return size < elements(node.operands[2]);
   return is_fusible(node.op) && node.op != Op::pad && size < elements(node.result());
+}
+
+/// A product reads such a left operand best where it lies, since a tile's elements are then neighbours.
+bool transposes_short_rows(const Value* value) {
+  return value->node != nullptr && value->node->op == Op::transpose &&
+         value->node->operands[0]->type.shape.back() <= kLongestShortRow;
 }
 
 class Fusion {
@@ -85,6 +93,10 @@ class Fusion {
     usage.needs_buffer |= hands_over_buffer(plan_, node, operand) || ir::is_effect(node.op) || node.op == Op::push ||
                           plan_.is_called(node);
     usage.reread |= rereads(node, operand);
+    usage.broadcast |= ir::is_elementwise(node.op) && rereads(node, operand);
+    if (node.op == Op::matmul && operand == 0 && transposes_short_rows(value)) {
+      usage_[value->node->operands[0]->id].reread = true;
+    }
     usage.used_in_inner_loop |= loop_depth > usage.loop_depth;
     if (!hands_over_buffer(plan_, node, operand)) return;
     usage.overwritten.push_back(time_);
@@ -110,7 +122,8 @@ class Fusion {
     if ((usage.reread || usage.used_in_inner_loop) && expression.work > 0) return false;
     // A loop reads a transposed copy faster than it reads across the rows of the original.
     const auto transposes = [](const Node* part) { return part->op == Op::transpose; };
-    if (usage.used_in_inner_loop && std::ranges::any_of(expression.nodes, transposes)) return false;
+    if ((usage.used_in_inner_loop || usage.broadcast) && std::ranges::any_of(expression.nodes, transposes))
+      return false;
     return plan_[value].readers <= 1 || is_cheap_to_repeat(value, expression);
   }
 

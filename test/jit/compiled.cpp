@@ -1,11 +1,17 @@
 #include "jit/compiled.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cmath>
+#include <fstream>
+#include <iterator>
 #include <random>
 
 #include "ir/verifier.h"
 #include "support/backend_under_test.h"
 #include "support/catch.h"
+#include "support/scratch_folder.h"
 
 namespace graph::test {
 namespace {
@@ -51,6 +57,20 @@ std::vector<Array> Compiled::sample_inputs() const {
     });
   }
   return inputs;
+}
+
+std::string dump_of(const Recipe& recipe) {
+  const ScratchFolder folder;
+  const Setting dumping("GRAPH_JIT_DUMP", "1");
+  const int usual = dup(STDERR_FILENO);
+  const int file = creat((folder.path() / "dump").c_str(), 0600);
+  dup2(file, STDERR_FILENO);
+  const Compiled compiled(recipe);
+  dup2(usual, STDERR_FILENO);
+  close(file);
+  close(usual);
+  std::ifstream dump(folder.path() / "dump");
+  return {std::istreambuf_iterator(dump), {}};
 }
 
 void check_against_interpreter(const Recipe& recipe, std::vector<Array> inputs) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "backends/backend.h"
@@ -33,6 +34,9 @@ class Compiled {
   Types input_types_;
   std::size_t result_count_ = 0;
 };
+
+/// What `GRAPH_JIT_DUMP` prints for it.
+std::string dump_of(const Recipe& recipe);
 
 /// Requires of the JIT the interpreter's results and effects, and that it leaves the inputs alone.
 /// Any NaN equals any other. Without inputs, it takes the sample ones.

@@ -14,6 +14,17 @@ TEST_CASE("products are right when no size is a multiple of a tile") {
   });
 }
 
+TEST_CASE("products are right with each number of rows that one tile could hold", "[cpu]") {
+  const std::int64_t rows = GENERATE(range(2, 14));
+  check_against_interpreter(
+      [&](GraphBuilder& b) { return Values{b.op(Op::matmul, {b.input(f32, {rows, 20}), b.input(f32, {20, 200})})}; });
+}
+
+TEST_CASE("a product that is larger than the cache adds up the blocks of its depth", "[cpu]") {
+  check_against_interpreter(
+      [](GraphBuilder& b) { return Values{b.op(Op::matmul, {b.input(f32, {301, 300}), b.input(f32, {300, 250})})}; });
+}
+
 TEST_CASE("products read transposed, sliced and broadcast operands in place") {
   const std::int64_t rows = GENERATE(1, 4, 25);
   check_against_interpreter([&](GraphBuilder& b) {

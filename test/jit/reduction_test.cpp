@@ -56,6 +56,22 @@ TEST_CASE("a search finds a lone NaN in any lane, at any step", "[cpu]") {
   }
 }
 
+TEST_CASE("a search that meets a NaN leaves the sums beside it right", "[cpu]") {
+  const auto [shape, axis] = GENERATE(
+      table<Shape, int>({{{3, 9000}, 1}, {{400, 70}, 0}, {{9, 300, 5}, 1}, {{1, 400'000}, 1}, {{90'000, 3}, 0}}));
+  const std::int64_t size = shape.elements();
+  std::vector<float> elements(size);
+  for (std::int64_t i = 0; i < size; ++i) elements[i] = static_cast<float>(i * 37 % 11);
+  elements[size / 2] = elements[size - 1] = kNan;
+  const Recipe recipe = [&, shape = shape, axis = axis](GraphBuilder& b) {
+    Value* x = b.input(f32, shape);
+    Value* counted = b.op(Op::cast, {b.op(Op::less, {x, b.scalar(5.F)})}, {.dtype = f32});
+    return Values{b.op(Op::argmin, {x}, {.axis = axis}), b.op(Op::reduce_min, {x}, {.axis = axis}),
+                  b.op(Op::reduce_sum, {counted}, {.axis = axis})};
+  };
+  check_against_interpreter(recipe, {array_of(elements, shape)});
+}
+
 TEST_CASE("a search finds the first of equals whose bits differ") {
   const std::int64_t size = GENERATE(7, 16, 75);
   const auto [one, other] = GENERATE(table<float, float>({{kNan, -kNan}, {0.F, -0.F}, {-0.F, 0.F}}));

@@ -1,34 +1,16 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
-#include <iterator>
 #include <string>
 
 #include "differential/dice.h"
 #include "jit/compiled.h"
 #include "support/catch.h"
-#include "support/scratch_folder.h"
 
 namespace graph::test {
 namespace {
 
 /// Whether the code counts running lanes.
-bool runs_ahead(const Recipe& recipe) {
-  const ScratchFolder folder;
-  const Setting dumping("GRAPH_JIT_DUMP", "1");
-  const int usual = dup(STDERR_FILENO);
-  const int file = creat((folder.path() / "dump").c_str(), 0600);
-  dup2(file, STDERR_FILENO);
-  const Compiled compiled(recipe);
-  dup2(usual, STDERR_FILENO);
-  close(file);
-  close(usual);
-  std::ifstream dump(folder.path() / "dump");
-  return std::string(std::istreambuf_iterator(dump), {}).find("ctpop") != std::string::npos;
-}
+bool runs_ahead(const Recipe& recipe) { return dump_of(recipe).find("ctpop") != std::string::npos; }
 
 bool has_wide_vectors() {
 #ifdef __x86_64__
@@ -178,6 +160,27 @@ TEST_CASE("a loop that would never end on trips that are not reached does not ha
   const Outcome outcome = Compiled(recipe).run({array_of(starts), Array::scalar(std::int64_t{250})});
   CHECK(*outcome.results[0].as<std::int64_t>() == 300);
   if (has_wide_vectors()) CHECK(runs_ahead(recipe));
+}
+
+TEST_CASE("a division rounds towards zero on both sides of a test of its remainder", "[cpu]") {
+  const Op test = GENERATE(Op::equal, Op::not_equal);
+  const auto [tested, divisor] = GENERATE(table<int, int>({{2, 2}, {4, 4}, {2, 4}, {-4, -4}}));
+  std::vector<std::int64_t> starts(100);
+  for (std::int64_t i = 0; i < 100; ++i) starts[i] = (i - 50) * 1001;
+  const Recipe recipe = [&, tested = tested, divisor = divisor](GraphBuilder& b) {
+    Value* table = b.input(i64, {100});
+    const auto inner = [&](Value* j, const Values& x) {
+      const auto side = [&](Op op) {
+        return [&, op](Node* self) { b.leave(self, {b.op(op, {b.op(Op::divide, {x[0], b.index(divisor)}), j})}); };
+      };
+      Value* holds = b.op(test, {b.op(Op::remainder, {x[0], b.index(tested)}), b.index(0)});
+      return b.branch(holds, {j->type}, side(Op::add), side(Op::subtract))->results;
+    };
+    return b.counted_loop(b.index(100), {table}, [&](Value* i, const Values& out) {
+      return Values{with_element(b, out[0], i, b.counted_loop(b.index(7), {element(b, table, i)}, inner)[0])};
+    });
+  };
+  check_against_interpreter(recipe, {array_of(starts)});
 }
 
 TEST_CASE("a loop sees what the trip before wrote, wherever the two addresses are worked out", "[cpu]") {

@@ -33,6 +33,20 @@ TEST_CASE_METHOD(Planned, "a value is computed before it is broadcast") {
   CHECK(placement(roots) == Placement::stored);
 }
 
+TEST_CASE_METHOD(Planned, "a transpose is stored before it is broadcast") {
+  Value* turned = op(Op::transpose, {input(f32, {16, 32})}, {.axes = {1, 0}});
+  plan_with({op(Op::add, {input(f32, {100, 32, 16}), turned})});
+  CHECK(placement(turned) == Placement::stored);
+}
+
+TEST_CASE_METHOD(Planned, "a product reads the transpose of short rows where they lie") {
+  Value* roots = op(Op::sqrt, {input(f32, {1000, 16})});
+  Value* turned = op(Op::transpose, {roots}, {.axes = {1, 0}});
+  plan_with({op(Op::matmul, {turned, input(f32, {1000, 20})})});
+  CHECK(placement(roots) == Placement::stored);
+  CHECK(placement(turned) == Placement::fused);
+}
+
 TEST_CASE_METHOD(Planned, "work before a loop stays there, and a view goes in") {
   Value* x = input(f32, {64});
   Value* doubled = op(Op::add, {x, x});

@@ -150,7 +150,11 @@ void Accumulator::start_with(Value* elements, const Index& positions) {
 void Accumulator::take(Value* elements, int lanes, const Index& positions) {
   Value* next = prepare(elements, lanes);
   if (finds_position()) return search(next, positions.emit_as(code_, position_->getAllocatedType()));
-  code_.CreateStore(combine(code_.load(value_), next), value_);
+  Value* combined = combine(code_.load(value_), next);
+  // It fuses only with a product that allows it too.
+  if (is_floating(dtype_) && combination_ == Op::add)
+    llvm::cast<llvm::Instruction>(combined)->setHasAllowContract(true);
+  code_.CreateStore(combined, value_);
   if (total_ != nullptr) flush_now_and_then();
 }
 

@@ -147,11 +147,13 @@ llvm::Value* Elements::compute_elementwise(const ir::Node& node, const Index& in
 
 /// Only a product that nothing else reads skips its rounding. So every reader of a value sees the same bits, and
 /// `y - max(y)` is exactly zero somewhere. Tiny values are never fused, and so never contracted.
+bool Elements::is_private_product(const ir::Value* value) const {
+  return plan_.is_fused(value) && value->node->op == Op::multiply && is_floating(value->type.dtype) &&
+         plan_[value].readers == 1;
+}
+
 llvm::Value* Elements::try_multiply_add(const ir::Node& node, const Index& index) {
-  if ((node.op != Op::add && node.op != Op::subtract) || !is_floating(node.result()->type.dtype)) return nullptr;
-  const auto is_private_product = [&](const ir::Value* value) {
-    return plan_.is_fused(value) && value->node->op == Op::multiply && plan_[value].readers == 1;
-  };
+  if (node.op != Op::add && node.op != Op::subtract) return nullptr;
   const std::size_t side = is_private_product(node.operands[1]) ? 1 : 0;
   if (!is_private_product(node.operands[side]) || plan::repeats_first_operand(node, 1)) return nullptr;
   const ir::Node& product = *node.operands[side]->node;

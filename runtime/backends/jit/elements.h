@@ -42,6 +42,8 @@ class Elements {
   void write(const ir::Value* value, const Index& index, llvm::Value* elements);
   /// Computes a primitive that `plan::is_fusible` accepts.
   llvm::Value* compute(const ir::Node& node, const Index& index);
+  /// Whether it may fuse with the addition that reads it.
+  bool is_private_product(const ir::Value* value) const;
   /// From now on, reading the value gives these elements, whatever the index.
   void bind(const ir::Value* value, llvm::Value* elements) { bound_[value] = elements; }
 

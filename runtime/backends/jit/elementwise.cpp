@@ -212,6 +212,7 @@ Value* emit_cast(Code& code, DType from, DType to, Value* value) {
   }
   if (to == boolean) return code.CreateIsNotNull(value);
   if (!is_floating(to)) return code.CreateIntCast(value, type, is_signed_integer(from));
+  if (from == boolean) return code.CreateSelect(value, llvm::ConstantFP::get(type, 1), llvm::ConstantFP::get(type, 0));
   return is_signed_integer(from) ? code.CreateSIToFP(value, type) : code.CreateUIToFP(value, type);
 }
 

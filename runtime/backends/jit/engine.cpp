@@ -21,6 +21,7 @@
 #include "backends/jit/lifetime.h"
 #include "backends/jit/optimiser.h"
 #include "backends/jit/packing.h"
+#include "backends/jit/pairwise.h"
 #include "backends/module.h"
 #include "graph/error.hpp"
 
@@ -164,6 +165,7 @@ std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph
   LLVMSetTarget(llvm::wrap(&module), machine->getTargetTriple().str().c_str());
 
   const Target target = describe(*machine, module);
+  turn_pairwise_reductions(*graph, target);
   pack_invariant_operands(*graph, target);
   plan::Plan plan = plan::make_plan(std::move(graph), {.moves_addresses = true});
   NativeCode code;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -95,6 +96,7 @@ class Kernel {
     if (has_short_rows()) {
       return std::min(nest_.native_width(), kBlocksPerTile * nest_.width() / static_cast<int>(space_.axis));
     }
+    if (cut == Cut::outer && space_.inner > 1) return matrices_at_once();
     return cut == (space_.inner > 1 ? Cut::inner : Cut::axis) ? accumulating_width() : 1;
   }
 
@@ -105,6 +107,12 @@ class Kernel {
     for (const ir::Node* reduction : reductions_) variables += is_search(reduction->op) ? 3 : 1;
     const unsigned each = std::max(1, code_.target().vector_registers / 2 / variables);
     return std::min(nest_.width(), nest_.native_width() * static_cast<int>(std::bit_floor(each)));
+  }
+
+  /// Where a matrix has too few columns to hide the latency of a step, others are reduced beside it.
+  int matrices_at_once() const {
+    const std::int64_t registers = llvm::divideCeil(space_.inner, nest_.native_width());
+    return static_cast<int>(std::max<std::int64_t>(accumulating_width() / nest_.native_width() / registers, 1));
   }
 
   /// The cut that gives the most pieces. Partial results are extra work, so they must give over twice as many.
@@ -183,24 +191,35 @@ class Kernel {
     return scratch_ != nullptr && rows_ == nullptr ? steps / division_.most_pieces : steps;
   }
 
+  /// A fused multiply-add has more latency than an addition, which one long chain would not hide.
+  bool sums_private_product(const ir::Node& reduction) const {
+    const bool is_one_chain = space_.outer == 1 && space_.inner > 1 && space_.inner <= nest_.native_width();
+    return reduction.op == ir::Op::reduce_sum && elements_.is_private_product(reduction.operands[0]) && !is_one_chain;
+  }
+
   void take(Accumulators& accumulators, const Index& first_point, int lanes, const Index& positions) {
     const std::vector<llvm::Value*> reduced = visit(first_point.across(lanes));
-    for (std::size_t i = 0; i < reduced.size(); ++i) accumulators[i].take(reduced[i], lanes, positions);
+    for (std::size_t i = 0; i < reduced.size(); ++i) {
+      auto* product = llvm::dyn_cast<llvm::BinaryOperator>(reduced[i]);
+      if (product != nullptr && sums_private_product(*reductions_[i])) product->setHasAllowContract(true);
+      accumulators[i].take(reduced[i], lanes, positions);
+    }
   }
 
   /// A search is quicker without care for NaN, and is done again if it met one. A kernel that stores cannot repeat.
-  void accumulate(Accumulators& accumulators, std::int64_t steps, llvm::function_ref<void()> take_all) {
+  void accumulate(llvm::MutableArrayRef<Accumulators> all, std::int64_t steps, llvm::function_ref<void()> take_all) {
     const auto reduces = [](const ir::Value* value) { return ir::is_reduction(value->node->op); };
+    auto each = all | std::views::join;
     bool overlooks = false;
     if (steps >= kStepsWorthOverlooking && std::ranges::all_of(step_.writes, reduces)) {
-      for (Accumulator& accumulator : accumulators) overlooks |= accumulator.overlook_nans();
+      for (Accumulator& accumulator : each) overlooks |= accumulator.overlook_nans();
     }
     take_all();
     if (!overlooks) return;
     llvm::Value* is_wrong = code_.getFalse();
-    for (Accumulator& accumulator : accumulators) is_wrong = code_.CreateOr(accumulator.has_overlooked_nan(), is_wrong);
+    for (Accumulator& accumulator : each) is_wrong = code_.CreateOr(accumulator.has_overlooked_nan(), is_wrong);
     code_.rarely(is_wrong, [&] {
-      for (Accumulator& accumulator : accumulators) accumulator.start_again();
+      for (Accumulator& accumulator : each) accumulator.start_again();
       take_all();
     });
   }
@@ -266,15 +285,19 @@ class Kernel {
   }
 
   void reduce_columns() {
-    nest_.each(range(Cut::outer), [&](const Index& outer) {
+    nest_.sweep(range(Cut::outer), width(Cut::outer), [&](const Index& first, int matrices) {
       nest_.sweep(range(Cut::inner), width(Cut::inner), [&](const Index& column, int lanes) {
-        Accumulators accumulators = start(lanes, own_steps(space_.axis));
-        accumulate(accumulators, space_.axis, [&] {
+        std::vector<Accumulators> all;
+        all.reserve(matrices);
+        for (int i = 0; i < matrices; ++i) all.push_back(start(lanes, own_steps(space_.axis)));
+        accumulate(all, space_.axis, [&] {
           nest_.each(range(Cut::axis), [&](const Index& position) {
-            take(accumulators, (outer * space_.axis + position) * space_.inner + column, lanes, position);
+            for (int i = 0; i < matrices; ++i) {
+              take(all[i], ((first + i) * space_.axis + position) * space_.inner + column, lanes, position);
+            }
           });
         });
-        finish(accumulators, outer * space_.inner + column, lanes);
+        for (int i = 0; i < matrices; ++i) finish(all[i], (first + i) * space_.inner + column, lanes);
       });
     });
   }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "backends/jit/abi.h"
+#include "backends/jit/exact_division.h"
 #include "backends/jit/run_ahead.h"
 #include "graph/error.hpp"
 
@@ -91,6 +92,7 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
   }
   // Tidying would drop the clamps of indices that checks have proved, and would merge the addresses of buffers.
   if (!entry.hasOptNone() && may_run_ahead(entry, target)) {
+    shift_exact_divisions(entry);
     run_passes(module, machine, "function(simplifycfg,loop-simplify)");
     if (run_ahead(entry, target)) {
       verify(module);

@@ -168,7 +168,7 @@ class Emitter {
     Lanes lanes(code_, width_);
     for (const auto [input, kept] : llvm::zip(loop_.inputs, inputs_)) lanes.set(input, code_.load(kept));
     // A CPU without mask registers would narrow and widen a vector of booleans on every trip.
-    llvm::Type* words = with_lanes(code_.getIntNTy(code_.target().vector_bytes < 64 ? bits_ : 1), width_);
+    llvm::Type* words = with_lanes(code_.getIntNTy(code_.target().has_masks() ? 1 : bits_), width_);
     Value* running = code_.CreateBitCast(code_.load(running_), with_lanes(code_.getInt1Ty(), width_));
     AllocaInst* mask = code_.variable(code_.CreateSExt(running, words));
     std::vector<AllocaInst*> states;

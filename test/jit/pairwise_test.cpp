@@ -1,0 +1,60 @@
+#include <string>
+
+#include "jit/compiled.h"
+#include "support/catch.h"
+
+namespace graph::test {
+namespace {
+
+Value* squared_differences(GraphBuilder& b, DType dtype, const Shape& left, const Shape& right) {
+  Value* difference = b.op(Op::subtract, {b.input(dtype, left), b.input(dtype, right)});
+  return b.op(Op::multiply, {difference, difference});
+}
+
+Value* along_rows(GraphBuilder& b, Op op, Value* x) {
+  return b.op(op, {x}, {.axis = static_cast<int>(x->type.shape.size()) - 1});
+}
+
+bool is_turned(const Recipe& recipe) { return dump_of(recipe).find("= transpose(") != std::string::npos; }
+
+TEST_CASE("reductions over pairs of rows are right", "[cpu]") {
+  const auto [left, right] = GENERATE(table<Shape, Shape>({{{41, 1, 3}, {19, 3}},
+                                                           {{9, 1, 16}, {1, 70, 16}},
+                                                           {{2, 11, 1, 5}, {2, 1, 33, 5}},
+                                                           {{40, 1}, {6}},
+                                                           {{700, 1, 20}, {64, 20}}}));
+  const auto [dtype, op] = GENERATE(
+      table<DType, Op>({{f32, Op::reduce_sum}, {f64, Op::reduce_max}, {i32, Op::reduce_sum}, {f32, Op::argmin}}));
+  CAPTURE(left, right, dtype);
+  check_against_interpreter([&, left = left, right = right, dtype = dtype, op = op](GraphBuilder& b) {
+    Value* squares = squared_differences(b, dtype, left, right);
+    Value* weights = b.input(dtype, {right.back()});
+    Value* chosen = b.op(Op::select, {b.input(boolean, {squares->type.shape[squares->type.shape.size() - 2], 1}),
+                                      b.op(Op::multiply, {squares, weights}), b.input(dtype)});
+    return Values{along_rows(b, op, chosen)};
+  });
+}
+
+TEST_CASE("a difference of pairs that has other readers keeps its layout for them", "[cpu]") {
+  const Recipe recipe = [](GraphBuilder& b) {
+    Value* squares = squared_differences(b, f32, {30, 1, 3}, {30, 3});
+    return Values{along_rows(b, Op::reduce_sum, squares), b.op(Op::reduce_sum, {squares->node->operands[0]})};
+  };
+  check_against_interpreter(recipe);
+  CHECK(is_turned(recipe));
+}
+
+TEST_CASE("only small operands of short rows are transposed", "[cpu]") {
+  const auto distances = [](const Shape& left, const Shape& right) {
+    return [=](GraphBuilder& b) {
+      return Values{along_rows(b, Op::reduce_sum, squared_differences(b, f32, left, right))};
+    };
+  };
+  CHECK(is_turned(distances({100, 1, 8}, {32, 8})));
+  CHECK_FALSE(is_turned(distances({100, 32, 8}, {32, 8})));
+  CHECK_FALSE(is_turned(distances({100, 1, 500}, {32, 500})));
+  CHECK_FALSE(is_turned(distances({100, 1, 8}, {2, 8})));
+}
+
+}  // namespace
+}  // namespace graph::test
