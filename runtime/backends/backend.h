@@ -35,10 +35,11 @@ struct BareCode {
   [[clang::no_sanitize("function")]]
 #endif
   bool run(void* const* elements) const {
-    return entry != nullptr && entry(elements, constants);
+    return entry != nullptr && entry(elements, constants, nullptr, nullptr, nullptr);
   }
 
-  bool (*entry)(void* const* elements, const void* const* constants) = nullptr;
+  /// It does not read the last three.
+  bool (*entry)(void* const* elements, const void* const* constants, void*, void*, void*) = nullptr;
   const void* const* constants = nullptr;
 };
 

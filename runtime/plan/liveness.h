@@ -22,7 +22,7 @@ struct TimedStep {
 struct Liveness {
   std::vector<TimedStep> steps;
   /// By `Value::id`: the disjoint stretches in which a value's buffer must hold it. They follow the jumps, so a value
-  /// that one side of a branch needs is dead in the other. None for values that need no memory of the run's own.
+  /// that one side of a branch needs is dead in the other. None for values whose memory is not the run's own.
   std::vector<std::vector<Interval>> intervals;
   /// The values that have intervals.
   std::vector<const ir::Value*> values;

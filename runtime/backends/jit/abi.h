@@ -11,8 +11,8 @@ struct Run;
 struct Slot;
 
 /// A graph's function. `tensors` has the elements of each input and then of each result, but for those in slots.
-/// Returns false when a callback ended the run.
-using Entry = bool (*)(void* const* tensors, const void* const* constants, void* arena, Slot* slots, Run* run);
+/// The last two are the `Slot`s and the `Run`. Returns false when a callback ended the run.
+using Entry = bool (*)(void* const* tensors, const void* const* constants, void* arena, void* slots, void* run);
 inline constexpr const char* kEntry = "graphlift_entry";
 
 /// Performs the effect, the library call, or the push or pop of an open type, that has this number. `values` has the

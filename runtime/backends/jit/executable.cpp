@@ -4,7 +4,6 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -48,8 +47,7 @@ class NativeExecutable final : public Executable {
   BareCode bare_code() const override {
     if (!runs_at_addresses() || plan_.arena_bytes > 0 || plan_.graph->stack_count > 0 || !code_.callbacks.empty())
       return {};
-    // The code reads none of its other parameters.
-    return {std::bit_cast<decltype(BareCode::entry)>(code_.entry), constants_.data()};
+    return {code_.entry, constants_.data()};
   }
 
  private:
