@@ -32,6 +32,7 @@ std::string format(const Message& message, std::span<const Array> values);
 struct Destination {
   std::size_t leaf = 0;  ///< Its position among the tensors and numbers that the call can reach.
   detail::Traits traits{};
+  bool is_unchanged = false;  ///< The run only gives back the elements that it was handed.
 };
 
 /// What the host does for a `print`, `check`, `host_call` or `store` node. The node's values (for a check, its operands

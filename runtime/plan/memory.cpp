@@ -178,6 +178,8 @@ class MemoryPlanner {
     };
     const auto is_in = [&](Storage storage, std::size_t buffer) { return plan_.buffers[buffer].storage == storage; };
     const auto is_own = [&](std::size_t buffer) {
+      if (is_in(Storage::input, buffer))
+        return std::ranges::count(plan_.graph->own_inputs, plan_.buffers[buffer].position) > 0;
       return is_in(Storage::arena, buffer) || is_in(Storage::result, buffer);
     };
     for (const TimedStep& timed : liveness_.steps) {

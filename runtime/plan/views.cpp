@@ -14,9 +14,10 @@ bool is_join(const Value* value) {
   return value->node != nullptr && (value->node->op == ir::Op::block || value->node->op == ir::Op::branch);
 }
 
+/// To the end of the step that last reads the inner one, since that step could otherwise write over the outer one.
 bool covers(const std::vector<Interval>& outer, const std::vector<Interval>& inner) {
   return std::ranges::all_of(inner, [&](const Interval& each) {
-    const auto around = std::ranges::lower_bound(outer, each.last, {}, &Interval::last);
+    const auto around = std::ranges::lower_bound(outer, each.last | 1U, {}, &Interval::last);
     return around != outer.end() && around->first <= each.first;
   });
 }

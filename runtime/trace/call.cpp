@@ -27,7 +27,9 @@ class Effects final : public trace::Effects {
       : traced_(traced), signature_(signature), anchored_(anchored), mark_(mark) {}
 
   void write(const ir::Destination& destination, Array value, detail::TapeMark mark) const {
-    signature_.leaves()[destination.leaf].overwrite(std::move(value), destination.traits, mark);
+    const trace::Leaf& leaf = signature_.leaves()[destination.leaf];
+    if (destination.is_unchanged) return leaf.replace_array(std::move(value));
+    leaf.overwrite(std::move(value), destination.traits, mark);
   }
 
   /// Lets go of the caller's hold on the lists and tensors that the run changes. Every way out of it puts them back.

@@ -63,7 +63,9 @@ Array Leaf::contents() const {
 }
 
 void Leaf::replace_array(Array array) const {
-  detail::raw_contents(const_cast<Tensor&>(tensor())).array = std::move(array);
+  Contents& contents = detail::raw_contents(const_cast<Tensor&>(tensor()));
+  if (array && detail::devices_in_use()) array = at_home(std::move(array), contents.home);
+  contents.array = std::move(array);
 }
 
 void Leaf::overwrite(Array array, detail::Traits traits, detail::TapeMark mark) const {

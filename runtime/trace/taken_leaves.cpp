@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ir/sizes.h"
-#include "tensor/access.h"
 
 namespace graph::trace {
 
@@ -19,11 +18,11 @@ bool writes(std::span<const ir::Destination> destinations, std::size_t leaf) {
 }
 
 /// Has each check and host call that does not write the leaf write its input. Returns false if that would be wrong.
-bool put_back_on_every_exit(ir::Graph& graph, const ir::Destination& home, ir::Value* input) {
+bool put_back_on_every_exit(ir::Graph& graph, std::size_t leaf, ir::Value* input) {
   std::vector<ir::Node*> silent;
   bool is_stored_early = false;
   ir::for_each_node(graph.body, [&](ir::Node& node) {
-    const bool has_it = writes(node.effect.destinations, home.leaf);
+    const bool has_it = writes(node.effect.destinations, leaf);
     if (!has_it && (node.op == Op::check || node.op == Op::host_call)) silent.push_back(&node);
     is_stored_early = is_stored_early || (has_it && node.op == Op::store);
   });
@@ -31,7 +30,7 @@ bool put_back_on_every_exit(ir::Graph& graph, const ir::Destination& home, ir::V
   if (is_stored_early) return false;
   for (ir::Node* node : silent) {
     node->operands.push_back(input);
-    node->effect.destinations.push_back(home);
+    node->effect.destinations.push_back({.leaf = leaf, .is_unchanged = true});
   }
   return true;
 }
@@ -44,13 +43,12 @@ std::vector<std::size_t> take_written_lists(Trace& trace, std::span<const ir::De
     const std::size_t leaf = cell->leaf.value();
     const bool is_input = cell->input && cell->input->contents.staged != nullptr;
     if (!trace.signature.leaves()[leaf].is_of_list || !is_input || !writes(at_finish, leaf)) continue;
-    const Contents& input = cell->input->contents;
-    if (put_back_on_every_exit(*trace.graph, {leaf, traits_of(input)}, input.staged)) taken.push_back(leaf);
+    if (put_back_on_every_exit(*trace.graph, leaf, cell->input->contents.staged)) taken.push_back(leaf);
   }
   return taken;
 }
 
-void take_updated_tensors(ir::Graph& graph, const Signature& signature, TracedCall& call) {
+void take_updated_tensors(ir::Graph& graph, TracedCall& call) {
   // A host call would be given a copy each time. The others can end a run without putting anything back.
   bool is_ruled_out = graph.stack_count > 0;
   std::vector<ir::Type> updated;
@@ -67,8 +65,7 @@ void take_updated_tensors(ir::Graph& graph, const Signature& signature, TracedCa
       return type.dtype == input->type.dtype && type.shape.elements() == input->type.shape.elements();
     };
     if (!writes(call.destinations, leaf) || std::ranges::none_of(updated, is_like_input)) continue;
-    const detail::Traits traits = traits_of(detail::raw_contents(signature.leaves()[leaf].tensor()));
-    if (!put_back_on_every_exit(graph, {leaf, traits}, input)) continue;
+    if (!put_back_on_every_exit(graph, leaf, input)) continue;
     call.taken_leaves.push_back(leaf);
     graph.own_inputs.push_back(position);
   }

@@ -14,6 +14,6 @@ namespace graph::trace {
 std::vector<std::size_t> take_written_lists(Trace& trace, std::span<const ir::Destination> at_finish);
 
 /// Adds large tensors to the call's taken leaves, and to the graph's own inputs.
-void take_updated_tensors(ir::Graph& graph, const Signature& signature, TracedCall& call);
+void take_updated_tensors(ir::Graph& graph, TracedCall& call);
 
 }  // namespace graph::trace

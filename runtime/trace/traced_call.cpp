@@ -178,7 +178,7 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   if (std::ranges::any_of(graph->result_types, autodiff::can_have_slope)) {
     call->pullback = std::make_shared<const autodiff::Pullback>(*graph, *backend);
   }
-  if (backend->changes_own_inputs()) take_updated_tensors(*graph, signature, *call);
+  if (backend->changes_own_inputs()) take_updated_tensors(*graph, *call);
   call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
   passes::optimise(*graph);
   log_graph("after the passes", *graph);

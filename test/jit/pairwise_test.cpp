@@ -1,4 +1,5 @@
 #include <string>
+#include <vector>
 
 #include "jit/compiled.h"
 #include "support/catch.h"
@@ -42,6 +43,18 @@ TEST_CASE("a difference of pairs that has other readers keeps its layout for the
   };
   check_against_interpreter(recipe);
   CHECK(is_turned(recipe));
+}
+
+TEST_CASE("the greatest of some products is equal to one of them", "[cpu]") {
+  const Compiled gaps([](GraphBuilder& b) {
+    Value* products = b.op(Op::multiply, {b.input(f32, {32, 1, 4}), b.input(f32, {32, 4})});
+    Value* greatest = b.op(Op::reshape, {along_rows(b, Op::reduce_max, products)}, {.shape = {32, 32, 1}});
+    return Values{along_rows(b, Op::reduce_min, b.op(Op::subtract, {greatest, products}))};
+  });
+  std::vector<float> factors(128);
+  for (std::size_t i = 0; i < factors.size(); ++i) factors[i] = 1.F / static_cast<float>(i + 3);
+  const Outcome outcome = gaps.run({array_of(factors, {32, 1, 4}), array_of(factors, {32, 4})});
+  CHECK(elements_of<float>(outcome.results[0]) == std::vector<float>(1024, 0));
 }
 
 TEST_CASE("only small operands of short rows are transposed", "[cpu]") {

@@ -65,6 +65,24 @@ TEST_CASE_METHOD(Planned, "a choice between tensors that outlive it is no copy")
   CHECK((buffer(chosen).storage == Storage::view) == outlives);
 }
 
+TEST_CASE_METHOD(Planned, "no view is read by a step that may write over what it shows") {
+  Value* given = input(f32, {100});
+  Value* made = op(Op::cumsum, {given});
+  const auto give = [&](Value* value) { return [&, value](Node* self) { leave(self, {value}); }; };
+  Value* chosen = branch(input(boolean), {given->type}, give(given), give(made))->result();
+  plan_with({op(Op::add, {made, chosen})}, {.moves_addresses = true});
+  CHECK(buffer(chosen).storage != Storage::view);
+}
+
+TEST_CASE_METHOD(Planned, "inputs that are the run's own trade places in a loop") {
+  const Values given{input(f32, {100}), input(f32, {100})};
+  graph().own_inputs = {0, 1};
+  const Values last = counted_loop(input(i64), given, [](Value*, const Values& now) { return Values{now[1], now[0]}; });
+  plan_with({total(last[0]), total(last[1])}, {.moves_addresses = true});
+  CHECK(buffer(given[0]).trades_places);
+  CHECK(buffer(given[1]).trades_places);
+}
+
 TEST_CASE_METHOD(Planned, "a tensor that is read after its update is copied") {
   Value* old = op(Op::exp, {input(f32, {10, 10})});
   Value* changed = with_row(old, input(i64), input(f32, {1, 10}));

@@ -51,6 +51,11 @@ struct History {
     std::swap(x, y);
   }
 }
+[[graph::function]] void swap_and_flip(Tensor& x, Tensor& y, const Tensor& trips) {
+  mark_and_swap(x, y, trips);
+  x = flip(x);
+  y = flip(y);
+}
 [[graph::function]] Tensor square_at(Tensor& x, int position) {
   x[position] = x[position] * x[position];
   return sum(x);
@@ -144,6 +149,19 @@ TEST_CASE("a changed tensor may end with another shape, or in another's place") 
   }
 }
 
+TEST_CASE("tensors that trade places in a loop may both be replaced after it") {
+  for (int trips = 1; trips < 5; ++trips) {
+    Tensor a = graph::zeros({kSize});
+    Tensor b = graph::full({kSize}, 10.F);
+    swap_and_flip(a, b, trips);
+    const Tensor& first = trips % 2 == 0 ? a : b;
+    const Tensor& second = trips % 2 == 0 ? b : a;
+    CHECK(first[-1].item<float>() == 1);
+    CHECK(second[-2].item<float>() == (trips > 1 ? 11 : 10));
+    CHECK(total(a) + total(b) == 10.F * kSize + trips);
+  }
+}
+
 TEST_CASE("a gradient sees the tensor as it was before the change") {
   const auto loss = [](const Tensor& start) {
     Tensor x = start * 3;
@@ -153,6 +171,15 @@ TEST_CASE("a gradient sees the tensor as it was before the change") {
     const Tensor slope = graph::grad(loss, graph::ones({kSize}));
     CHECK(slice(slope, 0, 0, 3).to_vector<float>() == std::vector<float>{3, 18, 3});
   }
+}
+
+TEST_CASE("a run that fails before it writes leaves the gradient whole") {
+  const auto loss = [](const Tensor& start) {
+    Tensor x = start * 2;
+    CHECK_THROWS_AS(bump_at(x, kSize), graph::Error);
+    return sum(x);
+  };
+  CHECK(total(graph::grad(loss, graph::ones({kSize}))) == 2 * kSize);
 }
 
 TEST_CASE("a variable's earlier values stay as they were") {

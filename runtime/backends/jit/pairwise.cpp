@@ -1,7 +1,6 @@
 #include "backends/jit/pairwise.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 #include <numeric>
@@ -81,7 +80,8 @@ class Turner {
     if (regions_[value->id] != region_ || !ir::is_elementwise(value->node->op) || value->type.shape != whole_)
       return false;
     const auto is_part = [&](const Value* operand) { return plan::elements(operand) < whole_.elements(); };
-    const bool is_cheap = llvm::is_contained({Op::add, Op::subtract, Op::multiply}, value->node->op);
+    // Not a product: each copy would have one reader, and could skip a rounding that the other makes.
+    const bool is_cheap = value->node->op == Op::add || value->node->op == Op::subtract;
     return readers_[value->id] == 1 || (is_cheap && std::ranges::all_of(value->node->operands, is_part));
   }
 
