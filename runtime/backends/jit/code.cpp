@@ -145,6 +145,15 @@ void Code::rarely(llvm::Value* condition, llvm::function_ref<void()> body) {
   when(condition, body, llvm::MDBuilder(getContext()).createUnlikelyBranchWeights());
 }
 
+llvm::Value* Code::unless_rarely(llvm::Value* condition, llvm::Value* unusual, llvm::Value* usual) {
+  llvm::Value* choice = CreateSelect(condition, unusual, usual);
+  auto* select = llvm::dyn_cast<llvm::SelectInst>(choice);
+  if (select != nullptr && lanes_of(condition) == 1) {
+    select->setMetadata(llvm::LLVMContext::MD_prof, llvm::MDBuilder(getContext()).createUnlikelyBranchWeights());
+  }
+  return choice;
+}
+
 llvm::Value* Code::spread(llvm::Value* value, int lanes) {
   return lanes_of(value) == lanes ? value : CreateVectorSplat(lanes, value);
 }

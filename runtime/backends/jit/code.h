@@ -63,6 +63,8 @@ class Code : public llvm::IRBuilder<> {
   void when(llvm::Value* condition, llvm::function_ref<void()> body, llvm::MDNode* weights = nullptr);
   /// The same, off the hot path.
   void rarely(llvm::Value* condition, llvm::function_ref<void()> body);
+  /// A choice that is seldom `unusual`. Between scalars it becomes a branch, so that nothing waits for the condition.
+  llvm::Value* unless_rarely(llvm::Value* condition, llvm::Value* unusual, llvm::Value* usual);
 
   /// Calls a function of `abi.h`.
   llvm::Value* call(const char* name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);

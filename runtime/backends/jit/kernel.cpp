@@ -280,7 +280,7 @@ class Kernel {
         has_nan = code_.CreateOr(has_nan, code_.CreateFCmpUNO(next, next));
       }
       elements_.write(node.result(), result,
-                      code_.CreateSelect(has_nan, llvm::ConstantFP::getNaN(best->getType()), best));
+                      code_.unless_rarely(has_nan, llvm::ConstantFP::getNaN(best->getType()), best));
     }
   }
 

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <malloc.h>
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <vector>
 
@@ -27,6 +31,7 @@ class Stack {
       if (grown == nullptr) return nullptr;
       data_ = static_cast<std::byte*>(grown);
       capacity_ = wanted;
+      ask_for_huge_pages();
     }
     size_ += bytes;
     return data_ + size_ - bytes;
@@ -38,6 +43,15 @@ class Stack {
   std::vector<detail::Array> arrays;
 
  private:
+  /// Faulting in small pages costs as much as the loop that fills them. The advice covers the whole of the block's
+  /// mapping, which could not be moved if it were split.
+  void ask_for_huge_pages() const {
+    constexpr std::size_t kLeastMapped = std::size_t{32} << 20, kPage = 4096;
+    if (capacity_ < kLeastMapped) return;
+    const std::size_t before = reinterpret_cast<std::uintptr_t>(data_) % kPage;
+    madvise(data_ - before, before + malloc_usable_size(data_), MADV_HUGEPAGE);
+  }
+
   std::byte* data_ = nullptr;
   std::size_t size_ = 0, capacity_ = 0;
 };
