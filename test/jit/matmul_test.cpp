@@ -25,6 +25,15 @@ TEST_CASE("a product that is larger than the cache adds up the blocks of its dep
       [](GraphBuilder& b) { return Values{b.op(Op::matmul, {b.input(f32, {301, 300}), b.input(f32, {300, 250})})}; });
 }
 
+TEST_CASE("a long product is right whether four, two or no steps divide the blocks of its depth", "[cpu]") {
+  const DType dtype = GENERATE(f32, f64);
+  const std::int64_t depth = GENERATE(512, 500, 502, 511);
+  CAPTURE(dtype, depth);
+  check_against_interpreter([&](GraphBuilder& b) {
+    return Values{b.op(Op::matmul, {b.input(dtype, {2, 1, 131, depth}), b.input(dtype, {1, 2, depth, 275})})};
+  });
+}
+
 TEST_CASE("products read transposed, sliced and broadcast operands in place") {
   const std::int64_t rows = GENERATE(1, 4, 25);
   check_against_interpreter([&](GraphBuilder& b) {

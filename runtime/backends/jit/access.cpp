@@ -28,10 +28,12 @@ class Window {
   void store(std::int64_t offset, llvm::Value* elements) const {
     code_.CreateAlignedStore(elements, address(offset), alignment_);
   }
-  void prefetch(std::int64_t offset) const {
-    // For writing, into every level, and as data.
+  /// What will be written goes into every level of the cache, and what will be read stays out of the first.
+  void prefetch(std::int64_t offset, bool for_writing) const {
+    llvm::Value* locality = code_.getInt32(for_writing ? 3 : 2);
+    llvm::Value* is_data = code_.getInt32(1);
     code_.CreateIntrinsic(llvm::Intrinsic::prefetch, {code_.getPtrTy()},
-                          {address(offset), code_.getInt32(1), code_.getInt32(3), code_.getInt32(1)});
+                          {address(offset), code_.getInt32(for_writing ? 1 : 0), locality, is_data});
   }
 
  private:
@@ -137,7 +139,11 @@ void store_elements(Code& code, DType dtype, llvm::Value* buffer, const Index& i
 }
 
 void prefetch_for_writing(Code& code, DType dtype, llvm::Value* buffer, const Index& index) {
-  Window(code, dtype, buffer, index).prefetch(index.offsets().front());
+  Window(code, dtype, buffer, index).prefetch(index.offsets().front(), true);
+}
+
+void prefetch_for_later_reading(Code& code, DType dtype, llvm::Value* buffer, const Index& index) {
+  Window(code, dtype, buffer, index).prefetch(index.offsets().front(), false);
 }
 
 }  // namespace graph::backends::jit

@@ -11,7 +11,8 @@ llvm::Value* load_elements(Code& code, DType dtype, llvm::Value* buffer, const I
 /// Writes to distinct positions, one for each lane of the index.
 void store_elements(Code& code, DType dtype, llvm::Value* buffer, const Index& index, llvm::Value* elements);
 
-/// Has the cache fetch the first lane's element.
+/// These have the cache fetch the first lane's element, which may lie past the buffer's end.
 void prefetch_for_writing(Code& code, DType dtype, llvm::Value* buffer, const Index& index);
+void prefetch_for_later_reading(Code& code, DType dtype, llvm::Value* buffer, const Index& index);
 
 }  // namespace graph::backends::jit

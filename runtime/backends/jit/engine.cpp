@@ -103,7 +103,8 @@ Target describe(llvm::TargetMachine& machine, llvm::Module& module) {
   // LLVM splits vectors that a CPU lacks, so the defaults are right anywhere.
   const Target least;
   return {std::max(least.vector_bytes, static_cast<int>(bits / 8)),
-          std::max(least.vector_registers, static_cast<int>(registers))};
+          std::max(least.vector_registers, static_cast<int>(registers)),
+          machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures("+fma")};
 }
 
 void load(std::unique_ptr<llvm::MemoryBuffer> object, NativeCode& code) {

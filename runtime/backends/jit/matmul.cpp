@@ -3,6 +3,7 @@
 #include "backends/jit/matmul.h"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "backends/jit/access.h"
@@ -18,12 +19,15 @@ namespace {
 /// About a first-level cache, and a part of a second-level one.
 constexpr std::int64_t kPanelBytes = 32 * 1024;
 constexpr std::int64_t kBandBytes = 256 * 1024;
+constexpr std::int64_t kCacheLineBytes = 64;
 constexpr std::int64_t kMaxDepth = 256;
 /// Copying a panel pays when this many tiles use it, and costs little beside the second number.
 constexpr std::int64_t kTilesWorthPacking = 3;
 constexpr std::int64_t kTilesHidingPacking = 16;
 /// Bands are not shortened to get more pieces than this.
 constexpr std::int64_t kEnoughPieces = 64;
+constexpr std::int64_t kMostStepsATrip = 4;
+constexpr double kCyclesWorthUnrolling = 2e6;
 constexpr double kMultiplyAddsPerCycle = 2;
 constexpr double kBytesPerCycle = 24;
 
@@ -194,8 +198,10 @@ class Product : Tiling {
       cover(some_panels, columns, tile_columns, [&](const Index& column, std::int64_t width) {
         if (has_open_rows_) return multiply_open_panel(some_tiles, column, width);
         if (packs_) pack(column, width);
-        cover(some_tiles, rows, tile_rows,
-              [&](const Index& row, std::int64_t height) { multiply_tile({row, height, column, width}, packs_); });
+        cover(some_tiles, rows, tile_rows, [&](const Index& row, std::int64_t height) {
+          if (prefetches_panels() && height == tile_rows) prefetch_next_panel(some_tiles, row, column);
+          multiply_tile({row, height, column, width}, packs_);
+        });
       });
     });
   }
@@ -213,13 +219,16 @@ class Product : Tiling {
   }
 
   /// Calls the body with each position of the block in the whole depth, and with the offset of its row in the panel.
-  void each_step(llvm::function_ref<void(const Index&, const Index&)> body) {
+  /// With several steps a trip, the blocks must be equal, and a multiple of that number.
+  void each_step(std::int64_t steps_a_trip, llvm::function_ref<void(const Index&, const Index&)> body) {
     llvm::Value* begin = (block_ * block_depth_).emit(code_);
-    llvm::Value* count = code_.integer(block_depth_);
+    llvm::Value* count = code_.integer(block_depth_ / steps_a_trip);
     if (depth % block_depth_ != 0) count = code_.lesser(count, code_.CreateNSWSub(all_depth(), begin));
-    const auto trip = [&](llvm::Value* step) {
-      body(Index::variable(code_.CreateNSWAdd(begin, step), 0, depth - 1),
-           Index::variable(step, 0, block_depth_ - 1) * tile_columns);
+    const auto trip = [&](llvm::Value* number) {
+      llvm::Value* step = code_.CreateNSWMul(number, code_.integer(steps_a_trip));
+      const Index in_depth = Index::variable(code_.CreateNSWAdd(begin, step), 0, depth - steps_a_trip);
+      const Index in_block = Index::variable(step, 0, block_depth_ - steps_a_trip);
+      for (std::int64_t i = 0; i < steps_a_trip; ++i) body(in_depth + i, (in_block + i) * tile_columns);
     };
     sums_over_rows_ ? code_.loop_if_any(code_.integer(0), count, trip) : code_.loop(code_.integer(0), count, trip);
   }
@@ -238,11 +247,39 @@ class Product : Tiling {
   }
 
   void pack(const Index& column, std::int64_t width) {
-    each_step([&](const Index& step, const Index& packed) {
+    each_step(1, [&](const Index& step, const Index& packed) {
       for (const Index& vector : vectors_of(width)) {
         store_elements(code_, dtype_, panel_, packed + vector, read_right(step, column + vector));
       }
     });
+  }
+
+  /// Packing reads a little of each row, which the CPU does not foresee.
+  bool prefetches_panels() const {
+    return packs_ && !elements_.plan().is_fused(right_) && depth * columns * element_bytes_ > kBandBytes;
+  }
+
+  /// Each tile of a band asks for some of the rows, so that they arrive while it computes.
+  void prefetch_next_panel(const Stretch& some_tiles, const Index& row, const Index& column) {
+    const std::int64_t steps = divide_up(block_depth_, divide_up(tiles(), most_bands()));
+    llvm::Value* tile = code_.CreateNSWSub(row.divide(code_, tile_rows).first.emit(code_), some_tiles.begin);
+    const Index first = block_ * block_depth_ + Index::variable(tile, 0, band_tiles_) * steps;
+    each(all(code_.integer(steps)), steps, [&](const Index& step) {
+      const Index start = right_start_ + (first + step) * columns + column + tile_columns;
+      for (std::int64_t offset = 0; offset < tile_columns; offset += kCacheLineBytes / element_bytes_) {
+        prefetch_for_later_reading(code_, dtype_, elements_.address(right_), start + offset);
+      }
+    });
+  }
+
+  /// Unrolling takes compile time, so it is for the whole tiles of a long product. It spills the sums of a step that
+  /// does more than load and multiply-add.
+  std::int64_t steps_a_trip(const Tile& tile) const {
+    const bool pays = tile.rows == tile_rows && tile.columns == tile_columns && cost().cycles >= kCyclesWorthUnrolling;
+    const bool is_bare =
+        packs_ && !elements_.plan().is_fused(left_) && is_floating(dtype_) && code_.target().fuses_multiply_add;
+    const bool has_equal_blocks = !sums_over_rows_ && depth % block_depth_ == 0;
+    return pays && is_bare && has_equal_blocks ? std::gcd(block_depth_, kMostStepsATrip) : 1;
   }
 
   void multiply_tile(const Tile& tile, bool reads_panel) {
@@ -260,7 +297,7 @@ class Product : Tiling {
     if (block_depth_ < depth && rows * columns * element_bytes_ > kBandBytes) {
       each_sum([&](const Index& at, llvm::AllocaInst*) { prefetch_for_writing(code_, dtype_, destination_, at); });
     }
-    each_step([&](const Index& step, const Index& packed) {
+    each_step(steps_a_trip(tile), [&](const Index& step, const Index& packed) {
       std::vector<llvm::Value*> right(vectors.size());
       auto sum = sums.begin();
       for (std::int64_t row = 0; row < tile.rows; ++row) {
