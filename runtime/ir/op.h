@@ -106,6 +106,8 @@ enum class Op : std::uint8_t {
 constexpr bool is_primitive(Op op) { return op < Op::constant; }
 constexpr bool is_elementwise(Op op) { return op <= Op::cast; }
 constexpr bool is_reduction(Op op) { return op >= Op::reduce_sum && op <= Op::argmin; }
+/// Whether the result is the first operand with some elements replaced.
+constexpr bool changes_operand(Op op) { return op >= Op::update && op <= Op::scatter_add; }
 constexpr bool is_effect(Op op) { return op >= Op::print && op <= Op::store; }
 constexpr bool uses_stack(Op op) { return op == Op::push || op == Op::pop; }
 constexpr bool has_regions(Op op) { return op >= Op::block && op <= Op::loop; }

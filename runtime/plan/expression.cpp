@@ -55,7 +55,7 @@ bool keeps_offsets(const Plan& plan, const ir::Node& node, std::size_t operand) 
 
 bool takes_over_operand(const Plan& plan, const ir::Node& node) {
   if (node.op == Op::resize) return plan.is_open(node.operands[0]) && plan.is_open(node.result());
-  return changes_operand(node.op) && !(plan.is_called(node) && is_tiny(node.result()));
+  return ir::changes_operand(node.op) && !(plan.is_called(node) && is_tiny(node.result()));
 }
 
 void Expression::add_node(const Plan& plan, const ir::Node& node, bool aligned) {

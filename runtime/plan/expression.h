@@ -8,8 +8,6 @@ namespace graph::plan {
 
 /// Whether any one element of the result can be computed alone, from a few elements of the operands.
 constexpr bool is_fusible(ir::Op op) { return op <= ir::Op::gather_along && op != ir::Op::concat; }
-/// Whether the result is the first operand with some elements replaced.
-constexpr bool changes_operand(ir::Op op) { return op >= ir::Op::update && op <= ir::Op::scatter_add; }
 /// Whether the node works in its result's buffer, after its first operand has moved there.
 bool takes_over_operand(const Plan& plan, const ir::Node& node);
 

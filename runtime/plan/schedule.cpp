@@ -47,7 +47,7 @@ StepKind kind_of(const Plan& plan, const Node& node) {
 
 bool is_tiny_work(const Node& node) {
   if (ir::is_reduction(node.op)) return is_tiny(node.operands[0]);
-  if (changes_operand(node.op)) return is_tiny(node.operands[node.op == Op::update ? 1 : 2]);
+  if (ir::changes_operand(node.op)) return is_tiny(node.operands[node.op == Op::update ? 1 : 2]);
   return node.op != Op::matmul && is_tiny(node.result());
 }
 

@@ -54,7 +54,7 @@ void take_updated_tensors(ir::Graph& graph, TracedCall& call) {
   std::vector<ir::Type> updated;
   ir::for_each_node(graph.body, [&](const ir::Node& node) {
     is_ruled_out = is_ruled_out || node.op == Op::host_call || node.op == Op::print || ir::has_open_type(node);
-    if (node.op >= Op::update && node.op <= Op::scatter_add) updated.push_back(node.result()->type);
+    if (ir::changes_operand(node.op)) updated.push_back(node.result()->type);
   });
   if (is_ruled_out) return;
   for (std::size_t position = 0; position < call.input_leaves.size(); ++position) {

@@ -52,7 +52,7 @@ class Evaluation {
       : op_(op), operands_(operands), attributes_(attributes), type_(result) {}
 
   Array run() && {
-    if (op_ == Op::update || op_ == Op::scatter || op_ == Op::scatter_add) return change_operand();
+    if (ir::changes_operand(op_)) return change_operand();
     result_ = device_array(type_);
     if (op_ == Op::cast || op_ == Op::iota) {
       convert();

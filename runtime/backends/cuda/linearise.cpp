@@ -148,8 +148,7 @@ class Lineariser {
   static std::int64_t size_of_work(const Step& step) {
     const ir::Node& node = *step.node;
     if (step.kind == StepKind::kernel) return step.space.size();
-    return plan::elements(plan::changes_operand(node.op) ? node.operands[node.op == Op::update ? 1 : 2]
-                                                         : node.result());
+    return plan::elements(ir::changes_operand(node.op) ? node.operands[node.op == Op::update ? 1 : 2] : node.result());
   }
 
   void add_primitive(const Step& step) {

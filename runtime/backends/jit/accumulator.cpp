@@ -43,7 +43,7 @@ Value* bits_of(Code& code, Value* values) {
 /// One comparison tests two registers.
 Value* are_numbers(Code& code, Value* values) {
   const int lanes = lanes_of(values);
-  const int in_register = 8 * code.target().vector_bytes / static_cast<int>(values->getType()->getScalarSizeInBits());
+  const int in_register = code.target().lanes(values->getType());
   const auto part = [&](int first, int count) {
     return code.shuffle(values, llvm::createSequentialMask(first, count, 0));
   };

@@ -100,7 +100,7 @@ void Code::loop_if_any(llvm::Value* begin, llvm::Value* end, llvm::function_ref<
 
 llvm::Value* Code::multiple_in_lanes(llvm::Value* number, std::int64_t factor, llvm::Type* type) {
   const int lanes = lanes_of(type);
-  const int in_register = 8 * target_.vector_bytes / static_cast<int>(type->getScalarSizeInBits());
+  const int in_register = target_.lanes(type);
   if (lanes > in_register) {
     llvm::SmallVector<int, 64> picks;
     for (int lane = 0; lane < lanes; ++lane) picks.push_back(lane % in_register);

@@ -20,6 +20,8 @@ struct Target {
   /// Whether it has registers for vectors of booleans.
   bool has_masks() const { return vector_bytes >= 64; }
   int lanes(DType dtype) const { return vector_bytes / static_cast<int>(dtype_size(dtype)); }
+  /// The same for the elements of a type of the generated code.
+  int lanes(const llvm::Type* type) const { return 8 * vector_bytes / static_cast<int>(type->getScalarSizeInBits()); }
 };
 
 /// Writes one function. Wherever a vector is expected, a scalar stands for a vector with that value in every lane.
