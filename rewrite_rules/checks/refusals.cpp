@@ -155,8 +155,9 @@ void Refusals::refuse_through(Refusal refusal, const FunctionDecl* where, std::v
                                             std::move(notes), std::move(calls), std::move(fixes)});
 }
 
-void Refusals::unsupported(const FunctionDecl* where, SourceLocation at, std::string what, std::string instead) {
-  causes_[representative(where)].push_back({kUnsupported, at, std::move(what), std::move(instead), {}, {}, {}, true});
+void Refusals::unsupported(Refusal refusal, const FunctionDecl* where, SourceLocation at, const std::string& subject) {
+  refuse(refusal, where, at, subject);
+  causes_[representative(where)].back().from_rules = true;
 }
 
 std::vector<Refused> Refusals::errors() const {

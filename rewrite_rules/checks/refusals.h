@@ -57,9 +57,10 @@ class Refusals {
                       clang::SourceLocation at, const std::string& subject, std::vector<Note> notes = {},
                       Fixes fixes = {});
 
-  /// Reads "`what`; `instead` [graph-unsupported]". A graph function that is refused under another id gets none, since
-  /// the rules stumble over the same code, and over what follows from it.
-  void unsupported(const clang::FunctionDecl* where, clang::SourceLocation at, std::string what, std::string instead);
+  /// For the rules. A graph function that a check refuses under another id gets none of these, since the rules stumble
+  /// over the same code, and over what follows from it.
+  void unsupported(Refusal refusal, const clang::FunctionDecl* where, clang::SourceLocation at,
+                   const std::string& subject);
 
   bool empty() const { return causes_.empty(); }
 

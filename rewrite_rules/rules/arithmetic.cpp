@@ -3,6 +3,7 @@
 #include "analysis/walk.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/precedence.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -14,9 +15,8 @@ bool is_number(const Twin& twin, const Expr* e) { return role_of(twin.program, e
 
 Code refuse_operands(Twin& twin, const Expr* e, QualType type) {
   if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
-  if (type->isPointerType()) return twin.refuse(e, "pointer arithmetic cannot be staged", "index a vector or an array");
-  return twin.refuse(e, cat("arithmetic on '", type.getAsString(), "' cannot be staged"),
-                     "use a standard integer type, float or double");
+  if (type->isPointerType()) return twin.refuse(e, Refusal::pointer_arithmetic);
+  return twin.refuse(e, Refusal::odd_arithmetic, spelt_type(twin, type));
 }
 
 /// The right operand, as a `Number` of the type that the operator computes in.
@@ -65,7 +65,7 @@ Code on_numbers(Twin& twin, const BinaryOperator* e) {
                         !(divisor && divisor->isStrictlyPositive());
   const Code left = may_trap ? Code{number(twin, lhs), true} : expression(twin, lhs);
   const Code right = expression(twin, rhs);
-  return {cat(left.text, ' ', e->getOpcodeStr(), ' ', right.text), left.staged || right.staged};
+  return {infix(left.text, e->getOpcodeStr(), right.text), left.staged || right.staged};
 }
 
 }  // namespace
@@ -94,14 +94,14 @@ Code unary_operator(Twin& twin, const UnaryOperator* e) {
   if (e->getOpcode() == UO_AddrOf && role_of(twin.program, e->getType()) == Role::host) {
     return {cat("&", expression(twin, operand).text)};
   }
-  if (e->getOpcode() == UO_AddrOf) return twin.refuse(e, "this kind of pointer cannot be staged", "use a lambda");
+  if (e->getOpcode() == UO_AddrOf) return twin.refuse(e, Refusal::odd_pointer);
   if (!is_number(twin, operand) || e->getOpcode() == UO_Real || e->getOpcode() == UO_Imag) {
     return refuse_operands(twin, e, operand->getType());
   }
   const Code code = expression(twin, operand);
   if (e->isPostfix()) return {cat("gl_::at(", code.text, ')', sign), true};
   if (e->isPrefix()) return {cat(sign, "gl_::at(", code.text, ')')};
-  return {cat(sign, StringRef(code.text).starts_with(sign) ? " " : "", code.text), code.staged};
+  return {cat(sign, code.text), code.staged};
 }
 
 Code binary_operator(Twin& twin, const BinaryOperator* e) {

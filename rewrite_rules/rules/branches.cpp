@@ -38,7 +38,7 @@ std::string chain(Twin& twin, const IfStmt* first) {
 }
 
 std::string staged_if(Twin& twin, const IfStmt* s) {
-  if (s->isConsteval()) return twin.refuse(s, "'if consteval' cannot be staged", "use a plain 'if'").text;
+  if (s->isConsteval()) return twin.refuse(s, Refusal::if_consteval).text;
   if (s->isConstexpr()) return statement(twin, s->getNondiscardedCase(twin.context).value_or(nullptr));
   if (next_in_chain(s) != nullptr) return chain(twin, s);
   std::vector<std::string> arguments{number(twin, s->getCond())};
@@ -94,8 +94,7 @@ void refuse_shared_variables(Twin& twin, llvm::ArrayRef<Segment> segments) {
       walk(s, twin.context, [&](const Stmt* node, SourceLocation at) {
         const auto* use = dyn_cast<DeclRefExpr>(node);
         if (use == nullptr || !earlier.contains(use->getDecl())) return;
-        twin.refuse(at, cat('\'', use->getDecl()->getName(), "' is declared in an earlier case"),
-                    "declare it before the switch");
+        twin.refuse(at, Refusal::variable_of_earlier_case, quoted_name(use->getDecl()));
       });
     }
     for (const Stmt* s : segment.statements) {

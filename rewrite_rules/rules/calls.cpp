@@ -46,17 +46,15 @@ std::string twin_callee(Twin& twin, const CallParts& parts, std::vector<std::str
 Code twin_call(Twin& twin, const CallParts& parts) {
   const FunctionDecl* callee = parts.callee;
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
-  if (callee->isVariadic())
-    return twin.refuse(parts.call, "a function that takes '...' cannot be staged", "use a parameter pack");
+  if (callee->isVariadic()) return twin.refuse(parts.call, Refusal::variadic_call);
   if (method != nullptr && method->getParent()->isLambda() && !isLambdaCallOperator(method)) {
     if (method->getParent()->isGenericLambda()) {
-      return twin.refuse(parts.call, "a generic lambda cannot be turned into a function pointer here",
-                         "call it directly");
+      return twin.refuse(parts.call, Refusal::generic_lambda_address);
     }
     return {cat("(&", function_object(twin, method->getParent()->getLambdaCallOperator()).text, ')')};
   }
   if (isa<CXXDestructorDecl>(callee)) {
-    return twin.refuse(parts.call, "an explicit call of a destructor cannot be staged", "let the object's block end");
+    return twin.refuse(parts.call, Refusal::destructor_call);
   }
   std::vector<std::string> arguments;
   const std::string target = twin_callee(twin, parts, arguments);
@@ -77,12 +75,11 @@ Code by_callee(Twin& twin, const CallParts& parts) {
       origin == Origin::user || (origin == Origin::opaque && (is_graph_function(parts.callee) || is_dispatched(parts)));
   if (is_users && representative(parts.callee)->isDefaulted() &&
       parts.callee->getOverloadedOperator() != OO_EqualEqual) {
-    return twin.refuse(parts.call, "a defaulted ordering cannot be staged", "compare the members");
+    return twin.refuse(parts.call, Refusal::defaulted_ordering);
   }
   if (is_users) return twin_call(twin, parts);
   if (origin == Origin::opaque && !is_pure(parts.callee)) {
-    return twin.refuse(parts.call, cat("the body of ", describe(parts.callee), " cannot be seen"),
-                       "define it in a header");
+    return twin.refuse(parts.call, Refusal::unseen_body, describe(parts.callee));
   }
   return library_call(twin, parts);
 }

@@ -46,8 +46,7 @@ Code between_numbers(Twin& twin, const CastExpr* e) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
   }
   if (!is_staged_type) {
-    return twin.refuse(e, "a conversion to or from this number type cannot be staged",
-                       "use a standard integer type, float or double");
+    return twin.refuse(e, Refusal::odd_number_conversion);
   }
   const Code code = expression(twin, operand);
   const std::string type = value_type_name(twin, e->getType());
@@ -68,7 +67,7 @@ Code unchanged(Twin& twin, const CastExpr* e) {
   if (isa<ImplicitCastExpr>(e)) return code;
   if (isa<CXXConstCastExpr>(e) ||
       (e->isGLValue() && (e->getSubExpr()->getType().getCVRQualifiers() & ~e->getType().getCVRQualifiers()) != 0)) {
-    return twin.refuse(e, "casting away 'const' cannot be staged", "take the object by non-const reference");
+    return twin.refuse(e, Refusal::dropped_const);
   }
   return e->isGLValue() ? static_cast_to(twin, e, code.text) : Code{cat('(', code.text, ')'), code.staged};
 }
@@ -124,8 +123,7 @@ Code conversion(Twin& twin, const CastExpr* e) {
       break;
   }
   if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
-  return twin.refuse(e, cat("this conversion (", e->getCastKindName(), ") cannot be staged"),
-                     "convert between tensors, numbers and their own types only");
+  return twin.refuse(e, Refusal::odd_conversion, spelt_type(twin, e->getType()));
 }
 
 }  // namespace graphlift::rules

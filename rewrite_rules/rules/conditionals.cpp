@@ -58,7 +58,7 @@ Code conditional(Twin& twin, const ConditionalOperator* e) {
   if (e->isPRValue()) return by_value(twin, e);
   if (may_be_temporary(twin, e)) {
     if (e->isLValue() || graph_name(twin.program, e->getType()) == "Element") {
-      return twin.refuse(e, "a reference that '?:' chooses from temporaries cannot be staged", "use 'if' and 'else'");
+      return twin.refuse(e, Refusal::chosen_temporary);
     }
     return {cat("gl_::hold<", value_type_name(twin, e->getType()), ">(", by_value(twin, e).text, ").object")};
   }

@@ -95,9 +95,7 @@ class Aggregate {
     const llvm::ArrayRef<const Expr*> given = initialisers(initial).value_or(llvm::ArrayRef<const Expr*>());
     if (const ConstantArrayType* array = twin_.context.getAsConstantArrayType(type)) {
       if (array->getZExtSize() > kMaxStagedElements) {
-        twin_.refuse(twin_.place,
-                     cat("an array of more than ", kMaxStagedElements, " computed elements cannot be staged"),
-                     "use a tensor");
+        twin_.refuse(twin_.place, Refusal::long_array, cat(kMaxStagedElements));
         return;
       }
       for (std::size_t i = 0; i < array->getZExtSize(); ++i)
@@ -135,7 +133,7 @@ class Aggregate {
                                              by_default != nullptr ? by_default : twin_.default_user);
     if (by_default != nullptr) initial = unwrapped(by_default->getExpr());
     if (initial != nullptr && !initialisers(initial)) {
-      twin_.refuse(initial, "this way to initialise an array member cannot be staged", "list its elements in braces");
+      twin_.refuse(initial, Refusal::array_member_initialiser);
     }
     add_members(type, initial);
   }
@@ -163,11 +161,7 @@ class Aggregate {
   }
 
   static Code refuse_constructor(Twin& twin, QualType type) {
-    return twin.refuse(
-        twin.place,
-        cat("a constructor of '", type.getUnqualifiedType().getAsString(twin.context.getPrintingPolicy()),
-            "' cannot be staged"),
-        "make the object outside the graph function, or make its class a plain struct");
+    return twin.refuse(twin.place, Refusal::odd_construction, spelt_type(twin, type));
   }
 
  private:
@@ -271,7 +265,7 @@ std::string member_value(Twin& twin, QualType type, const Expr* initial) {
   if (initial == nullptr) return Aggregate::default_value(twin, type).text;
   if (!type->isReferenceType()) return held(twin, initial, type);
   if (unwrapped(initial)->isPRValue()) {
-    twin.refuse(initial, "a reference member that is bound to a temporary cannot be staged", "bind it to a variable");
+    twin.refuse(initial, Refusal::reference_member_to_temporary);
   }
   return cat("gl_::Referent<", type_name(twin, type.getNonReferenceType()), ">{", expression(twin, initial).text, '}');
 }
@@ -319,8 +313,7 @@ std::optional<Code> construction(Twin& twin, const Expr* e) {
   if (const auto* copy = dyn_cast<ArrayInitLoopExpr>(e))
     return converted(twin, copy->getCommonExpr()->getSourceExpr(), e->getType());
   if (isa<CXXStdInitializerListExpr>(e)) {
-    return twin.refuse(e, "a std::initializer_list cannot be kept or passed on in a graph function",
-                       "use a std::array or std::vector");
+    return twin.refuse(e, Refusal::kept_initializer_list);
   }
   const auto* list = dyn_cast<InitListExpr>(e);
   if (list != nullptr && (list->isTransparent() || (list->getType()->isScalarType() && list->getNumInits() == 1))) {

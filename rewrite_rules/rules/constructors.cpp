@@ -60,13 +60,11 @@ class Parts {
   void add(QualType type, const CXXCtorInitializer* initialiser, const FieldDecl* field) {
     const Expr* initial = initialiser != nullptr ? initialiser->getInit() : nullptr;
     if (initial != nullptr && (type->isPointerType() || type->isReferenceType()) && mentions_this(initial)) {
-      twin_.refuse(initial, "a member that refers into its own object cannot be staged",
-                   "refer to an object outside it");
+      twin_.refuse(initial, Refusal::member_into_own_object);
     }
     if (const CXXRecordDecl* base = field == nullptr ? type->getAsCXXRecordDecl() : nullptr;
         base && base->isAbstract()) {
-      twin_.refuse(twin_.place, "an object with an abstract base cannot be made in a graph function",
-                   "make it outside");
+      twin_.refuse(twin_.place, Refusal::abstract_base);
     }
     const std::string name = cat("gl_part", count_++);
     if (initialiser != nullptr && initialiser->isWritten())
@@ -142,8 +140,7 @@ const CXXConstructorDecl* called_constructor(const Twin& twin, const CallExpr* c
 Code constructor_call(Twin& twin, const CXXConstructorDecl* constructor, llvm::ArrayRef<const Expr*> arguments) {
   const QualType type = type_of(constructor->getParent());
   if (!constructor->hasBody() || constructor->isVariadic() || constructor->isInheritingConstructor()) {
-    return twin.refuse(twin.place, cat("this constructor, ", describe(constructor), ", cannot be staged"),
-                       "make the object outside the graph function, or define its constructor in a header");
+    return twin.refuse(twin.place, Refusal::odd_constructor, describe(constructor));
   }
   std::vector<std::string> texts{null_of(twin, type)};
   for (const auto& [argument, parameter] : llvm::zip(arguments, constructor->parameters())) {
@@ -213,8 +210,7 @@ std::string constructor_twin(Twin& twin, const CXXConstructorDecl* constructor) 
     return cat(text, body(), "(gl_made.object); return gl_made; }");
   }
   if (!add_built_constructor(twin, record)) {
-    twin.refuse(constructor->getLocation(), "a constructor of a class that a macro defines cannot be staged",
-                "make the object outside the graph function");
+    twin.refuse(constructor->getLocation(), Refusal::constructor_in_macro);
   }
   const Parts parts = parts_of(twin, constructor);
   text += cat(parts.text, " return ", result, '(', scoped ? dismantler(twin, record) : "gl_::built", ", ");

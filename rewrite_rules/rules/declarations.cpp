@@ -46,8 +46,7 @@ std::string definition(Twin& twin, const VarDecl* variable) {
   if (decomposition != nullptr && user_class(twin.program, referent) != nullptr &&
       llvm::any_of(decomposition->bindings(),
                    [](const BindingDecl* each) { return each->getHoldingVar() != nullptr; })) {
-    twin.refuse(twin.place, "a structured binding through the class's own 'get' cannot be staged",
-                "call it for each name");
+    twin.refuse(twin.place, Refusal::binding_through_get);
   }
   if (type->isReferenceType()) {
     if (role_of(twin.program, referent) != Role::closure) require_walkable(twin, referent, variable->getLocation());
@@ -104,10 +103,7 @@ std::string local_type(Twin& twin, const TagDecl* tag) {
   }
   const auto* record = cast<CXXRecordDecl>(tag);
   if (record->getNumBases() > 0 || record->isPolymorphic()) {
-    return twin
-        .refuse(tag->getLocation(), "a local class with a base or virtual functions cannot be staged",
-                "define it outside the function")
-        .text;
+    return twin.refuse(tag->getLocation(), Refusal::derived_local_class).text;
   }
   require_fields(twin, type_of(record), tag->getLocation());
   std::string fields;

@@ -64,7 +64,7 @@ std::string scoped_block(Twin& twin, const VarDecl* variable, llvm::ArrayRef<Stm
 
   const CXXDestructorDecl* destructor = own_destructor(type->getAsCXXRecordDecl());
   if (destructor != nullptr && !destructor->hasBody()) {
-    twin.refuse(at, cat("the body of ", describe(destructor), " cannot be seen"), "define it in a header");
+    twin.refuse(at, Refusal::unseen_body, describe(destructor));
   }
   const std::string cleanup = destructor != nullptr ? cat(twin.unit.twin_name(destructor), '(', object, "); ") : "";
   return cat(text, " if (gl_::guarded([&] { ", cleanup, "}, ",

@@ -18,29 +18,23 @@ namespace {
 
 using namespace clang;
 
-struct Obstacle {
-  const char* what;
-  const char* instead;
-};
-
-std::optional<Obstacle> obstacle(const Program& program, const FunctionDecl* function) {
+std::optional<Refusal> obstacle(const Program& program, const FunctionDecl* function) {
   if (isa<CXXConstructorDecl, CXXDestructorDecl>(function)) {
-    return Obstacle{"a constructor or destructor cannot be a graph function", "annotate a method that it calls"};
+    return Refusal::annotated_constructor;
   }
   if ((function->isConstexprSpecified() && !isLambdaCallOperator(function)) || function->isConsteval()) {
-    return Obstacle{"a graph function cannot be 'constexpr'", "drop 'constexpr'"};
+    return Refusal::annotated_constexpr;
   }
-  if (function->isVariadic()) return Obstacle{"a graph function cannot take '...'", "pass a vector"};
+  if (function->isVariadic()) return Refusal::annotated_variadic;
   if (!isa_and_nonnull<CompoundStmt>(function->getBody()) || function->isDefaulted()) {
-    return Obstacle{"a graph function needs a plain body in braces", "call it from a function that has the annotation"};
+    return Refusal::annotated_without_body;
   }
   const auto shares = [](QualType part) {
     return is_smart_pointer(part) || is_iterator(part) || std_name(part) == "basic_string_view" ||
            (part->isPointerType() && part->getPointeeType()->isCharType());
   };
   if (any_part(program, function->getReturnType(), {.pointers = false}, shares)) {
-    return Obstacle{"a graph function cannot return a smart pointer, an iterator or a view of text",
-                    "return a value or a plain pointer"};
+    return Refusal::shared_result;
   }
   return std::nullopt;
 }
@@ -181,8 +175,7 @@ std::string original_result(Twin& twin, llvm::ArrayRef<const FunctionDecl*> inst
   }
   if (can_spell && results.size() == 1) return results.begin()->getKey().str();
   if (!can_spell || !can_choose) {
-    return twin.refuse(pattern->getLocation(), "this graph function's result type cannot be deduced", "write it out")
-        .text;
+    return twin.refuse(pattern->getLocation(), Refusal::undeduced_result).text;
   }
   return cat("gl_::ResultOf<", instance_of(twin, instances.front(), place, false).in_original, ", ", commas(cases),
              '>');
@@ -207,9 +200,7 @@ void add_entry(Unit& unit, const FunctionDecl* function, unsigned place, llvm::S
   if (takes_twins_closure(unit.program, function)) return;
   const std::optional<std::string> instance = instance_of(twin, function, place, false).in_twin;
   if (!instance) {
-    twin.refuse(
-        twin.place, "a template argument of this graph function cannot be staged",
-        "use types declared outside any function, and lambdas that are not 'mutable' and capture variables by name");
+    twin.refuse(twin.place, Refusal::odd_template_argument);
   } else if (written.insert(*instance).second) {
     unit.members += Entry(twin).write(*instance);
   }
@@ -221,8 +212,8 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
   Twin twin(unit, function);
   const SourceLocation at = twin.place = function->getLocation();
   for (const FunctionDecl* each : instances) {
-    if (const std::optional<Obstacle> problem = obstacle(unit.program, each)) {
-      Twin(unit, each).refuse(at, problem->what, problem->instead);
+    if (const std::optional<Refusal> problem = obstacle(unit.program, each)) {
+      Twin(unit, each).refuse(at, *problem);
       return;
     }
   }
@@ -245,8 +236,7 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
             instance_of(twin, each, place, false).in_original, ", ", result, ">(", arguments.value_or(""), ");",
             wraps_body ? cat(" return [&]() -> ", result, " {") : "");
     if (!arguments || !unit.edits.insert_after(brace, dispatch, Edits::Role::dispatch)) {
-      twin.refuse(at, "a graph function that a macro defines cannot be rewritten",
-                  "write its head and braces outside the macro");
+      twin.refuse(at, Refusal::function_in_macro);
       return;
     }
     add_entry(unit, each, place, written);

@@ -58,7 +58,7 @@ std::string exit_statement(Twin& twin, const Stmt* s) {
 
 Code throw_expression(Twin& twin, const CXXThrowExpr* e) {
   const Expr* thrown = e->getSubExpr();
-  if (thrown == nullptr) return twin.refuse(e, "a rethrow cannot be staged", "throw a new exception");
+  if (thrown == nullptr) return twin.refuse(e, Refusal::rethrow);
   const bool is_users = user_class(twin.program, thrown->getType()) != nullptr;
   const std::optional<std::string> linked =
       is_users || reads_variables(twin, thrown) ? link(twin, unwrapped(thrown), std::nullopt).function : std::nullopt;

@@ -11,6 +11,7 @@
 #include "rules/library_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/precedence.h"
 #include "rules/tracking.h"
 #include "rules/twin.h"
 #include "rules/types.h"
@@ -38,10 +39,7 @@ Code written_elsewhere(Twin& twin, const Expr* user, const Expr* value) {
 }
 
 std::optional<Code> by_rule(Twin& twin, const Expr* e) {
-  if (const auto* paren = dyn_cast<ParenExpr>(e)) {
-    const Code inner = expression(twin, paren->getSubExpr());
-    return Code{cat('(', inner.text, ')'), inner.staged};
-  }
+  if (const auto* paren = dyn_cast<ParenExpr>(e)) return expression(twin, paren->getSubExpr());
   if (const auto* full = dyn_cast<ExprWithCleanups>(e)) return expression(twin, full->getSubExpr());
   if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(e)) return expression(twin, bound->getSubExpr());
   if (const auto* constant = dyn_cast<ConstantExpr>(e)) return written_elsewhere(twin, e, constant->getSubExpr());
@@ -71,13 +69,12 @@ std::optional<Code> by_rule(Twin& twin, const Expr* e) {
 }  // namespace
 
 Code expression(Twin& twin, const Expr* e) {
-  if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) return {found->second};
+  if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) return {as_operand(found->second)};
   const llvm::SaveAndRestore place(twin.place, e->getExprLoc().isValid() ? e->getExprLoc() : twin.place);
-  if (std::optional<Code> code = by_rule(twin, e)) return *code;
+  if (std::optional<Code> code = by_rule(twin, e)) return {as_operand(std::move(code->text)), code->staged};
   // Literals, `sizeof`, type traits, template parameters and their like.
   if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
-  return twin.refuse(e, cat("this kind of expression (", e->getStmtClassName(), ") cannot be staged"),
-                     "compute it outside the graph function and pass the result in");
+  return twin.refuse(e, Refusal::odd_expression, describe_construct(e));
 }
 
 std::string plain(const Code& code) { return code.staged ? cat("gl_::host(", code.text, ')') : code.text; }
@@ -106,7 +103,7 @@ std::string as_tensor(Twin& twin, const Expr* e) {
 std::string discarded(Twin& twin, const Expr* e) {
   twin.unused = unwrapped(e);
   if (const auto* choice = dyn_cast<ConditionalOperator>(unwrapped(e))) return discarded_conditional(twin, choice);
-  const std::string text = expression(twin, e).text;
+  const std::string text = without_parentheses(expression(twin, e).text);
   const auto* binary = dyn_cast<BinaryOperator>(unwrapped(e));
   const bool needs_no_cast = e->getType()->isVoidType() || isa<CXXOperatorCallExpr, UnaryOperator>(unwrapped(e)) ||
                              (binary != nullptr && binary->isAssignmentOp());

@@ -46,7 +46,7 @@ Code make_function_object(Twin& twin, const CXXConstructExpr* e) {
   if (source == nullptr || source->getType()->isNullPtrType()) return {name + "()"};
   if (e->getConstructor()->isCopyOrMoveConstructor()) return {cat(name, '(', expression(twin, source).text, ')')};
   if (callable_target(twin, source) == nullptr) {
-    return twin.refuse(e, "a 'std::function' of this cannot be staged", "make it from a lambda or a function's name");
+    return twin.refuse(e, Refusal::odd_function_target);
   }
   return {cat(name, "(gl_::returning<", type_name(twin, signature_of(e->getType())->getReturnType()), ">(",
               adapted(twin, source, Ownership::copy), "))")};
@@ -56,8 +56,7 @@ Code function_object_method(Twin& twin, const CallParts& parts) {
   const std::string object = accessed_object(twin, parts.object);
   if (isa<CXXConversionDecl>(parts.callee)) return {cat("static_cast<bool>(", object, ')')};
   if (parts.callee->getOverloadedOperator() != OO_Call) {
-    return twin.refuse(parts.call, "a 'std::function' cannot be changed in a graph function",
-                       "give it its target where it is declared");
+    return twin.refuse(parts.call, Refusal::changed_function_object);
   }
   std::vector<std::string> arguments;
   for (const auto& [argument, parameter] : llvm::zip(parts.arguments, parts.callee->parameters())) {

@@ -19,7 +19,7 @@ std::optional<Code> gradient_form(Twin& twin, const CallParts& parts) {
   } else if (const CXXMethodDecl* method = only_call_operator(twin, function->getType())) {
     arguments.push_back(adapted_object(twin, function, method));
   } else {
-    return twin.refuse(function, "the function that this differentiates cannot be followed", "call it from a lambda");
+    return twin.refuse(function, Refusal::unseen_differentiated);
   }
   for (const Expr* argument : llvm::drop_begin(parts.arguments)) {
     const bool is_container = role_of(twin.program, argument->getType()) == Role::carrier;

@@ -32,7 +32,7 @@ std::string printed(Twin& twin, const Expr* argument) {
   const QualType type = argument->getType();
   const Role role = role_of(twin.program, type);
   if (is_smart_pointer(type) || (type->isPointerType() && !type->getPointeeType()->isCharType())) {
-    return twin.refuse(argument, "an address differs between a trace and a run", "print what it points to").text;
+    return twin.refuse(argument, Refusal::printed_address).text;
   }
   if (graph_name(twin.program, type) == "Variable") return as_tensor(twin, argument);
   if (role != Role::number) return library_argument(twin, argument, true);

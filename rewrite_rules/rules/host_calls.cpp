@@ -14,7 +14,7 @@ using namespace clang;
 
 std::string linked(Twin& twin, const Expr* function, unsigned tensors) {
   const Link made = link(twin, function, tensors);
-  return made.function ? *made.function : twin.refuse(function, made.obstacle, made.instead).text;
+  return made.function ? *made.function : twin.refuse(function, made.obstacle, made.subject).text;
 }
 
 }  // namespace
@@ -23,9 +23,7 @@ std::string host_lambda(Twin& twin, const VarDecl* variable, unsigned tensors) {
   const auto* lambda = cast<LambdaExpr>(unwrapped(variable->getInit()));
   if (lambda->isMutable() ||
       llvm::any_of(lambda->captures(), [&](const auto& c) { return lambda->isInitCapture(&c); })) {
-    return twin
-        .refuse(lambda, "a lambda with state of its own cannot be kept for the host", "write it in the call itself")
-        .text;
+    return twin.refuse(lambda, Refusal::stateful_host_lambda).text;
   }
   llvm::DenseSet<const ValueDecl*> held_inside = twin.held_captures;
   const std::string captures = capture_list(twin, lambda, held_inside);

@@ -107,8 +107,7 @@ Code function_object(Twin& twin, const FunctionDecl* function) {
     arguments = try_template_arguments(twin, list->asArray());
   }
   if (!name || !arguments || (method != nullptr && !method->isStatic())) {
-    return twin.refuse(twin.place, cat(describe(function), " cannot be called through a pointer in a graph function"),
-                       "call it by name, or pass a lambda to a template");
+    return twin.refuse(twin.place, Refusal::odd_function_address, describe(function));
   }
   return {cat("(*static_cast<", type_name(twin, function->getType()), "*>(&", *name, *arguments, "))")};
 }
@@ -122,8 +121,7 @@ Code pointer_call(Twin& twin, const CallExpr* e) {
     if (call->kind == Call::Kind::written && call->callee != nullptr) targets.push_back(call->callee);
   }
   if (!pointer->isFunctionPointerType() || targets.empty() || targets.front()->isVariadic()) {
-    return twin.refuse(e, "a call through this kind of pointer cannot be staged",
-                       "call the function by name, or pass a lambda to a template");
+    return twin.refuse(e, Refusal::odd_pointer_call);
   }
 
   const Signature signature = signature_of(twin, targets.front());

@@ -50,10 +50,7 @@ bool only_initialises(const CXXConstructExpr* made) {
 std::string lambda_owner(Twin& twin, const std::string& object, const Expr* initial) {
   const auto* made = dyn_cast<CXXConstructExpr>(initial);
   if (!isa<InitListExpr>(initial) && (made == nullptr || !only_initialises(made))) {
-    return twin
-        .refuse(initial, "an object that holds a lambda cannot be made this way in a graph function",
-                "make it with braces, or with a constructor whose body is empty")
-        .text;
+    return twin.refuse(initial, Refusal::odd_lambda_owner).text;
   }
   std::string text, fields;
   const std::string parameters = made != nullptr ? add_arguments(twin, object, made, text) : "";

@@ -43,8 +43,7 @@ std::string forwarding_lambda(Twin& twin, const FunctionDecl* target, const std:
 std::string capture_list(Twin& twin, const LambdaExpr* e, llvm::DenseSet<const ValueDecl*>& held_inside) {
   std::string text = "&";
   for (const LambdaCapture& capture : e->captures()) {
-    if (capture.getCaptureKind() == LCK_StarThis)
-      twin.refuse(e, "capturing '*this' cannot be staged", "capture 'this'");
+    if (capture.getCaptureKind() == LCK_StarThis) twin.refuse(e, Refusal::captured_object);
     if (!capture.capturesVariable()) continue;
     const ValueDecl* variable = capture.getCapturedVar();
     const bool is_new = e->isInitCapture(&capture);
@@ -133,7 +132,7 @@ std::string specialisation_tag(const FunctionDecl* call_operator) {
 
 Code lambda(Twin& twin, const LambdaExpr* e) {
   if (is_outside_closure(twin.program, e->getType())) {
-    return twin.refuse(e, "a lambda in a default argument or initialiser cannot be staged", "write it at the call");
+    return twin.refuse(e, Refusal::lambda_in_default);
   }
   llvm::DenseSet<const ValueDecl*> held_inside = twin.held_captures;
   const std::string captures = capture_list(twin, e, held_inside);

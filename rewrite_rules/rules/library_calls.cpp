@@ -8,6 +8,7 @@
 #include "rules/constructions.h"
 #include "rules/lambdas.h"
 #include "rules/names.h"
+#include "rules/precedence.h"
 #include "rules/tracking.h"
 #include "rules/tuple_comparisons.h"
 #include "rules/types.h"
@@ -46,10 +47,7 @@ bool reaches_user_code(Twin& twin, const Expr* argument) {
   };
   const auto is_users = [&](QualType part) { return is_code(part) || user_class(twin.program, part) != nullptr; };
   if (!any_part(twin.program, type, is_users)) return false;
-  twin.refuse(argument,
-              is_code(type) ? "this library function cannot be given a function in a graph function"
-                            : "this library function cannot make or take an object of the program's own class",
-              "write the loop or the comparison out");
+  twin.refuse(argument, is_code(type) ? Refusal::function_to_library : Refusal::class_to_library);
   return true;
 }
 
@@ -70,7 +68,7 @@ void refuse_kept_iterators(Twin& twin, llvm::ArrayRef<const Expr*> arguments) {
       const bool is_kept = isa<DeclRefExpr>(node) || (call != nullptr && call->getDirectCallee() != nullptr &&
                                                       twin.program.in_user_code(call->getDirectCallee()));
       if (is_kept && is_iterator(e->getType()) && is_iterator(argument->getType())) {
-        twin.refuse(at, "an iterator that was kept cannot be passed to a library function", "pass begin() and end()");
+        twin.refuse(at, Refusal::kept_iterator);
       }
     });
   }
@@ -96,8 +94,7 @@ std::string pointer_argument(Twin& twin, const Expr* argument) {
   const bool is_from_library =
       call != nullptr && call->getDirectCallee() != nullptr && !twin.program.in_user_code(call->getDirectCallee());
   if (!is_from_library && !(pointee->isCharType() && pointee.isConstQualified())) {
-    twin.refuse(argument, "a pointer cannot be passed to a library function in a graph function",
-                "pass begin() and end() of a vector or an array, or write the loop out");
+    twin.refuse(argument, Refusal::pointer_to_library);
   }
   return plain(twin, argument);
 }
@@ -118,10 +115,9 @@ std::string operator_call(OverloadedOperatorKind op, std::vector<std::string> op
   if (op == OO_Call) return cat(first, '(', commas(operands), ')');
   if (op == OO_Subscript) return cat(first, '[', operands.front(), ']');
   if (op == OO_Arrow) return cat(first, ".operator->()");
-  if (operands.empty()) return cat(sign, StringRef(first).starts_with(sign) ? " " : "", first);
+  if (operands.empty()) return sign + first;
   if (op == OO_PlusPlus || op == OO_MinusMinus) return first + sign;
-  const std::string text = cat(first, ' ', sign, ' ', operands.front());
-  return op == OO_Comma ? cat('(', text, ')') : text;
+  return infix(first, sign, operands.front());
 }
 
 std::string template_arguments(Twin& twin, llvm::ArrayRef<TemplateArgumentLoc> written, const FunctionDecl* callee) {
@@ -137,10 +133,7 @@ std::string template_arguments(Twin& twin, llvm::ArrayRef<TemplateArgumentLoc> w
   }
   if (std::optional<std::string> text = try_template_arguments(twin, llvm::ArrayRef(flat).take_front(written.size())))
     return *text;
-  return twin
-      .refuse(twin.place, "these template arguments cannot be staged",
-              "use types that have a name outside any function")
-      .text;
+  return twin.refuse(twin.place, Refusal::odd_library_template_arguments).text;
 }
 
 }  // namespace
@@ -187,8 +180,7 @@ Code library_call(Twin& twin, const CallParts& parts) {
   const std::string name = parts.callee->getNameAsString();
   if (parts.object != nullptr &&
       llvm::is_contained({"use_count", "unique", "capacity", "bucket_count", "load_factor"}, name)) {
-    return twin.refuse(parts.call, cat('\'', name, "' differs between a trace and a run"),
-                       "pass its value as an argument");
+    return twin.refuse(parts.call, Refusal::differs_in_trace, cat('\'', name, '\''));
   }
   const bool reads = only_reads(parts.callee) || twin.read_only_calls.contains(parts.call);
   if (parts.call->isPRValue() && !parts.call->getType()->isPointerType() && reaches_user_code(twin, parts.call))

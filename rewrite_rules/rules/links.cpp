@@ -53,13 +53,11 @@ bool is_lambda(QualType type) { return type->isRecordType() && type->getAsCXXRec
 std::optional<Link> obstacle(const Twin& twin, const ValueDecl* local) {
   const QualType type = local->getType().getNonReferenceType();
   if (local_name(local) != local->getName()) {
-    return Link{{}, "the host's function cannot capture a parameter pack", "put the pack in a tuple"};
+    return Link{{}, Refusal::pack_for_host};
   }
   const bool is_twins = role_of(twin.program, type) == Role::closure && !is_callers_function(twin, local);
   if (is_twins || (is_lambda(type) && !local->getType()->isReferenceType())) {
-    return Link{{},
-                cat("the host's function cannot use the function '", local->getName(), '\''),
-                "write its code in the host's function, or make it outside and take it by reference"};
+    return Link{{}, Refusal::function_for_host, quoted_name(local)};
   }
   return std::nullopt;
 }
@@ -81,9 +79,7 @@ std::string capture(const Twin& twin, const ValueDecl* local) {
 
 Link link(Twin& twin, const Expr* e, std::optional<unsigned> tensors) {
   if (const VarDecl* variable = unready_static(twin, e)) {
-    return {{},
-            cat("the static local '", variable->getName(), "' cannot be shared with the host's function"),
-            "move it to namespace scope"};
+    return {{}, Refusal::static_for_host, quoted_name(variable)};
   }
   const Needs needs = needs_of(twin, e);
   std::vector<std::string> parameters, captures;
@@ -103,9 +99,7 @@ Link link(Twin& twin, const Expr* e, std::optional<unsigned> tensors) {
   const bool is_in_place = twin.default_user == nullptr && !twin.is_initialising;
   if (!is_in_place || !place.in_twin ||
       !twin.unit.edits.wrap(e->getSourceRange(), before, cat("); }", arguments, ')'))) {
-    return {{},
-            "the host's function cannot be reached in a macro, an initialiser, or a template over a lambda",
-            "move this call into a plain function"};
+    return {{}, Refusal::unreachable_host_function};
   }
   return {cat("gl_::HostFunction{gl_::run_linked<", *place.in_twin, ">, {", commas(captures), "}}")};
 }

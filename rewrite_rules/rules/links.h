@@ -10,7 +10,8 @@ namespace graphlift::rules {
 
 struct Link {
   std::optional<std::string> function;  ///< The twin's `HostFunction`.
-  std::string obstacle{}, instead{};    ///< Why there is none.
+  Refusal obstacle{};                   ///< Why there is none.
+  std::string subject{};
 };
 
 /// Wraps the expression in the original. Without `tensors` its value is thrown, and else it is called with that many.

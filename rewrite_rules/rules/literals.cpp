@@ -59,8 +59,7 @@ std::optional<std::string> folded(Twin& twin, const Expr* e) {
 }
 
 Code string_literal(Twin& twin, const StringLiteral* literal) {
-  if (!literal->isOrdinary())
-    return twin.refuse(literal, "only ordinary string literals are staged", "drop the prefix");
+  if (!literal->isOrdinary()) return twin.refuse(literal, Refusal::prefixed_string);
   return {quoted(literal->getBytes())};
 }
 

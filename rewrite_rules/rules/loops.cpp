@@ -92,9 +92,7 @@ std::string do_loop(Twin& twin, const DoStmt* s) {
 
 std::string for_loop(Twin& twin, const ForStmt* s) {
   if (s->getConditionVariable() != nullptr && s->getInc() != nullptr) {
-    return twin
-        .refuse(s, "a 'for' that declares a variable in its condition cannot be staged", "declare it in the body")
-        .text;
+    return twin.refuse(s, Refusal::variable_in_for_condition).text;
   }
   std::string start = statement(twin, s->getInit());
   start += mark_positions(twin, s->getInit());
@@ -114,10 +112,7 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   if (user_class(twin.program, type) != nullptr) return spelt_out(twin, s);
   if (element == nullptr || (role == Role::other && list == nullptr) ||
       std_name(element->getType()) == "_Bit_reference") {
-    return twin
-        .refuse(range, "a loop over this kind of range cannot be staged",
-                "loop over a tensor, graph::range, a vector or an array, or count with an index")
-        .text;
+    return twin.refuse(range, Refusal::odd_range).text;
   }
 
   const std::string start = statement(twin, s->getInit());

@@ -125,16 +125,10 @@ std::optional<std::string> try_type_name(Twin& twin, QualType type) {
 std::string type_name(Twin& twin, QualType type) {
   if (std::optional<std::string> name = try_type_name(twin, type)) return *name;
   if (is_outside_closure(twin.program, type.getNonReferenceType())) {
-    return twin
-        .refuse(twin.place, "this lambda, which is made outside the graph, cannot be followed into it",
-                "capture variables by name, drop 'mutable', and write it outside templates and macros")
-        .text;
+    return twin.refuse(twin.place, Refusal::unreachable_lambda).text;
   }
-  const std::string spelling = type.getUnqualifiedType().getAsString(twin.context.getPrintingPolicy());
-  return twin
-      .refuse(twin.place, cat("the type '", spelling, "' cannot be used this way in a graph function"),
-              "use a type that has a name outside any function")
-      .text;
+
+  return twin.refuse(twin.place, Refusal::unnamed_type, spelt_type(twin, type)).text;
 }
 
 std::string local_name(const ValueDecl* variable) {

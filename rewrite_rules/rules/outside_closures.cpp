@@ -46,7 +46,7 @@ std::optional<std::string> outside_closure_name(Twin& twin, const CXXRecordDecl*
 std::vector<std::string> captured_objects(Twin& twin, const CXXRecordDecl* closure, const Expr* object) {
   if (closure->capture_size() == 0) return {};
   if (object->HasSideEffects(twin.context)) {
-    twin.refuse(object, "this call of a lambda that was made outside cannot be staged", "give the lambda a name first");
+    twin.refuse(object, Refusal::unnamed_outside_lambda);
   }
   const std::string captures = expression(twin, object).text + ".gl_captures";
   std::vector<std::string> objects;

@@ -68,24 +68,18 @@ std::string statement(Twin& twin, const Stmt* s) {
   if (const auto* loop = dyn_cast<CXXForRangeStmt>(s)) return start + range_loop(twin, loop);
   if (isa<BreakStmt, ContinueStmt, ReturnStmt>(s)) return start + exit_statement(twin, s);
   if (isa<SwitchCase>(s)) {
-    return twin.refuse(s, "a case label inside another statement cannot be staged", "put it directly in its switch")
-        .text;
+    return twin.refuse(s, Refusal::nested_case_label).text;
   }
   // The checks refuse these, and say why.
   if (isa<GotoStmt, IndirectGotoStmt, AsmStmt, CoroutineBodyStmt>(s) && !twin.unit.refusals.empty()) return "";
-  return twin
-      .refuse(s, cat("this kind of statement (", s->getStmtClassName(), ") cannot be staged"),
-              "move it out of the graph function")
-      .text;
+  return twin.refuse(s, Refusal::odd_statement, describe_construct(s)).text;
 }
 
 std::string code_lambda(Twin& twin, const Stmt* s, const std::string& parameters, const std::string& prologue) {
   const llvm::SaveAndRestore nested(twin.depth, twin.depth + 1);
   const llvm::SaveAndRestore line(twin.line);
   if (twin.depth > kMaxNesting + 1 && s != nullptr) {
-    return twin
-        .refuse(s, cat("control flow nests more than ", kMaxNesting, " deep"), "move the inner part into a helper")
-        .text;
+    return twin.refuse(s, Refusal::deep_nesting, cat(kMaxNesting)).text;
   }
   const std::string head = parameters.empty() ? "[&] {" : cat("[&](", parameters, ") {");
   return cat(head, prologue, contents(twin, s), " return false; }");

@@ -70,16 +70,15 @@ std::optional<std::string> static_local(Twin& twin, const DeclStmt* s, const Var
   if (needs_no_run && twin.unit.host_code.is_unread(twin.function, variable)) return "";
 
   const std::string name = variable->getName().str();
-  const auto refuse = [&](StringRef problem, const char* instead) {
-    return twin.refuse(variable->getLocation(), cat("the static local '", name, "' ", problem), instead).text;
+  const auto refuse = [&](Refusal refusal) {
+    return twin.refuse(variable->getLocation(), refusal, quoted_name(variable)).text;
   };
   twin.locals.insert(variable);
   const QualType type = variable->getType();
-  constexpr const char* kMove = "move it to namespace scope, or pass it as an argument";
-  if (variable->getTLSKind() != VarDecl::TLS_None)
-    return refuse("is thread-local, and a trace serves all threads", kMove);
+
+  if (variable->getTLSKind() != VarDecl::TLS_None) return refuse(Refusal::thread_local_static);
   if (type->isReferenceType() || type->isArrayType() || name.empty() || !s->isSingleDecl()) {
-    return refuse("cannot be staged as it is declared", "declare it alone, and as neither a reference nor a C array");
+    return refuse(Refusal::odd_static);
   }
 
   // Source files that do not reach an inline helper would keep the static that this one moves.
@@ -88,15 +87,14 @@ std::optional<std::string> static_local(Twin& twin, const DeclStmt* s, const Var
   const bool is_shared = outer->isExternallyVisible() && (outer->isInlined() || outer->isTemplateInstantiation()) &&
                          !sources.isInMainFile(variable->getLocation());
   if (is_shared && !is_graph_function(outer)) {
-    return refuse("is in a header's function that has no annotation",
-                  "annotate that function, or move it to namespace scope");
+    return refuse(Refusal::static_in_header);
   }
   const Instance place = instance_of(twin, twin.current, place_of(twin, variable), !is_shared);
   if (!place.in_twin || !twin.unit.edits.wrap(s->getSourceRange(),
                                               cat("static auto& ", name, " = gl_::original_static<", place.in_original,
                                                   ">([&]() -> auto& { "),
                                               cat(" return ", name, "; });"))) {
-    return refuse("cannot be reached in a macro, or in a template over a lambda", kMove);
+    return refuse(Refusal::unreachable_static);
   }
 
   require_lasting(twin, type, variable->getLocation());

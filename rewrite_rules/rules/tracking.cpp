@@ -7,17 +7,13 @@ namespace {
 
 using namespace clang;
 
-std::string spelt(const Twin& twin, QualType type) {
-  return cat('\'', type.getUnqualifiedType().getAsString(twin.context.getPrintingPolicy()), '\'');
-}
-
-/// What keeps the user's class from being walked field by field, or null.
-const char* obstacle(const CXXRecordDecl* record) {
-  if (!record->hasDefinition()) return "is only declared";
-  if (record->isUnion()) return "is a union";
-  if (record->getNumVBases() > 0) return "has a virtual base";
-  if (record->isPolymorphic() && !record->getASTContext().getLangOpts().RTTI) return "is polymorphic under -fno-rtti";
-  return nullptr;
+/// What keeps the user's class from being walked field by field.
+std::optional<Refusal> obstacle(const CXXRecordDecl* record) {
+  if (!record->hasDefinition()) return Refusal::incomplete_class;
+  if (record->isUnion()) return Refusal::union_class;
+  if (record->getNumVBases() > 0) return Refusal::virtual_base;
+  if (record->isPolymorphic() && !record->getASTContext().getLangOpts().RTTI) return Refusal::no_rtti;
+  return std::nullopt;
 }
 
 bool has_no_walk(Role role) { return role == Role::other || role == Role::closure; }
@@ -27,45 +23,39 @@ bool has_no_walk(Role role) { return role == Role::other || role == Role::closur
 bool is_walkable(const Program& program, QualType type) {
   return !any_part(program, type, {.fields = false}, [&](QualType part) {
     const CXXRecordDecl* record = user_class(program, part);
-    return has_no_walk(role_of(program, part)) || is_iterator(part) ||
-           (record != nullptr && obstacle(record) != nullptr);
+    return has_no_walk(role_of(program, part)) || is_iterator(part) || (record != nullptr && obstacle(record));
   });
 }
 
 bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
   return !any_part(twin.program, type, {.fields = false}, [&](QualType part) {
     if (has_no_walk(role_of(twin.program, part))) {
-      const std::string where = part == type ? "" : " in " + spelt(twin, type);
-      twin.refuse(at, cat("an object of type ", spelt(twin, part), where, " cannot be tracked in a graph function"),
-                  graph_name(twin.program, part) == "IndexIterator"
-                      ? "use a range-for, or count with an index"
-                      : "use tensors, numbers and strings, or tuples, vectors, maps, optionals and structs of them");
+      const bool counts = graph_name(twin.program, part) == "IndexIterator";
+      twin.refuse(at, counts ? Refusal::index_iterator : Refusal::untracked_type,
+                  spelt_type(twin, part) + (part == type ? "" : " in " + spelt_type(twin, type)));
       return true;
     }
     const CXXRecordDecl* record = user_class(twin.program, part);
     if (record == nullptr) return false;
-    const char* problem = obstacle(record);
-    if (problem == nullptr && !twin.type_names.contains(record) && record->isLocalClass() == nullptr) {
-      if (!twin.unit.befriend(record)) problem = "has private members, and a macro defines it";
+    std::optional<Refusal> problem = obstacle(record);
+    if (!problem && !twin.type_names.contains(record) && record->isLocalClass() == nullptr) {
+      if (!twin.unit.befriend(record)) problem = Refusal::private_class_in_macro;
       twin.unit.walks.insert({record->getDefinition(), twin.function});
     }
-    if (problem != nullptr) {
-      twin.refuse(at, cat(spelt(twin, part), ' ', problem, ", so its objects cannot be tracked in a graph function"),
-                  "pass the tensors and numbers that are needed from it");
-    }
-    return problem != nullptr;
+    if (problem) twin.refuse(at, *problem, spelt_type(twin, part));
+    return problem.has_value();
   });
 }
 
 bool require_lasting(Twin& twin, QualType type, SourceLocation at) {
   if (!any_part(twin.program, type, {.fields = false}, is_iterator)) return require_walkable(twin, type, at);
-  twin.refuse(at, "an iterator can be only a local variable of a graph function", "pass the container and an index");
+  twin.refuse(at, Refusal::lasting_iterator);
   return false;
 }
 
 bool require_field(Twin& twin, const FieldDecl* field, SourceLocation at) {
   if (field->isBitField() || field->getIdentifier() == nullptr) {
-    twin.refuse(at, "a bit-field or an unnamed member cannot be tracked in a graph function", "use a plain member");
+    twin.refuse(at, Refusal::bit_field);
     return false;
   }
   twin.unit.used_fields.insert(field);
@@ -82,16 +72,11 @@ bool require_fields(Twin& twin, QualType type, SourceLocation at) {
 bool require_copyable(Twin& twin, QualType type, SourceLocation at) {
   const auto cannot_be_copied = [&](QualType part) {
     if (std_name(part) == "unique_ptr") {
-      twin.refuse(at, "a graph function cannot make or move a 'std::unique_ptr'",
-                  "make it outside and pass a reference");
+      twin.refuse(at, Refusal::made_unique_ptr);
       return true;
     }
     if (is_scoped(twin.program, part)) {
-      twin.refuse(at,
-                  cat(spelt(twin, part),
-                      " has its own destructor or copy operations, so a graph function can "
-                      "make it only as a plain local variable, and cannot copy it"),
-                  "declare a variable of it in a block, and pass that by reference");
+      twin.refuse(at, Refusal::copied_scoped_object, spelt_type(twin, part));
       return true;
     }
     return !require_fields(twin, part, at);

@@ -28,9 +28,9 @@ class Twin {
   Twin(Unit& owner, const clang::FunctionDecl* original)
       : unit(owner), program(owner.program), context(program.context()), function(original), current(original) {}
 
-  /// Reports `graph-unsupported`, once for each reason, and returns a placeholder.
-  Code refuse(clang::SourceLocation at, const std::string& what, const std::string& instead);
-  Code refuse(const clang::Stmt* at, const std::string& what, const std::string& instead);
+  /// Reports an entry of `checks/unsupported.def`, once for each subject, and returns a placeholder.
+  Code refuse(clang::SourceLocation at, Refusal refusal, const std::string& subject = "");
+  Code refuse(const clang::Stmt* at, Refusal refusal, const std::string& subject = "");
 
   unsigned line_of(clang::SourceLocation at) const;
 
@@ -73,8 +73,15 @@ class Twin {
   llvm::StringSet<> reasons_;
 };
 
+// Subjects of refusals, as the user would write or call them.
+
+std::string spelt_type(const Twin& twin, clang::QualType type);
+std::string quoted_name(const clang::NamedDecl* declaration);
+std::string describe_construct(const clang::Stmt* s);
+
 // `expressions.cpp`
 
+/// Its text can be the operand of any operator; see `precedence.h`.
 Code expression(Twin& twin, const clang::Expr* e);
 /// As a value of its own type, which for a staged one means that the host needs it.
 std::string plain(Twin& twin, const clang::Expr* e);

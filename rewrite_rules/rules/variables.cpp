@@ -41,10 +41,10 @@ Code global(Twin& twin, const VarDecl* variable, const Expr* use) {
     if (std::optional<std::string> constant = folded(twin, use)) {
       return {cat("gl_::hold<", value_type_name(twin, use->getType()), ">(", *constant, ").object")};
     }
-    return twin.refuse(use, spelt + " cannot be reached from the graph", "pass it as an argument");
+    return twin.refuse(use, Refusal::unreachable_variable, spelt);
   }
   if (variable->getTLSKind() != VarDecl::TLS_None) {
-    return twin.refuse(use, spelt + " is thread-local, and one trace serves all threads", "pass it as an argument");
+    return twin.refuse(use, Refusal::thread_local_global, spelt);
   }
   // `std::nullopt` and its like.
   const bool is_library_tag = !twin.program.in_user_code(variable) && variable->getType().isConstQualified();
@@ -87,8 +87,7 @@ Code variable(Twin& twin, const DeclRefExpr* e) {
   }
   if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
   if (const auto* function = dyn_cast<FunctionDecl>(declaration)) return function_object(twin, function);
-  return twin.refuse(e, cat('\'', declaration->getNameAsString(), "' cannot be used as a value in a graph function"),
-                     "pass it as an argument");
+  return twin.refuse(e, Refusal::odd_name, quoted_name(declaration));
 }
 
 std::string unread_object(Twin& twin, const Expr* e) {
@@ -98,7 +97,7 @@ std::string unread_object(Twin& twin, const Expr* e) {
       isa<MemberExpr>(object) ||
       (local != nullptr && (!twin.locals.contains(local->getDecl()) || is_callers_function(twin, local->getDecl())));
   if (is_function_object(e->getType()) && !is_callers) {
-    return twin.refuse(e, "a 'std::function' that is made here cannot be handed to the host", "make it outside").text;
+    return twin.refuse(e, Refusal::function_object_for_host).text;
   }
   const auto* name = dyn_cast<DeclRefExpr>(object);
   const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
@@ -130,7 +129,7 @@ Code field(Twin& twin, const MemberExpr* e) {
   }
   if (!isa<FieldDecl>(member) || member->getIdentifier() == nullptr) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
-    return twin.refuse(e, "this member cannot be used in a graph function", "pass its value as an argument");
+    return twin.refuse(e, Refusal::odd_member);
   }
   const bool is_being_made = twin.is_initialising || twin.default_user != nullptr;
   if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.member_parts.contains(member)) {
@@ -151,15 +150,13 @@ Code field(Twin& twin, const MemberExpr* e) {
 
 Code this_pointer(Twin& twin, const CXXThisExpr* e) {
   if (twin.default_user == nullptr && !twin.is_initialising) return {"(&gl_self)"};
-  return twin.refuse(e, "this use of an object in its own member's initialiser cannot be staged",
-                     "give the member its value in a constructor's body");
+  return twin.refuse(e, Refusal::object_in_own_initialiser);
 }
 
 Code array_element(Twin& twin, const ArraySubscriptExpr* e) {
   const auto* decay = dyn_cast<ImplicitCastExpr>(e->getBase());
   if (decay == nullptr || decay->getCastKind() != CK_ArrayToPointerDecay) {
-    return twin.refuse(e, "indexing a pointer cannot be staged, since its extent is not known",
-                       "pass a vector, an array by reference, or a tensor");
+    return twin.refuse(e, Refusal::pointer_index);
   }
   const std::string array = expression(twin, decay->getSubExpr()).text;
   return {cat("gl_::element(", array, ", ", plain(twin, e->getIdx()), ')')};
