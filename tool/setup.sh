@@ -6,6 +6,8 @@ build_packages=(cmake ninja-build python3 clang-19 lld-19 llvm-19-dev libclang-1
   libeigen3-dev libcli11-dev)
 # shellcheck disable=SC2034
 test_packages=(catch2 libboost-context-dev libdlpack-dev libpcre2-dev nlohmann-json3-dev)
+# shellcheck disable=SC2034
+csmith_packages=(csmith libcsmith-dev)
 
 step() { printf '==> %s\n' "$1" >&2; }
 

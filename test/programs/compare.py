@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from programs import source_file
+from sources import source_file
 from toolchain import Toolchain
 
 BACKENDS = ["interpreter", "jit"]
 # As driver.h prints them.
 START = "\n#program\n"
 REMARK = " // "
+REFUSAL_ID = re.compile(r"\[graph-[a-z-]+\]$")
+NAMES_LINE = re.compile(r".*programs\.cpp:(\d+)")
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Failure:
     stage: str
     message: str
     details: str = ""
+    # GraphLift declined the program and named a line, which keeps its promise.
+    is_refusal: bool = False
 
     @property
     def kind(self) -> str:
@@ -30,12 +34,12 @@ def failures(toolchain: Toolchain, programs: Sequence[str]) -> list[Failure | No
     """How each program fails, if it does."""
     if not programs:
         return []
-    source, lines = source_file(programs)
+    source, lines = source_file(toolchain.prelude, programs)
     stage, outcome = "transpiling", toolchain.transpile(source)
     if outcome.succeeded:
         stage, outcome = "compiling", toolchain.compile()
     if outcome.succeeded:
-        return _compare_runs(toolchain, len(programs))
+        return _compare_runs(toolchain, len(programs), source.split("\n"))
 
     blamed = _blame(stage, outcome.errors, toolchain.source.name, lines)
     if blamed:
@@ -50,12 +54,12 @@ def failures(toolchain: Toolchain, programs: Sequence[str]) -> list[Failure | No
 def _blame(stage: str, errors: str, file: str, lines: Sequence[range]) -> dict[int, Failure]:
     """Gives each error to the program that it, or else the first of its notes, names a line of."""
     blamed: dict[int, Failure] = {}
-    for diagnostic in re.split(r"^(?=\S+ (?:fatal )?error: )", errors, flags=re.MULTILINE)[1:]:
-        named = map(int, re.findall(rf"^\S*{re.escape(file)}:(\d+):\d+: (?:error|note)", diagnostic, re.MULTILINE))
+    for diagnostic in re.split(r"^(?=.*:\d+:\d+: (?:fatal )?error: )", errors, flags=re.MULTILINE)[1:]:
+        named = map(int, re.findall(rf"^.*{re.escape(file)}:(\d+):\d+: (?:error|note)", diagnostic, re.MULTILINE))
         owners = [number for line in named for number, span in enumerate(lines) if line in span]
         if owners:
             message = diagnostic.partition("error: ")[2].partition("\n")[0]
-            blamed.setdefault(owners[0], Failure(stage, message, diagnostic))
+            blamed.setdefault(owners[0], Failure(stage, message, diagnostic, bool(REFUSAL_ID.search(message))))
     return blamed
 
 
@@ -63,39 +67,54 @@ def _names_of_subject(number: int) -> set[str]:
     return {f"program{number}::subject", f"program{number}::Model::subject"}
 
 
-def _outputs(toolchain: Toolchain, mode: str, count: int) -> list[str | Failure]:
-    """What each program prints. After a crash the others still run."""
-    outputs: list[str | Failure] = []
-    while len(outputs) < count:
-        outcome, staged = toolchain.run(mode, len(outputs))
-        printed = outcome.output.split(START)[1:]
-        if outcome.succeeded and len(outputs) + len(printed) == count:
-            for output in printed:
-                # A call that fails while it is traced is not in the report.
-                ran = output.strip() and REMARK not in output
-                left_eager = ran and mode != "eager" and not staged & _names_of_subject(len(outputs))
-                outputs.append(Failure(mode, "no graph ran", output) if left_eager else output)
-        else:
-            last_words = outcome.errors.strip().rpartition("\n")[2]
-            outputs += [*printed[:-1], Failure(mode, f"crashed: {last_words}", outcome.errors)]
-    return outputs
+@dataclass(frozen=True)
+class Run:
+    output: str
+    made_graph: bool
 
 
-def _difference(backend: str, expected: str | Failure, actual: str | Failure) -> Failure | None:
+def _runs(toolchain: Toolchain, mode: str, numbers: Sequence[int]) -> dict[int, Run | Failure]:
+    """What each of these programs prints. After a crash the others still run."""
+    if not numbers:
+        return {}
+    outcome, staged = toolchain.run(mode, numbers)
+    printed = outcome.output.split(START)[1:]
+    if outcome.succeeded and len(printed) == len(numbers):
+        return {n: Run(out, bool(staged & _names_of_subject(n))) for n, out in zip(numbers, printed, strict=True)}
+    last = max(len(printed) - 1, 0)
+    last_words = outcome.errors.strip().rpartition("\n")[2]
+    crash: dict[int, Run | Failure] = {numbers[last]: Failure(mode, f"crashed: {last_words}", outcome.errors)}
+    # Those before it run again, since the crash lost the report.
+    return _runs(toolchain, mode, numbers[:last]) | crash | _runs(toolchain, mode, numbers[last + 1 :])
+
+
+def _compared(line: str) -> str:
+    """The sign of a NaN is not part of any result: it depends on the order of a machine instruction's operands."""
+    return line.partition(REMARK)[0].replace("-nan", "nan")
+
+
+def _difference(backend: str, expected: Run | Failure, actual: Run | Failure, source: Sequence[str]) -> Failure | None:
     if isinstance(expected, Failure):
         return expected
     if isinstance(actual, Failure):
         return actual
-    for wanted, got in zip_longest(expected.split("\n"), actual.split("\n"), fillvalue=""):
-        if wanted.partition(REMARK)[0] != got.partition(REMARK)[0]:
-            return Failure(backend, got.partition(REMARK)[2] or "differs", f"eager: {wanted!r}\n{backend}: {got!r}")
-    return None
+    for wanted, got in zip_longest(expected.output.split("\n"), actual.output.split("\n"), fillvalue=""):
+        if _compared(wanted) != _compared(got):
+            error = got.partition(REMARK)[2]
+            details = f"eager: {wanted!r}\n{backend}: {got!r}"
+            if named := NAMES_LINE.match(error):
+                details += f"\nthe line: {source[int(named[1]) - 1].strip()}"
+            return Failure(backend, error or "differs", details, is_refusal=bool(named) and not actual.made_graph)
+    # A call that fails while it is traced is not in the report.
+    ran = actual.output.strip() and REMARK not in actual.output
+    return Failure(backend, "no graph ran", actual.output) if ran and not actual.made_graph else None
 
 
-def _compare_runs(toolchain: Toolchain, count: int) -> list[Failure | None]:
-    eager = _outputs(toolchain, "eager", count)
-    found: list[Failure | None] = [None] * count
+def _compare_runs(toolchain: Toolchain, count: int, source: Sequence[str]) -> list[Failure | None]:
+    eager = _runs(toolchain, "eager", range(count))
+    found = [run if isinstance(run := eager[number], Failure) else None for number in range(count)]
     for backend in BACKENDS:
-        for number, output in enumerate(_outputs(toolchain, backend, count)):
-            found[number] = found[number] or _difference(backend, eager[number], output)
+        sound = [number for number in range(count) if found[number] is None]
+        for number, run in _runs(toolchain, backend, sound).items():
+            found[number] = _difference(backend, eager[number], run, source)
     return found

@@ -9,16 +9,20 @@ from typing import Literal
 STORED = 2**20
 STEP = 16
 LENGTH = 4
+# Of an inexact tensor: too long to live in registers, and no multiple of a vector's lanes.
+LONG_LENGTH = 19
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Type:
     name: str
-    kind: Literal["signed", "unsigned", "floating", "tensor", "real", "list", "aggregate", "void"]
+    kind: Literal["signed", "unsigned", "floating", "tensor", "real", "mixed", "inexact", "list", "aggregate", "void"]
     bits: int = 0
     # How a literal of a number's type is spelt.
     spelling: str = "{}"
     rank: int = 0
+    # Of a mixed or inexact tensor.
+    dtype: str = ""
     # How each member of an aggregate is reached, and its type.
     members: tuple[tuple[str, "Type"], ...] = ()
     # What a list holds.
@@ -81,6 +85,13 @@ SCALAR, VECTOR, MATRIX = (Type("Tensor", "tensor", rank=rank) for rank in range(
 REAL, REALS = (Type("Tensor", "real", rank=rank) for rank in range(2))
 SCALAR_LIST, VECTOR_LIST, REAL_LIST = (Type("TensorList", "list", element=each) for each in (SCALAR, VECTOR, REAL))
 LISTS = [SCALAR_LIST, VECTOR_LIST]
+# As mixed.py and inexact.py describe them.
+MIXED = [Type("Tensor", "mixed", dtype=dtype) for dtype in ("u8", "i32", "u32", "i64", "f32", "f64")]
+ACCUMULATORS = [Type("Tensor", "mixed", rank=1, dtype=dtype) for dtype in ("i32", "f64")]
+MIXED_KINDS = [*MIXED, *ACCUMULATORS]
+INEXACT_TENSORS = [Type("Tensor", "inexact", rank=1, dtype=dtype) for dtype in ("f32", "f64")]
+INEXACT_NUMBERS = [Type(each.name, "inexact", spelling=each.spelling) for each in FLOATS]
+INEXACT = [*INEXACT_TENSORS, *INEXACT_NUMBERS]
 
 
 def _aggregate(name: str, members: dict[str, Type]) -> Type:
@@ -91,7 +102,7 @@ def _sequence(name: str, element: Type) -> Type:
     return _aggregate(name, {f"{{}}[{index}]": element for index in range(LENGTH)})
 
 
-# As in driver.h.
+# As in classes.h.
 RECORD = _aggregate("Record", {"{}.count": INT, "{}.value": SCALAR})
 NEST = _aggregate("Nest", {"{}.inner": RECORD, "{}.weight": DOUBLE, "{}.tag": BYTE})
 PAIR = _aggregate("std::pair<Tensor, short>", {"{}.first": VECTOR, "{}.second": SHORT})
@@ -99,11 +110,14 @@ TUPLE = _aggregate(
     "std::tuple<long, Tensor, bool>", {"std::get<0>({})": LONG, "std::get<1>({})": SCALAR, "std::get<2>({})": BOOL}
 )
 PRODUCTS = [RECORD, NEST, PAIR, TUPLE]
-SEQUENCES = [
-    _sequence("std::vector<Tensor>", SCALAR),
-    _sequence("std::vector<int>", INT),
-    _sequence(f"std::array<unsigned, {LENGTH}>", UNSIGNED),
-]
+RANK = _aggregate("Rank", {})
+METER = _aggregate("Meter", {"{}.count": INT})
+DUAL = _aggregate("Dual", {"{}.value": SCALAR})
+METERS = _sequence(f"std::array<Meter, {LENGTH}>", METER)
+OVERLOADED = [RANK, METER, DUAL]
+INTS = _sequence("std::vector<int>", INT)
+UNSIGNEDS = _sequence(f"std::array<unsigned, {LENGTH}>", UNSIGNED)
+SEQUENCES = [_sequence("std::vector<Tensor>", SCALAR), INTS, UNSIGNEDS]
 VALUES = [*NUMBERS, *[SCALAR] * 5, VECTOR, VECTOR, MATRIX, *PRODUCTS, *SEQUENCES, SCALAR_LIST, *LISTS]
 
 
@@ -131,7 +145,12 @@ def constant(type_: Type, value: float) -> str:
         return f"{type_.name}{{{constant(type_.element, value)}}}"
     if type_.kind in ("tensor", "real"):
         return f"graph::full({{{', '.join([str(LENGTH)] * type_.rank)}}}, {int(value)}{'.0' * (type_.kind == 'real')})"
+    if type_ in MIXED_KINDS or type_ in INEXACT_TENSORS:
+        length = (LONG_LENGTH if type_.kind == "inexact" else LENGTH) if type_.rank else ""
+        return f"graph::full({{{length}}}, {int(value)}, graph::{type_.dtype})"
+    if type_ == RANK:
+        return f"static_cast<Rank>({int(value) & 3})"
     if type_ == BOOL:
         return "true" if int(value) % 2 else "false"
-    spelt = type_.spelling.format(value if type_.kind == "floating" else int(value))
+    spelt = type_.spelling.format(int(value) if type_.is_integer else value)
     return f"({spelt})" if spelt.startswith("-") else spelt

@@ -1,11 +1,16 @@
-"""Random expressions that write or call. They are combined only by operators that fix the order of evaluation."""
+"""Random expressions that write or call. Only order.py combines them where the order of evaluation is open."""
 
 from collections.abc import Sequence
 
 import arithmetic
 import cxx_types as cxx
 import expressions
+import folds
+import inexact
 import lists
+import mixed
+import order
+import overloads
 import reals
 from arithmetic import expression
 from cxx_types import Type
@@ -21,15 +26,21 @@ def effect(scope: Scope) -> Node:
     """An expression to evaluate for its effect alone."""
     return scope.first_of(
         [
-            (6, lambda: _assignment(scope, cxx.VALUES)),
+            (6, lambda: _assignment(scope, scope.types)),
             (6, lambda: _number_update(scope)),
             (3, lambda: _tensor_update(scope)),
             (3, lambda: _element_update(scope)),
             (15, lambda: lists.change(scope, cxx.LISTS)),
             (60, lambda: reals.change(scope)),
+            (scope.weight("mixed", 25), lambda: mixed.change(scope)),
+            (scope.weight("inexact", 25), lambda: inexact.change(scope)),
+            (scope.weight("overloads", 30), lambda: overloads.effect(scope)),
+            (scope.weight("statics", 4), lambda: text("graph::print($)", overloads.static_use(scope))),
+            (scope.weight("order", 8), lambda: order.effect(scope)),
+            (10 * bool(scope.packs), lambda: folds.effect(scope)),
             (1, lambda: _swap(scope)),
             (1, lambda: _tie(scope)),
-            (7, lambda: call(scope, [cxx.VOID, *cxx.VALUES])),
+            (7, lambda: call(scope, [cxx.VOID, *scope.types])),
             (3, lambda: _variable_update(scope)),
             (2, lambda: _draw(scope)),
             (0.5, lambda: text(HOST_CALL, tensor(scope, scope.pick(TENSORS), 1))),
@@ -87,6 +98,8 @@ def call(scope: Scope, results: Sequence[Type]) -> Node | None:
 
 
 def _argument(scope: Scope, parameter: Parameter) -> Node | None:
+    if parameter.is_pack:
+        return folds.arguments(scope, parameter.type)
     if not parameter.is_output:
         return value(scope, parameter.type, 1)
     place = scope.find([parameter.type], writable=True)
@@ -111,7 +124,15 @@ def _with_effect(scope: Scope, types: Sequence[Type]) -> Node | None:
     def assigning() -> Node | None:
         return _assignment(scope, types)
 
-    return scope.pick([exchange, update, update, calling, calling, assigning])()
+    def ordered() -> Node | None:
+        return order.number(scope, 2) if cxx.INT in types else order.tensor(scope, 2) if cxx.SCALAR in types else None
+
+    def static() -> Node | None:
+        return overloads.static_use(scope) if cxx.INT in types else None
+
+    makers = [exchange, update, update, calling, calling, assigning]
+    makers += [ordered] * 4 * ("order" in scope.features) + [static] * 2 * ("statics" in scope.features)
+    return scope.pick(makers)()
 
 
 def _target(scope: Scope, types: Sequence[Type]) -> tuple[Node, Type] | None:
@@ -222,7 +243,7 @@ def _element_update(scope: Scope) -> Node | None:
 def _swap(scope: Scope) -> Node | None:
     if scope.chance(0.3) and (one := _element(scope)) and (other := _element(scope)) and one[1] == other[1]:
         return text("swap($, $)", one[0], other[0])
-    first = scope.find([type_ for type_ in cxx.VALUES if not type_.is_on_heap], writable=True)
+    first = scope.find([type_ for type_ in scope.types if not type_.is_on_heap], writable=True)
     second = first and scope.find([first.type], writable=True)
     return text("std::swap($, $)", first.code, second.code) if first and second else None
 

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 import arithmetic
 import cxx_types as cxx
+import folds
+import grammar
+import inexact
 import lists
+import mixed
+import overloads
 import reals
 from arithmetic import cast, expression, literal, type_of
 from cxx_types import Type
@@ -22,6 +27,12 @@ def value(scope: Scope, type_: Type, depth: int = 2) -> Node:
         return arithmetic.storable(number(scope, depth), type_)
     if type_.kind == "real":
         return reals.value(scope, type_, depth)
+    if type_.kind == "mixed":
+        return mixed.value(scope, type_, depth)
+    if type_.kind == "inexact":
+        return inexact.value(scope, type_, depth)
+    if type_ in cxx.OVERLOADED:
+        return overloads.value(scope, type_, depth)
     return tensor(scope, type_, depth) if type_.kind == "tensor" else _aggregate(scope, type_, depth)
 
 
@@ -40,6 +51,8 @@ def condition(scope: Scope, depth: int = 2) -> Node:
             (1, lambda: text("($ % 2)", tensor(scope, cxx.SCALAR, 1))),
             (1, lambda: number(scope, depth - 1)),
             (5, lambda: text("($ > 0)", reals.value(scope, cxx.REAL, 1)) if scope.find([cxx.REAL]) else None),
+            (scope.weight("mixed", 2), lambda: mixed.condition(scope)),
+            (scope.weight("inexact", 2), lambda: inexact.condition(scope)),
         ]
     )
 
@@ -68,7 +81,7 @@ def integer(scope: Scope, depth: int) -> Node:
 def number(scope: Scope, depth: int) -> Node:
     def item() -> Node:
         type_ = scope.pick(cxx.NUMBERS)
-        return expression(type_, type_.largest, f"$.item<{type_.name}>()", tensor(scope, cxx.SCALAR, depth - 1))
+        return expression(type_, type_.largest, f"$.{scope.item(type_)}", tensor(scope, cxx.SCALAR, depth - 1))
 
     def plain_literal() -> Node:
         return literal(scope.pick([cxx.INT] * 6 + [cxx.UNSIGNED, cxx.LONG, *cxx.FLOATS]), small(scope))
@@ -81,6 +94,7 @@ def number(scope: Scope, depth: int) -> Node:
                 (2, item),
                 (2, lambda: lists.size(scope)),
                 (2, lambda: _host_element(scope, cxx.NUMBERS)),
+                (4 * bool(scope.packs), lambda: folds.number(scope)),
             ]
         )
 
@@ -112,6 +126,9 @@ def number(scope: Scope, depth: int) -> Node:
             (1, lambda: boolean(scope, depth - 1)),
             (2, item),
             (3, lambda: _library_call(scope, operand(), operand())),
+            (scope.weight("grammar", 10), lambda: grammar.number(scope, depth)),
+            (scope.weight("folds", 2), lambda: folds.called(scope, scope.pick(folds.NUMBERS))),
+            (scope.weight("overloads", 8), lambda: overloads.number(scope, depth)),
         ]
     )
 
@@ -191,6 +208,7 @@ def tensor(scope: Scope, type_: Type, depth: int) -> Node:
                 (3, lambda: _host_element(scope, [type_])),
                 (1, lambda: of_higher_rank("$[$]", text(str(scope.random.randrange(cxx.LENGTH))))),
                 (0.3, lambda: literal(type_, small(scope))),
+                (5 * bool(scope.packs), lambda: folds.tensor(scope, type_)),
             ]
         )
     return scope.first_of(
@@ -208,6 +226,8 @@ def tensor(scope: Scope, type_: Type, depth: int) -> Node:
             (1, lambda: of_higher_rank(scope.pick(["sum($, 0)", "max($, -1)"]))),
             (1, filled),
             (6, lambda: lists.tensor(scope, type_, depth)),
+            (scope.weight("folds", 2), lambda: None if type_.rank else folds.called(scope, type_)),
+            (scope.weight("overloads", 3), lambda: None if type_.rank else overloads.tensor(scope, depth - 1)),
         ]
     )
 

@@ -1,19 +1,33 @@
-"""Compares random graph functions run eagerly, on the interpreter and on the JIT, and shrinks those that differ."""
+"""Compares random graph functions run eagerly, on the interpreter and on the JIT."""
 
 import argparse
+import os
 import random
 import sys
 import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
+import csmith
+import programs
 from compare import Failure, failures
-from programs import generate, source_file
+from scope import FEATURES
 from shrink import shrink
+from sources import source_file
 from toolchain import Toolchain
-from tree import render
 
-FUNCTIONS_PER_FILE = 100
+FUNCTIONS_PER_FILE = 250
+CSMITH_PROGRAMS_PER_FILE = 25
+
+
+@dataclass(frozen=True)
+class Batch:
+    seeds: range
+    failures: list[Failure | None]
+    cpu_seconds: dict[str, float]
 
 
 def positive(word: str) -> int:
@@ -24,53 +38,103 @@ def positive(word: str) -> int:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev fuzz", description=__doc__)
-    parser.add_argument("--seed", type=int, default=random.randrange(10**9), help="of the first function (random)")
-    parser.add_argument("--functions", type=positive, default=500, help="how many to try (%(default)s)")
-    parser.add_argument("--shrink-seconds", type=float, default=300, help="for each failure (%(default)s)")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**9), help="of the first program (random)")
+    parser.add_argument("--functions", type=positive, help="how many of our generator's functions to try")
+    parser.add_argument("--csmith", type=positive, metavar="PROGRAMS", help="how many of Csmith's programs to try")
+    parser.add_argument("--features", nargs="*", choices=FEATURES, default=FEATURES, help="beyond the core (all)")
+    parser.add_argument("--jobs", type=positive, default=len(os.sched_getaffinity(0)), help="at once (%(default)s)")
+    parser.add_argument("--shrink-seconds", type=float, default=0, help="for each kind of failure (%(default)s)")
     parser.add_argument("--compiler", default="clang++-19", help="for the transpiled text (%(default)s)")
     parser.add_argument("--prefix", type=Path, required=True, help="a build or an install of GraphLift")
     parser.add_argument("--failures", type=Path, required=True, help="the folder for failing programs")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if not options.functions and not options.csmith:
+        options.functions, options.csmith = 500, 25
+    return options
 
 
-def shrunk_source(toolchain: Toolchain, seed: int, failure: Failure, seconds: float) -> str:
-    def still_fail(programs: Sequence[str]) -> list[bool]:
-        return [found is not None and found.kind == failure.kind for found in failures(toolchain, programs)]
+@dataclass(frozen=True)
+class Campaign:
+    """One generator's share of a run."""
 
-    return source_file([shrink(generate(seed), still_fail, seconds)])[0]
+    is_csmith: bool
+    toolchain: Toolchain
+    options: argparse.Namespace
 
+    def program(self, seed: int) -> str:
+        return (
+            csmith.generate(seed)
+            if self.is_csmith
+            else programs.spell(programs.generate(seed, self.options.features), {})
+        )
 
-def fuzz(toolchain: Toolchain, seeds: range, folder: Path, shrink_seconds: float) -> int:
-    """Gives the number of functions that fail. The first of each kind is shrunk."""
-    failed = 0
-    kinds: set[str] = set()
-    for start in range(0, len(seeds), FUNCTIONS_PER_FILE):
-        batch = seeds[start : start + FUNCTIONS_PER_FILE]
-        for seed, failure in zip(batch, failures(toolchain, [render(generate(s), {}) for s in batch]), strict=True):
-            if failure is None:
-                continue
-            failed += 1
-            print(f"seed {seed}: {failure.stage}: {failure.message}\n{failure.details[:2000]}", flush=True)
-            folder.mkdir(parents=True, exist_ok=True)
-            path = folder / f"seed_{seed}.cpp"
-            path.write_text(shrunk_source(toolchain, seed, failure, 0 if failure.kind in kinds else shrink_seconds))
-            kinds.add(failure.kind)
-            print(f"saved as {path}", flush=True)
-        done = start + len(batch)
-        print(f"{done - failed} of {done} functions agree, from seed {seeds.start}", flush=True)
-    return failed
+    def try_seeds(self, seeds: range) -> Batch:
+        self.toolchain.cpu_seconds.clear()
+        start = sum(os.times()[:4])
+        texts = [self.program(seed) for seed in seeds]
+        self.toolchain.cpu_seconds["generating"] = sum(os.times()[:4]) - start
+        return Batch(seeds, failures(self.toolchain, texts), dict(self.toolchain.cpu_seconds))
+
+    def save(self, seed: int, failure: Failure, shrink_seconds: float) -> Path:
+        def still_fail(texts: Sequence[str]) -> list[bool]:
+            return [found is not None and found.kind == failure.kind for found in failures(self.toolchain, texts)]
+
+        if self.is_csmith:
+            name, program = f"csmith_{seed}.cpp", self.program(seed)
+        else:
+            name = f"seed_{seed}.cpp"
+            program = shrink(programs.generate(seed, self.options.features), still_fail, shrink_seconds)
+        path: Path = self.options.failures / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source_file(self.toolchain.prelude, [program])[0])
+        return path
+
+    def run(self, count: int) -> bool:
+        """Whether no program fails."""
+        options, what = self.options, "Csmith programs" if self.is_csmith else "functions"
+        seeds = range(options.seed, options.seed + count)
+        size = min(CSMITH_PROGRAMS_PER_FILE if self.is_csmith else FUNCTIONS_PER_FILE, -(-count // options.jobs))
+        verdicts: Counter[str] = Counter(agree=0)
+        seconds: defaultdict[str, float] = defaultdict(float)
+        kinds: set[str] = set()
+        with ProcessPoolExecutor(options.jobs) as pool:
+            for batch in pool.map(self.try_seeds, [seeds[start : start + size] for start in range(0, count, size)]):
+                for seed, failure in zip(batch.seeds, batch.failures, strict=True):
+                    verdicts[self._judge(seed, failure, kinds) if failure else "agree"] += 1
+                for stage, spent in batch.cpu_seconds.items():
+                    seconds[stage] += spent
+                tally = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items())
+                print(f"{verdicts.total()} {what} from seed {seeds.start}: {tally}", flush=True)
+        stages = ", ".join(f"{stage} {spent:.1f}" for stage, spent in seconds.items())
+        print(f"{sum(seconds.values()):.1f} CPU seconds: {stages}")
+        return not verdicts["fail"]
+
+    def _judge(self, seed: int, failure: Failure, kinds: set[str]) -> str:
+        """Reports a program that did not agree. The first failure of each kind may be shrunk."""
+        if self.is_csmith and (excuse := csmith.excuse(failure)):
+            print(f"seed {seed} is {excuse}" + f": {failure.message[:160]}" * failure.is_refusal)
+            return excuse
+        print(f"seed {seed}: {failure.stage}: {failure.message}\n{failure.details[:2000]}", flush=True)
+        path = self.save(seed, failure, 0 if failure.kind in kinds else self.options.shrink_seconds)
+        kinds.add(failure.kind)
+        print(f"saved as {path}", flush=True)
+        return "fail"
 
 
 def main() -> int:
     options = parse_arguments()
-    with tempfile.TemporaryDirectory(prefix="graphlift-fuzz-") as folder:
-        try:
-            toolchain = Toolchain(options.prefix, options.compiler, Path(folder))
-            seeds = range(options.seed, options.seed + options.functions)
-            return 1 if fuzz(toolchain, seeds, options.failures, options.shrink_seconds) else 0
-        except (OSError, RuntimeError) as error:
-            print(f"fuzz: {error}", file=sys.stderr)
-            return 2
+    passed = True
+    try:
+        for is_csmith, count in ((False, options.functions), (True, options.csmith)):
+            if count:
+                with tempfile.TemporaryDirectory(prefix="graphlift-fuzz-") as folder:
+                    prelude = csmith.PRELUDE if is_csmith else programs.PRELUDE
+                    toolchain = Toolchain(options.prefix, options.compiler, Path(folder), prelude)
+                    passed &= Campaign(is_csmith, toolchain, options).run(count)
+    except (OSError, RuntimeError) as error:
+        print(f"fuzz: {error}", file=sys.stderr)
+        return 2
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":

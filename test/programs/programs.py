@@ -1,43 +1,44 @@
 """A random program: globals, helpers, the graph function `subject`, and a `run` that prints what each call does."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from random import Random
 
 import cxx_types as cxx
 import statements
 from cxx_types import Type
-from scope import Function, Parameter, Scope
-from tree import Node, fill, indent, listed, optional, render, text
+from parentheses import minimal
+from scope import FEATURES, Function, Parameter, Scope
+from sources import Prelude
+from tree import Edits, Node, fill, indent, listed, optional, render, text
 
 CALLS = 6
 # A longer program costs more to compile than it finds.
 MAX_CHARACTERS = 4000
-DRIVER = Path(__file__).with_name("driver.h").read_text()
+PRELUDE = Prelude(["driver.h", "classes.h", "values.h"])
 
 Object = tuple[str, Type]
 
 
-def generate(seed: int) -> Node:
+def generate(seed: int, features: Sequence[str] = FEATURES) -> Node:
+    """Each program has only a few of the features, so that it uses them often and one fault does not hide another."""
     random = Random(seed)
-    while len(render(program := _program(Scope(random)), {})) > MAX_CHARACTERS:
+    chosen = random.sample(features, min(random.choice([0, 1, 1, 2, 2, 3]), len(features)))
+    types = [*cxx.VALUES]
+    types += [random.choice(cxx.MIXED)] * 12 * ("mixed" in chosen)
+    types += [*cxx.INEXACT, *cxx.INEXACT_TENSORS] * 3 * ("inexact" in chosen)
+    types += [*cxx.OVERLOADED, cxx.METERS, cxx.METERS] * 5 * ("overloads" in chosen)
+    types += [cxx.METER] * 3 * ("statics" in chosen)
+    while len(render(program := _program(Scope(random, chosen, types)), {})) > MAX_CHARACTERS:
         pass
-    return program
+    return Node([f"// Features: {' '.join(chosen) or 'none'}\n", program])
 
 
-def source_file(programs: Sequence[str]) -> tuple[str, list[range]]:
-    """A file that runs the programs, and the lines that each takes."""
-    source, lines = DRIVER, []
-    for number, program in enumerate(programs):
-        first = source.count("\n") + 1
-        source += f"\nnamespace program{number} {{\n{indent(program)}}}\n"
-        lines.append(range(first, source.count("\n") + 1))
-    runs = ", ".join(f"program{number}::run" for number in range(len(programs)))
-    return f"{source}\nint main(int argc, char** argv) {{ driver::run({{{runs}}}, argc, argv); }}\n", lines
+def spell(program: Node, edits: Edits) -> str:
+    return indent(minimal(render(program, edits)))
 
 
 def _program(scope: Scope) -> Node:
-    globals_ = [(scope.name("g"), scope.pick(cxx.VALUES)) for _ in range(scope.random.randint(1, 3))]
+    globals_ = [(scope.name("g"), scope.pick(scope.types)) for _ in range(scope.random.randint(1, 3))]
     parts = []
     for name, type_ in globals_:
         scope.add(name, type_, is_global=True)
@@ -51,11 +52,11 @@ def _program(scope: Scope) -> Node:
         parts.append(optional(f"graph::Generator {name}{{{scope.random.randrange(100)}}};\n", declares=[name]))
     parts += [_helper(scope) for _ in range(scope.random.randint(0, 2))]
 
-    types = [cxx.SCALAR, cxx.VECTOR, cxx.INT, *(scope.pick(cxx.VALUES) for _ in range(scope.random.randint(0, 2)))]
-    taken, result = statements.parameters(scope, types), scope.pick([cxx.VOID, *cxx.VALUES])
+    types = [cxx.SCALAR, cxx.VECTOR, cxx.INT, *(scope.pick(scope.types) for _ in range(scope.random.randint(0, 2)))]
+    taken, result = statements.parameters(scope, types), scope.pick([cxx.VOID, *scope.types])
     inner = scope.inside_function(result)
     inner.depth = scope.pick([0, 1, 1, 2])
-    tensors = [each for each in taken if each.type.rank and scope.chance(0.3)]
+    tensors = [each for each in taken if each.type in (cxx.VECTOR, cxx.MATRIX) and scope.chance(0.3)]
     opening = [optional(f"graph::open_size({'*' * each.is_pointer}{each.name});\n") for each in tensors]
     body = statements.function_body(inner, taken, scope.random.randint(3, 6), opening)
     parts.append(text(f"$[[graph::function]] {result.name} subject($) $\n", _template_head(scope), *body))
@@ -100,9 +101,11 @@ def _run(scope: Scope, taken: Sequence[Parameter], result: Type, globals_: Seque
     call = "subject($);\n" if result == cxx.VOID else 'driver::show("result", subject($));\n'
     return text(
         f"void run() {{\ndriver::state = {scope.random.randrange(10**9)};\n"
-        f"for (int call = 0; call < {CALLS}; ++call) {{\n$$try {{\n{call}}} catch (...) {{\n"
+        f"for (int call = 0; call < {CALLS}; ++call) {{\nbias = driver::drawn(bias);\n"
+        f"$$try {{\n{call}}} catch (...) {{\n"
         "driver::show_exception();\n}\n$}\n}\n",
-        Node([optional(f"{name} = driver::drawn({name});\n") for name, _ in globals_]),
+        # A new value would be ordinary, though its dtype might come from a weak one.
+        Node([optional(f"{name} = driver::drawn({name});\n") for name, type_ in globals_ if type_.kind != "mixed"]),
         Node(setup, declares=[name for name, _ in objects[len(globals_) :]]),
         listed(arguments),
         Node([optional(f'driver::show("{name}", {name});\n') for name, _ in shown]),

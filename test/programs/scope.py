@@ -6,12 +6,15 @@ from itertools import count
 from random import Random
 from typing import TypeVar
 
-from cxx_types import VOID, Type, parts_of
+from cxx_types import VALUES, VOID, Type, parts_of
 
 T = TypeVar("T")
 
 # How often a statement may run in one call, which bounds both the time and what steps add up to.
 MAX_RUNS = 128
+
+# What a program may have beyond the core. Each has a module of its name, but for `statics`, which is in `overloads`.
+FEATURES = ["grammar", "folds", "mixed", "inexact", "containers", "overloads", "statics", "order"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Parameter:
     def is_pointer(self) -> bool:
         return self.form == "{}*"
 
+    @property
+    def is_pack(self) -> bool:
+        return self.form.endswith("...")
+
 
 @dataclass(frozen=True)
 class Function:
@@ -52,9 +59,13 @@ class Function:
 @dataclass
 class Scope:
     random: Random
+    features: Sequence[str] = ()
+    # The types that a variable may have, each as often as it should be drawn.
+    types: Sequence[Type] = tuple(VALUES)
     serials: Iterator[int] = field(default_factory=count)
     places: list[Place] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
+    packs: Sequence[Parameter] = ()
     # Each `graph::Variable` with the type of its value, and each `graph::Generator`. They live beside the globals.
     variables: list[tuple[str, Type]] = field(default_factory=list)
     generators: list[str] = field(default_factory=list)
@@ -81,6 +92,13 @@ class Scope:
 
     def inside_function(self, result: Type) -> "Scope":
         return replace(self.nested(), exits=frozenset(), result=result, runs=1, peak_runs=[1])
+
+    def weight(self, feature: str, weight: float) -> float:
+        return weight if feature in self.features else 0
+
+    def item(self, type_: Type) -> str:
+        """The call of `Tensor::item`, whose object may depend on a pack's types."""
+        return f"{'template ' * bool(self.packs)}item<{type_.name}>()"
 
     def affords(self, runs: int) -> bool:
         return self.runs * runs <= MAX_RUNS

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from arithmetic import literal
 from cxx_types import VOID
+from programs import spell
 from tree import NOTHING, Edits, Node, children, declares_all_names, render, walk
 
 EDITS_PER_BUILD = 10
@@ -21,7 +22,7 @@ def shrink(program: Node, still_fail: StillFail, seconds: float) -> str:
 
     def failing(choices: Sequence[dict[Node, Node]]) -> list[dict[Node, Node]]:
         legal = [choice for choice in choices if declares_all_names(program, edits | choice)]
-        results = still_fail([render(program, edits | choice) for choice in legal]) if legal else []
+        results = still_fail([spell(program, edits | choice) for choice in legal]) if legal else []
         return [choice for choice, fails in zip(legal, results, strict=True) if fails]
 
     while time.monotonic() < deadline and (batch := _next_edits(program, edits, tried)):
@@ -31,7 +32,7 @@ def shrink(program: Node, still_fail: StillFail, seconds: float) -> str:
             best = (failing(together[-1:]) or failing(together[1:-1]) or good[:1])[-1] if good[1:] else good[0]
             edits |= best
             tried -= {(node, render(new, edits)) for choice in good for node, new in choice.items()}
-    return render(program, edits)
+    return spell(program, edits)
 
 
 def _next_edits(program: Node, edits: dict[Node, Node], tried: set[tuple[Node, str]]) -> list[dict[Node, Node]]:

@@ -4,10 +4,14 @@ import re
 from collections.abc import Sequence
 
 import arithmetic
+import containers
 import cxx_types as cxx
 import effects
 import expressions
+import folds
 import lists
+import mixed
+import overloads
 import reals
 from cxx_types import Type
 from scope import Function, Parameter, Scope
@@ -23,18 +27,23 @@ def parameters(scope: Scope, types: Sequence[Type]) -> list[Parameter]:
 
 
 def helper_signature(scope: Scope) -> tuple[list[Parameter], Type]:
-    common = [cxx.INT, cxx.SCALAR, cxx.VECTOR, scope.pick(cxx.VALUES)]
+    common = [cxx.INT, cxx.SCALAR, cxx.VECTOR, scope.pick(scope.types)]
     types = [scope.pick(common) for _ in range(scope.random.randint(1, 3))]
-    return parameters(scope, types), scope.pick([cxx.VOID, cxx.BOOL, *common])
+    pack = [folds.parameter(scope)] if scope.chance(scope.weight("folds", 0.7)) else []
+    return parameters(scope, types) + pack, scope.pick([cxx.VOID, cxx.BOOL, *common])
 
 
 def function_body(
     inner: Scope, taken: Sequence[Parameter], length: int, opening: Sequence[Node] = ()
 ) -> tuple[Node, Node]:
     """The parameter list and the body of the function whose scope is `inner`."""
-    for each in taken:
+    inner.packs = [*inner.packs, *(each for each in taken if each.is_pack)]
+    for each in (each for each in taken if not each.is_pack):
         inner.add(f"(*{each.name})" if each.is_pointer else each.name, each.type, writable="const" not in each.form)
     declared = listed([f"{each.form.format(each.type.name)} {each.name}" for each in taken])
+    # Without this, most programs would have no variable of a feature's types.
+    if inner.depth < MAX_DEPTH - 1 and (special := [type_ for type_ in inner.types if type_ not in cxx.VALUES]):
+        opening = [*opening, _variable(inner, special)]
     body = [*opening, *(statement(inner) for _ in range(length))]
     if inner.chance(0.7):
         body.append(_print(inner, 8))
@@ -50,6 +59,11 @@ def statement(scope: Scope) -> Node:
             (10, lambda: optional("$;\n", effects.effect(scope))),
             (4, lambda: _variable(scope)),
             (2, lambda: None if scope.find(cxx.LISTS) else _variable(scope, cxx.LISTS)),
+            (scope.weight("mixed", 1), lambda: _variable(scope, cxx.ACCUMULATORS)),
+            (scope.weight("mixed", 8), lambda: mixed.joined(scope)),
+            (scope.weight("containers", 3), lambda: containers.Script(scope).block()),
+            (scope.weight("containers", 2), lambda: containers.moved(scope)),
+            (scope.weight("overloads", 1.5), lambda: overloads.held_in_optional(scope)),
             (1, lambda: _alias(scope)),
             (0.5, lambda: _bindings(scope)),
             (0.7, lambda: _tally(scope)),
@@ -87,23 +101,28 @@ def _exit(scope: Scope) -> Node:
 
 
 def _print(scope: Scope, count: int) -> Node:
-    codes = [place.code for place in scope.places if place.type.is_number or place.type.kind == "tensor"]
+    codes = [
+        each.code for each in scope.places if each.type.is_number or each.type.kind in ("tensor", "mixed", "inexact")
+    ]
     shown = [optional(", $", code) for code in scope.random.sample(codes, min(count, len(codes)))]
     computed = optional(", $", expressions.number(scope, 2))
-    return optional(f'graph::print("at {next(scope.serials)}"$$);\n', Node(shown), computed)
+    if revealed := mixed.revealed(scope):
+        shown.append(optional(", $", revealed))
+    digits = ", std::setprecision(17)" * bool(scope.find([*cxx.INEXACT, *cxx.MIXED_KINDS]))
+    return optional(f'graph::print("at {next(scope.serials)}"{digits}$$);\n', Node(shown), computed)
 
 
-def _variable(scope: Scope, types: Sequence[Type] = cxx.VALUES) -> Node:
-    name, type_, is_const = scope.name("v"), scope.pick(types), scope.chance(0.15)
+def _variable(scope: Scope, types: Sequence[Type] = ()) -> Node:
+    name, type_, is_const = scope.name("v"), scope.pick(types or scope.types), scope.chance(0.15)
     initial, spelt = effects.source(scope, type_), type_.name
     if scope.chance(0.2):
-        initial, spelt = arithmetic.exactly(initial, type_), spelt if type_.kind == "tensor" else "auto"
+        initial, spelt = arithmetic.exactly(initial, type_), spelt if spelt == "Tensor" else "auto"
     scope.add(name, type_, writable=not is_const)
     return optional(f"{'const ' * is_const}{spelt} {name} = $;\n", initial, declares=[name])
 
 
 def _alias(scope: Scope) -> Node | None:
-    if (place := scope.find(cxx.VALUES)) is None:
+    if (place := scope.find(scope.types)) is None:
         return None
     name, is_pointer = scope.name("r"), scope.chance(0.4)
     spelt = "const " * (not place.writable) + scope.pick([place.type.name, "auto"])
@@ -176,7 +195,7 @@ def _loop(scope: Scope) -> Node:
         return make(f"for ({type_.name} @ = 0; @ < {trips}; {scope.pick(['++@', '@++', '@ += 1'])}) #", type_=type_)
 
     def over_container() -> Node | None:
-        if (place := scope.find(cxx.SEQUENCES)) is None:
+        if (place := scope.find([*cxx.SEQUENCES, cxx.METERS])) is None:
             return None
         form = scope.pick(["auto", "const auto&", "auto&"])
         writable = form == "auto" or (form == "auto&" and place.writable)
