@@ -1,5 +1,7 @@
 """A random program: globals, helpers, the graph function `subject`, and a `run` that prints what each call does."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
@@ -9,11 +11,12 @@ from cxx_types import Type
 from parentheses import minimal
 from scope import FEATURES, Function, Parameter, Scope
 from sources import Prelude
-from tree import Edits, Node, fill, indent, listed, optional, render, text
+from tree import NOTHING, Edits, Node, edited, fill, indent, listed, optional, render, text, walk
 
 CALLS = 6
 # A longer program costs more to compile than it finds.
 MAX_CHARACTERS = 4000
+FUNCTION = re.compile(r"\b(?:helper|lambda)_\d+")
 PRELUDE = Prelude(["driver.h", "classes.h", "values.h"])
 
 Object = tuple[str, Type]
@@ -30,6 +33,10 @@ def generate(seed: int, features: Sequence[str] = FEATURES) -> Node:
     types += [cxx.METER] * 3 * ("statics" in chosen)
     while len(render(program := _program(Scope(random, chosen, types)), {})) > MAX_CHARACTERS:
         pass
+    program = _without_uncalled(program)
+    if random.random() < 0.25:
+        # In a class, the globals are members and the functions are methods.
+        program = Node(fill("struct Model {\n$};\nvoid run() { Model().run(); }\n", program), core=program)
     return Node([f"// Features: {' '.join(chosen) or 'none'}\n", program])
 
 
@@ -60,10 +67,14 @@ def _program(scope: Scope) -> Node:
     opening = [optional(f"graph::open_size({'*' * each.is_pointer}{each.name});\n") for each in tensors]
     body = statements.function_body(inner, taken, scope.random.randint(3, 6), opening)
     parts.append(text(f"$[[graph::function]] {result.name} subject($) $\n", _template_head(scope), *body))
-    program = Node([*parts, _run(scope, taken, result, globals_)])
-    # In a class, the globals are members and the functions are methods.
-    in_class = Node(fill("struct Model {\n$};\nvoid run() { Model().run(); }\n", program), core=program)
-    return in_class if scope.chance(0.25) else program
+    return Node([*parts, _run(scope, taken, result, globals_)])
+
+
+def _without_uncalled(program: Node) -> Node:
+    """Helpers and lambdas that nothing calls would take a fifth of the compiler's time, and never run."""
+    while uncalled := {name for name, uses in Counter(FUNCTION.findall(render(program, {}))).items() if uses == 1}:
+        program = edited(program, {node: NOTHING for node in walk(program, {}) if uncalled.intersection(node.declares)})
+    return program
 
 
 def _template_head(scope: Scope) -> Node:

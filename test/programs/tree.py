@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cxx_types import Type
 
@@ -66,6 +66,11 @@ def walk(node: Node, edits: Edits) -> Iterator[Node]:
 
 def render(node: Node, edits: Edits) -> str:
     return "".join(part if isinstance(part, str) else render(part, edits) for part in resolve(node, edits).parts)
+
+
+def edited(node: Node, edits: Edits) -> Node:
+    node = resolve(node, edits)
+    return replace(node, parts=[part if isinstance(part, str) else edited(part, edits) for part in node.parts])
 
 
 def declares_all_names(root: Node, edits: Edits) -> bool:
