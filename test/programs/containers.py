@@ -37,9 +37,9 @@ class Script:
 
     def block(self) -> Node:
         scope = self._scope
-        steps = [self._declare(), self._declare(), self._refer()]
+        steps = [self._declare(), self._declare(), self._refer() if scope.chance(0.7) else None]
         makers = [(3, self._refer), (2, self._reserve), (4, self._push), (1, self._shorten), (3, self._swap)]
-        makers += [(2, self._move), (3, self._write), (1, self._effect)]
+        makers += [(2, self._move), (3, self._write), (1, self._effect), (4, self._guarded_swap)]
         steps += [scope.first_of(makers) for _ in range(scope.random.randint(3, 7))]
         return Node(["{\n", *filter(None, steps), self._print(), "}\n"], removable=True, declares=self._names)
 
@@ -111,6 +111,14 @@ class Script:
         one, other = self._scope.random.sample(list(self._buffers), 2)
         self._buffers[one], self._buffers[other] = self._buffers[other], self._buffers[one]
         return text(self._scope.pick(["std::swap($, $);\n", "$.swap($);\n"]), one, other)
+
+    def _guarded_swap(self) -> Node | None:
+        """A tensor may decide this when the sizes agree and nothing refers to an element."""
+        (one, first), (other, second) = self._scope.random.sample(list(self._buffers.items()), 2)
+        if first.size != second.size or first.references or second.references:
+            return None
+        first.capacity = second.capacity = min(first.capacity, second.capacity)
+        return optional("if ($) std::swap($, $);\n", expressions.condition(self._scope, 0), one, other)
 
     def _move(self) -> Node:
         source, target = self._scope.random.sample(list(self._buffers), 2)

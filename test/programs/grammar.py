@@ -40,6 +40,12 @@ def number(scope: Scope, depth: int) -> Node:
         place = scope.find(cxx.NUMBERS, writable=True)
         return expression(cxx.SIZE, 9, scope.pick(["sizeof($)", "sizeof($ = 1)"]), place.code) if place else None
 
+    def same_address() -> Node | None:
+        one = scope.find([cxx.INT, cxx.SCALAR, cxx.VECTOR, scope.pick(scope.types)])
+        other = scope.find([one.type]) if one else None
+        template = f"(&$ {scope.pick(['==', '!='])} &$)"
+        return expression(cxx.BOOL, 2, template, one.code, other.code) if one and other else None
+
     def braced() -> Node:
         type_ = scope.pick([cxx.INT, cxx.LONG, cxx.DOUBLE])
         return like(arithmetic.exactly(operand(), type_), f"{type_.name}{{$}}")
@@ -52,6 +58,7 @@ def number(scope: Scope, depth: int) -> Node:
             (1, member_of_temporary),
             (1, through_arrow),
             (1, unevaluated),
+            (2, same_address),
             (1, braced),
             (1, lambda: cast(operand(), scope.pick([cxx.INT, cxx.LONG, cxx.DOUBLE, cxx.SHORT]), "{}($)")),
             (1, lambda: expression(cxx.BOOL, 2, "(not $)", expressions.condition(scope, depth - 1))),
