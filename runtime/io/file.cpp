@@ -1,7 +1,6 @@
 #include "io/file.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -97,14 +96,9 @@ std::string InputFile::read_text(std::size_t bytes) {
   return text;
 }
 
-std::shared_ptr<const char> InputFile::map_rest() const {
-  // A mapping starts at a page, so it takes in what has been read too.
-  const off_t position = ftello(file_.get());
-  if (position < 0) reject(last_error().message());
-  const std::size_t size = static_cast<std::size_t>(position) + remaining_;
-  void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file_.get()), 0);
-  if (start == MAP_FAILED) reject("cannot map the file: ", last_error().message());
-  return {static_cast<const char*>(start) + position, [start, size](const char*) { munmap(start, size); }};
+void InputFile::step_back(std::uint64_t bytes) {
+  if (fseeko(file_.get(), -static_cast<off_t>(bytes), SEEK_CUR) != 0) reject(last_error().message());
+  remaining_ += bytes;
 }
 
 void replace_file(std::string_view op, const std::string& path, std::span<const std::string_view> pieces) {

@@ -15,6 +15,7 @@
 namespace graph::io {
 
 /// A regular file, read from the front. Its size is known, so a header's claims can be tested before they are trusted.
+/// It is never mapped, since whoever rewrites a mapped file changes its readers' memory or makes it fault.
 class InputFile {
  public:
   InputFile(std::string_view op, const std::string& path);
@@ -24,8 +25,8 @@ class InputFile {
   std::uint64_t remaining() const { return remaining_; }
   void read(void* target, std::size_t bytes);
   std::string read_text(std::size_t bytes);
-  /// The bytes that remain, mapped for reading until the last copy of the pointer is gone.
-  std::shared_ptr<const char> map_rest() const;
+  /// So that the last bytes that were read are read again.
+  void step_back(std::uint64_t bytes);
 
   template <class... Parts>
   [[noreturn]] void reject(const Parts&... parts) const {

@@ -1,4 +1,4 @@
-#include "graph/detail/foreign.hpp"
+#include "io/foreign.h"
 
 #include <algorithm>
 #include <array>
@@ -26,11 +26,6 @@ struct OwnerKeeper final : Keeper {
 
   Owner owner;
 };
-
-/// A trace would keep what the memory held then, and miss later changes.
-void require_no_trace(const char* op) {
-  if (recorder != nullptr) raise(op, ": a graph cannot follow this memory; call it outside the graph function");
-}
 
 float from_half(std::uint16_t half) {
   const std::uint32_t sign = (half & 0x8000U) << 16, rest = half & 0x7fffU;
@@ -81,7 +76,19 @@ Array decoded(const Foreign& foreign, Decode decode) {
   return array;
 }
 
-Array copied(const Foreign& foreign) {
+/// Booleans never are, as other libraries take any byte but 0 for true.
+bool is_shareable(const Foreign& foreign) {
+  return foreign.encoding > Encoding::boolean && foreign.encoding <= Encoding::f64 && foreign.shape.elements() > 0 &&
+         is_row_major(foreign) && std::bit_cast<std::uintptr_t>(foreign.data) % encoded_size(foreign.encoding) == 0;
+}
+
+}  // namespace
+
+void require_no_trace(const char* op) {
+  if (recorder != nullptr) raise(op, ": a graph cannot follow this memory; call it outside the graph function");
+}
+
+Array copy_of_elements(const Foreign& foreign) {
   const auto to_i32 = [](auto narrow) { return std::int32_t{narrow}; };
   switch (foreign.encoding) {
     case Encoding::i8:
@@ -102,14 +109,6 @@ Array copied(const Foreign& foreign) {
   }
 }
 
-/// Booleans never are, as other libraries take any byte but 0 for true.
-bool is_shareable(const Foreign& foreign) {
-  return foreign.encoding > Encoding::boolean && foreign.encoding <= Encoding::f64 && foreign.shape.elements() > 0 &&
-         is_row_major(foreign) && std::bit_cast<std::uintptr_t>(foreign.data) % encoded_size(foreign.encoding) == 0;
-}
-
-}  // namespace
-
 std::size_t encoded_size(Encoding encoding) {
   if (encoding <= Encoding::f64) return dtype_size(static_cast<DType>(encoding));
   return encoding == Encoding::i8 ? 1 : 2;
@@ -120,7 +119,7 @@ Tensor import_elements(const char* op, const Foreign& foreign, Owner owner) {
   require_no_trace(op);
   require_valid_shape(op, foreign.shape);
   if (foreign.data == nullptr && foreign.shape.elements() > 0) raise(op, ": the pointer to the elements is null");
-  if (owner.release == nullptr || !is_shareable(foreign)) return tensor_of(copied(foreign));
+  if (owner.release == nullptr || !is_shareable(foreign)) return tensor_of(copy_of_elements(foreign));
   return tensor_of(adopt(static_cast<DType>(foreign.encoding), foreign.shape, foreign.data, std::move(keeper)));
 }
 

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <bit>
-#include <memory>
+#include <cstring>
 #include <vector>
 
 #include "graph/io.hpp"
+#include "graph/ops.hpp"
 #include "io/file.h"
+#include "io/foreign.h"
 #include "io/safetensors_header.h"
 #include "ops/operand.h"
 
@@ -12,17 +14,34 @@ namespace graph {
 
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
+namespace {
+
+/// What must be converted is read in pieces, so that no tensor is in memory twice.
+detail::Array read_elements(io::InputFile& file, const io::SafetensorsEntry& entry) {
+  constexpr std::int64_t kPieceElements = std::int64_t{1} << 16;
+  detail::Array array(detail::copy_of_elements({entry.encoding, {0}}).dtype(), entry.shape);
+  const std::size_t width = dtype_size(array.dtype()), stored_width = detail::encoded_size(entry.encoding);
+  if (stored_width == width && array.dtype() != boolean) {
+    file.read(array.mutable_data(), array.bytes());
+    return array;
+  }
+  for (std::int64_t first = 0; first < array.size(); first += kPieceElements) {
+    const std::int64_t count = std::min(kPieceElements, array.size() - first);
+    const std::string stored = file.read_text(count * stored_width);
+    const detail::Array piece = detail::copy_of_elements({entry.encoding, {count}, stored.data()});
+    std::memcpy(array.as_mutable<char>() + first * width, piece.data(), piece.bytes());
+  }
+  return array;
+}
+
+}  // namespace
+
 std::map<std::string, Tensor> load_safetensors(const std::string& path) {
-  using Mapping = std::shared_ptr<const char>;
+  detail::require_no_trace("load_safetensors");
   io::InputFile file("load_safetensors", path);
-  const std::vector<io::SafetensorsEntry> entries = io::read_safetensors_header(file);
-  const Mapping mapping = file.map_rest();
   std::map<std::string, Tensor> tensors;
-  for (const io::SafetensorsEntry& entry : entries) {
-    const detail::Foreign elements{entry.encoding, entry.shape, mapping.get() + entry.begin};
-    const detail::Owner owner{new Mapping(mapping), [](void* share) { delete static_cast<Mapping*>(share); }};
-    Tensor tensor = detail::import_elements("load_safetensors", elements, owner);
-    tensors.emplace(entry.name, std::move(tensor));
+  for (const io::SafetensorsEntry& entry : io::read_safetensors_header(file)) {
+    tensors.emplace(entry.name, detail::tensor_of(read_elements(file, entry)));
   }
   return tensors;
 }

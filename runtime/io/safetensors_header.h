@@ -18,7 +18,7 @@ struct SafetensorsEntry {
   std::int64_t begin = 0, end = 0;  ///< In bytes after the header.
 };
 
-/// Leaves the file at the first element. The entries have distinct names, and cover the rest of the file exactly.
+/// Leaves the file at the first element. The entries have distinct names, and cover the rest of the file in order.
 std::vector<SafetensorsEntry> read_safetensors_header(InputFile& file);
 
 /// Padded so that the elements after it are aligned. Throws `Error` for what a reader would reject.

@@ -1,5 +1,5 @@
 // Nothing in a file is trusted: every count is held to the bytes that are left before anything is allocated for it.
-#include <cstring>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -16,8 +16,11 @@ using ir::Op;
 
 class Decoder {
  public:
-  Decoder(std::string_view body, const std::string& prefix)
-      : rest_(body), prefix_(prefix), text_left_(body.size() * 64 + (1 << 24)) {}
+  /// Copies the next so many bytes.
+  using Source = std::function<void(void* to, std::size_t count)>;
+
+  Decoder(Source source, std::size_t size, const std::string& prefix)
+      : source_(std::move(source)), left_(size), prefix_(prefix), text_left_(size * 64 + (1 << 24)) {}
 
   Snapshot run(bool has_values) && {
     Snapshot read{{std::make_unique<ir::Graph>(), {}, {}, {}, {}}, {}};
@@ -30,13 +33,13 @@ class Decoder {
     variables_ = model.variables.size();
     list([&] { model.written.push_back(below(variables_, "a variable")); });
     list([&] { graph_->result_types.push_back(type()); });
-    graph_->stack_count = below(std::min(rest_.size(), kMostNodes) + 1, "the number of stacks");
+    graph_->stack_count = below(std::min(left_, kMostNodes) + 1, "the number of stacks");
     region(graph_->body);
     verify(model);
     for (std::size_t i = 0; has_values && i < variables_; ++i) {
       if (!conforms(read.values.emplace_back(array()), model.variable_type(i))) fail("a variable has the wrong type");
     }
-    if (!rest_.empty()) fail("bytes follow its end");
+    if (left_ > 0) fail("bytes follow its end");
     return read;
   }
 
@@ -46,9 +49,17 @@ class Decoder {
     detail::raise(prefix_, "the graph is malformed: ", parts...);
   }
 
-  std::string_view bytes(std::uint64_t count) {
-    if (count > rest_.size()) fail("it ends too soon");
-    return std::exchange(rest_, rest_.substr(count)).substr(0, count);
+  /// Comes before the allocation for them.
+  void claim(std::uint64_t bytes) {
+    if (bytes > left_) fail("it ends too soon");
+    left_ -= bytes;
+  }
+
+  std::string bytes(std::uint64_t count) {
+    claim(count);
+    std::string read(count, '\0');
+    source_(read.data(), count);
+    return read;
   }
 
   std::uint64_t number() {
@@ -69,7 +80,7 @@ class Decoder {
 
   template <class Read>
   void list(Read read) {
-    for (std::size_t left = below(std::min(rest_.size(), 4 * kMostNodes) + 1, "a count"); left > 0; --left) {
+    for (std::size_t left = below(std::min(left_, 4 * kMostNodes) + 1, "a count"); left > 0; --left) {
       if (++items_ > 16 * kMostNodes) fail("it has too many parts");
       read();
     }
@@ -123,12 +134,13 @@ class Decoder {
   ir::Array array() {
     const ir::Type read = type();
     if (ir::is_open(read)) fail("a tensor has an open size");
-    const std::string_view elements = bytes(static_cast<std::uint64_t>(read.shape.elements()) * dtype_size(read.dtype));
+    claim(static_cast<std::uint64_t>(read.shape.elements()) * dtype_size(read.dtype));
+    ir::Array made(read.dtype, read.shape);
+    source_(made.mutable_data(), made.bytes());
+    const std::string_view elements(made.as<char>(), made.bytes());
     if (read.dtype == boolean && elements.find_first_not_of(std::string_view("\0\1", 2)) != std::string_view::npos) {
       fail("a boolean is neither 0 nor 1");
     }
-    ir::Array made(read.dtype, read.shape);
-    std::memcpy(made.mutable_data(), elements.data(), elements.size());
     return made;
   }
 
@@ -203,7 +215,8 @@ class Decoder {
     }
   }
 
-  std::string_view rest_;
+  Source source_;
+  std::size_t left_;
   const std::string& prefix_;
   ir::Graph* graph_ = nullptr;
   std::vector<ir::Value*> values_;
@@ -214,7 +227,15 @@ class Decoder {
 }  // namespace
 
 Snapshot decode(std::string_view body, const std::string& prefix, bool has_values) {
-  return Decoder(body, prefix).run(has_values);
+  const auto source = [&body](void* to, std::size_t count) {
+    body.remove_prefix(body.copy(static_cast<char*>(to), count));
+  };
+  return Decoder(source, body.size(), prefix).run(has_values);
+}
+
+Snapshot decode(io::InputFile& file) {
+  const auto source = [&file](void* to, std::size_t count) { file.read(to, count); };
+  return Decoder(source, file.remaining(), file.prefix()).run(/*has_values=*/true);
 }
 
 }  // namespace graph::saved

@@ -29,8 +29,8 @@ constexpr auto kRemainders = [] {
 
 }  // namespace
 
-std::uint32_t checksum(std::string_view bytes) {
-  std::uint32_t remainder = ~0U;
+std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
+  std::uint32_t remainder = ~before;
   for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
     std::uint64_t word = 0;
     std::memcpy(&word, bytes.data(), sizeof word);
@@ -66,10 +66,13 @@ Snapshot load_file(const std::string& path) {
     file.reject("the file is ", header.length > file.remaining() ? "truncated" : "too long", ": it should have ",
                 header.length, " bytes after its header, but has ", file.remaining());
   }
-  const std::shared_ptr<const char> mapping = file.map_rest();
-  const std::string_view body(mapping.get(), header.length);
-  if (checksum(body) != header.checksum) file.reject("the file is corrupt: its checksum does not match");
-  return decode(body, file.prefix());
+  // The file is read twice, so that it is never in memory beside its tensors.
+  constexpr std::uint64_t kPieceBytes = 1 << 16;
+  std::uint32_t found = 0;
+  while (file.remaining() > 0) found = checksum(file.read_text(std::min(kPieceBytes, file.remaining())), found);
+  if (found != header.checksum) file.reject("the file is corrupt: its checksum does not match");
+  file.step_back(header.length);
+  return decode(file);
 }
 
 }  // namespace graph::saved

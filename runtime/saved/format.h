@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/file.h"
 #include "saved/model.h"
 
 namespace graph::saved {
@@ -40,13 +41,15 @@ constexpr AttributeUse attributes_of(ir::Op op) {
           op == transpose || op == pad, op == libm};
 }
 
-/// CRC-32, as in zip and PNG.
-std::uint32_t checksum(std::string_view bytes);
+/// CRC-32, as in zip and PNG. It goes on from the checksum of the bytes before these.
+std::uint32_t checksum(std::string_view bytes, std::uint32_t before = 0);
 
 /// The part after the header. Without values, it is the model alone.
 std::string encode(const Model& model, std::span<const ir::Array> values = {});
 /// Verifies what it reads, and throws `Error` with the prefix and the fault.
 Snapshot decode(std::string_view body, const std::string& prefix, bool has_values = true);
+/// The same, of the rest of a file. Tensors are read straight into their arrays.
+Snapshot decode(io::InputFile& file);
 
 void save_file(const std::string& path, const Model& model, std::span<const ir::Array> values);
 Snapshot load_file(const std::string& path);

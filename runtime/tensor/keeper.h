@@ -7,7 +7,7 @@
 
 namespace graph::detail {
 
-/// Holds elements that an array did not allocate: a mapped file's, another library's, or a device's. It is destroyed
+/// Holds elements that an array did not allocate: another library's, or a device's. It is destroyed
 /// with the last array that refers to them. An array copies the host's elements before it changes them.
 class Keeper {
  public:

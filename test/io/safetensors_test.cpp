@@ -38,7 +38,6 @@ struct Scratch {
   std::string refusal(const std::string& bytes) const {
     return error_of([&] { load(bytes); });
   }
-  bool is_mapped() const { return text(std::ifstream("/proc/self/maps").rdbuf()).find(file) != std::string::npos; }
 
   test::ScratchFolder folder;
   fs::path file = folder.path() / "x.safetensors";
@@ -73,21 +72,21 @@ TEST_CASE_METHOD(Scratch, "narrow types widen") {
   CHECK(typed(load(file_of<std::uint8_t>("BOOL", {0, 1, 255})).at("x") + 0) == "~i32 [0, 1, 1]");
 }
 
-TEST_CASE_METHOD(Scratch, "aligned elements stay in the file while a tensor needs them, and others are copied") {
-  Tensor x = load(file_of<double>("F64", {1, 2, 3}, 5)).at("x");
-  CHECK(typed(x) == "f64 [1, 2, 3]");
-  CHECK_FALSE(is_mapped());
+TEST_CASE_METHOD(Scratch, "loaded tensors keep their elements when the file is rewritten or cut short") {
+  const std::size_t misalignment = GENERATE(0, 5);
+  const std::vector<double> ones(10'000, 1), twos(10'000, 2);
+  const Tensor x = load(file_of("F64", ones, misalignment)).at("x");
+  std::fstream(file, std::ios::in | std::ios::out | std::ios::binary) << file_of("F64", twos, misalignment);
+  CHECK(x.to_vector<double>() == ones);
+  const Tensor y = load_safetensors(file).at("x");
+  fs::resize_file(file, 0);
+  CHECK(y.to_vector<double>() == twos);
+}
 
-  x = load(file_of<double>("F64", {1, 2, 3})).at("x");
-  CHECK(is_mapped());
-  x[0] = 9;
-  CHECK_FALSE(is_mapped());
-  CHECK(typed(x) == "f64 [9, 2, 3]");
-
-  const auto before = load_safetensors(file);
-  save_safetensors(file, {{"x", x}, {"old", before.at("x")}});
-  CHECK(typed(before.at("x")) == "f64 [1, 2, 3]");
-  CHECK(typed(load_safetensors(file).at("old")) == "f64 [1, 2, 3]");
+TEST_CASE_METHOD(Scratch, "a tensor of many pieces is widened whole") {
+  std::vector<std::int16_t> stored(200'001);
+  for (std::size_t i = 0; i < stored.size(); ++i) stored[i] = static_cast<std::int16_t>(i % 30'011);
+  CHECK(load(file_of("I16", stored)).at("x").to_vector<std::int16_t>() == stored);
 }
 
 TEST_CASE_METHOD(Scratch, "headers of other writers load") {

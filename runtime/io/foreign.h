@@ -1,0 +1,13 @@
+#pragma once
+
+#include "graph/detail/foreign.hpp"
+
+namespace graph::detail {
+
+/// The elements in an array of their own, widened where the encoding is no dtype.
+Array copy_of_elements(const Foreign& foreign);
+
+/// Throws while a graph is traced, which would keep what the memory held then and miss later changes.
+void require_no_trace(const char* op);
+
+}  // namespace graph::detail
