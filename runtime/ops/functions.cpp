@@ -1,5 +1,6 @@
 // Elementwise functions.
 #include "graph/ops.hpp"
+#include "ops/direct.h"
 #include "ops/promote.h"
 
 namespace graph {
@@ -44,7 +45,7 @@ Tensor abs(const Tensor& x) {
 }
 
 Tensor sign(const Tensor& x) {
-  const Operand value = read(x, "sign"), zero = constant(0, dtype(value));
+  const Operand value = without_gradient(read(x, "sign")), zero = constant(0, dtype(value));
   // Zero and NaN stay as they are.
   const Operand unless_positive =
       can_be_negative(value) ? select(map(Op::less, value, zero), constant(-1, dtype(value)), value) : value;
@@ -59,14 +60,18 @@ Tensor rsqrt(const Tensor& x) {
 Tensor square(const Tensor& x) { return binary("square", Op::multiply, x, x); }
 
 Tensor sigmoid(const Tensor& x) {
-  // Where `exp` overflows, the quotient is still right: 0.
-  const Operand value = as_floating(read(x, "sigmoid"));
-  return result(reciprocal(map(Op::add, constant(1, dtype(value)), map(Op::exp, map(Op::negate, value)))), value.weak);
+  // `exp` of minus the magnitude cannot overflow, so both tails keep their accuracy, in the gradient too.
+  const Operand value = as_floating(read(x, "sigmoid")), one = constant(1, dtype(value));
+  const Operand is_negative = map(Op::less, value, constant(0, dtype(value)));
+  const Operand tail = map(Op::exp, select(is_negative, value, map(Op::negate, value)));
+  return result(map(Op::divide, select(is_negative, tail, one), map(Op::add, one, tail)), value.weak);
 }
 
 Tensor relu(const Tensor& x) {
-  const Operand value = read(x, "relu");
-  return result(map(Op::maximum, value, constant(0, dtype(value))), value.weak);
+  const Operand value = read(x, "relu"), zero = constant(0, dtype(value));
+  // `maximum` is one kernel, but would have half a gradient at 0.
+  if (is_plainly_eager() || !is_floating(dtype(value))) return result(map(Op::maximum, value, zero), value.weak);
+  return result(select(map(Op::less_equal, value, zero), zero, value), value.weak);
 }
 
 Tensor isnan(const Tensor& x) {

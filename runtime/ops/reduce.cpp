@@ -64,7 +64,11 @@ Operand average(const Reduction& r) {
 }
 
 Operand length(const Reduction& r) {
-  const auto unscaled = [&](const Operand& x) { return map(Op::sqrt, r.of(Op::reduce_sum, map(Op::multiply, x, x))); };
+  const auto unscaled = [&](const Operand& x) {
+    const Operand squares = r.of(Op::reduce_sum, map(Op::multiply, x, x)), zero = constant(0, dtype(x));
+    // The choice changes no value. It makes the gradient at zero 0, where that of `sqrt` is infinite.
+    return select(map(Op::equal, squares, zero), zero, map(Op::sqrt, squares));
+  };
   const ElementType type = floating_type(element_type(r.x));
   // The squares of any other dtype are well within the range of an f64.
   if (dtype(r.x) != f64) return convert(unscaled(cast(r.x, f64)), type);
@@ -78,7 +82,7 @@ Operand length(const Reduction& r) {
 
 /// What to subtract before `exp` so that it cannot overflow: the largest value, unless that is infinite.
 Operand finite_peak(const Reduction& r, const Operand& x) {
-  const Operand peak = without_gradient(r.of(Op::reduce_max, x));
+  const Operand peak = r.of(Op::reduce_max, x);
   return select(is_finite(peak), peak, constant(0, dtype(x)));
 }
 
@@ -87,7 +91,7 @@ Operand log_of_summed_exp(const Reduction& r, const Operand& x) {
 }
 
 Operand soft_maximum(const Reduction& r) {
-  const Operand x = as_floating(r.x), peak = finite_peak(r, x);
+  const Operand x = as_floating(r.x), peak = finite_peak(r, without_gradient(x));
   return with_weakness(map(Op::add, log_of_summed_exp(r, map(Op::subtract, x, r.kept(peak))), peak), x.weak);
 }
 
@@ -144,11 +148,12 @@ Tensor argmin(const Tensor& x, HostInt axis, bool keepdims) {
   return reduce("argmin", extreme<Op::argmin>, x, axis, keepdims);
 }
 
+// In these two the gradient also passes through the peak. That gives the largest logit minus the sum of the others'
+// gradients, where its own would be lost in rounding `1 - softmax`.
 Tensor softmax(const Tensor& x, HostInt axis) {
   const Reduction r = on_axis("softmax", x, axis);
   const Operand logits = as_floating(r.x);
-  const Operand weights =
-      map(Op::exp, map(Op::subtract, logits, r.kept(without_gradient(r.of(Op::reduce_max, logits)))));
+  const Operand weights = map(Op::exp, map(Op::subtract, logits, r.kept(r.of(Op::reduce_max, logits))));
   return result(map(Op::divide, weights, r.kept(r.of(Op::reduce_sum, weights))), logits.weak);
 }
 

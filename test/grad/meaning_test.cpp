@@ -34,6 +34,14 @@ TEST_CASE("corners and ties have fixed slopes") {
   const std::string mode = each_mode();
   CHECK(slope(mode, [](In x) { return sum(relu(x) + abs(x)); }, tensor({-1.F, 0.F, 1.F})) == "f32 [-1, 0, 2]");
   CHECK(slope(mode, [](In x) { return max(x); }, tensor({2.F, 1.F, 2.F})) == "f32 [0.5, 0, 0.5]");
+  CHECK(
+      slope(mode, [](In x) { return sum(maximum(x, 1) + 4 * minimum(2, x)); }, arange(4, f32)) == "f32 [4, 4.5, 3, 1]");
+  CHECK(slope(mode, [](In x) { return sum(clip(x, 1, 3)); }, arange(5, f32)) == "f32 [0, 0.5, 1, 0.5, 0]");
+  CHECK(slope(mode, [](In x) { return sum(sign(x)); }, tensor({-1.F, 0.F, 1.F})) == "f32 [0, 0, 0]");
+  CHECK(slope(
+            mode, [](In x) { return sum(norm(x, 1)); }, tensor({{0.F, 0.F}, {3.F, 4.F}})) ==
+        "f32 [[0, 0], [0.6, 0.8]]");
+  CHECK(slope(mode, [](In x) { return square(norm(x)); }, zeros({2}, f64)) == "f64 [0, 0]");
   CHECK(slope(mode, [](In x) { return sum(pow(x, 0) + pow(x, 2)); }, tensor({0.F, 3.F})) == "f32 [0, 6]");
 }
 

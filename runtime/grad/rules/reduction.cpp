@@ -1,5 +1,6 @@
 // Equal extremes share their slope evenly.
 #include <array>
+#include <numbers>
 
 #include "grad/rule.h"
 
@@ -16,18 +17,40 @@ void of_sum(Step& s, Operand g) {
   s.add(0, [&] { return broadcast(kept(s, g), s.type(0).shape); });
 }
 
-/// The product of the other elements, without dividing by zero.
+Operand real(double value) { return constant(value, f64); }
+
+/// `x * 2^exponent`, of `f64`. It takes three steps, since that power alone may be out of range.
+Operand scaled(const Operand& x, const Operand& exponent) {
+  const Operand limited = map(Op::minimum, map(Op::maximum, exponent, real(-3000)), real(3000));
+  const Operand third = map(Op::floor, map(Op::divide, limited, real(3)));
+  const Operand rest = map(Op::subtract, limited, map(Op::add, third, third)), step = map(Op::power, real(2), third);
+  return map(Op::multiply, map(Op::multiply, map(Op::multiply, x, map(Op::power, real(2), rest)), step), step);
+}
+
+/// For each factor, a whole number near its binary logarithm. They round the running sum of the logarithms, so every
+/// run of the scaled factors has a product near 1.
+Operand exponents_of(const Operand& factors, int axis) {
+  const Operand natural = map(Op::log, select(is_finite(factors), map(Op::abs, factors), real(1)));
+  const Operand own = map(Op::multiply, natural, real(std::numbers::log2e)), so_far = along(Op::cumsum, own, axis);
+  return map(Op::subtract, map(Op::floor, so_far), map(Op::floor, map(Op::subtract, so_far, own)));
+}
+
+/// The product of the other elements. Zeros and the binary exponents are kept apart from the rest, so that nothing is
+/// divided by zero and the whole product need not be in range.
 void of_prod(Step& s, Operand g) {
-  const Operand x = s.operand(0), zero = constant(0, dtype(x)), one = constant(1, dtype(x)), vanishes = is_zero(x);
+  const int axis = s.attributes.axis;
+  const Operand x = cast(s.operand(0), f64), zero = real(0), one = real(1), vanishes = is_zero(x);
   const auto sum_of_others = [&](const Operand& parts) { return map(Op::subtract, total(s, parts), parts); };
-  const Operand factors = select(vanishes, one, x);
-  const Operand of_factors = map(Op::divide, kept(s, along(Op::reduce_prod, factors, s.attributes.axis)), factors);
+  const Operand factors = select(vanishes, one, x), exponents = exponents_of(factors, axis);
+  const Operand mantissas = scaled(factors, map(Op::negate, exponents));
+  const Operand of_mantissas = map(Op::divide, kept(s, along(Op::reduce_prod, mantissas, axis)), mantissas);
   // A single other zero stays a value, since a second derivative is not zero by it.
-  const Operand count = sum_of_others(cast(vanishes, dtype(x)));
+  const Operand count = sum_of_others(cast(vanishes, f64));
   const Operand of_zeros =
       select(is_zero(count), one, select(map(Op::equal, count, one), sum_of_others(select(vanishes, x, zero)), zero));
-  const Operand slope = kept(s, g);
-  s.add(0, [&] { return harmless(map(Op::multiply, slope, map(Op::multiply, of_factors, of_zeros)), is_zero(slope)); });
+  const Operand slope = cast(kept(s, g), f64);
+  const Operand part = map(Op::multiply, slope, map(Op::multiply, of_mantissas, of_zeros));
+  s.add(0, [&] { return cast(harmless(scaled(part, sum_of_others(exponents)), is_zero(slope)), dtype(g)); });
 }
 
 void of_extreme(Step& s, Operand g) {
