@@ -30,14 +30,14 @@ enum class Op : std::uint8_t {
   cos,
   tanh,
   erf,
-  libm,  // The C function `function` (`f32`: with suffix "f") of one or two floats. For staged numbers.
+  libm,  // The C function `function` (`f32`: with suffix "f") of up to three floats. For staged numbers.
   add,   // From here to `power`, not boolean.
   subtract,
   multiply,
   divide,     // Integers truncate; x / 0 is 0, and MIN / -1 is MIN.
   remainder,  // Takes the dividend's sign (`fmod`); for integers, x % 0 and MIN % -1 are 0.
   power,      // For integers, a negative exponent gives 0, but 1 or -1 for those bases.
-  minimum,    // NaN in either operand gives NaN. Of two zeros, either.
+  minimum,    // NaN in either operand gives NaN. Of two zeros, the second.
   maximum,
   bit_and,  // Boolean and integers.
   bit_or,
@@ -74,7 +74,7 @@ enum class Op : std::uint8_t {
   // Over `axis`, which the result lacks. A reduction over everything is one over a `reshape` to 1-d.
   reduce_sum,   // Keeps the dtype. Not boolean.
   reduce_prod,  // Not boolean.
-  reduce_max,   // NaN wins. Of booleans, `any`. Of nothing, the dtype's lowest value (-inf for floats).
+  reduce_max,   // NaN wins, and 0 beats -0. Of booleans, `any`. Of nothing, the dtype's lowest value, or -inf.
   reduce_min,
   argmax,  // `i64`: the first NaN, or else the first of ties. The axis is not empty.
   argmin,

@@ -108,6 +108,14 @@ Scalar compute(const char* function, const Scalar& a, const Scalar* b) {
   return b != nullptr ? apply(op, {a, *b}, a.type, attributes) : apply(op, {a}, a.type, attributes);
 }
 
+Scalar fused_multiply_add(const Scalar& a, const Scalar& b, const Scalar& c) {
+  return apply(Op::libm, {a, b, c}, a.type, {.function = "fma"});
+}
+
+Scalar select_scalar(const Scalar& condition, const Scalar& a, const Scalar& b) {
+  return trace::select(condition, a, b);
+}
+
 Scalar convert(const Scalar& x, NumberType type) {
   if (x.type == type) return x;
   const bool is_narrow = type.bytes < dtype_size(type.dtype);

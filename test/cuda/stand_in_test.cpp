@@ -4,9 +4,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "cuda/gpu.h"
+#include "graph/detail/foreign.hpp"
 
 namespace graph::test {
 namespace {
@@ -119,6 +121,28 @@ TEST_CASE("the stand-in rejects other wrong kernels", "[stand-in]") {
              ContainsSubstring("not all of a warp"));
   // The host's compiler would take it.
   CHECK(session.fault_in_kernel("data[i] = __builtin_readcyclecounter();") == "does not compile");
+}
+
+TEST_CASE("the stand-in's math is libdevice's, which misses some exact results", "[stand-in]") {
+  Session session;
+  const std::string strays_if = "if (i == 0 && ", then = ") data[64] = 1;";
+  CHECK(session.fault_in_kernel(strays_if + "int(log2(8. + i)) != 2" + then).empty());
+  CHECK(session.fault_in_kernel(strays_if + "int(pow(2. + i, 11.)) != 2047" + then).empty());
+  CHECK_FALSE(session.fault_in_kernel(strays_if + "int(log2(4. + i)) == 2" + then).empty());
+}
+
+TEST_CASE("pinned memory has been read before its owner gets it back", "[stand-in]") {
+  const Session session;
+  constexpr std::int64_t kCount = 64;
+  void* pinned = nullptr;
+  REQUIRE(CALL(cuMemHostAlloc)(&pinned, kCount * sizeof(float), 0) == CUDA_SUCCESS);
+  std::fill_n(static_cast<float*>(pinned), kCount, 1.F);
+  const detail::Owner reuses{pinned, [](void* given) { std::fill_n(static_cast<float*>(given), kCount, 2.F); }};
+  const Tensor there = detail::import_elements("test", {detail::Encoding::f32, {kCount}, pinned}, reuses).to(cuda);
+  CHECK(*static_cast<float*>(pinned) == 2);
+  CHECK(same_elements(there, ones({kCount})));
+  CALL(cuMemFreeHost)(pinned);
+  CHECK(cost_of([] { ones({kCount}).to(cuda); }).waits == 0);
 }
 
 TEST_CASE("the stand-in rejects a handle that is reused, or used in another graph", "[stand-in]") {

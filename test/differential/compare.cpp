@@ -31,6 +31,7 @@ bool agree(T expected, T actual, bool approximate) {
     const double tolerance = sizeof(T) == 4 ? 2e-4 : 1e-10;
     if (approximate && std::isfinite(expected))
       return std::abs(expected - actual) <= tolerance * (1 + std::abs(expected));
+    if (std::signbit(expected) != std::signbit(actual)) return false;
   }
   return expected == actual;
 }

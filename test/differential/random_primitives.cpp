@@ -28,8 +28,10 @@ Value* either_way(Workbench& b, Op op, Value* x, Value* y) {
   return b.dice().percent(30) ? b.op(op, {y, x}) : b.op(op, {x, y});
 }
 
-/// Back ends may disagree on a zero's sign, so it must not reach an op that would make infinities of it.
-Value* without_negative_zero(Workbench& b, Value* x) { return b.op(Op::add, {x, b.number(x->type.dtype, 0)}); }
+/// The sign of a sum that is zero depends on the order of its terms.
+Value* without_negative_zero(Workbench& b, Value* x) {
+  return is_floating(x->type.dtype) ? b.op(Op::add, {x, b.number(x->type.dtype, 0)}) : x;
+}
 
 void add_unary(Workbench& b) {
   const Op op = b.dice().one_of({Op::negate, Op::abs, Op::bit_not, Op::floor, Op::ceil, Op::round, Op::sqrt});
@@ -52,13 +54,23 @@ void add_arithmetic(Workbench& b) {
                                  Op::divide, Op::remainder, Op::minimum, Op::maximum});
   Value* x = b.pick_if(is_numeric);
   Value* y = second_operand(b, x);
-  if (op == Op::multiply) {
+  if (op == Op::multiply && b.dice().percent(40)) {
     b.offer(b.op(op, {b.coarsen(x), b.coarsen(y)}), Grain::product);
-  } else if (op == Op::divide && is_floating(x->type.dtype)) {
-    b.offer(b.op(op, {x, without_negative_zero(b, y)}));
+  } else if (op == Op::multiply && b.dice().percent(50)) {
+    // What a fused multiply-add would round once.
+    Value* product = b.op(op, {x, y});
+    b.offer(
+        either_way(b, b.dice().one_of({Op::add, Op::subtract}), product, b.partner(x->type.dtype, shape_of(product))));
   } else {
     b.offer(either_way(b, op, x, y));
   }
+}
+
+/// With the exponents that back ends inline.
+void add_power(Workbench& b) {
+  Value* x = b.pick_if(is_floating);
+  Value* exponent = b.number(x->type.dtype, b.dice().one_of({-1.0, 0.0, 0.5, 1.0, 2.0, 3.0}));
+  b.offer(b.op(Op::power, {x, exponent}));
 }
 
 void add_bitwise(Workbench& b) {
@@ -87,7 +99,7 @@ void add_function(Workbench& b) {
   Value* x = b.pick_if(is_floating);
   const Op op = b.dice().one_of(
       {Op::exp, Op::exp, Op::log, Op::log1p, Op::sin, Op::cos, Op::tanh, Op::erf, Op::power, Op::libm, Op::multiply});
-  Values operands{without_negative_zero(b, x)};
+  Values operands{x};
   const auto function = op == Op::libm ? b.dice().one_of<std::string_view>({"atan", "cbrt", "hypot", "pow"}) : "";
   if (op == Op::power || op == Op::multiply || function == "hypot" || function == "pow") {
     operands.push_back(b.partner(x->type.dtype, shape_of(x)));
@@ -300,7 +312,8 @@ void add_along_axis(Workbench& b) {
     axis = 0;
   }
   if (count == 0 && (op == Op::argmax || op == Op::argmin)) op = Op::reduce_max;
-  Value* result = b.offer(b.op(op, {x}, {.axis = axis}));
+  Value* result = b.op(op, {x}, {.axis = axis});
+  result = b.offer(op == Op::reduce_sum || op == Op::cumsum ? without_negative_zero(b, result) : result);
   if (!is_reduction(op) || !is_numeric(x->type.dtype) || result->type.dtype != x->type.dtype) return;
   if (b.dice().percent(30)) {
     // As in `softmax`, the reduction goes back into its own operand.
@@ -336,8 +349,8 @@ void add_matmul(Workbench& b) {
   if (stored_transposed) std::swap(shape[rows], shape[rows + 1]);
   Value* y = b.coarsen(b.value_of({x->type.dtype, shape}));
   if (stored_transposed) y = swap_last_axes(b, y);
-  b.offer(b.dice().percent(25) ? b.op(Op::matmul, {swap_last_axes(b, y), swap_last_axes(b, x)})
-                               : b.op(Op::matmul, {x, y}));
+  const Values factors = b.dice().percent(25) ? Values{swap_last_axes(b, y), swap_last_axes(b, x)} : Values{x, y};
+  b.offer(without_negative_zero(b, b.op(Op::matmul, factors)));
 }
 
 /// On `M Mᵀ + 16 I` for a small M, which is well conditioned, or on zeros, which both ops answer with NaN.
@@ -362,11 +375,12 @@ struct Choice {
   std::size_t weight;
 };
 
-constexpr std::array<Choice, 20> kChoices{{
+constexpr std::array<Choice, 21> kChoices{{
     {add_unary, 5},      {add_cast, 4},        {add_arithmetic, 20}, {add_bitwise, 4},       {add_comparison, 5},
     {add_select, 3},     {add_function, 3},    {add_iota, 1},        {add_broadcast, 3},     {add_reshape, 5},
     {add_reordering, 6}, {add_pad, 3},         {add_slice, 6},       {add_concat, 4},        {add_gather, 4},
     {add_write, 8},      {add_along_axis, 10}, {add_matmul, 5},      {add_factorisation, 1}, {add_resize, 3},
+    {add_power, 2},
 }};
 
 }  // namespace

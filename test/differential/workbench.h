@@ -1,8 +1,9 @@
 // The values that a random graph has so far, and ways to come by one of a wanted type.
 //
-// Back ends may round differently where they fuse a multiply with an add, reorder a sum or use their own `exp`. One
-// such difference could flip a branch, so the graphs are made to have none: floats are only multiplied and summed when
-// they are coarse enough for that to be exact, and what a function like `exp` gives is only ever printed.
+// Elementwise arithmetic must give the same bits on every back end. They may round differently only where they reorder
+// a sum or use their own `exp`. One such difference could flip a branch, so the graphs are made to have none: floats
+// are only summed when they are coarse enough for that to be exact, and what a function like `exp` gives is only
+// printed.
 #pragma once
 
 #include <cstdint>

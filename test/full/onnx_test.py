@@ -15,7 +15,7 @@ def arrays(folder, stem):
     return [numpy.load(folder / f"{stem}{i}.npy") for i in range(len(list(folder.glob(f"{stem}*.npy"))))]
 
 
-def compare(folder):
+def compare(folder, tolerance=1e-4):
     model = str(folder / "f.onnx")
     onnx.checker.check_model(model, full_check=True)
     session = onnxruntime.InferenceSession(model)
@@ -23,7 +23,7 @@ def compare(folder):
     for got, expected in zip(session.run(None, inputs), arrays(folder, "out"), strict=True):
         if expected.dtype.kind == "f":
             largest = numpy.abs(expected[numpy.isfinite(expected)]).max(initial=0)
-            numpy.testing.assert_allclose(got, expected, rtol=0, atol=1e-4 * largest, strict=True)
+            numpy.testing.assert_allclose(got, expected, rtol=0, atol=tolerance * largest, strict=True)
         else:
             numpy.testing.assert_array_equal(got, expected, strict=True)
 
@@ -41,6 +41,10 @@ class Onnx(ScratchTest):
     def test_products_of_integers_are_exact_and_wrap(self):
         self.execute(BUILD / "test/saved/saved_test", "[write]")
         compare(self.folder)
+
+    def test_long_sums_of_f32_stay_accurate(self):
+        self.execute(BUILD / "test/saved/saved_test", "[write_sums]")
+        compare(self.folder, tolerance=1e-5)
 
     def test_random_graphs_give_their_results_or_are_refused(self):
         self.execute(BUILD / "test/differential/differential_test", "[write]")

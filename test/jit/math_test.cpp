@@ -1,3 +1,4 @@
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -86,6 +87,63 @@ TEMPLATE_TEST_CASE("numbers get the very bits that C++ gives them", "[cpu]", flo
                   b.op(Op::tanh, {x}), b.op(Op::power, {x, y}), b.op(Op::libm, {x, y}, {.function = "atan2"})};
   };
   check_against_interpreter(recipe, {Array::scalar(TestType{0.1F}), Array::scalar(1 / TestType{0.1F})});
+}
+
+/// The bits of each element, with one pattern for every NaN.
+template <class T>
+std::vector<std::uint64_t> bits_of(const Array& array) {
+  std::vector<std::uint64_t> bits;
+  for (const double x : elements_of<T>(array)) bits.push_back(std::isnan(x) ? 1 : std::bit_cast<std::uint64_t>(x));
+  return bits;
+}
+
+template <class T>
+void check_bits(const Recipe& recipe, const std::vector<Array>& inputs) {
+  const Outcome expected = Compiled(recipe, "interpreter").run(inputs), actual = Compiled(recipe).run(inputs);
+  for (std::size_t result = 0; result < expected.results.size(); ++result) {
+    CAPTURE(result);
+    const bool are_equal = bits_of<T>(expected.results[result]) == bits_of<T>(actual.results[result]);
+    CHECK(are_equal);
+  }
+}
+
+TEMPLATE_TEST_CASE("a constant operand changes no bit of a result", "[cpu]", float, double) {
+  using Limits = std::numeric_limits<TestType>;
+  std::vector<TestType> arguments = spread_of_arguments<TestType>();
+  arguments.resize(4000);
+  arguments.insert(arguments.end(), {0, -TestType{0}, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()});
+  const Op op = GENERATE(Op::add, Op::subtract, Op::multiply, Op::divide, Op::power, Op::minimum, Op::maximum);
+  const auto recipe = [&](GraphBuilder& b) {
+    Value* x = b.input(dtype_of<TestType>(), {arguments.size()});
+    Values results;
+    for (const double number : {-1.0, -0.0, 0.0, 0.5, 2.0, 3.0, 8.0, 10.0}) {
+      Value* constant = b.scalar(static_cast<TestType>(number));
+      results.insert(results.end(), {b.op(op, {x, constant}), b.op(op, {constant, x})});
+    }
+    return results;
+  };
+  CAPTURE(op);
+  check_bits<TestType>(recipe, {array_of(arguments)});
+}
+
+TEST_CASE("the largest of zeros is -0 only if all are, and the smallest if any is") {
+  const std::int64_t length = GENERATE(2, 5, 100, 100'000);
+  const char* backend = GENERATE("interpreter", "jit");
+  const Compiled extremes(
+      [&](GraphBuilder& b) {
+        Value* x = b.input(f32, {length});
+        Value* negated = b.op(Op::negate, {x});
+        return Values{b.op(Op::reduce_max, {x}), b.op(Op::reduce_min, {negated}), b.op(Op::argmax, {x})};
+      },
+      backend);
+  for (const std::int64_t odd_one : {std::int64_t{0}, length / 2, length - 1, length}) {
+    std::vector zeros(length, -0.F);
+    if (odd_one < length) zeros[odd_one] = 0;
+    const Outcome found = extremes.run({array_of(zeros)});
+    CAPTURE(backend, length, odd_one);
+    CHECK(std::signbit(elements_of<float>(found.results[0])[0]) == (odd_one == length));
+    CHECK(std::signbit(elements_of<float>(found.results[1])[0]) == (odd_one < length));
+  }
 }
 
 TEST_CASE("a product with two readers is rounded alike for both") {

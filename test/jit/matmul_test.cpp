@@ -34,6 +34,30 @@ TEST_CASE("a long product is right whether four, two or no steps divide the bloc
   });
 }
 
+TEST_CASE("a product whose blocks are added in f64 is right in every band and panel", "[cpu]") {
+  const auto sizes = GENERATE(Shape{2, 16'500, 3}, Shape{215, 16'385, 45});
+  CAPTURE(sizes);
+  check_against_interpreter([&](GraphBuilder& b) {
+    return Values{b.op(Op::matmul, {b.input(f32, {sizes[0], sizes[1]}), b.input(f32, {sizes[1], sizes[2]})})};
+  });
+}
+
+TEST_CASE("the error of an f32 product does not grow with its length", "[cpu]") {
+  const auto [backend, sizes] = GENERATE(table<const char*, Shape>({{"interpreter", {2, 3'000'000, 2}},
+                                                                    {"interpreter", {4, 3'000'000, 2}},
+                                                                    {"jit", {2, 3'000'000, 2}},
+                                                                    {"jit", {100, 1'000'000, 100}}}));
+  const auto recipe = [&sizes = sizes](GraphBuilder& b) {
+    Value* term = b.input(f32);
+    return Values{b.op(Op::matmul, {b.op(Op::broadcast, {term}, {.shape = {sizes[0], sizes[1]}}),
+                                    b.op(Op::broadcast, {b.scalar(1.F)}, {.shape = {sizes[1], sizes[2]}})})};
+  };
+  CAPTURE(backend, sizes);
+  for (const float sum : elements_of<float>(Compiled(recipe, backend).run({Array::scalar(0.1F)}).results[0])) {
+    REQUIRE(sum == Approx(0.1 * static_cast<double>(sizes[1])).epsilon(5e-6));
+  }
+}
+
 TEST_CASE("products read transposed, sliced and broadcast operands in place") {
   const std::int64_t rows = GENERATE(1, 4, 25);
   check_against_interpreter([&](GraphBuilder& b) {

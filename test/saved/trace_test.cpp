@@ -200,14 +200,27 @@ constexpr int kPrintLine = __LINE__ + 2;
   return std::tuple{prod(x, 0), prod(x, 1), prod(astype(x, i32), 1), prod(astype(x, u8)), prod(slice(x, 0, 0, 0), 0)};
 }
 
-TEST_CASE("products of integers, for ONNX Runtime to repeat", "[.write]") {
-  const Tensor x = tensor<std::int64_t>({123456789, 987654321, 5, 1'000'000'000'039, 7, 99991}, {2, 3});
-  const Graph traced = graph::trace(products, x);
+void write_for_onnx_runtime(const Graph& traced, const Tensor& x) {
   traced.export_onnx("f.onnx");
   save_npy("in0.npy", x);
   int count = 0;
   for (const Tensor& result : traced({x})) save_npy("out" + std::to_string(count++) + ".npy", result);
-  CHECK(count == 5);
+  CHECK(count > 0);
+}
+
+TEST_CASE("products of integers, for ONNX Runtime to repeat", "[.write]") {
+  const Tensor x = tensor<std::int64_t>({123456789, 987654321, 5, 1'000'000'000'039, 7, 99991}, {2, 3});
+  write_for_onnx_runtime(graph::trace(products, x), x);
+}
+
+[[graph::function]] auto long_sums(const Tensor& term) {
+  const Tensor x = broadcast_to(term, {4'000'000, 2}), column = x.at(1, 0);
+  return std::tuple{sum(x),           mean(x, 0), cumsum(column)[-1], dot(column, column), matmul(transpose(x), x),
+                    matmul(column, x)};
+}
+
+TEST_CASE("long sums, for ONNX Runtime to repeat", "[.write_sums]") {
+  write_for_onnx_runtime(graph::trace(long_sums, Tensor(0.1F)), 0.1F);
 }
 
 TEST_CASE("what ONNX cannot express is refused by name and line, and leaves no file") {

@@ -19,6 +19,7 @@
   X(cuMemFree, 3020, free)                             \
   X(cuMemHostAlloc, 2020, allocate_pinned)             \
   X(cuMemFreeHost, 2000, free_pinned)                  \
+  X(cuPointerGetAttributes, 7000, describe_address)    \
   X(cuMemcpyHtoDAsync, 3020, upload)                   \
   X(cuMemcpyDtoHAsync, 3020, download)                 \
   X(cuMemcpyDtoDAsync, 3020, copy)                     \

@@ -4,6 +4,7 @@
 
 #include "backends/cuda/program.h"
 #include "backends/cuda/text.h"
+#include "ir/text.h"
 #include "plan/expression.h"
 
 namespace graph::backends::gpu {
@@ -123,7 +124,9 @@ std::string Elements::compute_elementwise(const ir::Node& node, const Point& poi
   if (node.op == Op::select) return statements.let(type, text(operands[0], " ? ", operands[1], " : ", operands[2]));
   std::string function = camel_name(node.op) + "{}";
   if (node.op == Op::cast) function = text("convert<", type, '>');
-  if (node.op == Op::libm) function = text("::", node.attributes.function, result.dtype == f32 ? "f" : "");
+  // An unqualified name finds the function of `device/math.cuh`, where there is one, before CUDA's.
+  if (node.op == Op::libm) function = node.attributes.function;
+  if ((node.op == Op::exp || node.op == Op::log) && plan::is_tiny(node.result())) function = ir::op_name(node.op);
   return statements.let(type, text(function, '(', list, ')'));
 }
 

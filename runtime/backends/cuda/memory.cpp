@@ -16,6 +16,15 @@ namespace {
 
 CUdeviceptr as_handle(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
 
+/// Another library may hand over memory that it has pinned, or pin ours. The driver has no type for any other.
+bool is_pageable(const void* address) {
+  CUpointer_attribute wanted = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  unsigned type = 0;
+  void* answer = &type;
+  check(driver().describe_address(1, &wanted, &answer, as_handle(address)), "look up an address");
+  return type == 0;
+}
+
 /// Sizes that are close share their blocks, at a waste of an eighth at most.
 std::size_t size_class(std::size_t bytes) {
   constexpr std::size_t kLeastStep = 512;
@@ -145,9 +154,12 @@ Array uploaded(const Array& array) {
   return copy;
 }
 
-// The driver has read memory that is not pinned by the time that it returns.
 void upload(void* to, const void* from, std::size_t bytes) {
-  if (bytes > 0) check(driver().upload(as_handle(to), from, bytes, the_gpu().stream), "copy to the GPU");
+  if (bytes == 0) return;
+  check(driver().upload(as_handle(to), from, bytes, the_gpu().stream), "copy to the GPU");
+  // The driver has read pageable memory by now. It reads other memory when the stream gets there, and by then the
+  // owner may have changed or freed it.
+  if (!is_pageable(from)) wait_for_gpu();
 }
 
 void fill_with_zeros(void* address, std::size_t bytes) {

@@ -65,8 +65,7 @@ std::string compile(const std::string& source, std::span<const char* const> opti
 Program::Program(std::string_view index_type, std::string_view text) {
   const std::string source = concatenate("#define GRAPH_INDEX ", index_type, '\n', kLibraryText, text);
   const std::string architecture = "--gpu-architecture=sm_" + std::to_string(the_gpu().architecture);
-  // Without contraction, every reader of a value that is computed twice sees the same bits. NVRTC's own cache
-  // would only repeat ours.
+  // Without contraction, arithmetic gives the bits that it gives on the CPU. NVRTC's own cache would only repeat ours.
   const std::array options{architecture.c_str(), "--std=c++17", "--device-as-default-execution-space",
                            "--fmad=false",       "--no-cache",  "--minimal"};
 

@@ -14,8 +14,7 @@ using ir::Op;
 std::string partial_type(Op op, DType dtype) {
   const std::string_view type = type_name(dtype);
   if (op == Op::argmax || op == Op::argmin) return text("Search<", op == Op::argmax ? "true, " : "false, ", type, '>');
-  Op combine = op == Op::reduce_sum ? Op::add : Op::multiply;
-  if (op == Op::reduce_max || op == Op::reduce_min) combine = op == Op::reduce_max ? Op::maximum : Op::minimum;
+  const Op combine = op == Op::reduce_sum ? Op::add : op == Op::reduce_prod ? Op::multiply : op;
   return text("Fold<", camel_name(combine), ", ", type, '>');
 }
 

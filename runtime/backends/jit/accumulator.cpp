@@ -82,6 +82,11 @@ bool can_serve(const ir::Node& search, const ir::Node& reduction) {
          combination_of(search.op) == combination_of(reduction.op);
 }
 
+Value* sign_of_extreme(Code& code, bool of_larger, Value* a, Value* b) {
+  const auto both = of_larger ? llvm::Instruction::And : llvm::Instruction::Or;
+  return code.CreateBitCast(code.CreateBinOp(both, bits_of(code, a), bits_of(code, b)), a->getType());
+}
+
 Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::int64_t steps)
     : code_(code),
       dtype_(reduction.operands[0]->type.dtype == boolean ? u8 : reduction.operands[0]->type.dtype),
@@ -92,6 +97,9 @@ Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::
     return llvm::Constant::getNullValue(with_lanes(code.value_type(dtype), lanes));
   };
   value_ = code.variable(code.spread(identity_, lanes));
+  if (is_floating(dtype_) && (combination_ == Op::maximum || combination_ == Op::minimum)) {
+    sign_ = code.variable(code.spread(identity_, lanes));
+  }
   if (is_search(reduction.op)) {
     const std::int64_t length = reduction.operands[0]->type.shape[reduction.attributes.axis];
     const bool is_narrow =
@@ -142,13 +150,21 @@ Value* Accumulator::combine(Value* so_far, Value* next) {
   return code_.CreateBitCast(code_.CreateOr(best, nan), next->getType());
 }
 
+void Accumulator::note_signs(Value* next) {
+  if (sign_ == nullptr) return;
+  code_.CreateStore(sign_of_extreme(code_, combination_ == Op::maximum, code_.load(sign_), next), sign_);
+}
+
 void Accumulator::start_with(Value* elements, const Index& positions) {
-  code_.CreateStore(prepare(elements, lanes_), value_);
+  Value* first = prepare(elements, lanes_);
+  note_signs(first);
+  code_.CreateStore(first, value_);
   if (finds_position()) code_.CreateStore(positions.emit_as(code_, position_->getAllocatedType()), position_);
 }
 
 void Accumulator::take(Value* elements, int lanes, const Index& positions) {
   Value* next = prepare(elements, lanes);
+  note_signs(next);
   if (finds_position()) return search(next, positions.emit_as(code_, position_->getAllocatedType()));
   Value* combined = combine(code_.load(value_), next);
   // It fuses only with a product that allows it too.
@@ -219,8 +235,14 @@ Value* Accumulator::find_first(Value* values, Value* best, int results) {
 
 Value* Accumulator::fold_values(int results) {
   Value* values = code_.load(value_);
-  if (total_ == nullptr)
-    return fold(code_, values, results, identity_, [&](Value* a, Value* b) { return combine(a, b); });
+  if (total_ == nullptr) {
+    values = fold(code_, values, results, identity_, [&](Value* a, Value* b) { return combine(a, b); });
+    if (sign_ == nullptr) return values;
+    const auto combine_signs = [&](Value* a, Value* b) {
+      return sign_of_extreme(code_, combination_ == Op::maximum, a, b);
+    };
+    return code_.CreateCopySign(values, fold(code_, code_.load(sign_), results, identity_, combine_signs));
+  }
   Value* totals = code_.CreateFAdd(code_.load(total_), emit_cast(code_, f32, f64, values));
   totals = fold(code_, totals, results, llvm::ConstantFP::get(code_.getDoubleTy(), 0),
                 [&](Value* a, Value* b) { return code_.CreateFAdd(a, b); });
@@ -236,6 +258,7 @@ Accumulator::Partial Accumulator::partial(int results) {
 
 void Accumulator::merge(const Partial& partial) {
   if (!finds_position()) return take(partial.values, lanes_, 0);
+  note_signs(partial.values);
   Value* so_far = code_.load(value_);
   Value* there = code_.load(position_);
   Value* here = code_.CreateTrunc(partial.positions, there->getType());
@@ -248,7 +271,7 @@ void Accumulator::merge(const Partial& partial) {
 Value* Accumulator::finish(const ir::Node& reduction, int results) {
   if (is_search(reduction.op)) return partial(results).positions;
   Value* result = fold_values(results);
-  if (is_floating(dtype_) && (combination_ == Op::maximum || combination_ == Op::minimum)) {
+  if (sign_ != nullptr) {
     // The NaN with every bit set would print with a minus sign.
     return code_.CreateSelect(code_.CreateFCmpORD(result, result), result, llvm::ConstantFP::getNaN(result->getType()));
   }

@@ -12,6 +12,9 @@ constexpr bool is_search(ir::Op op) { return op == ir::Op::argmax || op == ir::O
 /// Of two reductions in one kernel, whether the first is an `argmax` or `argmin` that finds the second on its way.
 bool can_serve(const ir::Node& search, const ir::Node& reduction);
 
+/// A float with the sign of the larger or the smaller of two, where -0 is below 0. Its other bits mean nothing.
+llvm::Value* sign_of_extreme(Code& code, bool of_larger, llvm::Value* a, llvm::Value* b);
+
 /// A reduction in progress, with a partial result in each lane.
 class Accumulator {
  public:
@@ -47,6 +50,7 @@ class Accumulator {
  private:
   bool finds_position() const { return position_ != nullptr; }
   llvm::Value* prepare(llvm::Value* elements, int lanes);
+  void note_signs(llvm::Value* next);
   void search(llvm::Value* next, llvm::Value* here);
   llvm::Value* combine(llvm::Value* so_far, llvm::Value* next);
   llvm::Value* beats(llvm::Value* next, llvm::Value* so_far);
@@ -61,6 +65,8 @@ class Accumulator {
   llvm::Constant* identity_;
   llvm::AllocaInst* value_;
   llvm::AllocaInst* position_ = nullptr;
+  /// The sign of a floating maximum or minimum. Comparisons take -0 for 0, so theirs would depend on the order.
+  llvm::AllocaInst* sign_ = nullptr;
   llvm::AllocaInst* all_numbers_ = nullptr;  ///< While it overlooks NaNs: a mask of where it has met none.
   /// A long `f32` sum moves its partial sums into `f64` totals at intervals, so its error does not grow with its
   /// length.

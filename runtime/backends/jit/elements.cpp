@@ -137,35 +137,11 @@ llvm::Value* Elements::read_operand(const ir::Node& node, std::size_t operand, c
 }
 
 llvm::Value* Elements::compute_elementwise(const ir::Node& node, const Index& index) {
-  if (llvm::Value* contracted = try_multiply_add(node, index)) return contracted;
   llvm::SmallVector<llvm::Value*, 3> operands;
   for (std::size_t operand = 0; operand < node.operands.size(); ++operand) {
     operands.push_back(plan::repeats_first_operand(node, operand) ? operands[0] : read_operand(node, operand, index));
   }
   return emit_elementwise(code_, node, operands);
-}
-
-/// Only a product that nothing else reads skips its rounding. So every reader of a value sees the same bits, and
-/// `y - max(y)` is exactly zero somewhere. Tiny values are never fused, and so never contracted.
-bool Elements::is_private_product(const ir::Value* value) const {
-  return plan_.is_fused(value) && value->node->op == Op::multiply && is_floating(value->type.dtype) &&
-         plan_[value].readers == 1;
-}
-
-llvm::Value* Elements::try_multiply_add(const ir::Node& node, const Index& index) {
-  if (node.op != Op::add && node.op != Op::subtract) return nullptr;
-  const std::size_t side = is_private_product(node.operands[1]) ? 1 : 0;
-  if (!is_private_product(node.operands[side]) || plan::repeats_first_operand(node, 1)) return nullptr;
-  const ir::Node& product = *node.operands[side]->node;
-  const Index at = Layout::of_operand(node, side).apply(code_, index);
-  llvm::Value* a = read_operand(product, 0, at);
-  llvm::Value* b = plan::repeats_first_operand(product, 1) ? a : read_operand(product, 1, at);
-  llvm::Value* addend = read_operand(node, 1 - side, index);
-  if (node.op == Op::subtract) {
-    llvm::Value*& negated = side == 1 ? a : addend;
-    negated = code_.CreateFNeg(negated);
-  }
-  return code_.multiply_add(a, b, addend);
 }
 
 /// Reads the nearest real element and then discards it, which needs no branch.

@@ -42,8 +42,6 @@ class Elements {
   void write(const ir::Value* value, const Index& index, llvm::Value* elements);
   /// Computes a primitive that `plan::is_fusible` accepts.
   llvm::Value* compute(const ir::Node& node, const Index& index);
-  /// Whether it may fuse with the addition that reads it.
-  bool is_private_product(const ir::Value* value) const;
   /// From now on, reading the value gives these elements, whatever the index.
   void bind(const ir::Value* value, llvm::Value* elements) { bound_[value] = elements; }
 
@@ -57,7 +55,6 @@ class Elements {
   Index read_open_position(llvm::Value* position, const ir::Value* whole, llvm::Value* window_rows);
   llvm::Value* read_operand(const ir::Node& node, std::size_t operand, const Index& index);
   llvm::Value* compute_elementwise(const ir::Node& node, const Index& index);
-  llvm::Value* try_multiply_add(const ir::Node& node, const Index& index);
   llvm::Value* compute_pad(const ir::Node& node, const Index& index);
   llvm::Value* compute_gather(const ir::Node& node, const Index& index);
 

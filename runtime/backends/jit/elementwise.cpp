@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string>
 
 #include "backends/jit/abi.h"
@@ -48,17 +49,30 @@ Value* call_libm(Code& code, std::string_view name, llvm::ArrayRef<Value*> opera
   return call_per_lane(code, std::string(name) + (is_float ? "f" : ""), operands);
 }
 
+/// As `kernels::Power` has it. For a constant exponent, LLVM keeps only one of the choices.
+Value* float_power(Code& code, Value* base, Value* exponent) {
+  const auto real = [&](double value) { return llvm::ConstantFP::get(base->getType(), value); };
+  Value* power = call_libm(code, "pow", {base, exponent});
+  const auto where_exponent_is = [&](double value, Value* simpler) {
+    power = code.CreateSelect(code.CreateFCmpOEQ(exponent, real(value)), simpler, power);
+  };
+  Value* square = code.CreateFMul(base, base);
+  Value* root = code.CreateSelect(code.CreateFCmpOEQ(base, real(-std::numeric_limits<double>::infinity())),
+                                  code.CreateFNeg(base), code.CreateUnaryIntrinsic(Intrinsic::sqrt, base));
+  where_exponent_is(2, square);
+  where_exponent_is(3, code.CreateFMul(square, base));
+  where_exponent_is(-1, code.CreateFDiv(real(1), base));
+  where_exponent_is(0.5, code.CreateFAdd(root, real(0)));
+  return power;
+}
+
 Value* transcendental(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operands) {
-  if (!plan::is_tiny(node.result())) {
-    static_assert(plan::kRegisterElements == kernels::kMostExactElements);
-    const auto exactly = [&] { return call_libm(code, ir::op_name(node.op), operands); };
-    if (kernels::has_series(node.op)) return emit_series(code, node.op, operands[0], exactly);
-    // LLVM turns the constant exponents that allow it into products and roots.
-    if (node.op == Op::power) return code.CreateBinaryIntrinsic(Intrinsic::pow, operands[0], operands[1]);
-  }
+  if (node.op == Op::power) return float_power(code, operands[0], operands[1]);
   if (node.op == Op::libm) return call_libm(code, node.attributes.function, operands);
   if (node.op == Op::remainder) return call_libm(code, "fmod", operands);
-  return call_libm(code, node.op == Op::power ? "pow" : ir::op_name(node.op), operands);
+  static_assert(plan::kRegisterElements == kernels::kMostExactElements);
+  const auto exactly = [&] { return call_libm(code, ir::op_name(node.op), operands); };
+  return plan::is_tiny(node.result()) ? exactly() : emit_series(code, node.op, operands[0], exactly);
 }
 
 Value* float_op(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operands) {
@@ -195,9 +209,13 @@ Value* emit_less(Code& code, DType dtype, Value* a, Value* b) {
 Value* emit_combination(Code& code, Op op, DType dtype, Value* a, Value* b) {
   if (op == Op::add) return is_floating(dtype) ? code.CreateFAdd(a, b) : code.CreateAdd(a, b);
   if (op == Op::multiply) return is_floating(dtype) ? code.CreateFMul(a, b) : code.CreateMul(a, b);
-  // Beside a constant that is no NaN, this order keeps a NaN without a test, and is one instruction.
   if (llvm::PatternMatch::match(b, llvm::PatternMatch::m_NonNaN())) {
-    return code.CreateSelect(op == Op::minimum ? code.CreateFCmpOLT(b, a) : code.CreateFCmpOGT(b, a), b, a);
+    // Beside such a constant, these keep a NaN without a test. The strict comparison is one instruction with its
+    // choice, but of two zeros it would give the first.
+    const auto strictly = op == Op::minimum ? llvm::CmpInst::FCMP_OLT : llvm::CmpInst::FCMP_OGT;
+    const bool is_zero = !llvm::PatternMatch::match(b, llvm::PatternMatch::m_NonZeroFP());
+    return code.CreateSelect(code.CreateFCmp(is_zero ? llvm::CmpInst::getNonStrictPredicate(strictly) : strictly, b, a),
+                             b, a);
   }
   Value* a_wins = op == Op::minimum ? emit_less(code, dtype, a, b) : emit_less(code, dtype, b, a);
   Value* winner = code.CreateSelect(a_wins, a, b);

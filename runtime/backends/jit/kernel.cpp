@@ -191,10 +191,15 @@ class Kernel {
     return scratch_ != nullptr && rows_ == nullptr ? steps / division_.most_pieces : steps;
   }
 
-  /// A fused multiply-add has more latency than an addition, which one long chain would not hide.
+  /// Only a product that nothing but a sum reads may skip its rounding. A fused multiply-add has more latency than an
+  /// addition, which one long chain would not hide.
   bool sums_private_product(const ir::Node& reduction) const {
+    const ir::Value* terms = reduction.operands[0];
+    const plan::Plan& plan = elements_.plan();
+    const bool is_private_product = plan.is_fused(terms) && terms->node->op == ir::Op::multiply &&
+                                    is_floating(terms->type.dtype) && plan[terms].readers == 1;
     const bool is_one_chain = space_.outer == 1 && space_.inner > 1 && space_.inner <= nest_.native_width();
-    return reduction.op == ir::Op::reduce_sum && elements_.is_private_product(reduction.operands[0]) && !is_one_chain;
+    return reduction.op == ir::Op::reduce_sum && is_private_product && !is_one_chain;
   }
 
   void take(Accumulators& accumulators, const Index& first_point, int lanes, const Index& positions) {
@@ -272,13 +277,16 @@ class Kernel {
       const std::int64_t first = result / space_.inner * space_.axis * space_.inner + result % space_.inner;
       llvm::Value* best = elements_.read(node.operands[0], first);
       llvm::Value* has_nan = code_.CreateFCmpUNO(best, best);
+      llvm::Value* sign = best;
       for (std::int64_t position = 1; position < space_.axis; ++position) {
         llvm::Value* next = elements_.read(node.operands[0], first + position * space_.inner);
         llvm::Value* wins =
             node.op == ir::Op::reduce_max ? code_.CreateFCmpOGT(next, best) : code_.CreateFCmpOLT(next, best);
         best = code_.CreateSelect(wins, next, best);
         has_nan = code_.CreateOr(has_nan, code_.CreateFCmpUNO(next, next));
+        sign = sign_of_extreme(code_, node.op == ir::Op::reduce_max, sign, next);
       }
+      best = code_.CreateCopySign(best, sign);
       elements_.write(node.result(), result,
                       code_.unless_rarely(has_nan, llvm::ConstantFP::getNaN(best->getType()), best));
     }

@@ -21,6 +21,8 @@ constexpr std::int64_t kPanelBytes = 32 * 1024;
 constexpr std::int64_t kBandBytes = 256 * 1024;
 constexpr std::int64_t kCacheLineBytes = 64;
 constexpr std::int64_t kMaxDepth = 256;
+/// A deeper `f32` product adds up its blocks in `f64`, so that its error does not grow with its length.
+constexpr std::int64_t kLongestInFloat = 64 * kMaxDepth;
 /// Copying a panel pays when this many tiles use it, and costs little beside the second number.
 constexpr std::int64_t kTilesWorthPacking = 3;
 constexpr std::int64_t kTilesHidingPacking = 16;
@@ -57,6 +59,7 @@ class Product : Tiling {
     const std::int64_t most_depth = std::min(kMaxDepth, packs_ ? kPanelBytes / (tile_columns * element_bytes_) : depth);
     block_depth_ = divide_up(depth, divide_up(depth, most_depth));
     band_tiles_ = kBandBytes / (block_depth_ * element_bytes_ * tile_rows);
+    if (is_long()) band_tiles_ = std::min(band_tiles_, kTilesHidingPacking);
     const std::int64_t wanted = std::min(cost().pieces(), kEnoughPieces);
     if (has_open_rows_) {
       band_tiles_ = std::min(band_tiles_, kTilesHidingPacking);
@@ -100,6 +103,7 @@ class Product : Tiling {
     return {std::max(vectors / kMultiplyAddsPerCycle, bytes / kBytesPerCycle)};
   }
 
+  bool is_long() const { return dtype_ == f32 && depth > kLongestInFloat; }
   Stretch all(llvm::Value* count) const { return {code_.integer(0), count}; }
   llvm::Value* divided_up(llvm::Value* value, std::int64_t divisor) const {
     return code_.CreateUDiv(code_.CreateNSWAdd(value, code_.integer(divisor - 1)), code_.integer(divisor));
@@ -126,17 +130,19 @@ class Product : Tiling {
       });
     });
     LoopNest(code_, {}, size, false, {}, nullptr).sweep({size}, lanes, [&](const Index& first, int count) {
-      llvm::AllocaInst* total = zeroed(count);
+      const DType wide = dtype_ == f32 ? f64 : dtype_;
+      llvm::AllocaInst* total = zeroed(wide, count);
       each(all(pieces), most, [&](const Index& piece) {
         llvm::Value* next = load_elements(code_, dtype_, scratch, (piece * size + first).across(count));
-        code_.CreateStore(emit_combination(code_, ir::Op::add, dtype_, code_.load(total), next), total);
+        next = emit_cast(code_, dtype_, wide, next);
+        code_.CreateStore(emit_combination(code_, ir::Op::add, wide, code_.load(total), next), total);
       });
-      elements_.write(result_, first.across(count), code_.load(total));
+      elements_.write(result_, first.across(count), emit_cast(code_, wide, dtype_, code_.load(total)));
     });
   }
 
-  llvm::AllocaInst* zeroed(int count) {
-    llvm::AllocaInst* sum = code_.local(with_lanes(code_.value_type(dtype_), count));
+  llvm::AllocaInst* zeroed(DType dtype, int count) {
+    llvm::AllocaInst* sum = code_.local(with_lanes(code_.value_type(dtype), count));
     code_.CreateStore(llvm::Constant::getNullValue(sum->getAllocatedType()), sum);
     return sum;
   }
@@ -162,6 +168,7 @@ class Product : Tiling {
   void multiply(const Share* share, const Stretch& blocks) {
     if (destination_ == nullptr) destination_ = elements_.address(result_);
     if (packs_) panel_ = code_.aligned_local(code_.memory_type(dtype_), block_depth_ * tile_columns);
+    if (is_long()) totals_ = code_.aligned_local(code_.getDoubleTy(), band_tiles_ * tile_rows * tile_columns);
     first_block_ = blocks.begin;
     llvm::Value* width = code_.integer(panels());
     Stretch units = all(code_.CreateNSWMul(bands(), code_.integer(matrices_)));
@@ -193,16 +200,31 @@ class Product : Tiling {
   }
 
   void multiply_band(const Stretch& some_tiles, const Stretch& some_panels, const Stretch& blocks) {
-    each(blocks, divide_up(depth, block_depth_), [&](const Index& block) {
-      block_ = block;
-      cover(some_panels, columns, tile_columns, [&](const Index& column, std::int64_t width) {
-        if (has_open_rows_) return multiply_open_panel(some_tiles, column, width);
-        if (packs_) pack(column, width);
-        cover(some_tiles, rows, tile_rows, [&](const Index& row, std::int64_t height) {
-          if (prefetches_panels() && height == tile_rows) prefetch_next_panel(some_tiles, row, column);
-          multiply_tile({row, height, column, width}, packs_);
-        });
+    first_tile_ = some_tiles.begin;
+    const auto each_block = [&](llvm::function_ref<void()> body) {
+      each(blocks, divide_up(depth, block_depth_), [&](const Index& block) {
+        block_ = block;
+        body();
       });
+    };
+    if (is_long()) {
+      // There is room for the totals of only one panel.
+      return cover(some_panels, columns, tile_columns, [&](const Index& column, std::int64_t width) {
+        each_block([&] { multiply_panel(some_tiles, column, width); });
+      });
+    }
+    each_block([&] {
+      cover(some_panels, columns, tile_columns,
+            [&](const Index& column, std::int64_t width) { multiply_panel(some_tiles, column, width); });
+    });
+  }
+
+  void multiply_panel(const Stretch& some_tiles, const Index& column, std::int64_t width) {
+    if (has_open_rows_) return multiply_open_panel(some_tiles, column, width);
+    if (packs_) pack(column, width);
+    cover(some_tiles, rows, tile_rows, [&](const Index& row, std::int64_t height) {
+      if (prefetches_panels() && height == tile_rows) prefetch_next_panel(some_tiles, row, column);
+      multiply_tile({row, height, column, width}, packs_);
     });
   }
 
@@ -265,7 +287,8 @@ class Product : Tiling {
     llvm::Value* tile = code_.CreateNSWSub(row.divide(code_, tile_rows).first.emit(code_), some_tiles.begin);
     const Index first = block_ * block_depth_ + Index::variable(tile, 0, band_tiles_) * steps;
     each(all(code_.integer(steps)), steps, [&](const Index& step) {
-      const Index start = right_start_ + (first + step) * columns + column + tile_columns;
+      const Index to_next_panel = is_long() ? block_depth_ * columns : tile_columns;
+      const Index start = right_start_ + (first + step) * columns + column + to_next_panel;
       for (std::int64_t offset = 0; offset < tile_columns; offset += kCacheLineBytes / element_bytes_) {
         prefetch_for_later_reading(code_, dtype_, elements_.address(right_), start + offset);
       }
@@ -286,7 +309,7 @@ class Product : Tiling {
     const std::vector<Index> vectors = vectors_of(tile.columns);
     std::vector<llvm::AllocaInst*> sums;
     for (std::size_t i = 0; i < tile.rows * vectors.size(); ++i) {
-      sums.push_back(zeroed(static_cast<int>(vectors[i % vectors.size()].offsets().size())));
+      sums.push_back(zeroed(dtype_, static_cast<int>(vectors[i % vectors.size()].offsets().size())));
     }
     const auto each_sum = [&](llvm::function_ref<void(const Index&, llvm::AllocaInst*)> body) {
       for (std::size_t i = 0; i < sums.size(); ++i) {
@@ -312,16 +335,36 @@ class Product : Tiling {
         }
       }
     });
-    // Summing each block of the depth apart also keeps a long `f32` product accurate.
-    code_.when(code_.CreateICmpNE(block_.emit(code_), block_depth_ < depth ? first_block_ : code_.integer(0)), [&] {
-      each_sum([&](const Index& at, llvm::AllocaInst* sum) {
-        llvm::Value* earlier = load_elements(code_, dtype_, destination_, at);
-        code_.CreateStore(emit_combination(code_, ir::Op::add, dtype_, earlier, code_.load(sum)), sum);
+    llvm::Value* follows =
+        code_.CreateICmpNE(block_.emit(code_), block_depth_ < depth ? first_block_ : code_.integer(0));
+    if (is_long()) {
+      add_to_totals(tile, vectors, sums, follows);
+    } else {
+      code_.when(follows, [&] {
+        each_sum([&](const Index& at, llvm::AllocaInst* sum) {
+          llvm::Value* earlier = load_elements(code_, dtype_, destination_, at);
+          code_.CreateStore(emit_combination(code_, ir::Op::add, dtype_, earlier, code_.load(sum)), sum);
+        });
       });
-    });
+    }
     each_sum([&](const Index& at, llvm::AllocaInst* sum) {
       store_elements(code_, dtype_, destination_, at, code_.load(sum));
     });
+  }
+
+  /// Adds a block's sums to those of the blocks that it follows, and replaces them with the rounded totals.
+  void add_to_totals(const Tile& tile, const std::vector<Index>& vectors, const std::vector<llvm::AllocaInst*>& sums,
+                     llvm::Value* follows) {
+    llvm::Value* rows_above = code_.CreateNSWMul(first_tile_, code_.integer(tile_rows));
+    const Index row = Index::variable(code_.CreateNSWSub(tile.row.emit(code_), rows_above), 0, band_tiles_ * tile_rows);
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      const Index at =
+          (row + static_cast<std::int64_t>(i / vectors.size())) * tile_columns + vectors[i % vectors.size()];
+      llvm::Value* sum = emit_cast(code_, f32, f64, code_.load(sums[i]));
+      sum = code_.CreateSelect(follows, code_.CreateFAdd(load_elements(code_, f64, totals_, at), sum), sum);
+      store_elements(code_, f64, totals_, at, sum);
+      code_.CreateStore(emit_cast(code_, f64, f32, sum), sums[i]);
+    }
   }
 
   Elements& elements_;
@@ -341,7 +384,9 @@ class Product : Tiling {
 
   llvm::Value* destination_ = nullptr;  ///< The result's elements, or a piece's partial sums.
   llvm::Value* panel_ = nullptr;        ///< A contiguous copy of the part of a panel in use, if that pays.
+  llvm::Value* totals_ = nullptr;       ///< Of a long product: the `f64` sums of one band of one panel.
   llvm::Value* first_block_ = nullptr;
+  llvm::Value* first_tile_ = nullptr;
   Index block_;
   Index left_start_;
   Index right_start_;

@@ -1,6 +1,8 @@
-// Reductions, sorts and products. Booleans and unsigned numbers are computed as `i64`, which every runtime has.
+// Reductions, sorts and products. Booleans and unsigned numbers are computed as `i64`, which every runtime has, and
+// long sums of `f32` as `f64`, since a runtime may add their terms one after another.
 #include <limits>
 
+#include "ir/sizes.h"
 #include "ir/text.h"
 #include "onnx/builder.h"
 
@@ -8,6 +10,18 @@ namespace graph::onnx {
 namespace {
 
 using ir::Op;
+
+/// The most terms that are added in `f32`. Runtimes sum a product in blocks, so that can be longer.
+constexpr std::int64_t kLongestSum = 256, kLongestProduct = 4096;
+
+DType working_dtype(const Use& use) {
+  const DType dtype = use.dtype();
+  if (!is_floating(dtype)) return is_signed_integer(dtype) ? dtype : i64;
+  const Op op = use.node.op;
+  if (op != Op::reduce_sum && op != Op::cumsum && op != Op::matmul) return dtype;
+  const std::int64_t terms = op == Op::matmul ? use.shape(0).back() : use.shape(0)[use.node.attributes.axis];
+  return ir::is_open(terms) || terms > (op == Op::matmul ? kLongestProduct : kLongestSum) ? f64 : dtype;
+}
 
 class Algorithm {
  public:
@@ -17,14 +31,15 @@ class Algorithm {
         op_(use.node.op),
         dtype_(use.dtype()),
         axis_(use.node.attributes.axis),
-        is_widened_(!is_floating(dtype_) && !is_signed_integer(dtype_)) {}
+        working_dtype_(working_dtype(use)),
+        is_widened_(working_dtype_ != dtype_) {}
 
   Name add() {
     if (op_ == Op::solve || op_ == Op::cholesky) refuse(use_.node, ir::op_name(op_));
     const Name x = widened(use_.operands[0]);
     switch (op_) {
       case Op::reduce_sum:
-        return is_floating(dtype_) ? reduced("ReduceSum", x) : narrowed(exact_sum(x));
+        return narrowed(is_floating(dtype_) ? reduced("ReduceSum", x) : exact_sum(x));
       case Op::reduce_prod:
         return is_floating(dtype_) ? reduced("ReduceProd", x) : narrowed(exact_product(x));
       case Op::reduce_max:
@@ -43,7 +58,7 @@ class Algorithm {
   }
 
  private:
-  Name widened(const Name& x) { return is_widened_ ? b_.cast(x, i64) : x; }
+  Name widened(const Name& x) { return is_widened_ ? b_.cast(x, working_dtype_) : x; }
   Name narrowed(const Name& x) { return is_widened_ ? b_.cast(x, dtype_) : x; }
   /// Makes a widened `u64` order as it did, and undoes that.
   Name ordered(const Name& x) {
@@ -65,7 +80,7 @@ class Algorithm {
 
   /// So does its `ReduceProd`, and ONNX has no running product, so this is a loop.
   Name exact_product(const Name& x) {
-    const ir::Type type{is_widened_ ? i64 : dtype_, use_.node.result()->type.shape};
+    const ir::Type type{working_dtype_, use_.node.result()->type.shape};
     Builder body = b_.nested();
     const Name trip = body.fresh_name(), goes_on = body.fresh_name(), so_far = body.fresh_name();
     const Name next = body("Mul", {so_far, body("Gather", {x, trip}, {attribute("axis", axis_)})});
@@ -115,6 +130,7 @@ class Algorithm {
   Op op_;
   DType dtype_;
   int axis_;
+  DType working_dtype_;
   bool is_widened_;
 };
 

@@ -91,6 +91,8 @@ class Elementwise {
         {"exp", Op::exp},   {"log", Op::log},     {"log1p", Op::log1p}, {"sin", Op::sin},       {"cos", Op::cos},
         {"tanh", Op::tanh}, {"erf", Op::erf},     {"pow", Op::power},   {"fmod", Op::remainder}};
     if (const auto own = kOwn.find(function); own != kOwn.end()) return of_floats(own->second);
+    if (function == "exp10") return b_("Pow", {number(10), x_});
+    if (function == "fma") return b_("Add", {b_("Mul", {x_, use_.operands[1]}), y_});
     for (const std::string_view same : {"tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"}) {
       if (function == same) return b_(static_cast<char>(same[0] - 'a' + 'A') + std::string(same.substr(1)), {x_});
     }

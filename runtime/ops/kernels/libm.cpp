@@ -32,6 +32,16 @@ constexpr CFunction of_two(std::string_view name) {
   return {name, 2, binary_row<float, Call<kSingle>>, binary_row<double, Call<kDouble>>};
 }
 
+template <class T>
+void fused_multiply_add_row(void* output, const Lane* lanes, std::int64_t length, std::int64_t rows) {
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (std::int64_t i = 0; i < length; ++i) {
+      const auto operand = [&](int which) { return lanes[which].row<T>(row)[lanes[which].repeats ? 0 : i]; };
+      static_cast<T*>(output)[row * length + i] = std::fma(operand(0), operand(1), operand(2));
+    }
+  }
+}
+
 constexpr std::array kFunctions{
     of_one<::acosf, ::acos>("acos"),
     of_one<::acoshf, ::acosh>("acosh"),
@@ -47,6 +57,7 @@ constexpr std::array kFunctions{
     of_one<::erfcf, ::erfc>("erfc"),
     of_one<::expf, ::exp>("exp"),
     of_one<::exp2f, ::exp2>("exp2"),
+    of_one<::exp10f, ::exp10>("exp10"),
     of_one<::expm1f, ::expm1>("expm1"),
     of_one<::fabsf, ::fabs>("fabs"),
     of_one<::floorf, ::floor>("floor"),
@@ -76,6 +87,7 @@ constexpr std::array kFunctions{
     of_two<::nextafterf, ::nextafter>("nextafter"),
     of_two<::powf, ::pow>("pow"),
     of_two<::remainderf, ::remainder>("remainder"),
+    CFunction{"fma", 3, fused_multiply_add_row<float>, fused_multiply_add_row<double>},
 };
 
 const CFunction* find_function(const Attributes& attributes) {

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
+#include <type_traits>
+#include <vector>
 
 #include "ops/kernels/vectors.h"
 #include "parallel/parallel_for.h"
@@ -14,8 +17,9 @@ namespace {
 
 using Size = std::int64_t;
 
-/// Each block of the depth is summed apart, which also keeps a long `f32` product accurate.
-constexpr Size kDepth = 256;
+/// Each block of the depth is summed apart. The sums of runs of blocks are added in `f64`, so that the error of an
+/// `f32` product does not grow with its length.
+constexpr Size kDepth = 256, kLongestRun = 64 * kDepth;
 constexpr Size kBandRows = 192, kLeastWork = Size{1} << 16;
 /// With fewer rows, copying the right operand into panels does not pay.
 constexpr Size kLeastRowsForTiles = 4;
@@ -40,7 +44,7 @@ struct Product {
     using Vector = typename VectorOf<T, kBytes>::Type;
     constexpr Size kColumns = kVectors * kBytes / sizeof(T);
     std::array<const T*, kRows> left;
-    for (int i = 0; i < kRows; ++i) left[i] = a + std::min(row + i, m - 1) * k + first;
+    for (int i = 0; i < kRows; ++i) left[i] = a + std::min(row + i, m - 1) * a_stride + first;
     Vector sums[kRows][kVectors] = {};
     for (Size step = 0; step < depth; ++step) {
       const auto* right = reinterpret_cast<const Vector*>(panel + step * kColumns);
@@ -118,7 +122,7 @@ struct Product {
     for (Size first = 0; first < k; first += kDepth) {
       std::array<T, kColumns> sums{};
       for (Size step = first; step < std::min(first + kDepth, k); ++step) {
-        for (Size i = 0; i < width; ++i) sums[i] += a[row * k + step] * b[step * n + column + i];
+        for (Size i = 0; i < width; ++i) sums[i] += a[row * a_stride + step] * b[step * n + column + i];
       }
       put(out + row * n + column, sums.data(), width, first == 0);
     }
@@ -130,7 +134,7 @@ struct Product {
     parallel::parallel_for(m, divide_up(kLeastWork / 4, k), [&](Size begin, Size end) {
       with_wide_vectors([&](auto) {
         for (Size row = begin; row < end; ++row) {
-          const T* left = a + row * k;
+          const T* left = a + row * a_stride;
           double total = 0;
           Size at = 0;
           while (at + kLanes <= k) {
@@ -147,18 +151,29 @@ struct Product {
     });
   }
 
+  void by_matrix() const { m < kLeastRowsForTiles ? by_rows() : in_tiles(); }
+
+  void in_runs() const {
+    std::vector<double> totals(static_cast<std::size_t>(m * n));
+    for (Size first = 0; first < k; first += kLongestRun) {
+      Product{a + first, b + first * n, out, m, std::min(kLongestRun, k - first), n, a_stride}.by_matrix();
+      std::transform(totals.begin(), totals.end(), out, totals.begin(), std::plus<>());
+    }
+    std::ranges::transform(totals, out, [](double total) { return static_cast<T>(total); });
+  }
+
   const T *a, *b;
   T* out;
-  Size m, k, n;
+  Size m, k, n, a_stride;
 };
 
 }  // namespace
 
 template <class T>
 void multiply_matrices(const T* a, const T* b, T* out, Size m, Size k, Size n) {
-  const Product<T> product{a, b, out, m, k, n};
+  const Product<T> product{a, b, out, m, k, n, k};
   if (n == 1) return product.by_dots();
-  m < kLeastRowsForTiles ? product.by_rows() : product.in_tiles();
+  std::is_same_v<T, float>&& k > kLongestRun ? product.in_runs() : product.by_matrix();
 }
 
 template void multiply_matrices(const float*, const float*, float*, Size, Size, Size);

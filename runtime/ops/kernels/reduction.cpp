@@ -31,13 +31,13 @@ T identity(Multiply) {
 }
 
 template <class T>
-T identity(Maximum) {
+T identity(ReduceMax) {
   if constexpr (std::is_floating_point_v<T>) return -std::numeric_limits<T>::infinity();
   return std::numeric_limits<T>::lowest();
 }
 
 template <class T>
-T identity(Minimum) {
+T identity(ReduceMin) {
   if constexpr (std::is_floating_point_v<T>) return std::numeric_limits<T>::infinity();
   return std::numeric_limits<T>::max();
 }
@@ -194,8 +194,8 @@ Array best_position(std::span<Array> operands, const Attributes& attributes, con
 constexpr std::array kPrimitives{
     reduction<Op::reduce_sum, kNumbers>("reduce_sum", Add{}),
     reduction<Op::reduce_prod, kNumbers>("reduce_prod", Multiply{}),
-    reduction<Op::reduce_max, kAnyDType>("reduce_max", Maximum{}),
-    reduction<Op::reduce_min, kAnyDType>("reduce_min", Minimum{}),
+    reduction<Op::reduce_max, kAnyDType>("reduce_max", ReduceMax{}),
+    reduction<Op::reduce_min, kAnyDType>("reduce_min", ReduceMin{}),
     primitive<Op::argmax, infer_best_position>("argmax", best_position<std::greater<>>),
     primitive<Op::argmin, infer_best_position>("argmin", best_position<std::less<>>),
 };

@@ -217,7 +217,13 @@ struct Power {
   template <class T>
   T operator()(T base, T exponent) const {
     if constexpr (kIsFloat<T>) {
-      return ::pow(base, exponent);
+      // Back ends inline these for a constant exponent. The last has `pow`'s values for -0 and -infinity.
+      if (exponent == 2) return base * base;
+      if (exponent == 3) return base * base * base;
+      if (exponent == -1) return 1 / base;
+      if (exponent == T{0.5}) return (base < 0 && base == base / 2 ? -base : ::sqrt(base)) + 0;
+      // Unqualified, since the CUDA back end has its own.
+      return pow(base, exponent);
     } else {
       if constexpr (kIsSigned<T>) {
         if (exponent < 0 && base != 1 && base != -1) return 0;
@@ -244,6 +250,23 @@ struct Maximum {
   template <class T>
   T operator()(T a, T b) const {
     return a > b || is_nan(a) ? a : b;
+  }
+};
+
+/// The steps of `reduce_min` and `reduce_max`. To them -0 is below 0, so that the order of the steps does not show.
+struct ReduceMin {
+  template <class T>
+  T operator()(T a, T b) const {
+    if constexpr (kIsFloat<T>) return a == 0 && b == 0 ? -(-a - b) : Minimum{}(a, b);
+    return Minimum{}(a, b);
+  }
+};
+
+struct ReduceMax {
+  template <class T>
+  T operator()(T a, T b) const {
+    if constexpr (kIsFloat<T>) return a == 0 && b == 0 ? a + b : Maximum{}(a, b);
+    return Maximum{}(a, b);
   }
 };
 

@@ -19,7 +19,6 @@ namespace graph::kernels {
 /// Tensors of up to this many elements use the C library, as numbers do.
 inline constexpr std::int64_t kMostExactElements = 8;
 
-constexpr bool has_series(ir::Op op) { return op >= ir::Op::exp && op <= ir::Op::erf; }
 constexpr bool is_periodic(ir::Op op) { return op == ir::Op::sin || op == ir::Op::cos; }
 
 /// In a constant that has parts, all but the last have so few bits that a whole number in range times them is exact.

@@ -127,9 +127,23 @@ CUresult cuMemFreeHost(void* address) {
   });
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): CUDA declares it.
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** answers, CUdeviceptr address) {
+  return call([&] {
+    require(count == 1 && *attributes == CU_POINTER_ATTRIBUTE_MEMORY_TYPE, "the stand-in knows only memory's type");
+    unsigned& type = *static_cast<unsigned*>(*answers);
+    type = 0;
+    if (const Region* region = find_region(as_pointer(address), 1)) {
+      type = region->is_pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+    }
+  });
+}
+
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
   return transfer(stream, [&] {
     require_on_device(as_pointer(to), bytes);
+    // Only pageable memory is read at once.
+    if (find_region(from, bytes) != nullptr) return enqueue([=] { std::memcpy(as_pointer(to), from, bytes); });
     enqueue([to, staged = std::string(static_cast<const char*>(from), bytes)] {
       staged.copy(as_pointer(to), staged.size());
     });

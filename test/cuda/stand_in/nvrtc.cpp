@@ -92,6 +92,7 @@ bool compile_for_host(_nvrtcProgram& program) {
                                          source.c_str(),
                                          "-o",
                                          library.c_str(),
+                                         HOST_LIBDEVICE,
                                          "-lm",
                                          "-lc",
                                          nullptr};

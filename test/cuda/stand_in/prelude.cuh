@@ -33,6 +33,7 @@ HOOK void* __tsan_memset(void* to, int byte, unsigned long bytes) {
 #define __global__
 #define __device__
 #define __forceinline__ inline __attribute__((always_inline))
+#define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(threads)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __shared__ static __attribute__((section("shared")))
@@ -46,24 +47,61 @@ HOOK void* __tsan_memset(void* to, int byte, unsigned long bytes) {
 
 HOOK void cudaGraphSetConditional(unsigned long long handle, unsigned value) { hooks.set_conditional(handle, value); }
 
-#define OF_ONE(name)               \
-  extern "C" double name(double);  \
-  extern "C" float name##f(float); \
-  inline float name(float x) { return name##f(x); }
-#define OF_TWO(name)                      \
-  extern "C" double name(double, double); \
-  extern "C" float name##f(float, float); \
-  inline float name(float x, float y) { return name##f(x, y); }
-OF_ONE(acos)
-OF_ONE(acosh)
-OF_ONE(asin) OF_ONE(asinh) OF_ONE(atan) OF_ONE(atanh) OF_ONE(cbrt) OF_ONE(ceil) OF_ONE(cos) OF_ONE(cosh) OF_ONE(erf)
-    OF_ONE(erfc) OF_ONE(exp) OF_ONE(exp2) OF_ONE(expm1) OF_ONE(fabs) OF_ONE(floor) OF_ONE(lgamma) OF_ONE(log)
-        OF_ONE(log10) OF_ONE(log1p) OF_ONE(log2) OF_ONE(logb) OF_ONE(nearbyint) OF_ONE(rint) OF_ONE(round) OF_ONE(sin)
-            OF_ONE(sinh) OF_ONE(sqrt) OF_ONE(tan) OF_ONE(tanh) OF_ONE(tgamma) OF_ONE(trunc) OF_TWO(atan2)
-                OF_TWO(copysign) OF_TWO(fdim) OF_TWO(fmax) OF_TWO(fmin) OF_TWO(fmod) OF_TWO(hypot) OF_TWO(nextafter)
-                    OF_TWO(pow) OF_TWO(remainder)
+// Each function is libdevice's where the prefix says so, and else the host's.
+#define FUNCTION(prefix, name, doubles, floats) \
+  double name doubles asm(prefix #name);        \
+  float name floats asm(prefix #name "f");
+#define OF_ONE(prefix, name) FUNCTION(prefix, name, (double), (float))
+#define OF_TWO(prefix, name) FUNCTION(prefix, name, (double, double), (float, float))
+OF_ONE("libdevice_", acos);
+OF_ONE("libdevice_", acosh);
+OF_ONE("libdevice_", asin);
+OF_ONE("libdevice_", asinh);
+OF_ONE("libdevice_", atan);
+OF_ONE("libdevice_", atanh);
+OF_ONE("libdevice_", cbrt);
+OF_ONE("libdevice_", cosh);
+OF_ONE("libdevice_", erf);
+OF_ONE("libdevice_", erfc);
+OF_ONE("libdevice_", exp);
+OF_ONE("libdevice_", exp2);
+OF_ONE("libdevice_", exp10);
+OF_ONE("libdevice_", expm1);
+OF_ONE("libdevice_", log);
+OF_ONE("libdevice_", log10);
+OF_ONE("libdevice_", log1p);
+OF_ONE("libdevice_", log2);
+OF_ONE("libdevice_", sinh);
+OF_ONE("libdevice_", tanh);
+OF_TWO("libdevice_", atan2);
+OF_TWO("libdevice_", hypot);
+OF_TWO("libdevice_", pow);
+OF_ONE("", ceil);
+OF_ONE("", cos);
+OF_ONE("", fabs);
+OF_ONE("", floor);
+OF_ONE("", lgamma);
+OF_ONE("", logb);
+OF_ONE("", nearbyint);
+OF_ONE("", rint);
+OF_ONE("", round);
+OF_ONE("", sin);
+OF_ONE("", sqrt);
+OF_ONE("", tan);
+OF_ONE("", tgamma);
+OF_ONE("", trunc);
+OF_TWO("", copysign);
+OF_TWO("", fdim);
+OF_TWO("", fmax);
+OF_TWO("", fmin);
+OF_TWO("", fmod);
+OF_TWO("", nextafter);
+OF_TWO("", remainder);
+FUNCTION("", fma, (double, double, double), (float, float, float));
+FUNCTION("", frexp, (double, int*), (float, int*));
+FUNCTION("", ldexp, (double, int), (float, int));
 
-                        template <auto kKernel>
+template <auto kKernel>
                         struct Kernel;
 
 template <class Parameter, void (*kKernel)(Parameter)>

@@ -104,8 +104,8 @@ __forceinline__ void with_reduction(int op, Run run) {
     if (op == kOpReduceSum) run(Fold<Add, T>{});
     if (op == kOpReduceProd) run(Fold<Multiply, T>{});
   }
-  if (op == kOpReduceMax) run(Fold<Maximum, T>{});
-  if (op == kOpReduceMin) run(Fold<Minimum, T>{});
+  if (op == kOpReduceMax) run(Fold<ReduceMax, T>{});
+  if (op == kOpReduceMin) run(Fold<ReduceMin, T>{});
   if (op == kOpArgmax) run(Search<true, T>{});
   if (op == kOpArgmin) run(Search<false, T>{});
 }

@@ -16,7 +16,7 @@ T identity(Multiply) {
 }
 
 template <class T>
-T identity(Maximum) {
+T identity(ReduceMax) {
   if constexpr (kIsFloat<T>) {
     return -infinity<T>();
   } else {
@@ -25,7 +25,7 @@ T identity(Maximum) {
 }
 
 template <class T>
-T identity(Minimum) {
+T identity(ReduceMin) {
   if constexpr (kIsFloat<T>) {
     return infinity<T>();
   } else {

@@ -103,7 +103,7 @@ Number<int> ilogb(const Number<T>& x) {
 
 template <class T>
 Number<T> exp10(const Number<T>& x) {
-  return math("pow", Number<T>(10), x);
+  return math("exp10", x);
 }
 
 /// Without overflow. Between integers it rounds towards `a`.
@@ -122,28 +122,46 @@ Number<T> hypot(const Number<T>& a, const Number<T>& b) {
   return math("hypot", a, b);
 }
 
+Scalar fused_multiply_add(const Scalar& a, const Scalar& b, const Scalar& c);
+Scalar select_scalar(const Scalar& condition, const Scalar& a, const Scalar& b);
+
+/// `condition ? a : b` without a branch, so that a condition on an argument costs no trace.
+template <class T>
+Number<T> branchless(const Number<bool>& condition, const Number<T>& a, const Number<T>& b) {
+  return Number<T>(select_scalar(condition.scalar(), a.scalar(), b.scalar()));
+}
+
 template <class T>
 Number<T> fma(const Number<T>& a, const Number<T>& b, const Number<T>& c) {
-  return a * b + c;
+  return Number<T>(fused_multiply_add(a.scalar(), b.scalar(), c.scalar()));
 }
 
+/// Scaled by the largest operand, which rounds as the standard library does.
 template <class T>
 Number<T> hypot(const Number<T>& a, const Number<T>& b, const Number<T>& c) {
-  return math("hypot", math("hypot", a, b), c);
+  const auto larger = [](const Number<T>& x, const Number<T>& y) { return branchless(x < y, y, x); };
+  const Number<T> scale = larger(larger(abs(a), abs(b)), abs(c));
+  const auto term = [&](const Number<T>& x) { return x / scale * (x / scale); };
+  return branchless(scale == T{0}, scale, scale * math("sqrt", term(a) + term(b) + term(c)));
 }
 
+/// The standard asks for exact ends and for a result that never steps back across `b`.
 template <class T>
 Number<T> lerp(const Number<T>& a, const Number<T>& b, const Number<T>& t) {
-  return choose<T>(t == T{1}, [&] { return b; }, [&] { return a + t * (b - a); });
+  const Number<bool> spans_zero = ((a <= T{0}) & (b >= T{0})) | ((a >= T{0}) & (b <= T{0}));
+  const Number<T> x = a + t * (b - a);
+  const Number<bool> is_on_its_side = (t != T{1}) & branchless((t > T{1}) == (b > a), x > b, x < b);
+  return branchless(spans_zero, t * b + (Number<T>(1) - t) * a, branchless(is_on_its_side, x, b));
 }
 
-/// In three steps, since the power of two alone may be out of range where the result is not.
+/// In three steps, since the power of two alone may be out of range where the result is not. The last is the longest,
+/// so that no earlier one rounds a result that is not zero.
 template <class T, class Integer>
 Number<T> ldexp(const Number<T>& x, const Number<Integer>& exponent) {
-  const Number<T> limit = T{3} * (std::numeric_limits<T>::max_exponent - 2);
-  const Number<T> total = math("fmax", math("fmin", cast<T>(exponent), limit), -limit);
-  const Number<T> third = math("trunc", total / T{3});
-  return x * math("exp2", third) * math("exp2", third) * math("exp2", total - third - third);
+  const Number<T> limit = T{std::numeric_limits<T>::max_exponent - 2}, total = cast<T>(exponent);
+  const auto step = [&](const Number<T>& wanted) { return math("fmax", math("fmin", wanted, limit), -limit); };
+  const Number<T> last = step(total), second = step(total - last), first = step(total - last - second);
+  return x * math("exp2", first) * math("exp2", second) * math("exp2", last);
 }
 
 }  // namespace graph::staging
