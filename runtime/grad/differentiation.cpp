@@ -5,11 +5,30 @@
 
 #include "grad/tape.h"
 #include "graph/gradients.hpp"
+#include "ops/splits.h"
 #include "tensor/recorder.h"
 
 namespace graph {
 
+namespace {
+
+ops::Operand read_loss(const Tensor& loss) {
+  // The gradient of a cast is exact, so the cases can meet in the widest dtype.
+  if (ops::is_split(loss)) {
+    return ops::read(
+        ops::map_cases(loss, [](const Tensor& each) { return ops::result(ops::cast(read_loss(each), f64), false); }));
+  }
+  ops::Operand value = ops::read(loss, "grad");
+  if (!is_floating(ops::dtype(value)) || ops::rank(value) > 0) {
+    ops::raise("grad: the loss must be a floating scalar, but is ", ops::type(value));
+  }
+  return value;
+}
+
+}  // namespace
+
 Tensor stop_gradient(const Tensor& x) {
+  if (ops::is_split(x)) return ops::by_case(stop_gradient, x);
   return detail::make_tensor(ops::without_gradient(detail::read(x, "stop_gradient")));
 }
 
@@ -40,10 +59,7 @@ void Differentiation::watch(Tensor& x) {
 }
 
 void Differentiation::run_backward(const Tensor& loss) {
-  const Contents value = read(loss, "grad");
-  if (!is_floating(ops::dtype(value)) || ops::rank(value) > 0) {
-    raise("grad: the loss must be a floating scalar, but is ", ops::type(value));
-  }
+  const Contents value = read_loss(loss);
   State& state = *state_;
   if (state.watched.empty()) return;
   state.gradients = state.tape != nullptr ? state.tape->gradients(value, state.watched, !state.own_tape)

@@ -14,6 +14,7 @@ std::string format(const Message& message, std::span<const Array> values) {
       out << std::get<std::string>(piece);
       continue;
     }
+    if (shown->is_conditional && !values[shown->value - 1].on_host().identical(Array::scalar(true))) continue;
     out.flags(shown->flags);
     out.precision(shown->precision);
     out.width(shown->width);

@@ -21,6 +21,7 @@ struct Shown {
   std::streamsize precision = 6;
   std::streamsize width = 0;
   char fill = ' ';
+  bool is_conditional = false;  ///< It is shown only when the value before it, a 0-d boolean, is true.
 };
 
 using Message = std::vector<std::variant<std::string, Shown>>;
@@ -33,6 +34,7 @@ struct Destination {
   std::size_t leaf = 0;  ///< Its position among the tensors and numbers that the call can reach.
   detail::Traits traits{};
   bool is_unchanged = false;  ///< The run only gives back the elements that it was handed.
+  bool is_condition = false;  ///< Its value is a 0-d boolean: the next destination is written only when that is true.
 };
 
 /// What the host does for a `print`, `check`, `host_call` or `store` node. The node's values (for a check, its operands

@@ -29,7 +29,10 @@ Operand joined_along(std::vector<Operand> parts, int axis) {
   return parts.size() == 1 ? parts.front() : apply_all(Op::concat, parts, {.axis = axis});
 }
 
+bool any_is_split(std::span<const Tensor> tensors) { return std::ranges::any_of(tensors, is_split<Tensor>); }
+
 Tensor concatenated(std::span<const Tensor> tensors, std::int64_t axis) {
+  if (any_is_split(tensors)) return map_promoted(tensors, [&](auto parts) { return concatenated(parts, axis); });
   std::vector<Operand> parts = promoted("concat", tensors);
   const Operand first = parts.front();
   const int along = detail::resolve_axis("concat", axis, shape(first));
@@ -45,7 +48,8 @@ Tensor concatenated(std::span<const Tensor> tensors, std::int64_t axis) {
   return result(joined_along(std::move(parts), along), first.weak);
 }
 
-Operand stacked(const char* op, std::span<const Tensor> tensors, std::int64_t axis) {
+Tensor stacked(const char* op, std::span<const Tensor> tensors, std::int64_t axis) {
+  if (any_is_split(tensors)) return map_promoted(tensors, [&](auto parts) { return stacked(op, parts, axis); });
   std::vector<Operand> parts = promoted(op, tensors);
   const Operand first = parts.front();
   const int along = detail::resolve_axis(op, axis, shape(first), rank(first) + 1);
@@ -55,7 +59,7 @@ Operand stacked(const char* op, std::span<const Tensor> tensors, std::int64_t ax
     common = merged(common, shape(part));
   }
   for (Operand& part : parts) part = insert_axis(conformed(part, common), along);
-  return with_weakness(joined_along(std::move(parts), along), first.weak);
+  return result(joined_along(std::move(parts), along), first.weak);
 }
 
 /// The first shape's elements over the second's, where that is whole whatever the open sizes are.
@@ -97,11 +101,13 @@ Shape reshaped(const Shape& from, const Shape& wanted) {
 }  // namespace
 
 Tensor reshape(const Tensor& x, const Shape& shape) {
+  if (is_split(x)) return by_case(reshape, x, shape);
   const Operand value = read(x, "reshape");
   return result(ops::reshape(value, reshaped(ops::shape(value), shape)), value.weak);
 }
 
 Tensor transpose(const Tensor& x) {
+  if (is_split(x)) return by_case(transpose, x);
   const Operand value = read(x, "transpose");
   Shape reversed;
   for (std::size_t axis = 0; axis < rank(value); ++axis) reversed.insert(0, static_cast<std::int64_t>(axis));
@@ -109,6 +115,7 @@ Tensor transpose(const Tensor& x) {
 }
 
 Tensor transpose(const Tensor& x, const Shape& axes) {
+  if (is_split(x)) return by_case(transpose, x, axes);
   const Operand value = read(x, "transpose");
   Shape resolved;
   for (const std::int64_t axis : axes) resolved.push_back(detail::resolve_axis("transpose", axis, shape(value)));
@@ -119,12 +126,14 @@ Tensor transpose(const Tensor& x, const Shape& axes) {
 }
 
 Tensor expand_dims(const Tensor& x, HostInt axis) {
+  if (is_split(x)) return by_case(expand_dims, x, axis);
   const Operand value = read(x, "expand_dims");
   return result(insert_axis(value, detail::resolve_axis("expand_dims", axis, shape(value), rank(value) + 1)),
                 value.weak);
 }
 
 Tensor squeeze(const Tensor& x, HostInt axis) {
+  if (is_split(x)) return by_case(squeeze, x, axis);
   const Operand value = read(x, "squeeze");
   const int along = detail::resolve_axis("squeeze", axis, shape(value));
   require_sizes(are_equal(shape(value)[along], 1), "squeeze: axis ", along, " of shape ", shape(value),
@@ -133,6 +142,7 @@ Tensor squeeze(const Tensor& x, HostInt axis) {
 }
 
 Tensor broadcast_to(const Tensor& x, const Shape& shape) {
+  if (is_split(x)) return by_case(broadcast_to, x, shape);
   const Operand value = read(x, "broadcast_to");
   return result(checked_broadcast("broadcast_to", value, shape), value.weak);
 }
@@ -141,17 +151,18 @@ Tensor concat(std::initializer_list<Tensor> parts, HostInt axis) { return concat
 
 Tensor concat(const std::vector<Tensor>& parts, HostInt axis) { return concatenated(parts, axis); }
 
-Tensor stack(std::initializer_list<Tensor> parts, HostInt axis) {
-  return detail::make_tensor(stacked("stack", parts, axis));
-}
+Tensor stack(std::initializer_list<Tensor> parts, HostInt axis) { return stacked("stack", parts, axis); }
 
-Tensor stack(const std::vector<Tensor>& parts, HostInt axis) {
-  return detail::make_tensor(stacked("stack", parts, axis));
-}
+Tensor stack(const std::vector<Tensor>& parts, HostInt axis) { return stacked("stack", parts, axis); }
 
-Tensor detail::tensor_of(const std::vector<Tensor>& parts) { return result(stacked("tensor", parts, 0), false); }
+Tensor detail::tensor_of(const std::vector<Tensor>& parts) {
+  const auto ordinary = [](const Tensor& x) { return result(read(x), false); };
+  const Tensor all = stacked("tensor", parts, 0);
+  return is_split(all) ? map_cases(all, ordinary) : ordinary(all);
+}
 
 Tensor pad(const Tensor& x, HostInt width) {
+  if (is_split(x)) return by_case(pad, x, width);
   const Operand value = read(x, "pad");
   constexpr std::int64_t kWidest = std::int64_t{1} << 40;
   if (width < 0 || width > kWidest) raise("pad: cannot pad shape ", shape(value), " by ", width);

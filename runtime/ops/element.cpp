@@ -20,19 +20,27 @@ Element&& update(const char* op, Op primitive, Element& target, const Tensor& ot
 
 /// Takes one more step from a place, whose value is `x`.
 Operand index_into(Place& place, const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
+  if (is_split(x)) (void)take_part(op, x, axis, index);  // The cases in which that throws are gone afterwards.
   const Operand whole = read(x, op);
-  return read_part(whole, place.steps.emplace_back(index_step(op, shape(whole), axis, read(index, op))));
+  return read_part(whole, place.steps.emplace_back(index_step(op, shape(whole), axis, read_index(index, op))));
 }
 
 Operand window_into(Place& place, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
+  if (is_split(x)) (void)take_window("at", x, axis, start, length);
   const Operand whole = read(x, "at");
-  return read_part(whole, place.steps.emplace_back(window_step("at", shape(whole), axis, read(start, "at"), length)));
+  return read_part(whole,
+                   place.steps.emplace_back(window_step("at", shape(whole), axis, read_index(start, "at"), length)));
+}
+
+Operand fitted_to(const Tensor& value, const Operand& part) {
+  if (!is_split(value)) return fit_to_part(read(value, "operator="), part);
+  return read(map_cases(value, [&](const Tensor& each) { return detail::make_tensor(fitted_to(each, part)); }));
 }
 
 void write_into_list(const Place& place, const Operand& value) {
   const Tensor position = detail::make_tensor(place.position);
-  Tensor whole = place.steps.empty() ? detail::make_tensor(value) : std::as_const(*place.list)[position];
-  if (!place.steps.empty()) write_part({&whole, place.steps}, value);
+  Tensor whole = std::as_const(*place.list)[position];
+  write_part({&whole, place.steps}, value);
   replace_in(*place.list, position, whole);
 }
 
@@ -79,6 +87,8 @@ Element Element::at(HostInt axis, const Tensor& start, HostInt length) && {
 Element::Element(detail::Contents part, Place&& place)
     : Tensor(Adopt{}, std::move(part)), place_(new Place(std::move(place))) {}
 
+Element::Element(const Tensor& part, Place&& place) : Tensor(part), place_(new Place(std::move(place))) {}
+
 Element::~Element() { delete place_; }
 
 Place Element::place() { return place_ != nullptr ? *place_ : Place{this, {}}; }
@@ -90,8 +100,12 @@ Element& Element::operator=(const Element& other) & {
 
 Element&& Element::operator=(const Tensor& value) && {
   const bool is_in_list = place_ != nullptr && place_->list != nullptr;
-  Operand fitted = read(value, "operator=");
-  if (!is_in_list || !place_->steps.empty()) fitted = fit_to_part(fitted, read(*this, "operator="));
+  if (is_in_list && place_->steps.empty()) {
+    replace_in(*place_->list, detail::make_tensor(place_->position), value);
+    Tensor::operator=(value);
+    return std::move(*this);
+  }
+  Operand fitted = fitted_to(value, read(*this, "operator="));
   if (place_ != nullptr) is_in_list ? write_into_list(*place_, fitted) : write_part(*place_, fitted);
   Tensor::operator=(detail::make_tensor(std::move(fitted)));
   return std::move(*this);

@@ -14,6 +14,7 @@ Tensor narrow(const Tensor& x, HostInt axis, const Tensor& start, HostInt length
 }
 
 Tensor slice(const Tensor& x, HostInt axis, HostInt begin, HostInt end) {
+  if (is_split(x)) return by_case(slice, x, axis, begin, end);
   const Operand whole = read(x, "slice");
   const int along = detail::resolve_axis("slice", axis, shape(whole));
   const Size size = shape(whole)[along];
@@ -31,6 +32,7 @@ Tensor slice(const Tensor& x, HostInt axis, HostInt begin, HostInt end) {
 Tensor take(const Tensor& x, const Tensor& indices, HostInt axis) { return take_part("take", x, axis, indices); }
 
 Tensor take_along_axis(const Tensor& x, const Tensor& indices, HostInt axis) {
+  if (is_split(x, indices)) return by_case(take_along_axis, x, indices, axis);
   constexpr const char* kOp = "take_along_axis";
   const Operand values = read(x, kOp), positions = read(indices, kOp);
   const int along = detail::resolve_axis(kOp, axis, shape(values));
@@ -47,6 +49,7 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, HostInt axis) {
 }
 
 Tensor scatter_add(const Tensor& x, const Tensor& indices, const Tensor& updates, HostInt axis) {
+  if (is_split(x, indices, updates)) return by_case(scatter_add, x, indices, updates, axis);
   constexpr const char* kOp = "scatter_add";
   const Operand target = read(x, kOp), positions = read(indices, kOp), added = read(updates, kOp);
   const int along = detail::resolve_axis(kOp, axis, shape(target));
@@ -61,6 +64,7 @@ Tensor scatter_add(const Tensor& x, const Tensor& indices, const Tensor& updates
 }
 
 Tensor one_hot(const Tensor& indices, HostInt depth, DType dtype) {
+  if (is_split(indices)) return by_case(one_hot, indices, depth, dtype);
   const Operand classes = read(indices, "one_hot");
   const Shape encoded = detail::joined(shape(classes), {depth});
   detail::require_valid_shape("one_hot", detail::joined(detail::with_open_as(shape(classes), 1), {depth}));

@@ -64,6 +64,7 @@ Operand batched_product(const Operand& a, const Operand& b) {
 }
 
 Tensor triangle(const char* op, Relation kept, const Tensor& tensor, std::int64_t offset) {
+  if (is_split(tensor)) return by_case(triangle, op, kept, tensor, offset);
   const Operand x = read(tensor, op);
   if (rank(x) < 2) raise(op, ": needs a matrix, but got shape ", shape(x));
   const Operand offsets = diagonal_offsets(shape(x)[rank(x) - 2], shape(x).back());
@@ -94,11 +95,13 @@ Operand succeeded(const Operand& output, const Operand& inputs_are_finite) {
 }  // namespace
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
+  if (is_split(a, b)) return by_case(matmul, a, b);
   const auto [left, right] = factors("matmul", read(a, "matmul"), read(b, "matmul"));
   return result(rank(right) <= 2 ? contract(left, right) : batched_product(left, right), left.weak);
 }
 
 Tensor dot(const Tensor& a, const Tensor& b) {
+  if (is_split(a, b)) return by_case(dot, a, b);
   const Operand first = read(a, "dot"), second = read(b, "dot");
   if (rank(first) == 0 || rank(second) == 0) return binary("dot", Op::multiply, a, b);
   const auto [left, right] = factors("dot", first, second);
@@ -110,12 +113,14 @@ Tensor dot(const Tensor& a, const Tensor& b) {
 }
 
 Tensor outer(const Tensor& a, const Tensor& b) {
+  if (is_split(a, b)) return by_case(outer, a, b);
   const Operand left = read(a, "outer"), right = read(b, "outer");
   const Operand column = with_weakness(ops::reshape(left, {count(shape(left)), 1}), left.weak);
   return detail::make_tensor(combine("outer", Op::multiply, column, with_weakness(flatten(right), right.weak)));
 }
 
 Tensor diag(const Tensor& x) {
+  if (is_split(x)) return by_case(diag, x);
   const Operand value = read(x, "diag");
   if (rank(value) != 1 && rank(value) != 2) raise("diag: needs a vector or a matrix, but got shape ", shape(value));
   const std::int64_t rows = shape(value).front(), columns = shape(value).back();
@@ -133,6 +138,7 @@ Tensor tril(const Tensor& x, HostInt offset) { return triangle("tril", Relation:
 Tensor triu(const Tensor& x, HostInt offset) { return triangle("triu", Relation::greater_equal, x, offset); }
 
 Tensor solve(const Tensor& a, const Tensor& b) {
+  if (is_split(a, b)) return by_case(solve, a, b);
   const Operand matrix = read(a, "solve"), right = read(b, "solve");
   const Size side = require_square("solve", matrix), rows = rank(right) > 0 ? shape(right)[summed_axis(right)] : -1;
   const Broadcast batch(batch_of(shape(matrix)), batch_of(shape(right)));
@@ -153,6 +159,7 @@ Tensor solve(const Tensor& a, const Tensor& b) {
 }
 
 Tensor cholesky(const Tensor& a) {
+  if (is_split(a)) return by_case(cholesky, a);
   const Operand given = as_floating(read(a, "cholesky"));
   const Size n = require_square("cholesky", given);
   const Operand matrix = conformed(given, joined(batch_of(shape(given)), {n, n}));

@@ -5,6 +5,7 @@
 #include "graph/ops.hpp"
 #include "ops/list_storage.h"
 #include "ops/place.h"
+#include "ops/promote.h"
 #include "tensor/recorder.h"
 
 namespace graph {
@@ -27,37 +28,84 @@ void drop_rows(TensorList& list) {
 }
 
 Operand position_in(const char* op, const TensorList& list, const Tensor& index) {
-  const Operand wanted = scalar(op, "a list's index", read(index, op));
+  const Operand wanted = scalar(op, "a list's index", read_index(index, op));
   const Size size = size_of(list);
   const auto [position, in_range] = locate(op, wanted, size, size);
   require(in_range, op, ": index ", wanted, " is out of range for a list of size ", value_of(size));
   return position;
 }
 
-Operand tensor_at(const TensorList& list, const Operand& position) {
-  const std::vector<Tensor>& mixed = ListAccess::mixed(list);
-  return mixed.empty() ? read_row(list, position) : read(mixed[static_cast<std::size_t>(size_in(position))]);
+/// `reader(list)`, where the type of the list's rows depends on the path.
+template <class Reader>
+Tensor read_by_case(const TensorList& list, const Reader& reader) {
+  return map_cases(ListAccess::rows(list), [&](const Tensor& rows) {
+    TensorList narrowed = list;
+    ListAccess::rows(narrowed) = rows;
+    return reader(narrowed);
+  });
 }
 
-/// A graph has one type for all rows. It is an error only when they are read, as with paths that disagree.
-void spoil(const char* op, TensorList& list, const Operand& x) {
+Tensor tensor_at(const TensorList& list, const Operand& position) {
+  if (is_split(ListAccess::rows(list))) {
+    return read_by_case(list, [&](const TensorList& each) { return tensor_at(each, position); });
+  }
+  const std::vector<Tensor>& mixed = ListAccess::mixed(list);
+  return mixed.empty() ? detail::make_tensor(read_row(list, position))
+                       : mixed[static_cast<std::size_t>(size_in(position))];
+}
+
+std::string mismatch(const char* op, const TensorList& list, const Operand& x) {
   const Operand rows = read(ListAccess::rows(list));
   const ir::Type held{dtype(rows), detail::without_axis(shape(rows), 0)};
-  recorder->spoil(&ListAccess::rows(list),
-                  detail::concatenate(op, ": a list of ", rows.weak ? "weak " : "", held, " is given ",
-                                      x.weak ? "weak " : "", type(x),
-                                      "; in a graph function, a list's tensors may not differ in dtype or device, "
-                                      "nor their shapes in the number of axes"));
+  return detail::concatenate(op, ": a list of ", rows.weak ? "weak " : "", held, " is given ", x.weak ? "weak " : "",
+                             type(x),
+                             "; in a graph function, a list's tensors may not differ in dtype or device, "
+                             "nor their shapes in the number of axes");
+}
+
+/// Returns false if the rows cannot take the tensor beside those that they hold.
+bool put_in_rows(TensorList& list, const Operand& position, const Operand& x, bool appends) {
+  if (size_of(list) == 0 && !can_hold(list, x)) drop_rows(list);
+  if (!can_hold(list, x)) return false;
+  Tensor& rows = ListAccess::rows(list);
+  if (recorder == nullptr || !splits().may_be_blank(rows) || common_type(read(rows), x) == element_type(x)) {
+    write_row(list, position, x, appends);
+    return true;
+  }
+  // Only rows that this very run has pushed may promote the tensor.
+  const Operand held = read(rows);
+  const Tensor blank_or_not = splits().make({cast(is_less(0, shape(held).front()), i32), {blank(), held}});
+  for_each_case(
+      [&](const Tensor& each) {
+        rows = each;
+        write_row(list, position, x, appends);
+      },
+      blank_or_not);
+  return true;
+}
+
+/// A graph has one type for all rows. Another is an error only when they are read, as with paths that disagree.
+void put_while_tracing(const char* op, TensorList& list, const Operand& position, const Tensor& tensor, bool appends) {
+  Tensor& rows = ListAccess::rows(list);
+  if (recorder->is_spoilt(&rows)) return (void)splits().read(tensor);
+  if (!is_split(rows, tensor)) {
+    const Operand x = read(tensor, op);
+    if (!put_in_rows(list, position, x, appends)) recorder->spoil(&rows, mismatch(op, list, x));
+    return;
+  }
+  const auto put_case = [&](const Tensor& own_rows, const Tensor& own) {
+    rows = own_rows;
+    if (!put_in_rows(list, position, read(own), appends)) raise(mismatch(op, list, read(own)));
+  };
+  for_each_case(put_case, rows, tensor);
 }
 
 void put(const char* op, TensorList& list, const Operand& position, const Tensor& tensor, bool appends) {
+  if (recorder != nullptr) return put_while_tracing(op, list, position, tensor, appends);
   const Operand x = read(tensor, op);
   std::vector<Tensor>& mixed = ListAccess::mixed(list);
-  if (recorder != nullptr && recorder->is_spoilt(&ListAccess::rows(list))) return;
   if (mixed.empty()) {
-    if (size_of(list) == 0 && !can_hold(list, x)) drop_rows(list);
-    if (can_hold(list, x)) return write_row(list, position, x, appends);
-    if (recorder != nullptr) return spoil(op, list, x);
+    if (put_in_rows(list, position, x, appends)) return;
     mixed = std::vector<Tensor>(list.begin(), list.end());
     drop_rows(list);
   }
@@ -112,11 +160,11 @@ Element TensorList::element(const char* op, const Tensor& index) {
 }
 
 Tensor TensorList::operator[](const Tensor& index) const& {
-  return detail::make_tensor(tensor_at(*this, position_in("operator[]", *this, index)));
+  return tensor_at(*this, position_in("operator[]", *this, index));
 }
 
-Tensor TensorList::front() const& { return detail::make_tensor(tensor_at(*this, position_in("front", *this, 0))); }
-Tensor TensorList::back() const& { return detail::make_tensor(tensor_at(*this, position_in("back", *this, -1))); }
+Tensor TensorList::front() const& { return tensor_at(*this, position_in("front", *this, 0)); }
+Tensor TensorList::back() const& { return tensor_at(*this, position_in("back", *this, -1)); }
 
 Element TensorList::operator[](const Tensor& index) & { return element("operator[]", index); }
 Element TensorList::front() & { return element("front", 0); }
@@ -128,6 +176,8 @@ void ops::replace_in(TensorList& list, const Tensor& position, const Tensor& x) 
 
 Tensor stack(const TensorList& list, HostInt axis) {
   if (const std::vector<Tensor>& mixed = ListAccess::mixed(list); !mixed.empty()) return stack(mixed, axis);
+  if (is_split(ListAccess::rows(list)))
+    return read_by_case(list, [&](const TensorList& each) { return stack(each, axis); });
   const Operand rows = stacked_rows(list);
   const auto along = detail::resolve_axis("stack", axis, detail::without_axis(shape(rows), 0), rank(rows));
   Shape axes;

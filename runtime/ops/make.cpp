@@ -3,6 +3,7 @@
 
 #include "graph/ops.hpp"
 #include "ops/broadcasting.h"
+#include "ops/splits.h"
 
 namespace graph {
 
@@ -15,6 +16,7 @@ Tensor filled_with(const char* op, const Operand& value, const Shape& shape) {
 }
 
 Tensor filled_like(const char* op, int value, const Tensor& tensor) {
+  if (is_split(tensor)) return by_case(filled_like, op, value, tensor);
   const Operand x = read(tensor, op);
   return result(filled_beside(x, value, dtype(x), shape(x)), false);
 }
@@ -33,9 +35,13 @@ Tensor zeros(const Shape& shape, DType dtype) { return filled_with("zeros", cons
 
 Tensor ones(const Shape& shape, DType dtype) { return filled_with("ones", constant(1, dtype), shape); }
 
-Tensor full(const Shape& shape, const Tensor& value) { return filled_with("full", read(value, "full"), shape); }
+Tensor full(const Shape& shape, const Tensor& value) {
+  if (is_split(value)) return by_case(full, shape, value);
+  return filled_with("full", read(value, "full"), shape);
+}
 
 Tensor full(const Shape& shape, const Tensor& value, DType dtype) {
+  if (is_split(value)) return by_case(full, shape, value, dtype);
   return filled_with("full", cast(read(value, "full"), dtype), shape);
 }
 
@@ -50,6 +56,7 @@ Tensor arange(HostInt n, DType dtype) {
 }
 
 Tensor linspace(const Tensor& first, const Tensor& last, HostInt n, DType dtype) {
+  if (is_split(first, last)) return by_case(linspace, first, last, n, dtype);
   detail::require_valid_shape("linspace", {n});
   const auto end = [](const Tensor& x) { return cast(scalar("linspace", "each end", read(x, "linspace")), f64); };
   const Operand from = end(first), to = end(last);
@@ -68,6 +75,9 @@ Tensor eye(HostInt n, DType dtype) {
   return result(cast(map(Op::equal, diagonal_offsets(n, n), constant(0, i64)), dtype), false);
 }
 
-Tensor astype(const Tensor& x, DType dtype) { return result(cast(read(x, "astype"), dtype), false); }
+Tensor astype(const Tensor& x, DType dtype) {
+  if (is_split(x) && !has_one_shape(splits().read(x))) return by_case(astype, x, dtype);
+  return result(read_as(x, "astype", dtype), false);
+}
 
 }  // namespace graph

@@ -4,6 +4,7 @@
 #include "graph/function.hpp"
 #include "ops/direct.h"
 #include "ops/sizes.h"
+#include "ops/splits.h"
 #include "tensor/recorder.h"
 
 namespace graph {
@@ -20,29 +21,33 @@ using detail::read;
 
 std::ostream& operator<<(std::ostream& out, Device device) { return out << (device == cpu ? "cpu" : "cuda"); }
 
-DType Tensor::dtype() const { return ops::dtype(read(*this, "dtype")); }
+DType Tensor::dtype() const { return ops::read_property(*this, "dtype", ops::dtype); }
 
 Shape Tensor::shape() const {
-  Shape all = ops::shape(read(*this, "shape"));
+  Shape all = ops::read_shape(*this, "shape");
   for (std::int64_t& size : all) size = ops::on_host(size);
   return all;
 }
 
 std::int64_t Tensor::shape(HostInt axis) const {
-  const Shape all = ops::shape(read(*this, "shape"));
+  const Shape all = ops::read_shape(*this, "shape");
   return ops::on_host(all[detail::resolve_axis("shape", axis, all)]);
 }
 
-int Tensor::ndim() const { return static_cast<int>(ops::rank(read(*this, "ndim"))); }
+int Tensor::ndim() const { return static_cast<int>(ops::read_property(*this, "ndim", ops::rank)); }
 
-std::int64_t Tensor::size() const { return ops::on_host(ops::count(ops::shape(read(*this, "size")))); }
+std::int64_t Tensor::size() const { return ops::on_host(ops::count(ops::read_shape(*this, "size"))); }
 
 Device Tensor::device() const {
-  const detail::Contents contents = read(*this, "device");
-  return detail::devices_in_use() ? device_of(home_of(contents)) : cpu;
+  return ops::read_property(*this, "device", [](const detail::Contents& contents) {
+    return detail::devices_in_use() ? device_of(home_of(contents)) : cpu;
+  });
 }
 
-Tensor Tensor::to(Device device) const { return detail::make_tensor(moved_to(read(*this, "to"), device)); }
+Tensor Tensor::to(Device device) const {
+  if (ops::is_split(*this)) return ops::map_cases(*this, [&](const Tensor& each) { return each.to(device); });
+  return detail::make_tensor(moved_to(read(*this, "to"), device));
+}
 
 detail::Array Tensor::only_element(const char* op, DType dtype) const {
   const detail::Array& own = contents_.array;

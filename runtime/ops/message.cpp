@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "ops/splits.h"
 #include "tensor/format.h"
 #include "tensor/recorder.h"
 
@@ -12,6 +13,16 @@ void MessageStream::show(const Contents& value, bool as_character) {
   keep_text();
   message_.emplace_back(ir::Shown{values_.size(), as_character, flags(), precision(), width(0), fill()});
   values_.push_back(value);
+}
+
+void MessageStream::show(const Split& split) {
+  keep_text();
+  for (std::size_t i = 0; i < split.cases.size(); ++i) {
+    values_.push_back(ops::has_case(split, i));
+    message_.emplace_back(ir::Shown{values_.size(), false, flags(), precision(), width(), fill(), true});
+    values_.push_back(split.cases[i]);
+  }
+  width(0);
 }
 
 void MessageStream::show(const Shape& shape) {

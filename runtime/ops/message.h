@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ops/operand.h"
+#include "tensor/split.h"
 
 namespace graph::detail {
 
@@ -15,6 +16,8 @@ class MessageStream : public std::ostringstream {
   MessageStream() { setf(boolalpha); }
 
   void show(const Contents& value, bool as_character = false);
+  /// Whichever case a run has.
+  void show(const Split& split);
   /// With each run's sizes for its names.
   void show(const Shape& shape);
   void show_size(std::int64_t dimension);

@@ -9,13 +9,28 @@ using namespace ops;
 namespace {
 
 Tensor comparison(const char* op, Relation relation, const Tensor& a, const Tensor& b) {
+  if (is_split(a, b)) {
+    std::optional<Tensor> unified = compare_unified(op, relation, a, b);
+    return unified ? *unified : by_case(comparison, op, relation, a, b);
+  }
   const auto [primitive, swaps] = primitive_for(relation);
   Operand result = swaps ? directly(primitive, b, a) : directly(primitive, a, b);
   if (!result.array) result = compare(op, relation, read(a, op), read(b, op));
   return detail::TensorAccess::make(std::move(result));
 }
 
+Tensor& update(const char* op, Op primitive, Tensor& target, const Tensor& other);
+
+Tensor updated(const char* op, Op primitive, const Tensor& target, const Tensor& other) {
+  Tensor copy = target;
+  return update(op, primitive, copy, other);
+}
+
 Tensor& update(const char* op, Op primitive, Tensor& target, const Tensor& other) {
+  if (is_split(target, other)) {
+    std::optional<Tensor> unified = combine_unified(op, primitive, target, other, /*assigns=*/true);
+    return target = unified ? *unified : by_case(updated, op, primitive, target, other);
+  }
   Operand combined = directly(primitive, target, other);
   if (Operand& own = detail::raw_contents(target); combined.array && !own.weak && dtype(combined) == dtype(own)) {
     own = std::move(combined);
@@ -23,20 +38,24 @@ Tensor& update(const char* op, Op primitive, Tensor& target, const Tensor& other
   }
   const Operand a = read(target, op), b = read(other, op);
   if (!combined.array) combined = combine(op, primitive, a, b);
-  const bool keeps_dtype = !a.weak && detail::kind_of(dtype(b)) <= detail::kind_of(dtype(a));
-  return target = detail::make_tensor(keeps_dtype ? convert(combined, element_type(a)) : combined);
+  return target = detail::make_tensor(keeps_dtype(a, b) ? convert(combined, element_type(a)) : combined);
 }
 
 }  // namespace
 
-Tensor operator+(const Tensor& x) { return detail::make_tensor(as_number(read(x, "operator+"))); }
+Tensor operator+(const Tensor& x) {
+  if (is_split(x)) return by_case(operator+, x);
+  return detail::make_tensor(as_number(read(x, "operator+")));
+}
 
 Tensor operator-(const Tensor& x) {
+  if (is_split(x)) return by_case(operator-, x);
   const Operand number = as_number(read(x, "operator-"));
   return result(map(Op::negate, number), number.weak);
 }
 
 Tensor operator~(const Tensor& x) {
+  if (is_split(x)) return by_case(operator~, x);
   const Operand bits = read(x, "operator~");
   if (is_floating(dtype(bits))) raise("operator~: needs integers or booleans, but got ", type(bits));
   return result(map(Op::bit_not, bits), bits.weak);

@@ -24,26 +24,35 @@ struct Lines {
 }  // namespace
 
 Tensor cumsum(const Tensor& x, HostInt axis) {
+  if (is_split(x)) return by_case(cumsum, x, axis);
   const Lines lines("cumsum", x, axis);
   return result(along(Op::cumsum, as_count(lines.x), lines.axis), lines.x.weak);
 }
 
 Tensor flip(const Tensor& x, HostInt axis) {
+  if (is_split(x)) return by_case(flip, x, axis);
   const Lines lines("flip", x, axis);
   return result(along(Op::flip, lines.x, lines.axis), lines.x.weak);
 }
 
 Tensor sort(const Tensor& x, HostInt axis) {
+  if (is_split(x)) return by_case(sort, x, axis);
   const Lines lines("sort", x, axis);
   return lines.picked(along(Op::argsort, lines.x, lines.axis));
 }
 
 Tensor argsort(const Tensor& x, HostInt axis) {
+  if (is_split(x)) return by_case(argsort, x, axis);
   const Lines lines("argsort", x, axis);
   return result(along(Op::argsort, lines.x, lines.axis), false);
 }
 
 std::pair<Tensor, Tensor> top_k(const Tensor& x, HostInt k, HostInt axis) {
+  if (is_split(x)) {
+    std::pair<Tensor, Tensor> top;
+    for_each_case([&](const Tensor& each) { top = top_k(each, k, axis); }, x);
+    return top;
+  }
   const Lines lines("top_k", x, axis);
   const Shape& whole = shape(lines.x);
   const std::int64_t size = whole[lines.axis];

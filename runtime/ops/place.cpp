@@ -6,6 +6,7 @@
 #include "ops/broadcasting.h"
 #include "ops/direct.h"
 #include "ops/kernels/strided.h"
+#include "ops/splits.h"
 #include "tensor/recorder.h"
 
 namespace graph::ops {
@@ -119,7 +120,7 @@ std::optional<std::int64_t> row_offset(const Operand& x, const Step& step) {
 std::pair<Operand, Operand> locate(const char* op, const Operand& index, Size size, Size limit) {
   require_integers(op, index);
   const std::optional<std::int64_t> known = known_integer(index);
-  if (known && !is_open(size)) {
+  if (known && !is_open(size) && !is_open(limit)) {
     const std::int64_t position = *known < 0 ? *known + size : *known;
     return {constant(position, i64), constant(position >= 0 && position < limit, boolean)};
   }
@@ -173,13 +174,15 @@ Operand read_part(const Operand& x, const Step& step) {
 }
 
 Tensor take_part(const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
+  if (is_split(x)) return by_case(take_part, op, x, axis, index);
   const Operand whole = read(x, op);
-  return detail::make_tensor(read_part(whole, index_step(op, shape(whole), axis, read(index, op))));
+  return detail::make_tensor(read_part(whole, index_step(op, shape(whole), axis, read_index(index, op))));
 }
 
 Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
+  if (is_split(x)) return by_case(take_window, op, x, axis, start, length);
   const Operand whole = read(x, op);
-  return detail::make_tensor(read_part(whole, window_step(op, shape(whole), axis, read(start, op), length)));
+  return detail::make_tensor(read_part(whole, window_step(op, shape(whole), axis, read_index(start, op), length)));
 }
 
 Operand fit_to_part(const Operand& value, const Operand& part) {

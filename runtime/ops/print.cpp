@@ -1,13 +1,14 @@
 #include "graph/print.hpp"
 
 #include "ops/message.h"
+#include "ops/splits.h"
 #include "tensor/format.h"
 
 namespace graph {
 
 std::ostream& operator<<(std::ostream& out, const Tensor& x) {
   if (auto* message = dynamic_cast<detail::MessageStream*>(&out)) {
-    message->show(detail::read(x, "print"));
+    ops::is_split(x) ? message->show(ops::splits().read(x)) : message->show(detail::read(x, "print"));
     return out;
   }
   const detail::Array array = ops::on_host("operator<<", detail::read(x, "operator<<"));
@@ -18,6 +19,7 @@ std::ostream& operator<<(std::ostream& out, const Tensor& x) {
 }
 
 void check(const Tensor& condition, std::string_view message) {
+  if (ops::is_split(condition)) return ops::for_each_case([&](const Tensor& each) { check(each, message); }, condition);
   const ops::Operand holds = ops::scalar("check", "the condition", detail::read(condition, "check"));
   ops::require(ops::cast(holds, boolean), "check failed: ", message);
 }

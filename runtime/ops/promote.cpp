@@ -16,8 +16,25 @@ Operand relate(Relation relation, const Operand& a, const Operand& b) {
   return swaps ? map(primitive, b, a) : map(primitive, a, b);
 }
 
-/// Whether casting the integers surely changes none of them.
-bool fits(const Operand& x, DType to) {
+Operand relate_exactly(Relation relation, const Operand& a, const Operand& b, DType preferred) {
+  for (const DType common : {preferred, i64, u64}) {
+    if (surely_fits(a, common) && surely_fits(b, common)) return relate(relation, cast(a, common), cast(b, common));
+  }
+  // One is `u64` and the other signed. Where that is negative, the answer is the one for 0 against 1.
+  const bool left_is_signed = is_signed_integer(dtype(a));
+  const Operand& maybe_negative = left_is_signed ? a : b;
+  return select(map(Op::less, maybe_negative, constant(0, dtype(maybe_negative))),
+                relate(relation, constant(!left_is_signed, u8), constant(left_is_signed, u8)),
+                relate(relation, cast(a, u64), cast(b, u64)));
+}
+
+ElementType computed_type(Op primitive, const Operand& a, const Operand& b) {
+  return keeps_booleans(primitive) ? common_type(a, b) : arithmetic_type(common_type(a, b));
+}
+
+}  // namespace
+
+bool surely_fits(const Operand& x, DType to) {
   if (holds_all(to, dtype(x))) return true;
   if (!is_known(x) || rank(x) > 0) return false;
   return detail::with_dtype(dtype(x), [&]<class From>(From) {
@@ -30,22 +47,36 @@ bool fits(const Operand& x, DType to) {
   });
 }
 
-Operand relate_exactly(Relation relation, const Operand& a, const Operand& b, DType preferred) {
-  for (const DType common : {preferred, i64, u64}) {
-    if (fits(a, common) && fits(b, common)) return relate(relation, cast(a, common), cast(b, common));
-  }
-  // One is `u64` and the other signed. Where that is negative, the answer is the one for 0 against 1.
-  const bool left_is_signed = is_signed_integer(dtype(a));
-  const Operand& maybe_negative = left_is_signed ? a : b;
-  return select(map(Op::less, maybe_negative, constant(0, dtype(maybe_negative))),
-                relate(relation, constant(!left_is_signed, u8), constant(left_is_signed, u8)),
-                relate(relation, cast(a, u64), cast(b, u64)));
+std::optional<Tensor> combine_unified(const char* op, Op primitive, const Tensor& a, const Tensor& b, bool assigns) {
+  const auto promotion = [&](const Operand& left, const Operand& right) -> std::optional<Promotion> {
+    const ElementType common = computed_type(primitive, left, right);
+    // These may throw with the operands' types, or treat a known exponent in a way of its own.
+    const bool divides = (primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype);
+    if ((divides && shape(left) != shape(right)) || primitive == Op::power) return std::nullopt;
+    if (is_bitwise(primitive) && is_floating(common.dtype)) return std::nullopt;
+    return Promotion{common.dtype, assigns && keeps_dtype(left, right) ? element_type(left) : common};
+  };
+  return map_unified(a, b, promotion,
+                     [&](const Operand& left, const Operand& right) { return combine(op, primitive, left, right); });
 }
 
-}  // namespace
+std::optional<Tensor> compare_unified(const char* op, Relation relation, const Tensor& a, const Tensor& b) {
+  const auto promotion = [](const Operand& left, const Operand& right) -> std::optional<Promotion> {
+    const DType common = common_type(left, right).dtype;
+    if (is_integer(common) && !(surely_fits(left, common) && surely_fits(right, common))) return std::nullopt;
+    return Promotion{common, {boolean, left.weak && right.weak}};
+  };
+  return map_unified(a, b, promotion,
+                     [&](const Operand& left, const Operand& right) { return compare(op, relation, left, right); });
+}
+
+Tensor binary_of_splits(const char* op, Op primitive, const Tensor& a, const Tensor& b) {
+  std::optional<Tensor> unified = combine_unified(op, primitive, a, b, /*assigns=*/false);
+  return unified ? *unified : by_case(binary, op, primitive, a, b);
+}
 
 Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b) {
-  const ElementType common = keeps_booleans(primitive) ? common_type(a, b) : arithmetic_type(common_type(a, b));
+  const ElementType common = computed_type(primitive, a, b);
   if (is_bitwise(primitive) && is_floating(common.dtype)) {
     raise(op, ": needs integers or booleans, but got ", type(a), " and ", type(b));
   }

@@ -3,6 +3,7 @@
 
 #include "ops/broadcasting.h"
 #include "ops/direct.h"
+#include "ops/splits.h"
 
 namespace graph::ops {
 
@@ -35,10 +36,23 @@ constexpr bool holds_all(DType wide, DType narrow) {
   return dtype_size(wide) > dtype_size(narrow) && (is_signed_integer(wide) || !is_signed_integer(narrow));
 }
 
+/// Whether casting the integers surely changes none of them.
+bool surely_fits(const Operand& x, DType to);
+
+/// Whether `target += other` and its like leave the target's dtype as it is.
+inline bool keeps_dtype(const Operand& target, const Operand& other) {
+  return !target.weak && detail::kind_of(dtype(other)) <= detail::kind_of(dtype(target));
+}
+
 /// An elementwise primitive from `add` to `shift_right` on promoted operands, for the user's `op`.
 Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b);
 
+/// The same for split tensors, if it needs no branch. With `assigns`, the result is that of `a += b` and its like.
+std::optional<Tensor> combine_unified(const char* op, Op primitive, const Tensor& a, const Tensor& b, bool assigns);
+Tensor binary_of_splits(const char* op, Op primitive, const Tensor& a, const Tensor& b);
+
 inline Tensor binary(const char* op, Op primitive, const Tensor& a, const Tensor& b) {
+  if (is_split(a, b)) return binary_of_splits(op, primitive, a, b);
   Operand result = directly(primitive, a, b);
   if (!result.array) result = combine(op, primitive, read(a, op), read(b, op));
   return detail::TensorAccess::make(std::move(result));
@@ -56,5 +70,6 @@ constexpr std::pair<Op, bool> primitive_for(Relation relation) {
 
 /// Exact between integers when either is weak.
 Operand compare(const char* op, Relation relation, const Operand& left, const Operand& right);
+std::optional<Tensor> compare_unified(const char* op, Relation relation, const Tensor& a, const Tensor& b);
 
 }  // namespace graph::ops

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/ops.hpp"
 #include "ops/message.h"
 #include "ops/promote.h"
 
@@ -45,6 +46,12 @@ Range::Range(Tensor start, Tensor stop, Tensor step)
     : start_(std::move(start)), stop_(std::move(stop)), step_(std::move(step)) {}
 
 Tensor Range::count() const {
+  if (is_split(start_)) {
+    // All three have one dtype on each path.
+    return map_cases(start_, [&](const Tensor& each) {
+      return Range(each, astype(stop_, each.dtype()), astype(step_, each.dtype())).count();
+    });
+  }
   const Operand start = read(start_, kOp), stop = read(stop_, kOp), step = read(step_, kOp);
   const Operand downward = map(Op::less, step, constant(0, dtype(step)));
   const auto by_direction = [&](const Operand& down, const Operand& up) {
@@ -76,6 +83,11 @@ Range range(const Tensor& stop) { return range(neutral(0), stop); }
 Range range(const Tensor& start, const Tensor& stop) { return range(start, stop, neutral(1)); }
 
 Range range(const Tensor& start, const Tensor& stop, const Tensor& step) {
+  if (is_split(start, stop, step)) {
+    Range joined({}, {}, {});
+    for_each_case([&](const auto&... bounds) { joined = range(bounds...); }, start, stop, step);
+    return joined;
+  }
   const std::array bounds{read_bound(start), read_bound(stop), read_bound(step)};
   require(map(Op::not_equal, bounds[2], constant(0, dtype(bounds[2]))), "range: the step is 0");
   const ElementType common = yielded_type(bounds);

@@ -6,6 +6,7 @@
 
 #include "graph/ops.hpp"
 #include "ops/sizes.h"
+#include "ops/splits.h"
 
 namespace graph {
 
@@ -35,6 +36,10 @@ Variable::~Variable() {
 Tensor Variable::value() const { return *shared_; }
 
 const Variable& Variable::assign(const Tensor& value) const {
+  if (ops::is_split(value)) {
+    ops::for_each_case([&](const Tensor& each) { assign(each); }, value);
+    return *this;
+  }
   Tensor& own = *shared_;
   const ops::Operand held = detail::read(own, "Variable"), given = detail::read(value, "Variable");
   const ops::Operand has_kind = ops::constant(detail::kind_of(value.dtype()) <= detail::kind_of(own.dtype()), boolean);

@@ -139,7 +139,7 @@ class Detacher {
     for (const trace::Leaf& each : result_.leaves) {
       const std::size_t leaf = signature_.position_of(each.address);
       if (leaf == signature_.leaves().size()) {
-        if (const auto& traits = call_.result->leaves()[own_leaves++]) add_output(all[own_values++], traits->weak);
+        if (const auto& form = call_.result->leaves()[own_leaves++]) add_output(all[own_values++], form->traits().weak);
       } else if (const auto written = in_order.find(leaf); written != in_order.end()) {
         add_output(all[returned + written->second], call_.destinations[written->second].traits.weak);
       } else if (is_written(leaf)) {

@@ -92,7 +92,7 @@ class Encoder {
     std::uint64_t style = shown->as_character ? 1 : 0;
     for (std::size_t bit = 0; bit < kStreamFlags.size(); ++bit)
       style |= (shown->flags & kStreamFlags[bit]) != 0 ? 2U << bit : 0;
-    number(style);
+    number(style | (shown->is_conditional ? 2U << kStreamFlags.size() : 0));
     number(static_cast<std::uint64_t>(std::clamp<std::streamsize>(shown->precision, 0, kMostWidth)));
     number(static_cast<std::uint64_t>(std::clamp<std::streamsize>(shown->width, 0, kMostWidth)));
     number(static_cast<unsigned char>(shown->fill));

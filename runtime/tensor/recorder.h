@@ -14,6 +14,8 @@ class Tensor;
 
 namespace graph::detail {
 
+class SplitRecorder;
+
 /// What tensors and ops tell the tracer. While there is one, it keeps every tensor's contents by the tensor's address,
 /// and no `Tensor` object's own fields are read or written.
 class Recorder {
@@ -27,6 +29,7 @@ class Recorder {
   virtual void destroy(const Tensor* tensor) noexcept = 0;
   /// Throws when the tensor is empty or has no single value here. A known value comes back as an array.
   virtual Contents read(const Tensor* tensor) = 0;
+  virtual SplitRecorder& splits() = 0;
 
   /// Adds a primitive to the graph, or folds it. The result is not weak.
   virtual Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) = 0;

@@ -15,9 +15,7 @@ Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::s
   for (const Leaf& leaf : layout.leaves) {
     const State state = trace.state_at(leaf);
     if (state.kind == State::Kind::poisoned) trace.usable(state, "");
-    const bool has_value = state.kind == State::Kind::value;
-    leaves_.push_back(has_value ? std::optional(traits_of(state.contents)) : std::nullopt);
-    if (has_value) values.push_back(state.contents);
+    leaves_.push_back(state.has_value() ? std::optional(Form(trace, state, values)) : std::nullopt);
   }
   for (const staging::Pointer& pointer : layout.pointers) {
     const std::optional<std::size_t> anchor = pointer.rebind != nullptr ? trace.anchor(pointer.target) : std::nullopt;
@@ -38,7 +36,7 @@ class Blueprint::Filler final : public staging::Walker {
  public:
   Filler(const Blueprint& blueprint, std::span<Array>& values, std::span<const void* const> anchored,
          detail::TapeMark mark)
-      : traits_(blueprint.leaves_.data()),
+      : form_(blueprint.leaves_.data()),
         anchor_(blueprint.anchors_.data()),
         values_(values),
         anchored_(anchored),
@@ -46,10 +44,11 @@ class Blueprint::Filler final : public staging::Walker {
 
  private:
   void fill(const Leaf& leaf) {
-    const std::optional<detail::Traits>& traits = *traits_++;
-    if (!traits) return;
-    leaf.overwrite(std::move(values_.front()), *traits, {mark_.tape, mark_.entry++});
-    values_ = values_.subspan(1);
+    const std::optional<Form>& form = *form_++;
+    if (!form) return;
+    Form::Taken taken = form->take(values_);
+    leaf.overwrite(std::move(taken.array), taken.traits, {mark_.tape, mark_.entry + taken.position});
+    mark_.entry += form->value_count();
   }
 
   void tensor(const Tensor& tensor) override { fill({&tensor, std::nullopt}); }
@@ -62,7 +61,7 @@ class Blueprint::Filler final : public staging::Walker {
     return false;
   }
 
-  const std::optional<detail::Traits>* traits_;
+  const std::optional<Form>* form_;
   const std::size_t* anchor_;
   std::span<Array>& values_;
   std::span<const void* const> anchored_;

@@ -10,6 +10,7 @@
 #include "graph/staging/object.hpp"
 #include "trace/cell.h"
 #include "trace/copy.h"
+#include "trace/form.h"
 
 namespace graph::trace {
 
@@ -23,8 +24,8 @@ class Blueprint {
 
   /// An object with the traced one's structure.
   const Copy& prototype() const { return prototype_; }
-  /// The traits of each leaf, or nothing for one that has no value.
-  std::span<const std::optional<detail::Traits>> leaves() const { return leaves_; }
+  /// The form of each leaf, or nothing for one that has no value.
+  std::span<const std::optional<Form>> leaves() const { return leaves_; }
   /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects. On a
   /// tape, the values have the entries from `mark` on.
   void fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
@@ -34,7 +35,7 @@ class Blueprint {
   class Filler;
 
   Copy prototype_;
-  std::vector<std::optional<detail::Traits>> leaves_;
+  std::vector<std::optional<Form>> leaves_;
   std::vector<std::size_t> anchors_;
   /// What the prototype's views show, since the text that was traced may be gone.
   std::vector<std::shared_ptr<const std::string>> texts_;

@@ -26,7 +26,9 @@ class Effects final : public trace::Effects {
           detail::TapeMark mark)
       : traced_(traced), signature_(signature), anchored_(anchored), mark_(mark) {}
 
-  void write(const ir::Destination& destination, Array value, detail::TapeMark mark) const {
+  void write(const ir::Destination& destination, Array value, detail::TapeMark mark) {
+    if (std::exchange(skips_next_, destination.is_condition && !*value.on_host().as<bool>())) return;
+    if (destination.is_condition) return;
     const trace::Leaf& leaf = signature_.leaves()[destination.leaf];
     if (destination.is_unchanged) return leaf.replace_array(std::move(value));
     leaf.overwrite(std::move(value), destination.traits, mark);
@@ -51,6 +53,7 @@ class Effects final : public trace::Effects {
   const trace::Signature& signature_;
   std::span<const void* const> anchored_;
   detail::TapeMark mark_;
+  bool skips_next_ = false;
 };
 
 }  // namespace
@@ -89,6 +92,7 @@ struct Call::State {
                                    Callback<void> twin) {
     auto call = std::make_shared<trace::TracedCall>();
     trace::Pins pins;
+    pins.is_for_saved_graph = true;
     std::unique_ptr<ir::Graph> graph = trace::trace_graph(function, arguments, twin, signature, pins, *call);
     taker.take(std::move(graph), *call, signature, arguments, function);
     traced = call.get();

@@ -5,16 +5,19 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "graph/detail/contents.hpp"
 #include "graph/staging/number.hpp"
 #include "ir/graph.h"
+#include "tensor/split.h"
 
 namespace graph::trace {
 
 using detail::Array;
 using detail::Contents;
+using detail::Split;
 using staging::NumberType;
 using staging::Origin;
 using staging::Scalar;
@@ -42,20 +45,40 @@ struct State {
     empty,     ///< An empty tensor.
     input,     ///< What the caller's object held when the call began.
     value,     ///< `contents`.
+    split,     ///< `split`: the tensor's type depends on the path.
     poisoned,  ///< `poison`. If the object is the caller's, each path has already stored its value there.
   };
 
   static State of(Contents contents, Origin origin = {}) { return {Kind::value, std::move(contents), origin}; }
+  static State of(std::shared_ptr<const Split> split, Origin origin) {
+    return {.kind = Kind::split, .origin = origin, .split = std::move(split)};
+  }
+
+  bool has_value() const { return kind == Kind::value || kind == Kind::split; }
+  /// Of a state that has a value.
+  Split cases() const { return split ? *split : Split{{}, {contents}}; }
+  /// Of a split one.
+  State in_case(std::size_t position) const {
+    State narrowed = *this;
+    narrowed.kind = Kind::value;
+    narrowed.contents = std::exchange(narrowed.split, nullptr)->cases[position];
+    return narrowed;
+  }
 
   Kind kind = Kind::unset;
   Contents contents{};
   Origin origin{};
   std::shared_ptr<const Poison> poison{};
+  std::shared_ptr<const Split> split{};
+  bool may_be_blank = false;  ///< For a list's rows: on some path the list has none, and so no type yet.
 };
 
+inline bool same(const Contents& a, const Contents& b) {
+  return a.staged == b.staged && traits_of(a) == traits_of(b) && a.array.identical(b.array);
+}
+
 inline bool same(const State& a, const State& b) {
-  return a.kind == b.kind && a.poison == b.poison && a.contents.staged == b.contents.staged &&
-         traits_of(a.contents) == traits_of(b.contents) && a.contents.array.identical(b.contents.array);
+  return a.kind == b.kind && a.poison == b.poison && a.split == b.split && same(a.contents, b.contents);
 }
 
 /// What a conditional lvalue refers to: `candidates[which]`.

@@ -43,7 +43,7 @@ std::vector<std::pair<Leaf, State>> first_states(Trace& trace, const Object& val
   for (const Leaf& leaf : leaves) {
     const auto source = sources.find(leaf.address);
     State state = trace.state_at(source != sources.end() ? source->second : leaf);
-    if (state.kind == State::Kind::value) states.emplace_back(leaf, std::move(state));
+    if (state.has_value()) states.emplace_back(leaf, std::move(state));
   }
   return states;
 }

@@ -36,8 +36,9 @@ std::optional<DirectCall> DirectCall::of(const TracedCall& call, std::span<const
   if (!layout.pointers.empty()) return std::nullopt;
   for (std::size_t i = 0; i < layout.leaves.size(); ++i) {
     const Leaf& leaf = layout.leaves[i];
-    const std::optional<detail::Traits>& traits = call.result->leaves()[i];
-    if (!traits) continue;
+    const std::optional<Form>& form = call.result->leaves()[i];
+    if (!form) continue;
+    if (form->is_split()) return std::nullopt;
     const std::size_t offset =
         reinterpret_cast<std::uintptr_t>(leaf.address) - reinterpret_cast<std::uintptr_t>(prototype.address);
     if (offset >= prototype.size || !lies_as_element(leaf.number)) return std::nullopt;
@@ -47,7 +48,7 @@ std::optional<DirectCall> DirectCall::of(const TracedCall& call, std::span<const
     if (leaf.number) continue;
     direct.outputs_.back().mould.emplace(type.dtype, type.shape);
     // Each copy of the prototype then lacks only its arrays.
-    leaf.overwrite({}, *traits);
+    leaf.overwrite({}, form->traits());
   }
   return direct;
 }

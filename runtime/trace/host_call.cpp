@@ -90,10 +90,14 @@ HostCall::Local local_capture(Trace& trace, const staging::Capture& capture, std
                                             "', which the graph holds; let it write the caller's objects"))};
 }
 
-/// `values` holds the tensors, and gains those of the locals.
-HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std::vector<Contents>& values) {
+/// `values` gains those of the tensors, and then those of the locals.
+HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std::vector<Contents>& values,
+                       std::span<const Tensor> tensors = {}) {
   HostCall call{function.run, {}};
-  for (const Contents& tensor : values) call.traits.push_back(traits_of(tensor));
+  for (const Tensor& tensor : tensors) {
+    const State state = trace.state_at({&tensor, std::nullopt});
+    call.tensors.emplace_back(trace, trace.usable(state, ""), values);
+  }
   for (const staging::Capture& capture : function.captures) {
     if (const std::optional<std::size_t> anchor = trace.anchor(capture.source.object.address)) {
       call.captures.emplace_back(*anchor);
@@ -128,16 +132,17 @@ void show_known_numbers(Trace& trace, const staging::Object& local) {
 
 void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
              std::span<const void* const> anchored) {
+  std::vector<Array> own(values.begin(), values.end());
+  std::span<Array> rest = own;
   std::vector<Tensor> tensors;
-  tensors.reserve(call.traits.size());
-  for (const detail::Traits traits : call.traits) {
-    Contents contents = with_traits({values[tensors.size()]}, traits);
+  tensors.reserve(call.tensors.size());
+  for (const Form& form : call.tensors) {
+    Form::Taken taken = form.take(rest);
+    Contents contents = with_traits({std::move(taken.array)}, taken.traits);
     if (detail::devices_in_use()) move_home(contents);
     tensors.push_back(detail::make_tensor(std::move(contents)));
   }
 
-  std::vector<Array> own(values.begin(), values.end());
-  std::span<Array> rest = std::span(own).subspan(tensors.size());
   std::vector<LocalCopy> locals;
   std::vector<void*> captures;
   for (const auto& capture : call.captures) {
@@ -169,8 +174,8 @@ namespace graph::staging {
 void host_call(const HostFunction& function, std::initializer_list<Tensor> tensors) {
   trace::Trace& trace = trace::Trace::current();
   std::vector<detail::Contents> values;
-  for (const Tensor& tensor : tensors) values.push_back(detail::read(tensor));
-  trace::HostCall call = trace::bind_captures(trace, function, values);
+  trace.throw_deferred();
+  trace::HostCall call = trace::bind_captures(trace, function, values, tensors);
   trace.add_host_call(std::move(call), values);
 }
 
@@ -203,6 +208,7 @@ void trace_time(const HostFunction& function) {
     trace::show_known_numbers(trace, capture.source.object);
     captures.push_back(const_cast<void*>(capture.source.object.address));
   }
+  const trace::Splits::WidestCases widest(trace.splits());
   function.run(captures.data(), nullptr);
 }
 

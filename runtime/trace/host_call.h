@@ -23,7 +23,7 @@ struct HostCall {
   };
 
   staging::Runner run;
-  std::vector<detail::Traits> traits;  ///< Of each tensor.
+  std::vector<Form> tensors;
   /// An anchor, or a local.
   std::vector<std::variant<std::size_t, Local>> captures{};
   bool makes_exception = false;  ///< What it throws is kept, until the destructors have run.

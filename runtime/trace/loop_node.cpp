@@ -8,6 +8,7 @@
 #include "ops/list_storage.h"
 #include "trace/hash.h"
 #include "trace/join.h"
+#include "trace/joined_type.h"
 #include "trace/objects.h"
 #include "trace/scope.h"
 
@@ -16,13 +17,27 @@ namespace {
 
 using Kind = State::Kind;
 
+/// Peeling doubles a loop's code, and that of the loops inside it.
+constexpr std::size_t kMaxPeeledNodes = 5000, kMaxPeeledDepth = 1;
+
+std::size_t loop_depth(const ir::Region& region) {
+  std::size_t depth = 0;
+  for (const ir::Node* node : region.nodes) {
+    for (const ir::Region& nested : node->regions) {
+      depth = std::max(depth, loop_depth(nested) + (node->op == ir::Op::loop ? 1 : 0));
+    }
+  }
+  return depth;
+}
+
+bool is_blank(const State& state) { return !state.split && ops::is_blank(state.contents); }
+
 /// A cell that the loop's body changes.
 struct Carried {
   CellPtr cell;
   State entry;
   JoinedType joined;
   std::shared_ptr<const Poison> poison{};
-  int fresh_starts = 2;
 };
 
 class LoopNode {
@@ -35,6 +50,7 @@ class LoopNode {
       identity_ = mix(mix(outer.identity, loop), outer.loops_seen[loop]++);
     }
     scope_.stage(ir::Op::loop, {}, loop_origin(loop));
+    if (trace_.pins.unrolling(loop) != Unrolling::none) scope_.splits = Scope::Splitting::dtypes;
     trace_.loop_passes.push_back({identity_});
   }
   LoopNode(const LoopNode&) = delete;
@@ -44,28 +60,34 @@ class LoopNode {
     if (trace_.loop_passes.empty()) trace_.carried_before.clear();
   }
 
-  void build(staging::Code trip) {
+  /// Returns false, and leaves no trace, if it would be better to peel the first trip.
+  bool build(staging::Code trip, bool may_peel) {
     recall();
     std::vector<std::size_t> edge_counts;
     for (const Scope* scope : trace_.scopes) edge_counts.push_back(scope->edges.size());
     const Guards::Mark guards = trace_.guards.mark();
     const auto visits = trace_.visits;
-    for (trace_pass(trip); !scope_.edges.empty() && widen(scope_.edges.front()); trace_pass(trip)) {
+    const auto forget_pass = [&] {
       for (std::size_t i = 0; i < edge_counts.size(); ++i) trace_.scopes[i]->edges.resize(edge_counts[i]);
       trace_.guards.truncate(guards);
       trace_.visits = visits;
+    };
+    for (trace_pass(trip); !scope_.edges.empty() && widen(scope_.edges.front()); trace_pass(trip)) forget_pass();
+    remember();
+    if (may_peel && is_worth_peeling()) {
+      forget_pass();
+      scope_.start.region->nodes.pop_back();
+      return false;
     }
     connect();
-    remember();
+    return true;
   }
 
  private:
-  Shape names_of(const JoinedType& joined) const { return joined.known_names(trace_, scope_); }
-
   Carried& carry(const CellPtr& cell) {
     const auto [found, is_new] = positions_.try_emplace(cell.get(), carried_.size());
     if (is_new) {
-      carried_.push_back({cell, cell->state, {}});
+      carried_.push_back({cell, cell->state, {trace_, scope_}});
       carried_.back().joined.add(trace_.resolve(*cell, cell->state));
     }
     return carried_[found->second];
@@ -77,11 +99,9 @@ class LoopNode {
       // A counter has no cell until it is first written.
       if (!trace_.memory.find(before.address)) track_numbers_around(trace_, before.address);
       const CellPtr cell = trace_.memory.find(before.address);
-      if (!cell || cell->choice || cell->state.kind != Kind::value || ops::is_blank(cell->state.contents)) continue;
-      JoinedType joined;
-      joined.add(cell->state);
-      ir::Value last{.type = {before.dtype, joined.type().shape}, .named = &ops::shape(cell->state.contents)};
-      joined.add(State::of(with_traits({{}, &last}, before.traits)));
+      if (!cell || cell->choice || !cell->state.has_value() || is_blank(cell->state)) continue;
+      JoinedType joined = carry(cell).joined;
+      for (const auto& [type, weak] : before.types) joined.expect(type, weak);
       if (joined.fits()) carry(cell).joined = joined;
     }
   }
@@ -90,8 +110,25 @@ class LoopNode {
     std::vector<CarriedBefore>& before = trace_.carried_before[identity_];
     before.clear();
     for (const Carried& each : carried_) {
-      if (!each.poison) before.push_back({each.cell->address, each.joined.type().dtype, each.joined.traits()});
+      if (each.poison) continue;
+      before.push_back({each.cell->address, {}});
+      for (const JoinedType::Case& one : each.joined.cases()) {
+        if (!one.fixed && !ir::is_open(one.type)) before.back().types.emplace_back(one.type, one.weak);
+      }
     }
+  }
+
+  /// Whether the body branches on split tensors, and some tensor has a case only on the first trip.
+  bool is_worth_peeling() const {
+    if (!has_case_branches_ || scope_.edges.empty()) return false;
+    const auto loses_case = [&](const Change& change) {
+      const auto position = positions_.find(change.cell.get());
+      if (position == positions_.end() || carried_[position->second].poison || !change.state.has_value()) return false;
+      return change.state.cases().cases.size() < carried_[position->second].joined.cases().size();
+    };
+    const ir::Region& body = scope_.node->regions.front();
+    return std::ranges::any_of(scope_.edges.front().changes, loses_case) && loop_depth(body) <= kMaxPeeledDepth &&
+           ir::count_nodes(body) <= kMaxPeeledNodes;
   }
 
   void trace_pass(staging::Code trip) {
@@ -102,13 +139,14 @@ class LoopNode {
       State head{.kind = Kind::poisoned, .poison = each.poison};
       if (!each.poison) {
         const Origin origin = join(loop_origin(loop_), trace_.resolve(*each.cell, each.entry).origin);
-        ir::Value* argument = trace_.graph->add_argument(body, each.joined.type());
-        ir::name_dimensions(*trace_.graph, body.nodes, *argument, names_of(each.joined), scope_.location);
-        head = State::of(with_traits({{}, argument}, each.joined.traits()), origin);
+        const auto add_argument = [&](const ir::Type& type) { return trace_.graph->add_argument(body, type); };
+        head = each.joined.receive(body, add_argument, origin);
       }
       trace_.write(each.cell, std::move(head));
     }
+    const std::size_t branches = trace_.splits().branch_count();
     scope_.trace_region(body, trip);
+    has_case_branches_ = trace_.splits().branch_count() > branches;
   }
 
   /// Makes the head of the loop hold what its back edge brings. Returns whether that changed anything.
@@ -120,19 +158,10 @@ class LoopNode {
       Carried& each = carry(cell);
       if (each.poison) continue;
 
-      const State& arriving = trace_.resolve(*cell, state);
       JoinedType joined = each.joined;
-      joined.add(arriving);
-      if (!joined.fits() && !is_new && each.fresh_starts-- > 0) {
-        // An earlier pass computed with weak types that have since been promoted, so its types bind nothing.
-        JoinedType fresh;
-        fresh.add(trace_.resolve(*cell, each.entry));
-        fresh.add(arriving);
-        if (fresh.fits()) joined = fresh;
-      }
-      if (!joined.fits()) each.poison = joined.poison(trace_, scope_, *cell, join(loop_origin(loop_), ends_by_));
-      changed = changed || is_new || each.poison || joined.type() != each.joined.type() ||
-                joined.traits() != each.joined.traits() || names_of(joined) != names_of(each.joined);
+      joined.add(trace_.resolve(*cell, state));
+      if (!joined.fits()) each.poison = joined.poison(*cell, join(loop_origin(loop_), ends_by_));
+      changed = changed || is_new || each.poison || !joined.is_like(each.joined);
       each.joined = joined;
     }
     return changed;
@@ -146,8 +175,7 @@ class LoopNode {
       if (each.poison) {
         store_now(trace_, outside, *each.cell, each.entry);
       } else {
-        const State& entry = trace_.resolve(*each.cell, each.entry);
-        scope_.node->operands.push_back(value_as(trace_, outside, entry, each.joined.type()));
+        each.joined.pass(outside, trace_.resolve(*each.cell, each.entry), scope_.node->operands);
       }
     }
     outside.nodes.push_back(scope_.node);
@@ -161,8 +189,7 @@ class LoopNode {
       if (each.poison) {
         store_now(trace_, *back.region, *each.cell, state);
       } else {
-        ir::Value* next = value_as(trace_, *back.region, state, each.joined.type());
-        back.region->nodes.back()->operands.push_back(next);
+        each.joined.pass(*back.region, state, back.region->nodes.back()->operands);
       }
     }
   }
@@ -173,12 +200,27 @@ class LoopNode {
   const Origin& ends_by_;
   std::vector<Carried> carried_;
   std::unordered_map<const Cell*, std::size_t> positions_;
+  bool has_case_branches_ = false;  ///< In the latest pass.
 };
 
 }  // namespace
 
 void trace_loop_node(Trace& trace, std::uint64_t loop, const Origin& ends_by, staging::Code trip) {
-  LoopNode(trace, loop, ends_by).build(trip);
+  if (LoopNode(trace, loop, ends_by).build(trip, /*may_peel=*/true)) return;
+  const LoopContext peeled(trace, loop);
+  if (!trip()) LoopNode(trace, loop, ends_by).build(trip, /*may_peel=*/false);
+}
+
+LoopContext::LoopContext(Trace& trace, std::uint64_t distinction)
+    : trace_(trace), is_nested_(!trace.loop_passes.empty()) {
+  if (!is_nested_) return;
+  LoopPass& outer = trace.loop_passes.back();
+  const std::uint64_t identity = mix(mix(~outer.identity, distinction), outer.loops_seen[~distinction]++);
+  trace.loop_passes.push_back({identity});
+}
+
+LoopContext::~LoopContext() {
+  if (is_nested_) trace_.loop_passes.pop_back();
 }
 
 }  // namespace graph::trace

@@ -8,6 +8,7 @@
 #include "graph/ops.hpp"
 #include "graph/staging/control.hpp"
 #include "graph/staging/sizes.hpp"
+#include "ops/splits.h"
 #include "tensor/access.h"
 #include "tensor/raise.h"
 #include "trace/branches.h"
@@ -39,7 +40,11 @@ class Loop {
 
   bool run(bool tests_first, Unrolling unrolling) {
     line(line_);
-    return Scope(trace_, Scope::Kind::breakable).run([&] {
+    Scope scope(trace_, Scope::Kind::breakable);
+    // The first trip may change a type, and a run may make no trip.
+    if (unrolling == Unrolling::first_trip) scope.splits = Scope::Splitting::any;
+    if (unrolling == Unrolling::none) scope.splits = Scope::Splitting::dtypes;
+    return scope.run([&] {
       if (tests_first && exits(unrolling)) return true;
       if (unrolling == Unrolling::whole) return unroll();
       if (unrolling == Unrolling::first_trip && (trip() || exits(Unrolling::none))) return true;
@@ -126,6 +131,13 @@ class Loop {
   std::uint64_t began_ = trace_.memory.tick();
 };
 
+Tensor value_of_range(const Tensor& start, const Tensor& step, const Tensor& trips) {
+  if (ops::is_split(start))
+    return ops::map_cases(start, [&](const Tensor& each) { return value_of_range(each, step, trips); });
+  const DType dtype = start.dtype();
+  return ops::result(detail::read(start + astype(trips, dtype) * astype(step, dtype)), detail::read(start).weak);
+}
+
 template <class Counter>
 bool count_to(Site site, const Number<Counter>& count, Callback<bool, const Number<Counter>&> body) {
   Held<Counter> counter;
@@ -153,7 +165,10 @@ bool unrolled(Site site, Callback<bool> more, Callback<void> step, Code body) {
 }
 
 bool loop_over(Site site, const Tensor& tensor, Callback<bool, Tensor> body) {
-  if (tensor.ndim() == 0) (void)tensor.end();  // Throws, as eager code does.
+  const auto require_axis = [](const Tensor& each) {
+    if (each.ndim() == 0) (void)each.end();  // Throws, as eager code does.
+  };
+  ops::is_split(tensor) ? ops::for_each_case(require_axis, tensor) : require_axis(tensor);
   return count_to<std::int64_t>(site, size_of(tensor, 0),
                                 [&](const Number<std::int64_t>& i) { return body(tensor[staging::tensor(i)]); });
 }
@@ -165,11 +180,7 @@ bool loop_over(Site site, const TensorList& list, Callback<bool, Tensor> body) {
 
 bool loop_over(Site site, const Range& range, Callback<bool, Tensor> body) {
   return count_to<std::uint64_t>(site, item<std::uint64_t>(range.count()), [&](const Number<std::uint64_t>& i) {
-    const detail::Contents start = detail::read(range.start());
-    const DType dtype = trace::type_of(start).dtype;
-    detail::Contents value = detail::read(range.start() + astype(staging::tensor(i), dtype) * range.step());
-    value.weak = start.weak;
-    return body(detail::make_tensor(std::move(value)));
+    return body(value_of_range(range.start(), range.step(), staging::tensor(i)));
   });
 }
 

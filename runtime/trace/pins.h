@@ -6,9 +6,11 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
+#include "graph/error.hpp"
 #include "trace/open_sizes.h"
 
 namespace graph::trace {
@@ -41,6 +43,13 @@ class Pins {
     unroll(loop, unrolling(loop) == Unrolling::none ? Unrolling::first_trip : limit);
   }
 
+  /// Whether the scope is traced once for each case of a split tensor. See `forks.cpp`.
+  bool forks(std::uint64_t scope) const { return !forks_.empty() && forks_.contains(scope); }
+  [[noreturn]] void fork(std::uint64_t scope) {
+    if (!forks_.insert(scope).second) throw InternalError("a tensor is read between the paths of a scope");
+    throw Restart{};
+  }
+
   /// Whether no earlier attempt or pass came to `site` this many times.
   bool is_first_visit(std::uint64_t site, std::uint64_t count) {
     std::uint64_t& most = visits_[site];
@@ -55,10 +64,12 @@ class Pins {
     if (std::erase_if(open_sizes, is_fixed) == 0) return false;
     // Loops may have been unrolled only for those sizes' sake.
     loops_.clear();
+    forks_.clear();
     first_error.reset();
     return true;
   }
 
+  bool is_for_saved_graph = false;
   std::vector<OpenSize> open_sizes;
   std::vector<OpenSize> fixed_sizes;  ///< Those that an attempt could not leave open.
 
@@ -67,6 +78,7 @@ class Pins {
 
  private:
   std::unordered_map<std::uint64_t, Unrolling> loops_;
+  std::unordered_set<std::uint64_t> forks_;
   std::unordered_map<std::uint64_t, std::uint64_t> visits_;
 };
 

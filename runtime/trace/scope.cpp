@@ -8,12 +8,17 @@
 
 #include "graph/error.hpp"
 #include "trace/cleanups.h"
+#include "trace/hash.h"
 #include "trace/join.h"
 
 namespace graph::trace {
 
 Scope::Scope(Trace& owner, Kind scope_kind)
-    : kind(scope_kind), location(owner.location()), opened(owner.memory.tick()), trace_(owner) {
+    : kind(scope_kind),
+      location(owner.location()),
+      opened(owner.memory.tick()),
+      site(mix(mix(owner.calls.back().path, location.line), static_cast<std::uint64_t>(kind))),
+      trace_(owner) {
   trace_.scopes.push_back(this);
 }
 
@@ -27,7 +32,7 @@ void Scope::stage(ir::Op op, std::vector<ir::Value*> operands, Origin condition)
 
 bool Scope::run_path(staging::Code code) {
   try {
-    const bool left = code();
+    const bool left = kind != Kind::fork && trace_.pins.forks(site) ? trace_.splits().run_forked(code) : code();
     trace_.throw_deferred();
     return left;
   } catch (const PathEnded&) {  // NOLINT(bugprone-empty-catch): the failing check is in the graph already.
@@ -36,7 +41,9 @@ bool Scope::run_path(staging::Code code) {
     if (staged && kind != Kind::loop && control.kind == Origin::Kind::loop) {
       trace_.pins.unroll_further(control.loop, Unrolling::whole, error.what());
     }
-    throw;
+    // Eager code throws it only when a split tensor has that case, and most runs will not.
+    if (!trace_.splits().is_in_narrow_case()) throw;
+    fail_with_error(trace_, error);
   } catch (const InternalError&) {
     throw;
   } catch (const std::bad_alloc&) {
@@ -61,6 +68,7 @@ void Scope::add_edge() {
   Origin condition;
   for (auto scope = self; scope != trace_.scopes.end(); ++scope) {
     if ((*scope)->staged) condition = join(condition, (*scope)->control);
+    if ((*scope)->kind == Kind::fork) splits = Splitting::any;
   }
   if (kind != Kind::loop) control = join(control, condition);
 

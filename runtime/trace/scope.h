@@ -32,6 +32,14 @@ class Scope {
     label,      ///< Of a jump that names it.
     branch,     ///< A branch node. Always staged.
     loop,       ///< A loop node, whose edges go back to its start. Always staged.
+    fork,       ///< A block of `forks.cpp`. Always staged.
+  };
+
+  /// Which differences between its paths split a tensor. Others poison it.
+  enum class Splitting : std::uint8_t {
+    weak,    ///< Those in which one side is weak, or split already.
+    dtypes,  ///< Also those between ordinary tensors of one shape.
+    any,
   };
 
   /// Where the staged part began.
@@ -54,10 +62,14 @@ class Scope {
   bool run(staging::Code code);
   /// Joins the edges into the node's results, and leaves the scope unstaged. Returns true when there are none.
   bool join_edges();
+  /// Whether the value is known, or was computed before the staged part.
+  bool is_older(const Contents& value) const { return value.staged == nullptr || value.staged->id < start.value; }
 
   const Kind kind;
   const ir::Location location;
   const std::uint64_t opened;  ///< On the trace's clock.
+  const std::uint64_t site;    ///< The same in each attempt at the trace.
+  Splitting splits = Splitting::weak;
   bool staged = false;
   Start start;
   ir::Node* node = nullptr;

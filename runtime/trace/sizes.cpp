@@ -2,6 +2,7 @@
 
 #include "graph/staging/sizes.hpp"
 #include "ops/list_storage.h"
+#include "ops/splits.h"
 #include "trace/numbers.h"
 #include "trace/trace.h"
 
@@ -152,23 +153,28 @@ Number<std::int64_t> as_number(ops::Size size) {
 
 }  // namespace
 
-Number<std::int64_t> size_of(const Tensor& x) { return as_number(ops::count(ops::shape(detail::read(x, "size")))); }
+Number<std::int64_t> size_of(const Tensor& x) { return as_number(ops::count(ops::read_shape(x, "size"))); }
 
 Number<std::int64_t> size_of(const Tensor& x, HostInt axis) {
-  const Shape all = ops::shape(detail::read(x, "shape"));
+  // The scalar that an accumulator started as has no axis. That fails its runs, and leaves the others one size.
+  if (ops::is_split(x)) {
+    ops::for_each_case([&](const Tensor& each) { detail::resolve_axis("shape", axis, ops::read_shape(each, "shape")); },
+                       x);
+  }
+  const Shape all = ops::read_shape(x, "shape");
   return as_number(all[detail::resolve_axis("shape", axis, all)]);
 }
 
 std::int64_t dimension(const Number<std::int64_t>& size) { return trace::Trace::current().sizes.lend(size.scalar()); }
 
 Shape dimensions_of(const Tensor& x) {
-  Shape all = ops::shape(detail::read(x, "shape"));
+  Shape all = ops::read_shape(x, "shape");
   for (std::int64_t& size : all) size = trace::Trace::current().sizes.lend_name(size);
   return all;
 }
 
 Number<bool> have_one_shape(const Tensor& a, const Tensor& b) {
-  const ops::Operand agree = ops::are_equal(ops::shape(detail::read(a, "shape")), ops::shape(detail::read(b, "shape")));
+  const ops::Operand agree = ops::are_equal(ops::read_shape(a, "shape"), ops::read_shape(b, "shape"));
   if (ops::is_known(agree)) return ops::surely(agree);
   return as_number(ops::size_in(ops::cast(agree, i64))) != 0;
 }

@@ -144,6 +144,10 @@ void Trace::fail(std::function<void()> raise) {
   add_check(value_in(*region, {Array::scalar(false)}), {{"throw"}, {}, std::move(raise)}, {});
 }
 
+void Trace::fail_with_text(std::string text) {
+  add_check(value_in(*region, {Array::scalar(false)}), {{std::move(text)}, {}}, {});
+}
+
 std::string describe(const std::string& name) {
   if (name.empty()) return "a value";
   return name.starts_with("the ") ? name : concatenate('\'', name, '\'');

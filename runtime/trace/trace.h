@@ -21,6 +21,7 @@
 #include "trace/pins.h"
 #include "trace/signature.h"
 #include "trace/sizes.h"
+#include "trace/splits.h"
 #include "trace/traced_call.h"
 
 /// A living object that contains numbers, or structure that only the host may change.
@@ -52,8 +53,7 @@ struct Activation {
 /// What is kept of a staged loop for the next time that a loop around it is retraced.
 struct CarriedBefore {
   const void* address;
-  DType dtype;
-  detail::Traits traits;
+  std::vector<std::pair<ir::Type, bool>> types;  ///< With their weakness: those that the loop's trips gave it.
 };
 
 /// One pass over a staged loop's body.
@@ -84,6 +84,7 @@ class Trace final : public detail::Recorder {
   void assign(const Tensor* tensor, const Tensor* source) override;
   void destroy(const Tensor* tensor) noexcept override;
   Contents read(const Tensor* tensor) override;
+  Splits& splits() override { return splits_; }
   Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) override;
   Contents alias(const Contents& x, bool stops_gradient) override;
   std::vector<Contents> gradients(const Contents& loss, std::span<const Contents> aliases) override;
@@ -109,6 +110,8 @@ class Trace final : public detail::Recorder {
   void throw_deferred();
   /// Ends every run that gets here by calling `raise`.
   void fail(std::function<void()> raise);
+  /// The same with an `Error`, whose text names its line already.
+  void fail_with_text(std::string text);
   void add_host_call(HostCall call, std::span<const Contents> values);
 
   // Tensors and numbers.
@@ -118,7 +121,7 @@ class Trace final : public detail::Recorder {
   /// Turns `Kind::input` into a value, and so makes the cell an input of the graph.
   const State& resolve(Cell& cell, const State& state);
   const State& resolve(Cell& cell, State&& state) = delete;
-  /// Throws, or restarts the trace, unless the state is a value.
+  /// Throws, or restarts the trace, unless the state has a value.
   const State& usable(const State& state, const std::string& name);
   const State& usable(State&& state, const std::string& name) = delete;
   void set_state_at(const Leaf& leaf, State state);
@@ -173,6 +176,7 @@ class Trace final : public detail::Recorder {
   void note_home(const Contents& contents);
   void add_check(ir::Value* holds, ir::Effect effect, std::span<const Contents> values);
 
+  Splits splits_{*this};
   /// An eager gradient around the call must not see what is traced.
   ops::Interception untaped_{nullptr};
 };

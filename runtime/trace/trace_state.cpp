@@ -7,6 +7,7 @@
 #include "tensor/access.h"
 #include "tensor/raise.h"
 #include "trace/choices.h"
+#include "trace/form.h"
 #include "trace/objects.h"
 #include "trace/scope.h"
 #include "trace/trace.h"
@@ -41,7 +42,7 @@ void Trace::destroy(const Tensor* tensor) noexcept { memory.destroy(tensor); }
 Contents Trace::read(const Tensor* tensor) {
   throw_deferred();
   const State state = state_at({tensor, std::nullopt});
-  return usable(state, memory.find(tensor)->name).contents;
+  return state.split ? splits_.fork(state) : usable(state, memory.find(tensor)->name).contents;
 }
 
 void Trace::spoil(const Tensor* tensor, const std::string& reason) {
@@ -53,7 +54,7 @@ bool Trace::is_spoilt(const Tensor* tensor) { return state_at({tensor, std::null
 
 State Trace::state_at(const Leaf& leaf) {
   const CellPtr cell = memory.find(leaf.address);
-  if (cell) return cell->choice ? read_choice(*this, *cell) : resolve(*cell, cell->state);
+  if (cell) return cell->choice ? read_choice(*this, *cell) : splits_.narrowed(resolve(*cell, cell->state));
   // Every number of the caller's has a cell, so this is a constant or a local that was never staged.
   if (leaf.number) return State::of({leaf.contents()});
   detail::raise("this tensor is not reached from an argument or a global, so its value would be frozen into the graph");
@@ -77,7 +78,7 @@ const State& Trace::resolve(Cell& cell, const State& state) {
 }
 
 const State& Trace::usable(const State& state, const std::string& name) {
-  if (state.kind == Kind::value) return state;
+  if (state.has_value()) return state;
   if (state.kind != Kind::poisoned) {
     detail::raise(name.empty() ? "a tensor" : describe(name), " is empty; give it a value before using it");
   }
@@ -138,9 +139,7 @@ std::optional<std::size_t> Trace::anchor(const void* address) {
 
 void Trace::add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
   for (const CellPtr& cell : written_leaves) {
-    if (cell->state.kind != Kind::value || !cell->leaf) continue;
-    values.push_back(value_in(*region, cell->state.contents));
-    destinations.push_back({*cell->leaf, traits_of(cell->state.contents)});
+    if (cell->state.has_value() && cell->leaf) add_write(*this, *cell->leaf, cell->state, values, destinations);
   }
 }
 

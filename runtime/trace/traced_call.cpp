@@ -25,6 +25,7 @@ void add_root(Trace& trace, const staging::Root& root) {
 }
 
 void add_finish(Trace& trace, TracedCall& call) {
+  for (const CellPtr& cell : trace.written_leaves) require_one_type(trace, cell->state);
   ir::Node* finish = trace.graph->make_node(ir::Op::finish, {}, trace.location());
   for (const Contents& value : trace.result_values) finish->operands.push_back(trace.value_in(*trace.region, value));
   trace.add_pending_writes(finish->operands, call.destinations);

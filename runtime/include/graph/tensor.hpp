@@ -178,6 +178,7 @@ class Element : public Tensor {
   friend class TensorList;
 
   Element(detail::Contents part, detail::Place&& place);
+  Element(const Tensor& part, detail::Place&& place);
   detail::Place place();
 
   detail::Place* place_ = nullptr;  ///< Owned. Null for a copy.
