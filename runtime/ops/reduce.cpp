@@ -30,11 +30,13 @@ Reduction on_axis(const char* op, const Tensor& tensor, std::int64_t axis) {
 }
 
 Tensor reduce(const char* op, Reducer reducer, const Tensor& tensor) {
+  if (is_split(tensor)) return by_case(reduce, op, reducer, tensor);
   const Operand x = read(tensor, op);
   return detail::make_tensor(reducer({op, with_weakness(flatten(x), x.weak), 0, shape(x)}));
 }
 
 Tensor reduce(const char* op, Reducer reducer, const Tensor& tensor, std::int64_t axis, bool keepdims) {
+  if (is_split(tensor)) return by_case(reduce, op, reducer, tensor, axis, keepdims);
   const Reduction reduction = on_axis(op, tensor, axis);
   const Operand reduced = reducer(reduction);
   return result(keepdims ? reduction.kept(reduced) : reduced, reduced.weak);
@@ -151,6 +153,7 @@ Tensor argmin(const Tensor& x, HostInt axis, bool keepdims) {
 // In these two the gradient also passes through the peak. That gives the largest logit minus the sum of the others'
 // gradients, where its own would be lost in rounding `1 - softmax`.
 Tensor softmax(const Tensor& x, HostInt axis) {
+  if (is_split(x)) return by_case(softmax, x, axis);
   const Reduction r = on_axis("softmax", x, axis);
   const Operand logits = as_floating(r.x);
   const Operand weights = map(Op::exp, map(Op::subtract, logits, r.kept(r.of(Op::reduce_max, logits))));
@@ -158,6 +161,7 @@ Tensor softmax(const Tensor& x, HostInt axis) {
 }
 
 Tensor log_softmax(const Tensor& x, HostInt axis) {
+  if (is_split(x)) return by_case(log_softmax, x, axis);
   const Reduction r = on_axis("log_softmax", x, axis);
   const Operand logits = as_floating(r.x), shifted = map(Op::subtract, logits, r.kept(finite_peak(r, logits)));
   return result(map(Op::subtract, shifted, r.kept(log_of_summed_exp(r, shifted))), logits.weak);

@@ -164,11 +164,13 @@ class Decoder {
   std::variant<std::string, ir::Shown> piece() {
     const std::uint64_t value = number();
     if (value == 0) return text();
-    const std::size_t style = below(2U << kStreamFlags.size(), "a style");
+    const std::size_t style = below(4U << kStreamFlags.size(), "a style");
     ir::Shown shown{value - 1, (style & 1U) != 0, {}};  // NOLINT(bugprone-invalid-enum-default-initialization)
     for (std::size_t bit = 0; bit < kStreamFlags.size(); ++bit) {
       if ((style & 2U << bit) != 0) shown.flags |= kStreamFlags[bit];
     }
+    shown.is_conditional = (style & 2U << kStreamFlags.size()) != 0;
+    if (shown.is_conditional && shown.value == 0) fail("a shown value lacks its condition");
     shown.precision = static_cast<std::streamsize>(below(kMostWidth + 1, "a precision"));
     shown.width = static_cast<std::streamsize>(below(kMostWidth + 1, "a width"));
     shown.fill = static_cast<char>(below(256, "a fill"));

@@ -12,6 +12,7 @@
 #include "graph/error.hpp"
 #include "graph/staging/math.hpp"
 #include "ops/sizes.h"
+#include "ops/splits.h"
 #include "tensor/access.h"
 #include "tensor/raise.h"
 #include "trace/trace.h"
@@ -154,6 +155,11 @@ std::uint64_t demand(const Scalar& x) {
 }
 
 Scalar only_element(const Tensor& x, NumberType type, const char* op) {
+  if (ops::is_split(x)) {
+    const auto converted = [&](const Tensor& each) { return weak_tensor(only_element(each, type, op)); };
+    const bool is_scalar = ops::rank(ops::splits().read(x).widest()) == 0;
+    return only_element(is_scalar ? astype(x, type.dtype) : ops::map_cases(x, converted), type, op);
+  }
   detail::Contents contents = ops::without_gradient(detail::read(x, op));
   const ir::Type tensor = ops::type(contents);
   ops::require_sizes(ops::are_equal(ops::count(tensor.shape), 1), op, ": needs a tensor of one element, not ",
