@@ -84,7 +84,8 @@ class Csmith(ScratchTest):
         self.assertEqual(set(re.findall(r"^(\S+) .* func_\d+\(.*\)$", "".join(sound), re.M)), {"[[graph::function]]"})
 
         def starting_with(statement):
-            return csmith.generate(3).replace("  return func_1();", f"  {statement};\n  return func_1();")
+            run = "void run() { driver::run_csmith([] { return graph::print(subject(0)), 0; }); }"
+            return f"[[graph::function]] Tensor subject(Tensor zero) {{ {statement}; return zero; }}\n{run}\n"
 
         programs = [*sound, starting_with("while (zero == 0) zero *= 2"), starting_with("goto end; end:")]
         programs += [starting_with("graph::trace_time([] { std::abort(); })")]

@@ -54,7 +54,7 @@ def _program(scope: Scope) -> Node:
         name, type_ = scope.name("w"), scope.pick([cxx.SCALAR, cxx.VECTOR])
         scope.variables.append((name, type_))
         parts.append(optional(f"graph::Variable {name}{{{cxx.constant(type_, 1)}}};\n", declares=[name]))
-    if scope.chance(0.15):
+    if scope.chance(0.25):
         scope.generators.append(name := scope.name("rng"))
         parts.append(optional(f"graph::Generator {name}{{{scope.random.randrange(100)}}};\n", declares=[name]))
     parts += [_helper(scope) for _ in range(scope.random.randint(0, 2))]
