@@ -121,13 +121,15 @@ void AttributeSpelling::finish_attribute(bool has_arguments) {
   const std::string written = scope.empty() ? name.str() : (scope + "::" + name).str();
   if (written != kPureAttribute) annotations_.push_back(at_);
   if (written != kFunctionAttribute && written != kPureAttribute) {
-    const unsigned id = diagnostics_.getCustomDiagID(
-        DiagnosticsEngine::Error, "unknown attribute [[%0]]; write [[graph::function]] or [[graph::pure]]");
-    diagnostics_.Report(at_, id) << written;
+    report("unknown attribute [[" + written + "]]; write [[graph::function]] or [[graph::pure]]");
   } else if (has_arguments) {
-    diagnostics_.Report(at_, diagnostics_.getCustomDiagID(DiagnosticsEngine::Error, "[[%0]] takes no arguments"))
-        << written;
+    report("[[" + written + "]] takes no arguments");
   }
+}
+
+void AttributeSpelling::report(const std::string& message) {
+  misspellings_.push_back({at_, message});
+  diagnostics_.Report(at_, diagnostics_.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << message;
 }
 
 }  // namespace graphlift

@@ -3,6 +3,7 @@
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include <string>
 #include <vector>
 
 namespace graphlift {
@@ -12,6 +13,11 @@ void register_attributes();
 
 /// Makes `__has_cpp_attribute(graph::function)` an error, since it is false even where the function would be staged.
 void refuse_feature_tests(clang::Preprocessor& preprocessor);
+
+struct Misspelling {
+  clang::SourceLocation at;
+  std::string message;
+};
 
 /// Reports the attributes that Clang would drop without a word, leaving a function eager: a misspelt one, and one
 /// with arguments.
@@ -24,7 +30,10 @@ class AttributeSpelling {
   /// Where `[[graph::function]]` was seen, or what seems meant as that.
   const std::vector<clang::SourceLocation>& annotations() const { return annotations_; }
 
+  const std::vector<Misspelling>& misspellings() const { return misspellings_; }
+
  private:
+  void report(const std::string& message);
   void finish_attribute(bool has_arguments);
 
   clang::DiagnosticsEngine& diagnostics_;
@@ -34,6 +43,7 @@ class AttributeSpelling {
   llvm::StringRef used_scope_, scope_, name_;
   clang::SourceLocation at_;
   std::vector<clang::SourceLocation> annotations_;
+  std::vector<Misspelling> misspellings_;
 };
 
 }  // namespace graphlift

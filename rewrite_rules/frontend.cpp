@@ -21,7 +21,8 @@ class Transpiler : public clang::ASTConsumer {
       : outcome_(outcome),
         preprocessor_(compiler.getPreprocessor()),
         spelling_(compiler.getDiagnostics()),
-        includes_(compiler.getPreprocessor()) {
+        includes_(compiler.getPreprocessor()),
+        macros_(compiler.getPreprocessor()) {
     spelling_.watch(compiler.getPreprocessor());
   }
 
@@ -40,7 +41,7 @@ class Transpiler : public clang::ASTConsumer {
     }
     Refusals refusals(program);
     run_checks(program, refusals);
-    outcome_.rewritten = rules::rewrite(program, includes_, refusals);
+    outcome_.rewritten = rules::rewrite(program, includes_, macros_, refusals);
     outcome_.status = refusals.empty() ? Outcome::Status::clean : Outcome::Status::refused;
     emit(refusals.errors(), context.getDiagnostics());
   }
@@ -50,6 +51,7 @@ class Transpiler : public clang::ASTConsumer {
   const clang::Preprocessor& preprocessor_;
   AttributeSpelling spelling_;
   rules::Includes includes_;
+  rules::MacroUses macros_;
 };
 
 class TranspileAction : public clang::ASTFrontendAction {

@@ -8,9 +8,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "charset.h"
 #include "clang_versions.h"
 #include "misuse.h"
 #include "parse.h"
+#include "rewritten.h"
 
 namespace graphlift {
 namespace {
@@ -136,6 +138,10 @@ CompileCommand::CompileCommand(const Words& words, const std::string& directory)
     } else if (is_any_of(option, {OPT_include})) {
       // The driver would swap the header for a precompiled one beside it, which another compiler made.
       append(front_end_words, {"-include", option.getValue()});
+    } else if (is_any_of(option, {OPT_finput_charset_EQ})) {
+      preprocessor_flags.push_back(std::string(kInputCharsetFlag) + option.getValue());
+    } else if (is_any_of(option, {OPT_fexec_charset_EQ})) {
+      if (!is_utf8(option.getValue())) preprocessor_flags.push_back(std::string("-D") + kOtherCharsetMacro);
     } else if (concerns_preprocessor(option)) {
       append(preprocessor_flags, spelling);
     } else {

@@ -58,8 +58,17 @@ class Entries : public tooling::CompilationDatabase {
   std::map<std::string, std::vector<tooling::CompileCommand>> by_file_;
 };
 
+/// CMake 3.28 writes a source's module map only during the build.
+bool names_missing_module_map(llvm::StringRef word, const fs::path& directory) {
+  return word.ends_with(".modmap") && (word.consume_front("@") || word.consume_front("-fmodule-mapper=")) &&
+         !fs::exists(directory / word.str());
+}
+
 ParseJob job_of(const tooling::CompileCommand& entry, const std::string& file) {
-  const Words& words = entry.CommandLine;
+  Words words = entry.CommandLine;
+  std::erase_if(words, [&](const std::string& word) {
+    return names_missing_module_map(word, entry.Directory) || word.starts_with("-fdeps-");
+  });
   try {
     const CompileCommand command({words.begin() + 1, std::find(words.begin() + 1, words.end(), "--")}, entry.Directory);
     return is_known_compiler(words[0]) ? job_as_compiled(words[0], command, file, entry.Directory)

@@ -5,6 +5,7 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include <vector>
+#include "rules/macro_uses.h"
 
 namespace graphlift {
 namespace {
@@ -12,14 +13,7 @@ namespace {
 /// The other compiler's macros are defined under this prefix, so that Clang lexes their values.
 constexpr llvm::StringLiteral kAliasPrefix = "__graphlift_predefined_";
 
-/// Whether the macro says which compiler this is or what it supports. The others that both compilers define describe
-/// the target, where they agree but for spelling.
-bool describes_compiler(llvm::StringRef name) {
-  for (const llvm::StringRef prefix : {"__clang", "__llvm", "__GNUC_", "__GNUG_", "__cpp_"}) {
-    if (name.starts_with(prefix)) return true;
-  }
-  return name == "__VERSION__" || name == "__cplusplus" || name == "_OPENMP";
-}
+using rules::describes_compiler;
 
 /// Exchanges the two compilers' definitions wherever the preprocessor passes between user and system code.
 class MacroSwitch : public clang::PPCallbacks {

@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "attributes.h"
+#include "charset.h"
 #include "clang_versions.h"
 #include "installation.h"
 #include "misuse.h"
@@ -53,16 +54,31 @@ class FilesRead : public clang::DependencyCollector {
   bool needSystemDependencies() override { return true; }
 };
 
+/// The compiler reads the rewritten text as it does the source.
+void convert_back(ParseResult& result, const std::string& charset) {
+  if (auto& rewritten = result.outcome.rewritten) {
+    for (std::string* text : {&rewritten->text, &rewritten->macro_checks, &rewritten->compiler_checks})
+      *text = from_utf8(*text, charset);
+  }
+  // A fix's offsets count bytes of the converted text.
+  for (Finding& finding : result.findings) {
+    finding.fix.clear();
+    for (Remark& note : finding.notes) note.fix.clear();
+  }
+}
+
 /// Runs the action, and fills in all of `result` but its outcome. Returns whether there was no error.
 bool run_action(const ParseJob& job, std::unique_ptr<clang::FrontendAction> action, ParseResult& result) {
   const std::filesystem::path directory =
       job.directory.empty() ? std::filesystem::current_path() : std::filesystem::absolute(job.directory);
-  const FileSystem files(llvm::vfs::createPhysicalFileSystem());
+  Words flags = job.flags;
+  const std::string charset = take_input_charset(flags);
+  const FileSystem files = files_as_utf8(charset);
   if (const std::error_code error = files->setCurrentWorkingDirectory(directory.native())) {
     throw Misuse("cannot enter " + in_quotes(job.directory) + ": " + error.message());
   }
   std::string errors;
-  const auto invocation = make_invocation(job.flags, job.file, files, errors);
+  const auto invocation = make_invocation(flags, job.file, files, errors);
   if (!invocation) throw Misuse("wrong compiler flags for " + in_quotes(job.file) + ": " + errors);
 
   const auto files_read = std::make_shared<FilesRead>();
@@ -72,6 +88,7 @@ bool run_action(const ParseJob& job, std::unique_ptr<clang::FrontendAction> acti
   compiler->addDependencyCollector(files_read);
   const bool succeeded = compiler->ExecuteAction(*with_macro_view(std::move(action), job.macros));
   for (const std::string& file : files_read->getDependencies()) result.files_read.push_back(directory / file);
+  if (!charset.empty()) convert_back(result, charset);
   return succeeded;
 }
 

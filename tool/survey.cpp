@@ -94,7 +94,8 @@ ParseResult Survey::parse(const InputFile& input) const {
     ParseResult result = transpile_source(job);
     llvm::append_range(all.findings, result.findings);
     append(all.files_read, result.files_read);
-    const bool is_news = result.outcome.status != Status::clean || !all.outcome.rewritten;
+    const bool is_news =
+        result.outcome.status != Status::clean || !all.outcome.rewritten || !all.outcome.rewritten->has_twins;
     if (all.outcome.status == Status::clean && is_news) all.outcome = std::move(result.outcome);
   }
   return all;

@@ -107,8 +107,9 @@ int transpile(const Request& request, const fs::path& output) {
     }
     if (to_folder) make_directories(path.parent_path());
     // A copy of a read-only input must stay writable for the next run.
-    const bool is_new = write_file(path, outcome.rewritten ? outcome.rewritten->text : read_file(input),
-                                   fs::status(input).permissions() | fs::perms::owner_write);
+    const bool is_new = write_file(
+        path, outcome.rewritten ? outcome.rewritten->macro_checks + outcome.rewritten->text : read_file(input),
+        fs::status(input).permissions() | fs::perms::owner_write);
     ++(is_new ? written : unchanged);
   }
   survey.print_summary(results,

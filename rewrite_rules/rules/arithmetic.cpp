@@ -1,6 +1,5 @@
 #include "rules/arithmetic.h"
 
-#include "analysis/walk.h"
 #include "rules/literals.h"
 #include "rules/names.h"
 #include "rules/precedence.h"
@@ -38,13 +37,10 @@ Code assignment(Twin& twin, const BinaryOperator* e) {
   return {cat("gl_::at(", left, ") ", e->getOpcodeStr(), ' ', right_operand(twin, e, type))};
 }
 
-std::string in_order(BinaryOperatorKind op, const std::string& left, const std::string& right) {
-  static const std::map<BinaryOperatorKind, const char*> kNames{
-      {BO_Add, "add"},     {BO_Sub, "subtract"}, {BO_Mul, "multiply"},  {BO_Div, "divide"},   {BO_Rem, "remainder"},
-      {BO_And, "bit_and"}, {BO_Or, "bit_or"},    {BO_Xor, "bit_xor"},   {BO_EQ, "equal"},     {BO_NE, "not_equal"},
-      {BO_LT, "less"},     {BO_GT, "less"},      {BO_LE, "less_equal"}, {BO_GE, "less_equal"}};
-  return cat('(', left, BinaryOperator::isComparisonOp(op) ? ").compare(" : ").then(", "gl_::Operator::", kNames.at(op),
-             ", ", right, op == BO_GT || op == BO_GE ? ", true)" : ")");
+/// Beside a staged operand, a plain one is a `Number` too. Else an operator template of the user's could fit better.
+std::string beside(Twin& twin, const Expr* e, const Code& code, const Code& other) {
+  return code.staged || !other.staged ? code.text
+                                      : cat("gl_::Number<", value_type_name(twin, e->getType()), ">(", code.text, ')');
 }
 
 Code on_numbers(Twin& twin, const BinaryOperator* e) {
@@ -54,10 +50,7 @@ Code on_numbers(Twin& twin, const BinaryOperator* e) {
     const std::string left = number(twin, lhs);
     return {cat('(', left, ' ', e->getOpcodeStr(), ' ', right_operand(twin, e, lhs->getType()), ')'), true};
   }
-  if (may_have_effects(twin, rhs) && may_have_effects(twin, lhs)) {
-    const std::string left = number(twin, lhs);
-    return {in_order(e->getOpcode(), left, number(twin, rhs)), true};
-  }
+
   // Tracing also visits code that a run would skip, where the host must not divide by zero.
   const std::optional<llvm::APSInt> divisor =
       e->isMultiplicativeOp() ? rhs->getIntegerConstantExpr(twin.context) : std::nullopt;
@@ -65,24 +58,14 @@ Code on_numbers(Twin& twin, const BinaryOperator* e) {
                         !(divisor && divisor->isStrictlyPositive());
   const Code left = may_trap ? Code{number(twin, lhs), true} : expression(twin, lhs);
   const Code right = expression(twin, rhs);
-  return {infix(left.text, e->getOpcodeStr(), right.text), left.staged || right.staged};
+  return {infix(beside(twin, lhs, left, right), e->getOpcodeStr(), beside(twin, rhs, right, left)),
+          left.staged || right.staged};
 }
 
 }  // namespace
 
 bool may_have_effects(const Twin& twin, const Expr* e) {
-  // A long sum leans to the left, and its top operator speaks for the rest.
-  if (const auto* binary = dyn_cast<BinaryOperator>(e->IgnoreParenImpCasts())) {
-    return binary->isAssignmentOp() || may_have_effects(twin, binary->getRHS()) ||
-           may_have_effects(twin, binary->getLHS());
-  }
-  bool found = false;
-  walk(e, twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
-    const auto* call = dyn_cast<CallExpr>(node);
-    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-    found = found || (callee != nullptr && twin.program.in_user_code(callee));
-  });
-  return found;
+  return twin.unit.effects.of(e) >= OperandEffects::Level::throws;
 }
 
 Code unary_operator(Twin& twin, const UnaryOperator* e) {
@@ -92,7 +75,7 @@ Code unary_operator(Twin& twin, const UnaryOperator* e) {
     return expression(twin, operand);
   if (e->getOpcode() == UO_Deref) return {cat("gl_::pointee(", plain(twin, operand), ')')};
   if (e->getOpcode() == UO_AddrOf && role_of(twin.program, e->getType()) == Role::host) {
-    return {cat("&", expression(twin, operand).text)};
+    return {cat("__builtin_addressof(", expression(twin, operand).text, ')')};
   }
   if (e->getOpcode() == UO_AddrOf) return twin.refuse(e, Refusal::odd_pointer);
   if (!is_number(twin, operand) || e->getOpcode() == UO_Real || e->getOpcode() == UO_Imag) {
@@ -108,7 +91,7 @@ Code binary_operator(Twin& twin, const BinaryOperator* e) {
   if (e->isCommaOp()) {
     const std::string left = discarded(twin, e->getLHS());
     const Code right = expression(twin, e->getRHS());
-    return {cat('(', left, ", ", right.text, ')'), right.staged};
+    return {cat("((void)(", left, "), ", right.text, ')'), right.staged};
   }
   const auto write = [&]() -> Code {
     if (e->isAssignmentOp()) return assignment(twin, e);

@@ -22,7 +22,7 @@ CallParts take_apart(const CallExpr* e) {
   if (const auto* member = dyn_cast<CXXMemberCallExpr>(e)) {
     parts.object = member->getImplicitObjectArgument();
   } else if (isa<CXXOperatorCallExpr>(e) && isa_and_nonnull<CXXMethodDecl>(parts.callee)) {
-    parts.object = parts.arguments.front();
+    if (!cast<CXXMethodDecl>(parts.callee)->isStatic()) parts.object = parts.arguments.front();
     parts.arguments.erase(parts.arguments.begin());
   }
   return parts;

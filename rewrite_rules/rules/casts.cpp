@@ -33,7 +33,7 @@ Code to_derived(Twin& twin, const CastExpr* e) {
   require_walkable(twin, e->getType(), e->getExprLoc());
   std::string text = static_cast_to(twin, e, plain(twin, e->getSubExpr())).text;
   if (e->getCastKind() == CK_Dynamic) text.replace(0, StringRef("static").size(), "dynamic");
-  return {e->isGLValue() ? cat("(*gl_::followed<gl_twins>(&gl_::lvalue(", text, ")))")
+  return {e->isGLValue() ? cat("(*gl_::followed<gl_twins>(__builtin_addressof(gl_::lvalue(", text, "))))")
                          : cat("gl_::followed<gl_twins>(", text, ')')};
 }
 

@@ -1,6 +1,7 @@
 #include "rules/conditionals.h"
 
 #include "analysis/walk.h"
+#include "rules/evaluation_order.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
@@ -92,7 +93,7 @@ std::optional<std::string> on_each_side(Twin& twin, const Expr* object, const st
 std::optional<Code> conditional_value(Twin& twin, const Expr* glvalue) {
   const auto* choice = dyn_cast<ConditionalOperator>(unwrapped(glvalue));
   if (choice == nullptr || !choice->isGLValue() || choice->getType()->isArrayType()) return std::nullopt;
-  return by_value(twin, choice);
+  return as_ordered_operand(twin, choice, /*is_value=*/true, [&] { return by_value(twin, choice); });
 }
 
 }  // namespace graphlift::rules

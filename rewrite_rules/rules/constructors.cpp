@@ -44,13 +44,13 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
   }
   const StringRef name = record->getName();
   return !name.empty() &&
-         twin.unit.edits.insert(
-             record->getBraceRange().getEnd(),
-             cat(" public: using gl_built = void; ",
-                 record->hasUserDeclaredConstructor() ? "" : cat(name, "() = default; "), "template <class gl_Parts> ",
-                 name, "(gl_::Built, [[maybe_unused]] gl_Parts&& gl_parts) ", initialisers.empty() ? "" : ": ",
-                 commas(initialisers), " { ", body, "} "),
-             Edits::Role::constructor);
+         twin.unit.edits.insert(record->getBraceRange().getEnd(),
+                                cat(" public: using gl_built = void; ",
+                                    record->hasUserDeclaredConstructor() ? "" : cat(name, "() = default; "),
+                                    "template <gl_::IsBuilt gl_Tag, class gl_Parts> ", name,
+                                    "(gl_Tag, [[maybe_unused]] gl_Parts&& gl_parts) ", initialisers.empty() ? "" : ": ",
+                                    commas(initialisers), " { ", body, "} "),
+                                Edits::Role::constructor);
 }
 
 class Parts {

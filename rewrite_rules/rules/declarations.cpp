@@ -7,6 +7,7 @@
 #include "rules/host_calls.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/specifiers.h"
 #include "rules/statics.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
@@ -70,6 +71,7 @@ std::string definition(Twin& twin, const VarDecl* variable) {
 std::string variable_declaration(Twin& twin, const DeclStmt* s, const VarDecl* variable) {
   twin.place = variable->getLocation();
   if (variable->isLocalExternDecl()) return "";
+  require_plain_local(twin, variable);
   if (std::optional<std::string> text = variable->isStaticLocal() ? static_local(twin, s, variable) : std::nullopt) {
     return *text;
   }

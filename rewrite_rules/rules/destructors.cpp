@@ -3,8 +3,10 @@
 #include "rules/constructions.h"
 #include "rules/constructors.h"
 #include "rules/declarations.h"
+#include "rules/evaluation_order.h"
 #include "rules/lambda_owners.h"
 #include "rules/names.h"
+#include "rules/specifiers.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
 
@@ -30,7 +32,10 @@ std::string scoped_value(Twin& twin, const VarDecl* variable) {
                aggregate_parts(twin, type, is_by_default ? nullptr : initial), '}');
   }
   if (made == nullptr || made->getConstructor()->isCopyOrMoveConstructor()) return held(twin, initial, type);
-  return constructor_call(twin, made->getConstructor(), {made->getArgs(), made->getNumArgs()}).text;
+  const auto call = [&] {
+    return constructor_call(twin, made->getConstructor(), {made->getArgs(), made->getNumArgs()});
+  };
+  return in_evaluation_order(twin, made, call).text;
 }
 
 }  // namespace
@@ -48,6 +53,7 @@ const VarDecl* scoped_variable(const Twin& twin, const Stmt* s) {
 std::string scoped_block(Twin& twin, const VarDecl* variable, llvm::ArrayRef<Stmt*> rest) {
   const QualType type = variable->getType();
   const SourceLocation at = twin.place = variable->getLocation();
+  require_plain_local(twin, variable);
   std::string text = start_traced_line(twin, at);
   std::string object = cat("gl_scoped_", variable->getName());
   if (is_lambda_owner(twin.program, type)) {

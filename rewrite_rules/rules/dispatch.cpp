@@ -9,6 +9,7 @@
 #include "rules/functions.h"
 #include "rules/instances.h"
 #include "rules/lines.h"
+#include "rules/moved_text.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
@@ -228,6 +229,8 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
       unit.edits.insert(function->getBody()->getEndLoc(), "}();", Edits::Role::opening);
   llvm::StringSet<> written;
   for (const FunctionDecl* each : instances) {
+    Twin own(unit, each);
+    if (wraps_body && !keep_function_name(own, each->getBody())) own.refuse(at, Refusal::unreachable_function_name);
     const std::optional<std::string> arguments = original_arguments(unit, each);
     const std::string dispatch =
         cat(" static gl_::Function gl_function(", quoted(display_name(function)), ", ", quoted(line.getFilename()),

@@ -16,7 +16,17 @@ class Edits {
       : language_(context.getLangOpts()), sources_(context.getSourceManager()) {}
 
   /// What an insertion is for. Those at one place are written in this order.
-  enum class Role : std::uint8_t { closing, name, dispatch, friendship, constructor, opening };
+  enum class Role : std::uint8_t {
+    closing,
+    name,
+    function_names,
+    sharing,
+    dispatch,
+    friendship,
+    constructor,
+    opening,
+    prefix
+  };
   /// The texts for one file, by offset.
   using Insertions = std::map<std::pair<unsigned, Role>, std::string>;
 

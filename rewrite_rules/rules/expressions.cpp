@@ -6,15 +6,19 @@
 #include "rules/casts.h"
 #include "rules/conditionals.h"
 #include "rules/constructions.h"
+#include "rules/evaluation_order.h"
 #include "rules/exits.h"
 #include "rules/lambdas.h"
 #include "rules/library_calls.h"
 #include "rules/literals.h"
+#include "rules/moved_text.h"
 #include "rules/names.h"
+#include "rules/nesting.h"
 #include "rules/precedence.h"
 #include "rules/tracking.h"
 #include "rules/twin.h"
 #include "rules/types.h"
+#include "rules/unused_objects.h"
 #include "rules/variables.h"
 
 namespace graphlift::rules {
@@ -33,12 +37,14 @@ Code temporary(Twin& twin, const MaterializeTemporaryExpr* e) {
 }
 
 Code written_elsewhere(Twin& twin, const Expr* user, const Expr* value) {
-  if (std::optional<std::string> constant = value->isPRValue() ? folded(twin, value) : std::nullopt) return {*constant};
+  // `__builtin_LINE()` needs to know where it is used.
+  if (std::optional<std::string> constant = value->isPRValue() ? folded(twin, user) : std::nullopt) return {*constant};
   const llvm::SaveAndRestore using_default(twin.default_user, twin.default_user != nullptr ? twin.default_user : user);
   return expression(twin, value);
 }
 
 std::optional<Code> by_rule(Twin& twin, const Expr* e) {
+  if (is_current_location(e)) return twin.refuse(e, Refusal::current_location);
   if (const auto* paren = dyn_cast<ParenExpr>(e)) return expression(twin, paren->getSubExpr());
   if (const auto* full = dyn_cast<ExprWithCleanups>(e)) return expression(twin, full->getSubExpr());
   if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(e)) return expression(twin, bound->getSubExpr());
@@ -47,7 +53,7 @@ std::optional<Code> by_rule(Twin& twin, const Expr* e) {
   if (const auto* initial = dyn_cast<CXXDefaultInitExpr>(e)) return written_elsewhere(twin, e, initial->getExpr());
   if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(e)) return temporary(twin, made);
   if (const auto* text = dyn_cast<StringLiteral>(e)) return string_literal(twin, text);
-  if (const auto* name = dyn_cast<PredefinedExpr>(e)) return string_literal(twin, name->getFunctionName());
+  if (const auto* name = dyn_cast<PredefinedExpr>(e)) return function_name(twin, name);
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(e)) return Code{"nullptr"};
   if (const auto* reference = dyn_cast<DeclRefExpr>(e)) return variable(twin, reference);
   if (const auto* member = dyn_cast<MemberExpr>(e)) return field(twin, member);
@@ -66,15 +72,22 @@ std::optional<Code> by_rule(Twin& twin, const Expr* e) {
   return construction(twin, e);
 }
 
+Code by_rule_or_value(Twin& twin, const Expr* e) {
+  if (std::optional<Code> code = by_rule(twin, e)) return {as_operand(std::move(code->text)), code->staged};
+  // Literals, `sizeof`, type traits, template parameters and their like.
+  if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
+  return twin.refuse(e, Refusal::odd_expression, describe_construct(e));
+}
+
 }  // namespace
 
 Code expression(Twin& twin, const Expr* e) {
   if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) return {as_operand(found->second)};
   const llvm::SaveAndRestore place(twin.place, e->getExprLoc().isValid() ? e->getExprLoc() : twin.place);
-  if (std::optional<Code> code = by_rule(twin, e)) return {as_operand(std::move(code->text)), code->staged};
-  // Literals, `sizeof`, type traits, template parameters and their like.
-  if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
-  return twin.refuse(e, Refusal::odd_expression, describe_construct(e));
+  const auto by_its_rule = [&] { return by_rule_or_value(twin, e); };
+  const auto in_order = [&] { return in_evaluation_order(twin, e, by_its_rule); };
+  const auto whole = [&] { return after_unused_object(twin, e, in_order); };
+  return as_ordered_operand(twin, e, e->isPRValue(), [&] { return with_shallow_nesting(twin, e, whole); });
 }
 
 std::string plain(const Code& code) { return code.staged ? cat("gl_::host(", code.text, ')') : code.text; }

@@ -6,9 +6,12 @@
 
 #include "rules/constructors.h"
 #include "rules/declarations.h"
+#include "rules/evaluation_order.h"
 #include "rules/function_objects.h"
 #include "rules/lines.h"
 #include "rules/names.h"
+#include "rules/nesting.h"
+#include "rules/specifiers.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
 
@@ -78,7 +81,7 @@ std::string shared_name(const Twin& twin) {
 }
 
 std::string forwarded_call(const std::string& callee, llvm::ArrayRef<std::string> parameters) {
-  return cat("{ return ", callee, '(', commas(forwarded(parameters)), "); }");
+  return cat("{ return ::", callee, '(', commas(forwarded(parameters)), "); }");
 }
 
 /// A parameter whose structure may change is copied into the body, so that the trace sees it end with the function.
@@ -105,7 +108,8 @@ bool is_exported(const FunctionDecl* function) {
   const bool is_defined_once = function->isTemplateInstantiation()
                                    ? function->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition
                                    : !function->isInlined();
-  return is_graph_function(function) && function->isExternallyVisible() && is_defined_once;
+  // A weak one's twin would be found even where the linker has chosen another body.
+  return is_graph_function(function) && function->isExternallyVisible() && is_defined_once && !function->isWeak();
 }
 
 }  // namespace
@@ -177,13 +181,16 @@ std::string prologue_of(Twin& twin, const FunctionDecl* function) {
   const SourceManager& sources = twin.program.sources();
   const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(function->getLocation()));
   return cat(text, " gl_::Frame<", result_type(twin, function), "> gl_frame(", quoted(display_name(function)), ", ",
-             quoted(place.getFilename()), ", ", place.getLine(), ");");
+             quoted(place.getFilename()), ", ", place.getLine(), ");", exception_guard(function),
+             declare_operands(twin, function));
 }
 
 std::string body_of(Twin& twin, const FunctionDecl* function) {
   const llvm::SaveAndRestore line(twin.line);
   const llvm::SaveAndRestore current(twin.current, function);
   const llvm::SaveAndRestore own_code(twin.is_in_library_call, false);
+  const llvm::SaveAndRestore slots(twin.has_operand_slots);
+  const llvm::SaveAndRestore<std::vector<std::string>*> own_parts(twin.inner_parts, nullptr);
   const std::string prologue = prologue_of(twin, function);
   return cat(prologue, " return gl_frame.run(", code_lambda(twin, function->getBody(), "", own_copies(twin, function)),
              "); }");
@@ -192,6 +199,7 @@ std::string body_of(Twin& twin, const FunctionDecl* function) {
 void write_twin(Unit& unit, const FunctionDecl* function) {
   Twin twin(unit, function);
   twin.place = function->getLocation();
+  require_fixed_body(twin, function);
   const auto implicit = implicit_parameters(function);
   std::vector<QualType> types;
   for (const auto& [variable, type] : implicit) types.push_back(type);
@@ -201,6 +209,7 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
                                template_head(twin, types), "static ");
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
     const std::string text = constructor_twin(twin, constructor);
+    require_shallow_nesting(twin, text);
     unit.members += head + text;
     return;
   }
@@ -221,6 +230,7 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
   std::string body;
   if (function->hasBody()) {
     body = body_of(twin, function);
+    require_shallow_nesting(twin, body);
     if (is_exported(function)) {
       unit.exports += cat(R"([[gnu::visibility("default")]] )", signature.result, ' ', shared_name(twin), parameters,
                           ' ', forwarded_call("gl_twins::" + name, signature.parameters), '\n');

@@ -3,6 +3,7 @@
 #include "analysis/walk.h"
 #include "rules/function_objects.h"
 #include "rules/instances.h"
+#include "rules/moved_text.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
@@ -40,7 +41,7 @@ const VarDecl* unready_static(const Twin& twin, const Expr* e) {
     const auto* name = dyn_cast<DeclRefExpr>(node);
     const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     if (variable != nullptr && variable->isStaticLocal() && twin.locals.contains(variable) &&
-        !is_constant(twin, variable)) {
+        !is_constant(twin, variable) && !twin.unit.shared_statics.contains(variable)) {
       found = variable;
     }
     return found == nullptr;
@@ -81,21 +82,26 @@ Link link(Twin& twin, const Expr* e, std::optional<unsigned> tensors) {
   if (const VarDecl* variable = unready_static(twin, e)) {
     return {{}, Refusal::static_for_host, quoted_name(variable)};
   }
+  if (!keep_function_name(twin, e)) return {{}, Refusal::unreachable_function_name};
   const Needs needs = needs_of(twin, e);
   std::vector<std::string> parameters, captures;
-  std::string arguments;
+  std::string arguments, names;
   for (const ValueDecl* local : needs.locals) {
     if (std::optional<Link> problem = obstacle(twin, local)) return *problem;
-    parameters.push_back(cat("decltype((", local->getName(), ")) ", local->getName()));
+    if (!keep_declared_type(twin, local, e)) return {{}, Refusal::hidden_decltype, quoted_name(local)};
+    const std::string parameter = cat("gl_capture", parameters.size());
+    parameters.push_back(cat("decltype((", local->getName(), ")) ", parameter));
+    names += cat("auto& ", local->getName(), " = ", parameter, "; ");
     arguments += cat(", ", local->getName());
     captures.push_back(capture(twin, local));
   }
   if (needs.self) captures.emplace_back(R"({"this", {gl_::Object::unread(gl_self)}})");
 
   const Instance place = instance_of(twin, twin.current, twin.unit.number_of(e->getBeginLoc()), true);
-  const std::string before = cat("gl_::linked<", place.in_original, ", ", tensors ? cat(*tensors) : "gl_::kThrown",
-                                 needs.self ? ">([this](" : ">([](", commas(parameters),
-                                 tensors ? ") -> decltype(auto) { return (" : ") { return (");
+  const std::string before =
+      cat("gl_::linked<", place.in_original, ", ", tensors ? cat(*tensors) : "gl_::kThrown",
+          needs.self ? ">([this](" : ">([](", commas(parameters), tensors ? ") -> decltype(auto) { " : ") { ",
+          names.empty() ? "" : cat("GRAPH_BEGIN_SHADOWING ", names, "GRAPH_END_SHADOWING "), "return (");
   const bool is_in_place = twin.default_user == nullptr && !twin.is_initialising;
   if (!is_in_place || !place.in_twin ||
       !twin.unit.edits.wrap(e->getSourceRange(), before, cat("); }", arguments, ')'))) {

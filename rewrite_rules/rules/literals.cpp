@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "rewritten.h"
 #include "rules/names.h"
 #include "rules/types.h"
 
@@ -60,6 +61,9 @@ std::optional<std::string> folded(Twin& twin, const Expr* e) {
 
 Code string_literal(Twin& twin, const StringLiteral* literal) {
   if (!literal->isOrdinary()) return twin.refuse(literal, Refusal::prefixed_string);
+  if (literal->containsNonAscii() &&
+      twin.program.preprocessor().getIdentifierInfo(kOtherCharsetMacro)->hasMacroDefinition())
+    return twin.refuse(literal, Refusal::other_charset);
   return {quoted(literal->getBytes())};
 }
 

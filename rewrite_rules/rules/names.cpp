@@ -78,6 +78,17 @@ bool add_template_argument(Twin& twin, const TemplateArgument& argument, std::ve
   return text.has_value();
 }
 
+/// The elements of `...xs = pack` share one name.
+std::string capture_name(const ValueDecl* variable) {
+  std::vector<const ValueDecl*> namesakes;
+  for (const LambdaCapture& capture : cast<CXXMethodDecl>(variable->getDeclContext())->getParent()->captures()) {
+    if (capture.capturesVariable() && capture.getCapturedVar()->getDeclName() == variable->getDeclName())
+      namesakes.push_back(capture.getCapturedVar());
+  }
+  if (namesakes.size() <= 1) return variable->getNameAsString();
+  return cat("gl_capture", llvm::find(namesakes, variable) - namesakes.begin(), '_', variable->getName());
+}
+
 }  // namespace
 
 std::optional<std::string> try_template_arguments(Twin& twin, llvm::ArrayRef<TemplateArgument> arguments) {
@@ -133,13 +144,15 @@ std::string type_name(Twin& twin, QualType type) {
 
 std::string local_name(const ValueDecl* variable) {
   const auto* parameter = dyn_cast<ParmVarDecl>(variable);
-  if (parameter == nullptr) return variable->getNameAsString();
+  if (parameter == nullptr) return variable->isInitCapture() ? capture_name(variable) : variable->getNameAsString();
   const auto* function = dyn_cast<FunctionDecl>(parameter->getDeclContext());
   const auto is_namesake = [&](const ParmVarDecl* other) { return other->getName() == parameter->getName(); };
   // The elements of an expanded pack share its name.
   const bool is_own = !parameter->getName().empty() &&
                       (function == nullptr || llvm::count_if(function->parameters(), is_namesake) <= 1);
-  return is_own ? parameter->getName().str() : cat("gl_parameter", parameter->getFunctionScopeIndex());
+  return is_own ? parameter->getName().str()
+                : cat("gl_parameter", parameter->getFunctionScopeIndex(), parameter->getName().empty() ? "" : "_",
+                      parameter->getName());
 }
 
 }  // namespace graphlift::rules

@@ -1,6 +1,8 @@
 #include "rules/outside_closures.h"
 
+#include "rules/moved_text.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -16,9 +18,45 @@ std::optional<std::string> duplicate(const LambdaCapture& capture, const CXXMeth
   if (!capture.capturesVariable()) return std::nullopt;
   const ValueDecl* variable = capture.getCapturedVar();
   if (variable->isInitCapture() && variable->getDeclContext() == call) return std::nullopt;
-  if (is_pointer(capture)) return cat("&", variable->getName());
+  if (is_pointer(capture)) return cat("__builtin_addressof(", variable->getName(), ')');
   const bool stays = call->isConst() && !variable->getType().getNonReferenceType()->isArrayType();
   return stays ? std::optional(variable->getName().str()) : std::nullopt;
+}
+
+/// Whether a second copy of some capture would show: it could change apart from the first, or run the user's code.
+bool needs_one_copy(const Twin& twin, const CXXRecordDecl* closure) {
+  return any_part(twin.program, type_of(closure), {.pointers = false}, [&](QualType part) {
+    const CXXRecordDecl* record = user_class(twin.program, part);
+    return record != nullptr && record->hasDefinition() &&
+           (record->hasMutableFields() || is_scoped(twin.program, part));
+  });
+}
+
+/// Turns the captures by copy into references to the parameters of a factory. Returns the text before the lambda.
+std::optional<std::string> capture_by_reference(Twin& twin, const CXXRecordDecl* closure) {
+  Edits& edits = twin.unit.edits;
+  std::vector<std::string> parameters;
+  std::string implicit;
+  for (const auto& [capture, type] : llvm::zip(closure->captures(), capture_types(closure))) {
+    const std::string parameter = cat("gl_capture", parameters.size());
+    parameters.push_back(is_pointer(capture) ? "const void*"
+                                             : cat("const gl_::Declared<decltype(", capture.getCapturedVar()->getName(),
+                                                   ")>& ", parameter));
+    if (is_pointer(capture)) continue;
+    const ValueDecl* variable = capture.getCapturedVar();
+    if (capture.isImplicit()) implicit += cat(", &", variable->getName(), " = ", parameter);
+    // The wrapper has only what twins see of another lambda.
+    if (is_outside_closure(twin.program, type) ||
+        !keep_declared_type(twin, variable, closure->getLambdaCallOperator()->getBody()) ||
+        (capture.isExplicit() && !edits.wrap(capture.getLocation(), "&", " = " + parameter))) {
+      return std::nullopt;
+    }
+  }
+  const std::optional<Token> first =
+      Lexer::findNextToken(closure->getLocation(), twin.program.sources(), twin.context.getLangOpts());
+  if (!implicit.empty() && (!first || !edits.insert_after(first->getLocation(), implicit, Edits::Role::closing)))
+    return std::nullopt;
+  return cat("[&](", commas(parameters), ") { GRAPH_BEGIN_SHADOWING return ");
 }
 
 }  // namespace
@@ -39,7 +77,13 @@ std::optional<std::string> outside_closure_name(Twin& twin, const CXXRecordDecl*
     name += ", " + *spelt;
   }
   const SourceRange text(closure->getLocation(), call->getBody()->getEndLoc());
-  if (!twin.unit.edits.wrap(text, cat("gl_::outside<", site, ">("), duplicates + ')')) return std::nullopt;
+  const bool is_shared = needs_one_copy(twin, closure);
+  const std::optional<std::string> factory = is_shared ? capture_by_reference(twin, closure) : "";
+  if (!factory ||
+      !twin.unit.edits.wrap(text, cat(is_shared ? "gl_::outside_once<" : "gl_::outside<", site, ">(", *factory),
+                            cat(is_shared ? "; GRAPH_END_SHADOWING }" : "", duplicates, ')'))) {
+    return std::nullopt;
+  }
   return name + '>';
 }
 

@@ -3,6 +3,8 @@
 #include "rules/dispatch.h"
 #include "rules/functions.h"
 #include "rules/lines.h"
+#include "rules/macro_checks.h"
+#include "rules/macro_shield.h"
 #include "rules/splice.h"
 #include "rules/unit.h"
 #include "rules/walks.h"
@@ -19,6 +21,9 @@ void apply_rules(Unit& unit) {
   }
 }
 
+/// Those in the definition of `GRAPH_END_TWINS`.
+constexpr const char* kNamesAroundTwins = " graph staging T Twins object Walker walker walk Reach template class";
+
 /// Were a forced include read as well, its guard would hide the rewritten copy and leave its functions eager.
 constexpr const char* kForcedIncludeTrap = R"(#ifdef GRAPH_HEADERS
 #error "this file holds the headers that -include named when it was transpiled; compile it without that flag"
@@ -27,16 +32,22 @@ constexpr const char* kForcedIncludeTrap = R"(#ifdef GRAPH_HEADERS
 
 }  // namespace
 
-std::optional<Rewritten> rewrite(const Program& program, const Includes& includes, Refusals& refusals) {
+std::optional<Rewritten> rewrite(const Program& program, const Includes& includes, const MacroUses& macros,
+                                 Refusals& refusals) {
   Unit unit(program, refusals);
   apply_rules(unit);
-  if (unit.edits.empty() || !refusals.empty()) return std::nullopt;
+  if (!refusals.empty()) return std::nullopt;
 
   Rewritten result = splice(unit.edits, includes, program.preprocessor());
+  add_macro_checks(unit, macros, result);
+  result.has_twins = !unit.edits.empty();
+  if (!result.has_twins) return result.macro_checks.empty() ? std::nullopt : std::optional(result);
+  const std::string twins = cat(unit.imports, "namespace {\nstruct gl_twins {", tidy_lines(unit.members),
+                                "\n};\n}  // namespace\n", unit.exports);
+  const MacroShield shield = shield_from_macros(twins + kNamesAroundTwins, program.preprocessor());
   result.text = cat(result.holds_forced_includes ? kForcedIncludeTrap : "", includes.library_settings(),
-                    "#include <graph/staging.hpp>\nnamespace { struct gl_twins; }\n", result.text,
-                    "\n\nGRAPH_BEGIN_TWINS\n", unit.imports, "namespace {\nstruct gl_twins {", tidy_lines(unit.members),
-                    "\n};\n}  // namespace\n", unit.exports, "GRAPH_END_TWINS(gl_twins)\n");
+                    "#include <graph/staging.hpp>\nnamespace { struct gl_twins; }\n", result.text, "\n\n",
+                    shield.before, "GRAPH_BEGIN_TWINS\n", twins, "GRAPH_END_TWINS(gl_twins)\n", shield.after);
   return result;
 }
 

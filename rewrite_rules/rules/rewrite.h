@@ -6,12 +6,14 @@
 #include "checks/refusals.h"
 #include "rewritten.h"
 #include "rules/includes.h"
+#include "rules/macro_uses.h"
 
 namespace graphlift::rules {
 
 /// The main file with a dispatch in each graph function, and their twins at its end. Nothing when it has no graph
-/// function, or when there are `refusals`, which gain what cannot be staged.
-std::optional<Rewritten> rewrite(const Program& program, const Includes& includes, Refusals& refusals);
+/// function under any macros, or when there are `refusals`, which gain what cannot be staged.
+std::optional<Rewritten> rewrite(const Program& program, const Includes& includes, const MacroUses& macros,
+                                 Refusals& refusals);
 
 /// Only finds what cannot be staged.
 void rehearse(const Program& program, Refusals& refusals);

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "rules/lines.h"
+#include "rules/macro_shield.h"
 #include "rules/text.h"
 
 namespace graphlift::rules {
@@ -127,6 +128,8 @@ class Splicer {
       for (const auto& [place, text] : found->second) {
         replacements.try_emplace(place.first, Replacement{place.first}).first->second.text += text;
       }
+      for (auto& [offset, change] : replacements)
+        change.text = shielded(change.text, sources_.getComposedLoc(file, offset));
     }
     for (const Include& include : includes_.all()) {
       if (include.includer != file) continue;
@@ -148,6 +151,18 @@ class Splicer {
       copied = change.end;
     }
     return text + source.substr(copied).str();
+  }
+
+  /// An insertion gets lines of its own if a macro would act on it, or if the program can tell the column after it.
+  std::string shielded(const std::string& insertion, SourceLocation at) const {
+    const MacroShield shield = shield_from_macros(insertion, preprocessor_, at);
+    const IdentifierTable& names = preprocessor_.getIdentifierTable();
+    if (shield.before.empty() && names.find("source_location") == names.end()) return insertion;
+    const std::string line = line_directive(sources_, at, false);
+    // A prefix has to stay beside its name.
+    const std::size_t end = StringRef(insertion).find_last_of(" (){};&") + 1;
+    return cat('\n', shield.before, line.substr(1), insertion.substr(0, end), '\n', shield.after, line.substr(1),
+               std::string(sources_.getPresumedColumnNumber(at) - 1, ' '), insertion.substr(end));
   }
 
   const Edits& edits_;

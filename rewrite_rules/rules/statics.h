@@ -1,9 +1,15 @@
-/// Static locals. A twin cannot name the original's, so the object moves to a slot that both can.
+/// Static locals, which a twin cannot name. One that needs no code to be made stays as it is, and shares its address.
 ///
 ///   static int calls = 0;
 /// becomes, in the original and in the twin,
-///   static auto& calls = gl_::original_static<Place>([&]() -> auto& { static int calls = 0; return calls; });
-///   int& calls = gl_::static_local<gl_twins, int, Place>("calls", true, [&] { return gl_::hold<int>(0); });
+///   static int calls = 0; gl_::share<Place>([] { return __builtin_addressof(calls); });
+///   int& calls = gl_::global<gl_twins>("calls", *gl_::shared<Place, int*>());
+///
+/// Any other moves to a slot, which the first of the two to run fills.
+///
+///   static auto& w = gl_::original_static<Place>([&]() -> auto& { static Tensor gl_w = f(); return gl_w; });
+///   Tensor& w = gl_::static_local<gl_twins, Tensor, Place>("w", false, [&] { return gl_::hold<Tensor>(gl_f_1()); });
+///
 #pragma once
 
 #include <optional>

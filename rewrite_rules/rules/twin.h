@@ -23,6 +23,8 @@ struct Code {
   bool staged = false;
 };
 
+struct OrderedOperands;
+
 class Twin {
  public:
   Twin(Unit& owner, const clang::FunctionDecl* original)
@@ -68,6 +70,13 @@ class Twin {
   llvm::DenseSet<const clang::Expr*> read_only_calls;
   /// Expressions that the enclosing rule has computed another way.
   llvm::DenseMap<const clang::Expr*, std::string> substitutes;
+
+  /// See `evaluation_order.h`: whether the function has `gl_operands`, how many of its slots are taken, and by what.
+  bool has_operand_slots = false;
+  unsigned operand_slots = 0;
+  OrderedOperands* ordered_operands = nullptr;
+  /// See `nesting.h`: the declarations that go before the expression being written.
+  std::vector<std::string>* inner_parts = nullptr;
 
  private:
   llvm::StringSet<> reasons_;

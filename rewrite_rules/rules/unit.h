@@ -12,6 +12,7 @@
 #include "checks/refusals.h"
 #include "rules/edits.h"
 #include "rules/host_code.h"
+#include "rules/operand_effects.h"
 #include "rules/text.h"
 
 namespace graphlift::rules {
@@ -24,7 +25,7 @@ namespace graphlift::rules {
 class Unit {
  public:
   Unit(const Program& analysed, Refusals& sink)
-      : program(analysed), refusals(sink), edits(analysed.context()), host_code(analysed) {}
+      : program(analysed), refusals(sink), edits(analysed.context()), host_code(analysed), effects(analysed) {}
 
   /// The name of the function's twin, which is written in due course.
   std::string twin_name(const clang::FunctionDecl* function);
@@ -39,11 +40,14 @@ class Unit {
   Refusals& refusals;
   Edits edits;
   HostCode host_code;
+  OperandEffects effects;
 
   llvm::SetVector<const clang::FunctionDecl*> twins;
   /// The user's classes whose objects are staged, each with a function that does so.
   llvm::MapVector<const clang::CXXRecordDecl*, const clang::FunctionDecl*> walks;
   llvm::DenseSet<const clang::FieldDecl*> used_fields;
+  /// The static locals that twins use where they are.
+  llvm::DenseSet<const clang::VarDecl*> shared_statics;
   /// The names of those of virtual and indirect calls, by their text.
   llvm::StringMap<std::string> dispatchers;
 

@@ -123,9 +123,12 @@ std::string accessed_object(Twin& twin, const Expr* base) {
 
 Code field(Twin& twin, const MemberExpr* e) {
   const ValueDecl* member = e->getMemberDecl();
-  if (const auto* shared = dyn_cast<VarDecl>(member);
-      shared != nullptr && !e->getBase()->HasSideEffects(twin.context)) {
-    return global(twin, shared, e);
+  if (const auto* shared = dyn_cast<VarDecl>(member)) return global(twin, shared, e);
+  if (const auto* method = dyn_cast<CXXMethodDecl>(member); method != nullptr && method->isStatic())
+    return function_object(twin, method);
+  if (const auto* enumerator = dyn_cast<EnumConstantDecl>(member)) {
+    return variable(twin, DeclRefExpr::Create(twin.context, {}, {}, const_cast<EnumConstantDecl*>(enumerator), false,
+                                              e->getExprLoc(), e->getType(), VK_PRValue));
   }
   if (!isa<FieldDecl>(member) || member->getIdentifier() == nullptr) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
@@ -149,7 +152,7 @@ Code field(Twin& twin, const MemberExpr* e) {
 }
 
 Code this_pointer(Twin& twin, const CXXThisExpr* e) {
-  if (twin.default_user == nullptr && !twin.is_initialising) return {"(&gl_self)"};
+  if (twin.default_user == nullptr && !twin.is_initialising) return {"__builtin_addressof(gl_self)"};
   return twin.refuse(e, Refusal::object_in_own_initialiser);
 }
 

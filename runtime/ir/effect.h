@@ -47,6 +47,8 @@ struct Effect {
   std::size_t host_call = 0;  ///< Which of the trace's.
   /// The host call only makes the exception of the check that follows, so a device need not stop for it.
   bool makes_exception = false;
+  /// It is in a `noexcept` function, so an exception from it ends the program.
+  bool terminates = false;
 };
 
 }  // namespace graph::ir

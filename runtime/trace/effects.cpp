@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include <exception>
 #include "graph/error.hpp"
 
 namespace graph::trace {
@@ -15,6 +16,7 @@ bool Effects::perform(const ir::Node& node, std::span<const detail::Array> value
     if (effect.raise) effect.raise();
     throw Error(ir::format(effect.message, values));
   } catch (...) {
+    if (effect.terminates) std::terminate();
     failure_ = std::current_exception();
     return false;
   }

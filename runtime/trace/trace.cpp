@@ -98,6 +98,7 @@ void Trace::add_check(ir::Value* holds, ir::Effect effect, std::span<const Conte
   ir::Node* node = graph->make_node(ir::Op::check, {holds}, location());
   for (const Contents& value : values) node->operands.push_back(value_in(*region, value));
   node->effect = std::move(effect);
+  node->effect.terminates = is_noexcept;
   // Writes to the caller's state are stored only on the way out, so a loop that writes it still works in place.
   add_pending_writes(node->operands, node->effect.destinations);
   append(*region, node);
@@ -130,6 +131,7 @@ void Trace::add_host_call(HostCall call, std::span<const Contents> values) {
   for (const Contents& value : values) node->operands.push_back(value_in(*region, value));
   node->effect.host_call = host_calls.size();
   node->effect.makes_exception = call.makes_exception;
+  node->effect.terminates = is_noexcept;
   host_calls.push_back(std::move(call));
   // The function may read the caller's objects, and may throw.
   add_pending_writes(node->operands, node->effect.destinations);

@@ -146,6 +146,7 @@ class Trace final : public detail::Recorder {
   Scope* leaving_to = nullptr;  ///< The target of the `break`, `continue` or `return` that is under way.
   std::list<Holder> holders;
   std::vector<Cleanup> cleanups;
+  bool is_noexcept = false;                                 ///< Whether a `noexcept` function is among `calls`.
   std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each `trace_time`.
   bool folds_all = false;
   detail::Home home = detail::Home::nowhere;  ///< Where all its tensors meet, which is where the graph runs.

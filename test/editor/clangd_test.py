@@ -95,6 +95,14 @@ class Clangd(ScratchTest):
         messages = [each["message"] for each in editor.show(file, text.replace("function", "funtion"))]
         self.assertIn("Unknown attribute [[graph::funtion]]; write [[graph::function]] or [[graph::pure]]", messages)
 
+    def test_misspelling_in_a_header_is_shown_on_its_include(self):
+        for name in ["early.h", "late.h"]:
+            self.write(name, f"[[graph::funtion]] int {name[0]}();\n")
+        text = '#include "early.h"\nint n = e();\n#include "late.h"\nint m = l();\n'
+        shown = open_editor(self).show(self.folder / "a.cpp", text)
+        lines = [each["range"]["start"]["line"] for each in shown if "[[graph::funtion]]" in each["message"]]
+        self.assertEqual(sorted(lines), [0, 2])
+
 
 class HalfTyped(ScratchTest):
     def test_refusals_of_whole_functions_stay_and_none_is_made_up(self):

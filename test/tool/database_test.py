@@ -21,6 +21,15 @@ class Database(ScratchTest):
         self.graphlift("check", "src", "-p", "build")
         self.graphlift("check", "src", "-p", "build", "--", "-UWANTED", "-DWANTED=4", status=1)
 
+    def test_module_maps_that_the_build_has_not_written_yet(self):
+        self.write("src/a.cpp", f"#ifndef __clang__\n{REFUSED}#endif\n")
+        self.write("src/b.cpp", CLEAN)
+        gcc = "-fmodules-ts -fmodule-mapper=a.o.modmap -MD -fdeps-format=p1689r5 -x c++"
+        start = f"-std=c++20 -I{BUILD}/include"
+        self.describe_build(("a.cpp", f"g++ {start} {gcc}"), ("b.cpp", f"clang++ {start} @b.o.modmap"))
+        self.graphlift("check", "src/b.cpp", "-p", "build")
+        self.assertIn("graph-missing-return", self.graphlift("check", "src/a.cpp", "-p", "build", status=1))
+
     def test_without_a_path_each_way_that_each_source_is_built_is_checked(self):
         self.write("src/a.cpp", f"#if defined(SECOND) && !defined(__clang__)\n{REFUSED}#endif\n")
         self.write("src/b.cpp", PLAIN)

@@ -62,6 +62,7 @@ class PreambleWatcher : public ASTConsumer {
 
   void HandleTranslationUnit(ASTContext& context) override {
     seen_->annotations = spelling_.annotations();
+    seen_->misspellings = spelling_.misspellings();
     store_in_preamble(context, preprocessor_, *seen_);
   }
 
@@ -91,7 +92,7 @@ class LiveInspector : public ASTConsumer {
 
   void HandleTranslationUnit(ASTContext& context) override {
     DiagnosticsEngine& diagnostics = context.getDiagnostics();
-    check_spelling();
+    check_spelling_after_preamble();
     // A fault of ours must not cost the user the rest of the editor.
     std::vector<Refused> errors;
     if (!llvm::CrashRecoveryContext().RunSafely([&] { errors = find_refusals(context); })) {
@@ -102,6 +103,7 @@ class LiveInspector : public ASTConsumer {
     }
     for (Refused& error : errors) error = as_clangd_shows(std::move(error), context.getSourceManager());
     emit(errors, diagnostics);
+    for (const Misspelling& each : seen_->misspellings) show_on_include(each);
   }
 
  private:
@@ -111,10 +113,29 @@ class LiveInspector : public ASTConsumer {
     return inspect_whole_functions(context, preprocessor_, {seen_->annotations, declarations}, seen_->errors);
   }
 
-  /// clangd needs the preprocessor's one token watcher for itself, so this reads the file's text again.
-  void check_spelling() const {
+  /// clangd drops our errors in headers.
+  void show_on_include(const Misspelling& misspelling) const {
+    const Refused shown =
+        as_clangd_shows({"", misspelling.at, misspelling.message, {}, {}}, preprocessor_.getSourceManager());
+    if (shown.notes.empty()) return;
+    DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
+    diagnostics.Report(shown.at, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << shown.text;
+    diagnostics.Report(misspelling.at, diagnostics.getCustomDiagID(DiagnosticsEngine::Note, "it is written here"));
+  }
+
+  void check_spelling_after_preamble() const {
     const SourceManager& sources = preprocessor_.getSourceManager();
-    const FileID file = sources.getMainFileID();
+    for (unsigned index = 1; index < sources.local_sloc_entry_size(); ++index) {
+      const SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(index);
+      if (!entry.isFile()) continue;
+      const FileID file = sources.getFileID(SourceLocation::getFromRawEncoding(entry.getOffset()));
+      if (!is_library_file(file, preprocessor_)) check_spelling(file);
+    }
+  }
+
+  /// clangd needs the preprocessor's one token watcher for itself, so this reads the file's text again.
+  void check_spelling(FileID file) const {
+    const SourceManager& sources = preprocessor_.getSourceManager();
     Lexer lexer(file, sources.getBufferOrFake(file), sources, preprocessor_.getLangOpts());
     std::optional<AttributeSpelling> spelling(std::in_place, preprocessor_.getDiagnostics());
     Token token;
@@ -124,10 +145,12 @@ class LiveInspector : public ASTConsumer {
       if (token.is(tok::raw_identifier)) preprocessor_.LookUpIdentifierInfo(token);
       // What a macro stands for is not known here, so an attribute that holds one is cut short.
       if (token.is(tok::identifier) && token.getIdentifierInfo()->hadMacroDefinition()) {
+        llvm::append_range(seen_->misspellings, spelling->misspellings());
         spelling.emplace(preprocessor_.getDiagnostics());
       }
       spelling->see(token);
     }
+    llvm::append_range(seen_->misspellings, spelling->misspellings());
   }
 
   Preprocessor& preprocessor_;

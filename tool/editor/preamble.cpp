@@ -12,6 +12,8 @@ namespace {
 using namespace clang;
 
 constexpr StringRef kRecord = "__graphlift_preamble", kHeader = "header", kAnnotation = "annotation", kError = "error";
+/// Its message follows.
+constexpr StringRef kMisspelling = "misspelling:";
 
 /// The parts of the standard library that construct or call the user's code, and whose bodies are not `constexpr`.
 bool runs_users_code(StringRef path) {
@@ -43,6 +45,7 @@ void store_in_preamble(ASTContext& context, const Preprocessor& preprocessor, co
   };
   for (const SourceLocation at : seen.annotations) add(kAnnotation, at);
   for (const SourceLocation at : seen.errors) add(kError, at);
+  for (const Misspelling& each : seen.misspellings) add(kMisspelling.str() + each.message, each.at);
 
   const SourceManager& sources = context.getSourceManager();
   llvm::SetVector<FileID> headers;
@@ -68,6 +71,8 @@ std::vector<const Decl*> load_from_preamble(ASTContext& context, Sightings& seen
       llvm::SmallVector<Decl*> found;
       context.getExternalSource()->FindFileRegionDecls(file, 0, sources.getFileIDSize(file), found);
       llvm::append_range(declarations, found);
+    } else if (StringRef message = item->getAnnotation(); message.consume_front(kMisspelling)) {
+      seen.misspellings.push_back({item->getLocation(), message.str()});
     } else {
       (item->getAnnotation() == kError ? seen.errors : seen.annotations).push_back(item->getLocation());
     }

@@ -6,11 +6,14 @@
 
 #include <vector>
 
+#include "attributes.h"
+
 namespace graphlift {
 
 /// What one parse saw that the syntax tree does not show.
 struct Sightings {
   std::vector<clang::SourceLocation> annotations, errors;
+  std::vector<Misspelling> misspellings;
 };
 
 /// Whether the analysis may read this function's body, which clangd would skip in a preamble.

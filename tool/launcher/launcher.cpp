@@ -74,7 +74,7 @@ Words stage(const CompileCommand& command, const fs::path& source, const fs::pat
   const fs::path folder = fs::absolute(source).parent_path();
   if (!anchor_quoted_includes(rewritten.text, folder)) append(arguments, {"-iquote", folder});
   make_directories(staged.parent_path());
-  write_file(staged, rewritten.text);
+  write_file(staged, rewritten.compiler_checks + rewritten.text);
   for (std::size_t index = 0; index < command.arguments.size(); ++index) {
     if (rewritten.holds_forced_includes && llvm::is_contained(command.forced_includes, index)) continue;
     arguments.push_back(index == command.sources.front() ? staged.native() : command.arguments[index]);
@@ -119,7 +119,8 @@ int launch(Words words) {
     } else if (result.outcome.status == Outcome::Status::refused) {
       print(result.findings);
       return kExitRefused;
-    } else if (result.outcome.rewritten) {
+    } else if (const auto& rewritten = result.outcome.rewritten;
+               rewritten && (rewritten->has_twins || !rewritten->compiler_checks.empty())) {
       patch.staged = staged_path(command, source);
       arguments = stage(command, source, patch.staged, std::move(*result.outcome.rewritten));
       // The compiler never opens a header whose rewritten text is now part of the source.

@@ -3,6 +3,11 @@
 
 #define GRAPH_HEADERS 1
 
+// A missing header stops the compiler at once, where `#error` would let hundreds of errors follow.
+#if __cplusplus <= 201703L
+#include <GraphLift needs C++20: compile with -std=c++20, or set CMAKE_CXX_STANDARD to 20>
+#endif
+
 // A compiler that sees the source untranspiled does not know the attributes. Each warns about the other's pragma.
 #if defined(__clang__)
 #pragma clang diagnostic ignored "-Wunknown-attributes"

@@ -11,9 +11,12 @@
 #include "graph/staging/gradients.hpp"
 #include "graph/staging/held.hpp"
 #include "graph/staging/host.hpp"
+#include "graph/staging/insertions.hpp"
 #include "graph/staging/library.hpp"
 #include "graph/staging/math.hpp"
+#include "graph/staging/noexcept.hpp"
 #include "graph/staging/number.hpp"
+#include "graph/staging/operands.hpp"
 #include "graph/staging/sizes.hpp"
 #include "graph/staging/state.hpp"
 #include "graph/staging/walk.hpp"
@@ -34,7 +37,12 @@ namespace gl_ = graph::staging;  // NOLINT(misc-unused-alias-decls): transpiled 
   GRAPH_IGNORE("-Wunused-local-typedefs") GRAPH_IGNORE("-Wunused-parameter") GRAPH_IGNORE("-Wunused-value")            \
   GRAPH_IGNORE("-Wunused-variable") GRAPH_IGNORE("-Wunused-but-set-parameter") GRAPH_IGNORE("-Wredundant-decls")       \
   GRAPH_IGNORE("-Wmisleading-indentation") GRAPH_IGNORE("-Wmissing-field-initializers") GRAPH_IGNORE("-Wuseless-cast") \
-  GRAPH_IGNORE("-Wdouble-promotion") GRAPH_IGNORE("-Wnarrowing") GRAPH_IGNORE("-Wmissing-declarations")
+  GRAPH_IGNORE("-Wdouble-promotion") GRAPH_IGNORE("-Wnarrowing") GRAPH_IGNORE("-Wmissing-declarations")                \
+  GRAPH_IGNORE("-Wshadow=local") GRAPH_IGNORE("-Wshadow=compatible-local") GRAPH_IGNORE("-Wdeprecated-declarations")   \
+  GRAPH_IGNORE("-Wunused-result") GRAPH_IGNORE("-Wparentheses") GRAPH_IGNORE("-Wsign-compare")                         \
+  GRAPH_IGNORE("-Wtype-limits") GRAPH_IGNORE("-Wfloat-equal") GRAPH_IGNORE("-Woverflow") GRAPH_IGNORE("-Waddress")     \
+  GRAPH_IGNORE("-Wdiv-by-zero") GRAPH_IGNORE("-Wbool-compare") GRAPH_IGNORE("-Wtautological-compare")                  \
+  GRAPH_IGNORE("-Weffc++") GRAPH_IGNORE("-Wold-style-cast") GRAPH_IGNORE("-Wsign-promo") GRAPH_IGNORE("-Wlogical-op")
 #define GRAPH_RESTORE_WARNINGS _Pragma("GCC diagnostic pop")
 #endif
 

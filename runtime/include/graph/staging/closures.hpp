@@ -4,6 +4,9 @@
 //   [&a, k](const Tensor& x) { ... }
 // becomes
 //   gl_::outside<3>([&a, k](const Tensor& x) { ... }, &a, k)
+//
+// Where two copies could come to differ, as with a `mutable` member, the lambda refers to the wrapper's copy instead:
+//   gl_::outside_once<3>([&](const Noise& gl_capture0) { return [&n = gl_capture0] { ... }; }, n)
 #pragma once
 
 #include <cstdint>
@@ -22,6 +25,28 @@ struct Captures {
 template <class Captured, class Lambda>
 struct Closure : Captured, Lambda {};
 
+/// A closure whose lambda refers to `gl_captures`, so each copy makes its lambda anew.
+template <class Captured, class Factory, class Lambda>
+class SharingClosure : public Captured, public Lambda {
+ public:
+  template <class... Types>
+  explicit SharingClosure(const Factory& factory, const Types&... captures)
+      : Captured{decltype(Captured::gl_captures)(captures...)}, Lambda(gl_make(factory, *this)), gl_factory_(factory) {}
+  SharingClosure(const SharingClosure& other)
+      : Captured(other), Lambda(gl_make(other.gl_factory_, *this)), gl_factory_(other.gl_factory_) {}
+  SharingClosure(SharingClosure&& other) noexcept(std::is_nothrow_move_constructible_v<Captured>)
+      : Captured(static_cast<Captured&&>(other)),
+        Lambda(gl_make(other.gl_factory_, *this)),
+        gl_factory_(other.gl_factory_) {}
+
+ private:
+  static Lambda gl_make(const Factory& factory, const Captured& captured) {
+    return std::apply(factory, captured.gl_captures);
+  }
+
+  Factory gl_factory_;
+};
+
 template <class T>
 struct AsTwinsSee {
   using type = T;
@@ -31,6 +56,8 @@ using Seen = typename AsTwinsSee<T>::type;
 
 template <class Captured, class Lambda>
 struct AsTwinsSee<Closure<Captured, Lambda>> : std::type_identity<Captured> {};
+template <class Captured, class Factory, class Lambda>
+struct AsTwinsSee<SharingClosure<Captured, Factory, Lambda>> : std::type_identity<Captured> {};
 template <class T>
 struct AsTwinsSee<const T> : std::type_identity<const Seen<T>> {};
 template <class T>
@@ -41,8 +68,15 @@ template <class T>
 struct AsTwinsSee<T&&> : std::type_identity<Seen<T>&&> {};
 
 template <int Site, class Lambda, class... Types>
-constexpr Closure<Captures<Site, Seen<Types>...>, Lambda> outside(const Lambda& lambda, Types... captures) {
-  return {{std::tuple<Seen<Types>...>(static_cast<Seen<Types>>(captures)...)}, lambda};
+constexpr Closure<Captures<Site, Seen<Types>...>, Lambda> outside(const Lambda& lambda, const Types&... captures) {
+  return {{std::tuple<Seen<Types>...>(static_cast<const Seen<Types>&>(captures)...)}, lambda};
+}
+
+template <int Site, class Factory, class... Types>
+auto outside_once(const Factory& factory, const Types&... captures) {
+  using Captured = Captures<Site, Seen<Types>...>;
+  using Lambda = decltype(std::apply(factory, std::declval<const Captured&>().gl_captures));
+  return SharingClosure<Captured, Factory, Lambda>(factory, captures...);
 }
 
 /// One instantiation of a place, as the original and its twin both spell it.

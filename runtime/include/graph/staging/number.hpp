@@ -112,11 +112,7 @@ class Number {
   Number operator~() const { return Number(compute(Operator::bit_not, scalar_)); }
   Number operator!() const { return ~*this; }
 
-  /// `a.then(op, b)` evaluates `a` before `b`, as compilers do for built-in operators but not for overloaded ones.
   Number then(Operator op, const Number& b) const { return with<T>(op, b); }
-  Number<bool> compare(Operator op, const Number& b, bool reversed = false) const {
-    return reversed ? b.with<bool>(op, *this) : with<bool>(op, b);
-  }
 
  private:
   template <class Result>

@@ -103,4 +103,20 @@ T& static_local(const char* name, bool is_independent, const Initialiser& initia
   return slot.value();
 }
 
+/// A constant that the original keeps to itself. The twin's own copy has to outlive the call too.
+template <class Twins, class T, class Initialiser>
+const T& static_constant(const char* name, const Initialiser& initialiser) {
+  if constexpr (std::is_array_v<T>) {
+    static T array;
+    static bool is_made = false;
+    with_statics_locked([&] {
+      if (!is_made) staging::copy_plain(array, staging::synced(initialiser().object));
+      is_made = true;
+    });
+    return staging::global<Twins>(name, array);
+  } else {
+    return staging::static_local<Twins, T, Initialiser>(name, true, initialiser);
+  }
+}
+
 }  // namespace graph::staging

@@ -1,0 +1,44 @@
+// What the lines that are inserted into the user's functions call.
+#pragma once
+
+#include <type_traits>
+
+#include "graph/staging/held.hpp"
+#include "graph/staging/host.hpp"
+
+namespace graph::staging {
+
+/// Gives twins an address that only the original can name, such as a static local's. `Lambda` captures nothing, and
+/// returns it. The original need not run: it is enough that this is compiled.
+template <class Place, class Lambda>
+void share(const Lambda& lambda) {
+  static_cast<void>(staging::linked<Place, kAddressed>(lambda));
+}
+
+/// The twin's side.
+template <class Place, class Pointer>
+Pointer shared() {
+  return staging::address_of_lambda<Place, Pointer>();
+}
+
+/// For the constructor that a class is given. A parameter of this very type would also take the `{}` of a user's call.
+template <class Tag>
+concept IsBuilt = std::is_same_v<Tag, Built>;
+
+/// The type of a variable whose name an insertion has made a reference.
+template <class T>
+using Declared = std::remove_reference_t<T>;
+
+}  // namespace graph::staging
+
+// Around inserted statements that declare one of the user's names again.
+// clang-format off
+#if defined(__clang__)
+#define GRAPH_BEGIN_SHADOWING _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wshadow-all\"")
+#define GRAPH_END_SHADOWING _Pragma("clang diagnostic pop")
+#else
+#define GRAPH_BEGIN_SHADOWING _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"") \
+  _Pragma("GCC diagnostic ignored \"-Wshadow=local\"") _Pragma("GCC diagnostic ignored \"-Wshadow=compatible-local\"")
+#define GRAPH_END_SHADOWING _Pragma("GCC diagnostic pop")
+#endif
+// clang-format on

@@ -1,0 +1,35 @@
+// Lets a twin evaluate the operands of an expression in the order that its source has; see the transpiler's
+// `evaluation_order.h`.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+namespace graph::staging {
+
+/// The addresses of operands that have been evaluated. A temporary among them lasts until its expression ends.
+class Operands {
+ public:
+  template <class T>
+  bool keep(std::size_t slot, const std::type_identity_t<T>& operand) {
+    if (slot >= addresses_.size()) addresses_.resize(slot + 1);
+    addresses_[slot] = __builtin_addressof(operand);
+    return true;
+  }
+
+  template <class Reference>
+  Reference get(std::size_t slot) const {
+    return static_cast<Reference>(
+        *static_cast<std::remove_reference_t<Reference>*>(const_cast<void*>(addresses_[slot])));
+  }
+
+ private:
+  std::vector<const void*> addresses_;
+};
+
+/// Has the compiler evaluate the arguments, in the order that it gives to those of any call.
+template <class... Kept>
+void evaluate(Kept... /*kept*/) {}
+
+}  // namespace graph::staging
