@@ -93,7 +93,7 @@ Contents Splits::fork(const State& state) {
 bool Splits::run_forked(staging::Code code) {
   Fork own(fork_);
   Scope all(trace_, Scope::Kind::fork);
-  all.splits = Scope::Splitting::any;
+  all.splits = Scope::Splitting::any_within;
   all.stage(ir::Op::block, {}, kTensorOrigin);
   const auto visits = trace_.visits;
   const auto one_pass = [&] {

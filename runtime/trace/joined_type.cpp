@@ -95,7 +95,7 @@ void JoinedType::require_agreement(const ir::Type& ordinary) {
     return;
   }
   const bool dtypes_fit = ordinary_->dtype == ordinary.dtype || scope_->splits != Scope::Splitting::weak;
-  const bool shapes_fit = can_share(ordinary_->shape, ordinary.shape) || scope_->splits == Scope::Splitting::any;
+  const bool shapes_fit = can_share(ordinary_->shape, ordinary.shape) || scope_->splits >= Scope::Splitting::any;
   if (!dtypes_fit || !shapes_fit) conflict_ = {*ordinary_, ordinary};
   if (ir::is_open(ordinary)) ordinary_->shape = ordinary.shape;
 }

@@ -42,13 +42,18 @@ class Loop {
     line(line_);
     Scope scope(trace_, Scope::Kind::breakable);
     // The first trip may change a type, and a run may make no trip.
-    if (unrolling == Unrolling::first_trip) scope.splits = Scope::Splitting::any;
-    if (unrolling == Unrolling::none) scope.splits = Scope::Splitting::dtypes;
+    if (unrolling == Unrolling::first_trip) scope.splits = std::max(scope.splits, Scope::Splitting::any);
+    if (unrolling == Unrolling::none) scope.splits = std::max(scope.splits, Scope::Splitting::dtypes);
     return scope.run([&] {
       if (tests_first && exits(unrolling)) return true;
       if (unrolling == Unrolling::whole) return unroll();
       if (unrolling == Unrolling::first_trip && (trip() || exits(Unrolling::none))) return true;
-      trace_loop_node(trace_, key_, ends_by_, [&] { return trip() || exits(Unrolling::none); });
+      const Scope* outside = trace_.scopes.back();
+      trace_loop_node(trace_, key_, ends_by_, [&] {
+        const bool is_peeled = trace_.scopes.back() == outside;
+        if (is_peeled) scope.splits = Scope::Splitting::any_within;
+        return trip() || exits(Unrolling::none);
+      });
       return true;
     });
   }

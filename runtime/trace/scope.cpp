@@ -19,6 +19,7 @@ Scope::Scope(Trace& owner, Kind scope_kind)
       opened(owner.memory.tick()),
       site(mix(mix(owner.calls.back().path, location.line), static_cast<std::uint64_t>(kind))),
       trace_(owner) {
+  if (!trace_.scopes.empty() && trace_.scopes.back()->splits == Splitting::any_within) splits = Splitting::any_within;
   trace_.scopes.push_back(this);
 }
 
@@ -43,6 +44,7 @@ bool Scope::run_path(staging::Code code) {
     }
     // Eager code throws it only when a split tensor has that case, and most runs will not.
     if (!trace_.splits().is_in_narrow_case()) throw;
+    if (trace_.pins.fix_sizes([](const OpenSize&) { return true; })) throw Restart{};
     fail_with_error(trace_, error);
   } catch (const InternalError&) {
     throw;
@@ -68,7 +70,7 @@ void Scope::add_edge() {
   Origin condition;
   for (auto scope = self; scope != trace_.scopes.end(); ++scope) {
     if ((*scope)->staged) condition = join(condition, (*scope)->control);
-    if ((*scope)->kind == Kind::fork) splits = Splitting::any;
+    if ((*scope)->kind == Kind::fork) splits = std::max(splits, Splitting::any);
   }
   if (kind != Kind::loop) control = join(control, condition);
 

@@ -40,6 +40,8 @@ class Scope {
     weak,    ///< Those in which one side is weak, or split already.
     dtypes,  ///< Also those between ordinary tensors of one shape.
     any,
+    /// Also in the scopes inside. A fork or a peeled trip shows one case alone, which must not turn into an error.
+    any_within,
   };
 
   /// Where the staged part began.

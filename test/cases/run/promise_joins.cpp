@@ -2,9 +2,8 @@
 #include <algorithm>
 #include <graph/graph.hpp>
 #include <iomanip>
-#include <iostream>
+#include <string>
 #include <tuple>
-#include <vector>
 using graph::print, graph::stack, graph::tensor, graph::Tensor;
 
 /// A product with a `u8` tells a weak integer from an ordinary one, and one with an `f32` a weak `f64`.
@@ -19,8 +18,8 @@ void attempt(const Function& function) {
     show(function());
   } catch (const graph::Error& error) {
     const std::string text = error.what();
-    const std::size_t place = text.find(".cpp:");
-    print("threw", place == std::string::npos ? text : text.substr(text.find(": ", place) + 2));
+    const std::size_t place = text.find(".cpp:"), start = place == text.npos ? 0 : text.find(": ", place) + 2;
+    print("threw", text.substr(start, text.find('\n') - start));
   }
 }
 
@@ -85,6 +84,9 @@ void attempt(const Function& function) {
   print(n.dtype(), n.ndim(), n.size());
   if (c > 1) m = sum(x);
   print("between");
+  Tensor like = graph::ones({}, n.dtype());
+  if (c < 1) like = sum(x);
+  print(like / 2);
   if (m.dtype() == graph::f64) return graph::ones(n.shape(), n.dtype());
   for (int i = 0; i < 3; ++i) print(astype(m + i, n.dtype()));
   return m;
@@ -150,6 +152,48 @@ struct Tracker {
 
 [[graph::function]] Tensor scaled(const Tensor& x, const Tensor& c) { return c > 0 ? x * x : 0.5; }
 
+struct Reporter {
+  const Tensor& watched;
+  ~Reporter() { print("leaving with", watched / 2); }
+};
+
+[[graph::function]] Tensor unwinds(const Tensor& x, const Tensor& c) {
+  Tensor n = 7;
+  const Reporter reporter{n};
+  if (c > 0) n = x;
+  print(n.dtype());
+  return matmul(n, x);
+}
+
+[[graph::function]] Tensor stacked(const Tensor& x, const Tensor& c) {
+  const Tensor n = c > 0 ? x : 7, m = c > 1 ? x : 2.5;
+  return stack({n, m, n});
+}
+
+[[graph::function]] void compared(const Tensor& x, const Tensor& c) {
+  Tensor n = -1, flag = true;
+  if (c > 0) n = x;
+  if (c > 1) flag = x > 9;
+  print(n < 0, n < x, n == 4294967295U, n > astype(x, graph::u8), flag + flag, ~flag, ~n, n >> 1, n % 3);
+}
+
+[[graph::function]] Tensor gradient_by_either(const Tensor& x, const Tensor& c) {
+  const Tensor w = c > 0 ? x : 0.1;
+  print("once");
+  return graph::grad([&](const Tensor& a) { return a * a * w; }, w);
+}
+
+[[graph::function]] Tensor gradient_of_either(const Tensor& x, const Tensor& c) {
+  return graph::grad([&](const Tensor& a) { return c > 0 ? a * a : 0; }, x);
+}
+
+[[graph::function]] void written_by_index(Tensor& x, const Tensor& c) {
+  if (c > 0) x = x * 0.5;
+  x[0] = 2.5;
+  check(c < 2, "below 2");
+  x[1] = 4.5;
+}
+
 int main() {
   const Tensor f = astype(Tensor(2.5), graph::f32), v = tensor({1.5F, 4.F});
   for (const int c : {0, 1, 2}) {
@@ -163,6 +207,14 @@ int main() {
     show(asks_for_types(v, c));
     attempt([&] { return fails_on_one_path(v, c); });
     show(indexes(tensor({1.F, 5.F, 2.F}), c));
+    attempt([&] { return unwinds(v, c); });
+    attempt([&] { return stacked(v, c); });
+    compared(astype(Tensor(3), graph::u32), c);
+    show(gradient_by_either(f, c));
+    attempt([&] { return gradient_of_either(f, c); });
+    Tensor long_one = graph::ones({5000}, graph::i32);
+    attempt([&] { return written_by_index(long_one, c), long_one; });
+    show(long_one);
     const auto [a, n, b] = several(v, c);
     show(a + n);
     show(b);

@@ -1,12 +1,14 @@
 // A loop gives each trip the dtypes and shapes that it has eagerly, and so does a run that makes no trip.
 // nodes: least <= 45
-// nodes: twelve_least <= 700
-// nodes: nested <= 1200
+// nodes: twelve_least <= 250
+// nodes: many_results <= 800
+// nodes: nested <= 400
 // traces: open_sum <= 1
 #include <array>
 #include <cmath>
 #include <graph/graph.hpp>
 #include <iomanip>
+#include <vector>
 using graph::print, graph::tensor, graph::Tensor;
 
 void show(const Tensor& x) { print(std::setprecision(12), x, x.dtype(), x.shape(), (x * graph::ones({})).dtype()); }
@@ -115,6 +117,15 @@ void show(const Tensor& x) { print(std::setprecision(12), x, x.dtype(), x.shape(
   return a;
 }
 
+[[graph::function]] Tensor lagging(const Tensor& rows, const Tensor& n) {
+  Tensor total = 0, previous = 1;
+  for (const Tensor& i : graph::range(n)) {
+    total += previous / 2 * rows[0][0];
+    previous = rows[i];
+  }
+  return total;
+}
+
 [[graph::function]] Tensor typed_trips(const Tensor& x, const Tensor& n) {
   Tensor total = 1;
   int count = 0;
@@ -160,6 +171,7 @@ int main() {
     show(ordinary_changes(astype(Tensor(3), graph::i32), n * 2, graph::full({}, 2.5F)));
     show(ordinary_changes(astype(Tensor(3), graph::i32), n * 2, graph::full({2}, 2.5F)));
     show(late_change(graph::full({}, 2.5F), n * n));
+    show(lagging(rows, n));
     show(typed_trips(rows[0], n));
   }
   for (const Tensor& values : {tensor({3.F, 1.5F, 20.F}), tensor({-1.F, -2.F, -3.F}), graph::full({3}, INFINITY)}) {
