@@ -1,5 +1,6 @@
 // Streaming tensors, `print` and `check`.
 #include <iomanip>
+#include <limits>
 
 #include "modes.h"
 
@@ -39,6 +40,14 @@ struct Labelled {
 std::ostream& operator<<(std::ostream& out, const Labelled& labelled) { return out << '<' << labelled.value << '>'; }
 
 }  // namespace
+
+TEST_CASE("a NaN is printed without a sign") {
+  const auto action = [](const Tensors& in) {
+    constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+    print(sqrt(-in[0]), -sqrt(-in[0]), kNaN, -kNaN, -0.0);
+  };
+  CHECK(printed(each_mode(), action) == "[nan, nan] [nan, nan] nan nan -0\n");
+}
 
 TEST_CASE("a tensor streams as nested lists") {
   CHECK(text(Tensor(3)) == "3");

@@ -14,6 +14,10 @@ class LaunchParses(ScratchTest):
         self.write("a.cpp", "int copied = __builtin_has_attribute(int, aligned);\n")
         self.assertEqual(self.launch(), f"g++ {' '.join(FLAGS)} -o a.o -c a.cpp\n")
 
+    def test_eager_code_rounds_products_as_a_graph_does_unless_the_build_says_otherwise(self):
+        self.write("a.cpp", CLEAN)
+        self.assertRegex(self.launch("-ffp-contract=fast"), "-ffp-contract=off .*-ffp-contract=fast")
+
     def test_source_that_only_gcc_parses_is_not_compiled_as_eager(self):
         self.write("a.cpp", CLEAN + "int copied = __builtin_has_attribute(int, aligned);\n")
         self.assertIn("compiles with g++, but Clang must be able to parse", self.launch(status=1))

@@ -70,7 +70,8 @@ fs::path staged_path(const CompileCommand& command, const fs::path& source) {
 
 /// Writes the rewritten text, and returns the arguments that compile it as if it stood in the source's place.
 Words stage(const CompileCommand& command, const fs::path& source, const fs::path& staged, Rewritten rewritten) {
-  Words arguments;
+  // A graph rounds every product, so eager code must not fuse one with a sum. A flag of the build's own comes later.
+  Words arguments{"-ffp-contract=off"};
   const fs::path folder = fs::absolute(source).parent_path();
   if (!anchor_quoted_includes(rewritten.text, folder)) append(arguments, {"-iquote", folder});
   make_directories(staged.parent_path());

@@ -11,6 +11,12 @@ namespace detail {
 
 class MessageStream;
 
+/// A NaN is printed without its sign, which depends on the compiler and the processor.
+template <class Real>
+Real without_sign_of_nan(Real x) {
+  return __builtin_isnan(x) && __builtin_signbit(x) ? -x : x;
+}
+
 /// Builds the line of one `print`. While tracing, staged tensors become holes that each run fills.
 class Printer {
  public:
@@ -21,7 +27,11 @@ class Printer {
 
   template <class T>
   void add(const T& argument) {
-    stream() << argument;
+    if constexpr (std::is_floating_point_v<T>) {
+      stream() << without_sign_of_nan(argument);
+    } else {
+      stream() << argument;
+    }
     end_argument(std::is_convertible_v<const T&, std::string_view>);
   }
   /// Adds the character whose code a scalar holds.
