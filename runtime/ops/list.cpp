@@ -68,7 +68,8 @@ bool put_in_rows(TensorList& list, const Operand& position, const Operand& x, bo
   if (size_of(list) == 0 && !can_hold(list, x)) drop_rows(list);
   if (!can_hold(list, x)) return false;
   Tensor& rows = ListAccess::rows(list);
-  if (recorder == nullptr || !splits().may_be_blank(rows) || common_type(read(rows), x) == element_type(x)) {
+  if (recorder == nullptr || !appends || !splits().may_be_blank(rows) ||
+      common_type(read(rows), x) == element_type(x)) {
     write_row(list, position, x, appends);
     return true;
   }

@@ -29,7 +29,7 @@ Contents is_exact_in(const Contents& x, DType to) {
   const DType from = ops::dtype(x);
   const Contents converted = ops::cast(x, to);
   if (is_integer(from) && is_integer(to)) return ops::compare("trace", ops::Relation::equal, x, converted);
-  const Contents returns = ops::map(Op::equal, ops::cast(converted, from), x);
+  Contents returns = ops::map(Op::equal, ops::cast(converted, from), x);
   if (is_floating(from) && is_floating(to)) return ops::map(Op::bit_or, returns, ops::map(Op::not_equal, x, x));
   if (from == boolean || to == boolean) return returns;
   // A cast saturates, so the power of two above the largest integer would come back too.

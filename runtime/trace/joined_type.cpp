@@ -74,6 +74,11 @@ void JoinedType::add(const State& state) {
   }
 }
 
+void JoinedType::expect(const ir::Type& type, bool weak) {
+  // That pass may have had another object at this address, and a number must never be split.
+  if (std::ranges::any_of(cases_, &Case::weak)) add_case({type, weak, std::nullopt});
+}
+
 void JoinedType::add_value(const Contents& value, bool is_alone) {
   if (!ops::is_blank(value)) {
     mixes_devices_ = mixes_devices_ || clash(home_, home_of(value));

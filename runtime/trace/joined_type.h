@@ -24,7 +24,7 @@ class JoinedType {
   /// The state is resolved.
   void add(const State& state);
   /// Adds a case that an earlier pass over a loop found.
-  void expect(const ir::Type& type, bool weak) { add_case({type, weak, std::nullopt}); }
+  void expect(const ir::Type& type, bool weak);
 
   /// Whether every state that was set has a value, and they may meet.
   bool fits() const { return !poison_ && !has_empty_ && !conflict_ && !mixes_devices_; }
