@@ -131,6 +131,8 @@ CompileCommand::CompileCommand(const Words& words, const std::string& directory)
       for (std::size_t word = 0; word < spelling.size(); ++word) forced_includes.push_back(option.getIndex() + word);
     }
 
+    // Clang rejects narrowing unless it is told not to.
+    if (spelling[0].starts_with("-Wno-") && spelling[0].ends_with("narrowing")) append(preprocessor_flags, spelling);
     if (concerns_output(option)) return;
     if (is_any_of(option, {OPT_Xclang})) {
       front_end_words.emplace_back(option.getValue());

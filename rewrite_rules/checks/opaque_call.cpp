@@ -30,8 +30,11 @@ void check_opaque_call(const Program& program, const Writes& writes, Refusals& r
       }
       const Origin origin = program.origin(call.callee);
       if (origin == Origin::user || behaviour_of(call.callee, program) != Behaviour::unknown) continue;
-      refusals.refuse(origin == Origin::opaque ? Refusal::opaque_call : Refusal::unknown_library_call, function,
-                      call.at, describe(call.callee));
+      // Neither attribute would help a constructor or a destructor.
+      const Refusal unseen =
+          isa<CXXConstructorDecl, CXXDestructorDecl>(call.callee) ? Refusal::opaque_constructor : Refusal::opaque_call;
+      refusals.refuse(origin == Origin::opaque ? unseen : Refusal::unknown_library_call, function, call.at,
+                      describe(call.callee));
     }
   }
   for (const Write* use : writes.escaping(Write::Kind::invoked)) {

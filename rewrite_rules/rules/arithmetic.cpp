@@ -88,6 +88,7 @@ Code unary_operator(Twin& twin, const UnaryOperator* e) {
 }
 
 Code binary_operator(Twin& twin, const BinaryOperator* e) {
+  if (e->getOpcode() == BO_Cmp) return twin.refuse(e, Refusal::odd_expression, "the built-in '<=>'");
   if (e->isCommaOp()) {
     const std::string left = discarded(twin, e->getLHS());
     const Code right = expression(twin, e->getRHS());

@@ -2,6 +2,7 @@
 
 #include "analysis/walk.h"
 #include "clang_versions.h"
+#include "rules/constant_objects.h"
 #include "rules/constructions.h"
 #include "rules/function_objects.h"
 #include "rules/host_calls.h"
@@ -30,6 +31,7 @@ std::string declarator(const VarDecl* variable) {
 std::string held_variable(Twin& twin, const VarDecl* variable) {
   const QualType type = variable->getType();
   const Expr* initial = variable->getInit();
+  if (std::optional<std::string> constant = constant_object(twin, variable)) return *constant;
   if (initial != nullptr) return held(twin, initial, type);
   require_copyable(twin, type, variable->getLocation());
   return cat("gl_::Held<", value_type_name(twin, type), ">(gl_::uninitialised)");

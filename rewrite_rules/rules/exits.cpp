@@ -1,8 +1,10 @@
 #include "rules/exits.h"
 
 #include "analysis/walk.h"
+#include "rules/destructors.h"
 #include "rules/library_calls.h"
 #include "rules/links.h"
+#include "rules/moved_text.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
@@ -41,6 +43,38 @@ std::optional<std::string> construction_on_host(Twin& twin, const Expr* thrown) 
   return with_values(twin, arguments, cat("throw ", *name, isa<InitListExpr>(e) ? "{gl_values...}" : "(gl_values...)"));
 }
 
+/// The first version of GCC that makes this local the result itself, as Clang does. Only a later destructor can tell.
+std::optional<int> first_gcc_in_place(const Twin& twin, const VarDecl* local) {
+  bool has_destructor = false, is_only_result = true;
+  walk(twin.current, [&](const Stmt* node, SourceLocation /*at*/) {
+    const auto* exit = dyn_cast<ReturnStmt>(node);
+    is_only_result = is_only_result && (exit == nullptr || exit->getNRVOCandidate() == local);
+    has_destructor = has_destructor || scoped_variable(twin, node) != nullptr;
+  });
+  if (!has_destructor) return 0;
+  constexpr std::int64_t kBytesInRegisters = 16;
+  const CXXRecordDecl* record = local->getType()->getAsCXXRecordDecl();
+  if (record == nullptr || (record->canPassInRegisters() &&
+                            twin.context.getTypeSizeInChars(local->getType()).getQuantity() <= kBytesInRegisters)) {
+    return std::nullopt;
+  }
+  const bool is_outermost = llvm::any_of(twin.current->getBody()->children(), [&](const Stmt* each) {
+    return isa<DeclStmt>(each) && llvm::is_contained(cast<DeclStmt>(each)->decls(), local);
+  });
+  constexpr int kFirstWithInnerBlocks = 14;
+  return is_only_result && is_outermost ? 0 : kFirstWithInnerBlocks;
+}
+
+/// The place that a default argument would give to the exception.
+bool takes_location(const Twin& twin, const Expr* thrown) {
+  bool found = false;
+  walk(thrown, twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
+    const auto* argument = dyn_cast<CXXDefaultArgExpr>(node);
+    found = found || (argument != nullptr && is_current_location(argument->getExpr()));
+  });
+  return found;
+}
+
 }  // namespace
 
 std::string exit_statement(Twin& twin, const Stmt* s) {
@@ -51,7 +85,11 @@ std::string exit_statement(Twin& twin, const Stmt* s) {
   if (value->getType()->isVoidType()) return discarded(twin, value) + "; return gl_::return_();";
   const VarDecl* local = cast<ReturnStmt>(s)->getNRVOCandidate();
   if (local != nullptr && local->isNRVOVariable() && !is_scoped(twin.program, local->getType())) {
-    return cat("return gl_frame.give_in_place(", local_name(local), ");");
+    const std::string name = local_name(local);
+    const std::optional<int> first_gcc = first_gcc_in_place(twin, local);
+    if (first_gcc == 0) return cat("return gl_frame.give_in_place(", name, ");");
+    return cat("return gl_::kGccVersion == 0", first_gcc ? cat(" || gl_::kGccVersion >= ", *first_gcc) : "",
+               " ? gl_frame.give_in_place(", name, ") : gl_frame.give(", name, ");");
   }
   return cat("return gl_frame.give(", expression(twin, value).text, ");");
 }
@@ -59,6 +97,7 @@ std::string exit_statement(Twin& twin, const Stmt* s) {
 Code throw_expression(Twin& twin, const CXXThrowExpr* e) {
   const Expr* thrown = e->getSubExpr();
   if (thrown == nullptr) return twin.refuse(e, Refusal::rethrow);
+  if (takes_location(twin, thrown)) return twin.refuse(e, Refusal::current_location);
   const bool is_users = user_class(twin.program, thrown->getType()) != nullptr;
   const std::optional<std::string> linked =
       is_users || reads_variables(twin, thrown) ? link(twin, unwrapped(thrown), std::nullopt).function : std::nullopt;

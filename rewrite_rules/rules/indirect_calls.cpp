@@ -106,7 +106,8 @@ Code function_object(Twin& twin, const FunctionDecl* function) {
   if (const TemplateArgumentList* list = function->getTemplateSpecializationArgs()) {
     arguments = try_template_arguments(twin, list->asArray());
   }
-  if (!name || !arguments || (method != nullptr && !method->isStatic())) {
+  if (!name || !arguments ||
+      (method != nullptr && (!method->isStatic() || method->getParent()->isLocalClass() != nullptr))) {
     return twin.refuse(twin.place, Refusal::odd_function_address, describe(function));
   }
   return {cat("(*static_cast<", type_name(twin, function->getType()), "*>(&", *name, *arguments, "))")};

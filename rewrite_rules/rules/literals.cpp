@@ -47,6 +47,12 @@ std::optional<std::string> integer(Twin& twin, const llvm::APSInt& value, QualTy
 
 }  // namespace
 
+std::optional<std::string> number_literal(Twin& twin, const APValue& value, QualType type) {
+  if (value.isInt()) return integer(twin, value.getInt(), type);
+  if (value.isFloat()) return floating(value.getFloat(), twin.context.getTypeSize(type) == 32);
+  return std::nullopt;
+}
+
 std::optional<std::string> folded(Twin& twin, const Expr* e) {
   const QualType type = e->getType();
   Expr::EvalResult result;
@@ -54,9 +60,7 @@ std::optional<std::string> folded(Twin& twin, const Expr* e) {
       !e->EvaluateAsRValue(result, twin.context) || result.HasSideEffects) {
     return std::nullopt;
   }
-  if (result.Val.isInt()) return integer(twin, result.Val.getInt(), type);
-  if (result.Val.isFloat()) return floating(result.Val.getFloat(), twin.context.getTypeSize(type) == 32);
-  return std::nullopt;
+  return number_literal(twin, result.Val, type);
 }
 
 Code string_literal(Twin& twin, const StringLiteral* literal) {

@@ -45,7 +45,8 @@ Tensor run(const std::function<Tensor(Tensor)>& f, const Tensor& x) {
   graph::print(SCALE);  // refused: graph-opaque-call
   only_declared(1);     // refused: graph-opaque-call
   const Handle handle;  // refused: graph-opaque-call
-  object.value();       // refused: graph-opaque-call
+  // says: 'Handle::Handle' is defined in another source file, so the graph could not repeat what it does
+  object.value();  // refused: graph-opaque-call
   std::vector<Key> keys(2);
   std::sort(keys.begin(), keys.end());  // refused: graph-opaque-call
   std::mblen("", 1);                    // refused: graph-opaque-call

@@ -1,12 +1,33 @@
 import json
 import re
-import unittest
 
 from harness import BUILD, GRAPHLIFT, ROOT, ScratchTest
 from run_case import check_refuse, check_run, marks, modes_for
 
 REGISTRY = (ROOT / "rewrite_rules/checks/diagnostics.def").read_text()
 ENTRIES = re.findall(r'^GRAPHLIFT_REFUSAL\((\w+), "([\w-]+)",\s*((?:"[^"]*"\s*)+),', REGISTRY, re.MULTILINE)
+UNSUPPORTED = (ROOT / "rewrite_rules/checks/unsupported.def").read_text()
+ENTRIES += [
+    (name, "graph-unsupported", literals)
+    for name, literals in re.findall(r'^GRAPHLIFT_UNSUPPORTED\((\w+),\s*((?:"[^"]*"\s*)+),', UNSUPPORTED, re.MULTILINE)
+]
+# The cases that need a header or a flag: the words of the refusal, the header's text, and the flags.
+WITH_SETUP = {
+    "is in a header's function that has no annotation": (
+        "inline int first(int n) { static const int kept = n; return kept; }\n"
+        "[[graph::function]] inline int f(int n) { return first(n); }\n",
+        [],
+    ),
+    "is polymorphic under -fno-rtti": (
+        "struct Base { virtual int get() const { return 1; } };\n"
+        "[[graph::function]] inline int f(const Base& base) { return base.get(); }\n",
+        ["-fno-rtti"],
+    ),
+    "text outside ASCII is staged only": (
+        '[[graph::function]] inline void f() { print("café"); }\n',
+        ["-fexec-charset=latin1"],
+    ),
+}
 IDS = {rule for _, rule, _ in ENTRIES}
 PRELUDE = """#include <graph/graph.hpp>
 #include <iostream>
@@ -25,21 +46,34 @@ def marked(word):
     return {text for case in (ROOT / "test/refusals").glob("*.cpp") for _, text in marks(case, word)}
 
 
-class Registry(unittest.TestCase):
+class Registry(ScratchTest):
     def test_every_entry_is_read(self):
-        self.assertEqual(len(ENTRIES), REGISTRY.count("\nGRAPHLIFT_REFUSAL("))
+        self.assertEqual(len(ENTRIES), REGISTRY.count("\nGRAPHLIFT_REFUSAL(") + UNSUPPORTED.count("\nGRAPHLIFT_"))
+
+    def test_cases_that_need_a_header_or_a_flag(self):
+        self.write("a.cpp", PRELUDE + '#include "a.h"\n')
+        for words, (header, flags) in WITH_SETUP.items():
+            self.write("a.h", header)
+            self.assertIn(words, self.graphlift("check", "a.cpp", "--", *flags, status=1))
+
+    def test_the_rules_use_each_of_their_entries(self):
+        rules = "".join(path.read_text() for path in (ROOT / "rewrite_rules").glob("*/*.cpp"))
+        self.assertEqual({name for name, _, _ in ENTRIES} - set(re.findall(r"Refusal::(\w+)", rules)), set())
 
     def test_every_id_has_a_case(self):
         self.assertEqual(marked("refused"), IDS)
 
     def test_every_wording_has_a_case(self):
-        said = marked("says")
+        said = marked("says") | set(WITH_SETUP)
         for name, _, literals in ENTRIES:
             with self.subTest(name):
                 words = "".join(re.findall(r'"([^"]*)"', literals)).split()
                 phrases = [" ".join(words[start : start + 3]) for start in range(len(words) - 2)]
                 own = [phrase for phrase in phrases if sum(phrase in other for _, _, other in ENTRIES) <= 1]
-                self.assertTrue(any(phrase in text for phrase in own for text in said))
+                # A short wording has no three words of its own, so its case has to say all of it.
+                whole = "[^ ]+( [^ ]+)?".join(re.escape(part) for part in " ".join(words).split("%0"))
+                patterns = [*map(re.escape, own), whole]
+                self.assertTrue(any(re.search(pattern, text) for pattern in patterns for text in said))
 
 
 class Manual(ScratchTest):

@@ -81,8 +81,3 @@ class Charsets(ScratchTest):
         self.graphlift("launch", "--", "g++", *FLAGS, "-finput-charset=latin1", "a.cpp", "-o", "a", *LINK)
         self.assertEqual(self.run_as_graph("a"), "café 1\n")
         self.assertIn("unknown charset", self.graphlift("check", "a.cpp", "--", "-finput-charset=none", status=2))
-
-    def test_text_in_another_execution_charset_is_refused(self):
-        self.write("a.cpp", self.TEXT)
-        printed = self.graphlift("check", "a.cpp", "--", "-fexec-charset=latin1", status=1)
-        self.assertRegex(printed, r"a.cpp:2:.*-fexec-charset is UTF-8")

@@ -107,6 +107,38 @@ using Results = std::vector<double>;
   return r;
 }
 
+struct Counts {
+  int& n;
+  ~Counts() { ++n; }
+};
+
+// Whether a destructor still reaches the result depends on where the compiler keeps the local that is returned.
+template <class Box>
+Box counted(bool early) {
+  if (early) return Box();
+  Box box{};
+  const Counts counts{box[0]};
+  return box;
+}
+
+template <class Box>
+[[graph::function]] Box always_counted() {
+  Box box{};
+  const Counts counts{box[0]};
+  return box;
+}
+
+[[graph::function]] Results results_in_place() {
+  using Small = std::array<int, 1>;
+  using Large = std::array<int, 8>;
+  Results r;
+  r.push_back(always_counted<Small>()[0]);
+  r.push_back(always_counted<Large>()[0]);
+  r.push_back(counted<Small>(false)[0]);
+  r.push_back(counted<Large>(false)[0]);
+  return r;
+}
+
 template <class F>
 void compare(const char* name, const F& run) {
   std::array<Results, 2> results;
@@ -126,4 +158,5 @@ int main() {
   compare("built-in", [](graph::Generator& g) { return built_in(g, 1); });
   compare("calls", [](graph::Generator& g) { return calls(g, 1); });
   compare("library", [](graph::Generator&) { return library(1); });
+  compare("results", [](graph::Generator&) { return results_in_place(); });
 }

@@ -81,6 +81,31 @@ int line_of_call(int line = __builtin_LINE()) { return line; }
                                                        const unsigned kPlain_ = std::source_location::current().column();
 // clang-format on
 
+struct Mode {
+  int codes[2];
+  double scale;
+};
+constexpr Mode mode() { return {{std::is_constant_evaluated() ? 1 : 2}, 0.5}; }
+
+[[graph::function]] void constant_evaluation() {
+  constexpr Mode early = mode();
+  const Mode late = mode();
+  print(early.codes[0], early.codes[1], early.scale, late.codes[0]);
+}
+
+[[graph::function]] void shares_static_with_host() {
+  static int n = 0;
+  ++n;
+  graph::host_call([] { print("host sees", n); });
+}
+
+const std::string& label(int i) {
+  static const std::string labels[] = {"first", "second"};
+  return labels[i];
+}
+
+[[graph::function]] void prints_label(int i) { print(label(i)); }
+
 struct Noise {
   mutable graph::Generator g{1};
   Tensor next() const { return uniform(g, {}); }
@@ -125,6 +150,12 @@ int main() {
     print(error.what());
   }
   print(knows_its_line(), same_line(1), kColumn == kPlain_, constructs(3));
+
+  constant_evaluation();
+  for (int i : {0, 1}) {
+    shares_static_with_host();
+    prints_label(i);
+  }
 
   const Noise noise;
   int scale = 2;

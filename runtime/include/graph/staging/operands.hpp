@@ -1,5 +1,4 @@
-// Lets a twin evaluate the operands of an expression in the order that its source has; see the transpiler's
-// `evaluation_order.h`.
+// Lets a twin follow the compiler's own order of evaluation; see the transpiler's `evaluation_order.h`.
 #pragma once
 
 #include <cstddef>
@@ -27,6 +26,13 @@ class Operands {
  private:
   std::vector<const void*> addresses_;
 };
+
+/// The compiler's major version, or 0 if it is not GCC.
+#if defined(__clang__)
+inline constexpr int kGccVersion = 0;
+#else
+inline constexpr int kGccVersion = __GNUC__;
+#endif
 
 /// Has the compiler evaluate the arguments, in the order that it gives to those of any call.
 template <class... Kept>

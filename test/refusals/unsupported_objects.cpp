@@ -1,0 +1,434 @@
+// The rules' refusals of variables, objects, lambdas and libraries. Each case is named after its entry.
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <graph/graph.hpp>
+#include <list>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+using graph::print, graph::Tensor;
+
+// clang-format off
+struct Later {
+  int n;
+};
+struct Closing {
+  int n = 0;
+  ~Closing() { print(n); }
+};
+int target;
+
+// Variables and types
+
+void done(int* n) {
+  print(*n);
+}
+[[graph::function]] void cleanup_attribute() {
+  __attribute__((cleanup(done))) int n = 3;  // refused: graph-unsupported
+  // says: the 'cleanup' attribute of 'n' cannot be staged
+}
+
+[[graph::function]] int hidden_decltype(int first) {
+  static int n = first;  // refused: graph-unsupported
+  // says: the type of 'n' is asked for by 'decltype(auto)' or in a macro, and would change
+  decltype(auto) copy = n;
+  return ++copy;
+}
+
+int uses_unreachable_variable() {
+  static int n = 1;
+  return [] [[graph::function]] () { return n; }();  // refused: graph-unsupported
+  // says: 'n' cannot be reached from the graph
+}
+
+thread_local int own_total = 0;
+[[graph::function]] int thread_local_global() {
+  return own_total;  // refused: graph-unsupported
+  // says: 'own_total' is thread-local, and one trace serves all threads
+}
+
+auto [first_half, second_half] = std::pair(1, 2);
+[[graph::function]] int odd_name() {
+  return first_half;  // refused: graph-unsupported
+  // says: 'first_half' cannot be used as a value in a graph function
+}
+
+void call_on_host(const std::function<void()>& f) {
+  graph::host_call(f);
+}
+[[graph::function]] void function_object_for_host() {
+  call_on_host([] {});  // refused: graph-unsupported
+  // says: a 'std::function' that is made here cannot be handed to the host
+}
+
+struct WithUnion {
+  union {
+    int n;
+    float x;
+  };
+};
+[[graph::function]] int odd_member(const WithUnion& u) {
+  return u.n;  // refused: graph-unsupported
+  // says: this member cannot be used in a graph function
+}
+
+struct SelfMade {
+  int n = 1;
+  int twice = doubled();
+  int doubled() const {
+    return 2 * n;
+  }
+};
+[[graph::function]] int object_in_own_initialiser() {
+  return SelfMade{}.twice;  // refused: graph-unsupported
+  // says: this use of an object in its own member's initialiser cannot be staged
+}
+
+[[graph::function]] int pointer_index(const int* p) {
+  return p[1];  // refused: graph-unsupported
+  // says: indexing a pointer cannot be staged, since its extent is not known
+}
+
+[[graph::function]] int thread_local_static() {
+  thread_local int n = 0;  // refused: graph-unsupported
+  // says: the static local 'n' is thread-local, and a trace serves all threads
+  return ++n;
+}
+
+[[graph::function]] int odd_static(int first) {
+  static int a = first, b = first;  // refused: graph-unsupported
+  // says: the static local 'a' cannot be staged as it is declared
+  return a + b;
+}
+
+#define DECLARE_STATIC(value) static int n = value;
+[[graph::function]] int unreachable_static(int first) {
+  DECLARE_STATIC(first)  // refused: graph-unsupported
+  // says: the static local 'n' cannot be reached in a macro, or in a template over a lambda
+  return n;
+}
+
+struct Single {
+  int n;
+  template <int>
+  int get() const {
+    return n;
+  }
+};
+template <>
+struct std::tuple_size<Single> : std::integral_constant<std::size_t, 1> {};
+template <>
+struct std::tuple_element<0, Single> : std::type_identity<int> {};
+[[graph::function]] int binding_through_get(Single single) {
+  auto [n] = single;  // refused: graph-unsupported
+  // says: a structured binding through the class's own 'get' cannot be staged
+  return n;
+}
+
+[[graph::function]] void derived_local_class() {
+  struct Derived : Later {};  // refused: graph-unsupported
+  // says: a local class with a base or virtual functions cannot be staged
+}
+
+auto counting = [n = 0] { return n; };
+[[graph::function]] int copies_unreachable_lambda() {
+  auto copy = counting;  // refused: graph-unsupported
+  // says: this lambda, which is made outside the graph, cannot be followed into it
+  return copy();
+}
+
+struct {  // refused: graph-unsupported
+  // says: cannot be used this way in a graph function
+  int n;
+} nameless;
+[[graph::function]] int unnamed_type() {
+  return nameless.n;
+}
+
+// Objects
+
+[[graph::function]] int lasting_iterator(std::vector<int>::iterator at) {  // refused: graph-unsupported
+  // says: an iterator can be only a local variable of a graph function
+  return *at;
+}
+
+struct Bits {
+  int low : 4;
+};
+[[graph::function]] int bit_field(const Bits& bits) {
+  return bits.low;  // refused: graph-unsupported
+  // says: a bit-field or an unnamed member cannot be tracked in a graph function
+}
+
+[[graph::function]] void made_unique_ptr() {
+  std::unique_ptr<int> owner;  // refused: graph-unsupported
+  // says: a graph function cannot make or move a 'std::unique_ptr'
+}
+[[graph::function]] void copied_scoped_object(const Closing& c) {
+  Closing copy = c;  // refused: graph-unsupported
+  // says: 'Closing' has its own destructor or copy operations, so a graph function can make it only as a plain
+}
+[[graph::function]] void index_iterator(const Tensor& x) {
+  auto at = x.begin();  // refused: graph-unsupported
+  // says: an iterator of type 'Iterator' cannot be kept in a graph function
+}
+[[graph::function]] void untracked_type(std::list<int> numbers) {}  // refused: graph-unsupported
+// says: an object of type 'std::list<int>' cannot be tracked in a graph function
+
+struct Unknown;
+[[graph::function]] bool incomplete_class(const Unknown* p) {  // refused: graph-unsupported
+  // says: 'Unknown' is only declared, so its objects cannot be tracked in a graph function
+  return p != nullptr;
+}
+
+union Either {
+  int n;
+  float x;
+};
+[[graph::function]] void union_class(Either either) {}  // refused: graph-unsupported
+// says: 'Either' is a union, so its objects cannot be tracked in a graph function
+
+struct Diamond : virtual Later {};
+[[graph::function]] void virtual_base(Diamond diamond) {}  // refused: graph-unsupported
+// says: 'Diamond' has a virtual base, so its objects cannot be tracked in a graph function
+
+#define DEFINE_HIDDEN \
+  class Hidden {      \
+    int n;            \
+  };
+DEFINE_HIDDEN
+[[graph::function]] void private_class_in_macro(Hidden hidden) {}  // refused: graph-unsupported
+// says: 'Hidden' has private members, and a macro defines it, so its objects cannot be tracked in a graph
+
+[[graph::function]] void long_array(int n) {
+  int numbers[300] = {n};  // refused: graph-unsupported
+  // says: an array of more than 256 computed elements cannot be staged
+}
+
+struct Label {
+  char text[4];
+  int n;
+};
+[[graph::function]] int array_member_initialiser(int n) {
+  return Label{"abc", n}.n;  // refused: graph-unsupported
+  // says: this way to initialise an array member cannot be staged
+}
+
+struct Started {
+  int n = 1;
+};
+[[graph::function]] void odd_construction() {
+  std::pair<Started, int> both;  // refused: graph-unsupported
+  // says: a constructor of 'std::pair<Started, int>' cannot be staged
+}
+
+struct Refers {
+  const int& n;
+};
+[[graph::function]] int reference_member_to_temporary() {
+  return Refers{1}.n;  // refused: graph-unsupported
+  // says: a reference member that is bound to a temporary cannot be staged
+}
+
+[[graph::function]] void kept_initializer_list() {
+  (void)std::initializer_list<int>{1, 2};  // refused: graph-unsupported
+  // says: a std::initializer_list cannot be kept or passed on in a graph function
+}
+
+struct Inward {
+  int n = 0;
+  int* own;
+  Inward() : own(&n) {}
+};
+[[graph::function]] void member_into_own_object() {
+  Inward inward;  // refused: graph-unsupported
+  // says: a member that refers into its own object cannot be staged
+}
+
+struct Abstract {
+  int n = 0;
+  virtual int get() const = 0;
+};
+struct Concrete : Abstract {
+  Concrete() {}
+  int get() const override {
+    return n;
+  }
+};
+[[graph::function]] void abstract_base() {
+  Concrete concrete;  // refused: graph-unsupported
+  // says: an object with an abstract base cannot be made in a graph function
+}
+
+struct Sized {
+  int n;
+  explicit Sized(int size) : n(size) {}
+};
+struct Inherits : Sized {
+  using Sized::Sized;
+};
+[[graph::function]] void odd_constructor() {
+  Inherits made(1);  // refused: graph-unsupported
+  // says: this constructor, 'Inherits::Inherits', cannot be staged
+}
+
+#define DEFINE_MADE \
+  struct Made {     \
+    Made(int) {}    \
+  };
+DEFINE_MADE
+[[graph::function]] void constructor_in_macro() {
+  Made made(1);  // refused: graph-unsupported
+  // says: a constructor of a class that a macro defines cannot be staged
+}
+
+// Lambdas
+
+struct Copied {
+  int n;
+  [[graph::function]] int captured_object() {
+    return [*this] { return n; }();  // refused: graph-unsupported
+    // says: capturing '*this' cannot be staged
+  }
+};
+
+template <class F>
+int result_of(const F& f) {
+  return f();
+}
+struct Defaulted {
+  int n = result_of([] { return target; });
+};
+[[graph::function]] int lambda_in_default() {
+  return Defaulted{}.n;  // refused: graph-unsupported
+  // says: a lambda in a default argument or initialiser cannot be staged
+}
+
+template <class F>
+struct Holder {
+  F f;
+  explicit Holder(F given) : f(given) {
+    print("held");
+  }
+};
+[[graph::function]] void odd_lambda_owner() {
+  Holder holder([] {});  // refused: graph-unsupported
+  // says: an object that holds a lambda cannot be made this way in a graph function
+}
+
+template <class F>
+const F& passed(const F& f) {
+  return f;
+}
+template <class F>
+[[graph::function]] int unnamed_outside_lambda(const F& f) {
+  return passed(f)();  // refused: graph-unsupported
+  // says: this call of a lambda that was made outside cannot be staged
+}
+int uses_unnamed_outside_lambda(int n) {
+  return unnamed_outside_lambda([n] { return n; });
+}
+
+struct Callable {
+  int operator()() const {
+    return 1;
+  }
+};
+[[graph::function]] void odd_function_target() {
+  std::function<int()> f = Callable();  // refused: graph-unsupported
+  // says: a 'std::function' of this cannot be staged
+}
+
+[[graph::function]] void changed_function_object() {
+  std::function<int()> f = [] { return 1; };
+  f = nullptr;  // refused: graph-unsupported
+  // says: a 'std::function' cannot be changed in a graph function
+}
+
+// Code for the host
+
+template <class... T>
+[[graph::function]] void pack_for_host(T... n) {
+  graph::host_call([=] { print(n...); });  // refused: graph-unsupported
+  // says: the host's function cannot capture a parameter pack
+}
+void uses_pack_for_host() {
+  pack_for_host(1, 2);
+}
+
+[[graph::function]] void function_for_host() {
+  const auto one = [] { return 1; };
+  print(one());
+  graph::host_call([&] { print(one()); });  // refused: graph-unsupported
+  // says: the host's function cannot use the function 'one'
+}
+
+[[graph::function]] void static_for_host(int first) {
+  static int n = first;
+  graph::host_call([] { print(n); });  // refused: graph-unsupported
+  // says: the static local 'n' cannot be shared with the host's function
+}
+
+#define ON_HOST graph::host_call([] {})
+[[graph::function]] void unreachable_host_function() {
+  ON_HOST;  // refused: graph-unsupported
+  // says: the host's function cannot be reached in a macro, an initialiser, or a template over a lambda
+}
+
+[[graph::function]] void stateful_host_lambda() {
+  auto count = [n = 0]() mutable { print(++n); };  // refused: graph-unsupported
+  // says: a lambda with state of its own cannot be kept for the host
+  graph::host_call(count);
+}
+
+// Libraries
+
+[[graph::function]] void printed_address(const int* p) {
+  print(p);  // refused: graph-unsupported
+  // says: an address differs between a trace and a run
+}
+
+[[graph::function]] Tensor unseen_differentiated(Tensor (*f)(const Tensor&),
+                                                 const Tensor& x) {
+  return grad(f, x);  // refused: graph-unsupported
+  // says: the function that this differentiates cannot be followed
+}
+Tensor square(const Tensor& x) {
+  return x * x;
+}
+Tensor uses_unseen_differentiated() {
+  return unseen_differentiated(square, 1.0);
+}
+
+[[graph::function]] void kept_iterator(std::vector<int> v) {
+  const auto first = v.begin();
+  std::sort(first, v.end());  // refused: graph-unsupported
+  // says: an iterator that was kept cannot be passed to a library function
+}
+[[graph::function]] double pointer_to_library(double x) {
+  int exponent = 0;
+  return std::frexp(x, &exponent);  // refused: graph-unsupported
+  // says: a pointer cannot be passed to a library function in a graph function
+}
+[[graph::function]] void function_to_library(std::vector<int> v) {
+  std::erase_if(v, [](int n) { return n > 1; });  // refused: graph-unsupported
+  // says: this library function cannot be given a function in a graph function
+}
+[[graph::function]] void class_to_library(std::vector<Later> v) {
+  std::rotate(v.begin(), v.begin(), v.end());  // refused: graph-unsupported
+  // says: this library function cannot make or take an object of the program's own class
+  v.resize(2);
+}
+[[graph::function]] bool odd_library_template_arguments(int n) {
+  return std::holds_alternative<decltype(nameless)>(  // refused: graph-unsupported
+  // says: these template arguments cannot be staged
+      std::variant<int, decltype(nameless)>(n));  // refused: graph-unsupported
+      // says: cannot be used this way in a graph function
+}
+[[graph::function]] long differs_in_trace(const std::shared_ptr<int>& p) {
+  return p.use_count();  // refused: graph-unsupported
+  // says: 'use_count' differs between a trace and a run
+}
+// clang-format on
