@@ -5,6 +5,7 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include <vector>
+
 #include "rules/macro_uses.h"
 
 namespace graphlift {

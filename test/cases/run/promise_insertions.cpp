@@ -122,6 +122,17 @@ template <class F>
   return f();
 }
 
+// A lambda that is passed in brings no namespace along, though `std` has an `apply` and a `for_each`.
+template <class F, class T>
+[[graph::function]] Tensor apply(F&& f, T&& x) {
+  return f(x);
+}
+
+template <class T, class F>
+int for_each(T /*first*/, T /*last*/, const F& /*f*/) {
+  return 7;
+}
+
 struct Layer {
   int size;
   Layer(const std::array<int, 1>& /*shape*/, long n) : size(static_cast<int>(n)) {}
@@ -168,6 +179,10 @@ int main() {
   const Spy spy;
   const auto spies = [=] { return Tensor(spy.value + scale); };
   print(run_on(spies));
+
+  const std::array<int, 1> offsets{5};
+  const auto shifted = [offsets](const Tensor& x) { return x + offsets[0]; };
+  print(apply(shifted, Tensor(1)), for_each(0, 1, shifted));
 
   const std::string as_graph = signature(1);
   graph::run_eagerly(true);

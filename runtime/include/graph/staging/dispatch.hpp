@@ -83,7 +83,7 @@ class Call {
 template <class Result>
 Result result_of(const Shortcut& shortcut, std::initializer_list<Root> arguments) {
   Result result = *static_cast<const Result*>(shortcut.prototype);
-  shortcut.run(arguments, &result);
+  shortcut.run(arguments, __builtin_addressof(result));
   return result;
 }
 
@@ -97,12 +97,15 @@ Result result_of(Call&& run) {
 template <class Result, class Twin>
 Result call(Function& function, std::initializer_list<Root> arguments, const Twin& twin) {
   if constexpr (std::is_reference_v<Result>) {
-    return static_cast<Result>(*call<std::remove_reference_t<Result>*>(function, arguments, [&] { return &twin(); }));
+    return static_cast<Result>(*staging::call<std::remove_reference_t<Result>*>(
+        function, arguments, [&] { return __builtin_addressof(twin()); }));
   } else if constexpr (std::is_void_v<Result>) {
     const Call run(function, arguments, [&] { twin(); });
   } else {
-    if (const Shortcut* shortcut = function.shortcut(arguments)) return result_of<Result>(*shortcut, arguments);
-    return result_of<Result>(Call(function, arguments, [&] { set_result(Copyable::of(hold<Result>(twin()).object)); }));
+    if (const Shortcut* shortcut = function.shortcut(arguments))
+      return staging::result_of<Result>(*shortcut, arguments);
+    return staging::result_of<Result>(
+        Call(function, arguments, [&] { set_result(Copyable::of(staging::hold<Result>(twin()).object)); }));
   }
 }
 

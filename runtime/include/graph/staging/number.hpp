@@ -86,7 +86,9 @@ class Number {
  public:
   using value_type = T;
 
-  Number(T known = T{}) : scalar_{number_type<T>()} { std::memcpy(&scalar_.bits, &known, sizeof known); }
+  Number(T known = T{}) : scalar_{number_type<T>()} {
+    std::memcpy(&scalar_.bits, __builtin_addressof(known), sizeof known);
+  }
   explicit Number(const Scalar& scalar) : scalar_(scalar) {}
   const Scalar& scalar() const { return scalar_; }
 
@@ -130,14 +132,14 @@ Number<To> cast(const Number<From>& x) {
 
 template <Numeric T>
 Number<T> get(const T& storage) {
-  return Number<T>(load(&storage, number_type<T>()));
+  return Number<T>(staging::load(__builtin_addressof(storage), number_type<T>()));
 }
 
 template <class T>
 T host(const Number<T>& x) {
   const std::uint64_t bits = demand(x.scalar());
   T known;
-  std::memcpy(&known, &bits, sizeof known);
+  std::memcpy(__builtin_addressof(known), &bits, sizeof known);
   return known;
 }
 
@@ -148,7 +150,7 @@ class Target {
   explicit Target(T& storage) : storage_(storage) {}
 
   T& operator=(const Number<T>& value) const {  // NOLINT(misc-unconventional-assign-operator): as for a built-in type.
-    store(&storage_, value.scalar());
+    staging::store(__builtin_addressof(storage_), value.scalar());
     return storage_;
   }
   // The right side has the type in which C++ computes the result.
@@ -201,11 +203,11 @@ class Target {
  private:
   template <class U>
   T& update(Operator op, const Number<U>& b) const {
-    return *this = cast<T>(cast<U>(get(storage_)).then(op, b));
+    return *this = staging::cast<T>(staging::cast<U>(staging::get(storage_)).then(op, b));
   }
   T& step(Operator op) const { return update(op, Number<decltype(+T{})>(1)); }
   Number<T> step_afterwards(Operator op) const {
-    const Number<T> before = get(storage_);
+    const Number<T> before = staging::get(storage_);
     step(op);
     return before;
   }
@@ -236,7 +238,7 @@ Tensor tensor(T known) {
 template <class T>
 Tensor tensor(const Number<T>& x) {
   if constexpr (std::is_enum_v<T>) {
-    return tensor(cast<decltype(+T{})>(x));
+    return staging::tensor(staging::cast<decltype(+T{})>(x));
   } else {
     return weak_tensor(x.scalar());
   }
@@ -252,7 +254,7 @@ inline Element as_element(const Tensor& x) {
 /// An ordinary scalar of the number's own dtype.
 template <class T>
 Tensor exact_tensor(const Number<T>& x) {
-  return astype(tensor(x), dtype_of<T>());
+  return astype(staging::tensor(x), dtype_of<T>());
 }
 
 }  // namespace graph::staging
