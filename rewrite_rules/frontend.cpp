@@ -18,7 +18,8 @@ namespace {
 class Transpiler : public clang::ASTConsumer {
  public:
   Transpiler(clang::CompilerInstance& compiler, Outcome& outcome)
-      : outcome_(outcome),
+      : compiler_(compiler),
+        outcome_(outcome),
         preprocessor_(compiler.getPreprocessor()),
         spelling_(compiler.getDiagnostics()),
         includes_(compiler.getPreprocessor()),
@@ -34,7 +35,9 @@ class Transpiler : public clang::ASTConsumer {
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
-    const Program program(context, preprocessor_, whole_unit(context, spelling_.annotations()));
+    Extent extent = whole_unit(context, spelling_.annotations());
+    extent.sema = &compiler_.getSema();
+    const Program program(context, preprocessor_, std::move(extent));
     if (!program.graph_functions().empty()) {
       const clang::SourceManager& sources = program.sources();
       outcome_.first_function = sources.getFileLoc(program.graph_functions()[0]->getLocation()).printToString(sources);
@@ -47,6 +50,7 @@ class Transpiler : public clang::ASTConsumer {
   }
 
  private:
+  clang::CompilerInstance& compiler_;
   Outcome& outcome_;
   const clang::Preprocessor& preprocessor_;
   AttributeSpelling spelling_;

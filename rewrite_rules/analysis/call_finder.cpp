@@ -111,6 +111,11 @@ class NamedCalls {
 /// Counts of references and handlers of failure, which libraries use inside pure functions too, are left out.
 bool reaches_outside(const FunctionDecl* library_function, const Program& program) {
   const Behaviour behaviour = behaviour_of(library_function, program);
+  // Another library's function that a template finds for its types. The standard library's own calls of C are known.
+  if (behaviour == Behaviour::unknown && !library_function->isExternC() && !library_function->isImplicit() &&
+      !library_function->isReservedGlobalPlacementOperator() && program.in_other_library(library_function)) {
+    return true;
+  }
   return behaviour == Behaviour::input_output || behaviour == Behaviour::clock || behaviour == Behaviour::random;
 }
 
@@ -235,6 +240,23 @@ CallFinder::Functions CallFinder::targets_of_pointer(const Expr* pointer) {
   return targets;
 }
 
+CallFinder::Functions CallFinder::operations_behind(const FunctionDecl* callee) {
+  Functions operations, generated;
+  generated.insert(representative(callee));
+  for (std::size_t next = 0; next < generated.size(); ++next) {
+    for (const FunctionDecl* each : callbacks_of(generated[next])) {
+      const Origin origin = program_.origin(each);
+      if (origin != Origin::user && origin != Origin::opaque) continue;
+      const auto* body = dyn_cast_or_null<CompoundStmt>(each->getBody());
+      const bool is_generated =
+          (each->isDefaulted() || each->isImplicit()) && each->getOverloadedOperator() != OO_EqualEqual;
+      const bool does_nothing = isa<CXXDestructorDecl>(each) && body != nullptr && body->body_empty();
+      (is_generated || does_nothing ? generated : operations).insert(each);
+    }
+  }
+  return operations;
+}
+
 const CallFinder::Functions& CallFinder::callbacks_of(const FunctionDecl* library_function) {
   const auto [entry, is_new] = callbacks_.try_emplace(library_function);
   Functions& callbacks = entry->second;
@@ -255,10 +277,12 @@ const CallFinder::Functions& CallFinder::callbacks_of(const FunctionDecl* librar
 const CallFinder::Functions& CallFinder::named_by(const FunctionDecl* library_function) {
   const auto [entry, is_new] = named_.try_emplace(library_function);
   // Only what was instantiated or generated for this program can name the user's functions.
-  const bool is_generated = library_function->isDefaulted() || library_function->isImplicit();
+  const bool is_generated =
+      library_function->isDefaulted() || library_function->isImplicit() || isa<CXXDestructorDecl>(library_function);
   if (is_new && (library_function->isTemplateInstantiation() || is_generated)) {
     for (const Call& call : NamedCalls::in(library_function)) {
-      if (call.callee != nullptr) entry->second.set_union(targets_of(call));
+      // A generic lambda has a body for each of its callers, and only those that this function calls matter.
+      if (call.callee != nullptr && call.kind != Call::Kind::lambda) entry->second.set_union(targets_of(call));
     }
   }
   return entry->second;

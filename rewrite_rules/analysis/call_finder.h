@@ -16,10 +16,11 @@ class CallFinder {
  public:
   explicit CallFinder(const Program& program);
   std::vector<Call> calls_in(const clang::FunctionDecl* function);
+  using Functions = llvm::SmallSetVector<const clang::FunctionDecl*, 4>;
+  /// See `CallGraph::operations_behind`.
+  Functions operations_behind(const clang::FunctionDecl* callee);
 
  private:
-  using Functions = llvm::SmallSetVector<const clang::FunctionDecl*, 4>;
-
   /// Adds the overriders that a call of `method` on an object of at least the class `object` may reach.
   void add_overriders(const clang::CXXMethodDecl* method, const clang::CXXRecordDecl* object, Functions& targets) const;
   Functions targets_of(const Call& call);

@@ -8,15 +8,14 @@ namespace graphlift {
 
 using namespace clang;
 
-CallGraph::CallGraph(const Program& program) {
-  CallFinder finder(program);
-  for (const FunctionDecl* root : program.graph_functions()) add_reached_from(root, program, finder);
+CallGraph::CallGraph(const Program& program) : finder_(std::make_unique<CallFinder>(program)) {
+  for (const FunctionDecl* root : program.graph_functions()) add_reached_from(root, program);
   functions_ = with_hosted_;
   for (const FunctionDecl* function : functions_) {
     for (const Call& call : calls_in(function)) {
       if (call.kind == Call::Kind::hosted) {
         has_host_calls_ = true;
-        add_reached_from(call.callee, program, finder);
+        add_reached_from(call.callee, program);
       } else if (call.callee != nullptr) {
         callers_[call.callee].push_back(&call);
       }
@@ -24,7 +23,13 @@ CallGraph::CallGraph(const Program& program) {
   }
 }
 
-void CallGraph::add_reached_from(const FunctionDecl* root, const Program& program, CallFinder& finder) {
+CallGraph::~CallGraph() = default;
+
+llvm::SmallVector<const FunctionDecl*, 4> CallGraph::operations_behind(const FunctionDecl* callee) const {
+  return finder_->operations_behind(callee).takeVector();
+}
+
+void CallGraph::add_reached_from(const FunctionDecl* root, const Program& program) {
   struct Visit {
     const FunctionDecl* function;
     llvm::ArrayRef<Call> remaining;
@@ -32,7 +37,7 @@ void CallGraph::add_reached_from(const FunctionDecl* root, const Program& progra
   std::vector<Visit> path;
   const auto enter = [&](const FunctionDecl* function) {
     if (calls_.contains(function) || program.leaves_out(function)) return;
-    path.push_back({function, calls_[function] = finder.calls_in(function)});
+    path.push_back({function, calls_[function] = finder_->calls_in(function)});
   };
   enter(root);
   while (!path.empty()) {

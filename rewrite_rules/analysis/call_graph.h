@@ -6,6 +6,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include <cstdint>
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
@@ -36,6 +37,9 @@ class CallFinder;
 class CallGraph {
  public:
   explicit CallGraph(const Program& program);
+  CallGraph(const CallGraph&) = delete;
+  CallGraph& operator=(const CallGraph&) = delete;
+  ~CallGraph();
 
   /// The graph functions and all the user's code that they reach, callees first where there is no recursion.
   const llvm::SetVector<const clang::FunctionDecl*>& functions() const { return functions_; }
@@ -48,10 +52,14 @@ class CallGraph {
   llvm::ArrayRef<const Call*> calls_to(const clang::FunctionDecl* function) const;
   /// The calls that one expression or declaration makes.
   llvm::SmallVector<const Call*, 2> calls_at(const clang::FunctionDecl* caller, const clang::Stmt* site) const;
+  /// The functions that the user wrote and that a library's function, or one that the compiler writes, may run:
+  /// conversions, constructors, operators, `swap`, hashes, destructors and lambdas.
+  llvm::SmallVector<const clang::FunctionDecl*, 4> operations_behind(const clang::FunctionDecl* callee) const;
 
  private:
-  void add_reached_from(const clang::FunctionDecl* root, const Program& program, CallFinder& finder);
+  void add_reached_from(const clang::FunctionDecl* root, const Program& program);
 
+  std::unique_ptr<CallFinder> finder_;
   std::unordered_map<const clang::FunctionDecl*, std::vector<Call>> calls_;
   llvm::DenseMap<const clang::FunctionDecl*, std::vector<const Call*>> callers_;
   llvm::DenseMap<std::pair<const clang::FunctionDecl*, const clang::Stmt*>, llvm::SmallVector<const Call*, 2>> sites_;

@@ -6,26 +6,17 @@
 
 #include <cstdint>
 
+#include "analysis/library_table.h"
 #include "analysis/operands.h"
 #include "analysis/program.h"
 
 namespace graphlift {
 
-enum class Behaviour : std::uint8_t {
-  pure,  ///< Reads and writes nothing but its operands.
-  input_output,
-  clock,
-  random,
-  threads,
-  process,  ///< Reads or changes the state of the whole process, or ends it.
-  unknown,
-};
-
 /// For a callee whose origin is not `user`.
 Behaviour behaviour_of(const clang::FunctionDecl* callee, const Program& program);
 
-/// The unqualified name, with `sort` also for the call operator of `std::ranges::sort`.
-std::string library_name(const clang::FunctionDecl* callee);
+/// What the table says of a callee; the defaults for one that it does not list.
+LibraryEntry library_entry(const clang::FunctionDecl* callee, const Program& program);
 
 /// Whether it is the constructor of a `Variable` from a tensor.
 bool makes_variable(const clang::FunctionDecl* callee, const Program& program);

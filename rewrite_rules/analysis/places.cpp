@@ -403,6 +403,11 @@ PlaceSet Places::passed_to_callback(Place place, const Call& call) {
     };
     const auto* object = llvm::find_if(arguments, is_called);
     if (object == arguments.end()) return {};
+    const auto* algorithm = dyn_cast<CallExpr>(call.site);
+    const FunctionDecl* runner = algorithm != nullptr ? algorithm->getDirectCallee() : nullptr;
+    if (runner != nullptr && llvm::is_contained({"invoke", "apply"}, library_name(runner))) {
+      return of(*object, call.caller);
+    }
     store({{*object, 0}}, held_by(*object, call.caller));
     return {{*object, 0}};
   }

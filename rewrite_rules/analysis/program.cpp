@@ -9,7 +9,11 @@
 #include <llvm/Support/Path.h>
 
 #include "analysis/call_graph.h"
+#include "analysis/library_table.h"
 #include "analysis/traced.h"
+#include "analysis/types.h"
+#include "analysis/walk.h"
+#include "clang_versions.h"
 
 namespace graphlift {
 namespace {
@@ -110,15 +114,49 @@ bool Program::in_graph_api(const Decl* declaration) const {
 
 bool Program::in_user_code(const Decl* declaration) const {
   const SourceLocation at = declaration->getLocation();
-  if (at.isInvalid() || in_graph_api(declaration)) return false;
+  if (at.isInvalid() || in_graph_api(declaration) || in_eigen(declaration)) return false;
   if (!sources().isInSystemHeader(at)) return true;
   const FileID file = file_of(at, sources());
   return annotated_files_.contains(file) || !is_library_file(file, preprocessor_);
 }
 
+bool Program::in_other_library(const Decl* declaration) const {
+  return declaration->getLocation().isValid() && !in_user_code(declaration) && !in_graph_api(declaration) &&
+         !in_standard_library(declaration) && !in_eigen(declaration);
+}
+
+bool Program::can_convert(const FunctionDecl* function) const {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  if (method != nullptr && !method->isStatic() && !isLambdaCallOperator(method)) return false;
+  return in_other_library(function) && !function->isImplicit() && function->getBuiltinID() == 0 &&
+         !function->isReservedGlobalPlacementOperator() && !find_standard_function(function);
+}
+
+/// Whether a `[[graph::pure]]` function of host values uses what has no twin, so that it can only be run as it is.
+bool Program::wraps_unconverted_code(const FunctionDecl* function) const {
+  const auto [known, is_new] = wrappers_.try_emplace(function, false);
+  if (!is_new) return known->second;
+  bool wraps = false, has_tensors = false;
+  walk(function, [&](const Stmt* node, SourceLocation /*at*/) {
+    const auto* e = dyn_cast<Expr>(node);
+    if (e == nullptr || e->getType().isNull()) return;
+    has_tensors = has_tensors || is_tensor(e->getType());
+    const CXXRecordDecl* record = e->getType()->getAsCXXRecordDecl();
+    const auto* call = dyn_cast<CallExpr>(e);
+    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+    wraps = wraps || (record != nullptr && (in_eigen(record) || in_other_library(record))) ||
+            (callee != nullptr && !is_pure(callee) && !is_graph_function(callee) && origin(callee) == Origin::opaque);
+  });
+  return wrappers_[function] = wraps && !has_tensors;
+}
+
 Origin Program::origin(const FunctionDecl* function) const {
   function = representative(function);
-  if (function->hasBody() && in_user_code(function)) return Origin::user;
+  if (function->getBody() != nullptr && can_convert(function)) return Origin::user;
+  if (function->hasBody() && in_user_code(function)) {
+    const bool is_wrapper = is_pure(function) && !is_graph_function(function) && wraps_unconverted_code(function);
+    return is_wrapper ? Origin::opaque : Origin::user;
+  }
   const FunctionDecl* first = function->getCanonicalDecl();
   if (in_graph_api(function) || in_graph_api(first)) return Origin::graph_api;
   const bool provided = function->getBuiltinID() != 0 || function->isImplicit() || function->isDefaulted();
@@ -130,6 +168,8 @@ bool Program::is_tensor(QualType type) const {
   if (tensor_ == nullptr || record == nullptr || !record->hasDefinition()) return false;
   return record->getDefinition() == tensor_ || record->isDerivedFrom(tensor_);
 }
+
+QualType Program::tensor_type() const { return type_of(tensor_); }
 
 // Closure types and local classes are members of their function, so no statement needs a visit.
 void Program::collect(const Decl* declaration) {

@@ -11,6 +11,10 @@
 #include <string>
 #include <vector>
 
+namespace clang {
+class Sema;
+}
+
 namespace graphlift {
 
 inline constexpr const char* kFunctionAttribute = "graph::function";
@@ -28,10 +32,10 @@ std::string describe(const clang::FunctionDecl* function);
 
 /// Where a callee comes from.
 enum class Origin : std::uint8_t {
-  user,       ///< Its body is visible, outside system headers and GraphLift's headers.
+  user,       ///< Its body is visible and is converted: the user's, or one that `Program::can_convert`.
   graph_api,  ///< GraphLift's own headers.
   library,    ///< System headers, builtins, and trivial special members, which have no body.
-  opaque,     ///< The user's, but only declared.
+  opaque,     ///< The user's, but only declared, or `[[graph::pure]]` and beyond what can be converted.
 };
 
 /// Whether the compiler found the header in a system folder, or it says that it is a system header. One that only
@@ -46,6 +50,7 @@ struct Extent {
   std::vector<const clang::Decl*> declarations;
   /// The functions whose bodies are not to be read, such as those that are still being typed.
   std::function<bool(const clang::FunctionDecl*)> leaves_out = [](const clang::FunctionDecl*) { return false; };
+  clang::Sema* sema = nullptr;
 };
 
 Extent whole_unit(const clang::ASTContext& context, std::vector<clang::SourceLocation> annotations);
@@ -74,15 +79,23 @@ class Program {
   Origin origin(const clang::FunctionDecl* function) const;
   bool in_graph_api(const clang::Decl* declaration) const;
   bool in_user_code(const clang::Decl* declaration) const;
+  /// Whether it belongs to a library other than the compiler's, the standard one, GraphLift and Eigen.
+  bool in_other_library(const clang::Decl* declaration) const;
+  /// Whether it is a function or lambda of such a library that the table does not list, whose body is then converted.
+  bool can_convert(const clang::FunctionDecl* function) const;
+  /// Null in an editor, which only looks for refusals.
+  clang::Sema* sema() const { return extent_.sema; }
   bool leaves_out(const clang::FunctionDecl* function) const { return extent_.leaves_out(function); }
   /// `graph::Tensor` or a class derived from it, such as `graph::Element`; references are looked through.
   bool is_tensor(clang::QualType type) const;
+  clang::QualType tensor_type() const;
 
   const CallGraph& call_graph() const { return *call_graph_; }
 
  private:
   void collect(const clang::Decl* declaration);
   void collect_function(const clang::FunctionDecl* function);
+  bool wraps_unconverted_code(const clang::FunctionDecl* function) const;
 
   clang::ASTContext& context_;
   const clang::Preprocessor& preprocessor_;
@@ -90,6 +103,7 @@ class Program {
   std::string api_folder_;
   const clang::CXXRecordDecl* tensor_;
   mutable llvm::DenseMap<clang::FileID, bool> api_files_;
+  mutable llvm::DenseMap<const clang::FunctionDecl*, bool> wrappers_;
   llvm::DenseSet<clang::FileID> annotated_files_;
   llvm::DenseSet<const clang::Decl*> collected_;
   std::vector<const clang::FunctionDecl*> graph_functions_, graph_templates_;

@@ -38,7 +38,7 @@ struct Activation {
   using Edge = std::pair<const Call*, const Activation*>;
 
   const clang::FunctionDecl* function = nullptr;
-  /// The parameters, their fields, the members and the captures that come in staged.
+  /// The parameters, their fields, the members and the captures that come in staged, or only sometimes assigned.
   std::vector<Key> staged_inputs;
 
   Dependence result;
@@ -51,6 +51,8 @@ struct Activation {
   llvm::MapVector<clang::SourceLocation, UnassignedRead> unassigned_reads;
   /// Changes of structure under staged control that the object outlives, with the condition.
   llvm::MapVector<const Write*, Dependence> staged_mutations;
+  /// Insertions into a local map under staged control that it outlives.
+  llvm::MapVector<clang::SourceLocation, std::pair<const clang::ValueDecl*, Dependence>> staged_insertions;
   /// The calls that make a `Variable`, with the tensor condition that can skip each, if any.
   llvm::MapVector<const Call*, Dependence> creations;
 };

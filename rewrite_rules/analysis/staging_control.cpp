@@ -17,7 +17,11 @@ void StagingWalk::run() {
   enter(Region::Kind::function);
   for (const ParmVarDecl* parameter : function->parameters()) declared_[parameter] = next_variable_++;
   for (const Key& input : activation_.staged_inputs) {
-    set(input, {.version = input.first, .staged = {input.first->getLocation()}});
+    const auto* variable = dyn_cast<VarDecl>(input.first);
+    const bool is_tensor = variable != nullptr && program_.is_tensor(variable->getType());
+    set(input, {.version = input.first,
+                .staged = {input.first->getLocation()},
+                .assigned = is_tensor ? Fact::Assigned::on_some_staged_paths : Fact::Assigned::yes});
   }
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
     for (const CXXCtorInitializer* member : constructor->inits()) {
@@ -65,8 +69,10 @@ void StagingWalk::execute(const Stmt* statement) {
     activation_.result = activation_.result | evaluate(exit->getRetValue());
     for (const auto& [field, staged] : fields_of(exit->getRetValue())) activation_.result_fields.insert(field);
     returns_.insert(exit);
+    note_result(exit);
     jump(statement, Kind::function, Kind::function);
   } else if (isa<BreakStmt>(statement)) {
+    note_break();
     jump(statement, Kind::loop, Kind::choice);
   } else if (isa<ContinueStmt>(statement)) {
     jump(statement, Kind::trip, Kind::trip);
@@ -147,6 +153,7 @@ void StagingWalk::execute_loop(const Loop& loop) {
     path_ = std::move(failed);
     if (!learnt || !repeats) break;
   }
+  const llvm::MapVector<Key, Dependence> empty_at_break = std::move(region.empty_at_break);
   // What changes from trip to trip depends on the tensor that ends the loop.
   if (const Dependence chooser = leave(loop.statement) | trips.condition) {
     for (const auto& [slot, carried] : trips.carried) {
@@ -155,6 +162,25 @@ void StagingWalk::execute_loop(const Loop& loop) {
       each.staged = each.staged | Dependence{chooser.source};
       path_.set(slot, each);
     }
+  }
+  // Later passes take a tensor for assigned that an earlier trip may have assigned, but the first trip has none.
+  for (const auto& [key, condition] : empty_at_break) {
+    if (fact(key).assigned != Fact::Assigned::yes) continue;
+    set(key, {.version = &trips, .staged = condition, .assigned = Fact::Assigned::on_some_staged_paths});
+  }
+}
+
+void StagingWalk::note_break() {
+  const Region* control = certain_control();
+  const auto inside_out = llvm::reverse(regions_);
+  Region& target = *llvm::find_if(inside_out, [](const Region& each) {
+    return each.kind == Region::Kind::loop || each.kind == Region::Kind::choice;
+  });
+  const auto is_control = [&](const Region& each) { return &each == control || &each == &target; };
+  if (control == nullptr || target.kind != Region::Kind::loop || &*llvm::find_if(inside_out, is_control) == &target)
+    return;
+  for (const Key& key : declared_empty_) {
+    if (fact(key).assigned == Fact::Assigned::no) target.empty_at_break.insert({key, control->staged});
   }
 }
 
@@ -227,7 +253,7 @@ void StagingWalk::leave_by_throw() {
 }
 
 StagingWalk::Region& StagingWalk::enter(Region::Kind kind, Dependence condition, bool host_can_skip) {
-  return regions_.emplace_back(Region{kind, next_variable_, condition, host_can_skip, {}, {}});
+  return regions_.emplace_back(Region{kind, next_variable_, condition, host_can_skip, {}, {}, {}});
 }
 
 Dependence StagingWalk::leave(const void* merge_point) {

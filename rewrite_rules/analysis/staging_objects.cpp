@@ -120,7 +120,13 @@ StagingWalk::Changes StagingWalk::passed_to(const Call& call, llvm::ArrayRef<Dep
   if (!isLambdaCallOperator(call.callee)) return passed;
   for (const LambdaCapture& capture : cast<CXXMethodDecl>(call.callee)->getParent()->captures()) {
     const auto* variable = capture.capturesVariable() ? dyn_cast<VarDecl>(capture.getCapturedVar()) : nullptr;
-    if (variable == nullptr || !is_number(variable->getType())) continue;
+    if (variable == nullptr) continue;
+    if (const Fact known = fact({variable, nullptr}); known.assigned == Fact::Assigned::on_some_staged_paths &&
+                                                      program_.is_tensor(variable->getType()) &&
+                                                      capture.getCaptureKind() == LCK_ByRef) {
+      passed.push_back({{variable, nullptr}, known.staged});
+    }
+    if (!is_number(variable->getType())) continue;
     // A copy may be older than the variable's present value.
     const bool is_current = capture.getCaptureKind() == LCK_ByRef || variable->getType().isConstQualified();
     const Dependence value = fact({variable, nullptr}).staged;

@@ -1,5 +1,4 @@
 #include "analysis/library.h"
-#include "analysis/staged_functions.h"
 #include "analysis/staging_walk.h"
 #include "analysis/walk.h"
 
@@ -13,14 +12,6 @@ bool is_default_constructed(const VarDecl* variable) {
   const auto* construction =
       initialiser != nullptr ? dyn_cast<CXXConstructExpr>(initialiser->IgnoreImplicit()) : nullptr;
   return construction != nullptr && construction->getNumArgs() == 0;
-}
-
-/// Texts are left out, since `print` can take a choice between two.
-bool chooses_pointer(const ConditionalOperator* choice) {
-  const QualType type = choice->getType();
-  const auto throws = [](const Expr* side) { return side->getType()->isVoidType(); };
-  return type->isPointerType() && !type->getPointeeType()->isCharType() && !throws(choice->getTrueExpr()) &&
-         !throws(choice->getFalseExpr());
 }
 
 /// Whether it takes a pointer, an object's dynamic type or a library's own loop for this callee to run.
@@ -67,9 +58,7 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
     const Dependence chooser = branch(
         choice->getCond(), choice, [&] { arms = evaluate(choice->getTrueExpr()); },
         [&] { arms = evaluate(choice->getFalseExpr()) | arms; });
-    if (chooser && !chooser.mixed && chooses_pointer(choice)) {
-      activation_.host_uses.insert({choice->getQuestionLoc(), {"the choice between two pointers", chooser}});
-    }
+    note_choice(choice, chooser);
     return chooser | Dependence{arms.source, true};
   }
   if (const auto* declarations = dyn_cast<DeclStmt>(node)) {
@@ -81,6 +70,7 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
     return {};
   }
   if (isa<DeclRefExpr, MemberExpr>(node)) {
+    if (is_map(cast<Expr>(node)->getType())) read_tensor(cast<Expr>(node));
     if (const auto key = key_of(cast<Expr>(node))) return fact(*key).staged;
   }
 
@@ -147,7 +137,14 @@ Dependence StagingWalk::evaluate_range(const CXXForRangeStmt* loop) {
 
 Dependence StagingWalk::evaluate_call(const Expr* site, Changes& changes) {
   const Operands operands(site);
-  if (const auto* call = dyn_cast<CallExpr>(site); call && !call->getDirectCallee()) evaluate(call->getCallee());
+  if (const auto* written = dyn_cast<CallExpr>(site)) {
+    const FunctionDecl* named = written->getDirectCallee();
+    if (named == nullptr) evaluate(written->getCallee());
+    if (named != nullptr && program_.in_graph_api(named) && library_name(named) == "print") {
+      for (const Expr* argument : operands.arguments) note_printed(argument);
+    }
+  }
+  note_insertion(site);
   evaluate(operands.object);
   llvm::SmallVector<Dependence, 4> arguments;
   for (const Expr* argument : operands.arguments) arguments.push_back(evaluate(argument));
@@ -177,6 +174,10 @@ const Activation* StagingWalk::call_user(const Call& call, llvm::ArrayRef<Depend
   }
   const Activation* callee = staging_.activate(call.callee, std::move(staged_inputs));
   if (callee == nullptr) return nullptr;
+  // The first read is enough to report.
+  for (const auto& [at, read] : callee->unassigned_reads) {
+    if (llvm::is_contained(callee->staged_inputs, Key{read.variable, nullptr})) set({read.variable, nullptr}, {});
+  }
   if (const Region* control = staged_control()) entry.condition = control->staged;
   entry.host_can_skip =
       host_picks_callee(call) || llvm::any_of(regions_, [](const Region& region) { return region.host_can_skip; });
@@ -234,9 +235,10 @@ void StagingWalk::declare(const VarDecl* variable) {
   declared_[variable] = next_variable_++;
   forget(variable, nullptr);
   if (has_own_value(variable)) set_fields(variable, fields_of(variable->getInit()), variable);
-  const bool can_be_empty =
-      program_.is_tensor(variable->getType()) || standard_class(variable->getType()) == "optional";
+  const QualType type = variable->getType();
+  const bool can_be_empty = program_.is_tensor(type) || standard_class(type) == "optional" || is_map(type);
   const bool is_empty = can_be_empty && is_default_constructed(variable);
+  if (is_empty && program_.is_tensor(type)) declared_empty_.emplace_back(variable, nullptr);
   if (is_empty || (value && has_own_value(variable))) {
     set({variable, nullptr}, {variable, value, is_empty ? Fact::Assigned::no : Fact::Assigned::yes});
   }

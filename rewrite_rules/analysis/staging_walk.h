@@ -18,9 +18,11 @@ using StagedFields = llvm::SmallVector<std::pair<const clang::FieldDecl*, Depend
 /// A reference to another variable has no facts of its own, as they would go stale when that one is written.
 bool has_own_value(const clang::VarDecl* variable);
 
+bool is_map(clang::QualType type);
+
 /// Follows one activation's statements in order, as the tracer will, and fills in what it finds.
-/// staging_control.cpp has the control flow, staging_values.cpp the expressions and calls, and staging_objects.cpp the
-/// variables and fields that they name and share.
+/// staging_control.cpp has the control flow, staging_values.cpp the expressions and calls, staging_objects.cpp the
+/// variables and fields that they name and share, and staging_structure.cpp the choices that only the host can make.
 class StagingWalk {
  public:
   StagingWalk(const Program& program, const Writes& writes, Staging& staging, Activation& activation)
@@ -40,6 +42,8 @@ class StagingWalk {
     Arrivals arrivals;
     /// For a `switch`, the path that jumps to its labels.
     Path entry;
+    /// For a loop, the tensors that are still empty at a `break` which a tensor alone decides on.
+    llvm::MapVector<Key, Dependence> empty_at_break;
   };
   struct Loop {
     const clang::Stmt *statement, *init, *condition_variable;
@@ -73,6 +77,16 @@ class StagingWalk {
   /// Closes the innermost region, merging the paths that jumped to its end.
   Dependence leave(const void* merge_point);
   const Region* staged_control() const;
+  void note_break();
+
+  /// The same, unless a host value may decide instead.
+  const Region* certain_control() const;
+  void note_choice(const clang::ConditionalOperator* choice, Dependence chooser);
+  /// `print` takes any choice, by choosing between whole lines.
+  void note_printed(const clang::Expr* argument);
+  void note_result(const clang::ReturnStmt* exit);
+  /// Refuses `map[key]` under staged control, on a map that nothing has used since it was declared empty.
+  void note_insertion(const clang::Expr* site);
 
   Dependence evaluate(const clang::Stmt* node);
   Dependence evaluate_operator(const clang::Stmt* node);
@@ -120,7 +134,9 @@ class StagingWalk {
   llvm::DenseMap<const clang::Expr*, StagedFields> made_;
   llvm::DenseMap<const clang::Decl*, unsigned> declared_;
   unsigned next_variable_ = 1;
-  llvm::SmallPtrSet<const clang::Stmt*, 4> returns_;
+  llvm::SmallPtrSet<const clang::Stmt*, 4> returns_, printed_;
+  const clang::Expr* first_staged_result_ = nullptr;
+  std::vector<Key> declared_empty_;
 };
 
 }  // namespace graphlift

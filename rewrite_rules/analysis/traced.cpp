@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 
+#include "analysis/types.h"
 #include "analysis/walk.h"
 
 namespace graphlift {
@@ -25,9 +26,27 @@ std::vector<const FunctionDecl*> instances_of_trace(const Program& program) {
   return instances;
 }
 
+/// What a pointer, a `std::function` or the result of `std::bind` or `std::ref` is made from. Else null.
+const Expr* wrapped_function(const Expr* e) {
+  if (!e->getType()->isFunctionPointerType() && standard_class(e->getType()).empty()) return nullptr;
+  if (const auto* name = dyn_cast<DeclRefExpr>(e)) {
+    const auto* variable = dyn_cast<VarDecl>(name->getDecl());
+    return variable != nullptr && !isa<ParmVarDecl>(variable) ? variable->getAnyInitializer() : nullptr;
+  }
+  if (const auto* conversion = dyn_cast<CastExpr>(e)) return conversion->getSubExpr();
+  if (const auto* made = dyn_cast<CXXConstructExpr>(e)) return made->getNumArgs() > 0 ? made->getArg(0) : nullptr;
+  const auto* call = dyn_cast<CallExpr>(e);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  return callee != nullptr && callee->isInStdNamespace() && call->getNumArgs() > 0 ? call->getArg(0) : nullptr;
+}
+
 /// The function of `f` or `&f`, or the `operator()` of a class that has only one.
 const FunctionDecl* named_function(const Expr* argument, ASTContext& context) {
-  argument = argument->IgnoreUnlessSpelledInSource();
+  llvm::DenseSet<const Expr*> seen;
+  for (const Expr* inner = argument; inner != nullptr && seen.insert(inner).second;
+       inner = wrapped_function(argument)) {
+    argument = inner->IgnoreUnlessSpelledInSource();
+  }
   if (const CXXRecordDecl* record = argument->getType()->getAsCXXRecordDecl()) {
     const auto operators = record->lookup(context.DeclarationNames.getCXXOperatorName(OO_Call));
     return operators.isSingleResult() ? operators.front()->getAsFunction() : nullptr;

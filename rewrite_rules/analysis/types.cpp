@@ -20,6 +20,14 @@ llvm::SmallVector<QualType, 4> type_arguments(const CXXRecordDecl* record) {
   return types;
 }
 
+llvm::StringRef outermost_namespace(const Decl* declaration) {
+  llvm::StringRef outermost;
+  for (const DeclContext* scope = declaration->getDeclContext(); scope != nullptr; scope = scope->getParent()) {
+    if (const auto* name_space = dyn_cast<NamespaceDecl>(scope)) outermost = name_space->getName();
+  }
+  return outermost;
+}
+
 }  // namespace
 
 bool is_number(QualType type) {
@@ -28,12 +36,11 @@ bool is_number(QualType type) {
 }
 
 bool in_standard_library(const Decl* declaration) {
-  llvm::StringRef outermost;
-  for (const DeclContext* scope = declaration->getDeclContext(); scope != nullptr; scope = scope->getParent()) {
-    if (const auto* name_space = dyn_cast<NamespaceDecl>(scope)) outermost = name_space->getName();
-  }
+  const llvm::StringRef outermost = outermost_namespace(declaration);
   return outermost == "std" || outermost == "__gnu_cxx" || outermost == "__gnu_debug";
 }
+
+bool in_eigen(const Decl* declaration) { return declaration != nullptr && outermost_namespace(declaration) == "Eigen"; }
 
 llvm::StringRef standard_class(QualType type) {
   const CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();

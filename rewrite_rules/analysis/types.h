@@ -22,6 +22,9 @@ bool is_staged_whole(clang::QualType type, const Program& program);
 /// Whether a declaration is inside `std` or a namespace of its implementation, at any depth.
 bool in_standard_library(const clang::Decl* declaration);
 
+/// Whether it is inside namespace `Eigen`.
+bool in_eigen(const clang::Decl* declaration);
+
 /// A pointer, or a library class that stands for objects which it does not own: an iterator, a span, a `tie`.
 bool is_view(clang::QualType type);
 

@@ -23,6 +23,8 @@ std::optional<Refusal> refusal_for(Behaviour behaviour) {
       return Refusal::host_threads;
     case Behaviour::process:
       return Refusal::host_process;
+    case Behaviour::eigen:
+      return Refusal::eigen_call;
     case Behaviour::pure:
     case Behaviour::unknown:
       break;

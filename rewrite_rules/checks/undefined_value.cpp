@@ -9,9 +9,11 @@ void check_undefined_value(const Staging& staging, Refusals& refusals) {
     for (const Staging::Route& route : staging.routes_to(activation)) {
       for (const auto& [at, read] : activation.unassigned_reads) {
         const std::string name = "'" + read.variable->getNameAsString() + "'";
+        const bool is_captured = read.condition.source == read.variable->getLocation();
+        const Dependence condition = is_captured ? route.argument | read.condition : read.condition;
         refusals.refuse_through(
             Refusal::undefined_value, route.where, route.calls, at, name,
-            {tensor_condition(read.condition.source), {read.variable->getLocation(), name + " starts empty here"}});
+            {tensor_condition(condition.source), {read.variable->getLocation(), name + " starts empty here"}});
       }
     }
   }

@@ -7,9 +7,11 @@
 #include "rules/casts.h"
 #include "rules/conditionals.h"
 #include "rules/constructors.h"
+#include "rules/element_operations.h"
 #include "rules/function_objects.h"
 #include "rules/library_calls.h"
 #include "rules/literals.h"
+#include "rules/moves.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
@@ -175,9 +177,6 @@ llvm::ArrayRef<const Expr*> written_arguments(const CXXConstructExpr* e) {
   return all.take_until([](const Expr* argument) { return isa<CXXDefaultArgExpr>(argument); });
 }
 
-/// `value` as a `type`, by copy or implicit conversion.
-Code converted(Twin& twin, const Expr* value, QualType type) { return {held(twin, unwrapped(value), type), true}; }
-
 Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
   const std::string name = value_type_name(twin, e->getType());
   if (e->getNumArgs() == 0) return {name + "()"};
@@ -188,15 +187,30 @@ Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
     return {graph_name(twin.program, e->getType()) == "Element" ? cat("gl_::as_element(", weak, ')') : weak};
   }
   if (source->getType()->isArithmeticType()) return {library_argument(twin, source)};
+  if (is_expiring(twin, source) && graph_name(twin.program, source->getType()) == "Tensor") {
+    return {cat(name, '(', moved(twin, source), ".object)")};
+  }
   const std::optional<Code> chosen = conditional_value(twin, source);
   return {cat(name, '(', chosen ? chosen->text : expression(twin, source).text, ')')};
+}
+
+/// The constructor that Clang picked says whether another `optional` is unwrapped, or becomes the value.
+Code make_optional(Twin& twin, const CXXConstructExpr* e) {
+  const QualType type = e->getType();
+  const Expr* source = e->getArg(0);
+  const TemplateArgumentList* deduced = e->getConstructor()->getTemplateSpecializationArgs();
+  if (deduced == nullptr) return {held(twin, unwrapped(source), type), true};
+  if (!twin.context.hasSameUnqualifiedType(deduced->get(0).getAsType().getNonReferenceType(), source->getType())) {
+    return {converted_optional(twin, source, type), true};
+  }
+  return from_parts(twin, type, {source});
 }
 
 std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
   const QualType type = e->getType();
   const CXXConstructorDecl* constructor = e->getConstructor();
   const llvm::ArrayRef<const Expr*> arguments = written_arguments(e);
-  if (constructor->isCopyOrMoveConstructor()) return converted(twin, arguments.front(), type);
+  if (constructor->isCopyOrMoveConstructor()) return Code{converted(twin, arguments.front(), type), true};
   if (twin.program.in_user_code(constructor) && (constructor->isUserProvided() || !arguments.empty()) &&
       !type->isArrayType()) {
     if (!require_copyable(twin, type, twin.place)) return Code{};
@@ -206,10 +220,9 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
 
   const StringRef name = std_name(type);
   const QualType first = arguments.front()->getType();
+  const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(arguments.front()));
+  if (list != nullptr && (name == "vector" || name == "deque")) return from_parts(twin, type, list_elements(list));
   if (name == "vector") {
-    if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(arguments.front()))) {
-      return from_parts(twin, type, list_elements(list));
-    }
     if (arguments.size() > 2 || !first->isIntegerType() || !require_copyable(twin, type, twin.place))
       return std::nullopt;
     const QualType element = part_types(twin.program, type).front();
@@ -221,17 +234,20 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
           cat("gl_::generated(", count, ", [&] { return ", Aggregate::default_value(twin, element).text, "; })"), true};
     }
     const std::string count = plain(twin, arguments[0]);
-    return Code{cat("gl_::repeated(", count, ", ", held(twin, unwrapped(arguments[1]), element), ')'), true};
+    return Code{cat("gl_::repeated(", count, ", ", converted(twin, arguments[1], element), ')'), true};
   }
   if (!llvm::is_contained({"tuple", "pair", "optional"}, name) ||
       llvm::is_contained({"in_place_t", "piecewise_construct_t", "allocator_arg_t"}, std_name(first)))
     return std::nullopt;
-  const bool takes_parts = name != "optional" && arguments.size() == part_types(twin.program, type).size() &&
-                           (arguments.size() > 1 || std_name(first) != "tuple");
-  return takes_parts ? from_parts(twin, type, arguments) : converted(twin, arguments.front(), type);
+  if (name == "optional") return make_optional(twin, e);
+  const bool takes_parts =
+      arguments.size() == part_types(twin.program, type).size() && (arguments.size() > 1 || std_name(first) != "tuple");
+  if (takes_parts) return from_parts(twin, type, arguments);
+  if (!llvm::is_contained({"tuple", "pair"}, std_name(first))) return std::nullopt;
+  return Code{converted(twin, arguments.front(), type), true};
 }
 
-Code construct(Twin& twin, const CXXConstructExpr* e) {
+std::optional<Code> construction_form(Twin& twin, const CXXConstructExpr* e) {
   const Role role = role_of(twin.program, e->getType());
   if (role == Role::tensor) return make_tensor(twin, e);
   if (is_function_object(e->getType())) return make_function_object(twin, e);
@@ -239,12 +255,20 @@ Code construct(Twin& twin, const CXXConstructExpr* e) {
     return expression(twin, e->getArg(0));
   if (std_name(e->getType()) == "shared_ptr" && e->getNumArgs() == 1 &&
       std_name(e->getArg(0)->getType()) == "shared_ptr") {
-    return {cat(value_type_name(twin, e->getType()), '(', plain(twin, e->getArg(0)), ')')};
+    const Expr* source = e->getArg(0);
+    return Code{cat(value_type_name(twin, e->getType()), '(',
+                    is_expiring(twin, source) ? moved(twin, source) + ".object" : plain(twin, source), ')')};
   }
-  if (role == Role::carrier) {
-    if (std::optional<Code> code = make_carrier(twin, e)) return *code;
+  return role == Role::carrier ? make_carrier(twin, e) : std::nullopt;
+}
+
+Code construct(Twin& twin, const CXXConstructExpr* e) {
+  const bool is_users = twin.program.in_user_code(e->getConstructor());
+  if (const std::optional<Code> code = construction_form(twin, e)) {
+    if (!is_users && !code->text.empty()) require_converted(twin, e, e->getConstructor(), code->text);
+    return *code;
   }
-  if (twin.program.in_user_code(e->getConstructor())) return Aggregate::refuse_constructor(twin, e->getType());
+  if (is_users) return Aggregate::refuse_constructor(twin, e->getType());
   return library_construction(twin, e, written_arguments(e));
 }
 
@@ -283,17 +307,14 @@ Code from_parts(Twin& twin, QualType type, llvm::ArrayRef<const Expr*> parts) {
   if (!require_copyable(twin, type, twin.place)) return {};
   const std::vector<QualType> types = part_types(twin.program, type);
   const std::string name = value_type_name(twin, type);
-  // A tuple's constructor takes references, and copies only when all its arguments have run.
-  const auto has_effects = [&](const Expr* part) {
-    return may_have_effects(twin, part) || part->HasSideEffects(twin.context, false);
-  };
-  if (std_name(type) != "vector" && !parts.empty() && llvm::any_of(parts.drop_front(), has_effects)) {
-    std::vector<std::string> references, arguments;
-    for (const Expr* part : parts) {
-      references.push_back(cat("const ", value_type_name(twin, part->getType()), '&'));
-      arguments.push_back(expression(twin, part).text);
-    }
-    return {cat("gl_::hold<", name, ">(::std::tuple<", commas(references), ">{", commas(arguments), "})"), true};
+  // A tuple's constructor takes references, and copies or converts only when all its arguments have run.
+  bool is_order_seen = false;
+  for (std::size_t i = 0; llvm::is_contained({"pair", "tuple"}, std_name(type)) && i < parts.size(); ++i) {
+    is_order_seen = is_order_seen || may_convert_by_own_code(twin, parts[i]->getType(), types[i]) ||
+                    (i > 0 && (may_have_effects(twin, parts[i]) || parts[i]->HasSideEffects(twin.context, false)));
+  }
+  if (is_order_seen) {
+    return {with_operands(twin, parts, [&](Expressions values) { return assembling(twin, type, values); }), true};
   }
   if (parts.size() > kMaxStagedElements) {
     std::vector<std::string> known;
@@ -302,7 +323,7 @@ Code from_parts(Twin& twin, QualType type, llvm::ArrayRef<const Expr*> parts) {
   }
   std::string text;
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    text += ", " + converted(twin, parts[i], types[std::min(i, types.size() - 1)]).text;
+    text += ", " + converted(twin, parts[i], types[std::min(i, types.size() - 1)]);
   }
   return {cat("gl_::Held<", name, ">{gl_::parts", text, '}'), true};
 }
@@ -311,7 +332,7 @@ std::optional<Code> construction(Twin& twin, const Expr* e) {
   if (const auto* made = dyn_cast<CXXConstructExpr>(e)) return construct(twin, made);
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(e)) return zero(twin, e->getType());
   if (const auto* copy = dyn_cast<ArrayInitLoopExpr>(e))
-    return converted(twin, copy->getCommonExpr()->getSourceExpr(), e->getType());
+    return Code{converted(twin, copy->getCommonExpr()->getSourceExpr(), e->getType()), true};
   if (isa<CXXStdInitializerListExpr>(e)) {
     return twin.refuse(e, Refusal::kept_initializer_list);
   }

@@ -32,7 +32,7 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
   if (const CXXRecordDecl* pattern = record->getTemplateInstantiationPattern()) record = pattern;
   std::vector<std::string> initialisers;
   std::string body;
-  const auto part = [&] { return cat("::std::get<", initialisers.size(), ">(gl_parts)"); };
+  const auto part = [&] { return cat("::std::get<", initialisers.size(), ">(static_cast<gl_Parts&&>(gl_parts))"); };
   for (const CXXBaseSpecifier& base : record->bases()) {
     if (base.isPackExpansion()) return false;
     if (!base.getType()->isDependentType() && is_interface(base)) continue;
@@ -122,19 +122,6 @@ std::string null_of(Twin& twin, QualType type) {
   return cat("static_cast<", value_type_name(twin, type), "*>(nullptr)");
 }
 
-/// The constructor that the library's template picked, other than for copies.
-const CXXConstructorDecl* called_constructor(const Twin& twin, const CallExpr* call, const CXXRecordDecl* record) {
-  for (const Call* each : twin.program.call_graph().calls_at(representative(twin.current), call)) {
-    const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(each->callee);
-    if (constructor != nullptr && declaresSameEntity(constructor->getParent(), record) && constructor->hasBody() &&
-        !constructor->isCopyOrMoveConstructor() && !constructor->isInheritingConstructor() &&
-        !constructor->isVariadic()) {
-      return constructor;
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 Code constructor_call(Twin& twin, const CXXConstructorDecl* constructor, llvm::ArrayRef<const Expr*> arguments) {
@@ -147,37 +134,6 @@ Code constructor_call(Twin& twin, const CXXConstructorDecl* constructor, llvm::A
     texts.push_back(twin_argument(twin, argument, parameter->getType()));
   }
   return {cat(twin.unit.twin_name(constructor), '(', commas(texts), ')'), true};
-}
-
-std::optional<std::string> emplaced(Twin& twin, const CallExpr* call, QualType type) {
-  const llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
-  const CXXRecordDecl* record = user_class(twin.program, type);
-  if (arguments.empty() && (record == nullptr || record->isAggregate())) return member_value(twin, type, nullptr);
-  if (arguments.size() == 1 && twin.context.hasSameUnqualifiedType(type, arguments[0]->getType())) {
-    return held(twin, unwrapped(arguments[0]), type);
-  }
-  if (graph_name(twin.program, type) == "Variable") {
-    return cat("gl_::hold<::graph::Variable>(::graph::Variable(", as_tensor(twin, arguments[0]), "))");
-  }
-  if (record == nullptr && arguments.size() == 1 && role_of(twin.program, type) != Role::carrier) {
-    return held(twin, unwrapped(arguments[0]), type);
-  }
-  if (record == nullptr || record->isAggregate()) {
-    const bool has_each_part = (record != nullptr || llvm::is_contained({"pair", "tuple"}, std_name(type))) &&
-                               arguments.size() == part_types(twin.program, type).size();
-    return has_each_part ? std::optional(from_parts(twin, type, arguments).text) : std::nullopt;
-  }
-
-  const CXXConstructorDecl* constructor = called_constructor(twin, call, record);
-  if (constructor == nullptr || !require_copyable(twin, type, twin.place)) return std::nullopt;
-  std::vector<std::string> texts{null_of(twin, type)};
-  for (const ParmVarDecl* parameter : constructor->parameters()) {
-    const unsigned i = parameter->getFunctionScopeIndex();
-    texts.push_back(i < arguments.size()
-                        ? forwarded_argument(twin, expression(twin, arguments[i]).text, parameter->getType())
-                        : twin_argument(twin, parameter->getDefaultArg(), parameter->getType()));
-  }
-  return cat(twin.unit.twin_name(constructor), '(', commas(texts), ')');
 }
 
 std::string dismantler(Twin& twin, const CXXRecordDecl* record) {

@@ -17,10 +17,6 @@ namespace graphlift::rules {
 Code constructor_call(Twin& twin, const clang::CXXConstructorDecl* constructor,
                       llvm::ArrayRef<const clang::Expr*> arguments);
 
-/// The `Held` that `emplace`, `make_unique` and their like would make of the call's arguments. Nothing where that is
-/// not a tensor, a number, a variable or the user's class, made in a plain way.
-std::optional<std::string> emplaced(Twin& twin, const clang::CallExpr* call, clang::QualType type);
-
 /// The twin's result type, name, parameters and body.
 std::string constructor_twin(Twin& twin, const clang::CXXConstructorDecl* constructor);
 

@@ -7,6 +7,7 @@
 #include "rules/function_objects.h"
 #include "rules/host_calls.h"
 #include "rules/literals.h"
+#include "rules/moves.h"
 #include "rules/names.h"
 #include "rules/specifiers.h"
 #include "rules/statics.h"
@@ -89,6 +90,7 @@ std::string variable_declaration(Twin& twin, const DeclStmt* s, const VarDecl* v
   std::string text = definition(twin, variable);
   if (variable->getType()->isReferenceType()) {
     twin.locals.insert(declared.begin(), declared.end());
+    for (const ValueDecl* each : declared) text += borrow(twin, each);
   } else {
     for (const ValueDecl* each : declared) text += introduce(twin, each);
   }
@@ -123,8 +125,9 @@ std::string local_type(Twin& twin, const TagDecl* tag) {
 std::string introduce(Twin& twin, const ValueDecl* local) {
   twin.locals.insert(local);
   const QualType type = local->getType();
+  if (type->isReferenceType()) return borrow(twin, local);
   const bool can_be_joined =
-      !type->isReferenceType() && local->getIdentifier() != nullptr &&
+      local->getIdentifier() != nullptr &&
       any_part(twin.program, type, {.pointers = false}, [&](QualType part) { return twin.program.is_tensor(part); });
   return can_be_joined ? cat(" gl_::name(", local_name(local), ", ", quoted(local->getName()), ");") : "";
 }

@@ -12,8 +12,10 @@
 #include "rules/library_calls.h"
 #include "rules/literals.h"
 #include "rules/moved_text.h"
+#include "rules/moves.h"
 #include "rules/names.h"
 #include "rules/nesting.h"
+#include "rules/operations.h"
 #include "rules/precedence.h"
 #include "rules/tracking.h"
 #include "rules/twin.h"
@@ -101,6 +103,11 @@ std::string number(Twin& twin, const Expr* e) {
 
 std::string held(Twin& twin, const Expr* e, QualType type) {
   if (!require_copyable(twin, type, e->getExprLoc())) return "";
+  if (is_expiring(twin, e) && !isa<ConditionalOperator>(unwrapped(e))) {
+    const std::string value = moved(twin, e);
+    if (twin.context.hasSameUnqualifiedType(type, e->getType())) return value;
+    return cat("gl_::hold<", value_type_name(twin, type), ">(", value, ')');
+  }
   const std::optional<Code> chosen = conditional_value(twin, e);
   const Code code = chosen ? *chosen : expression(twin, e);
   const bool is_held_already = code.staged && role_of(twin.program, type) == Role::carrier &&
@@ -109,6 +116,9 @@ std::string held(Twin& twin, const Expr* e, QualType type) {
 }
 
 std::string as_tensor(Twin& twin, const Expr* e) {
+  if (user_class(twin.program, e->getType()) != nullptr) {
+    return plain(twin, resolve_conversion(twin, e, twin.program.tensor_type()));
+  }
   if (role_of(twin.program, e->getType()) != Role::number) return cat("::graph::Tensor(", plain(twin, e), ')');
   return cat("gl_::tensor(", (e->isGLValue() ? read_number(twin, e) : expression(twin, e)).text, ')');
 }

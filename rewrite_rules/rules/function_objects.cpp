@@ -3,7 +3,7 @@
 #include <clang/AST/DeclTemplate.h>
 
 #include "analysis/call_graph.h"
-#include "rules/lambdas.h"
+#include "rules/element_operations.h"
 #include "rules/names.h"
 #include "rules/types.h"
 #include "rules/variables.h"
@@ -45,11 +45,24 @@ Code make_function_object(Twin& twin, const CXXConstructExpr* e) {
   const Expr* source = e->getNumArgs() > 0 ? e->getArg(0) : nullptr;
   if (source == nullptr || source->getType()->isNullPtrType()) return {name + "()"};
   if (e->getConstructor()->isCopyOrMoveConstructor()) return {cat(name, '(', expression(twin, source).text, ')')};
-  if (callable_target(twin, source) == nullptr) {
+  if (!is_callable(twin, source) || is_function_object(source->getType())) {
     return twin.refuse(e, Refusal::odd_function_target);
   }
-  return {cat(name, "(gl_::returning<", type_name(twin, signature_of(e->getType())->getReturnType()), ">(",
-              adapted(twin, source, Ownership::copy), "))")};
+  const Callable target = callable(twin, source, Ownership::copy);
+  const QualType result = signature_of(e->getType())->getReturnType();
+  std::vector<const Expr*> parameters;
+  for (const QualType each : signature_of(e->getType())->param_types()) {
+    parameters.push_back(
+        operand(twin, "", each.getNonReferenceType(), each->isLValueReferenceType() ? VK_LValue : VK_XValue));
+  }
+  const auto body = [&](Expressions arguments) {
+    const Expr* call = resolve_call(twin, target.function, arguments);
+    if (result->isVoidType()) return discarded(twin, call) + ';';
+    const Expr* value = resolve_conversion(twin, call, result);
+    if (result->isReferenceType()) return cat("return (", expression(twin, value).text, ");");
+    return cat("return gl_::staged(", held(twin, value, result), ".object);");
+  };
+  return {cat(name, '(', operand_lambda(twin, target.capture, parameters, body), ')')};
 }
 
 Code function_object_method(Twin& twin, const CallParts& parts) {

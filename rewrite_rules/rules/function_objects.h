@@ -3,7 +3,7 @@
 ///
 ///   std::function<double(int)> f = lambda;
 /// becomes
-///   std::function<gl_::Staged<double>(int&)> f = gl_::returning<double>(...);
+///   std::function<gl_::Staged<double>(int&)> f = [&, gl_function = lambda](auto&& argument) { ... };
 #pragma once
 
 #include "rules/calls.h"

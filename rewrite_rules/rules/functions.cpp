@@ -98,8 +98,8 @@ std::string own_copies(Twin& twin, const FunctionDecl* function) {
       continue;
     }
     const std::string name = local_name(parameter), spelt = type_name(twin, type);
-    text += cat(' ', spelt, "&& ", name, " = gl_::hold<", spelt, ">(gl_held_", name, ").object;",
-                introduce(twin, parameter));
+    text +=
+        cat(' ', spelt, "&& ", name, " = gl_::taken(gl_held_", name, ".object).object;", introduce(twin, parameter));
   }
   return text;
 }

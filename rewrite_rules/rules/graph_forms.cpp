@@ -1,10 +1,12 @@
 // GraphLift's own functions that give or take plain numbers.
+#include "analysis/library.h"
 #include "rules/conditionals.h"
 #include "rules/constructions.h"
 #include "rules/library_calls.h"
 #include "rules/links.h"
 #include "rules/literals.h"
 #include "rules/names.h"
+#include "rules/operations.h"
 #include "rules/staged_forms.h"
 #include "rules/types.h"
 #include "rules/variables.h"
@@ -14,24 +16,50 @@ namespace {
 
 using namespace clang;
 
-bool has_own_stream_operator(const Twin& twin, QualType type) {
-  return llvm::any_of(twin.program.declarations(), [&](const DeclaratorDecl* declaration) {
-    const auto* function = dyn_cast<FunctionDecl>(declaration);
-    return function != nullptr && function->getOverloadedOperator() == OO_LessLess && function->getNumParams() == 2 &&
-           twin.context.hasSameUnqualifiedType(function->getParamDecl(1)->getType().getNonReferenceType(), type);
-  });
+bool is_standard_manipulator(const Twin& twin, const FunctionDecl* function) {
+  return function != nullptr && library_entry(function, twin.program).form == Form::manipulator;
 }
 
+bool is_address(QualType type) {
+  return is_smart_pointer(type) || (type->isObjectPointerType() && !type->getPointeeType()->isCharType());
+}
+
+/// Whether printing it runs code that may be the user's.
 bool prints_itself(const Twin& twin, const Expr* argument) {
   const QualType type = argument->getType();
-  return (role_of(twin.program, type) == Role::carrier && !type->isArrayType()) ||
-         (type->isEnumeralType() && has_own_stream_operator(twin, type));
+  if (type->isFunctionType() || type->isFunctionPointerType()) {
+    const auto* name = dyn_cast<DeclRefExpr>(unwrapped(argument));
+    return name == nullptr || !is_standard_manipulator(twin, dyn_cast<FunctionDecl>(name->getDecl()));
+  }
+  return role_of(twin.program, type) == Role::carrier && !type->isArrayType();
+}
+
+/// The host prints the line on each run. It calls `std::setw` and its like again, since their results have no walk.
+std::string print_on_host(Twin& twin, Expressions arguments) {
+  std::vector<const Expr*> values;
+  const auto value = [&](const Expr* e) {
+    values.push_back(e);
+    return cat("::std::get<", values.size() - 1, ">(::std::tie(gl_values...))");
+  };
+  std::vector<std::string> texts;
+  for (const Expr* argument : arguments) {
+    const auto* call = dyn_cast<CallExpr>(unwrapped(argument));
+    if (call == nullptr || !is_standard_manipulator(twin, call->getDirectCallee())) {
+      if (is_address(argument->getType())) twin.refuse(argument, Refusal::printed_address);
+      texts.push_back(value(argument));
+      continue;
+    }
+    std::vector<std::string> settings;
+    for (const Expr* setting : call->arguments()) settings.push_back(value(setting));
+    texts.push_back(cat("::std::", call->getDirectCallee()->getName(), '(', commas(settings), ')'));
+  }
+  return cat("gl_::host_call(", with_values(twin, values, cat("::graph::print(", commas(texts), ')')), ", {})");
 }
 
 std::string printed(Twin& twin, const Expr* argument) {
   const QualType type = argument->getType();
   const Role role = role_of(twin.program, type);
-  if (is_smart_pointer(type) || (type->isPointerType() && !type->getPointeeType()->isCharType())) {
+  if (is_address(type)) {
     return twin.refuse(argument, Refusal::printed_address).text;
   }
   if (graph_name(twin.program, type) == "Variable") return as_tensor(twin, argument);
@@ -43,7 +71,7 @@ std::string printed(Twin& twin, const Expr* argument) {
 }
 
 /// Text belongs to the host, so a choice between texts becomes a choice between whole lines.
-std::string print_call(Twin& twin, std::vector<const Expr*> arguments) {
+std::string print_call(Twin& twin, std::vector<const Expr*> arguments, bool runs_own_code) {
   for (const Expr*& argument : arguments) {
     const auto* choice = dyn_cast<ConditionalOperator>(unwrapped(argument));
     const Role role = role_of(twin.program, argument->getType());
@@ -51,13 +79,14 @@ std::string print_call(Twin& twin, std::vector<const Expr*> arguments) {
     std::string text = "gl_::choose<void>(" + number(twin, choice->getCond());
     for (const Expr* side : {choice->getTrueExpr(), choice->getFalseExpr()}) {
       argument = side;
-      text +=
-          cat(", [&] { ", side->getType()->isVoidType() ? discarded(twin, side) : print_call(twin, arguments), "; }");
+      text += cat(", [&] { ",
+                  side->getType()->isVoidType() ? discarded(twin, side) : print_call(twin, arguments, runs_own_code),
+                  "; }");
     }
     return text + ')';
   }
-  if (llvm::any_of(arguments, [&](const Expr* argument) { return prints_itself(twin, argument); })) {
-    return cat("gl_::host_call(", with_values(twin, arguments, "::graph::print(gl_values...)"), ", {})");
+  if (runs_own_code || llvm::any_of(arguments, [&](const Expr* argument) { return prints_itself(twin, argument); })) {
+    return print_on_host(twin, arguments);
   }
   std::vector<std::string> texts;
   for (const Expr* argument : arguments) texts.push_back(printed(twin, argument));
@@ -109,7 +138,7 @@ std::optional<Code> graph_form(Twin& twin, const CallParts& parts) {
   }
   if (name == "tensor") return tensor_of_numbers(twin, parts);
   if (name != "print") return std::nullopt;
-  return Code{print_call(twin, parts.arguments)};
+  return Code{print_call(twin, parts.arguments, runs_own_operations(twin, parts.callee))};
 }
 
 }  // namespace graphlift::rules

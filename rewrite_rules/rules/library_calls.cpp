@@ -2,11 +2,14 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/library.h"
+#include "analysis/types.h"
 #include "analysis/walk.h"
 #include "rules/casts.h"
 #include "rules/conditionals.h"
 #include "rules/constructions.h"
-#include "rules/lambdas.h"
+#include "rules/element_operations.h"
+#include "rules/moves.h"
 #include "rules/names.h"
 #include "rules/precedence.h"
 #include "rules/tracking.h"
@@ -26,15 +29,16 @@ bool is_iterator_source(const Expr* e) {
          llvm::is_contained({"begin", "end", "cbegin", "cend", "rbegin", "rend"}, callee->getName());
 }
 
-/// Algorithms that write through none of the iterators and references that they are given.
-bool only_reads(const FunctionDecl* callee) {
-  static const llvm::StringSet<> kReaders{"accumulate",  "binary_search", "count",         "distance",    "equal",
-                                          "find",        "inner_product", "is_sorted",     "lower_bound", "max_element",
-                                          "min_element", "reduce",        "upper_bound",   "value_or",    "cbegin",
-                                          "cend",        "tuple_cat",     "make_optional", "find_if",     "all_of",
-                                          "any_of",      "none_of",       "count_if"};
-  return isa<CXXConstructorDecl>(callee) ||
-         (callee->getIdentifier() != nullptr && kReaders.contains(callee->getName()));
+bool is_bit_proxy(QualType type) { return std_name(type) == "_Bit_reference"; }
+
+/// Notes that nothing is written through an iterator or a proxy, so that making it changes no container.
+void mark_read_only(Twin& twin, const Expr* argument) {
+  const auto* call = dyn_cast<CallExpr>(unwrapped(argument));
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (callee == nullptr || twin.program.origin(callee) != Origin::library) return;
+  const bool steps = llvm::is_contained({"operator+", "operator-", "next", "prev"}, callee->getNameAsString());
+  if (is_iterator_source(call) || is_bit_proxy(call->getType())) twin.read_only_calls.insert(call);
+  if (steps || callee->getOverloadedOperator() == OO_Star) mark_read_only(twin, call->getArg(0));
 }
 
 /// A library function would run the user's operators, constructors and lambdas unconverted.
@@ -74,10 +78,31 @@ void refuse_kept_iterators(Twin& twin, llvm::ArrayRef<const Expr*> arguments) {
   }
 }
 
+/// The comparison for an algorithm that orders numbers, where `<`, or the function object given, is the user's code.
+std::optional<std::string> own_order(Twin& twin, const CallParts& parts, const Expr* comparison) {
+  if (library_entry(parts.callee, twin.program).form != Form::orders || parts.object != nullptr ||
+      !runs_own_operations(twin, parts.callee)) {
+    return std::nullopt;
+  }
+  const QualType element =
+      resolve_operator(twin, UO_Deref, operand(twin, "", parts.arguments[0]->getType()))->getType();
+  const auto is_alike = [&](const Expr* each) {
+    return each == comparison || twin.context.hasSameUnqualifiedType(each->getType(), element) ||
+           twin.context.hasSameType(each->getType(), parts.arguments[0]->getType());
+  };
+  const bool is_resolved = twin.program.sema() != nullptr;
+  if (is_resolved && (role_of(twin.program, element) != Role::number || !llvm::all_of(parts.arguments, is_alike))) {
+    return std::nullopt;
+  }
+  return cat("gl_::on_host(", ordering(twin, element.withConst(), comparison), ')');
+}
+
 /// A predicate or comparison for an algorithm that works on the host. It may not write the elements, whose bytes the
 /// algorithm reads.
 std::optional<std::string> host_callback(Twin& twin, const CallParts& parts, const Expr* argument) {
   const FunctionDecl* target = callable_target(twin, argument);
+  if (target == nullptr && parts.arguments.size() > 2 && is_callable(twin, argument))
+    return own_order(twin, parts, argument);
   const auto writes = [](const ParmVarDecl* each) {
     return !each->getType()->getPointeeType().isNull() && !each->getType()->getPointeeType().isConstQualified();
   };
@@ -99,13 +124,40 @@ std::string pointer_argument(Twin& twin, const Expr* argument) {
   return plain(twin, argument);
 }
 
-std::vector<std::string> library_arguments(Twin& twin, llvm::ArrayRef<const Expr*> arguments, bool reads) {
+/// With `is_borrowed`, the result may refer to an argument, so a number cannot be passed as a copy.
+std::vector<std::string> library_arguments(Twin& twin, llvm::ArrayRef<const Expr*> arguments, bool reads,
+                                           bool is_borrowed = false) {
   std::vector<std::string> texts;
   for (const Expr* argument : arguments) {
     if (isa<CXXDefaultArgExpr>(argument)) break;
+    if (is_borrowed && argument->isLValue() && argument->getType().isConstQualified() &&
+        role_of(twin.program, argument->getType()) == Role::number) {
+      texts.push_back(cat("gl_::synced(gl_::lvalue(", expression(twin, argument).text, "))"));
+      continue;
+    }
     texts.push_back(reaches_user_code(twin, argument) ? "" : library_argument(twin, argument, reads));
   }
   return texts;
+}
+
+std::string library_object(Twin& twin, const Expr* object, bool reads) {
+  if (!object->getType()->isPointerType()) return library_arguments(twin, {object}, reads).front();
+  const QualType type = object->getType()->getPointeeType();
+  std::string text = accessed_object(twin, object);
+  if (!is_held(role_of(twin.program, type))) return text;
+  return cat(type.isConstQualified() || reads ? "gl_::synced(" : "gl_::mutated(", text, ')');
+}
+
+/// Whether the call changes none of its operands. One that changes only its output has its input marked.
+bool only_reads(Twin& twin, const CallParts& parts) {
+  const Access access = library_entry(parts.callee, twin.program).access;
+  if (access == Access::last && parts.arguments.size() > 2 && parts.object == nullptr) {
+    for (const Expr* source : llvm::ArrayRef(parts.arguments).take_front(2)) mark_read_only(twin, source);
+  }
+  const auto* method = dyn_cast<CXXMethodDecl>(parts.callee);
+  const bool reads_bit = method != nullptr && method->isConst() && method->getOverloadedOperator() != OO_Equal &&
+                         is_bit_proxy(method->getFunctionObjectParameterType());
+  return access == Access::reads || reads_bit || twin.read_only_calls.contains(parts.call);
 }
 
 std::string operator_call(OverloadedOperatorKind op, std::vector<std::string> operands) {
@@ -143,10 +195,18 @@ std::string library_argument(Twin& twin, const Expr* argument, bool only_reads) 
   if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(inner)) {
     return cat('{', commas(library_arguments(twin, list_elements(list), true)), '}');
   }
-  if (only_reads && is_iterator_source(inner)) twin.read_only_calls.insert(inner);
+  if (only_reads) mark_read_only(twin, inner);
   if (argument->getType()->isPointerType() && argument->isPRValue()) return pointer_argument(twin, argument);
-  if (as_written(argument)->isPRValue()) return plain(twin, as_written(argument));
+  if (as_written(argument)->isPRValue() && !argument->getType()->isArrayType())
+    return plain(twin, as_written(argument));
 
+  if (is_expiring(twin, argument) && graph_name(twin.program, argument->getType()) == "Tensor") {
+    return moved(twin, argument) + ".object";
+  }
+  if (is_expiring(twin, argument) && is_held(role_of(twin.program, argument->getType()))) {
+    if (!require_copyable(twin, argument->getType(), argument->getExprLoc())) return "";
+    return cat("gl_::Expiring(gl_::lvalue(", expression(twin, argument).text, ")).get()");
+  }
   const bool is_const = argument->getType().isConstant(twin.context);
   const Role role = role_of(twin.program, argument->getType());
   if (std::optional<Code> chosen = is_const ? conditional_value(twin, argument) : std::nullopt) return plain(*chosen);
@@ -182,31 +242,28 @@ Code library_call(Twin& twin, const CallParts& parts) {
       llvm::is_contained({"use_count", "unique", "capacity", "bucket_count", "load_factor"}, name)) {
     return twin.refuse(parts.call, Refusal::differs_in_trace, cat('\'', name, '\''));
   }
-  const bool reads = only_reads(parts.callee) || twin.read_only_calls.contains(parts.call);
   if (parts.call->isPRValue() && !parts.call->getType()->isPointerType() && reaches_user_code(twin, parts.call))
     return {};
+  const bool reads = only_reads(twin, parts);
   const bool takes_iterators = !only_steps(parts) && llvm::any_of(parts.arguments, [](const Expr* each) {
     return is_iterator(each->getType());
   });
   // A container's method is given a position in that container first.
-  const bool has_position =
-      parts.object != nullptr && llvm::is_contained({"erase", "insert", "emplace"}, parts.callee->getNameAsString());
+  const bool has_position = parts.object != nullptr && llvm::is_contained({"erase", "insert", "emplace"}, name);
   if (takes_iterators) refuse_kept_iterators(twin, llvm::ArrayRef(parts.arguments).drop_front(has_position ? 1 : 0));
   const llvm::SaveAndRestore inside(twin.is_in_library_call, twin.is_in_library_call || takes_iterators);
-  const std::optional<std::string> callback =
+
+  std::optional<std::string> callback =
       parts.arguments.empty() ? std::nullopt : host_callback(twin, parts, parts.arguments.back());
+  const bool is_borrowed = twin.program.origin(parts.callee) == Origin::library && !takes_iterators &&
+                           (parts.call->isGLValue() || is_view(parts.call->getType()));
   std::vector<std::string> arguments =
-      library_arguments(twin, llvm::ArrayRef(parts.arguments).drop_back(callback ? 1 : 0), reads);
+      library_arguments(twin, llvm::ArrayRef(parts.arguments).drop_back(callback ? 1 : 0), reads, is_borrowed);
+  const std::string object = parts.object != nullptr ? library_object(twin, parts.object, reads) : "";
+  if (llvm::is_contained(arguments, "") || (parts.object != nullptr && object.empty())) return {};
+  if (!callback) callback = own_order(twin, parts, nullptr);
   if (callback) arguments.push_back(*callback);
-  std::string object;
-  if (parts.object != nullptr && parts.object->getType()->isPointerType()) {
-    const QualType type = parts.object->getType()->getPointeeType();
-    object = accessed_object(twin, parts.object);
-    if (is_held(role_of(twin.program, type)))
-      object = cat(type.isConstQualified() || reads ? "gl_::synced(" : "gl_::mutated(", object, ')');
-  } else if (parts.object != nullptr) {
-    object = library_arguments(twin, {parts.object}, reads).front();
-  }
+  require_converted(twin, parts.call, parts.callee, callback.value_or(""));
 
   if (const auto* written = dyn_cast<CXXOperatorCallExpr>(parts.call)) {
     if (parts.object != nullptr) arguments.insert(arguments.begin(), object);
@@ -223,7 +280,10 @@ Code library_construction(Twin& twin, const CXXConstructExpr* e, llvm::ArrayRef<
   const bool takes_iterators = !is_iterator(e->getType());
   if (takes_iterators) refuse_kept_iterators(twin, arguments);
   const llvm::SaveAndRestore inside(twin.is_in_library_call, twin.is_in_library_call || takes_iterators);
-  const std::string texts = commas(library_arguments(twin, arguments, true));
+  // Whatever is given a span or an inserter may write through it.
+  const std::vector<std::string> each = library_arguments(twin, arguments, !is_view(e->getType()));
+  if (!llvm::is_contained(each, "")) require_converted(twin, e, e->getConstructor(), "");
+  const std::string texts = commas(each);
   // The compiler makes the same conversion, and messages about it stay short.
   if (graph_name(twin.program, e->getType()) == "HostInt") return {texts};
   if (e->getConstructor()->isCopyOrMoveConstructor() && !try_type_name(twin, e->getType())) return {texts};
@@ -241,6 +301,12 @@ Code rewritten_comparison(Twin& twin, const CXXRewrittenBinaryOperator* e) {
           e->getOperator() != BO_Cmp ? tuple_comparison(twin, e->getOperator(), form.LHS, form.RHS) : std::nullopt)
     return *code;
   const std::vector<std::string> operands = library_arguments(twin, {form.LHS, form.RHS}, true);
+  const auto* inner = dyn_cast<CallExpr>(unwrapped(form.InnerBinOp));
+  if (const FunctionDecl* callee =
+          inner != nullptr && !llvm::is_contained(operands, "") ? inner->getDirectCallee() : nullptr) {
+    if (twin.program.in_user_code(callee)) return twin.refuse(e, Refusal::unconverted_operation, describe(callee));
+    require_converted(twin, e, callee, "");
+  }
   return {cat('(', operands[0], ' ', e->getOpcodeStr(), ' ', operands[1], ')')};
 }
 

@@ -125,7 +125,8 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   twin.substitutes[element] = is_staged ? "::graph::Tensor(gl_element)" : "gl_element";
   const std::string variable = statement(twin, s->getLoopVarStmt());
   return cat('{', start, traced, "auto&& gl_range = ", object,
-             "; if (gl_::", is_staged ? "loop_over(" : "for_each_on_host(", where, ", gl_range, ",
+             "; if (gl_::", is_staged ? "loop_over(" : "for_each_on_host(", where,
+             is_staged ? ", gl_range, " : ", gl_::intact(gl_range), ",
              code_lambda(twin, s->getBody(), parameter + " gl_element", variable), ")) return true; }");
 }
 

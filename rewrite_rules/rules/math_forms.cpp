@@ -1,5 +1,5 @@
-// The functions from numbers to a number that `analysis/staged_functions.cpp` lists.
-#include "analysis/staged_functions.h"
+// The functions from numbers to a number that `analysis/library.def` lists.
+#include "analysis/library_table.h"
 #include "rules/names.h"
 #include "rules/staged_forms.h"
 #include "rules/types.h"
@@ -8,7 +8,6 @@ namespace graphlift::rules {
 namespace {
 
 using namespace clang;
-using Form = MathFunction::Form;
 
 /// `float` when every argument is one. Integers count as `double`.
 QualType floating_type(const Twin& twin, llvm::ArrayRef<const Expr*> arguments) {
@@ -26,7 +25,7 @@ QualType operand_type(const Twin& twin, const CallParts& parts, Form form, std::
 }  // namespace
 
 std::optional<Code> math_form(Twin& twin, const CallParts& parts) {
-  const std::optional<MathFunction> function = math_function(parts.callee);
+  const std::optional<LibraryEntry> function = math_function(parts.callee);
   const auto is_number = [&](const Expr* e) {
     return e->isPRValue() && role_of(twin.program, e->getType()) == Role::number;
   };
@@ -40,8 +39,8 @@ std::optional<Code> math_form(Twin& twin, const CallParts& parts) {
     operands.push_back(stays ? text : cat("gl_::cast<", type_name(twin, type), ">(", text, ')'));
   }
   const std::string text = function->form == Form::libm
-                               ? cat("gl_::math(", quoted(function->name), ", ", commas(operands), ')')
-                               : cat("gl_::", function->name, '(', commas(operands), ')');
+                               ? cat("gl_::math(", quoted(function->staged_name), ", ", commas(operands), ')')
+                               : cat("gl_::", function->staged_name, '(', commas(operands), ')');
   const QualType result = parts.call->getType();
   const bool converts = result->isIntegerType() && !result->isBooleanType() && function->form != Form::absolute;
   return Code{converts ? cat("gl_::cast<", value_type_name(twin, result), ">(", text, ')') : text, true};

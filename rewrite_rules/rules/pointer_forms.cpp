@@ -1,5 +1,5 @@
 // Smart pointers, and the variables that a first call puts into one of those or into an `optional`.
-#include "rules/constructors.h"
+#include "rules/element_operations.h"
 #include "rules/names.h"
 #include "rules/staged_forms.h"
 #include "rules/types.h"
@@ -35,7 +35,7 @@ std::optional<std::string> new_object(Twin& twin, const Expr* e, QualType type) 
     return std::nullopt;
   }
   const std::optional<QualType> made = variable_owner(twin, call->getType());
-  return made && twin.context.hasSameType(*made, type) ? emplaced(twin, call, type) : std::nullopt;
+  return made && twin.context.hasSameType(*made, type) ? std::optional(emplaced(twin, call, type)) : std::nullopt;
 }
 
 std::optional<Code> creation(Twin& twin, const CallParts& parts, QualType type) {
@@ -52,7 +52,7 @@ std::optional<Code> creation(Twin& twin, const CallParts& parts, QualType type) 
 
 std::optional<Code> access(Twin& twin, const CallParts& parts) {
   const OverloadedOperatorKind op = parts.callee->getOverloadedOperator();
-  const auto target = [&] { return accessed_object(twin, parts.object) + ".get()"; };
+  const auto target = [&] { return cat("gl_::intact(", accessed_object(twin, parts.object), ").get()"); };
   if (op == OO_Star) return Code{cat("gl_::pointee(", target(), ')')};
   if (op == OO_Arrow || callee_name(parts) == "get") return Code{target()};
   if (isa<CXXConversionDecl>(parts.callee)) return Code{cat('(', target(), " != nullptr)")};

@@ -1,6 +1,7 @@
 #include "rules/staged_forms.h"
 
 #include "rules/function_objects.h"
+#include "rules/operations.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -15,6 +16,24 @@ const Expr* written_object(const Twin& twin, const Expr* object) {
   return is_to_base || cast->getCastKind() == CK_NoOp ? written_object(twin, cast->getSubExpr()) : object;
 }
 
+std::optional<Code> by_family(Twin& twin, const CallParts& parts) {
+  if (std::optional<Code> code = size_form(twin, parts)) return code;
+  if (twin.program.in_graph_api(parts.callee)) {
+    if (std::optional<Code> code = graph_form(twin, parts)) return code;
+    if (std::optional<Code> code = gradient_form(twin, parts)) return code;
+  }
+  const bool is_library = twin.program.origin(parts.callee) == Origin::library;
+  if (std::optional<Code> code = is_library ? pointer_form(twin, parts) : std::nullopt) return code;
+  if (parts.object != nullptr && is_function_object(object_type(twin, parts)))
+    return function_object_method(twin, parts);
+  if (std::optional<Code> code = is_library ? operation_form(twin, parts) : std::nullopt) return code;
+  if (parts.object != nullptr) return container_form(twin, parts);
+  if (!is_library) return std::nullopt;
+  if (std::optional<Code> code = algorithm_form(twin, parts)) return code;
+  if (std::optional<Code> code = math_form(twin, parts)) return code;
+  return utility_form(twin, parts);
+}
+
 }  // namespace
 
 QualType object_type(const Twin& twin, const CallParts& parts) {
@@ -27,20 +46,14 @@ llvm::StringRef callee_name(const CallParts& parts) {
 }
 
 std::optional<Code> staged_form(Twin& twin, const CallParts& parts) {
-  if (std::optional<Code> code = size_form(twin, parts)) return code;
-  if (twin.program.in_graph_api(parts.callee)) {
-    if (std::optional<Code> code = graph_form(twin, parts)) return code;
-    if (std::optional<Code> code = gradient_form(twin, parts)) return code;
+  std::optional<Code> code = by_family(twin, parts);
+  if (!code || code->text.empty() || twin.program.in_user_code(parts.callee)) return code;
+  // Each run hands `print`'s operators to the host. A smart pointer is only ever given its first object.
+  const bool prints = callee_name(parts) == "print";
+  if (!prints && (parts.object == nullptr || !is_smart_pointer(object_type(twin, parts)))) {
+    require_converted(twin, parts.call, parts.callee, code->text);
   }
-  const bool is_library = twin.program.origin(parts.callee) == Origin::library;
-  if (std::optional<Code> code = is_library ? pointer_form(twin, parts) : std::nullopt) return code;
-  if (parts.object != nullptr && is_function_object(object_type(twin, parts)))
-    return function_object_method(twin, parts);
-  if (parts.object != nullptr) return container_form(twin, parts);
-  if (!is_library) return std::nullopt;
-  if (std::optional<Code> code = algorithm_form(twin, parts)) return code;
-  if (std::optional<Code> code = math_form(twin, parts)) return code;
-  return utility_form(twin, parts);
+  return code;
 }
 
 }  // namespace graphlift::rules

@@ -10,7 +10,7 @@
 
 namespace graphlift::rules {
 
-/// Nothing for a callee without one.
+/// Nothing for a callee without one. Refuses a call whose form would leave out an operation of the user's.
 std::optional<Code> staged_form(Twin& twin, const CallParts& parts);
 
 // By family.
@@ -22,6 +22,8 @@ std::optional<Code> utility_form(Twin& twin, const CallParts& parts);
 std::optional<Code> container_form(Twin& twin, const CallParts& parts);
 std::optional<Code> pointer_form(Twin& twin, const CallParts& parts);
 std::optional<Code> algorithm_form(Twin& twin, const CallParts& parts);
+/// The call of `std::plus` and its like.
+std::optional<Code> operation_form(Twin& twin, const CallParts& parts);
 
 /// The type of a method's object as the user wrote it, before its conversion to a base inside the library.
 clang::QualType object_type(const Twin& twin, const CallParts& parts);

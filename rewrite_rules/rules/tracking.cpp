@@ -1,5 +1,6 @@
 #include "rules/tracking.h"
 
+#include "analysis/types.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -30,6 +31,10 @@ bool is_walkable(const Program& program, QualType type) {
 bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
   return !any_part(twin.program, type, {.fields = false}, [&](QualType part) {
     if (has_no_walk(role_of(twin.program, part))) {
+      if (in_eigen(part->getAsTagDecl())) {
+        twin.refuse(at, Refusal::eigen_type, spelt_type(twin, part));
+        return true;
+      }
       const bool counts = graph_name(twin.program, part) == "IndexIterator";
       twin.refuse(at, counts ? Refusal::index_iterator : Refusal::untracked_type,
                   spelt_type(twin, part) + (part == type ? "" : " in " + spelt_type(twin, type)));

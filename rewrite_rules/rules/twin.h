@@ -64,6 +64,8 @@ class Twin {
   llvm::DenseSet<const clang::ValueDecl*> locals;
   /// Captured by copy, and so a `Held` in the lambda being written.
   llvm::DenseSet<const clang::ValueDecl*> held_captures;
+  /// References that have a `Borrow`.
+  llvm::DenseSet<const clang::ValueDecl*> borrowed;
   /// Types that have a name only in here: the twin's own local ones, and its template parameters.
   llvm::DenseMap<const clang::TagDecl*, std::string> type_names;
   /// Calls of `begin` and `end` whose iterators go to a function that only reads.

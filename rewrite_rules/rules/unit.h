@@ -6,6 +6,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringMap.h>
 
+#include <optional>
 #include <string>
 
 #include "analysis/program.h"
@@ -48,6 +49,8 @@ class Unit {
   llvm::DenseSet<const clang::FieldDecl*> used_fields;
   /// The static locals that twins use where they are.
   llvm::DenseSet<const clang::VarDecl*> shared_statics;
+  /// Whether graph code may move or swap a container, once that has been asked.
+  std::optional<bool> moves_buffers;
   /// The names of those of virtual and indirect calls, by their text.
   llvm::StringMap<std::string> dispatchers;
 

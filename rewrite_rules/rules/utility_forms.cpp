@@ -1,5 +1,6 @@
 // Free functions of <algorithm>, <utility>, <tuple> and <cassert>.
 #include "rules/constructions.h"
+#include "rules/element_operations.h"
 #include "rules/library_calls.h"
 #include "rules/names.h"
 #include "rules/staged_forms.h"
@@ -20,37 +21,53 @@ std::string argument_list(Twin& twin, const CallParts& parts) {
 
 std::optional<Code> extreme(Twin& twin, const CallParts& parts, StringRef name) {
   const QualType type = parts.call->getType();
+  const Role role = role_of(twin.program, type);
   const bool is_tensor = twin.program.is_tensor(type);
-  if (role_of(twin.program, type) != Role::number && !is_tensor) return std::nullopt;
-  const std::string function =
-      cat("gl_::", name, '<', is_tensor ? "::graph::Tensor" : value_type_name(twin, type), '>');
-  if (parts.arguments.size() == (name == "clamp" ? 3 : 2) && parts.call->isGLValue())
-    return Code{function + argument_list(twin, parts)};
   const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(parts.arguments.front()));
-  if (parts.arguments.size() != 1 || list == nullptr) return std::nullopt;
-  return Code{cat("gl_::extreme(", function, ", ", held_list(twin, list), ')'), !is_tensor};
+  std::size_t count = name == "clamp" ? 3 : 2;
+  if (parts.call->isPRValue()) count = 1;
+  const Expr* comparison = parts.arguments.size() > count ? parts.arguments.back() : nullptr;
+  const bool is_own = comparison != nullptr || runs_own_operations(twin, parts.callee);
+  if ((role != Role::number && !is_tensor && !(is_own && is_held(role))) || (count == 1 && list == nullptr) ||
+      (comparison != nullptr && !is_callable(twin, comparison))) {
+    return std::nullopt;
+  }
+  std::vector<std::string> arguments;
+  for (const Expr* argument : llvm::ArrayRef(parts.arguments).take_front(count)) {
+    arguments.push_back(count == 1 ? held_list(twin, list) : expression(twin, argument).text);
+  }
+  if (is_own) arguments.push_back(ordering(twin, type.withConst(), comparison));
+  const std::string text =
+      cat("gl_::", name, count == 1 ? "_of<" : "<", is_tensor ? "::graph::Tensor" : value_type_name(twin, type), ">(",
+          commas(arguments), ')');
+  return count == 1 ? twin_result(twin, text, type) : Code{text};
 }
 
-Code moved(Twin& twin, const CallParts& parts) {
-  const Expr* source = parts.arguments.front();
-  const Role role = role_of(twin.program, source->getType());
-  if (parts.call->isLValue()) return expression(twin, source);
-  if ((role == Role::carrier || role == Role::host) && twin.bound_to_reference != parts.call) {
-    if (!require_copyable(twin, source->getType(), twin.place)) return {};
-    return {cat("gl_::moved(gl_::lvalue(", expression(twin, source).text, ")).object")};
-  }
-  return {cat("::std::move(", expression(twin, source).text, ')')};
+Code cast_to_rvalue(Twin& twin, const CallParts& parts) {
+  const Code source = expression(twin, parts.arguments.front());
+  return parts.call->isLValue() ? source : Code{cat("::std::move(", source.text, ')')};
 }
 
 std::optional<Code> exchanged(Twin& twin, const CallParts& parts, StringRef name) {
   const QualType type = parts.arguments.front()->getType();
   const Role role = role_of(twin.program, type);
-  if (role == Role::other || role == Role::closure || !require_copyable(twin, type, twin.place)) return std::nullopt;
-  if (name == "swap") return Code{"gl_::swap" + argument_list(twin, parts)};
-  const std::string object = expression(twin, parts.arguments[0]).text;
-  const Code code{cat("gl_::exchange(", object, ", ", held(twin, unwrapped(parts.arguments[1]), type), ')'),
-                  !twin.program.is_tensor(type)};
-  return role == Role::number || role == Role::carrier ? code : Code{plain(code)};
+  const bool is_own = runs_own_operations(twin, parts.callee);
+  if (role == Role::other || role == Role::closure) return std::nullopt;
+  if (name == "swap" && is_own) {
+    return Code{with_operands(twin, parts.arguments,
+                              [&](Expressions pair) { return swapped(twin, parts.callee, pair[0], pair[1], false); })};
+  }
+  if (!require_copyable(twin, type, twin.place)) return Code{};
+  if (name == "swap") return Code{"gl_::swap_objects" + argument_list(twin, parts)};
+  if (!is_own) {
+    const std::string object = expression(twin, parts.arguments[0]).text;
+    return twin_result(twin, cat("gl_::exchange(", object, ", ", converted(twin, parts.arguments[1], type), ')'), type);
+  }
+  const auto body = [&](Expressions operands) {
+    return cat("const auto gl_before = ", held(twin, operands[0], type), "; ", assigned(twin, operands[0], operands[1]),
+               " return gl_::staged(gl_before.object);");
+  };
+  return twin_result(twin, with_operands(twin, parts.arguments, body), type);
 }
 
 }  // namespace
@@ -71,11 +88,13 @@ std::optional<Code> utility_form(Twin& twin, const CallParts& parts) {
     return tuple_comparison(twin, BO_EQ, parts.arguments[0], parts.arguments[1]);
   if (name == "min" || name == "max" || name == "clamp") return extreme(twin, parts, name);
   if ((name == "swap" || name == "exchange") && count == 2) return exchanged(twin, parts, name);
-  if ((name == "move" || name == "forward") && count == 1) return moved(twin, parts);
+  if ((name == "move" || name == "forward") && count == 1) return cast_to_rvalue(twin, parts);
   if (name == "make_tuple" || name == "make_pair") return from_parts(twin, parts.call->getType(), parts.arguments);
   if (llvm::is_contained({"get", "as_const", "size", "ssize", "empty", "addressof"}, name) && count == 1 &&
       role_of(twin.program, parts.arguments.front()->getType()) != Role::other) {
-    return Code{library_callee(twin, parts) + argument_list(twin, parts)};
+    const std::string object = expression(twin, parts.arguments.front()).text;
+    const bool counts = name == "size" || name == "ssize" || name == "empty";
+    return Code{cat(library_callee(twin, parts), '(', counts ? cat("gl_::intact(", object, ')') : object, ')')};
   }
   return std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include "rules/function_objects.h"
 #include "rules/indirect_calls.h"
 #include "rules/literals.h"
+#include "rules/moves.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
@@ -78,7 +79,7 @@ std::string local_object(const Twin& twin, const ValueDecl* local) {
 
 Code variable(Twin& twin, const DeclRefExpr* e) {
   const ValueDecl* declaration = e->getDecl();
-  if (twin.locals.contains(declaration)) return {local_object(twin, declaration)};
+  if (twin.locals.contains(declaration)) return {borrowed_object(twin, declaration, local_object(twin, declaration))};
   if (const auto* object = dyn_cast<VarDecl>(declaration)) return global(twin, object, e);
   if (isa<EnumConstantDecl>(declaration) && e->getType()->isEnumeralType()) {
     const bool is_local = declaration->getParentFunctionOrMethod() != nullptr;

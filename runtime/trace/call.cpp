@@ -189,6 +189,7 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, const Call
     effects.write(traced.destinations[i - first_written], std::move(results[i]),
                   {marks.first_result.tape, marks.first_result.entry + i});
   }
+  for (const trace::Emptied& each : traced.emptied) each.empty(const_cast<void*>(state->anchored[each.anchor]));
   state_ = state.release();
 }
 

@@ -31,14 +31,21 @@ class Layout final : private staging::Walker {
   std::vector<const void*> nodes;          ///< The containers, strings and pointers.
   std::vector<staging::Pointer> pointers;  ///< Variables too. Null ones are left out.
   std::vector<const Variable*> variables;
-  std::vector<View> views;          ///< Of text that the object does not own.
-  std::vector<std::uint64_t> form;  ///< Equal for two objects of one type that can be assigned leaf by leaf.
+  std::vector<const void*> list_parts;  ///< The leaves that belong to a `TensorList`.
+  std::vector<View> texts;              ///< The text that the object owns.
+  std::vector<View> views;              ///< Of text that the object does not own.
+  std::vector<std::uint64_t> form;      ///< Equal for two objects of one type that can be assigned leaf by leaf.
 
  private:
   void tensor(const Tensor& tensor) override { leaves.push_back({&tensor, std::nullopt}); }
   void number(const void* address, NumberType type) override {
     leaves.push_back({address, type});
     numbers.push_back(leaves.back());
+  }
+  void list(const TensorList& list) override {
+    const std::size_t first = leaves.size();
+    Walker::list(list);
+    for (std::size_t i = first; i < leaves.size(); ++i) list_parts.push_back(leaves[i].address);
   }
   void variable(const Variable& variable) override {
     variables.push_back(&variable);
@@ -51,7 +58,7 @@ class Layout final : private staging::Walker {
   void text(const void* address, std::string_view text, staging::Rebind rebind) override {
     structure(address, text.size());
     form.insert(form.end(), text.begin(), text.end());
-    if (rebind != nullptr) views.push_back({address, text, rebind});
+    (rebind != nullptr ? views : texts).push_back({address, text, rebind});
   }
   bool pointer(const staging::Pointer& pointer) override {
     structure(pointer.address, reinterpret_cast<std::uintptr_t>(pointer.target));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -54,7 +56,9 @@ std::vector<std::optional<State>> untrack(Trace& trace, Holder& owner, std::span
 
 /// Appends what must follow the numbers of `source` into a copy of its bytes.
 void add_number_states(Trace& trace, const staging::Object& source, std::vector<std::optional<State>>& states) {
-  for (const Leaf& number : Layout(source).numbers) {
+  const Layout layout(source);
+  trace.moves.require_containers(layout.nodes);
+  for (const Leaf& number : layout.numbers) {
     states.push_back(trace.memory.find(number.address) ? std::optional(trace.state_at(number)) : std::nullopt);
   }
 }
@@ -124,6 +128,30 @@ class Namer final : public staging::Walker {
 
 void track_numbers_around(Trace& trace, const void* address) {
   if (Holder* owner = find_owner(trace, address)) track_all(trace, *owner);
+}
+
+bool write_character(Trace& trace, const Leaf& number, const State& state) {
+  if (number.number->bytes != 1) return false;
+  const auto* character = static_cast<const char*>(number.address);
+  for (const Holder& holder : trace.holders) {
+    for (const Layout::View& owned : Layout(holder.held.object).texts) {
+      const std::less<const char*> before;
+      if (before(character, owned.text.data()) || before(owned.text.data() + owned.text.size(), character)) continue;
+      owner_under_host_control(trace, {owned.address, 0, nullptr});
+      *const_cast<char*>(character) = static_cast<char>(staging::demand(scalar_of(state, *number.number)));
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<std::uint64_t> birth_of(Trace& trace, const void* address) {
+  const Holder* owner = find_owner(trace, address);
+  return owner != nullptr ? std::optional(owner->birth) : std::nullopt;
+}
+
+Origin control_since(const Trace& trace, std::uint64_t birth) {
+  return control_over(trace, {.held = {}, .birth = birth});
 }
 
 }  // namespace graph::trace
@@ -206,6 +234,58 @@ void require_followed(Object object) {
   }
 }
 
+void discard_numbers(Object object) {
+  Trace& trace = Trace::current();
+  trace::Holder& owner = owner_under_host_control(trace, object);
+  const Layout layout(object);
+  trace.moves.clear_container_marks(layout.nodes);
+  untrack(trace, owner, layout.numbers);
+}
+
+struct Transfer::Record {
+  struct Source {
+    trace::Holder* owner;
+    std::vector<std::optional<State>> own_states;  ///< Of the numbers in the object's own bytes, which it keeps.
+    std::vector<Leaf> own_numbers;
+  };
+  std::vector<Source> sources;
+  std::vector<std::optional<State>> states;
+};
+
+Transfer::Transfer(std::initializer_list<Object> sources) {
+  Trace& trace = Trace::current();
+  auto record = std::make_unique<Record>();
+  for (const Object& source : sources) {
+    const Layout layout(source);
+    trace.moves.require_containers(layout.nodes);
+    if (layout.numbers.empty()) continue;
+    Record::Source& kept = record->sources.emplace_back(Record::Source{find_owner(trace, source.address), {}, {}});
+    const std::vector<std::optional<State>> states = untrack(trace, *kept.owner, layout.numbers);
+    record->states.insert(record->states.end(), states.begin(), states.end());
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      const auto offset = reinterpret_cast<std::uintptr_t>(layout.numbers[i].address) -
+                          reinterpret_cast<std::uintptr_t>(source.address);
+      if (offset >= source.size || !states[i]) continue;
+      kept.own_numbers.push_back(layout.numbers[i]);
+      kept.own_states.push_back(states[i]);
+    }
+  }
+  record_ = record.release();
+}
+
+Transfer::~Transfer() { delete record_; }
+
+void Transfer::arrive(Object target) const {
+  if (record_->sources.empty()) return;
+  Trace& trace = Trace::current();
+  for (const Record::Source& source : record_->sources) {
+    for (std::size_t i = 0; i < source.own_numbers.size(); ++i) {
+      track(trace, *source.owner, source.own_numbers[i], source.own_states[i].value_or(State()));
+    }
+  }
+  give_number_states(trace, *find_owner(trace, target.address), target, record_->states);
+}
+
 void ends_with_loop(const void* variable) {
   Trace& trace = Trace::current();
   find_owner(trace, variable)->own_loop = trace.scopes.size();
@@ -219,11 +299,10 @@ bool is_free_to_change(Object container) {
 
 void allow_change(Object container) { owner_under_host_control(Trace::current(), container); }
 
-void change_end(Object container, Callback<void> change, std::initializer_list<Object> added) {
+void change_end(Object container, Callback<void> change) {
   Trace& trace = Trace::current();
   trace::Holder& owner = owner_under_host_control(trace, container);
   std::vector<std::optional<State>> states = untrack(trace, owner, Layout(container).numbers);
-  for (const Object& element : added) add_number_states(trace, element, states);
   change();
   give_number_states(trace, owner, container, states);
 }
@@ -232,6 +311,8 @@ bool assign_leaves(Object to, Object from) {
   const Layout target(to), source(from);
   if (target.form != source.form) return false;
   Trace& trace = Trace::current();
+  trace.moves.require_containers(source.nodes);
+  trace.moves.clear_container_marks(target.nodes);
   std::vector<State> states;
   for (const Leaf& leaf : source.leaves) states.push_back(trace.state_at(leaf));
   for (std::size_t i = 0; i < states.size(); ++i) trace.set_state_at(target.leaves[i], std::move(states[i]));

@@ -8,4 +8,13 @@ namespace graph::trace {
 /// Gives a cell to each number of the local object that has one at this address.
 void track_numbers_around(Trace& trace, const void* address);
 
+/// Writes a number that is a character of a local string, whose text only the host can change. Returns false for any
+/// other number.
+bool write_character(Trace& trace, const Leaf& number, const State& state);
+
+/// When the local that has a part at this address came to be.
+std::optional<std::uint64_t> birth_of(Trace& trace, const void* address);
+/// What decides whether this point is reached, among the scopes that were opened since then.
+Origin control_since(const Trace& trace, std::uint64_t birth);
+
 }  // namespace graph::trace

@@ -18,6 +18,7 @@
 #include "trace/guards.h"
 #include "trace/host_call.h"
 #include "trace/memory.h"
+#include "trace/moves.h"
 #include "trace/pins.h"
 #include "trace/signature.h"
 #include "trace/sizes.h"
@@ -145,6 +146,7 @@ class Trace final : public detail::Recorder {
   std::vector<Scope*> scopes;
   Scope* leaving_to = nullptr;  ///< The target of the `break`, `continue` or `return` that is under way.
   std::list<Holder> holders;
+  Moves moves{*this};
   std::vector<Cleanup> cleanups;
   bool is_noexcept = false;                                 ///< Whether a `noexcept` function is among `calls`.
   std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each `trace_time`.

@@ -32,6 +32,7 @@ void Trace::create_copy(const Tensor* tensor, const Tensor* source) {
 void Trace::assign(const Tensor* tensor, const Tensor* source) {
   try {
     set_state_at({tensor, std::nullopt}, state_at({source, std::nullopt}));
+    moves.copy_tensor_mark(tensor, source);
   } catch (...) {
     if (!deferred) deferred = std::current_exception();
   }
@@ -41,6 +42,7 @@ void Trace::destroy(const Tensor* tensor) noexcept { memory.destroy(tensor); }
 
 Contents Trace::read(const Tensor* tensor) {
   throw_deferred();
+  moves.require_tensor(tensor);
   const State state = state_at({tensor, std::nullopt});
   return state.split ? splits_.fork(state) : usable(state, memory.find(tensor)->name).contents;
 }
@@ -98,6 +100,8 @@ const State& Trace::usable(const State& state, const std::string& name) {
 void Trace::set_state_at(const Leaf& leaf, State state) {
   if (!memory.find(leaf.address) && leaf.number) track_numbers_around(*this, leaf.address);
   const CellPtr cell = memory.find(leaf.address);
+  if (!cell && leaf.number && write_character(*this, leaf, state)) return;
+  if (!leaf.number) moves.clear_tensor_mark(leaf.address);
   if (!cell) detail::raise("this write cannot be tracked: its target is not reached from a local, argument or global");
   if (cell->choice) return write_choice(*this, *cell, state);
   if (cell->leaf) {

@@ -62,6 +62,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   try {
     twin();
     trace.throw_deferred();
+    call.emptied = trace.moves.finish();
     add_finish(trace, call);
   } catch (const PathEnded&) {
     trace.throw_deferred();

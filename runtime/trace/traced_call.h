@@ -14,6 +14,7 @@
 #include "trace/flat_arguments.h"
 #include "trace/guards.h"
 #include "trace/host_call.h"
+#include "trace/moves.h"
 #include "trace/open_sizes.h"
 #include "trace/signature.h"
 
@@ -59,6 +60,7 @@ struct TracedCall {
   /// Leaves that a run takes from the caller, to change them in place.
   std::vector<std::size_t> taken_leaves;
   std::vector<HostCall> host_calls;
+  std::vector<Emptied> emptied;
   /// Whether nothing can change an input before the run is over, and no input can be changed in place.
   bool only_reads_inputs = false;
   /// Takes the first results.

@@ -129,9 +129,8 @@ class SameAsTheCommandLine(ScratchTest):
         for case in sorted([*ROOT.glob("test/refusals/*.cpp"), *ROOT.glob("test/cases/refuse/*.cpp")]):
             with self.subTest(case.name):
                 text = case.read_text()
-                ignored = re.findall(r"// ignored: (\S+)", text)
                 lines = enumerate(text.split("\n"), 1)
                 marked = {(number, rule) for number, line in lines for rule in re.findall(r"// refused: (\S+)", line)}
                 shown = refusals(editor.show(self.folder / case.name, text))
-                self.assertEqual({each for each in shown if each[1] not in ignored}, marked)
+                self.assertEqual(set(shown), marked)
                 editor.close_file(self.folder / case.name)

@@ -1,5 +1,4 @@
 // A helper writes a global or a static, in each of the ways that C++ has.
-// ignored: graph-unsupported
 #include <algorithm>
 #include <array>
 #include <functional>

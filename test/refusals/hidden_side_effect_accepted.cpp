@@ -1,5 +1,4 @@
 // Writes that are in plain sight, are named at the call, or die with it.
-// ignored: graph-unsupported
 #include <algorithm>
 #include <graph/graph.hpp>
 #include <memory>
@@ -61,7 +60,8 @@ Tensor only_copies(Tensor x) {
   [&] { copy += total; }();
   Pass{total, copy}.run();
   static const Tensor constant = graph::ones({3});
-  return std::accumulate(layers.begin(), layers.end(), Scaled(total).value + constant + first);
+  const Scaled scaled(total);
+  return std::accumulate(layers.begin(), layers.end(), scaled.value + constant + first);
 }
 
 int unevaluated() {

@@ -1,5 +1,4 @@
 // A helper writes a member or a capture, which 'this' does not name.
-// ignored: graph-unsupported
 #include <graph/graph.hpp>
 #include <memory>
 #include <vector>

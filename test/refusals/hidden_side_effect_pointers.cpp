@@ -1,5 +1,4 @@
 // A helper writes a global through one of an object's pointers, however it got there.
-// ignored: graph-unsupported
 #include <algorithm>
 #include <functional>
 #include <graph/graph.hpp>

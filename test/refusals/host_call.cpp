@@ -1,5 +1,4 @@
 // What host_call and trace_time run is plain C++, but for writing what the graph function uses.
-// ignored: graph-unsupported
 #include <cstdio>
 #include <functional>
 #include <graph/graph.hpp>
@@ -57,7 +56,7 @@ struct Trainer {
     host_call(callback, x);
     const auto named = [this](const auto& value) { train.lines.push_back(std::to_string(value.size())); };
     if (x > 0) host_call(named, x);
-    on_host([](const Tensor& value) { graph::Variable(value).assign(std::rand()); }, x);
+    on_host([](const Tensor& value) { graph::Variable(value).assign(std::rand()); }, x);  // refused: graph-unsupported
     host_call([&] {
       ++test.count;
       ++stats.count;

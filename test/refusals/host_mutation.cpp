@@ -1,6 +1,6 @@
 // The structure of a local object changes under staged control that it outlives.
-// ignored: graph-unsupported
 #include <graph/graph.hpp>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,5 +69,23 @@ void append_positive(std::vector<Tensor>& to, const Tensor& x) {
   if (given && x > 0) maybe = -x;
   for (const Tensor& row : x) {
     if (!first || row > *first) first = row;
+  }
+}
+
+[[graph::function]] void inserts(const Tensor& x, bool given) {
+  std::map<int, Tensor> counts, filled, later;
+  if (x > 0) counts[1] = x;  // refused: graph-host-mutation
+  filled[1] = x;
+  if (x > 0) filled[1] = -x;
+  for (int i = 0; i < 2; ++i) {
+    if (i == 0) {
+      later[1] = x;
+    } else if (x > 0) {
+      later[1] += x;
+    }
+  }
+  if (x > 0) {
+    std::map<int, Tensor> inner;
+    inner[given] = x;
   }
 }

@@ -1,5 +1,4 @@
 // What would happen once, while the graph is built.
-// ignored: graph-unsupported
 #include <algorithm>
 #include <atomic>
 #include <chrono>

@@ -1,5 +1,5 @@
 // The standard library on local objects, and reads of what outlives the call.
-// ignored: graph-unsupported
+// None of it is a side effect, though the rules have no form for the lines that are marked.
 #include <algorithm>
 #include <array>
 #include <cassert>
@@ -41,19 +41,19 @@ std::ostream& operator<<(std::ostream& out, const Point& point) { return out << 
   if (scale < 0) throw graph::Error("negative");
   graph::print(std::setprecision(3), std::fixed, std::setw(4), title, Point{x}, x.shape(), x.dtype());
 
-  std::ostringstream text;
-  text << title << ' ' << scale << std::endl;
+  std::ostringstream text;                     // refused: graph-unsupported
+  text << title << ' ' << scale << std::endl;  // refused: graph-unsupported
   char buffer[8];
-  std::snprintf(buffer, sizeof buffer, "%d", std::stoi(text.str()));
+  std::snprintf(buffer, sizeof buffer, "%d", std::stoi(text.str()));  // refused: graph-unsupported
   sizes.push_back(static_cast<int>(std::strlen(buffer)));
   std::ranges::sort(sizes, std::greater<>());
   std::iota(sizes.begin(), sizes.end(), std::gcd(4, 6));
-  for (const int size : sizes | std::views::reverse) scale += size;
-  std::set<int> distinct(sizes.begin(), sizes.end());
-  std::unordered_map<int, std::variant<int, std::string>> names;
+  for (const int size : sizes | std::views::reverse) scale += size;  // refused: graph-unsupported
+  std::set<int> distinct(sizes.begin(), sizes.end());                // refused: graph-unsupported
+  std::unordered_map<int, std::variant<int, std::string>> names;     // refused: graph-unsupported
   names[1] = "one";
-  std::optional<std::complex<double>> root = std::sqrt(std::complex<double>(-1));
-  std::mt19937 engine(7);
+  std::optional<std::complex<double>> root = std::sqrt(std::complex<double>(-1));  // refused: graph-unsupported
+  std::mt19937 engine(7);                                                          // refused: graph-unsupported
   scale += std::normal_distribution<>()(engine) + std::abs(*root);
   scale += std::hypot(scale, 1) + ::erf(scale) + std::cbrt(2.F) + ::sinf(1) + std::lround(scale) + std::isnan(scale);
   scale = std::clamp<double>(scale, -INFINITY, std::numeric_limits<double>::max()) + HUGE_VAL * NAN + std::abs(-1);

@@ -1,5 +1,4 @@
 // A number that depends on a tensor is needed while the graph is built.
-// ignored: graph-unsupported
 #include <algorithm>
 #include <array>
 #include <graph/graph.hpp>

@@ -1,5 +1,4 @@
 // A number that depends on a tensor is given to a library function that has no staged form.
-// ignored: graph-unsupported
 #include <algorithm>
 #include <bit>
 #include <cctype>

@@ -1,5 +1,4 @@
 // A number that depends on a tensor gets to the host through a field, a reference or a capture.
-// ignored: graph-unsupported
 #include <graph/graph.hpp>
 #include <utility>
 using graph::Tensor, graph::eye;

@@ -1,5 +1,4 @@
 // Some path reaches the end of a function that returns a value.
-// ignored: graph-unsupported
 #include <graph/graph.hpp>
 #include <type_traits>
 using graph::Tensor;

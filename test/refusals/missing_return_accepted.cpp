@@ -1,5 +1,4 @@
 // No path reaches the end, though no 'return' stands there.
-// ignored: graph-unsupported
 #include <cassert>
 #include <graph/graph.hpp>
 #include <stdexcept>

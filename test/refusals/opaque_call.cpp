@@ -1,5 +1,4 @@
 // A callee whose body cannot be seen.
-// ignored: graph-unsupported
 #include <algorithm>
 #include <cstdlib>
 #include <functional>

@@ -1,5 +1,4 @@
-// A model and its training loop, as people write them. Nothing here is refused.
-// ignored: graph-unsupported
+// A model and its training loop, as people write them. Only a variant and the sorting of classes are refused.
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -101,7 +100,7 @@ class Trainer {
     int worse = 0;
     for (const Tensor& batch : batches) {
       const Tensor loss = evaluate(batch);
-      optimiser_->step(parameters, rate());
+      optimiser_->step(parameters, rate());  // refused: graph-unsupported
       if (!best || loss < *best) {
         best = loss;
         worse = 0;
@@ -114,8 +113,8 @@ class Trainer {
 
   [[graph::function]] Tensor widest(Tensor x) {
     std::vector<std::shared_ptr<Layer>> order;
-    order.assign(model_.layers.begin(), model_.layers.end());
-    std::ranges::stable_sort(order, std::greater<>(), &Layer::width);
+    order.assign(model_.layers.begin(), model_.layers.end());          // refused: graph-unsupported
+    std::ranges::stable_sort(order, std::greater<>(), &Layer::width);  // refused: graph-unsupported
     order.erase(std::remove(order.begin(), order.end(), nullptr), order.end());
     for (auto layer = order.begin(); layer != order.end() && norm(x) > 1; ++layer) x = (*layer)->forward(x);
     if (const auto dense = std::dynamic_pointer_cast<Dense>(order.front())) x += dense->bias;

@@ -1,5 +1,4 @@
 // Recursion that only a tensor's value ends.
-// ignored: graph-unsupported
 #include <graph/graph.hpp>
 #include <vector>
 using graph::Tensor;

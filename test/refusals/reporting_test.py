@@ -87,7 +87,7 @@ class FixIts(ScratchTest):
         [(begin, end, text)] = edits
         self.assertIn(json.loads(text).strip(), printed.split("fix-it:")[0])
         statement = statement[: int(begin) - 1] + json.loads(text) + statement[int(end) - 1 :]
-        self.write("a.cpp", f"// ignored: graph-unsupported\n{self.HEAD}{place.format(statement)}")
+        self.write("a.cpp", self.HEAD + place.format(statement))
         check_refuse(self.folder / "a.cpp", GRAPHLIFT)
         return statement
 

@@ -1,5 +1,4 @@
 // A handler around tensor code would never see what the graph throws.
-// ignored: graph-unsupported
 #include <graph/graph.hpp>
 #include <string>
 using graph::Tensor;
@@ -30,8 +29,9 @@ T halved_or_zero(const T& x) try {  // noted: the try
   return halved_or_zero(x);  // refused: graph-try-catch
 }
 
-[[graph::function]] Tensor accepted(const Tensor& x, const std::string& text) {
-  int n = halved_or_zero(4);
-  OR_ZERO(n = std::stoi(text));
+// A 'try' without tensors is no fault of this kind, but the rules have no form for it.
+[[graph::function]] Tensor on_the_host(const Tensor& x, const std::string& text) {
+  int n = halved_or_zero(4);     // refused: graph-unsupported
+  OR_ZERO(n = std::stoi(text));  // refused: graph-unsupported
   return x * n;
 }

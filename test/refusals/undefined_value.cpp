@@ -1,5 +1,4 @@
 // A tensor is read that only some staged paths assigned.
-// ignored: graph-unsupported
 #include <graph/graph.hpp>
 #include <tuple>
 using graph::Tensor;
@@ -76,4 +75,31 @@ void fill(Tensor& x) { x = 0; }
     x = inner;
   }
   return left + once + endless + best + least + first_trip + positive_part(1);
+}
+
+[[graph::function]] Tensor in_lambda(const Tensor& x) {
+  Tensor way, filled;
+  if (x > 0) way = filled = x;                // noted: the tensor condition
+  const auto read = [&] { return way + 1; };  // refused: graph-undefined-value
+  const auto fill_first = [&] {
+    filled = 0;
+    return filled + 1;
+  };
+  return fill_first() + read() + way;
+}
+
+[[graph::function]] Tensor after_break(Tensor x) {
+  Tensor counted, early, later;
+  for (int i = 0; i < 3; ++i) {
+    early = x;
+    if (x < 0) break;  // noted: the tensor condition
+    counted = x;
+  }
+  for (int i = 0; i < 3; ++i) {
+    if (i > 0) {
+      if (x < 0) break;
+    }
+    later = x;
+  }
+  return early + later + counted;  // refused: graph-undefined-value
 }

@@ -1,5 +1,4 @@
 // A Variable is made on every call, or under staged control.
-// ignored: graph-unsupported
 #include <graph/graph.hpp>
 #include <memory>
 #include <optional>

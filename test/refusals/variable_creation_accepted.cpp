@@ -1,5 +1,5 @@
 // Variables that only the first call makes, and the state that any function may write.
-// ignored: graph-unsupported
+// None of it is refused under that id, though the rules have no form for the lines that are marked.
 #include <graph/graph.hpp>
 #include <memory>
 #include <optional>
@@ -80,16 +80,16 @@ struct Model {
     if (nullptr == unique.get()) unique.reset(new Variable(x));
     if (!mean) build(x);
     build_once(x);
-    if (!head) head = std::make_unique<Dense>(x);
+    if (!head) head = std::make_unique<Dense>(x);  // refused: graph-unsupported
     if (!tail) {
       tail.emplace(x);
-      neck = std::make_shared<Lazy>();
+      neck = std::make_shared<Lazy>();  // refused: graph-unsupported
     }
     neck->forward(x);
     const auto make = [&] { h.emplace(x); };
     if (!h) make();
     static const Variable computed = [&] { return Variable(x); }();
-    return slot(f, x) + (g ? *g : g.emplace(x)) + counted() + computed;
+    return slot(f, x) + (g ? *g : g.emplace(x)) + counted() + computed;  // refused: graph-unsupported
   }
 
   [[graph::function]] Tensor built_before_the_loop(Tensor x) {

@@ -88,9 +88,7 @@ def check_refuse(case: Path, graphlift: Path) -> None:
     place = re.escape(case.name) + r":(\d+):\d+: "
     errors = re.findall(place + r"(?:fatal )?error: (.*?)(?:\[([\w-]+)\])?$", ran.stderr, re.MULTILINE)
     status = 1 if errors else 0
-    # A case about the other ids may use language that the rewrite rules refuse.
-    ignored = {rule for _, rule in marks(case, "ignored")}
-    got, want = {(int(line), rule) for line, _, rule in errors if rule not in ignored}, set(marks(case, "refused"))
+    got, want = {(int(line), rule) for line, _, rule in errors}, set(marks(case, "refused"))
     if ran.returncode != status or got != want:
         summary = f"exit {ran.returncode}; not refused: {sorted(want - got)}; not expected: {sorted(got - want)}"
         raise Shortfall(f"{summary}\n{ran.stderr}")

@@ -9,6 +9,7 @@
 
 #include "graph/staging/control.hpp"
 #include "graph/staging/held.hpp"
+#include "graph/staging/moves.hpp"
 
 namespace graph::staging {
 
@@ -66,7 +67,22 @@ class Slot {
     name(value_->object, "the result");
   }
 
-  Staged<T> take() { return staged(value_.value().object); }
+  /// The first value keeps its buffers.
+  void set(Held<T>&& source)
+    requires OwnsBuffers<T>
+  {
+    if (value_) return set(source.object);
+    value_.emplace(moving, source.object).holding.backdate(marker_.holding);
+    name(value_->object, "the result");
+  }
+
+  Staged<T> take() {
+    if constexpr (OwnsBuffers<T>) {
+      return Held<T>(moving, value_.value().object);
+    } else {
+      return staged(value_.value().object);
+    }
+  }
 
  private:
   Held<bool> marker_;
@@ -143,14 +159,24 @@ class Frame {
 
   template <class Source>
   bool give(Source&& value) {
-    slot_.set(value);
+    if constexpr (kIsInstance<Source, Held>) {
+      slot_.set(std::forward<Source>(value));
+    } else {
+      slot_.set(value);
+    }
     return return_();
   }
 
   /// Compilers make such a local the result itself, so the destructors of later locals still write it.
   template <class Source>
   bool give_in_place(const Source& local) {
-    return return_([&] { slot_.set(local); });
+    return return_([&] {
+      if constexpr (OwnsBuffers<Source>) {
+        slot_.set(staging::taken(const_cast<Source&>(local)));  // Only the twin's name for it may be const.
+      } else {
+        slot_.set(local);
+      }
+    });
   }
 
  private:

@@ -14,60 +14,89 @@
 
 namespace graph::staging {
 
+/// Evaluates a form's operands once, from left to right, for the lambda that stands for its body.
+template <class... Types>
+class BoundOperands {
+ public:
+  BoundOperands(Types&&... objects) : objects_(static_cast<Types&&>(objects)...) {}
+
+  template <class Body>
+  decltype(auto) pass_to(Body body) {
+    return std::apply(body, objects_);
+  }
+
+ private:
+  std::tuple<Types&&...> objects_;
+};
+
+template <class... Types>
+BoundOperands(Types&&...) -> BoundOperands<Types...>;
+
 // <algorithm> and <utility>, on numbers and on tensors of one element.
 
-template <class T>
-Number<bool> less(const T& a, const T& b) {
-  if constexpr (Numeric<T>) {
-    return get(a) < get(b);
-  } else {
-    return truth(a < b);
+/// The order of what has no `<` of the user's.
+struct Less {
+  template <class T>
+  Number<bool> operator()(const T& a, const T& b) const {
+    if constexpr (Numeric<T>) {
+      return staging::get(a) < staging::get(b);
+    } else {
+      return staging::truth(a < b);
+    }
   }
-}
+};
 
 template <class T>
 const T& pick(const Number<bool>& second, const T& a, const T& b) {
-  const void* const candidates[] = {&a, &b};
+  const void* const candidates[] = {__builtin_addressof(a), __builtin_addressof(b)};
   return either<const T>(second.scalar(), candidates);
 }
 
-template <class T>
-const T& min(const T& a, const T& b) {
-  return pick(less(b, a), a, b);
+template <class T, class Order = Less>
+const T& min(const T& a, const T& b, Order&& less = {}) {
+  return staging::pick(less(b, a), a, b);
 }
 
-template <class T>
-const T& max(const T& a, const T& b) {
-  return pick(less(a, b), a, b);
+template <class T, class Order = Less>
+const T& max(const T& a, const T& b, Order&& less = {}) {
+  return staging::pick(less(a, b), a, b);
 }
 
-template <class T>
-const T& clamp(const T& x, const T& low, const T& high) {
-  return min(max(x, low), high);
+template <class T, class Order = Less>
+const T& clamp(const T& x, const T& low, const T& high, Order&& less = {}) {
+  return staging::min(staging::max(x, low, Order(less)), high, Order(less));
 }
 
-/// `std::min({...})` and `std::max({...})`.
-template <class T, std::size_t N>
-Staged<T> extreme(const T& (*better)(const T&, const T&), const Held<T[N]>& list) {
+template <class T, std::size_t N, class Better>
+Staged<T> best_of(const Held<T[N]>& list, const Better& better) {
   Slot<T> best;
   best.set(list.object[0]);
-  for (std::size_t i = 1; i < N; ++i) best.set(better(hold<T>(best.take()).object, list.object[i]));
+  for (std::size_t i = 1; i < N; ++i) best.set(better(staging::hold<T>(best.take()).object, list.object[i]));
   return best.take();
 }
 
-template <class T>
-Staged<T> exchange(T& object, const Held<T>& value) {
-  Slot<T> before;
-  before.set(object);
-  assign(object, value.object);
-  return before.take();
+/// `std::min({...})`.
+template <class T, std::size_t N, class Order = Less>
+Staged<T> min_of(const Held<T[N]>& list, Order less = {}) {
+  return staging::best_of(list, [&](const T& a, const T& b) -> const T& { return staging::min(a, b, less); });
+}
+
+template <class T, std::size_t N, class Order = Less>
+Staged<T> max_of(const Held<T[N]>& list, Order less = {}) {
+  return staging::best_of(list, [&](const T& a, const T& b) -> const T& { return staging::max(a, b, less); });
 }
 
 template <class T>
-void swap(T& a, T& b) {  // NOLINT(performance-noexcept-swap): tracing can fail.
-  const Held<T> first(a);
-  assign(a, b);
-  assign(b, first.object);
+Staged<T> exchange(T& object, Held<T>&& value) {
+  if constexpr (OwnsBuffers<T>) {
+    Held<T> before = staging::moved(object);
+    staging::replace(object, std::move(value));
+    return Held<T>(moving, before.object);
+  } else {
+    const Held<T> before(object);
+    staging::assign(object, value.object);
+    return staging::staged(before.object);
+  }
 }
 
 /// `std::tie(targets...) = source`.
@@ -82,7 +111,8 @@ struct Tied {
 
   template <class T, class Value>
   static void set(T& target, const Value& value) {
-    if constexpr (!std::is_const_v<T>) assign(target, hold<T>(value).object);  // Only `std::ignore` is const.
+    if constexpr (!std::is_const_v<T>)
+      staging::assign(target, staging::hold<T>(value).object);  // Only `std::ignore` is const.
   }
 
   std::tuple<Targets&...> targets;
@@ -100,14 +130,15 @@ Tied<Targets...> tie(Targets&... targets) {
 /// `container[index]`. Tracing also visits code that a run would skip, where the index may be out of range.
 template <class Container>
 decltype(auto) element(Container&& container, std::int64_t index) {
-  const std::size_t size = std::size(container);
-  if (index < 0 || static_cast<std::size_t>(index) >= size) fail_out_of_range(index, size);
+  const std::size_t size = std::size(staging::intact(container));
+  constexpr bool kEndsInNul = requires { container.c_str(); };
+  if (index < 0 || static_cast<std::size_t>(index) >= size + (kEndsInNul ? 1 : 0)) fail_out_of_range(index, size);
   return container[static_cast<std::size_t>(index)];
 }
 
 template <class Container>
 Container&& filled(Container&& container) {
-  if (std::empty(container)) fail_out_of_range(0, 0);
+  if (std::empty(staging::intact(container))) fail_out_of_range(0, 0);
   return std::forward<Container>(container);
 }
 
@@ -125,53 +156,49 @@ void allow_change(Object container);
 /// `map[key]`.
 template <class Map>
 auto& entry(Map& map, const typename Map::key_type& key) {
-  if (!map.contains(key)) allow_change(Object::of(map));
+  if (!staging::intact(map).contains(key)) allow_change(Object::of(map));
   return map[key];
 }
 
-/// Runs `change`, which adds `added` to the end of a container or drops elements there, and keeps the numbers staged.
-void change_end(Object container, Callback<void> change, std::initializer_list<Object> added);
+/// Runs `change`, which drops elements at the end of a container or moves them all, and keeps the numbers staged.
+void change_end(Object container, Callback<void> change);
 
-template <class T>
-T& push_back(std::vector<T>& vector, const Held<T>& value) {
-  change_end(Object::of(vector), [&] { vector.push_back(value.object); }, {Object::of(value.object)});
-  return vector.back();
+template <class Sequence, class T>
+T& push_back(Sequence& sequence, Held<T>&& value) {
+  allow_change(Object::of(staging::intact(sequence)));
+  const Transfer transfer({Object::of(sequence), Object::of(value.object)});
+  sequence.push_back(std::move(value.object));
+  transfer.arrive(Object::of(sequence));
+  return sequence.back();
+}
+
+template <class Sequence>
+void pop_back(Sequence& sequence) {
+  staging::filled(sequence);
+  change_end(Object::of(sequence), [&] { sequence.pop_back(); });
+}
+
+template <class Sequence>
+void clear(Sequence& sequence) {
+  discard_numbers(Object::of(sequence));
+  sequence.clear();
 }
 
 template <class T>
-void pop_back(std::vector<T>& vector) {
-  change_end(Object::of(vector), [&] { filled(vector).pop_back(); }, {});
-}
-
-template <class T>
-void clear(std::vector<T>& vector) {
-  change_end(Object::of(vector), [&] { vector.clear(); }, {});
-}
-
-/// Whether the container is a local, and the host alone decides that this point is reached.
-bool is_free_to_change(Object container);
-
-/// What `std::move` hands over. It is a copy, since a move could not be taken back, and a container is emptied if it
-/// may be.
-template <class T>
-Held<std::remove_const_t<T>> moved(T& source) {
-  Held<std::remove_const_t<T>> copy(source);
-  if constexpr (requires { source.clear(), typename T::allocator_type(); }) {
-    if (is_free_to_change(Object::of(source))) change_end(Object::of(source), [&] { source.clear(); }, {});
-  }
-  return copy;
+void reserve(std::vector<T>& vector, std::size_t count) {
+  if (count > vector.capacity()) change_end(Object::of(vector), [&] { vector.reserve(count); });
 }
 
 template <class T, std::size_t N>
 void fill(std::array<T, N>& array, const Held<T>& value) {
-  for (T& each : array) assign(each, value.object);
+  for (T& each : array) staging::assign(each, value.object);
 }
 
 /// `std::vector<T>(count, value)`.
 template <class T>
 Held<std::vector<T>> repeated(std::size_t count, const Held<T>& value) {
   Held<std::vector<T>> vector(std::vector<T>(count, value.object));
-  for (T& each : vector.object) assign(each, value.object);
+  for (T& each : vector.object) staging::assign(each, value.object);
   return vector;
 }
 
@@ -179,30 +206,66 @@ Held<std::vector<T>> repeated(std::size_t count, const Held<T>& value) {
 template <class Make, class T = decltype(std::declval<Make>()().object)>
 Held<std::vector<T>> generated(std::size_t count, const Make& make) {
   if (count == 0) return {};
-  Held<std::vector<T>> vector = repeated(count, make());
-  for (std::size_t i = 1; i < count; ++i) assign(vector.object[i], make().object);
+  Held<std::vector<T>> vector = staging::repeated(count, make());
+  for (std::size_t i = 1; i < count; ++i) staging::assign(vector.object[i], make().object);
   return vector;
 }
 
 // GraphLift's own functions that take numbers.
 
+/// The type that a stream's `<<` takes a number or an unscoped enum as.
+template <class T>
+struct Overload {
+  T operator()(T) const;
+};
+template <class... Types>
+struct Overloads : Overload<Types>... {
+  using Overload<Types>::operator()...;
+};
+template <class T>
+using PrintedAs =
+    std::invoke_result_t<Overloads<bool, char, signed char, unsigned char, short, unsigned short, int, unsigned, long,
+                                   unsigned long, long long, unsigned long long, float, double>,
+                         T>;
+
+/// No dtype is that narrow, and the bases that show bits show only sixteen.
+struct PrintedShort {
+  Number<short> value;
+
+  friend std::ostream& operator<<(std::ostream& out, const PrintedShort& number) {
+    const std::ios_base::fmtflags base = out.flags() & std::ios_base::basefield;
+    const bool shows_bits = base == std::ios_base::hex || base == std::ios_base::oct;
+    return out << (shows_bits ? staging::tensor(cast<unsigned short>(number.value)) : staging::tensor(number.value));
+  }
+};
+
+template <class T>
+void add_number(detail::Printer& printer, const Number<T>& number) {
+  if constexpr (std::is_same_v<T, short>) {
+    printer.add(PrintedShort{number});
+  } else if constexpr (std::is_same_v<T, unsigned short>) {
+    printer.add(staging::tensor(staging::cast<unsigned>(number)));
+  } else if constexpr (sizeof(T) == 1 && !std::is_same_v<T, bool>) {
+    printer.add_character(staging::tensor(number));
+  } else {
+    printer.add(staging::tensor(number));
+  }
+}
+
 template <class T>
 void add_to_line(detail::Printer& printer, const T& argument) {
   if constexpr (Numeric<T>) {
-    add_to_line(printer, get(argument));
+    staging::add_to_line(printer, staging::get(argument));
   } else if constexpr (kIsInstance<T, Number>) {
     using Plain = typename T::value_type;
-    if (argument.scalar().staged == nullptr) {
-      printer.add(host(argument));
-    } else if constexpr (std::is_enum_v<Plain> && !std::is_convertible_v<Plain, int>) {
-      printer.add(host(argument));
-    } else if constexpr (sizeof(Plain) == 1 && !std::is_same_v<Plain, bool>) {
-      printer.add_character(tensor(argument));
-    } else {
-      printer.add(tensor(argument));
+    if constexpr (std::is_convertible_v<Plain, int>) {
+      if (argument.scalar().staged != nullptr) {
+        return staging::add_number(printer, staging::cast<PrintedAs<Plain>>(argument));
+      }
     }
+    printer.add(staging::host(argument));
   } else if constexpr (std::is_same_v<T, Shape>) {
-    printer.add(synced(argument));
+    printer.add(staging::synced(argument));
   } else {
     printer.add(argument);
   }
@@ -211,7 +274,7 @@ void add_to_line(detail::Printer& printer, const T& argument) {
 template <class... Arguments>
 void print(const Arguments&... arguments) {
   detail::Printer printer;
-  (add_to_line(printer, arguments), ...);
+  (staging::add_to_line(printer, arguments), ...);
   printer.finish();
 }
 
@@ -219,11 +282,11 @@ void print(const Arguments&... arguments) {
 template <class T>
 Tensor tensor_of(const std::vector<T>& numbers, const Shape& shape = {-1}) {
   bool known = true;
-  for (const T& number : numbers) known = known && get(number).scalar().staged == nullptr;
-  if (known) return graph::tensor(synced(numbers), shape);
+  for (const T& number : numbers) known = known && staging::get(number).scalar().staged == nullptr;
+  if (known) return graph::tensor(staging::synced(numbers), shape);
   std::vector<Tensor> scalars;
   scalars.reserve(numbers.size());
-  for (const T& number : numbers) scalars.push_back(tensor(get(number)));
+  for (const T& number : numbers) scalars.push_back(staging::tensor(staging::get(number)));
   return reshape(astype(stack(scalars), dtype_of<T>()), shape);
 }
 

@@ -1,0 +1,78 @@
+from harness import CLANG, FLAGS, LINK, ScratchTest
+
+EIGEN = ["-isystem", "/usr/include/eigen3"]
+HEAD = "#include <graph/eigen.hpp>\n#include <graph/graph.hpp>\nusing graph::print, graph::Tensor;\n"
+
+
+class OtherLibraries(ScratchTest):
+    def prints(self, source, *flags):
+        self.write("main.cpp", source)
+        self.graphlift("launch", "--", CLANG, *FLAGS, *flags, "main.cpp", "-o", "main", *LINK)
+        printed = self.run_as_graph("main")
+        self.assertEqual(printed, self.execute("./main", GRAPH_EAGER="1"))
+        return printed
+
+    def test_advice_for_eigen_works(self):
+        refused = """
+            [[graph::function]] Tensor member(const Eigen::Matrix2d& m, const Tensor& x) { return x * m(0, 1); }
+            [[graph::function]] Tensor converted(const Eigen::Matrix2d& m) { return graph::from_eigen(m); }
+            [[graph::function]] Eigen::Matrix2d result(const Eigen::Matrix2d& m) { return m; }
+        """
+        self.write("refused.cpp", HEAD + refused)
+        printed = self.graphlift("check", "refused.cpp", "--", *EIGEN, status=1)
+        errors = [line for line in printed.splitlines() if " error: " in line]
+        self.assertEqual({line.split(":")[1] for line in errors}, {"5", "6", "7"})
+        for error in errors:
+            self.assertIn("call graph::from_eigen in the caller, pass the tensor, and read the result with", error)
+        followed = """
+            [[graph::pure]] double determinant(double a) { return (Eigen::Matrix2d::Identity() * a).trace() * a / 2; }
+            [[graph::function]] Tensor scaled(const Tensor& m, double a) { return m * determinant(a); }
+            int main() {
+              for (const double a : {2., 3.})
+                print(graph::as_eigen<double>(scaled(graph::from_eigen(Eigen::Matrix2d::Identity()), a)).trace());
+            }
+        """
+        self.assertEqual(self.prints(HEAD + followed, *EIGEN), "8\n18\n")
+
+    def test_function_of_system_header_is_converted(self):
+        header = """
+            namespace vendor {
+            inline int gain = 2;
+            constexpr int amplified(int x) { return x > 0 ? x * gain : 0; }
+            template <class T> T halved(T x) { while (x > 4) x /= 2; return x; }
+            }
+        """
+        self.write("system/vendor.h", header)
+        source = """
+            #include <graph/graph.hpp>
+            #include <vendor.h>
+            [[graph::function]] int f(const graph::Tensor& x) {
+              return vendor::amplified(x.ndim() + 1) + vendor::halved(x.item<int>());
+            }
+            int main() {
+              graph::print(f(20));
+              vendor::gain = 10;
+              graph::print(f(12));
+            }
+        """
+        self.assertEqual(self.prints(source, "-isystem", "system"), "4\n13\n")
+
+    def test_wrapper_behind_pointer_is_traced_whole(self):
+        source = """
+            #include <functional>
+            #include <graph/graph.hpp>
+            using graph::Tensor;
+            [[graph::function]] double inner(const Tensor& x) { return x.item<double>() * 2; }
+            double by_pointer(const Tensor& x) { return inner(x) + 1; }
+            double by_bind(const Tensor& x) { return inner(x) + 2; }
+            int main() {
+              auto* pointer = &by_pointer;
+              const std::function<double(const Tensor&)> function = [](const Tensor& x) { return inner(x) + 3; };
+              const Tensor x = graph::tensor({5.});
+              graph::print(graph::trace(pointer, x)({x})[0], graph::trace(function, x)({x})[0],
+                           graph::trace(std::bind(by_bind, std::placeholders::_1), x)({x})[0]);
+            }
+        """
+        self.write("main.cpp", source)
+        self.graphlift("launch", "--", CLANG, *FLAGS, "main.cpp", "-o", "main", *LINK)
+        self.assertEqual(self.execute("./main"), "11 13 12\n")
