@@ -32,6 +32,15 @@ bool needs_one_copy(const Twin& twin, const CXXRecordDecl* closure) {
   });
 }
 
+/// Whether it would show only in a `use_count`, or in an address that the lambda returns.
+bool prefers_one_copy(const Twin& twin, const CXXRecordDecl* closure) {
+  const QualType result = closure->getLambdaCallOperator()->getReturnType();
+  const auto is_lambda = [&](QualType type) { return is_outside_closure(twin.program, type); };
+  return !llvm::all_of(closure->captures(), is_pointer) && llvm::none_of(capture_types(closure), is_lambda) &&
+         (result->isReferenceType() || result->isPointerType() ||
+          any_part(twin.program, type_of(closure), {.pointers = false}, is_smart_pointer));
+}
+
 /// Turns the captures by copy into references to the parameters of a factory. Returns the text before the lambda.
 std::optional<std::string> capture_by_reference(Twin& twin, const CXXRecordDecl* closure) {
   Edits& edits = twin.unit.edits;
@@ -77,7 +86,7 @@ std::optional<std::string> outside_closure_name(Twin& twin, const CXXRecordDecl*
     name += ", " + *spelt;
   }
   const SourceRange text(closure->getLocation(), call->getBody()->getEndLoc());
-  const bool is_shared = needs_one_copy(twin, closure);
+  const bool is_shared = needs_one_copy(twin, closure) || prefers_one_copy(twin, closure);
   const std::optional<std::string> factory = is_shared ? capture_by_reference(twin, closure) : "";
   if (!factory ||
       !twin.unit.edits.wrap(text, cat(is_shared ? "gl_::outside_once<" : "gl_::outside<", site, ">(", *factory),

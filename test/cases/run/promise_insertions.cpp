@@ -2,6 +2,7 @@
 #pragma GCC diagnostic error "-Wshadow"
 #include <array>
 #include <graph/graph.hpp>
+#include <memory>
 #include <source_location>
 #include <stdexcept>
 #include <string>
@@ -133,6 +134,11 @@ int for_each(T /*first*/, T /*last*/, const F& /*f*/) {
   return 7;
 }
 
+template <class F>
+[[graph::function]] const int& result_of(const F& f) {
+  return f();
+}
+
 struct Layer {
   int size;
   Layer(const std::array<int, 1>& /*shape*/, long n) : size(static_cast<int>(n)) {}
@@ -179,6 +185,11 @@ int main() {
   const Spy spy;
   const auto spies = [=] { return Tensor(spy.value + scale); };
   print(run_on(spies));
+
+  const auto owner = std::make_shared<Tensor>(8);
+  const auto shares = [owner] { return *owner; };
+  const auto refers = [scale]() -> const int& { return scale; };
+  print(run_on(shares), owner.use_count(), &result_of(refers) == &refers());
 
   const std::array<int, 1> offsets{5};
   const auto shifted = [offsets](const Tensor& x) { return x + offsets[0]; };
