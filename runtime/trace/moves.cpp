@@ -139,24 +139,24 @@ void Moves::redirect_references(const staging::Object& from, const staging::Obje
   if (both_ways) add_relocations(to, from, moved);
   if (moved.empty()) return;
   require_no_pointer_into(moved);
-  for (staging::Borrow* borrow : borrows) {
+  for (staging::Borrow::Referent* borrow : borrows) {
     const auto part = std::ranges::find_if(
-        moved, [&](const auto& each) { return offset_in(borrow->address_, each.first) < borrow->size_; });
+        moved, [&](const auto& each) { return offset_in(borrow->address, each.first) < borrow->size; });
     if (part == moved.end()) continue;
-    const Origin control = control_since(trace_, borrow->birth_);
+    const Origin control = control_since(trace_, borrow->birth);
     if (control.kind == Origin::Kind::host) {
-      borrow->address_ = static_cast<const char*>(part->second) - offset_in(borrow->address_, part->first);
+      borrow->address = static_cast<const char*>(part->second) - offset_in(borrow->address, part->first);
       continue;
     }
-    Mark& mark = mark_at(stale_, borrow, borrow->birth_);
+    Mark& mark = mark_at(stale_, borrow, borrow->birth);
     mark.control = control;
     trace_.write(mark.flag, set_);
   }
 }
 
-void Moves::require_current(const staging::Borrow& borrow) {
+void Moves::require_current(const staging::Borrow::Referent& borrow) {
   const auto found = stale_.find(&borrow);
-  if (found == stale_.end() || found->second.birth != borrow.birth_ || same(found->second.flag->state, unset_)) return;
+  if (found == stale_.end() || found->second.birth != borrow.birth || same(found->second.flag->state, unset_)) return;
   const Mark& mark = found->second;
   if (mark.control.kind == Origin::Kind::loop) trace_.pins.unroll(mark.control.loop, Unrolling::whole);
   require_unset(mark.flag,
@@ -203,16 +203,15 @@ void redirect_references(Object from, Object to, bool both_ways) {
   Trace::current().moves.redirect_references(from, to, both_ways);
 }
 
-Borrow::Borrow(const void* address, std::size_t size)
-    : address_(address), size_(size), birth_(Trace::current().memory.tick()) {
-  Trace::current().moves.borrows.push_back(this);
+Borrow::Borrow(const void* address, std::size_t size) : referent_{address, size, Trace::current().memory.tick()} {
+  Trace::current().moves.borrows.push_back(&referent_);
 }
 
-Borrow::~Borrow() { std::erase(static_cast<Trace*>(detail::recorder)->moves.borrows, this); }
+Borrow::~Borrow() { std::erase(static_cast<Trace*>(detail::recorder)->moves.borrows, &referent_); }
 
 const void* Borrow::current() const {
-  Trace::current().moves.require_current(*this);
-  return address_;
+  Trace::current().moves.require_current(referent_);
+  return referent_.address;
 }
 
 }  // namespace graph::staging

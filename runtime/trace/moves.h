@@ -38,12 +38,12 @@ class Moves {
 
   /// The elements of `from` have been copied to `to`, where eager code would have left them in place.
   void redirect_references(const staging::Object& from, const staging::Object& to, bool both_ways);
-  void require_current(const staging::Borrow& borrow);
+  void require_current(const staging::Borrow::Referent& borrow);
 
   /// At the end of the trace. Adds a check for an object of the caller's that only some runs move from.
   std::vector<Emptied> finish();
 
-  std::vector<staging::Borrow*> borrows;
+  std::vector<staging::Borrow::Referent*> borrows;
 
  private:
   /// `birth` tells the marked object from a later one at its address.

@@ -48,7 +48,9 @@ class Cell:
         passed = vectors if self.column == "Owner" else []
         before = [f"T {name} = T({NUMBERS[name]});" for name in numbers]
         before += [text for name, text in OTHERS.items() if self.uses(name)]
-        after = [f"SHOW({name});" for name in numbers] + [f"dump({name});" for name in [*VECTORS, "n"] if self.uses(name)]
+        after = [f"SHOW({name});" for name in numbers] + [
+            f"dump({name});" for name in [*VECTORS, "n"] if self.uses(name)
+        ]
         parameters = "".join(f", std::vector<T>& {name}" for name in passed)
         return (
             f"namespace cell{self.number} {{ using T = {self.column}; "
@@ -66,7 +68,9 @@ def all_cells() -> list[Cell]:
 def program(cells: list[Cell]) -> str:
     """Cell `i` of the list is on line `FIRST_LINE + i`."""
     calls = "".join(f"  drive({cell.number}, cell{cell.number}::call);\n" for cell in cells)
-    return '#include "spies.h"\n' + "".join(f"{cell.text()}\n" for cell in cells) + f"{DRIVER}int main() {{\n{calls}}}\n"
+    return (
+        '#include "spies.h"\n' + "".join(f"{cell.text()}\n" for cell in cells) + f"{DRIVER}int main() {{\n{calls}}}\n"
+    )
 
 
 def outputs(printed: str) -> dict[int, str]:

@@ -1,4 +1,4 @@
-"""The rows of the matrix: statements that use the library on objects of a type `T`. matrix.py declares the variables."""
+"""The rows of the matrix: statements that use the library on a type `T`. matrix.py declares their variables."""
 
 from dataclasses import dataclass
 
@@ -50,7 +50,9 @@ together("SHOW(std::@(a, 0.5));", "hermite laguerre legendre sph_bessel")
 together("SHOW(std::@(1.5, a));", "ldexp scalbn scalbln")
 together("SHOW(std::@(double(a), 2., 0.5));", "fma lerp")
 together("SHOW(std::@(int(a)));", "abs labs llabs acosh real imag arg norm in_range<short>")
-together("SHOW(std::@(int(a), 4));", "gcd lcm cmp_equal cmp_greater cmp_greater_equal cmp_less cmp_less_equal cmp_not_equal")
+together(
+    "SHOW(std::@(int(a), 4));", "gcd lcm cmp_equal cmp_greater cmp_greater_equal cmp_less cmp_less_equal cmp_not_equal"
+)
 together(
     "SHOW(std::@(unsigned(a)));",
     "bit_ceil bit_floor bit_width countl_one countl_zero countr_one countr_zero has_single_bit popcount bit_cast<int>",
@@ -64,6 +66,7 @@ together(
 together('SHOW(std::@("12"));', "atoi atol atoll atof strlen stoi stol stoll stoul stoull stof stod")
 together('SHOW(std::@("12", "13") < 0);', "strcmp strspn strcspn")
 together("SHOW(__builtin_@);", "expect(a,1) inf()>0 huge_val()>0 isinf_sign(double(a))")
+once('SHOW(std::strncmp("12", "13", a) < 0); SHOW(std::stold("12") > 0);')
 once("SHOW(std::@(7, a).rem);", "div ldiv lldiv")
 once('SHOW(std::@("12", nullptr, 10));', "strtol strtoll strtoul strtoull")
 once('SHOW(std::@("12", nullptr));', "strtod strtof strtold")
@@ -100,7 +103,7 @@ together("graph::print(graph::@(graph::f32));", "dtype_name dtype_size is_floati
 together("{ graph::Generator g(int{a}); graph::print(graph::@(g, {2})); }", "uniform normal")
 together(
     "graph::Tensor t = graph::astype(graph::arange(2), graph::dtype_of<int>()), u = graph::operator+(t, int(a)); "
-    "graph::swap(t, u); graph::check(graph::all(t > 0), \"positive\"); graph::open_size(x); graph::trace_time([] {}); "
+    'graph::swap(t, u); graph::check(graph::all(t > 0), "positive"); graph::open_size(x); graph::trace_time([] {}); '
     "graph::print(graph::outer(t, t), graph::one_hot(u, 2), graph::scatter_add(t, u, t), graph::top_k(t, 1).first); "
     "graph::Element e = t[0]; graph::Shape shape = t.shape(graph::HostInt(0)) > 0 ? t.shape() : u.shape(); "
     "const graph::Range r = graph::range(2); graph::TensorList list; for (const graph::Tensor& i : r) list.push_back(i); "
@@ -124,7 +127,7 @@ together("graph::print(std::@<char, std::char_traits<char>>, int(a));", "endl en
 together("graph::print(std::quoted(s), a);", "-")
 
 # Algorithms
-ODD = "[](int e) { return spy(\"odd\", e) % 2 == 1; }"
+ODD = '[](int e) { return spy("odd", e) % 2 == 1; }'
 each("SHOW(std::@(a, b));", "min max", COLUMNS)
 each("SHOW(std::@({a, b, c}));", "min max", COPYABLE)
 each("SHOW(std::@(a, b, [](int l, int r) { return l > r; }));", "min max", COLUMNS)
@@ -152,7 +155,10 @@ each("std::for_each(ALL(n), [](const T& e) { SHOW(e); });", works=("Spy",), colu
 each("std::for_each_n(v.begin(), 2, [](int e) { SHOW(e); });", works=())
 each(f"SHOW(std::@(ALL(v), {ODD}));", "all_of any_of none_of count_if", COLUMNS)
 each("SHOW(std::any_of(ALL(n), [](int e) { return T(e - 5); }));", works=COPYABLE)
-each(f"SHOW(std::@(ALL(v), {ODD}) - v.begin());", "find_if find_if_not partition_point remove_if partition stable_partition")
+each(
+    f"SHOW(std::@(ALL(v), {ODD}) - v.begin());",
+    "find_if find_if_not partition_point remove_if partition stable_partition",
+)
 each(f"SHOW(std::is_partitioned(ALL(v), {ODD}));")
 each("std::@(ALL(v));", "sort stable_sort make_heap push_heap pop_heap sort_heap", ("int", "Rank"), WITH_RANK)
 each("std::sort(ALL(v), std::less<>());", works=("int", "Rank"), columns=WITH_RANK)
@@ -172,8 +178,13 @@ each("SHOW(std::@(ALL(v), ALL(w)) - v.begin());", "find_end find_first_of search
 each("SHOW(std::mismatch(ALL(v), ALL(w)).first - v.begin());", works=())
 once("SHOW(std::is_lt(std::lexicographical_compare_three_way(ALL(v), ALL(w))));")
 each("SHOW(std::@(ALL(v), w.begin(), a));", "inner_product transform_reduce")
-each("std::@(ALL(w), ALL(w), room.begin());", "merge set_union set_intersection set_difference set_symmetric_difference")
-each("std::@(ALL(v), w.begin());", "reverse_copy unique_copy partial_sum adjacent_difference inclusive_scan swap_ranges move")
+each(
+    "std::@(ALL(w), ALL(w), room.begin());", "merge set_union set_intersection set_difference set_symmetric_difference"
+)
+each(
+    "std::@(ALL(v), w.begin());",
+    "reverse_copy unique_copy partial_sum adjacent_difference inclusive_scan swap_ranges move",
+)
 each("std::@(ALL(v), w.end());", "copy_backward move_backward")
 each("std::@(ALL(v), w.begin(), c);", "remove_copy exclusive_scan")
 each(f"std::@(ALL(v), w.begin(), {ODD});", "copy_if remove_copy_if")
@@ -189,8 +200,8 @@ each("std::fill_n(v.begin(), 2, a);")
 each("std::iota(ALL(v), a);")
 each("std::@(ALL(v), 1);", "shift_left shift_right")
 each("std::iter_swap(v.begin(), w.begin());")
-each("std::generate(ALL(v), [] { return T(spy(\"next\", 1)); });")
-each("std::generate_n(v.begin(), 2, [] { return T(spy(\"next\", 1)); });")
+each('std::generate(ALL(v), [] { return T(spy("next", 1)); });')
+each('std::generate_n(v.begin(), 2, [] { return T(spy("next", 1)); });')
 each("std::shuffle(ALL(v), std::minstd_rand(1)); /* std::linear_congruential_engine */")
 each("std::sample(ALL(v), w.begin(), 2, std::minstd_rand(1));")
 each("std::transform_inclusive_scan(ALL(v), w.begin(), std::plus<>(), std::identity());")
@@ -200,7 +211,9 @@ each("SHOW(std::ranges::@(v));", "max is_sorted")
 each("std::ranges::fill(v, a);")
 each("std::ranges::sort(std::span(v));")
 each("SHOW(std::@<>()(a, b));", "plus minus multiplies equal_to less less_equal greater greater_equal", COPYABLE)
-each("SHOW(std::@<int>()(a, b));", "divides modulus not_equal_to logical_and logical_or bit_and bit_or bit_xor", COLUMNS)
+each(
+    "SHOW(std::@<int>()(a, b));", "divides modulus not_equal_to logical_and logical_or bit_and bit_or bit_xor", COLUMNS
+)
 each("SHOW(std::@<>()(a));", "negate logical_not bit_not", COLUMNS)
 each("SHOW(std::hash<T>()(a));")
 
@@ -241,19 +254,39 @@ together("graph::print(std::operator+(s, std::to_string(int(a)))); /* std::basic
 each("std::vector<T> made(2); dump(made);", works=COPYABLE)
 each("std::vector<T> made(2, a); made = v; made.operator=({b}); dump(made);", works=COPYABLE)
 each("std::vector<int> made(ALL(v), std::allocator<int>()); dump(made);", works=NUMBERS)
-each("std::@<T> made; made.push_back(a); made.emplace_back(7); made.emplace_back(); dump(made);", "vector deque", ("int", "Spy"), ("int", *CLASSES))
+each(
+    "std::@<T> made; made.push_back(a); made.emplace_back(7); made.emplace_back(); dump(made);",
+    "vector deque",
+    ("int", "Spy"),
+    ("int", *CLASSES),
+)
 each("std::deque<int> made, other; made.emplace_back(a); other.operator=(made); dump(other);", works=COLUMNS)
 each("v.@;", "resize(6) insert(v.begin(),a) emplace(v.begin(),a) erase(v.begin()) assign(2,a) shrink_to_fit()")
 each("v.@;", "pop_back() clear() reserve(9) swap(w)", COPYABLE)
 each("SHOW(v @ w);", "== <")
 each("T made[2][2] = {{a, b}, {c, a}}; auto [row, other] = made; dump(other);", works=COPYABLE)
 each("std::array<T, 2> made{a, b}; made.fill(c); dump(made);", works=COPYABLE)
-each("std::optional<T> made = 7; made.operator=(8); SHOW(*made); made.reset(); made = 9; SHOW(*made);", works=("Spy",), columns=CLASSES)
+each(
+    "std::optional<T> made = 7; made.operator=(8); SHOW(*made); made.reset(); made = 9; SHOW(*made);",
+    works=("Spy",),
+    columns=CLASSES,
+)
 each("std::optional<int> made = a; SHOW(*made); made = b; SHOW(*made); made.emplace(c); SHOW(*made);", works=COLUMNS)
-each("std::optional<T> from = a; std::optional<int> made = from; SHOW(*made); made = from; SHOW(*made);", works=COPYABLE)
-each("std::optional<int> from = 7; std::optional<T> made = from; made = from; SHOW(*made);", works=("Spy",), columns=CLASSES)
+each(
+    "std::optional<T> from = a; std::optional<int> made = from; SHOW(*made); made = from; SHOW(*made);", works=COPYABLE
+)
+each(
+    "std::optional<int> from = 7; std::optional<T> made = from; made = from; SHOW(*made);",
+    works=("Spy",),
+    columns=CLASSES,
+)
 each("std::optional<T> made = a; SHOW(made @ b); SHOW(made.value_or(c));", "== <")
-each("std::@<T, int> made(7, a); made.operator=(std::pair(8, b)); SHOW(std::get<0>(made));", "pair tuple", ("Spy",), ("Spy",))
+each(
+    "std::@<T, int> made(7, a); made.operator=(std::pair(8, b)); SHOW(std::get<0>(made));",
+    "pair tuple",
+    ("Spy",),
+    ("Spy",),
+)
 each("std::@<int, int> made = std::pair(a, b); SHOW(std::get<1>(made));", "pair tuple", COPYABLE)
 each("int k = 0; std::tie(a, k) = std::pair(7, b); SHOW(k);", works=("Spy",), columns=("Spy",))
 each("SHOW(std::pair(a, b) @ std::pair(a, c));", "== <")
@@ -265,13 +298,18 @@ each("SHOW(std::@<T>({a, b}).size()); /* std::initializer_list */", "list set va
 each("SHOW(std::forward_list<T>{a, b}.front()); SHOW(std::multimap<T, int>{{a, 1}, {b, 2}}.size());", works=())
 each("SHOW(std::@<T>(std::deque<T>{a, b}).size());", "stack queue", ())
 each("SHOW(std::priority_queue<T>(ALL(v)).top());", works=())
-each("SHOW(std::holds_alternative<T>(std::variant<T, char>(a))); SHOW(std::get<0>(std::variant<T, char>(a)));", works=())
+each(
+    "SHOW(std::holds_alternative<T>(std::variant<T, char>(a))); SHOW(std::get<0>(std::variant<T, char>(a)));", works=()
+)
 each("std::variant<T, char> either(a); SHOW(*std::get_if<0>(&either));", works=())
 each("SHOW(std::visit([](int e) { return e; }, std::variant<T, char>(a)));", works=())
 each("SHOW(std::any_cast<T>(std::any(a)));", works=())
 each("graph::print((std::ostringstream() << a).str()); /* std::basic_ios */", works=())
 once('std::getline(std::istringstream("line"), s); graph::print(s, std::stringbuf("x").str()); /* std::streambuf */')
-once("SHOW(std::@);", "numeric_limits<T>::max() char_traits<char>::eof() integral_constant<int,1>()() bitset<4>(a).count()")
+once(
+    "SHOW(std::@);",
+    "numeric_limits<T>::max() char_traits<char>::eof() integral_constant<int,1>()() bitset<4>(a).count()",
+)
 once("SHOW(std::basic_string_view<char>(s).size()); SHOW(std::chrono::seconds(a).count());")
 once("SHOW(std::source_location::current().line() > 0); SHOW(std::seed_seq{a}.size());")
 once("std::minstd_rand g; SHOW(std::generate_canonical<float, 8>(g)); SHOW(std::uniform_int_distribution<>(0, a)(g));")

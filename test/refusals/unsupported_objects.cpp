@@ -331,13 +331,8 @@ int uses_unnamed_outside_lambda(int n) {
   return unnamed_outside_lambda([n] { return n; });
 }
 
-struct Callable {
-  int operator()() const {
-    return 1;
-  }
-};
-[[graph::function]] void odd_function_target() {
-  std::function<int()> f = Callable();  // refused: graph-unsupported
+[[graph::function]] void odd_function_target(int (*pointer)()) {
+  std::function<int()> f = pointer;  // refused: graph-unsupported
   // says: a 'std::function' of this cannot be staged
 }
 

@@ -213,10 +213,12 @@ struct Weight {
 }
 
 enum Small : short {};
-enum Flag : bool {};
+enum Letter : char {};
+enum Byte : unsigned char {};
 
 [[graph::function]] void narrow_types(const Tensor& x) {
-  print(std::oct, x.item<short>(), std::hex, x.item<Small>(), std::dec, x.item<short>(), x.item<Flag>());
+  print(std::oct, x.item<short>(), std::hex, x.item<Small>(), std::dec, x.item<short>());
+  print((x + 70).item<Letter>(), (x + 71).item<Byte>());
   print(std::showpos, x.item<unsigned short>(), x.item<short>(), std::setw(3), (x + 70).item<char>());
 }
 

@@ -9,10 +9,6 @@
 
 #include "graph/staging/held.hpp"
 
-namespace graph::trace {
-class Moves;
-}
-
 namespace graph::staging {
 
 /// Moves from the object at an address.
@@ -43,15 +39,18 @@ class Borrow {
     return *static_cast<T*>(const_cast<void*>(current()));
   }
 
- private:
-  friend class trace::Moves;
+  /// The trace updates it.
+  struct Referent {
+    const void* address;
+    std::size_t size;
+    std::uint64_t birth;
+  };
 
+ private:
   Borrow(const void* address, std::size_t size);
   const void* current() const;
 
-  mutable const void* address_;
-  std::size_t size_;
-  std::uint64_t birth_;
+  Referent referent_;
 };
 
 template <class T>
