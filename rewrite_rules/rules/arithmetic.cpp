@@ -75,6 +75,7 @@ Code unary_operator(Twin& twin, const UnaryOperator* e) {
     return expression(twin, operand);
   if (e->getOpcode() == UO_Deref) return {cat("gl_::pointee(", plain(twin, operand), ')')};
   if (e->getOpcode() == UO_AddrOf && role_of(twin.program, e->getType()) == Role::host) {
+    twin.bound_to_reference = operand->IgnoreParens();
     return {cat("__builtin_addressof(", expression(twin, operand).text, ')')};
   }
   if (e->getOpcode() == UO_AddrOf) return twin.refuse(e, Refusal::odd_pointer);
@@ -101,7 +102,9 @@ Code binary_operator(Twin& twin, const BinaryOperator* e) {
       return refuse_operands(twin, e, (is_number(twin, e->getLHS()) ? e->getRHS() : e->getLHS())->getType());
     }
     const std::string left = plain(twin, e->getLHS());
-    return {cat(left, ' ', e->getOpcodeStr(), ' ', plain(twin, e->getRHS()))};
+    const std::string right = plain(twin, e->getRHS());
+    if (!e->getLHS()->getType()->isObjectPointerType()) return {cat(left, ' ', e->getOpcodeStr(), ' ', right)};
+    return {cat(e->getOpcode() == BO_NE ? "!" : "", "gl_::compared(", left, ").equals(", right, ')')};
   };
   const bool divides = llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, e->getOpcode());
   return divides && e->getType()->isIntegerType() ? on_own_line(twin, e, write) : write();

@@ -1,6 +1,7 @@
 #include "rules/casts.h"
 
 #include "rules/conditionals.h"
+#include "rules/inspections.h"
 #include "rules/literals.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
@@ -31,7 +32,11 @@ Code to_base(Twin& twin, const CastExpr* e) {
 
 Code to_derived(Twin& twin, const CastExpr* e) {
   require_walkable(twin, e->getType(), e->getExprLoc());
-  std::string text = static_cast_to(twin, e, plain(twin, e->getSubExpr())).text;
+  std::string base = plain(twin, e->getSubExpr());
+  if (e->getCastKind() == CK_Dynamic && require_walkable(twin, e->getSubExpr()->getType(), e->getExprLoc())) {
+    base = e->isGLValue() ? inspected(base) : cat("gl_::inspected_target<gl_twins>(", base, ')');
+  }
+  std::string text = static_cast_to(twin, e, base).text;
   if (e->getCastKind() == CK_Dynamic) text.replace(0, StringRef("static").size(), "dynamic");
   return {e->isGLValue() ? cat("(*gl_::followed<gl_twins>(__builtin_addressof(gl_::lvalue(", text, "))))")
                          : cat("gl_::followed<gl_twins>(", text, ')')};

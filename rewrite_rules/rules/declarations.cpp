@@ -6,6 +6,7 @@
 #include "rules/constructions.h"
 #include "rules/function_objects.h"
 #include "rules/host_calls.h"
+#include "rules/inspections.h"
 #include "rules/literals.h"
 #include "rules/moves.h"
 #include "rules/names.h"
@@ -58,8 +59,12 @@ std::string definition(Twin& twin, const VarDecl* variable) {
     twin.bound_to_reference = unwrapped(variable->getInit());
     const char* reference = type->isLValueReferenceType() && !is_deduced ? "& " : "&& ";
     const bool keeps_const = type->isLValueReferenceType() && is_deduced && referent.isConstant(twin.context);
+    const std::string object = expression(twin, variable->getInit()).text;
+    // A binding may stand for a reference member.
+    const bool may_follow = decomposition != nullptr && user_class(twin.program, referent) != nullptr &&
+                            unwrapped(variable->getInit())->isGLValue();
     return cat(spelt, keeps_const ? "& " : reference, declarator(variable), " = ",
-               expression(twin, variable->getInit()).text, ';');
+               may_follow ? inspected(object) : object, ';');
   }
   if (is_function_object(type)) {  // Spelt out, since its lambda may call it.
     return cat(function_object_type(twin, type), ' ', declarator(variable), " = ",

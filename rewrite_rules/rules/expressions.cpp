@@ -8,6 +8,7 @@
 #include "rules/constructions.h"
 #include "rules/evaluation_order.h"
 #include "rules/exits.h"
+#include "rules/inspections.h"
 #include "rules/lambdas.h"
 #include "rules/library_calls.h"
 #include "rules/literals.h"
@@ -86,7 +87,11 @@ Code by_rule_or_value(Twin& twin, const Expr* e) {
 Code expression(Twin& twin, const Expr* e) {
   if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) return {as_operand(found->second)};
   const llvm::SaveAndRestore place(twin.place, e->getExprLoc().isValid() ? e->getExprLoc() : twin.place);
-  const auto by_its_rule = [&] { return by_rule_or_value(twin, e); };
+  const bool is_inspected = needs_inspection(twin, e);
+  const auto by_its_rule = [&] {
+    const Code code = by_rule_or_value(twin, e);
+    return is_inspected && !code.staged ? Code{inspected(code.text)} : code;
+  };
   const auto in_order = [&] { return in_evaluation_order(twin, e, by_its_rule); };
   const auto whole = [&] { return after_unused_object(twin, e, in_order); };
   return as_ordered_operand(twin, e, e->isPRValue(), [&] { return with_shallow_nesting(twin, e, whole); });

@@ -5,9 +5,11 @@
 #include "analysis/call_graph.h"
 #include "clang_versions.h"
 #include "rules/functions.h"
+#include "rules/inspections.h"
 #include "rules/instances.h"
 #include "rules/lines.h"
 #include "rules/names.h"
+#include "rules/tracking.h"
 #include "rules/types.h"
 #include "rules/walks.h"
 
@@ -82,13 +84,13 @@ std::string virtual_dispatcher(Twin& twin, const CXXMethodDecl* method) {
   const QualType self = method->getFunctionObjectParameterType();
   std::vector<std::string> arguments = forwarded(signature.parameters);
   arguments.insert(arguments.begin(), "*gl_object");
-  std::string cases;
+  std::string cases = require_walkable(twin, self, at) ? inspected("gl_self") + "; " : "";
   for (const CXXRecordDecl* record : dynamic_types(twin, method->getParent())) {
     const CXXMethodDecl* target = method->getCorrespondingMethodInClass(record);
     if (target == nullptr || !has_twin(twin.program, target)) continue;
     const std::string call = cat(twin.unit.twin_name(target), '(', commas(arguments), ')');
     const bool is_covariant = method->getReturnType()->isPointerType();
-    cases += cat("if (auto* gl_object = gl_::dispatched_as<", self.isConstQualified() ? "const " : "",
+    cases += cat("if (auto* gl_object = gl_::as_exactly<", self.isConstQualified() ? "const " : "",
                  type_name(twin, type_of(record)), ">(gl_self)) return ",
                  is_covariant ? cat(signature.result, "(gl_::host(", call, "))") : call, "; ");
   }

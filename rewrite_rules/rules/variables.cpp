@@ -6,6 +6,7 @@
 #include "rules/conditionals.h"
 #include "rules/function_objects.h"
 #include "rules/indirect_calls.h"
+#include "rules/inspections.h"
 #include "rules/literals.h"
 #include "rules/moves.h"
 #include "rules/names.h"
@@ -47,9 +48,15 @@ Code global(Twin& twin, const VarDecl* variable, const Expr* use) {
   if (variable->getTLSKind() != VarDecl::TLS_None) {
     return twin.refuse(use, Refusal::thread_local_global, spelt);
   }
+  const QualType type = variable->getType();
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const bool is_library_constant = !twin.program.in_user_code(variable) && type.isConstant(twin.context) &&
+                                   !type->isIncompleteType() && (record == nullptr || !record->hasMutableFields());
   // `std::nullopt` and its like.
-  const bool is_library_tag = !twin.program.in_user_code(variable) && variable->getType().isConstQualified();
-  if (is_library_tag || is_constant(twin, variable)) return {*name};
+  if (is_library_constant && record != nullptr && record->isEmpty()) return {*name};
+  if (is_library_constant || is_constant(twin, variable)) {
+    return {cat("gl_::constant(", quoted(variable->getName()), ", ", *name, ')')};
+  }
   require_lasting(twin, variable->getType().getNonReferenceType(), use->getExprLoc());
   return {cat("gl_::global<gl_twins>(", quoted(variable->getName()), ", ", *name, ')')};
 }
@@ -119,7 +126,9 @@ std::string unread_object(Twin& twin, const Expr* e) {
 std::string accessed_object(Twin& twin, const Expr* base) {
   if (isa<CXXThisExpr>(unwrapped(base)) && twin.default_user == nullptr && !twin.is_initialising) return "gl_self";
   const std::string text = plain(twin, base);
-  return base->getType()->isPointerType() ? cat("gl_::pointee(", text, ')') : text;
+  if (!base->getType()->isPointerType()) return text;
+  const std::string object = cat("gl_::pointee(", text, ')');
+  return needs_inspection(twin, base->getType()->getPointeeType()) ? inspected(object) : object;
 }
 
 Code field(Twin& twin, const MemberExpr* e) {
@@ -143,13 +152,18 @@ Code field(Twin& twin, const MemberExpr* e) {
   if (twin.program.in_user_code(member) && !is_lambda_owner(twin.program, owner)) {
     require_field(twin, cast<FieldDecl>(member), e->getExprLoc());
   }
-  const auto of = [&](const std::string& object) { return cat('(', object, ").", member->getName()); };
+  const bool is_reference = member->getType()->isReferenceType() && is_walkable(twin.program, owner) &&
+                            require_walkable(twin, owner, e->getExprLoc());
+  const auto of = [&](const std::string& object) {
+    return cat(is_reference ? inspected(object) : cat('(', object, ')'), '.', member->getName());
+  };
   const Role role = role_of(twin.program, e->getType());
   if (!e->isArrow() && (role == Role::number || twin.program.is_tensor(e->getType())) &&
       try_type_name(twin, e->getType())) {
     if (const auto chosen = on_each_side(twin, e->getBase(), type_name(twin, e->getType()) + "&", of)) return {*chosen};
   }
-  return {cat(accessed_object(twin, e->getBase()), '.', member->getName())};
+  const std::string object = accessed_object(twin, e->getBase());
+  return {cat(is_reference ? inspected(object) : object, '.', member->getName())};
 }
 
 Code this_pointer(Twin& twin, const CXXThisExpr* e) {

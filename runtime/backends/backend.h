@@ -18,8 +18,9 @@ class Host {
  public:
   virtual ~Host() = default;
   /// Performs a `print`, a `host_call`, a `store` or a failed `check`. It may keep the values, so they are not the
-  /// run's scratch memory. Returns false when the run must end, as it always must after a check.
-  virtual bool perform(const ir::Node& node, std::span<const Array> values) noexcept = 0;
+  /// run's scratch memory. Returns false when the run must end, as it always must after a check. It throws nothing,
+  /// but a thread that is cancelled in it unwinds through the run.
+  virtual bool perform(const ir::Node& node, std::span<const Array> values) = 0;
 };
 
 /// How a device runs a graph's control flow, and why not in a faster way. Both are our own text, for the report.
@@ -75,8 +76,8 @@ class Backend {
   virtual std::string_view name() const = 0;
   /// False once the process, as it exits, has destroyed something that `compile` needs.
   virtual bool can_compile() const { return true; }
-  /// Whether it makes use of `Graph::own_inputs`. A run that throws then leaves such an input either unchanged or
-  /// empty.
+  /// Whether it makes use of `Graph::own_inputs`. A run that runs out of memory then leaves in such an input the
+  /// changes that it has made so far.
   virtual bool changes_own_inputs() const { return false; }
   /// Takes a verified graph that `passes::optimise` has run on. Thread-safe.
   virtual std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) = 0;

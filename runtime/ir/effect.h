@@ -34,6 +34,8 @@ struct Destination {
   std::size_t leaf = 0;  ///< Its position among the tensors and numbers that the call can reach.
   detail::Traits traits{};
   bool is_unchanged = false;  ///< The run only gives back the elements that it was handed.
+  /// Its value is a 0-d boolean: whether this run has written the leaf. The leaf's own destinations follow.
+  bool is_write_flag = false;
   bool is_condition = false;  ///< Its value is a 0-d boolean: the next destination is written only when that is true.
 };
 

@@ -18,6 +18,7 @@ struct Wish {
   Loss loss = Loss::memory;
   int loop_depth = 0;
   std::size_t number = 0;
+  bool is_scratch = false;  ///< The buffer would get an unrelated value, not a later version of its own.
 };
 
 /// In the order in which they should be granted, since granting one can rule out another.
@@ -30,7 +31,9 @@ std::vector<Wish> collect_wishes(const Liveness& liveness) {
     for (const ir::Value* output : step->writes) {
       const Loss otherwise = output->node->op == ir::Op::reshape ? Loss::copy : Loss::memory;
       for (const Read& read : step->reads) {
-        if (read.aligned) wishes.push_back({{read.value, output}, otherwise, loop_depth, wishes.size()});
+        if (read.aligned) {
+          wishes.push_back({{read.value, output}, otherwise, loop_depth, wishes.size(), otherwise == Loss::memory});
+        }
       }
     }
   }
@@ -59,6 +62,8 @@ class Groups {
     leaders_[small] = large;
   }
 
+  bool share(const ir::Value* a, const ir::Value* b) const { return leader(a->id) == leader(b->id); }
+
   std::vector<std::size_t> leaders() && {
     for (std::size_t id = 0; id < leaders_.size(); ++id) leaders_[id] = leader(id);
     return std::move(leaders_);
@@ -86,10 +91,20 @@ class Groups {
 
 }  // namespace
 
+bool may_run_out_of_memory(const Liveness& liveness) {
+  return std::ranges::any_of(liveness.steps, [](const TimedStep& timed) { return timed.step->kind == StepKind::call; });
+}
+
 std::vector<std::size_t> share_buffers(const Plan& plan, const Liveness& liveness) {
   Groups groups(liveness);
+  const bool spares_own_inputs = may_run_out_of_memory(liveness);
   for (const Wish& wish : collect_wishes(liveness)) {
     const auto [from, to] = wish.move;
+    const auto takes_over = [&](std::size_t own) {
+      const ir::Value* input = plan.graph->body.arguments[own];
+      return groups.share(input, wish.move.from) || groups.share(input, wish.move.to);
+    };
+    if (wish.is_scratch && spares_own_inputs && std::ranges::any_of(plan.graph->own_inputs, takes_over)) continue;
     const bool fits = plan.is_open(to) || (from->type.dtype == to->type.dtype && elements(from) == elements(to));
     if (fits && plan.is_open(from) == plan.is_open(to)) groups.try_merge(wish.move);
   }

@@ -13,4 +13,8 @@ namespace graph::plan {
 /// Returns, by `Value::id`, the id of the value that stands for the group.
 std::vector<std::size_t> share_buffers(const Plan& plan, const Liveness& liveness);
 
+/// Whether a run can end at a step that is no exit of the graph. The caller then gets its own inputs back as they lie,
+/// so their buffers must hold nothing else.
+bool may_run_out_of_memory(const Liveness& liveness);
+
 }  // namespace graph::plan

@@ -21,12 +21,14 @@ class Detacher {
   Detacher(std::unique_ptr<ir::Graph> graph, const trace::TracedCall& call, const trace::Signature& signature,
            const staging::Definition& function)
       : graph_(*graph), call_(call), signature_(signature), place_{function.file, function.line} {
+    for (const trace::Leaf& leaf : signature.leaves()) add_leaf(leaf);
     made_.model.graph = std::move(graph);
     for (std::size_t i = 0; i < call.input_leaves.size(); ++i) traced_[call.input_leaves[i]] = graph_.body.arguments[i];
   }
 
   Snapshot run(std::span<const staging::Root> arguments, std::span<const Tensor> given) && {
-    if (!call_.creations.empty()) fail(place_, "it makes its state on its first call; call it once before tracing it");
+    const auto creates = [](const auto& step) { return std::holds_alternative<trace::Footprint::Creation>(step); };
+    if (std::ranges::any_of(call_.footprint.steps, creates)) fail(place_, "it makes its state on its first call; call it once before tracing it");
     graph_.body.arguments.clear();
     for (const staging::Root& root : arguments) {
       const bool has_given = !root.is_implicit && !given.empty();
@@ -35,6 +37,7 @@ class Detacher {
     }
     if (!given.empty()) fail(place_, kReachedIndirectly);
     for (const staging::Root& global : call_.globals) add_inputs(global, {}, /*is_state=*/true);
+    add_unlisted_state();
     if (call_.result) result_ = result_leaves_of(call_.result->prototype().object());
     if (result_.has_list) fail(place_, "it returns a TensorList; return its stack");
     if (result_.refers_to_object) fail(place_, "its result refers to an object of its caller's; return a copy");
@@ -54,6 +57,25 @@ class Detacher {
     detail::raise(at.file, ':', at.line, ": trace: ", graph_.name, " cannot become a graph of its own: ", parts...);
   }
 
+  std::size_t add_leaf(const trace::Leaf& leaf) {
+    const auto [position, is_new] = positions_.try_emplace(leaf.address, leaves_.size());
+    if (is_new) leaves_.push_back(leaf);
+    return position->second;
+  }
+
+  /// One past the last for an address that is no leaf's.
+  std::size_t position_of(const void* leaf) const {
+    return positions_.contains(leaf) ? positions_.at(leaf) : leaves_.size();
+  }
+
+  /// What the trace reached in a way that no root's walk does, as by a cast to a derived class.
+  void add_unlisted_state() {
+    for (std::size_t leaf = 0; leaf < signature_.leaves().size(); ++leaf) {
+      const std::string name = concatenate(call_.footprint.leaf_subjects[leaf].root, ".state", leaf);
+      if (names_.emplace(leaf, name).second) state_.push_back(leaf);
+    }
+  }
+
   static bool is_weak(const trace::Leaf& leaf) { return !leaf.number && detail::raw_contents(leaf.tensor()).weak; }
 
   void add_argument(std::size_t leaf, const ir::Array& value) {
@@ -68,7 +90,7 @@ class Detacher {
   }
 
   void add_inputs(const staging::Root& root, const detail::Contents& given, bool is_state = false) {
-    const std::vector<NamedLeaf> leaves = leaves_of(root, is_state || root.is_implicit);
+    const std::vector<NamedLeaf> leaves = leaves_of(root, is_state || root.is_implicit, reached_);
     // A parameter that the function never reads is not walked.
     if (leaves.empty() && given.array) {
       made_.model.inputs.push_back({root.name, given.weak});
@@ -77,8 +99,8 @@ class Detacher {
     if (leaves.size() == 1 && given.array && !holds(leaves[0].leaf, given)) fail(place_, kReachedIndirectly);
     std::set<std::size_t> seen;
     for (const NamedLeaf& each : leaves) {
-      const std::size_t leaf = signature_.position_of(each.leaf.address);
-      if (leaf == signature_.leaves().size() || !seen.insert(leaf).second) continue;
+      const std::size_t leaf = add_leaf(each.leaf);
+      if (!seen.insert(leaf).second) continue;
       if (!names_.emplace(leaf, each.name).second) {
         // A trace takes them for one tensor, but a call of the graph gives each input apart.
         if (!each.is_of_list && (!each.is_state || inputs_.contains(leaf)))
@@ -103,13 +125,13 @@ class Detacher {
   }
 
   bool is_returned(std::size_t leaf) const {
-    return std::ranges::count(result_.leaves, signature_.leaves()[leaf].address, &trace::Leaf::address) != 0;
+    return std::ranges::count(result_.leaves, leaves_[leaf].address, &trace::Leaf::address) != 0;
   }
 
   void add_variables() {
     for (const std::size_t leaf : state_) {
       if (!traced_.contains(leaf) && !is_written(leaf) && !is_returned(leaf)) continue;
-      const trace::Leaf& own = signature_.leaves()[leaf];
+      const trace::Leaf& own = leaves_[leaf];
       if (!own.contents()) fail(place_, "'", names_.at(leaf), "' has no value yet");
       variables_[leaf] = made_.values.size();
       made_.model.variables.push_back({names_.at(leaf), is_weak(own)});
@@ -137,8 +159,8 @@ class Detacher {
     for (std::size_t i = 0; i < call_.destinations.size(); ++i) in_order[call_.destinations[i].leaf] = i;
     std::size_t own_leaves = 0, own_values = 0;
     for (const trace::Leaf& each : result_.leaves) {
-      const std::size_t leaf = signature_.position_of(each.address);
-      if (leaf == signature_.leaves().size()) {
+      const std::size_t leaf = position_of(each.address);
+      if (leaf == leaves_.size()) {
         if (const auto& form = call_.result->leaves()[own_leaves++]) add_output(all[own_values++], form->traits().weak);
       } else if (const auto written = in_order.find(leaf); written != in_order.end()) {
         add_output(all[returned + written->second], call_.destinations[written->second].traits.weak);
@@ -228,18 +250,15 @@ class Detacher {
   }
 
   void require_equal_sizes() {
-    std::map<std::pair<std::size_t, std::int64_t>, const trace::OpenSize*> firsts;
-    const auto size_of = [&](const trace::OpenSize& size) {
-      return add(Op::size, {traced_.at(size.leaf)}, {.axis = static_cast<int>(size.axis)});
+    const auto size_of = [&](std::size_t leaf, std::size_t axis) {
+      return add(Op::size, {traced_.at(leaf)}, {.axis = static_cast<int>(axis)});
     };
-    for (const trace::OpenSize& size : call_.open_sizes) {
-      if (!traced_.contains(size.leaf)) continue;
-      const std::int64_t traced = signature_.leaves()[size.leaf].contents().shape()[size.axis];
-      const auto [first, is_new] = firsts.try_emplace({size.group, traced}, &size);
-      if (is_new) continue;
-      require(add(Op::equal, {size_of(*first->second), size_of(size)}),
-              concatenate("axis ", size.axis, " of '", names_.at(size.leaf), "' must be as long as axis ",
-                          first->second->axis, " of '", names_.at(first->second->leaf), "'"));
+    for (const trace::Footprint::Step& step : call_.footprint.steps) {
+      const auto* sizes = std::get_if<trace::Footprint::EqualSizes>(&step);
+      if (sizes == nullptr) continue;
+      require(add(Op::equal, {size_of(sizes->other_leaf, sizes->other_axis), size_of(sizes->leaf, sizes->axis)}),
+              concatenate("axis ", sizes->axis, " of '", names_.at(sizes->leaf), "' must be as long as axis ",
+                          sizes->other_axis, " of '", names_.at(sizes->other_leaf), "'"));
     }
   }
 
@@ -247,7 +266,11 @@ class Detacher {
   ir::Graph& graph_;
   const trace::TracedCall& call_;
   const trace::Signature& signature_;
+  const std::set<const void*> reached_{signature_.extents.begin(), signature_.extents.end()};
   ir::Location place_;
+  /// The trace's, and then those of the roots that it does not use.
+  std::vector<trace::Leaf> leaves_;
+  std::map<const void*, std::size_t> positions_;
   std::vector<std::size_t> state_;
   std::set<std::size_t> inputs_;
   ResultLeaves result_;

@@ -8,7 +8,10 @@ namespace {
 
 class Namer final : public staging::Walker {
  public:
-  Namer(const staging::Root& root, bool is_state) : root_(root.name), is_state_(is_state) { root.object.walk(*this); }
+  Namer(const staging::Root& root, bool is_state, const std::set<const void*>& reached)
+      : root_(root.name), is_state_(is_state), reached_(reached) {
+    root.object.walk(*this);
+  }
 
   std::vector<NamedLeaf> found;
 
@@ -35,12 +38,17 @@ class Namer final : public staging::Walker {
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
   void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
   bool pointer(const staging::Pointer& pointer) override {
+    if (is_state_ && !reached_.contains(pointer.target)) return false;
     return pointer.target != nullptr && entered_.emplace(pointer.target, pointer.type).second;
   }
-  void field(const char* name) override { field_ = name; }
+  bool field(const char* name, const void* /*address*/, std::size_t /*size*/) override {
+    field_ = name;
+    return true;
+  }
 
   std::string root_, field_;
   bool is_state_, is_in_list_ = false;
+  const std::set<const void*>& reached_;
   std::map<std::string, int> uses_;
   std::set<std::pair<const void*, const void*>> entered_;
 };
@@ -53,15 +61,11 @@ struct ResultWalker final : staging::Walker {
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
   void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
   bool pointer(const staging::Pointer& pointer) override {
-    if (pointer.target != nullptr) not_followed.insert(pointer.target);
+    found.refers_to_object = found.refers_to_object || (pointer.target != nullptr && pointer.walk_target == nullptr);
     return pointer.target != nullptr;
-  }
-  void extent(const void* address, std::size_t /*size*/) override {
-    if (const auto target = not_followed.find(address); target != not_followed.end()) not_followed.erase(target);
   }
 
   ResultLeaves found;
-  std::multiset<const void*> not_followed;
 };
 
 }  // namespace
@@ -69,10 +73,11 @@ struct ResultWalker final : staging::Walker {
 ResultLeaves result_leaves_of(const staging::Object& result) {
   ResultWalker walker;
   result.walk(walker);
-  walker.found.refers_to_object = !walker.not_followed.empty();
   return walker.found;
 }
 
-std::vector<NamedLeaf> leaves_of(const staging::Root& root, bool is_state) { return Namer(root, is_state).found; }
+std::vector<NamedLeaf> leaves_of(const staging::Root& root, bool is_state, const std::set<const void*>& reached) {
+  return Namer(root, is_state, reached).found;
+}
 
 }  // namespace graph::saved

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,8 @@ struct NamedLeaf {
 };
 
 /// In the order of their fields.
-std::vector<NamedLeaf> leaves_of(const staging::Root& root, bool is_state);
+/// In state, it follows only the pointers whose targets the trace has `reached`, since the others may be stale.
+std::vector<NamedLeaf> leaves_of(const staging::Root& root, bool is_state, const std::set<const void*>& reached);
 
 /// A result's own leaves and those of the caller's that it refers to, in order.
 struct ResultLeaves {

@@ -8,12 +8,16 @@
 #include "graph/error.hpp"
 #include "tensor/block_cache.h"
 #include "tensor/keeper.h"
+#include "tensor/loan.h"
 #include "tensor/mould.h"
 #include "tensor/raise.h"
 #include "tensor/shapes.h"
 
 namespace graph::detail {
 namespace {
+
+/// A `Loan` moves its own reference and its lender's up to this place of the count, where they are no sharing.
+constexpr std::int64_t kLent = std::int64_t{1} << 40U;
 
 std::size_t checked_bytes(DType dtype, const Shape& shape) {
   require_valid_shape("tensor", shape);
@@ -91,6 +95,14 @@ void* Mould::cast_into(Array& array) const {
   return array.data_;
 }
 
+Loan::Loan(const Array& lender) : array_(lender) {
+  if (array_.block_ != nullptr) array_.block()->references.fetch_add(kLent - 2, std::memory_order_acq_rel);
+}
+
+Loan::~Loan() {
+  if (array_.block_ != nullptr) array_.block()->references.fetch_sub(kLent - 2, std::memory_order_acq_rel);
+}
+
 Array Array::borrowing(DType dtype, const Shape& shape, void* data) {
   Array array(dtype, {});
   if (shape.empty()) {
@@ -143,7 +155,7 @@ void* Array::mutable_data() {
 void* Array::mutable_address() {
   if (block_ == nullptr) return inline_;
   const auto shared = [](const Block* each) {
-    return each != nullptr && each->references.load(std::memory_order_acquire) > 1;
+    return each != nullptr && each->references.load(std::memory_order_acquire) % kLent > 1;
   };
   const bool is_shared = shared(block()) || shared(block()->owner);
   if (device() != cpu) {

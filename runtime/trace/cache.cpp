@@ -13,6 +13,7 @@
 #include "trace/log.h"
 #include "trace/pins.h"
 #include "trace/report.h"
+#include "trace/thread_stack.h"
 
 namespace graph::staging {
 
@@ -59,22 +60,19 @@ Function::Cache::Cache(const Definition& function)
   return &*published->direct;
 }
 
-std::shared_ptr<const TracedCall> Function::Cache::find(Signature& signature, bool open) {
-  const Signature::Mark arguments = signature.mark();
-  for (auto entry = traces_.begin(); entry != traces_.end(); ++entry) {
-    if (entry->call->open_sizes.empty() == open) continue;
-    if (entry->call->serves(signature)) {
-      std::rotate(traces_.begin(), entry, entry + 1);
-      publish_front();
-      return traces_.front().call;
-    }
-    signature.truncate(arguments);
+std::shared_ptr<const TracedCall> Function::Cache::find(std::span<const Root> arguments, Signature& signature,
+                                                        bool open) {
+  for (auto traced = traces_.begin(); traced != traces_.end(); ++traced) {
+    if ((*traced)->open_sizes.empty() == open || !(*traced)->serves(arguments, signature)) continue;
+    std::rotate(traces_.begin(), traced, traced + 1);
+    publish_front();
+    return traces_.front();
   }
   return nullptr;
 }
 
 void Function::Cache::publish_front() {
-  const std::shared_ptr<const TracedCall>& call = traces_.front().call;
+  const std::shared_ptr<const TracedCall>& call = traces_.front();
   const auto is_resident = [&] { return std::ranges::find(residents_, call) != residents_.end(); };
   if (call->open_sizes.empty() && residents_.size() < kMaxResidents && !is_resident()) residents_.push_back(call);
   published_.store(is_resident() ? call.get() : nullptr, std::memory_order_release);
@@ -84,18 +82,7 @@ const TracedCall& Function::Cache::find_or_trace(std::span<const Root> arguments
                                                  Signature& signature, std::shared_ptr<const TracedCall>& keeper) {
   count_call();
   const TracedCall* published = published_.load(std::memory_order_acquire);
-  // A tape needs the whole signature.
-  if (published != nullptr && published->flat && ops::interceptor == nullptr && published->flat->match(arguments)) {
-    for (const auto& place : published->flat->places()) signature.add_bare_leaf(place.in(arguments), place.number);
-    if (published->guards.empty() || !published->guards.violation(signature.leaves())) return *published;
-    signature.clear();
-  }
-  for (const Root& argument : arguments) signature.add(argument.object);
-  if (published != nullptr) {
-    const Signature::Mark own = signature.mark();
-    if (published->serves(signature)) return *published;
-    signature.truncate(own);
-  }
+  if (published != nullptr && published->serves(arguments, signature)) return *published;
   return *(keeper = search_or_trace(arguments, twin, signature));
 }
 
@@ -103,37 +90,35 @@ std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<con
                                                                    Signature& signature) {
   const parallel::ForkDelay delay;
   std::unique_lock lock(mutex_);
-  if (auto found = find(signature, /*open=*/false)) return found;
-  const Signature::Mark own = signature.mark();
+  if (auto found = find(arguments, signature, /*open=*/false)) return found;
   bool repeats = false;
-  if (auto found = find(signature, /*open=*/true)) {
-    repeats = !is_open_on_request(*found) && repeats_.count(signature.key());
+  if (auto found = find(arguments, signature, /*open=*/true)) {
+    repeats = !is_open_on_request(*found) && repeats_.count(*found, signature);
     if (!repeats) return found;
-    signature.truncate(own);
+    signature.clear();
   }
   lock.unlock();
 
   const std::scoped_lock only_tracer(tracing_);
   lock.lock();
-  if (auto found = find(signature, /*open=*/false)) return found;
-  if (auto found = repeats ? nullptr : find(signature, /*open=*/true)) return found;
-  const Entry latest = traces_.empty() ? Entry{} : traces_.front();
+  if (auto found = find(arguments, signature, /*open=*/false)) return found;
+  if (auto found = repeats ? nullptr : find(arguments, signature, /*open=*/true)) return found;
+  const std::shared_ptr<const TracedCall> latest = traces_.empty() || repeats ? nullptr : traces_.front();
   trace::Pins pins;
-  if (!repeats) pins.open_sizes = sizes_to_open(signature);
+  pins.fixed_sizes = fixed_sizes_;
+  for (std::size_t i = 0; i < traces_.size() && !repeats; ++i) pins.history.add(*traces_[i]);
   lock.unlock();
 
   trace::Mismatch mismatch{"", attempts_ == 0 ? "first call" : "the last one failed"};
   if (repeats) mismatch.how = "these sizes keep coming, and get code of their own";
-  if (latest.call && !repeats) mismatch = latest.outline->mismatch_with(*latest.call, arguments);
-  trace::log_trace(
-      function_, ++attempts_,
-      mismatch.how + (pins.open_sizes.empty() ? "" : "; sizes that keep changing are left open if they can be"));
+  if (latest) mismatch = trace::find_mismatch(*latest, arguments, pins.history);
+  trace::log_trace(function_, ++attempts_, mismatch.how);
   const auto began = profile::Clock::now();
-  std::shared_ptr<const TracedCall> call = trace::trace_call(function_, arguments, twin, signature, pins, backend_);
+  std::shared_ptr<const TracedCall> call;
+  trace::with_ample_stack([&] { call = trace::trace_call(function_, arguments, twin, signature, pins, backend_); });
   if (Visit::Turn* turn = Visit::Turn::of(function_)) turn->note_trace(mismatch.root, mismatch.how, began);
-  fixed_sizes_.insert(fixed_sizes_.end(), pins.fixed_sizes.begin(), pins.fixed_sizes.end());
-  auto outline = std::make_shared<const trace::Outline>(*call, arguments);
-  if (latest.call && !repeats && mismatches_.size() + 1 < kTracesBeforeWarning) {
+  fixed_sizes_ = std::move(pins.fixed_sizes);
+  if (latest && mismatches_.size() + 1 < kTracesBeforeWarning) {
     mismatches_.push_back(mismatch);
     if (mismatches_.size() + 1 == kTracesBeforeWarning) warn_of_retracing();
   }
@@ -144,15 +129,9 @@ std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<con
   statistics_.backend = call->backend;
   statistics_.route = call->executable->route();
   if (traces_.size() == kCapacity) traces_.pop_back();
-  traces_.insert(traces_.begin(), {call, std::move(outline)});
+  traces_.insert(traces_.begin(), call);
   publish_front();
   return call;
-}
-
-std::vector<trace::OpenSize> Function::Cache::sizes_to_open(Signature& signature) const {
-  std::vector<const TracedCall*> calls;
-  for (const Entry& entry : traces_) calls.push_back(entry.call.get());
-  return trace::sizes_to_open(calls, signature, fixed_sizes_);
 }
 
 void Function::Cache::warn_of_retracing() const {

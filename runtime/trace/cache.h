@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/outline.h"
+#include "trace/mismatch.h"
 #include "trace/traced_call.h"
 
 /// One graph function's traces. Any number of threads may use it at once.
@@ -43,18 +43,12 @@ struct graph::staging::Function::Cache {
   Statistics statistics() const;
 
  private:
-  struct Entry {
-    std::shared_ptr<const trace::TracedCall> call;
-    std::shared_ptr<const trace::Outline> outline;
-  };
-
   std::shared_ptr<const trace::TracedCall> search_or_trace(std::span<const Root> arguments, trace::Twin twin,
                                                            trace::Signature& signature);
   /// Lets later calls try the most recently used trace without the lock, if it can be one of the residents.
   void publish_front();
   /// Among the traces with open sizes, or among the others.
-  std::shared_ptr<const trace::TracedCall> find(trace::Signature& signature, bool open);
-  std::vector<trace::OpenSize> sizes_to_open(trace::Signature& signature) const;
+  std::shared_ptr<const trace::TracedCall> find(std::span<const Root> arguments, trace::Signature& signature, bool open);
   void warn_of_retracing() const;
   void count_call() {
     if (counts_calls_) calls_.fetch_add(1, std::memory_order_relaxed);
@@ -71,7 +65,7 @@ struct graph::staging::Function::Cache {
   mutable std::mutex mutex_;
   /// A call may be using any trace that was ever published, so these are never freed.
   std::vector<std::shared_ptr<const trace::TracedCall>> residents_;
-  std::vector<Entry> traces_;  ///< The most recently used first.
+  std::vector<std::shared_ptr<const trace::TracedCall>> traces_;  ///< The most recently used first.
   Statistics statistics_;
   trace::Repeats repeats_;
 

@@ -8,11 +8,13 @@
 #include "graph/staging/dispatch.hpp"
 #include "ops/interceptor.h"
 #include "tensor/access.h"
+#include "tensor/loan.h"
 #include "trace/cache.h"
 #include "trace/capture.h"
 #include "trace/effects.h"
 #include "trace/pins.h"
 #include "trace/taped_call.h"
+#include "trace/thread_stack.h"
 
 namespace graph {
 namespace {
@@ -27,32 +29,54 @@ class Effects final : public trace::Effects {
       : traced_(traced), signature_(signature), anchored_(anchored), mark_(mark) {}
 
   void write(const ir::Destination& destination, Array value, detail::TapeMark mark) {
+    if (destination.is_write_flag) {
+      unwritten_ = *value.on_host().as<bool>() ? kNoLeaf : destination.leaf;
+      return;
+    }
     if (std::exchange(skips_next_, destination.is_condition && !*value.on_host().as<bool>())) return;
     if (destination.is_condition) return;
     const trace::Leaf& leaf = signature_.leaves()[destination.leaf];
-    if (destination.is_unchanged) return leaf.replace_array(std::move(value));
-    leaf.overwrite(std::move(value), destination.traits, mark);
+    if (!destination.is_unchanged && destination.leaf != unwritten_) {
+      return leaf.overwrite(std::move(value), destination.traits, mark);
+    }
+    // The run may have moved what it was lent, and used that memory for something else.
+    const bool was_lent = std::ranges::count(traced_.taken_leaves, destination.leaf) > 0;
+    if (was_lent && !value.identical(leaf.contents())) leaf.replace_array(std::move(value));
   }
 
-  /// Lets go of the caller's hold on the lists and tensors that the run changes. Every way out of it puts them back.
-  void take_leaves() const {
-    for (const std::size_t leaf : traced_.taken_leaves) signature_.leaves()[leaf].replace_array({});
+  /// Lets the run change the caller's lists and large tensors in place, until its next effect on the caller.
+  void lend_leaves() {
+    for (const std::size_t leaf : traced_.taken_leaves) {
+      loans_.emplace_back(detail::raw_contents(signature_.leaves()[leaf].tensor()).array);
+    }
+  }
+  void start_writes() {
+    loans_.clear();
+    unwritten_ = kNoLeaf;
   }
 
  private:
+  static constexpr std::size_t kNoLeaf = ~std::size_t{0};
+
   void reach_caller(const ir::Node& node, std::span<const Array> values) override {
     const ir::Effect& effect = node.effect;
+    if (node.op == ir::Op::print) return;
+    // A store is never of a leaf that is lent.
+    if (node.op != ir::Op::store) loans_.clear();
+    unwritten_ = kNoLeaf;
     const auto stored = values.last(effect.destinations.size());
     for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i], mark_);
     if (node.op != ir::Op::host_call) return;
     trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_);
-    take_leaves();
+    lend_leaves();
   }
 
   const trace::TracedCall& traced_;
   const trace::Signature& signature_;
   std::span<const void* const> anchored_;
   detail::TapeMark mark_;
+  std::vector<detail::Loan> loans_;
+  std::size_t unwritten_ = kNoLeaf;
   bool skips_next_ = false;
 };
 
@@ -115,26 +139,11 @@ struct Call::State {
   bool run_on_copies(Effects& effects, std::span<const Root> arguments) {
     for (const std::size_t leaf : traced->input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
     backends::prepare_inputs(*traced->executable, inputs);
-    effects.take_leaves();
+    effects.lend_leaves();
     for (const Root& argument : arguments) {
       if (argument.own_list != nullptr) argument.own_list->clear();
     }
-    try {
-      return traced->executable->run(inputs, results, effects);
-    } catch (...) {
-      put_back_unused_inputs();
-      throw;
-    }
-  }
-
-  /// For a run that could not start.
-  void put_back_unused_inputs() {
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const std::size_t leaf = traced->input_leaves[i];
-      if (!inputs[i] || signature.leaves()[leaf].is_of_list || std::ranges::count(traced->taken_leaves, leaf) == 0)
-        continue;
-      signature.leaves()[leaf].replace_array(std::move(inputs[i]));
-    }
+    return traced->executable->run(inputs, results, effects);
   }
 
   static constinit thread_local State* spare [[gnu::tls_model("initial-exec")]];
@@ -166,7 +175,8 @@ void Call::State::PutBack::operator()(State* state) const noexcept {
 Call::Call(Function& function, std::initializer_list<Root> arguments, const Callback<void>& trace) {
   std::unique_ptr<State, State::PutBack> state(State::take());
   if (trace::capture != nullptr) {
-    state->trace_for(*std::exchange(trace::capture, nullptr), function.definition, arguments, trace);
+    trace::with_ample_stack(
+        [&] { state->trace_for(*std::exchange(trace::capture, nullptr), function.definition, arguments, trace); });
     state_ = state.release();
     return;
   }
@@ -184,6 +194,7 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, const Call
   const bool borrows =
       traced.only_reads_inputs && !detail::devices_in_use() && std::ranges::none_of(arguments, &Root::own_list);
   if (!(borrows ? state->run_in_place(effects) : state->run_on_copies(effects, arguments))) effects.rethrow();
+  effects.start_writes();
   const std::size_t first_written = results.size() - traced.destinations.size();
   for (std::size_t i = first_written; i < results.size(); ++i) {
     effects.write(traced.destinations[i - first_written], std::move(results[i]),

@@ -1,7 +1,6 @@
 // Objects that a first call makes: a `Variable` in the caller's `optional` or smart pointer, and static locals.
 #include <algorithm>
 #include <mutex>
-#include <unordered_map>
 #include <utility>
 
 #include "graph/staging/state.hpp"
@@ -33,46 +32,40 @@ void require_host_control(Trace& trace, const char* name) {
   }
 }
 
-/// The states that the leaves of `made`, a copy of `value`, start with. Those of its variables are shared with `value`.
-std::vector<std::pair<Leaf, State>> first_states(Trace& trace, const Object& value, const Object& made,
-                                                 std::span<const Leaf> leaves) {
-  const trace::Layout from(value), to(made);
-  std::unordered_map<const void*, Leaf> sources;
-  for (std::size_t i = 0; i < to.leaves.size(); ++i) sources.emplace(to.leaves[i].address, from.leaves[i]);
+/// The states that the leaves of `made`, a copy of `value`, start with. Those of its variables are shared with `value`,
+/// and a variable of the caller's keeps its own.
+std::vector<std::pair<Leaf, State>> first_states(Trace& trace, const Object& value, const trace::Layout& made) {
   std::vector<std::pair<Leaf, State>> states;
-  for (const Leaf& leaf : leaves) {
-    const auto source = sources.find(leaf.address);
-    State state = trace.state_at(source != sources.end() ? source->second : leaf);
-    if (state.has_value()) states.emplace_back(leaf, std::move(state));
+  const trace::Layout from(value);
+  for (std::size_t i = 0; i < made.leaves.size(); ++i) states.emplace_back(made.leaves[i], trace.state_at(from.leaves[i]));
+  for (const Variable* variable : from.variables) {
+    const Leaf shared{&detail::VariableAccess::tensor(*variable)};
+    const State state = trace.state_at(shared);
+    if (!trace.memory.find(shared.address)->leaf) states.emplace_back(shared, state);
   }
+  // Copying made them locals of the trace.
+  for (const auto& [leaf, state] : states) trace.memory.destroy(leaf.address);
+  std::erase_if(states, [](const auto& each) { return !each.second.has_value(); });
   return states;
 }
 
 }  // namespace
 
-bool is_callers(const void* address) { return Trace::current().signature.locate(address).has_value(); }
+bool is_callers(const void* address) { return Trace::current().caller.has(address); }
 
 void create(const char* name, void* holder, const Copyable& value, const Filling& filling) {
   Trace& trace = Trace::current();
   require_host_control(trace, name);
-  trace.creations.push_back(
-      {trace.globals.size(), trace.signature.locate(holder).value(), filling, trace::Copy(value)});
-
-  const std::size_t first_leaf = trace.signature.leaves().size();
-  const Object made = trace.signature.fill(holder, filling, value.object.address);
-  const std::span<const Leaf> leaves = trace.signature.leaves().subspan(first_leaf);
-  auto states = first_states(trace, value.object, made, leaves.first(leaves.size() - 1));
-  states.emplace_back(leaves.back(), trace::state_of(Number<bool>(true).scalar()));
-  trace.add_root({name, made}, first_leaf);
+  const trace::Signature::Filled filled = trace.caller.create(name, holder, value, filling);
+  auto states = first_states(trace, value.object, trace::Layout(filled.made));
+  states.emplace_back(Leaf{filled.is_confirmed, number_type<bool>()}, trace::state_of(Number<bool>(true).scalar()));
   for (auto& [leaf, state] : states) trace.set_state_at(leaf, std::move(state));
 }
 
 void create_now(void* holder, const Copyable& value, const Filling& filling) {
   Trace& trace = Trace::current();
   const Object made = filling.fill(holder, value.object.address);
-  trace::Signature signature;
-  signature.add(made);
-  for (const auto& [leaf, state] : first_states(trace, value.object, made, signature.leaves())) {
+  for (const auto& [leaf, state] : first_states(trace, value.object, trace::Layout(made))) {
     leaf.overwrite(state.contents.array, traits_of(state.contents));
   }
 }

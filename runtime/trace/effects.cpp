@@ -1,5 +1,7 @@
 #include "trace/effects.h"
 
+#include <cxxabi.h>
+
 #include <iostream>
 
 #include <exception>
@@ -7,7 +9,7 @@
 
 namespace graph::trace {
 
-bool Effects::perform(const ir::Node& node, std::span<const detail::Array> values) noexcept {
+bool Effects::perform(const ir::Node& node, std::span<const detail::Array> values) {
   const ir::Effect& effect = node.effect;
   try {
     reach_caller(node, values);
@@ -15,6 +17,8 @@ bool Effects::perform(const ir::Node& node, std::span<const detail::Array> value
     if (node.op != ir::Op::check) return true;
     if (effect.raise) effect.raise();
     throw Error(ir::format(effect.message, values));
+  } catch (const abi::__forced_unwind&) {
+    throw;
   } catch (...) {
     if (effect.terminates) std::terminate();
     failure_ = std::current_exception();

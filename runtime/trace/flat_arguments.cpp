@@ -2,24 +2,21 @@
 
 namespace graph::trace {
 
-std::optional<FlatArguments> FlatArguments::of(const Signature& signature) {
-  const Signature::Mark sizes = signature.mark();
-  if (sizes.extents != sizes.roots || sizes.unknown > 0) return std::nullopt;
+std::optional<FlatArguments> FlatArguments::of(const Footprint& footprint, std::size_t argument_count) {
   FlatArguments flat;
-  std::size_t key_size = 0;
-  for (const Leaf& leaf : signature.leaves()) {
-    const std::optional<Anchor> anchor = signature.locate(leaf.address);
-    const Array array = leaf.contents();
-    if (!anchor || anchor->places.size() != 1 || leaf.is_of_list || !array) return std::nullopt;
-    const Place place{anchor->places[0].extent, anchor->places[0].offset, leaf.number};
-    flat.places_.push_back(place);
-    if (!leaf.number) {
-      flat.tensors_.push_back({place, array.dtype(), traits_of(detail::raw_contents(leaf.tensor())), array.shape()});
+  flat.places_.resize(footprint.leaf_subjects.size());
+  for (const Footprint::Step& step : footprint.steps) {
+    if (const auto* bind = std::get_if<Footprint::Bind>(&step)) {
+      for (const auto& each : bind->leaves) {
+        if (each.at.extent >= argument_count || each.at.offset < 0) return std::nullopt;
+        flat.places_[each.leaf] = {each.at.extent, static_cast<std::size_t>(each.at.offset), each.number};
+      }
+      continue;
     }
-    key_size += 1 + array.shape().size();
+    const auto* read = std::get_if<Footprint::TensorRead>(&step);
+    if (read == nullptr || read->is_blank || ir::is_open(read->shape)) return std::nullopt;
+    flat.tensors_.push_back({flat.places_[read->leaf], read->dtype, read->traits, read->shape});
   }
-  // Any other word is structure or an alias.
-  if (key_size != sizes.key) return std::nullopt;
   return flat;
 }
 

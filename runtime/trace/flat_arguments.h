@@ -9,12 +9,12 @@
 #include "graph/staging/object.hpp"
 #include "tensor/access.h"
 #include "tensor/traits.h"
-#include "trace/signature.h"
+#include "trace/footprint.h"
 
 namespace graph::trace {
 
-/// Arguments that hold all their leaves in place and have no structure, such as tensors, numbers and plain structs.
-/// Those of a later call can be compared where they lie, without a walk.
+/// The footprint of a trace that only reads tensors and numbers inside its arguments, in the form that is quickest to
+/// check.
 class FlatArguments {
  public:
   using Roots = std::span<const staging::Root>;
@@ -26,10 +26,8 @@ class FlatArguments {
     const void* in(Roots roots) const { return static_cast<const char*>(roots[root].object.address) + offset; }
   };
 
-  /// Nothing unless all of the signature's roots are such.
-  static std::optional<FlatArguments> of(const Signature& signature);
+  static std::optional<FlatArguments> of(const Footprint& footprint, std::size_t argument_count);
 
-  /// Whether the roots would give that signature's key.
   [[gnu::always_inline]] bool match(Roots roots) const {
     for (const Expected& each : tensors_) {
       const Contents& contents = detail::raw_contents(*static_cast<const Tensor*>(each.place.in(roots)));
@@ -38,7 +36,7 @@ class FlatArguments {
         return false;
       }
     }
-    return !any_overlap(roots);
+    return true;
   }
 
   /// One for each leaf.
@@ -51,17 +49,6 @@ class FlatArguments {
     detail::Traits traits;
     Shape shape;
   };
-
-  [[gnu::always_inline]] static bool any_overlap(Roots roots) {
-    const auto start = [](const staging::Root& root) { return reinterpret_cast<std::uintptr_t>(root.object.address); };
-    for (std::size_t i = 1; i < roots.size(); ++i) {
-      for (const staging::Root& other : roots.first(i)) {
-        if (start(other) - start(roots[i]) < roots[i].object.size) return true;
-        if (start(roots[i]) - start(other) < other.object.size) return true;
-      }
-    }
-    return false;
-  }
 
   std::vector<Place> places_;
   std::vector<Expected> tensors_;

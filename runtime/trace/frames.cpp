@@ -12,6 +12,7 @@
 #include "trace/cleanups.h"
 #include "trace/hash.h"
 #include "trace/scope.h"
+#include "trace/thread_stack.h"
 
 namespace graph::staging {
 
@@ -19,6 +20,9 @@ using trace::Scope;
 using trace::Trace;
 
 namespace {
+
+/// For one more twin with its control flow, and then for the passes and the back end.
+constexpr std::size_t kLeastStack = std::size_t{1} << 20U;
 
 [[noreturn]] void fail_with_error(const std::string& message) { throw_(Error(Trace::current().located(message))); }
 
@@ -38,6 +42,9 @@ Entered::Entered(const Definition& definition) {
   if (calls.size() > trace::kMaxCallDepth) {
     detail::raise("calls nest more than ", trace::kMaxCallDepth,
                   " deep; recursion must be ended by a host value, and a loop can be ended by a tensor");
+  }
+  if (trace::stack_left() < kLeastStack) {
+    detail::raise("calls nest ", calls.size(), " deep, which is too much for the thread's stack while they are traced");
   }
   const std::uint64_t path = trace::mix(trace::mix(calls.back().path, calls.back().location.line), definition.line);
   calls.push_back({definition.name, {definition.file, definition.line}, path});
@@ -78,12 +85,6 @@ void halt(Ending ending) {
 void fail_unseen_target() {
   fail_with_error(
       "this calls a function whose body this source file cannot see; define it in a header that is included");
-}
-
-void require_known_class(const void* whole_object) {
-  if (Trace::current().signature.is_of_unknown_class(whole_object)) {
-    detail::raise("the source file of the outermost graph function does not see this object's class; include it there");
-  }
 }
 
 void fail_null_pointer() { fail_with_error("a null pointer is dereferenced"); }

@@ -66,14 +66,15 @@ Array Guards::require(const ir::Value* value, std::span<const Leaf> leaves) {
   return steps_[position].traced;
 }
 
-std::optional<std::size_t> Guards::violation(std::span<const Leaf> leaves) const {
-  std::vector<Array> values;
-  values.reserve(steps_.size());
-  for (const std::size_t guard : guards_) {
-    while (values.size() <= guard) {
-      values.push_back(evaluate(steps_[values.size()], leaves, [&](std::size_t i) { return values[i]; }));
+std::optional<std::size_t> Guards::Checker::violation(std::span<const Leaf> leaves, std::size_t count) {
+  const std::vector<Step>& steps = guards_.steps_;
+  values_.reserve(steps.size());
+  for (; checked_ < count; ++checked_) {
+    const std::size_t guard = guards_.guards_[checked_];
+    while (values_.size() <= guard) {
+      values_.push_back(evaluate(steps[values_.size()], leaves, [&](std::size_t i) { return values_[i]; }));
     }
-    if (!values[guard].identical(steps_[guard].traced)) return steps_[guard].leaf.value_or(0);
+    if (!values_[guard].identical(steps[guard].traced)) return steps[guard].leaf.value_or(0);
   }
   return std::nullopt;
 }

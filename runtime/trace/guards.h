@@ -20,8 +20,19 @@ class Guards {
 
   /// Evaluates a value that depends on inputs and constants alone, and requires that result of later calls.
   Array require(const ir::Value* value, std::span<const Leaf> leaves);
-  /// The position of a leaf behind the first guard that fails, or nothing when all hold.
-  std::optional<std::size_t> violation(std::span<const Leaf> leaves) const;
+
+  /// Checks the guards on one call, a few at a time.
+  class Checker {
+   public:
+    explicit Checker(const Guards& guards) : guards_(guards) {}
+    /// The position of a leaf behind the first guard that fails among the first `count`, or nothing when all hold.
+    std::optional<std::size_t> violation(std::span<const Leaf> leaves, std::size_t count);
+
+   private:
+    const Guards& guards_;
+    std::vector<Array> values_;
+    std::size_t checked_ = 0;
+  };
 
   /// `value` is the graph's input for that leaf.
   void note_input(const ir::Value* value, std::size_t leaf) { inputs_[value] = leaf; }

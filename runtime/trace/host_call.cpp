@@ -11,6 +11,7 @@
 #include "tensor/raise.h"
 #include "trace/hash.h"
 #include "trace/layout.h"
+#include "trace/scope.h"
 #include "trace/trace.h"
 #include "trace/traced_call.h"
 
@@ -46,7 +47,7 @@ class LocalCopy {
 /// The caller's tensors and numbers that the graph reads or writes, with what they held before the function ran.
 class UsedState {
  public:
-  UsedState(const TracedCall& traced, const Signature& signature) : signature_(signature) {
+  UsedState(const TracedCall& traced, const Signature& signature) {
     for (const std::vector<std::size_t>* positions : {&traced.input_leaves, &traced.written_leaves}) {
       for (const std::size_t position : *positions) {
         before_.emplace_back(signature.leaves()[position], signature.leaves()[position].contents());
@@ -55,15 +56,10 @@ class UsedState {
   }
 
   bool is_unchanged() const {
-    Signature now;  // A leaf that is not found again may have been freed.
-    for (const staging::Object& root : signature_.roots()) now.add(root);
-    return std::ranges::all_of(before_, [&](const std::pair<Leaf, Array>& each) {
-      return now.has_leaf(each.first.address) && each.first.contents().identical(each.second);
-    });
+    return std::ranges::all_of(before_, [](const auto& each) { return each.first.contents().identical(each.second); });
   }
 
  private:
-  const Signature& signature_;
   std::vector<std::pair<Leaf, Array>> before_;
 };
 
@@ -105,6 +101,11 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
       call.captures.emplace_back(local_capture(trace, capture, values));
     }
   }
+  const auto loop = std::ranges::find(trace.scopes, Scope::Kind::loop, &Scope::kind);
+  call.time = loop != trace.scopes.end() ? (*loop)->opened : trace.memory.tick();
+  call.changed_structure = trace.located(
+      "host_call: its function changed a size, text, pointer or optional that the graph function goes on to use; "
+      "change it before or after the call");
   call.wrote_state = trace.located(
       "host_call: its function wrote a tensor or number that the graph function uses; write it in the graph function");
   return call;
@@ -122,6 +123,7 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
 
 /// Writes the known values of a local's numbers into its bytes.
 void show_known_numbers(Trace& trace, const staging::Object& local) {
+  if (trace.caller.has(local.address)) return;
   for (const Leaf& number : Layout(local).numbers) {
     const CellPtr cell = trace.memory.find(number.address);
     if (cell && !cell->leaf && cell->state.contents.array) number.overwrite(cell->state.contents.array);
@@ -164,6 +166,8 @@ void perform(const HostCall& call, std::span<const Array> values, const TracedCa
   const UsedState state(traced, signature);
   call.run(captures.data(), tensors.data());
   for (const LocalCopy& local : locals) local.require_unchanged();
+  // First, since such a change may have freed the leaves.
+  if (!traced.footprint.is_unchanged_for(call.time, signature)) throw Error(call.changed_structure);
   if (!state.is_unchanged()) throw Error(call.wrote_state);
 }
 
@@ -209,6 +213,10 @@ void trace_time(const HostFunction& function) {
     captures.push_back(const_cast<void*>(capture.source.object.address));
   }
   const trace::Splits::WidestCases widest(trace.splits());
+  struct Running {
+    ~Running() { flag = false; }
+    bool& flag;
+  } const running{trace.runs_trace_time = true};
   function.run(captures.data(), nullptr);
 }
 

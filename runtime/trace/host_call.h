@@ -27,6 +27,9 @@ struct HostCall {
   /// An anchor, or a local.
   std::vector<std::variant<std::size_t, Local>> captures{};
   bool makes_exception = false;  ///< What it throws is kept, until the destructors have run.
+  /// On the trace's clock. A run may get to anything that was traced later, after this.
+  std::uint64_t time = 0;
+  std::string changed_structure{};  ///< The error for a function that changes structure that is needed then.
   std::string wrote_state{};     ///< The error for a function that writes what the graph reads or writes.
 };
 

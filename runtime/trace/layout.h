@@ -24,7 +24,8 @@ class Layout final : private staging::Walker {
     staging::Rebind rebind;
   };
 
-  explicit Layout(const staging::Object& object) { object.walk(*this); }
+  /// While tracing, an object of the caller's thereby counts as read, and its leaves get their cells.
+  explicit Layout(const staging::Object& object);
 
   std::vector<Leaf> leaves;
   std::vector<Leaf> numbers;               ///< Those of the leaves that are.

@@ -66,10 +66,12 @@ class LoopNode {
     std::vector<std::size_t> edge_counts;
     for (const Scope* scope : trace_.scopes) edge_counts.push_back(scope->edges.size());
     const Guards::Mark guards = trace_.guards.mark();
+    const std::size_t reads = trace_.caller.mark();
     const auto visits = trace_.visits;
     const auto forget_pass = [&] {
       for (std::size_t i = 0; i < edge_counts.size(); ++i) trace_.scopes[i]->edges.resize(edge_counts[i]);
       trace_.guards.truncate(guards);
+      trace_.caller.truncate(reads);
       trace_.visits = visits;
     };
     for (trace_pass(trip); !scope_.edges.empty() && widen(scope_.edges.front()); trace_pass(trip)) forget_pass();

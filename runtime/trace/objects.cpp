@@ -86,7 +86,7 @@ Origin control_over(const Trace& trace, const Holder& owner) {
 /// The owner of an object whose structure is about to change, which cannot be undone or made conditional.
 Holder& owner_under_host_control(Trace& trace, const staging::Object& object) {
   Holder* owner = find_owner(trace, object.address);
-  if (owner == nullptr || owner->is_callers) {
+  if (owner == nullptr) {
     detail::raise(
         "this changes a container, string or pointer that outlives the call, or hands the caller's numbers "
         "to a library function that writes them; that would happen only while tracing");
@@ -117,7 +117,10 @@ class Namer final : public staging::Walker {
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
   void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
   bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
-  void field(const char* name) override { field_ = name; }
+  bool field(const char* name, const void* /*address*/, std::size_t /*size*/) override {
+    field_ = name;
+    return true;
+  }
 
   Trace& trace_;
   const char* name_;
@@ -201,7 +204,11 @@ void Holding::backdate(const Holding& elder) const {
 
 void synchronise(Object object) {
   Trace& trace = Trace::current();
-  for (const Leaf& number : Layout(object).numbers) {
+  const Layout layout(object);
+  for (const Pointer& pointer : layout.pointers) {
+    if (pointer.type != nullptr) trace.caller.expose(pointer.target);
+  }
+  for (const Leaf& number : layout.numbers) {
     const trace::CellPtr cell = trace.memory.find(number.address);
     if (!cell || !cell->number) continue;
     const std::uint64_t bits = demand(load(number.address, *cell->number));
@@ -219,19 +226,6 @@ void surrender(Object object) {
   trace::Holder& owner = owner_under_host_control(trace, object);
   synchronise(object);
   untrack(trace, owner, Layout(object).numbers);
-}
-
-void require_followed(Object object) {
-  const Trace& trace = Trace::current();
-  const auto* first = static_cast<const char*>(object.address);
-  const Layout layout(object);
-  const auto is_callers = [&](const void* address) { return trace.signature.locate(address).has_value(); };
-  if (!is_callers(first) && !is_callers(first + object.size - 1)) return;
-  const auto has_cell = [&](const Leaf& leaf) { return trace.memory.find(leaf.address) != nullptr; };
-  if (!std::ranges::all_of(layout.leaves, has_cell) || !std::ranges::all_of(layout.nodes, is_callers)) {
-    detail::raise(
-        "this object was passed in as its base, so its own members are not tracked; pass it as its own class");
-  }
 }
 
 void discard_numbers(Object object) {
@@ -294,7 +288,7 @@ void ends_with_loop(const void* variable) {
 bool is_free_to_change(Object container) {
   Trace& trace = Trace::current();
   const Holder* owner = find_owner(trace, container.address);
-  return owner != nullptr && !owner->is_callers && control_over(trace, *owner).kind == Origin::Kind::host;
+  return owner != nullptr && control_over(trace, *owner).kind == Origin::Kind::host;
 }
 
 void allow_change(Object container) { owner_under_host_control(Trace::current(), container); }
@@ -327,6 +321,7 @@ void copy_numbers(Object to, Object from) {
 }
 
 void name_leaves(Object object, const char* name) {
+  if (Trace::current().caller.has(object.address)) return;
   trace::Namer namer(Trace::current(), name);
   object.walk(namer);
 }

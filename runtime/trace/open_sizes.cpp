@@ -1,67 +1,56 @@
 #include "trace/open_sizes.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
+#include "tensor/access.h"
 #include "trace/hash.h"
 #include "trace/traced_call.h"
 
 namespace graph::trace {
 
-namespace {
-
-constexpr std::size_t kSizesBeforeOpening = 3;
-
-/// The sizes of one dimension: the present call's, and those of the traces in which that leaf had as many axes.
-struct History {
-  History(std::span<const TracedCall* const> traces, const Shape& now, std::size_t leaf, std::size_t axis)
-      : sizes{static_cast<std::uint64_t>(now[axis])} {
-    for (const TracedCall* traced : traces) {
-      if (leaf >= traced->shapes_in_key.size() || traced->shapes_in_key[leaf].second != now.size()) continue;
-      sizes.push_back(traced->key[traced->shapes_in_key[leaf].first + axis]);
-      was_open = was_open || find_size(traced->open_sizes, leaf, axis) != nullptr;
-    }
-  }
-
-  bool keeps_changing() const { return was_open || std::set(sizes.begin(), sizes.end()).size() >= kSizesBeforeOpening; }
-
-  std::vector<std::uint64_t> sizes;
-  bool was_open = false;
-};
-
-}  // namespace
-
-const OpenSize* find_size(std::span<const OpenSize> sizes, std::size_t leaf, std::size_t axis) {
-  const auto found = std::ranges::find_if(sizes, [&](const OpenSize& size) { return size.is_at(leaf, axis); });
+const OpenSize* find_size(std::span<const OpenSize> sizes, std::uint64_t path, std::size_t axis) {
+  const auto found = std::ranges::find_if(sizes, [&](const OpenSize& size) { return size.is_at(path, axis); });
   return found != sizes.end() ? &*found : nullptr;
 }
 
-std::vector<OpenSize> sizes_to_open(std::span<const TracedCall* const> traces, Signature& signature,
-                                    std::span<const OpenSize> needed_by_host) {
-  if (traces.empty()) return {};
-  // The new trace has yet to find its globals, but they are likely to be the last one's.
-  const Signature::Mark arguments = signature.mark();
-  for (const staging::Root& global : traces.front()->globals) signature.add(global.object);
-  std::vector<OpenSize> open;
-  // Sizes that have changed in step, as the rows of features and of labels do, form a group.
-  std::map<std::vector<std::uint64_t>, std::size_t> groups;
-  for (std::size_t leaf = 0; leaf < signature.leaves().size(); ++leaf) {
-    const Shape now = signature.keyed_shape(leaf);
-    for (std::size_t axis = 0; axis < now.size(); ++axis) {
-      if (ir::is_open(now[axis]) || find_size(needed_by_host, leaf, axis) != nullptr) continue;
-      if (const History history(traces, now, leaf, axis); history.keeps_changing()) {
-        open.push_back({leaf, axis, groups.try_emplace(history.sizes, groups.size()).first->second});
-      }
-    }
+void SizeHistory::add(const TracedCall& traced) {
+  for (const Footprint::Step& step : traced.footprint.steps) {
+    const auto* read = std::get_if<Footprint::TensorRead>(&step);
+    if (read != nullptr && !read->shape.empty()) shapes_[read->path].push_back({read->traced_shape, read->shape});
   }
-  signature.truncate(arguments);
-  return open;
 }
 
-bool Repeats::count(std::span<const std::uint64_t> key) {
-  std::uint64_t hash = 0;
-  for (const std::uint64_t word : key) hash = mix(hash, word);
+std::optional<OpenSize> SizeHistory::keeps_changing(std::uint64_t path, const Shape& now, std::size_t axis) const {
+  constexpr std::size_t kSizesBeforeOpening = 3;
+  const auto earlier = shapes_.find(path);
+  if (earlier == shapes_.end()) return std::nullopt;
+  std::set sizes{now[axis]};
+  bool was_open = false;
+  // Sizes that have changed in step, as the rows of features and of labels do, form a group.
+  std::uint64_t group = mix(0, static_cast<std::uint64_t>(now[axis]));
+  for (const Seen& seen : earlier->second) {
+    if (seen.shape.size() != now.size()) continue;
+    sizes.insert(seen.shape[axis]);
+    was_open = was_open || seen.needed[axis] == ir::kOpen;
+    group = mix(group, static_cast<std::uint64_t>(seen.shape[axis]));
+  }
+  if (!was_open && sizes.size() < kSizesBeforeOpening) return std::nullopt;
+  return OpenSize{path, axis, group};
+}
+
+bool Repeats::count(const TracedCall& traced, const Signature& signature) {
+  auto hash = reinterpret_cast<std::uint64_t>(&traced);
+  for (const Footprint::Step& step : traced.footprint.steps) {
+    const auto* read = std::get_if<Footprint::TensorRead>(&step);
+    if (read == nullptr || !ir::is_open(read->shape)) continue;
+    const Leaf& leaf = signature.leaves()[read->leaf];
+    const Shape& shape = detail::raw_contents(leaf.tensor()).array.shape();
+    // A list's room is open in every trace.
+    for (std::size_t axis = leaf.is_of_list ? 1 : 0; axis < shape.size(); ++axis) {
+      hash = mix(hash, static_cast<std::uint64_t>(shape[axis]));
+    }
+  }
   auto* own = std::ranges::find(candidates_, hash, &Candidate::hash);
   if (own == candidates_.end()) own = std::ranges::find(candidates_, 0, &Candidate::lead);
   if (own == candidates_.end()) {

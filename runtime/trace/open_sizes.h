@@ -4,8 +4,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
+
+#include "graph/shape.hpp"
 
 namespace graph::trace {
 
@@ -13,27 +17,37 @@ class Signature;
 struct TracedCall;
 
 struct OpenSize {
-  std::size_t leaf, axis;
+  std::uint64_t path;  ///< Of the tensor, as in `Footprint::TensorRead`.
+  std::size_t axis;
   /// The trace takes the sizes of one group to be equal, and serves only calls where they are.
-  std::size_t group = 0;
+  std::uint64_t group = 0;
   bool is_asked_for = false;  ///< By `open_size`.
 
-  bool is_at(std::size_t other_leaf, std::size_t other_axis) const { return leaf == other_leaf && axis == other_axis; }
+  bool is_at(std::uint64_t other_path, std::size_t other_axis) const { return path == other_path && axis == other_axis; }
 };
 
 /// Null when the dimension is not among them.
-const OpenSize* find_size(std::span<const OpenSize> sizes, std::size_t leaf, std::size_t axis);
+const OpenSize* find_size(std::span<const OpenSize> sizes, std::uint64_t path, std::size_t axis);
 
-/// The dimensions of a call that no trace serves in which it brings a third size, or that an earlier trace left open.
-/// `signature` holds its arguments, and the latest trace comes first.
-std::vector<OpenSize> sizes_to_open(std::span<const TracedCall* const> traces, Signature& signature,
-                                    std::span<const OpenSize> needed_by_host);
+/// The shapes that a function's tensors had in its earlier traces.
+class SizeHistory {
+ public:
+  void add(const TracedCall& traced);
+  /// Set if `now` brings a third size in that dimension, or if an earlier trace left it open.
+  std::optional<OpenSize> keeps_changing(std::uint64_t path, const Shape& now, std::size_t axis) const;
 
-/// Finds the keys that keep coming among those that open traces serve, in constant space (Misra and Gries).
+ private:
+  struct Seen {
+    Shape shape, needed;
+  };
+  std::unordered_map<std::uint64_t, std::vector<Seen>> shapes_;
+};
+
+/// Finds the sizes that keep coming among those that open traces serve, in constant space (Misra and Gries).
 class Repeats {
  public:
-  /// True when this key has made up a good share of the calls for long enough to deserve code of its own.
-  bool count(std::span<const std::uint64_t> key);
+  /// True when this call's sizes have made up a good share of the calls for long enough to deserve code of their own.
+  bool count(const TracedCall& traced, const Signature& signature);
 
  private:
   static constexpr std::size_t kCandidates = 8, kEnough = 32;

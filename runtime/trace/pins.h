@@ -56,6 +56,13 @@ class Pins {
     return count > std::exchange(most, std::max(most, count));
   }
 
+  /// Null unless this dimension of a tensor is to be left open.
+  const OpenSize* open_size(std::uint64_t path, const Shape& shape, std::size_t axis) {
+    if (const OpenSize* known = find_size(open_sizes, path, axis)) return known;
+    const std::optional<OpenSize> changing = history.keeps_changing(path, shape, axis);
+    return changing && find_size(fixed_sizes, path, axis) == nullptr ? &open_sizes.emplace_back(*changing) : nullptr;
+  }
+
   /// Fixes the open sizes that `is_needed` picks, unless they were asked for. Returns whether there were any.
   template <class Test>
   bool fix_sizes(const Test& is_needed) {
@@ -70,8 +77,9 @@ class Pins {
   }
 
   bool is_for_saved_graph = false;
+  SizeHistory history;
   std::vector<OpenSize> open_sizes;
-  std::vector<OpenSize> fixed_sizes;  ///< Those that an attempt could not leave open.
+  std::vector<OpenSize> fixed_sizes;  ///< Those that an attempt or an earlier trace could not leave open.
 
   /// The error that unrolling was first tried on. It is the one to report when unrolling runs into its limit.
   std::optional<std::string> first_error;

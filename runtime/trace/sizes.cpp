@@ -3,6 +3,7 @@
 #include "graph/staging/sizes.hpp"
 #include "ops/list_storage.h"
 #include "ops/splits.h"
+#include "trace/hash.h"
 #include "trace/numbers.h"
 #include "trace/trace.h"
 
@@ -10,10 +11,12 @@ namespace graph::trace {
 
 ir::Value* Sizes::add_input(std::size_t leaf) {
   const Array array = trace_.signature.leaves()[leaf].contents();
-  Shape named = trace_.signature.keyed_shape(leaf);
+  const std::uint64_t path = trace_.caller.path_of(leaf);
+  Shape named = trace_.caller.input_shape(leaf);
   for (std::size_t axis = 0; axis < named.size(); ++axis) {
-    if (find_size(trace_.pins.open_sizes, leaf, axis) != nullptr) named[axis] = ir::kOpen;
+    if (!ir::is_open(named[axis]) && trace_.pins.open_size(path, array.shape(), axis) != nullptr) named[axis] = ir::kOpen;
   }
+  trace_.caller.require_type(leaf, named);
   ir::Graph& graph = *trace_.graph;
   ir::Value* input = graph.add_argument(graph.body, {array.dtype(), named});
   if (!ir::is_open(named)) return input;
@@ -21,11 +24,15 @@ ir::Value* Sizes::add_input(std::size_t leaf) {
     if (!ir::is_open(named[axis])) continue;
     const ir::Attributes attributes{.axis = static_cast<int>(axis)};
     const ir::Value* size = ir::add_primitive(graph, prologue_, ir::Op::size, {input}, attributes, trace_.location());
-    const OpenSize* open = find_size(trace_.pins.open_sizes, leaf, axis);
+    const OpenSize* open = find_size(trace_.pins.open_sizes, path, axis);
     named[axis] = ir::name_of(size);
     groups_[size] = open != nullptr ? std::optional(open->group) : std::nullopt;
     if (open == nullptr) continue;
-    named[axis] = names_.try_emplace({open->group, array.shape()[axis]}, named[axis]).first->second;
+    left_open_.push_back(*open);
+    const auto [first, is_first] = names_.try_emplace({open->group, array.shape()[axis]}, named[axis], leaf, axis);
+    const auto [name, first_leaf, first_axis] = first->second;
+    named[axis] = name;
+    if (!is_first) trace_.caller.require_equal_sizes({leaf, axis, first_leaf, first_axis});
     note_origin(size, {Origin::Kind::argument});
     follows_input_[size] = true;
   }
@@ -119,12 +126,10 @@ void Trace::leave_open(const Contents& x, std::size_t axis) {
   const std::vector<ir::Value*>& inputs = graph->body.arguments;
   const auto input = std::ranges::find(inputs, x.staged);
   if (input == inputs.end()) return;
-  const std::size_t leaf = input_leaves[static_cast<std::size_t>(input - inputs.begin())];
-  if (const OpenSize* known = find_size(pins.open_sizes, leaf, axis); known != nullptr && known->is_asked_for) return;
-  std::erase_if(pins.open_sizes, [&](const OpenSize& size) { return size.is_at(leaf, axis); });
-  std::size_t group = 0;
-  for (const OpenSize& size : pins.open_sizes) group = std::max(group, size.group + 1);
-  pins.open_sizes.push_back({leaf, axis, group, true});
+  const std::uint64_t path = caller.path_of(input_leaves[static_cast<std::size_t>(input - inputs.begin())]);
+  if (const OpenSize* known = find_size(pins.open_sizes, path, axis); known != nullptr && known->is_asked_for) return;
+  std::erase_if(pins.open_sizes, [&](const OpenSize& size) { return size.is_at(path, axis); });
+  pins.open_sizes.push_back({path, axis, mix(path, axis), true});
   throw Restart{};
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include "trace/cell.h"
+#include "trace/open_sizes.h"
 
 namespace graph::trace {
 
@@ -20,6 +22,7 @@ class Sizes {
   ir::Value* add_input(std::size_t leaf);
   /// The nodes that measure the inputs. They go first in the graph, once it is complete.
   const std::vector<ir::Node*>& prologue() const { return prologue_; }
+  const std::vector<OpenSize>& left_open() const { return left_open_; }
   bool is_of_input(const ir::Value* size) const { return groups_.contains(size); }
 
   /// A size, fixed or named, as a number of the user's.
@@ -45,10 +48,11 @@ class Sizes {
 
   Trace& trace_;
   std::vector<ir::Node*> prologue_;
-  /// The name of each group of open sizes, by its number and its size in this call.
-  std::map<std::pair<std::size_t, std::int64_t>, std::int64_t> names_;
+  /// The name of each group of open sizes, with its first leaf and axis, by its number and its size in this call.
+  std::map<std::pair<std::uint64_t, std::int64_t>, std::tuple<std::int64_t, std::size_t, std::size_t>> names_;
+  std::vector<OpenSize> left_open_;
   /// For each size of an input, its group. A list's room has none.
-  std::unordered_map<const ir::Value*, std::optional<std::size_t>> groups_;
+  std::unordered_map<const ir::Value*, std::optional<std::uint64_t>> groups_;
   std::unordered_map<const ir::Value*, Origin> origins_;
   std::unordered_set<const ir::Value*> free_of_open_sizes_;
   std::unordered_map<const ir::Value*, bool> follows_input_;

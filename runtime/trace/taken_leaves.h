@@ -1,5 +1,5 @@
-// What a graph changes only in part is moved from the caller into each run, or the change would copy all of it. Every
-// way out of the graph then puts it back.
+// What a graph changes only in part is lent to each run, or the change would copy all of it. Every way out of the graph
+// then gives it back.
 #pragma once
 
 #include <span>

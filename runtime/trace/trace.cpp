@@ -14,7 +14,8 @@ namespace graph::trace {
 
 using detail::concatenate;
 
-Trace::Trace(const staging::Definition& function, Signature& caller, Pins& learnt) : signature(caller), pins(learnt) {
+Trace::Trace(const staging::Definition& function, Signature& objects, Pins& learnt)
+    : signature(objects), pins(learnt), first_frame(number_of(__builtin_frame_address(0))) {
   graph->name = function.name;
   calls.push_back({function.name, {function.file, function.line}, 0});
   detail::recorder = this;

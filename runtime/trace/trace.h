@@ -15,6 +15,7 @@
 #include "ops/interceptor.h"
 #include "tensor/promotion.h"
 #include "tensor/recorder.h"
+#include "trace/caller_memory.h"
 #include "trace/guards.h"
 #include "trace/host_call.h"
 #include "trace/memory.h"
@@ -29,7 +30,6 @@
 struct graph::staging::Holding::Record {
   Copyable held;
   std::uint64_t birth = 0;
-  bool is_callers = false;
   std::optional<std::size_t> own_loop{};  ///< For the variable of a `for`, where that loop is among the scopes.
   std::vector<const void*> cells{};       ///< The addresses of its numbers that have cells.
   std::list<Record>::iterator position{};
@@ -73,7 +73,7 @@ struct Cleanup {
 /// It is this thread's recorder for as long as it lives.
 class Trace final : public detail::Recorder {
  public:
-  Trace(const staging::Definition& function, Signature& caller, Pins& learnt);
+  Trace(const staging::Definition& function, Signature& objects, Pins& learnt);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   ~Trace() override;
@@ -127,8 +127,10 @@ class Trace final : public detail::Recorder {
   const State& usable(State&& state, const std::string& name) = delete;
   void set_state_at(const Leaf& leaf, State state);
   void write(const CellPtr& cell, State state);
-  /// Makes the cells of an argument or a global.
-  void add_root(const staging::Root& root, std::size_t first_leaf);
+  /// Null for a number that is a constant, or a local's that was never staged. One of the caller's gets it on first use.
+  const CellPtr& cell_at(const Leaf& leaf);
+  /// Has the trace depend on the type that the caller's tensor had when the call began.
+  void read_as_input(const Tensor& tensor);
   /// The position among `anchors` of an address of the caller's. Nothing for a local's.
   std::optional<std::size_t> anchor(const void* address);
   /// Appends the caller's objects that this path has changed, with their values.
@@ -138,6 +140,7 @@ class Trace final : public detail::Recorder {
   Pins& pins;
   Memory memory;
   Guards guards;
+  CallerMemory caller{*this, guards};
   Sizes sizes{*this};
   std::unique_ptr<ir::Graph> graph = std::make_unique<ir::Graph>();
   ir::Region* region = &graph->body;
@@ -151,6 +154,8 @@ class Trace final : public detail::Recorder {
   bool is_noexcept = false;                                 ///< Whether a `noexcept` function is among `calls`.
   std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each `trace_time`.
   bool folds_all = false;
+  bool runs_trace_time = false;
+  std::uintptr_t first_frame;  ///< The twins' frames lie below it.
   detail::Home home = detail::Home::nowhere;  ///< Where all its tensors meet, which is where the graph runs.
 
   std::vector<LoopPass> loop_passes;
@@ -159,7 +164,6 @@ class Trace final : public detail::Recorder {
   std::size_t unrolled_trips = 0;
 
   std::vector<staging::Root> globals;
-  std::vector<Creation> creations;
   std::vector<Anchor> anchors;
   std::vector<HostCall> host_calls;
   std::vector<std::size_t> input_leaves;

@@ -54,21 +54,38 @@ void Trace::spoil(const Tensor* tensor, const std::string& reason) {
 
 bool Trace::is_spoilt(const Tensor* tensor) { return state_at({tensor, std::nullopt}).kind == Kind::poisoned; }
 
+const CellPtr& Trace::cell_at(const Leaf& leaf) {
+  const CellPtr& cell = memory.find(leaf.address);
+  if (cell && cell->leaf && cell->number != leaf.number) fail_to_share_bytes();
+  // The function of `trace_time` has announced nothing.
+  if (cell || !(caller.add_leaf(leaf) || (runs_trace_time && caller.search_for(leaf)))) return cell;
+  return memory.find(leaf.address);
+}
+
+void Trace::read_as_input(const Tensor& tensor) {
+  const State input{Kind::input};
+  resolve(*cell_at({&tensor}), input);
+}
+
 State Trace::state_at(const Leaf& leaf) {
-  const CellPtr cell = memory.find(leaf.address);
+  const CellPtr cell = cell_at(leaf);
   if (cell) return cell->choice ? read_choice(*this, *cell) : splits_.narrowed(resolve(*cell, cell->state));
-  // Every number of the caller's has a cell, so this is a constant or a local that was never staged.
-  if (leaf.number) return State::of({leaf.contents()});
+  if (leaf.number) {
+    caller.require_constant(leaf);
+    return State::of({leaf.contents()});
+  }
   detail::raise("this tensor is not reached from an argument or a global, so its value would be frozen into the graph");
 }
 
 const State& Trace::resolve(Cell& cell, const State& state) {
   if (state.kind != Kind::input || !cell.leaf) return state;
   if (!cell.input) {
-    const Leaf& leaf = signature.leaves()[*cell.leaf];
+    const Leaf leaf = signature.leaves()[*cell.leaf];
     const Array array = leaf.contents();
-    if (!array) return cell.input.emplace(Kind::empty);
-    if (leaf.is_of_list && array.shape().front() == 0) return cell.input.emplace(State::of(ops::blank()));
+    if (!array || (leaf.is_of_list && array.shape().front() == 0)) {
+      caller.require_type(*cell.leaf, std::nullopt);
+      return cell.input.emplace(array ? State::of(ops::blank()) : State{Kind::empty});
+    }
     ir::Value* argument = sizes.add_input(*cell.leaf);
     input_leaves.push_back(*cell.leaf);
     guards.note_input(argument, *cell.leaf);
@@ -76,6 +93,7 @@ const State& Trace::resolve(Cell& cell, const State& state) {
     cell.input = State::of(with_traits({{}, argument}, traits), {Origin::Kind::argument});
     note_home(cell.input->contents);
   }
+  caller.note_read(*cell.leaf);
   return *cell.input;
 }
 
@@ -98,7 +116,7 @@ const State& Trace::usable(const State& state, const std::string& name) {
 }
 
 void Trace::set_state_at(const Leaf& leaf, State state) {
-  if (!memory.find(leaf.address) && leaf.number) track_numbers_around(*this, leaf.address);
+  if (!cell_at(leaf) && leaf.number) track_numbers_around(*this, leaf.address);
   const CellPtr cell = memory.find(leaf.address);
   if (!cell && leaf.number && write_character(*this, leaf, state)) return;
   if (!leaf.number) moves.clear_tensor_mark(leaf.address);
@@ -109,7 +127,8 @@ void Trace::set_state_at(const Leaf& leaf, State state) {
     if (state.kind == Kind::empty)
       detail::raise(describe(cell->name), " outlives the call, and cannot be made empty in it");
     usable(state, "");
-    if (std::ranges::find(written_leaves, cell) == written_leaves.end()) written_leaves.push_back(cell);
+    if (!caller.write_flag(*cell->leaf)) written_leaves.push_back(cell);
+    write(caller.note_write(*cell->leaf), State::of({Array::scalar(true)}));
   }
   write(cell, std::move(state));
 }
@@ -120,30 +139,23 @@ void Trace::write(const CellPtr& cell, State state) {
   memory.write(cell, std::move(state), start.clock, start.journal);
 }
 
-void Trace::add_root(const staging::Root& root, std::size_t first_leaf) {
-  const std::span<const Leaf> leaves = signature.leaves();
-  for (std::size_t i = first_leaf; i < leaves.size(); ++i) {
-    memory.create(leaves[i].address, leaves[i].number, {Kind::input}, 0)->leaf = i;
-  }
-  holders.push_front({.held = {root.object}, .is_callers = true});
-  staging::name_leaves(root.object, root.name);
-  if (signature.has_mixed_list()) {
-    detail::raise("a list in ", describe(root.name), " has been given tensors that differ in dtype or in their number ",
-                  "of axes, which a graph function cannot take; use a std::vector<Tensor> for those");
-  }
-}
-
 std::optional<std::size_t> Trace::anchor(const void* address) {
-  std::optional<Anchor> found = signature.locate(address);
+  const std::optional<Anchor> found = caller.anchor(address);
   if (!found) return std::nullopt;
   const auto position = static_cast<std::size_t>(std::ranges::find(anchors, *found) - anchors.begin());
-  if (position == anchors.size()) anchors.push_back(std::move(*found));
+  if (position == anchors.size()) anchors.push_back(*found);
   return position;
 }
 
 void Trace::add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
   for (const CellPtr& cell : written_leaves) {
-    if (cell->state.has_value() && cell->leaf) add_write(*this, *cell->leaf, cell->state, values, destinations);
+    if (!cell->state.has_value() || !cell->leaf) continue;
+    // A saved graph has no caller, and gives each of its outputs on every run.
+    if (const Contents& flag = caller.write_flag(*cell->leaf)->state.contents; flag.staged && !pins.is_for_saved_graph) {
+      values.push_back(flag.staged);
+      destinations.push_back({.leaf = *cell->leaf, .is_write_flag = true});
+    }
+    add_write(*this, *cell->leaf, cell->state, values, destinations);
   }
 }
 

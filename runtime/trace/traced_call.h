@@ -12,6 +12,7 @@
 #include "trace/blueprint.h"
 #include "trace/direct_call.h"
 #include "trace/flat_arguments.h"
+#include "trace/footprint.h"
 #include "trace/guards.h"
 #include "trace/host_call.h"
 #include "trace/moves.h"
@@ -26,38 +27,25 @@ namespace graph::trace {
 
 class Pins;
 
-/// An object that a call makes in an empty holder of the caller's.
-struct Creation {
-  std::size_t globals_before;  ///< How many the trace had reached.
-  Anchor holder;
-  staging::Filling filling;
-  Copy value;
-};
-
 /// A complete trace, compiled, with the calls that it serves and how to run it on them.
 struct TracedCall {
-  /// `signature` holds the arguments, and gains the globals that the trace reached and the objects that it makes.
-  bool serves(Signature& signature) const;
-  /// Whether a call's key starts as this trace needs.
-  bool admits(std::span<const std::uint64_t> start) const;
+  /// If so, `signature` then holds the call's objects, and those that it makes.
+  bool serves(std::span<const staging::Root> arguments, Signature& signature) const {
+    if (footprint.match(arguments, guards, signature) == nullptr) return true;
+    signature.clear();
+    return false;
+  }
 
-  /// The arguments' part, and then the parts of the globals and creations, in the order of the trace.
-  std::vector<std::uint64_t> key;
-  std::size_t argument_key_size = 0;
-  /// For each leaf, where its dimensions are in the key, and how many it has.
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> shapes_in_key;
-  std::vector<OpenSize> open_sizes;
-  /// For each of those, in the key's order: where it is there, and where the first of its group is.
-  std::vector<std::pair<std::size_t, std::size_t>> open_in_key;
-  std::vector<staging::Root> globals;
-  std::vector<Creation> creations;
-  std::vector<Anchor> anchors;
+  Footprint footprint;
   Guards guards;
-  /// Lets a call skip its walk, if the trace needs no more of a signature than the arguments' own leaves.
+  std::vector<OpenSize> open_sizes;
+  std::vector<staging::Root> globals;
+  std::vector<Anchor> anchors;
+  /// Set if the footprint is no more than tensors and numbers inside the arguments.
   std::optional<FlatArguments> flat;
 
   std::vector<std::size_t> input_leaves, written_leaves;
-  /// Leaves that a run takes from the caller, to change them in place.
+  /// Leaves that the caller lends to a run, which changes them in place.
   std::vector<std::size_t> taken_leaves;
   std::vector<HostCall> host_calls;
   std::vector<Emptied> emptied;
@@ -84,7 +72,7 @@ using Twin = staging::Callback<void>;
 std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std::span<const staging::Root> arguments,
                                        Twin twin, Signature& signature, Pins& pins, TracedCall& call);
 
-/// Traces, optimises and compiles. Leaves `signature` holding the arguments and the globals reached. `pins` says
+/// Traces, optimises and compiles. Leaves `signature` holding the call's objects. `pins` says
 /// which sizes to leave open, and learns which could not be. Without a `backend`, its tensors choose one.
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,

@@ -33,6 +33,7 @@ Tensor offset = ones({});
   const Tensor unused = tanh(x);
   return exp(x);
 }
+[[graph::function]] void added(Tensor& sum, const Tensor& x) { sum += x; }
 [[graph::function]] Tensor filed(const Tensor& x) { return -x; }
 
 namespace {
@@ -47,11 +48,20 @@ TEST_CASE("the log says which tensor changed, and how") {
   shifted(ones({3, 2}, graph::i32), 2.0);
   offset = ones({2});
   shifted(ones({3, 2}, graph::i32), 2.0);
-  CHECK(log.reasons("shifted") == Lines{"first call", "'b' changed from f32[2] to an alias of 'a'",
-                                        "'b' changed from an alias of 'a' to weak f64[]",
+  CHECK(log.reasons("shifted") == Lines{"first call", "'b' changed from f32[2] to weak f64[]",
                                         "'a' changed from f32[2] to i32[3, 2]",
                                         "'offset' changed from f32[] to f32[2]"});
-  CHECK_THAT(log.text(), ContainsSubstring("log_test.cpp:26: trace 5 of shifted: "));
+  CHECK_THAT(log.text(), ContainsSubstring("log_test.cpp:26: trace 4 of shifted: "));
+}
+
+TEST_CASE("the log says what has become an alias of something written") {
+  const CapturedLog log;
+  Tensor one = ones({2});
+  added(one, ones({2}));
+  added(one, one);
+  added(one, ones({2}, graph::i32));
+  CHECK(log.reasons("added") ==
+        Lines{"first call", "'x' has become an alias of 'sum'", "'x' is no longer an alias of 'sum'"});
 }
 
 TEST_CASE("the log says which field, structure, text or number changed") {
@@ -60,14 +70,15 @@ TEST_CASE("the log says which field, structure, text or number changed") {
   applied({ones({2}), {}}, nullptr, "plain", 1.5);
   applied({ones({4}), {}}, nullptr, "plain", 1.5);
   const Layer layer{ones({4}), {ones({})}};
-  applied(layer, nullptr, "plain", 1.5);
+  applied(layer, nullptr, "plain", 1.5);  // The null pointer has ended the condition before it got to the biases.
   applied(layer, &mask, "plain", 1.5);
+  applied({ones({4}), {}}, &mask, "sized", 1.5);
   applied(layer, &mask, "sized", 1.5);
   applied(layer, &mask, "sized", 2.5);
   CHECK(log.reasons("applied") == Lines{"first call", "'weights' in 'layer' changed from f32[2] to f32[4]",
-                                        "the size or structure of 'biases' in 'layer' changed from 0 to 1",
                                         "the target of 'mask' changed from null to an object",
                                         R"('mode' changed from "plain" to "sized")",
+                                        "the size or structure of 'biases' in 'layer' changed from 0 to 1",
                                         "the host needs the value of 'limit', which changed from 1.5 to 2.5"});
 }
 

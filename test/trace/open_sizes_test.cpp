@@ -142,7 +142,7 @@ TEST_CASE("a list's size is no part of the key") {
     REQUIRE(newest(list).item<int>() == n - 1);
     list.push_back(graph::full({}, n));
   }
-  CHECK(log.reasons("newest") == Lines{"first call", "'list' changed from a new list to a list of i32[]"});
+  CHECK(log.reasons("newest") == Lines{"first call", "the host needs the size of 'list', which has changed"});
   list.push_back(ones({2}));
   CHECK_THROWS_WITH(newest(list),
                     Catch::Matchers::ContainsSubstring("a list in 'list' has been given tensors that differ"));

@@ -1,5 +1,6 @@
 #include "backends/jit/abi.h"
 
+#include <cxxabi.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -21,9 +22,11 @@ using Arrays = llvm::SmallVector<Array, 8>;
 Slot& as_slot(void* address) { return *static_cast<Slot*>(address); }
 
 template <class Action>
-bool guarded(Run& run, const Action& action) noexcept {
+bool guarded(Run& run, const Action& action) {
   try {
     return action();
+  } catch (const abi::__forced_unwind&) {
+    throw;
   } catch (...) {
     run.failure = std::current_exception();
     return false;
@@ -75,7 +78,7 @@ void call_library(const plan::Plan& plan, const ir::Node& node, void* const* val
 
 }  // namespace
 
-bool call_back(Run* run, std::uint64_t number, void* const* values) noexcept {
+bool call_back(Run* run, std::uint64_t number, void* const* values) {
   return guarded(*run, [&] {
     const ir::Node& node = *run->code.callbacks[number];
     if (ir::is_effect(node.op)) return perform_effect(*run, node, values);

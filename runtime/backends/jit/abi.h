@@ -18,7 +18,7 @@ inline constexpr const char* kEntry = "graphlift_entry";
 /// Performs the effect, the library call, or the push or pop of an open type, that has this number. `values` has the
 /// elements or the slots of the node's operands, after a check's condition, and then of its result. Returns false when
 /// the run must end.
-bool call_back(Run* run, std::uint64_t number, void* const* values) noexcept;
+bool call_back(Run* run, std::uint64_t number, void* const* values);
 inline constexpr const char* kCallBack = "graphlift_call_back";
 
 /// These give the address of the entry that a stack of the run gains or loses. Null when there is no room for one.

@@ -172,7 +172,10 @@ std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph
   NativeCode code;
   code.callbacks = emit_function(module, target, plan);
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) set_attributes(function);
+    if (function.isDeclaration()) continue;
+    set_attributes(function);
+    // A thread that is cancelled in a callback unwinds through this code.
+    if (!code.callbacks.empty()) function.setUWTableKind(llvm::UWTableKind::Sync);
   }
   load(object_for(module, *machine, target, plan), code);
   watch_llvm_statics();

@@ -43,7 +43,7 @@ class NativeExecutable final : public Executable {
   }
 
   bool runs_at_addresses() const override { return plan_.slot_count == 0 && plan_.graph->own_inputs.empty(); }
-  bool run_at(void* const* elements, Host& host) const override { return enter(elements, nullptr, {}, host); }
+  bool run_at(void* const* elements, Host& host) const override { return enter(elements, nullptr, host); }
   BareCode bare_code() const override {
     if (!runs_at_addresses() || plan_.arena_bytes > 0 || plan_.graph->stack_count > 0 || !code_.callbacks.empty())
       return {};
@@ -72,14 +72,10 @@ class NativeExecutable final : public Executable {
   // UBSan would look for the callee's type in the bytes before its code, which are not mapped.
   [[clang::no_sanitize("function")]]
 #endif
-  bool enter(void* const* tensors, Slot* slots, std::span<Array> inputs, Host& host) const {
+  bool enter(void* const* tensors, Slot* slots, Host& host) const {
     std::optional<Arena> arena;
     if (plan_.arena_bytes > 0) arena.emplace(plan_.arena_bytes);
     Run run{plan_, code_, host, std::vector<Stack>(plan_.graph->stack_count)};
-    std::vector<Array> used_up;
-    used_up.reserve(plan_.graph->own_inputs.size());
-    // Only now can nothing keep the run from starting.
-    for (const std::size_t own : plan_.graph->own_inputs) used_up.push_back(std::exchange(inputs[own], {}));
     const bool finished = code_.entry(tensors, constants_.data(), arena ? arena->data() : nullptr, slots, &run);
     if (run.failure) std::rethrow_exception(run.failure);
     return finished;
@@ -103,7 +99,7 @@ class NativeExecutable final : public Executable {
       if (!is_open(value) && !result) result = Array(value->type.dtype, value->type.shape);
       tensors.push_back(const_cast<void*>(result.address()));
     }
-    const bool finished = enter(tensors.data(), slots, inputs, host);
+    const bool finished = enter(tensors.data(), slots, host);
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
       if (is_open(value)) result = slots[slot_of(value)].take();
     }

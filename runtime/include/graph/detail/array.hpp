@@ -90,6 +90,7 @@ class Array {
 
  private:
   friend struct Adoption;
+  friend class Loan;
   friend class Mould;
   /// The start of a `Block`.
   struct Header {

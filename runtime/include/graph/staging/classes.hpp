@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <typeinfo>
 
+#include "graph/staging/caller.hpp"
 #include "graph/staging/control.hpp"
 #include "graph/staging/held.hpp"
 
@@ -27,37 +28,25 @@ void walk_as_one_of(const Base& object, Walker& walker) {
   [[maybe_unused]] const auto walk_if = [&](const auto* derived) {
     ++position;
     if (derived == nullptr) return false;
-    walker.structure(&object, position);
-    walker.extent(derived, sizeof *derived);
-    Twins::walk(Reach<Twins>{}, derived, walker);
+    walker.structure(std::addressof(object), position);
+    const Walk walk_fields = [](const void* address, Walker& inner) {
+      Twins::walk(Reach<Twins>{}, static_cast<decltype(derived)>(address), inner);
+    };
+    walker.elements({derived, 1, sizeof *derived, walk_fields, Elements::Place::around, false});
+    walk_fields(derived, walker);
     return true;
   };
   if ((walk_if(as_exactly<const Known>(object)) || ...)) return;
-  walker.structure(&object, reinterpret_cast<std::uintptr_t>(&typeid(object)));
-  walker.unknown_class(dynamic_cast<const void*>(&object));
-  Twins::walk(Reach<Twins>{}, &object, walker);
-}
-
-/// Throws unless the trace follows the fields of this object's class.
-void require_known_class(const void* whole_object);
-
-/// For a virtual call.
-template <class Derived, class Base>
-Derived* dispatched_as(Base& object) {
-  auto* derived = as_exactly<Derived>(object);
-  if (derived != nullptr) require_known_class(derived);
-  return derived;
+  walker.structure(std::addressof(object), reinterpret_cast<std::uintptr_t>(&typeid(object)));
+  Twins::walk(Reach<Twins>{}, std::addressof(object), walker);
 }
 
 #endif
 
-/// Throws if the object is the caller's, and the trace follows only a base of it.
-void require_followed(Object object);
-
-/// The result of a `static_cast` to a derived class.
+/// The result of a cast to a derived class.
 template <class Twins, class T>
 T* followed(T* object) {
-  if (object != nullptr) require_followed(Object::of<Twins>(*object));
+  if (object != nullptr) reach_derived(Object::of<Twins>(*object));
   return object;
 }
 

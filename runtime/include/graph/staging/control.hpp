@@ -82,7 +82,12 @@ template <class Container, class Body>
 bool for_each_on_host(Site site, Container& container, const Body& body) {
   auto next = std::begin(container);
   const auto end = std::end(container);
-  return unrolled(site, [&] { return next != end; }, [&] { ++next; }, [&] { return body(*next); });
+  const auto has_more = [&] {
+    // A loop over a map sees what a host call has put in meanwhile.
+    if constexpr (requires { typename Container::key_type; }) read_structure(Object::of(container));
+    return next != end;
+  };
+  return unrolled(site, has_more, [&] { ++next; }, [&] { return body(*next); });
 }
 
 /// An arm of an `else if` chain, or the statements of a `switch` from one run of labels to the next.

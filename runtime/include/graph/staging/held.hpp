@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "graph/staging/caller.hpp"
 #include "graph/staging/number.hpp"
 #include "graph/staging/object.hpp"
 
@@ -165,12 +166,12 @@ class Held {
   explicit Held(Uninitialised /*tag*/) : object{} { holding.unset_numbers(); }
   explicit Held(const T& source)
     requires(!std::is_array_v<T>)
-      : object(source) {
+      : object(staging::wholly_read(source)) {
     holding.copy_numbers({Object::of(source)});
   }
   explicit Held(const T& source)
     requires std::is_array_v<T>
-      : Held(kArrayPositions<T>, std::array{__builtin_addressof(source)}) {
+      : Held(kArrayPositions<T>, std::array{__builtin_addressof(staging::wholly_read(source))}) {
     holding.copy_numbers({Object::of(source)});
   }
   Held(Moving /*tag*/, T& source) : Held(Transfer({Object::of(source)}), source) {}

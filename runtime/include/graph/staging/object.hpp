@@ -10,19 +10,17 @@ namespace graph::staging {
 struct Object {
   const void* address;
   std::size_t size;
-  void (*walk_at)(const void* address, Walker& walker);
+  Walk walk_at;
 
   template <class Twins = void, class T>
   static Object of(const T& object) {
-    return {&object, sizeof(T), [](const void* address, Walker& walker) {
-              staging::walk(Reach<Twins>{}, *static_cast<const T*>(address), walker);
-            }};
+    return {std::addressof(object), sizeof(T), staging::walk_at<Twins, T>};
   }
 
   /// An object that the graph does not look into.
   template <class T>
   static Object unread(const T& object) {
-    return {&object, 1, [](const void* /*address*/, Walker& /*walker*/) {}};
+    return {std::addressof(object), 1, [](const void* /*address*/, Walker& /*walker*/) {}};
   }
 
   void walk(Walker& walker) const { walk_at(address, walker); }

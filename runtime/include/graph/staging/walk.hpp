@@ -22,6 +22,10 @@
 
 namespace graph::staging {
 
+class Walker;
+
+/// Walks the object, of one certain type, at an address.
+using Walk = void (*)(const void* address, Walker& walker);
 /// Makes the pointer, view or handle at `address` refer to `target`.
 using Rebind = void (*)(void* address, const void* target);
 
@@ -30,6 +34,22 @@ struct Pointer {
   const void* target;
   const void* type;  ///< Tells an object from its first member.
   Rebind rebind;     ///< Null for a reference or a smart pointer.
+  std::size_t target_size = sizeof(Tensor);
+  Walk walk_target = nullptr;  ///< Null if this walk cannot follow it.
+};
+
+/// Adjacent objects of one type that belong to the object being walked.
+struct Elements {
+  enum class Place : std::uint8_t {
+    inside,    ///< In the object's own bytes, as an array's are.
+    separate,  ///< Wherever its structure says: a container's buffer or node, the value of an `optional`.
+    around,    ///< The object as its dynamic type.
+  };
+  const void* first;
+  std::size_t count, size_of_each;
+  Walk walk_each;
+  Place place;
+  bool are_leaves;
 };
 
 class Walker {
@@ -43,16 +63,18 @@ class Walker {
   }
   /// What the host decides about the object at `address`: a size, whether an `optional` is engaged.
   virtual void structure(const void* address, std::uint64_t value) = 0;
+  /// A number that is structure, as a map's key is.
+  virtual void key(const void* address, std::size_t /*size*/, std::uint64_t value) { structure(address, value); }
   /// `rebind` is null where the object owns its text.
   virtual void text(const void* address, std::string_view text, Rebind rebind) = 0;
-  /// Returns whether to walk the target.
+  /// Text that no NUL need follow.
+  virtual void view(const void* address, std::string_view shown, Rebind rebind) { text(address, shown, rebind); }
+  /// These three return whether to walk what they announce.
   virtual bool pointer(const Pointer& pointer) = 0;
-  /// Memory that the walk enters from elsewhere: a pointer's target, a container's elements.
-  virtual void extent(const void* /*address*/, std::size_t /*size*/) {}
-  /// An object of a derived class that the walk does not know, and whose own fields it leaves out.
-  virtual void unknown_class(const void* /*whole_object*/) {}
-  /// The field that the next leaves belong to, for messages.
-  virtual void field(const char* /*name*/) {}
+  virtual bool elements(const Elements& /*elements*/) { return true; }
+  virtual bool field(const char* /*name*/, const void* /*address*/, std::size_t /*size*/) { return true; }
+  /// Before the pointer that stands for a reference member.
+  virtual void reference(const char* name) { field(name, nullptr, 0); }
   virtual void generator(const Generator& generator) { tensor(detail::GeneratorAccess::position(generator)); }
 
  protected:
@@ -82,32 +104,60 @@ template <class Twins, class T>
 void walk(Reach<Twins> reach, const T& object, Walker& walker);
 
 template <class Twins, class T>
+void walk_at(const void* address, Walker& walker) {
+  staging::walk(Reach<Twins>{}, *static_cast<const T*>(address), walker);
+}
+
+template <class T>
+concept Leaflike = Numeric<T> || std::is_base_of_v<Tensor, T>;
+
+template <class Twins, class T>
 void walk_target(Reach<Twins> reach, const void* address, const T* target, Rebind rebind, Walker& walker) {
   static char type = 0;
-  [[maybe_unused]] const bool follows = walker.pointer({address, target, &type, rebind});
-  if constexpr (Reach<Twins>::kIsDeep || Numeric<T> || std::is_base_of_v<Tensor, T>) {
-    if (!follows) return;
-    walker.extent(target, sizeof(T));
-    walk(reach, *target, walker);
+  if constexpr (Reach<Twins>::kIsDeep || Leaflike<T>) {
+    if (walker.pointer({address, target, &type, rebind, sizeof(T), walk_at<Twins, T>})) {
+      staging::walk(reach, *target, walker);
+    }
+  } else {
+    walker.pointer({address, target, &type, rebind, sizeof(T)});
   }
 }
 
 template <class Twins, class T>
+void walk_elements(Reach<Twins> reach, const T* first, std::size_t count, Elements::Place place, Walker& walker) {
+  if (!walker.elements({first, count, sizeof(T), walk_at<Twins, T>, place, Leaflike<T>})) return;
+  for (std::size_t i = 0; i < count; ++i) staging::walk(reach, first[i], walker);
+}
+
+/// A map's node. Its key is structure, and so is shown even to a walker that leaves out its value.
+template <class Twins, class Key, class T>
+void walk_entry(Reach<Twins> reach, const std::pair<const Key, T>& entry, Walker& walker) {
+  const Walk walk_value = [](const void* address, Walker& inner) {
+    staging::walk(Reach<Twins>{}, static_cast<const std::pair<const Key, T>*>(address)->second, inner);
+  };
+  const bool enters = walker.elements({&entry, 1, sizeof entry, walk_value, Elements::Place::separate, Leaflike<T>});
+  if constexpr (Numeric<Key>) {
+    walker.key(&entry.first, sizeof(Key), static_cast<std::uint64_t>(entry.first));
+  } else {
+    staging::walk(reach, entry.first, walker);
+  }
+  if (enters) staging::walk(reach, entry.second, walker);
+}
+
+template <class Twins, class T>
 void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
-  walker.structure(&container, std::size(container));
-  constexpr bool kIsContiguous = requires { std::data(container); };
-  if constexpr (kIsInstance<T, std::vector>) walker.extent(container.data(), container.size() * sizeof container[0]);
-  for (const auto& element : container) {
-    if constexpr (!kIsContiguous) walker.extent(&element, sizeof element);
-    if constexpr (!requires { typename T::mapped_type; }) {
-      walk(reach, element, walker);
-    } else {
-      if constexpr (Numeric<typename T::key_type>) {
-        walker.structure(&element.first, static_cast<std::uint64_t>(element.first));
+  using Place = Elements::Place;
+  walker.structure(std::addressof(container), std::size(container));
+  if constexpr (requires { std::data(container); }) {
+    const Place place = requires { typename T::allocator_type; } ? Place::separate : Place::inside;
+    staging::walk_elements(reach, std::data(container), std::size(container), place, walker);
+  } else {
+    for (const auto& element : container) {
+      if constexpr (requires { typename T::mapped_type; }) {
+        staging::walk_entry(reach, element, walker);
       } else {
-        walk(reach, element.first, walker);
+        staging::walk_elements(reach, std::addressof(element), 1, Place::separate, walker);
       }
-      walk(reach, element.second, walker);
     }
   }
 }
@@ -124,7 +174,7 @@ inline void rebind_view(void* address, const void* target) {
 template <class Twins, class T>
 void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   if constexpr (Numeric<T>) {
-    walker.number(&object, number_type<T>());
+    walker.number(std::addressof(object), number_type<T>());
   } else if constexpr (std::is_base_of_v<Tensor, T>) {
     walker.tensor(object);
   } else if constexpr (std::is_same_v<T, Variable>) {
@@ -134,48 +184,48 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   } else if constexpr (std::is_same_v<T, Generator>) {
     walker.generator(object);
   } else if constexpr (std::is_same_v<T, Range>) {
-    for (const Tensor* bound : {&object.start(), &object.stop(), &object.step()}) walker.tensor(*bound);
+    for (const Tensor* bound : {&object.start(), std::addressof(object).stop(), std::addressof(object).step()}) walker.tensor(*bound);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    walker.text(&object, object, nullptr);
+    walker.text(std::addressof(object), object, nullptr);
   } else if constexpr (std::is_same_v<T, std::string_view>) {
-    walker.text(&object, object, rebind_view);
+    walker.view(std::addressof(object), object, rebind_view);
   } else if constexpr (std::is_same_v<T, const char*>) {
-    walker.structure(&object, object != nullptr);
-    if (object != nullptr) walker.text(&object, object, rebind_pointer);
+    walker.structure(std::addressof(object), object != nullptr);
+    if (object != nullptr) walker.text(std::addressof(object), object, rebind_pointer);
   } else if constexpr (std::is_pointer_v<T> && std::is_function_v<std::remove_pointer_t<T>>) {
-    walker.structure(&object, reinterpret_cast<std::uintptr_t>(object));
+    walker.structure(std::addressof(object), reinterpret_cast<std::uintptr_t>(object));
   } else if constexpr (std::is_pointer_v<T>) {
-    walk_target(reach, &object, object, rebind_pointer, walker);
+    staging::walk_target(reach, std::addressof(object), object, rebind_pointer, walker);
   } else if constexpr (TupleLike<T>) {
-    std::apply([&](const auto&... element) { (walk(reach, element, walker), ...); }, object);
+    std::apply([&](const auto&... element) { (staging::walk(reach, element, walker), ...); }, object);
   } else if constexpr (kIsInstance<T, std::optional>) {
-    walker.structure(&object, object.has_value());
-    if (object) walk(reach, *object, walker);
+    walker.structure(std::addressof(object), object.has_value());
+    if (object) staging::walk_elements(reach, std::addressof(*object), 1, Elements::Place::separate, walker);
   } else if constexpr (requires {
-                         gl_walk(&object, walker);
+                         gl_walk(std::addressof(object), walker);
                        }) {  // The transpiler lists the fields of the user's classes,
     if constexpr (!Reach<Twins>::kIsDeep) {
-      gl_walk(&object, walker);
+      gl_walk(std::addressof(object), walker);
     } else if constexpr (std::is_polymorphic_v<T>) {
-      Twins::walk_dynamic(&object, walker);
+      Twins::walk_dynamic(std::addressof(object), walker);
     } else {
-      Twins::walk(reach, &object, walker);
+      Twins::walk(reach, std::addressof(object), walker);
     }
   } else if constexpr (requires { object.gl_walk(walker); }) {  // and those of a local class in a member.
     object.gl_walk(walker);
   } else if constexpr (requires { object.gl_captures; }) {
-    walk(reach, object.gl_captures, walker);
+    staging::walk(reach, object.gl_captures, walker);
   } else if constexpr (requires { typename T::iterator_category; }) {
     std::uint64_t position = 0;  // Each of those that twins allow starts with a pointer.
-    std::memcpy(&position, static_cast<const void*>(&object), sizeof position);
-    walker.structure(&object, position);
+    std::memcpy(&position, static_cast<const void*>(std::addressof(object)), sizeof position);
+    walker.structure(std::addressof(object), position);
   } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
-    walker.structure(&object, object.size());
-    for (const bool bit : object) walker.structure(&object, bit);
+    walker.structure(std::addressof(object), object.size());
+    for (const bool bit : object) walker.structure(std::addressof(object), bit);
   } else if constexpr (SmartPointer<T>) {
-    walk_target(reach, &object, object.get(), nullptr, walker);
+    staging::walk_target(reach, std::addressof(object), object.get(), nullptr, walker);
   } else {
-    walk_container(reach, object, walker);
+    staging::walk_container(reach, object, walker);
   }
 }
 
@@ -183,14 +233,13 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
 
 template <class Twins, class T>
 void walk_field(Reach<Twins> reach, const char* name, const T& field, Walker& walker) {
-  walker.field(name);
-  walk(reach, field, walker);
+  if (walker.field(name, std::addressof(field), sizeof field)) staging::walk(reach, field, walker);
 }
 
 template <class Twins, class T>
 void walk_reference(Reach<Twins> reach, const char* name, const void* owner, const T& referent, Walker& walker) {
-  walker.field(name);
-  walk_target(reach, owner, &referent, nullptr, walker);
+  walker.reference(name);
+  staging::walk_target(reach, owner, std::addressof(referent), nullptr, walker);
 }
 
 }  // namespace graph::staging

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "graph/staging/object.hpp"
+
+namespace graph::trace {
+
+/// Whether a read enters an object's fields and elements. None follows a pointer.
+enum class Depth : std::uint8_t { shallow, whole };
+
+/// Memory that an object's structure leads to.
+struct FoundExtent {
+  enum class Kind : std::uint8_t {
+    root,        ///< An argument or a global.
+    owned,       ///< A container's elements.
+    shared,      ///< What other objects may lead to as well: a variable's tensor, an object as its dynamic type.
+    target,      ///< Of a pointer or reference, which may be stale.
+    owned_text,  ///< Bytes that are in the key.
+    viewed_text,
+  };
+  const void* start;
+  std::size_t size;
+  Kind kind;
+  staging::Walk walk_each = nullptr;
+  std::size_t size_of_each = 0;
+
+  bool is_text() const { return kind == Kind::owned_text || kind == Kind::viewed_text; }
+};
+
+/// Each part of a key is a tag and a value. The words of a text follow its size.
+enum class KeyTag : std::uint8_t { structure, text, pointer, list };
+
+/// Puts an object's structure into words, a *key*, and finds the extents that it leads to. `Sink` takes both, and is
+/// told the fields.
+template <class Sink>
+class StructureReader final : public staging::Walker {
+ public:
+  StructureReader(Sink& sink, Depth depth) : sink_(sink), depth_(depth) {}
+
+ private:
+  using Kind = FoundExtent::Kind;
+
+  void add(KeyTag tag, std::uint64_t value) {
+    sink_.word(static_cast<std::uint64_t>(tag));
+    sink_.word(value);
+  }
+
+  void tensor(const Tensor& /*tensor*/) override {}
+  void number(const void* /*address*/, staging::NumberType /*type*/) override {}
+  void variable(const Variable& variable) override {
+    sink_.extent({&detail::VariableAccess::tensor(variable), sizeof(Tensor), Kind::shared});
+  }
+  void list(const TensorList& list) override {
+    add(KeyTag::list, detail::ListAccess::mixed(list).empty() ? 0 : 1);
+    sink_.list(list);
+  }
+  void structure(const void* /*address*/, std::uint64_t value) override { add(KeyTag::structure, value); }
+  void key(const void* address, std::size_t size, std::uint64_t value) override {
+    add(KeyTag::structure, value);
+    sink_.extent({address, size, Kind::owned_text});
+  }
+  void text(const void* /*address*/, std::string_view text, staging::Rebind rebind) override {
+    add_text(text, rebind, true);
+  }
+  void view(const void* /*address*/, std::string_view text, staging::Rebind rebind) override {
+    add_text(text, rebind, false);
+  }
+  void add_text(std::string_view text, staging::Rebind rebind, bool has_nul) {
+    add(KeyTag::text, text.size());
+    for (std::size_t at = 0; at < text.size(); at += sizeof(std::uint64_t)) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, &text[at], std::min(sizeof word, text.size() - at));
+      sink_.word(word);
+    }
+    sink_.extent({text.data(), text.size() + (has_nul ? 1 : 0), rebind == nullptr ? Kind::owned_text : Kind::viewed_text});
+  }
+  bool pointer(const staging::Pointer& pointer) override {
+    add(KeyTag::pointer, pointer.target == nullptr ? 0 : 1);
+    if (pointer.target != nullptr) {
+      sink_.extent({pointer.target, pointer.target_size, Kind::target, pointer.walk_target, pointer.target_size});
+    }
+    return false;
+  }
+  bool elements(const staging::Elements& each) override {
+    using Place = staging::Elements::Place;
+    if (each.place != Place::inside && each.count > 0) {
+      sink_.extent({each.first, each.count * each.size_of_each, each.place == Place::around ? Kind::shared : Kind::owned,
+                    each.walk_each, each.size_of_each});
+    }
+    return depth_ == Depth::whole && !each.are_leaves && sink_.goes_on();
+  }
+  bool field(const char* name, const void* /*address*/, std::size_t /*size*/) override {
+    if (depth_ == Depth::whole) sink_.field(name);
+    return depth_ == Depth::whole && sink_.goes_on();
+  }
+  void reference(const char* name) override { sink_.field(name); }
+
+  Sink& sink_;
+  Depth depth_;
+};
+
+}  // namespace graph::trace
