@@ -85,7 +85,11 @@ Code by_rule_or_value(Twin& twin, const Expr* e) {
 }  // namespace
 
 Code expression(Twin& twin, const Expr* e) {
-  if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) return {as_operand(found->second)};
+  if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) {
+    const std::string text = found->second;
+    const bool is_element = isa<OpaqueValueExpr>(e) && !text.empty() && needs_inspection(twin, e);
+    return {is_element ? inspected(text) : as_operand(text)};
+  }
   const llvm::SaveAndRestore place(twin.place, e->getExprLoc().isValid() ? e->getExprLoc() : twin.place);
   const bool is_inspected = needs_inspection(twin, e);
   const auto by_its_rule = [&] {

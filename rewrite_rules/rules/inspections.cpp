@@ -39,7 +39,8 @@ bool is_own(const Twin& twin, const Expr* e) {
     const Expr* array = element->getBase()->IgnoreImpCasts();
     return array->getType()->isArrayType() && is_own(twin, array);
   }
-  if (const auto* cast = dyn_cast<CastExpr>(e)) return cast->getSubExpr()->isGLValue() && is_own(twin, cast->getSubExpr());
+  if (const auto* cast = dyn_cast<CastExpr>(e))
+    return cast->getSubExpr()->isGLValue() && is_own(twin, cast->getSubExpr());
   return isa<ParenExpr>(e) && is_own(twin, e->IgnoreParens());
 }
 
@@ -52,8 +53,8 @@ bool needs_inspection(Twin& twin, QualType type) {
 
 bool needs_inspection(Twin& twin, const Expr* e) {
   const auto* unary = dyn_cast<UnaryOperator>(e);
-  const bool names_object = isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr>(e) || is_to_base(e) ||
-                            (unary != nullptr && unary->getOpcode() == UO_Deref);
+  const bool names_object = isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr, OpaqueValueExpr>(e) ||
+                            is_to_base(e) || (unary != nullptr && unary->getOpcode() == UO_Deref);
   // What a reference is bound to is announced where that reference is used.
   return names_object && e != twin.bound_to_reference && e != twin.unused && !is_own(twin, e) &&
          needs_inspection(twin, e->getType());

@@ -5,6 +5,7 @@
 #include "analysis/library.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"
+#include "rules/arithmetic.h"
 #include "rules/casts.h"
 #include "rules/conditionals.h"
 #include "rules/constructions.h"
@@ -140,6 +141,22 @@ std::vector<std::string> library_arguments(Twin& twin, llvm::ArrayRef<const Expr
   return texts;
 }
 
+/// A string's function that takes a pointer and a length reads past a NUL, where the caller's text would be taken to
+/// end.
+void announce_counted_text(Twin& twin, const FunctionDecl* callee, llvm::ArrayRef<const Expr*> arguments,
+                           std::vector<std::string>& texts) {
+  if (!isa<CXXMethodDecl>(callee) || texts.size() < 2 || texts.size() > callee->getNumParams()) return;
+  const std::size_t last = texts.size() - 1;
+  if (!llvm::is_contained({"__n", "__n2", "__len"}, callee->getParamDecl(last)->getName())) return;
+  for (std::size_t i = 0; i < last; ++i) {
+    const QualType pointee = callee->getParamDecl(i)->getType()->getPointeeType();
+    const bool is_text = callee->getParamDecl(i)->getType()->isPointerType() && pointee->isCharType();
+    if (!is_text || isa<StringLiteral>(arguments[i]->IgnoreParenImpCasts())) continue;
+    if (may_have_effects(twin, arguments[i])) twin.refuse(arguments[i], Refusal::unnamed_counted_text);
+    texts[last] = cat("gl_::read_text(", texts[i], ", ", texts[last], ')');
+  }
+}
+
 std::string library_object(Twin& twin, const Expr* object, bool reads) {
   if (!object->getType()->isPointerType()) return library_arguments(twin, {object}, reads).front();
   const QualType type = object->getType()->getPointeeType();
@@ -259,6 +276,7 @@ Code library_call(Twin& twin, const CallParts& parts) {
                            (parts.call->isGLValue() || is_view(parts.call->getType()));
   std::vector<std::string> arguments =
       library_arguments(twin, llvm::ArrayRef(parts.arguments).drop_back(callback ? 1 : 0), reads, is_borrowed);
+  announce_counted_text(twin, parts.callee, parts.arguments, arguments);
   const std::string object = parts.object != nullptr ? library_object(twin, parts.object, reads) : "";
   if (llvm::is_contained(arguments, "") || (parts.object != nullptr && object.empty())) return {};
   if (!callback) callback = own_order(twin, parts, nullptr);
@@ -281,7 +299,8 @@ Code library_construction(Twin& twin, const CXXConstructExpr* e, llvm::ArrayRef<
   if (takes_iterators) refuse_kept_iterators(twin, arguments);
   const llvm::SaveAndRestore inside(twin.is_in_library_call, twin.is_in_library_call || takes_iterators);
   // Whatever is given a span or an inserter may write through it.
-  const std::vector<std::string> each = library_arguments(twin, arguments, !is_view(e->getType()));
+  std::vector<std::string> each = library_arguments(twin, arguments, !is_view(e->getType()));
+  announce_counted_text(twin, e->getConstructor(), arguments, each);
   if (!llvm::is_contained(each, "")) require_converted(twin, e, e->getConstructor(), "");
   const std::string texts = commas(each);
   // The compiler makes the same conversion, and messages about it stay short.

@@ -67,7 +67,11 @@ std::optional<Code> comparison(Twin& twin, const CallParts& parts) {
   };
   if ((op != OO_EqualEqual && op != OO_ExclaimEqual) || llvm::none_of(parts.arguments, is_shallow)) return std::nullopt;
   const std::string left = plain(twin, parts.arguments[0]);
-  return Code{cat('(', left, ' ', getOperatorSpelling(op), ' ', plain(twin, parts.arguments[1]), ')')};
+  const std::string right = plain(twin, parts.arguments[1]);
+  if (llvm::all_of(parts.arguments, [](const Expr* e) { return is_smart_pointer(e->getType()); })) {
+    return Code{cat(op == OO_ExclaimEqual ? "!" : "", "gl_::compared(", left, ").equals(", right, ')')};
+  }
+  return Code{cat('(', left, ' ', getOperatorSpelling(op), ' ', right, ')')};
 }
 
 }  // namespace

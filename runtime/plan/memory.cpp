@@ -178,7 +178,8 @@ class MemoryPlanner {
     };
     const auto is_in = [&](Storage storage, std::size_t buffer) { return plan_.buffers[buffer].storage == storage; };
     std::unordered_set<std::size_t> of_inputs;
-    for (const std::size_t own : plan_.graph->own_inputs) of_inputs.insert(plan_[plan_.graph->body.arguments[own]].buffer);
+    for (const std::size_t own : plan_.graph->own_inputs)
+      of_inputs.insert(plan_[plan_.graph->body.arguments[own]].buffer);
     const bool spares_inputs = may_run_out_of_memory(liveness_);
     const auto is_own = [&](std::size_t buffer) {
       if (of_inputs.contains(buffer)) return !spares_inputs;

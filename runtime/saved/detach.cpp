@@ -28,7 +28,8 @@ class Detacher {
 
   Snapshot run(std::span<const staging::Root> arguments, std::span<const Tensor> given) && {
     const auto creates = [](const auto& step) { return std::holds_alternative<trace::Footprint::Creation>(step); };
-    if (std::ranges::any_of(call_.footprint.steps, creates)) fail(place_, "it makes its state on its first call; call it once before tracing it");
+    if (std::ranges::any_of(call_.footprint.steps, creates))
+      fail(place_, "it makes its state on its first call; call it once before tracing it");
     graph_.body.arguments.clear();
     for (const staging::Root& root : arguments) {
       const bool has_given = !root.is_implicit && !given.empty();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <span>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 

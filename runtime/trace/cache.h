@@ -48,7 +48,8 @@ struct graph::staging::Function::Cache {
   /// Lets later calls try the most recently used trace without the lock, if it can be one of the residents.
   void publish_front();
   /// Among the traces with open sizes, or among the others.
-  std::shared_ptr<const trace::TracedCall> find(std::span<const Root> arguments, trace::Signature& signature, bool open);
+  std::shared_ptr<const trace::TracedCall> find(std::span<const Root> arguments, trace::Signature& signature,
+                                                bool open);
   void warn_of_retracing() const;
   void count_call() {
     if (counts_calls_) calls_.fetch_add(1, std::memory_order_relaxed);

@@ -7,6 +7,7 @@
 #include "tensor/raise.h"
 #include "trace/caller_memory.h"
 #include "trace/hash.h"
+#include "trace/layout.h"
 #include "trace/trace.h"
 
 namespace graph::trace {
@@ -108,6 +109,14 @@ const CellPtr& CallerMemory::note_write(std::size_t leaf) {
   return flag = trace_.memory.create(&flag, staging::number_type<bool>(), State::of({Array::scalar(false)}), 0);
 }
 
+void CallerMemory::note_move(const Layout& source) {
+  for (const Leaf& leaf : source.leaves) {
+    const CellPtr& cell = trace_.memory.find(leaf.address);
+    if (cell && cell->leaf) leaves_[*cell->leaf].is_moved = true;
+  }
+  moves_structure_ = moves_structure_ || !source.nodes.empty();
+}
+
 void CallerMemory::require_unwritten(const void* text, std::size_t size) const {
   const auto end = leaves_by_address_.lower_bound(number_of(text) + size);
   for (auto leaf = leaves_by_address_.lower_bound(number_of(text)); leaf != end; ++leaf) {
@@ -119,7 +128,8 @@ Footprint::Disjoint CallerMemory::disjoint_spans() const {
   using Span = Footprint::Disjoint::Span;
   std::vector<Span> spans;
   for (const auto [address, leaf] : leaves_by_address_) {
-    const Span own{leaves_[leaf].at, trace_.signature.leaves()[leaf].size(), leaves_[leaf].write_flag != nullptr};
+    const Span own{leaves_[leaf].at, trace_.signature.leaves()[leaf].size(),
+                   leaves_[leaf].write_flag || leaves_[leaf].is_moved};
     Span* last = spans.empty() ? nullptr : &spans.back();
     const bool continues = last != nullptr && last->is_written == own.is_written &&
                            own.at == Anchor{last->at.extent, last->at.offset + static_cast<std::ptrdiff_t>(last->size)};

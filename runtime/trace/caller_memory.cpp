@@ -59,7 +59,8 @@ void CallerMemory::add_derived(const staging::Object& object) {
   const std::vector<Extent*> parts = live_extents(object.address, object.size);
   if (parts.empty()) return;
   for (const Extent* part : parts) tie(*parts.front(), *part);
-  if (std::ranges::any_of(parts, [&](const Extent* each) { return each->contains(object.address, object.size); })) return;
+  if (std::ranges::any_of(parts, [&](const Extent* each) { return each->contains(object.address, object.size); }))
+    return;
   Extent whole = extent_of(object, Kind::shared, parts.front()->subject, mix(parts.front()->path, object.size));
   whole.origin = parts.front()->anchor(object.address);
   whole.is_constant = parts.front()->is_constant;
@@ -70,12 +71,12 @@ Signature::Filled CallerMemory::create(const char* name, void* holder, const sta
                                        const staging::Filling& filling) {
   const Anchor at = anchor(holder).value();
   std::erase_if(reads_, [&](const auto& read) {
-    const bool saw_it_empty = std::get<const void*>(read.first) == holder || std::get<Depth>(read.first) == Depth::whole;
+    const bool saw_it_empty =
+        std::get<const void*>(read.first) == holder || std::get<Depth>(read.first) == Depth::whole;
     if (saw_it_empty && read.second != StepOrder::kNone) order_.never_recheck(read.second);
     return saw_it_empty;
   });
-  const StepOrder::Id step =
-      order_.add(Footprint::Creation{at, filling, Copy(value), producers_.size()}, producer(at));
+  const StepOrder::Id step = order_.add(Footprint::Creation{at, filling, Copy(value), producers_.size()}, producer(at));
   const Signature::Filled filled = trace_.signature.fill(holder, filling, value.object.address);
   const std::uint64_t path = mix(at.extent, static_cast<std::uint64_t>(at.offset));
   add_extent(extent_of(filled.made, Kind::shared, {name}, path), step, false);
@@ -239,6 +240,9 @@ void CallerMemory::expose(const void* address) {
 }
 
 Footprint CallerMemory::finish() {
+  for (const auto& [what, step] : reads_) {
+    if (moves_structure_ && step != StepOrder::kNone) expose(std::get<const void*>(what));
+  }
   std::map<StepOrder::Id, Footprint::Bind> binds;
   for (std::size_t i = 0; i < leaves_.size(); ++i) {
     const Leaf& leaf = trace_.signature.leaves()[i];
@@ -270,15 +274,17 @@ void reach_constant(const char* name, const void* address, std::size_t size) {
   Trace::current().caller.add_global({name, {address, size, nullptr}}, true);
 }
 
+void note_temporary(Object object) { Trace::current().caller.note_temporary(object); }
+
 void reach_derived(Object object) { Trace::current().caller.add_derived(object); }
 
 void read_structure(Object object) { Trace::current().caller.read(object, trace::Depth::shallow); }
 
 void read_whole(Object object) { Trace::current().caller.read(object, trace::Depth::whole); }
 
-const char* read_text(const char* text, std::size_t size) {
+std::size_t read_text(const char* text, std::size_t size) {
   Trace::current().caller.read_text(text, size);
-  return text;
+  return size;
 }
 
 void compare_addresses(const void* a, const void* b) { Trace::current().caller.compare(a, b); }

@@ -16,6 +16,7 @@
 
 namespace graph::trace {
 
+class Layout;
 class Trace;
 
 [[noreturn]] void fail_to_share_bytes();
@@ -42,12 +43,18 @@ class CallerMemory {
   bool has(const void* address);
   /// Returns false, having done nothing, for a local.
   bool read(const staging::Object& object, Depth depth);
+  void note_temporary(const staging::Object& object) {
+    if (!has(object.address)) locals_.add(object);
+  }
   void read_text(const char* text, std::size_t size);
   /// Nothing for a local.
   std::optional<Anchor> anchor(const void* address);
   void compare(const void* a, const void* b);
   /// Code that was not converted may compare this address with any other that it is given.
   void expose(const void* address);
+
+  /// The call moves from an object with these parts, so they must not be ones that it reaches in another way.
+  void note_move(const Layout& source);
 
   // Leaves: `caller_leaves.cpp`.
 
@@ -81,6 +88,7 @@ class CallerMemory {
     StepOrder::Id type_read = StepOrder::kNone;
     const TensorList* list = nullptr;
     CellPtr write_flag{};
+    bool is_moved = false;
   };
   struct Recording;
 
@@ -116,6 +124,7 @@ class CallerMemory {
   std::deque<LeafRecord> leaves_;
   std::map<std::uintptr_t, std::size_t> leaves_by_address_;
   std::vector<Footprint::Step> last_steps_;
+  bool moves_structure_ = false;
 };
 
 }  // namespace graph::trace

@@ -37,7 +37,8 @@ void require_host_control(Trace& trace, const char* name) {
 std::vector<std::pair<Leaf, State>> first_states(Trace& trace, const Object& value, const trace::Layout& made) {
   std::vector<std::pair<Leaf, State>> states;
   const trace::Layout from(value);
-  for (std::size_t i = 0; i < made.leaves.size(); ++i) states.emplace_back(made.leaves[i], trace.state_at(from.leaves[i]));
+  for (std::size_t i = 0; i < made.leaves.size(); ++i)
+    states.emplace_back(made.leaves[i], trace.state_at(from.leaves[i]));
   for (const Variable* variable : from.variables) {
     const Leaf shared{&detail::VariableAccess::tensor(*variable)};
     const State state = trace.state_at(shared);

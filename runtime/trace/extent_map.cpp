@@ -37,7 +37,8 @@ class Locator final : public staging::Walker {
   }
   bool elements(const staging::Elements& each) override {
     const bool is_there = meets(each.first, each.count * each.size_of_each);
-    if (is_there && each.place != staging::Elements::Place::around) enter(each.first, each.size_of_each, each.walk_each);
+    if (is_there && each.place != staging::Elements::Place::around)
+      enter(each.first, each.size_of_each, each.walk_each);
     return false;
   }
   bool field(const char* name, const void* address, std::size_t size) override {

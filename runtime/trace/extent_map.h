@@ -16,7 +16,7 @@ inline std::uintptr_t number_of(const void* address) { return reinterpret_cast<s
 struct Extent : FoundExtent {
   Anchor origin{};  ///< Of its start.
   Subject subject{};
-  std::uint64_t path = 0;   ///< A hash of the way to it.
+  std::uint64_t path = 0;    ///< A hash of the way to it.
   bool is_constant = false;  ///< A `const` global, or what one owns.
   bool is_stale = false;     ///< A pointer's target that has been freed, and now holds a local.
   bool is_checked = false;   ///< For being stale.

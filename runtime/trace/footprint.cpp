@@ -70,7 +70,8 @@ class Matcher {
     return signature_.resolve(step.one) == signature_.resolve(step.other);
   }
   bool operator()(const Footprint::Distinct& step) const {
-    if (step.addresses.size() == 2) return signature_.resolve(step.addresses[0]) != signature_.resolve(step.addresses[1]);
+    if (step.addresses.size() == 2)
+      return signature_.resolve(step.addresses[0]) != signature_.resolve(step.addresses[1]);
     std::vector<const void*> addresses;
     addresses.reserve(step.addresses.size());
     for (const Anchor& anchor : step.addresses) addresses.push_back(signature_.resolve(anchor));
@@ -101,7 +102,8 @@ class Matcher {
 }  // namespace
 
 std::string Subject::text() const {
-  return field != nullptr ? detail::concatenate('\'', field, "' in '", root, '\'') : detail::concatenate('\'', root, '\'');
+  return field != nullptr ? detail::concatenate('\'', field, "' in '", root, '\'')
+                          : detail::concatenate('\'', root, '\'');
 }
 
 bool fits(const Footprint::TensorRead& read, const Leaf& leaf) {
@@ -109,8 +111,8 @@ bool fits(const Footprint::TensorRead& read, const Leaf& leaf) {
   if (!contents.array || (leaf.is_of_list && contents.array.shape().front() == 0)) return read.is_blank;
   const Shape& shape = contents.array.shape();
   if (read.is_blank || contents.array.dtype() != read.dtype || traits_of(contents) != read.traits) return false;
-  return std::ranges::equal(read.shape, shape,
-                            [](std::int64_t needed, std::int64_t size) { return needed == size || needed == ir::kOpen; });
+  return std::ranges::equal(
+      read.shape, shape, [](std::int64_t needed, std::int64_t size) { return needed == size || needed == ir::kOpen; });
 }
 
 std::optional<std::pair<Anchor, Anchor>> find_overlap(const Footprint::Disjoint& step, const Signature& signature) {

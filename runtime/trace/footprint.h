@@ -94,8 +94,8 @@ struct Footprint {
     };
     std::vector<Span> spans;  ///< The written ones first.
   };
-  using Step = std::variant<Bind, StructureRead, TensorRead, TextRead, GuardsHold, Alias, Distinct, Creation, EqualSizes,
-                            Disjoint>;
+  using Step = std::variant<Bind, StructureRead, TensorRead, TextRead, GuardsHold, Alias, Distinct, Creation,
+                            EqualSizes, Disjoint>;
 
   /// Fills the signature for these arguments. Returns the first step that does not hold, or null.
   const Step* match(std::span<const staging::Root> arguments, const Guards& guards, Signature& signature) const;

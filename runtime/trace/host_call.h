@@ -30,7 +30,7 @@ struct HostCall {
   /// On the trace's clock. A run may get to anything that was traced later, after this.
   std::uint64_t time = 0;
   std::string changed_structure{};  ///< The error for a function that changes structure that is needed then.
-  std::string wrote_state{};     ///< The error for a function that writes what the graph reads or writes.
+  std::string wrote_state{};        ///< The error for a function that writes what the graph reads or writes.
 };
 
 /// Runs the function, and throws if it wrote what the graph would not see it write.

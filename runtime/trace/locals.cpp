@@ -25,7 +25,19 @@ bool Locals::contain(const void* address) {
   if (is_on_stack(address)) return true;
   const auto later = buffers_.upper_bound(number_of(address));
   if (later != buffers_.begin() && number_of(address) < std::prev(later)->second) return true;
+  return std::ranges::any_of(std::views::reverse(trace_.holders), [&](const Holder& holder) {
+    const staging::Object& local = holder.held.object;
+    return number_of(address) - number_of(local.address) < local.size || add_buffers(local, address);
+  });
+}
 
+void Locals::add(const staging::Object& object) {
+  if (contain(object.address)) return;
+  buffers_[number_of(object.address)] = number_of(object.address) + object.size;
+  add_buffers(object, nullptr);
+}
+
+bool Locals::add_buffers(const staging::Object& object, const void* address) {
   struct Sink {
     void word(std::uint64_t /*value*/) {}
     void list(const TensorList& /*list*/) {}
@@ -42,13 +54,8 @@ bool Locals::contain(const void* address) {
     bool is_found = false;
   } sink{buffers_, number_of(address)};
   StructureReader reader(sink, Depth::whole);
-  for (const Holder& holder : std::views::reverse(trace_.holders)) {
-    const staging::Object& local = holder.held.object;
-    if (number_of(address) - number_of(local.address) < local.size) return true;
-    local.walk(reader);
-    if (sink.is_found) return true;
-  }
-  return false;
+  object.walk(reader);
+  return sink.is_found;
 }
 
 bool is_in_sanitizer_frame(const void* address) {

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <map>
 
+#include "graph/staging/object.hpp"
+
 namespace graph::trace {
 
 class Trace;
@@ -16,8 +18,13 @@ class Locals {
   bool is_on_stack(const void* address) const;
   /// There, or in a local's containers or strings.
   bool contain(const void* address);
+  /// Counts an object that no `Held` has as a local.
+  void add(const staging::Object& object);
 
  private:
+  /// Returns whether one of the object's buffers has the address.
+  bool add_buffers(const staging::Object& object, const void* address);
+
   const Trace& trace_;
   /// The end of each buffer that a local has been seen to own, by its start. The caller cannot get one meanwhile.
   std::map<std::uintptr_t, std::uintptr_t> buffers_;

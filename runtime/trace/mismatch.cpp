@@ -101,8 +101,8 @@ class Explainer {
       opens = opens || (shape[axis] != step.shape[axis] && history_.keeps_changing(step.path, now.array.shape(), axis));
     }
     Mismatch found = change(footprint_.leaf_subjects[step.leaf], "",
-                  step.is_blank ? blank : type_text(step.dtype, step.traits, step.shape, leaf.is_of_list),
-                  is_blank ? blank : type_text(now.array.dtype(), traits_of(now), shape, leaf.is_of_list));
+                            step.is_blank ? blank : type_text(step.dtype, step.traits, step.shape, leaf.is_of_list),
+                            is_blank ? blank : type_text(now.array.dtype(), traits_of(now), shape, leaf.is_of_list));
     if (opens) found.how += "; sizes that keep changing are left open if they can be";
     return found;
   }

@@ -73,6 +73,7 @@ void Moves::mark(const staging::Object& source, bool is_real, staging::Emptying 
     flags.push_back(mark_at(tensors_, leaf.address, cell->birth).flag);
   }
   const std::optional<std::size_t> anchor = is_real ? std::nullopt : trace_.anchor(source.address);
+  if (anchor) trace_.caller.note_move(layout);
   const std::optional<std::uint64_t> birth =
       anchor ? std::optional<std::uint64_t>(0) : birth_of(trace_, source.address);
   for (const void* node : birth && !is_real ? owning_nodes(layout) : std::vector<const void*>()) {

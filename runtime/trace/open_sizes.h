@@ -23,7 +23,9 @@ struct OpenSize {
   std::uint64_t group = 0;
   bool is_asked_for = false;  ///< By `open_size`.
 
-  bool is_at(std::uint64_t other_path, std::size_t other_axis) const { return path == other_path && axis == other_axis; }
+  bool is_at(std::uint64_t other_path, std::size_t other_axis) const {
+    return path == other_path && axis == other_axis;
+  }
 };
 
 /// Null when the dimension is not among them.

@@ -14,7 +14,8 @@ ir::Value* Sizes::add_input(std::size_t leaf) {
   const std::uint64_t path = trace_.caller.path_of(leaf);
   Shape named = trace_.caller.input_shape(leaf);
   for (std::size_t axis = 0; axis < named.size(); ++axis) {
-    if (!ir::is_open(named[axis]) && trace_.pins.open_size(path, array.shape(), axis) != nullptr) named[axis] = ir::kOpen;
+    if (!ir::is_open(named[axis]) && trace_.pins.open_size(path, array.shape(), axis) != nullptr)
+      named[axis] = ir::kOpen;
   }
   trace_.caller.require_type(leaf, named);
   ir::Graph& graph = *trace_.graph;
@@ -97,7 +98,11 @@ std::int64_t Sizes::lend(const Scalar& number) {
     return is_same ? lend_name(name) : host(size);
   }
   // Ops give negative sizes a meaning of their own, or an error.
-  if (!host(size >= 0)) return host(size);
+  // Such a value is guarded, which leaves the sizes behind it open.
+  if (!host(size >= 0)) {
+    const Array value = trace_.guards.require(number.staged, trace_.signature.leaves());
+    return static_cast<std::int64_t>(number_bits(value, number.type));
+  }
   note_origin(number.staged, number.origin);
   return lend_name(ir::name_of(number.staged));
 }

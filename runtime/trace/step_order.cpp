@@ -42,7 +42,8 @@ std::vector<Footprint::Step> StepOrder::finish() {
   for (std::size_t i = 0; i < order_.size(); ++i) ranks[order_[i].step] = i + 1;
   const auto rank = [&](Id step) { return step == kNone ? 0 : ranks[step]; };
   std::vector<std::vector<Footprint::Step>> followers(order_.size() + 1);
-  for (Follower& each : followers_) followers[std::max(rank(each.first), rank(each.second))].push_back(std::move(each.step));
+  for (Follower& each : followers_)
+    followers[std::max(rank(each.first), rank(each.second))].push_back(std::move(each.step));
 
   std::vector<Footprint::Step> steps;
   std::size_t guards = 0;

@@ -76,7 +76,8 @@ class StructureReader final : public staging::Walker {
       std::memcpy(&word, &text[at], std::min(sizeof word, text.size() - at));
       sink_.word(word);
     }
-    sink_.extent({text.data(), text.size() + (has_nul ? 1 : 0), rebind == nullptr ? Kind::owned_text : Kind::viewed_text});
+    sink_.extent(
+        {text.data(), text.size() + (has_nul ? 1 : 0), rebind == nullptr ? Kind::owned_text : Kind::viewed_text});
   }
   bool pointer(const staging::Pointer& pointer) override {
     add(KeyTag::pointer, pointer.target == nullptr ? 0 : 1);
@@ -88,8 +89,8 @@ class StructureReader final : public staging::Walker {
   bool elements(const staging::Elements& each) override {
     using Place = staging::Elements::Place;
     if (each.place != Place::inside && each.count > 0) {
-      sink_.extent({each.first, each.count * each.size_of_each, each.place == Place::around ? Kind::shared : Kind::owned,
-                    each.walk_each, each.size_of_each});
+      sink_.extent({each.first, each.count * each.size_of_each,
+                    each.place == Place::around ? Kind::shared : Kind::owned, each.walk_each, each.size_of_each});
     }
     return depth_ == Depth::whole && !each.are_leaves && sink_.goes_on();
   }

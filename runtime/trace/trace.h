@@ -127,7 +127,8 @@ class Trace final : public detail::Recorder {
   const State& usable(State&& state, const std::string& name) = delete;
   void set_state_at(const Leaf& leaf, State state);
   void write(const CellPtr& cell, State state);
-  /// Null for a number that is a constant, or a local's that was never staged. One of the caller's gets it on first use.
+  /// Null for a number that is a constant, or a local's that was never staged. One of the caller's gets it on first
+  /// use.
   const CellPtr& cell_at(const Leaf& leaf);
   /// Has the trace depend on the type that the caller's tensor had when the call began.
   void read_as_input(const Tensor& tensor);
@@ -155,7 +156,7 @@ class Trace final : public detail::Recorder {
   std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each `trace_time`.
   bool folds_all = false;
   bool runs_trace_time = false;
-  std::uintptr_t first_frame;  ///< The twins' frames lie below it.
+  std::uintptr_t first_frame;                 ///< The twins' frames lie below it.
   detail::Home home = detail::Home::nowhere;  ///< Where all its tensors meet, which is where the graph runs.
 
   std::vector<LoopPass> loop_passes;

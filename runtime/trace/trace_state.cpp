@@ -151,7 +151,8 @@ void Trace::add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::
   for (const CellPtr& cell : written_leaves) {
     if (!cell->state.has_value() || !cell->leaf) continue;
     // A saved graph has no caller, and gives each of its outputs on every run.
-    if (const Contents& flag = caller.write_flag(*cell->leaf)->state.contents; flag.staged && !pins.is_for_saved_graph) {
+    if (const Contents& flag = caller.write_flag(*cell->leaf)->state.contents;
+        flag.staged && !pins.is_for_saved_graph) {
       values.push_back(flag.staged);
       destinations.push_back({.leaf = *cell->leaf, .is_write_flag = true});
     }

@@ -95,7 +95,9 @@ struct Logged {
   std::vector<std::vector<Tensor>> batches{{Tensor(1)}, {}};
   std::array<Options, 40> all{};
   [[graph::function]] Tensor one_entry(const Tensor& x) const { return x * table[7] + batches[0][0]; }
-  [[graph::function]] Tensor unread_size(const Tensor& x, bool counts) const { return counts ? x + batches[1].size() : x; }
+  [[graph::function]] Tensor unread_size(const Tensor& x, bool counts) const {
+    return counts ? x + batches[1].size() : x;
+  }
   [[graph::function]] void move_one(Options& one) const { one.rate += table[0]; }
 };
 

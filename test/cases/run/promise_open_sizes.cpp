@@ -34,7 +34,7 @@ Tensor use(int which, Tensor table, Tensor x) {
     case 11:
       return slice(table, 0, n, 2 * n) * 2;
     case 12:
-      return slice(table, 0, n, -1) + 1;
+      return concat({slice(table, 0, n, -1), slice(table, 0, -n, 5)}) + 1;
     case 13:
       return slice(x, 0, 1, 3) + 1;
     case 14:

@@ -23,7 +23,10 @@ auto bound_to(const Source& source) {
 /// For an algorithm that has no staged form, and so needs each answer on the host.
 template <class Function>
 auto on_host(Function function) {
-  return [function](auto&&... arguments) mutable { return staging::host(function(arguments...)); };
+  return [function](auto&&... arguments) mutable {
+    (note_temporary(Object::of(arguments)), ...);
+    return staging::host(function(arguments...));
+  };
 }
 
 struct Order {

@@ -9,18 +9,18 @@
 
 namespace graph::staging {
 
-// These do nothing for a local.
-
 /// The object's own structure is about to be read: not that of its fields, elements or target.
 void read_structure(Object object);
 /// All that the object contains is about to be read.
 void read_whole(Object object);
+/// Unless it is the caller's, the object is a copy that a library function has made for itself.
+void note_temporary(Object object);
 /// The object has been reached by a cast from its base.
 void reach_derived(Object object);
 /// The result of comparing these addresses decides what is traced.
 void compare_addresses(const void* a, const void* b);
-/// A library function is about to read this many bytes of text, past any NUL. Returns the text.
-const char* read_text(const char* text, std::size_t size);
+/// A library function is about to read this many bytes of text, past any NUL. Returns the size.
+std::size_t read_text(const char* text, std::size_t size);
 
 template <class Twins, class T>
 T&& inspected(T&& object) {
@@ -70,7 +70,7 @@ void reach_constant(const char* name, const void* address, std::size_t size);
 
 template <class T>
 T& constant(const char* name, T& variable) {
-  reach_constant(name, std::addressof(variable), sizeof variable);
+  reach_constant(name, __builtin_addressof(variable), sizeof variable);
   return variable;
 }
 

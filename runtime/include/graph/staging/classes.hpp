@@ -18,7 +18,7 @@ namespace graph::staging {
 template <class Derived, class Base>
 Derived* as_exactly(Base& object) {
   if (typeid(object) != typeid(Derived)) return nullptr;
-  return static_cast<Derived*>(const_cast<void*>(dynamic_cast<const void*>(&object)));
+  return static_cast<Derived*>(const_cast<void*>(dynamic_cast<const void*>(__builtin_addressof(object))));
 }
 
 /// Walks an object as its dynamic type, which is part of its structure.
@@ -28,7 +28,7 @@ void walk_as_one_of(const Base& object, Walker& walker) {
   [[maybe_unused]] const auto walk_if = [&](const auto* derived) {
     ++position;
     if (derived == nullptr) return false;
-    walker.structure(std::addressof(object), position);
+    walker.structure(__builtin_addressof(object), position);
     const Walk walk_fields = [](const void* address, Walker& inner) {
       Twins::walk(Reach<Twins>{}, static_cast<decltype(derived)>(address), inner);
     };
@@ -37,8 +37,8 @@ void walk_as_one_of(const Base& object, Walker& walker) {
     return true;
   };
   if ((walk_if(as_exactly<const Known>(object)) || ...)) return;
-  walker.structure(std::addressof(object), reinterpret_cast<std::uintptr_t>(&typeid(object)));
-  Twins::walk(Reach<Twins>{}, std::addressof(object), walker);
+  walker.structure(__builtin_addressof(object), reinterpret_cast<std::uintptr_t>(&typeid(object)));
+  Twins::walk(Reach<Twins>{}, __builtin_addressof(object), walker);
 }
 
 #endif

@@ -14,13 +14,13 @@ struct Object {
 
   template <class Twins = void, class T>
   static Object of(const T& object) {
-    return {std::addressof(object), sizeof(T), staging::walk_at<Twins, T>};
+    return {__builtin_addressof(object), sizeof(T), staging::walk_at<Twins, T>};
   }
 
   /// An object that the graph does not look into.
   template <class T>
   static Object unread(const T& object) {
-    return {std::addressof(object), 1, [](const void* /*address*/, Walker& /*walker*/) {}};
+    return {__builtin_addressof(object), 1, [](const void* /*address*/, Walker& /*walker*/) {}};
   }
 
   void walk(Walker& walker) const { walk_at(address, walker); }

@@ -99,7 +99,8 @@ T& static_local(const char* name, bool is_independent, const Initialiser& initia
       if (!slot) with_all_folded([&] { create_now(&slot, Copyable::of(initialiser().object), filling); });
     });
   }
-  if (!staging::inspected<Twins>(staging::global<Twins>(name, slot))) create(name, &slot, Copyable::of(initialiser().object), filling);
+  if (!staging::inspected<Twins>(staging::global<Twins>(name, slot)))
+    create(name, &slot, Copyable::of(initialiser().object), filling);
   return slot.value();
 }
 

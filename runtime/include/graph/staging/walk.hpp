@@ -147,7 +147,7 @@ void walk_entry(Reach<Twins> reach, const std::pair<const Key, T>& entry, Walker
 template <class Twins, class T>
 void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
   using Place = Elements::Place;
-  walker.structure(std::addressof(container), std::size(container));
+  walker.structure(__builtin_addressof(container), std::size(container));
   if constexpr (requires { std::data(container); }) {
     const Place place = requires { typename T::allocator_type; } ? Place::separate : Place::inside;
     staging::walk_elements(reach, std::data(container), std::size(container), place, walker);
@@ -156,7 +156,7 @@ void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
       if constexpr (requires { typename T::mapped_type; }) {
         staging::walk_entry(reach, element, walker);
       } else {
-        staging::walk_elements(reach, std::addressof(element), 1, Place::separate, walker);
+        staging::walk_elements(reach, __builtin_addressof(element), 1, Place::separate, walker);
       }
     }
   }
@@ -174,7 +174,7 @@ inline void rebind_view(void* address, const void* target) {
 template <class Twins, class T>
 void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   if constexpr (Numeric<T>) {
-    walker.number(std::addressof(object), number_type<T>());
+    walker.number(__builtin_addressof(object), number_type<T>());
   } else if constexpr (std::is_base_of_v<Tensor, T>) {
     walker.tensor(object);
   } else if constexpr (std::is_same_v<T, Variable>) {
@@ -184,32 +184,34 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   } else if constexpr (std::is_same_v<T, Generator>) {
     walker.generator(object);
   } else if constexpr (std::is_same_v<T, Range>) {
-    for (const Tensor* bound : {&object.start(), std::addressof(object).stop(), std::addressof(object).step()}) walker.tensor(*bound);
+    for (const Tensor* bound : {&object.start(), &object.stop(), &object.step()}) walker.tensor(*bound);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    walker.text(std::addressof(object), object, nullptr);
+    walker.text(__builtin_addressof(object), object, nullptr);
   } else if constexpr (std::is_same_v<T, std::string_view>) {
-    walker.view(std::addressof(object), object, rebind_view);
+    walker.view(__builtin_addressof(object), object, rebind_view);
   } else if constexpr (std::is_same_v<T, const char*>) {
-    walker.structure(std::addressof(object), object != nullptr);
-    if (object != nullptr) walker.text(std::addressof(object), object, rebind_pointer);
+    walker.structure(__builtin_addressof(object), object != nullptr);
+    if (object != nullptr) walker.text(__builtin_addressof(object), object, rebind_pointer);
   } else if constexpr (std::is_pointer_v<T> && std::is_function_v<std::remove_pointer_t<T>>) {
-    walker.structure(std::addressof(object), reinterpret_cast<std::uintptr_t>(object));
+    walker.structure(__builtin_addressof(object), reinterpret_cast<std::uintptr_t>(object));
   } else if constexpr (std::is_pointer_v<T>) {
-    staging::walk_target(reach, std::addressof(object), object, rebind_pointer, walker);
+    staging::walk_target(reach, __builtin_addressof(object), object, rebind_pointer, walker);
   } else if constexpr (TupleLike<T>) {
-    std::apply([&](const auto&... element) { (staging::walk(reach, element, walker), ...); }, object);
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (staging::walk(reach, std::get<I>(object), walker), ...);
+    }(std::make_index_sequence<std::tuple_size_v<T>>{});
   } else if constexpr (kIsInstance<T, std::optional>) {
-    walker.structure(std::addressof(object), object.has_value());
-    if (object) staging::walk_elements(reach, std::addressof(*object), 1, Elements::Place::separate, walker);
+    walker.structure(__builtin_addressof(object), object.has_value());
+    if (object) staging::walk_elements(reach, __builtin_addressof(*object), 1, Elements::Place::separate, walker);
   } else if constexpr (requires {
-                         gl_walk(std::addressof(object), walker);
+                         gl_walk(__builtin_addressof(object), walker);
                        }) {  // The transpiler lists the fields of the user's classes,
     if constexpr (!Reach<Twins>::kIsDeep) {
-      gl_walk(std::addressof(object), walker);
+      gl_walk(__builtin_addressof(object), walker);
     } else if constexpr (std::is_polymorphic_v<T>) {
-      Twins::walk_dynamic(std::addressof(object), walker);
+      Twins::walk_dynamic(__builtin_addressof(object), walker);
     } else {
-      Twins::walk(reach, std::addressof(object), walker);
+      Twins::walk(reach, __builtin_addressof(object), walker);
     }
   } else if constexpr (requires { object.gl_walk(walker); }) {  // and those of a local class in a member.
     object.gl_walk(walker);
@@ -217,13 +219,13 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
     staging::walk(reach, object.gl_captures, walker);
   } else if constexpr (requires { typename T::iterator_category; }) {
     std::uint64_t position = 0;  // Each of those that twins allow starts with a pointer.
-    std::memcpy(&position, static_cast<const void*>(std::addressof(object)), sizeof position);
-    walker.structure(std::addressof(object), position);
+    std::memcpy(&position, static_cast<const void*>(__builtin_addressof(object)), sizeof position);
+    walker.structure(__builtin_addressof(object), position);
   } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
-    walker.structure(std::addressof(object), object.size());
-    for (const bool bit : object) walker.structure(std::addressof(object), bit);
+    walker.structure(__builtin_addressof(object), object.size());
+    for (const bool bit : object) walker.structure(__builtin_addressof(object), bit);
   } else if constexpr (SmartPointer<T>) {
-    staging::walk_target(reach, std::addressof(object), object.get(), nullptr, walker);
+    staging::walk_target(reach, __builtin_addressof(object), object.get(), nullptr, walker);
   } else {
     staging::walk_container(reach, object, walker);
   }
@@ -233,13 +235,13 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
 
 template <class Twins, class T>
 void walk_field(Reach<Twins> reach, const char* name, const T& field, Walker& walker) {
-  if (walker.field(name, std::addressof(field), sizeof field)) staging::walk(reach, field, walker);
+  if (walker.field(name, __builtin_addressof(field), sizeof field)) staging::walk(reach, field, walker);
 }
 
 template <class Twins, class T>
 void walk_reference(Reach<Twins> reach, const char* name, const void* owner, const T& referent, Walker& walker) {
   walker.reference(name);
-  staging::walk_target(reach, owner, std::addressof(referent), nullptr, walker);
+  staging::walk_target(reach, owner, __builtin_addressof(referent), nullptr, walker);
 }
 
 }  // namespace graph::staging
