@@ -162,9 +162,43 @@ void show() {
 }
 }  // namespace siblings
 
+namespace moved_as_base {
+struct Base {
+  Tensor value;
+};
+
+struct Derived : Base {
+  int extra;
+};
+
+[[graph::function]] Tensor pushes_rows(Tensor& x) {
+  std::vector<Tensor> rows;
+  for (int i = 0; i < 2; ++i) rows.push_back(x[i]);
+  rows.push_back(x[0] += 10);
+  auto last = x[2];
+  rows.push_back(std::move(last));
+  return stack(rows) + x[0];
+}
+
+[[graph::function]] Tensor pushes_derived(const Tensor& x) {
+  std::vector<Base> parts;
+  Derived named{{x}, 1};
+  parts.push_back(Derived{{x + 1}, 2});
+  parts.push_back(std::move(named));
+  return parts[0].value * parts[1].value;
+}
+
+void show() {
+  Tensor x = graph::tensor({1, 2, 3});
+  print(pushes_rows(x));
+  print(x, pushes_derived(3));
+}
+}  // namespace moved_as_base
+
 int main() {
   local_string_element_write::show();
   reference_follows_swap::show();
   moved_from_callers_vector::show();
   siblings::show();
+  moved_as_base::show();
 }

@@ -96,6 +96,9 @@ Held<T> moved(T& source) {
   }
 }
 
+/// `x[i]` where a `Tensor&&` is expected.
+inline Held<Tensor> moved(Element& source) { return staging::moved_and_marked<Tensor>(source); }
+
 /// `std::move(source)` as the argument of a library function, which may or may not move from it.
 template <class T>
 class Expiring {
