@@ -113,7 +113,7 @@ std::string number(Twin& twin, const Expr* e) {
 std::string held(Twin& twin, const Expr* e, QualType type) {
   if (!require_copyable(twin, type, e->getExprLoc())) return "";
   if (is_expiring(twin, e) && !isa<ConditionalOperator>(unwrapped(e))) {
-    const std::string value = moved(twin, e);
+    std::string value = moved(twin, e);
     if (twin.context.hasSameUnqualifiedType(type, e->getType())) return value;
     return cat("gl_::hold<", value_type_name(twin, type), ">(", value, ')');
   }

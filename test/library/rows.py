@@ -106,7 +106,8 @@ together(
     'graph::swap(t, u); graph::check(graph::all(t > 0), "positive"); graph::open_size(x); graph::trace_time([] {}); '
     "graph::print(graph::outer(t, t), graph::one_hot(u, 2), graph::scatter_add(t, u, t), graph::top_k(t, 1).first); "
     "graph::Element e = t[0]; graph::Shape shape = t.shape(graph::HostInt(0)) > 0 ? t.shape() : u.shape(); "
-    "const graph::Range r = graph::range(2); graph::TensorList list; for (const graph::Tensor& i : r) list.push_back(i); "
+    "const graph::Range r = graph::range(2); graph::TensorList list; "
+    "for (const graph::Tensor& i : r) list.push_back(i); "
     "graph::print(graph::take_along_axis(t, u, 0), e, shape, list.size()); /* graph::IndexIterator */",
     "-",
 )

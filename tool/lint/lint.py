@@ -14,7 +14,14 @@ from check import ROOT, Check, configuration, execute
 
 CXX_SUFFIXES = {".cpp", ".cc", ".h", ".hpp"}
 # Inputs of the tests. They are written to provoke the transpiler, or must keep their text.
-NOT_TIDIED = ["test/cases/*", "test/refusals/*", "test/bench/*", "test/programs/*", "tool/demo/refused.cpp"]
+NOT_TIDIED = [
+    "test/cases/*",
+    "test/refusals/*",
+    "test/bench/*",
+    "test/library/*",
+    "test/programs/*",
+    "tool/demo/refused.cpp",
+]
 
 
 def project_files(named: list[Path]) -> list[Path]:
