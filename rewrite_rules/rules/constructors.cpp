@@ -39,6 +39,14 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
     initialisers.push_back(cat(base.getType().getAsString(twin.context.getPrintingPolicy()), '(', part(), ')'));
   }
   for (const FieldDecl* field : record->fields()) {
+    // Elements that were made empty first would run their own default constructor, unconverted.
+    if (const ConstantArrayType* array = twin.context.getAsConstantArrayType(field->getType());
+        array != nullptr && !array->getElementType()->isScalarType() && !array->getElementType()->isArrayType()) {
+      std::vector<std::string> elements;
+      while (elements.size() < array->getZExtSize()) elements.push_back(cat(part(), '[', elements.size(), ']'));
+      initialisers.push_back(cat(field->getName(), '{', commas(elements), '}'));
+      continue;
+    }
     if (field->getType()->isArrayType()) body += cat("gl_::copy_plain(this->", field->getName(), ", ", part(), "); ");
     initialisers.push_back(cat(field->getName(), '(', field->getType()->isArrayType() ? "" : part(), ')'));
   }

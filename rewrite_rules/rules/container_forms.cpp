@@ -109,7 +109,7 @@ std::optional<Code> access(Twin& twin, const CallParts& parts, QualType type) {
   if (llvm::is_contained({"size", "empty", "length"}, name)) return Code{cat(intact(object()), '.', name, "()")};
   if (name == "has_value" || name == "value") return Code{cat(object(), '.', name, "()")};
   if (is_optional && op == OO_Star) return Code{object() + ".value()"};
-  if (is_optional && op == OO_Arrow) return Code{cat("(&gl_::lvalue(", object(), ".value()))")};
+  if (is_optional && op == OO_Arrow) return Code{cat("__builtin_addressof(gl_::lvalue(", object(), ".value()))")};
   if (is_optional && isa<CXXConversionDecl>(parts.callee)) return Code{object() + ".has_value()"};
   // A `std::vector<bool>` that is not `const` hands out a proxy, which can write unless it is known to be only read.
   const bool is_bit = parts.call->getType()->isBooleanType() || twin.read_only_calls.contains(parts.call);

@@ -57,7 +57,7 @@ std::string mark_positions(const Twin& twin, const Stmt* start) {
     const auto* variable = dyn_cast<VarDecl>(each);
     if (variable != nullptr && variable->hasLocalStorage() && twin.locals.contains(variable) &&
         (variable->getType()->isPointerType() || is_iterator(variable->getType()))) {
-      text += cat(" gl_::ends_with_loop(&", local_name(variable), ");");
+      text += cat(" gl_::ends_with_loop(__builtin_addressof(", local_name(variable), "));");
     }
   }
   return text;

@@ -66,14 +66,14 @@ std::string walk_statements(Twin& twin, const CXXRecordDecl* record) {
   for (const QualType base : walked_bases(twin.program, record)) {
     const std::string name = value_type_name(twin, base);
     text += user_class(twin.program, base) != nullptr
-                ? cat("walk(gl_reach, static_cast<const ", name, "*>(&gl_self), gl_walker); ")
+                ? cat("walk(gl_reach, static_cast<const ", name, "*>(__builtin_addressof(gl_self)), gl_walker); ")
                 : cat("gl_::walk(gl_reach, static_cast<const ", name, "&>(gl_self), gl_walker); ");
   }
   for (const FieldDecl* field : record->fields()) {
     if (!twin.unit.used_fields.contains(field)) continue;
     const bool is_reference = field->getType()->isReferenceType();
     text += cat(is_reference ? "gl_::walk_reference" : "gl_::walk_field", "(gl_reach, ", quoted(field->getName()),
-                is_reference ? ", &gl_self" : "", ", gl_self.", field->getName(), ", gl_walker); ");
+                is_reference ? ", __builtin_addressof(gl_self)" : "", ", gl_self.", field->getName(), ", gl_walker); ");
   }
   return text;
 }

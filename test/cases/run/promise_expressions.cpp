@@ -1,5 +1,6 @@
 // Generated expressions group, evaluate and look names up as their source does.
 #include <graph/graph.hpp>
+#include <optional>
 #include <tuple>
 #include <vector>
 using graph::print, graph::tensor, graph::Tensor;
@@ -54,7 +55,7 @@ namespace own {
 struct Point {
   int x;
   Tensor y;
-
+  int operator&() const { return x; }
   int twice() const { return (*this).x * 2; }
 };
 
@@ -69,10 +70,28 @@ int operator,(const A& /*a*/, const B& /*b*/) {
 
 [[graph::function]] Tensor lookup(const std::tuple<Point, int>& given, Point& out) {
   Point copy = std::get<0>(given);
-  out.x = copy.x + copy.twice();
+  out.x = &copy + copy.twice();
   int n = 0;
   const int last = (n++, n + 1);
   return copy.y + apply(1, copy) + last + (copy, out);
+}
+
+struct Counted {
+  int n;
+  Counted() : n(1) { print("made"); }
+  explicit Counted(int given) : n(given) {}
+};
+
+struct Pair {
+  Counted both[2];
+  explicit Pair(int n) : both{Counted(n), Counted(n + 1)} {}
+};
+
+struct Derived : Point {};
+
+[[graph::function]] const Point& addresses(const Derived& derived, const std::optional<Point>& other, int& sum) {
+  sum = Pair(other->x).both[1].n + derived.x;
+  return derived;
 }
 
 }  // namespace own
@@ -109,4 +128,8 @@ int main() {
   own::Point out{0, 0};
   print(own::lookup({{3, 4}, 0}, out));
   print(out.x, macros(1), after_macros(1));
+  const own::Derived derived{{1, 0}};
+  int sum = 0;
+  const int x = own::addresses(derived, out, sum).x;
+  print(x, sum);
 }

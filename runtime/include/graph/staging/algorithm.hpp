@@ -85,7 +85,7 @@ void reverse(Iterator first, Iterator last, Swap swap) {
 template <class Iterator, class Function>
 Number<bool> any_of(Iterator first, Iterator last, Function function) {
   Number<bool> found = false;
-  for (; first != last; ++first) found = or_(found, [&] { return function(*first); });
+  for (; first != last; ++first) found = staging::or_(found, [&] { return function(*first); });
   return found;
 }
 
@@ -102,7 +102,7 @@ Number<bool> all_of(Iterator first, Iterator last, Function function) {
 template <class Iterator, class Function>
 Number<std::iter_difference_t<Iterator>> count_if(Iterator first, Iterator last, Function function) {
   Number<std::iter_difference_t<Iterator>> count = 0;
-  for (; first != last; ++first) count = count + cast<std::iter_difference_t<Iterator>>(function(*first));
+  for (; first != last; ++first) count = count + staging::cast<std::iter_difference_t<Iterator>>(function(*first));
   return count;
 }
 

@@ -36,7 +36,7 @@ void walk_as_one_of(const Base& object, Walker& walker) {
     walk_fields(derived, walker);
     return true;
   };
-  if ((walk_if(as_exactly<const Known>(object)) || ...)) return;
+  if ((walk_if(staging::as_exactly<const Known>(object)) || ...)) return;
   walker.structure(__builtin_addressof(object), reinterpret_cast<std::uintptr_t>(&typeid(object)));
   Twins::walk(Reach<Twins>{}, __builtin_addressof(object), walker);
 }
@@ -59,7 +59,7 @@ bool guarded(Callback<void> cleanup, Code rest);
 template <class T>
 void destroy(const T& object) {
   if constexpr (std::is_array_v<T>) {
-    for (const auto& element : object) destroy(element);
+    for (const auto& element : object) staging::destroy(element);
   } else {
     object.~T();
   }
@@ -88,7 +88,7 @@ class Scoped {
  public:
   template <class Body, class... Parts>
   Scoped(void (*dismantle)(T&), const Body& body, const Parts&... elements) : storage_(dismantle, elements...) {
-    holding.copy_numbers({contents_of(elements)...});
+    holding.copy_numbers({staging::contents_of(elements)...});
     body(object);
   }
 

@@ -19,7 +19,7 @@ class Callback {
   template <class F>
     requires(!std::is_same_v<F, Callback>)
   Callback(const F& function)
-      : context_(&function), call_([](const void* context, Arguments... arguments) -> Result {
+      : context_(__builtin_addressof(function)), call_([](const void* context, Arguments... arguments) -> Result {
           return (*static_cast<const F*>(context))(std::forward<Arguments>(arguments)...);
         }) {}
 
@@ -87,7 +87,7 @@ bool for_each_on_host(Site site, Container& container, const Body& body) {
     if constexpr (requires { typename Container::key_type; }) read_structure(Object::of(container));
     return next != end;
   };
-  return unrolled(site, has_more, [&] { ++next; }, [&] { return body(*next); });
+  return staging::unrolled(site, has_more, [&] { ++next; }, [&] { return body(*next); });
 }
 
 /// An arm of an `else if` chain, or the statements of a `switch` from one run of labels to the next.
@@ -125,13 +125,13 @@ struct Ending {
 
 template <class Exception>
 [[noreturn]] void throw_(Exception exception) {
-  fail([exception = std::move(exception)] { throw Exception(exception); });
+  staging::fail([exception = std::move(exception)] { throw Exception(exception); });
 }
 
 /// A call that ends the program, as that of a failed `assert`.
 template <class Function, class... Arguments>
 [[noreturn]] void end_with(Function* function, Arguments... arguments) {
-  halt([=] { function(arguments...); });
+  staging::halt([=] { function(arguments...); });
 }
 
 }  // namespace graph::staging

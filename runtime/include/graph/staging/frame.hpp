@@ -22,7 +22,7 @@ using Staged = std::conditional_t<
 template <class T>
 Staged<T> staged(const T& object) {
   if constexpr (Numeric<T>) {
-    return get(object);
+    return staging::get(object);
   } else {
     return Staged<T>(object);
   }
@@ -58,13 +58,13 @@ class Slot {
  public:
   template <class Source>
   void set(const Source& source) {
-    const Held<T> value = hold<T>(source);
+    const Held<T> value = staging::hold<T>(source);
     if (value_) {
-      assign(value_->object, value.object);
+      staging::assign(value_->object, value.object);
     } else {
       value_.emplace(value).holding.backdate(marker_.holding);
     }
-    name(value_->object, "the result");
+    staging::name(value_->object, "the result");
   }
 
   /// The first value keeps its buffers.
@@ -73,14 +73,14 @@ class Slot {
   {
     if (value_) return set(source.object);
     value_.emplace(moving, source.object).holding.backdate(marker_.holding);
-    name(value_->object, "the result");
+    staging::name(value_->object, "the result");
   }
 
   Staged<T> take() {
     if constexpr (OwnsBuffers<T>) {
       return Held<T>(moving, value_.value().object);
     } else {
-      return staged(value_.value().object);
+      return staging::staged(value_.value().object);
     }
   }
 
@@ -92,8 +92,10 @@ class Slot {
 template <class T>
 class Slot<T&> {
  public:
-  void set(T& referent) { at(which_.object) = add_candidate(candidates_, &referent); }
-  T& take() { return either<T>(get(which_.object).scalar(), candidates_); }
+  void set(T& referent) {
+    staging::at(which_.object) = staging::add_candidate(candidates_, __builtin_addressof(referent));
+  }
+  T& take() { return staging::either<T>(staging::get(which_.object).scalar(), candidates_); }
 
  private:
   Held<unsigned> which_{uninitialised};
@@ -121,7 +123,8 @@ bool set_from(Slot<T>& slot, const Side& side) {
 template <class T, class First, class Second>
 Staged<T> choose(const Number<bool>& condition, const First& first, const Second& second) {
   Slot<T> slot;
-  if (if_(condition, [&] { return set_from(slot, first); }, [&] { return set_from(slot, second); })) end_path();
+  if (if_(condition, [&] { return staging::set_from(slot, first); }, [&] { return staging::set_from(slot, second); }))
+    end_path();
   return slot.take();
 }
 

@@ -12,9 +12,9 @@ namespace graph::staging {
 template <class Result, class Function, class... Arguments>
 Held<Result> value_and_grad(Function function, const Arguments&... arguments) {
   detail::Watched<Arguments...> watched(staging::wholly_read(arguments)...);
-  const auto value = hold<std::tuple_element_t<0, Result>>(watched.call(function));
+  const auto value = staging::hold<std::tuple_element_t<0, Result>>(watched.call(function));
   const auto assembled = [&]<class... Gradients>(const Gradients&... gradients) {
-    return Held<Result>{parts, value, hold<Gradients>(gradients)...};
+    return Held<Result>{parts, value, staging::hold<Gradients>(gradients)...};
   };
   return std::apply(assembled, watched.gradients(detail::loss_in(value.object)));
 }
@@ -24,9 +24,9 @@ Staged<Result> grad(Function function, const Argument& argument) {
   detail::Watched<Argument> watched(staging::wholly_read(argument));
   const auto value = watched.call(function);
   if constexpr (kIsInstance<std::remove_const_t<decltype(value)>, Held>) {
-    return staged(std::get<0>(watched.gradients(detail::loss_in(value.object))));
+    return staging::staged(std::get<0>(watched.gradients(detail::loss_in(value.object))));
   } else {
-    return staged(std::get<0>(watched.gradients(detail::loss_in(value))));
+    return staging::staged(std::get<0>(watched.gradients(detail::loss_in(value))));
   }
 }
 

@@ -288,7 +288,7 @@ Held<T> hold(const Source& source) {
   } else if constexpr (Numeric<Source>) {
     return staging::hold<T>(staging::get(source));
   } else if constexpr (kIsInstance<Source, Number> && Numeric<T>) {
-    return Held<T>(cast<T>(source));
+    return Held<T>(staging::cast<T>(source));
   } else if constexpr (kIsInstance<Source, Number> && std::is_base_of_v<Tensor, T>) {
     return Held<T>(as_element(staging::tensor(source)));
   } else if constexpr (std::is_base_of_v<Tensor, Source> && std::is_same_v<T, bool>) {
@@ -304,7 +304,7 @@ Held<T> hold(const Source& source) {
   } else if constexpr (kIsInstance<Source, Number>) {
     return Held<T>(T(staging::host(source)));
   } else if constexpr (std::is_function_v<Source>) {
-    return Held<T>(&source);
+    return Held<T>(__builtin_addressof(source));
   } else if constexpr (std::is_null_pointer_v<Source> || std::is_same_v<Source, std::nullopt_t>) {
     return Held<T>();
   } else {

@@ -49,7 +49,7 @@ struct Less {
 template <class T>
 const T& pick(const Number<bool>& second, const T& a, const T& b) {
   const void* const candidates[] = {__builtin_addressof(a), __builtin_addressof(b)};
-  return either<const T>(second.scalar(), candidates);
+  return staging::either<const T>(second.scalar(), candidates);
 }
 
 template <class T, class Order = Less>
@@ -175,7 +175,7 @@ T& push_back(Sequence& sequence, Held<T>&& value) {
 template <class Sequence>
 void pop_back(Sequence& sequence) {
   staging::filled(sequence);
-  change_end(Object::of(sequence), [&] { sequence.pop_back(); });
+  staging::change_end(Object::of(sequence), [&] { sequence.pop_back(); });
 }
 
 template <class Sequence>
@@ -186,7 +186,7 @@ void clear(Sequence& sequence) {
 
 template <class T>
 void reserve(std::vector<T>& vector, std::size_t count) {
-  if (count > vector.capacity()) change_end(Object::of(vector), [&] { vector.reserve(count); });
+  if (count > vector.capacity()) staging::change_end(Object::of(vector), [&] { vector.reserve(count); });
 }
 
 template <class T, std::size_t N>
@@ -235,7 +235,8 @@ struct PrintedShort {
   friend std::ostream& operator<<(std::ostream& out, const PrintedShort& number) {
     const std::ios_base::fmtflags base = out.flags() & std::ios_base::basefield;
     const bool shows_bits = base == std::ios_base::hex || base == std::ios_base::oct;
-    return out << (shows_bits ? staging::tensor(cast<unsigned short>(number.value)) : staging::tensor(number.value));
+    return out << (shows_bits ? staging::tensor(staging::cast<unsigned short>(number.value))
+                              : staging::tensor(number.value));
   }
 };
 

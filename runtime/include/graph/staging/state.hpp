@@ -57,10 +57,12 @@ void create_now(void* holder, const Copyable& value, const Filling& filling);
 template <class Twins, class Holder, class T>
 Holder& give_variables(Holder& holder, const Held<T>& value) {
   if constexpr (!SmartPointer<Holder>) {
-    if (!is_callers(&holder)) return assign(holder, Held<Holder>(parts, value).object);
+    if (!staging::is_callers(__builtin_addressof(holder)))
+      return staging::assign(holder, Held<Holder>(parts, value).object);
   }
-  if (holder || !is_callers(&holder)) fail_to_replace_variable();
-  create("the variable", &holder, Copyable::of(value.object), Filling::of<Twins, Holder, T>());
+  if (holder || !staging::is_callers(__builtin_addressof(holder))) fail_to_replace_variable();
+  staging::create("the variable", __builtin_addressof(holder), Copyable::of(value.object),
+                  Filling::of<Twins, Holder, T>());
   return holder;
 }
 
@@ -96,11 +98,13 @@ T& static_local(const char* name, bool is_independent, const Initialiser& initia
   const Filling filling = Filling::of<Twins, std::optional<T>, T>();
   if (is_independent) {
     with_statics_locked([&] {
-      if (!slot) with_all_folded([&] { create_now(&slot, Copyable::of(initialiser().object), filling); });
+      if (!slot)
+        with_all_folded(
+            [&] { staging::create_now(__builtin_addressof(slot), Copyable::of(initialiser().object), filling); });
     });
   }
   if (!staging::inspected<Twins>(staging::global<Twins>(name, slot)))
-    create(name, &slot, Copyable::of(initialiser().object), filling);
+    staging::create(name, __builtin_addressof(slot), Copyable::of(initialiser().object), filling);
   return slot.value();
 }
 
