@@ -36,6 +36,7 @@ struct Destination {
   bool is_unchanged = false;  ///< The run only gives back the elements that it was handed.
   /// Its value is a 0-d boolean: whether this run has written the leaf. The leaf's own destinations follow.
   bool is_write_flag = false;
+  bool is_outcome = false;    ///< Of a move or a swap, whose position is `leaf`. See `trace/handovers.h`.
   bool is_condition = false;  ///< Its value is a 0-d boolean: the next destination is written only when that is true.
 };
 

@@ -13,7 +13,7 @@ Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::s
     : prototype_(source) {
   const Layout layout(source.object);
   for (const Leaf& leaf : layout.leaves) {
-    const State state = trace.state_at(leaf);
+    const State state = trace.moves.is_emptied(leaf.address) ? State{State::Kind::empty} : trace.state_at(leaf);
     if (state.kind == State::Kind::poisoned) trace.usable(state, "");
     leaves_.push_back(state.has_value() ? std::optional(Form(trace, state, values)) : std::nullopt);
   }

@@ -24,11 +24,15 @@ using detail::Array;
 /// Also writes to the caller's objects, and calls the host's code on them.
 class Effects final : public trace::Effects {
  public:
-  Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void* const> anchored,
+  Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void*> anchored,
           detail::TapeMark mark)
       : traced_(traced), signature_(signature), anchored_(anchored), mark_(mark) {}
 
   void write(const ir::Destination& destination, Array value, detail::TapeMark mark) {
+    if (destination.is_outcome) {
+      outcomes_[destination.leaf] = *value.on_host().as<std::int32_t>();
+      return;
+    }
     if (destination.is_write_flag) {
       unwritten_ = *value.on_host().as<bool>() ? kNoLeaf : destination.leaf;
       return;
@@ -54,6 +58,11 @@ class Effects final : public trace::Effects {
     loans_.clear();
     unwritten_ = kNoLeaf;
   }
+  void hand_over() const {
+    // A host call that failed may have freed the objects.
+    if (outcomes_.empty() || !traced_.footprint.is_unchanged_for(trace::Footprint::kAlways - 1, signature_)) return;
+    trace::hand_over(traced_.handovers, outcomes_, anchored_);
+  }
 
  private:
   static constexpr std::size_t kNoLeaf = ~std::size_t{0};
@@ -73,9 +82,10 @@ class Effects final : public trace::Effects {
 
   const trace::TracedCall& traced_;
   const trace::Signature& signature_;
-  std::span<const void* const> anchored_;
+  std::span<const void*> anchored_;
   detail::TapeMark mark_;
   std::vector<detail::Loan> loans_;
+  std::vector<std::int32_t> outcomes_ = std::vector(traced_.handovers.size(), trace::Handover::kUntouched);
   std::size_t unwritten_ = kNoLeaf;
   bool skips_next_ = false;
 };
@@ -193,14 +203,17 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, const Call
   Effects effects(traced, signature, state->anchored, marks.early_writes);
   const bool borrows =
       traced.only_reads_inputs && !detail::devices_in_use() && std::ranges::none_of(arguments, &Root::own_list);
-  if (!(borrows ? state->run_in_place(effects) : state->run_on_copies(effects, arguments))) effects.rethrow();
+  if (!(borrows ? state->run_in_place(effects) : state->run_on_copies(effects, arguments))) {
+    effects.hand_over();
+    effects.rethrow();
+  }
   effects.start_writes();
   const std::size_t first_written = results.size() - traced.destinations.size();
   for (std::size_t i = first_written; i < results.size(); ++i) {
     effects.write(traced.destinations[i - first_written], std::move(results[i]),
                   {marks.first_result.tape, marks.first_result.entry + i});
   }
-  for (const trace::Emptied& each : traced.emptied) each.empty(const_cast<void*>(state->anchored[each.anchor]));
+  effects.hand_over();
   state_ = state.release();
 }
 

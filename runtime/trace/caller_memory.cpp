@@ -208,7 +208,7 @@ std::optional<Anchor> CallerMemory::anchor(const void* address) {
   if (homes.empty()) return std::nullopt;
   for (const Extent* home : homes) tie(*homes.front(), *home);
   const Anchor at = homes.front()->anchor(address);
-  order_.need_until(producer(at), kAlways);
+  order_.need_until(producer(at), Footprint::kAlways);
   return at;
 }
 
@@ -249,7 +249,7 @@ Footprint CallerMemory::finish() {
     binds[producer(leaves_[i].at)].leaves.push_back({i, leaves_[i].at, leaf.number, leaf.is_of_list});
   }
   for (auto& [step, bind] : binds) {
-    order_.need_until(step, kAlways);
+    order_.need_until(step, Footprint::kAlways);
     order_.add_after(step, StepOrder::kNone, std::move(bind));
   }
   footprint_.steps = order_.finish();

@@ -80,8 +80,6 @@ class CallerMemory {
   Footprint finish();
 
  private:
-  static constexpr std::uint64_t kAlways = ~std::uint64_t{0};
-
   struct LeafRecord {
     Anchor at;
     std::uint64_t path;

@@ -44,8 +44,10 @@ std::vector<std::pair<Leaf, State>> first_states(Trace& trace, const Object& val
     const State state = trace.state_at(shared);
     if (!trace.memory.find(shared.address)->leaf) states.emplace_back(shared, state);
   }
-  // Copying made them locals of the trace.
-  for (const auto& [leaf, state] : states) trace.memory.destroy(leaf.address);
+  // Copying made the tensors locals of the trace.
+  for (const auto& [leaf, state] : states) {
+    if (!leaf.number) trace.memory.destroy(leaf.address);
+  }
   std::erase_if(states, [](const auto& each) { return !each.second.has_value(); });
   return states;
 }

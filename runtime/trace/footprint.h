@@ -28,6 +28,8 @@ struct Subject {
 };
 
 struct Footprint {
+  static constexpr std::uint64_t kAlways = ~std::uint64_t{0};
+
   /// Finds leaves, without reading them.
   struct Bind {
     struct Entry {

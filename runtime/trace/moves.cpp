@@ -82,7 +82,43 @@ void Moves::mark(const staging::Object& source, bool is_real, staging::Emptying 
     flags.push_back(container.flag);
   }
   for (const CellPtr& flag : flags) trace_.write(flag, set_);
-  if (anchor && !flags.empty()) taken_.push_back({{*anchor, empty}, std::move(flags), trace_.location()});
+  const auto is_same = [&](const Handover& each) { return each.anchor == anchor && each.empty == empty; };
+  if (!anchor || flags.empty() || std::ranges::any_of(handovers, is_same)) return;
+  handovers.push_back({*anchor, source, empty});
+  outcomes_.push_back({std::move(flags), trace_.location(), {}});
+}
+
+const CellPtr& Moves::buffers_cell(const staging::Object& object, staging::Swapping swap) {
+  const std::size_t anchor = trace_.anchor(object.address).value();
+  const Layout layout(object);
+  for (std::size_t i = 0; i < handovers.size(); ++i) {
+    if (handovers[i].swap == swap && handovers[i].anchor == anchor) return outcomes_[i].cells.front();
+    if (std::ranges::find_first_of(layout.nodes, outcomes_[i].nodes) != layout.nodes.end()) {
+      detail::raise("this swaps both an object of the caller's and a container inside it; swap at one level only");
+    }
+  }
+  const State own = state_of(staging::Number<int>(static_cast<int>(handovers.size())).scalar());
+  handovers.push_back({anchor, object, nullptr, swap});
+  const CellPtr& cell =
+      trace_.memory.create(&trace_.stand_in_numbers.emplace_back(), staging::number_type<int>(), own, 0);
+  return outcomes_.emplace_back(Outcome{{cell}, trace_.location(), layout.nodes}).cells.front();
+}
+
+void Moves::mark_swapped(const staging::Object& a, const staging::Object& b, staging::Swapping swap) {
+  if (trace_.pins.is_for_saved_graph || !trace_.caller.has(a.address) || !trace_.caller.has(b.address)) return;
+  const auto is_in_buffer = [&](const Leaf& leaf) { return offset_in(a.address, leaf.address) >= a.size; };
+  if (std::ranges::none_of(Layout(a).leaves, is_in_buffer)) return;
+  const CellPtr first = buffers_cell(a, swap), second = buffers_cell(b, swap);
+  State before = first->state;
+  trace_.write(first, second->state);
+  trace_.write(second, std::move(before));
+}
+
+bool Moves::is_emptied(const void* tensor) {
+  const Mark* mark = tensor_mark(tensor);
+  if (mark != nullptr && same(mark->flag->state, set_)) return true;
+  require_tensor(tensor);
+  return false;
 }
 
 void Moves::require_unset(const CellPtr& flag, const char* message) {
@@ -165,29 +201,40 @@ void Moves::require_current(const staging::Borrow::Referent& borrow) {
                 "the reference afterwards, or keep an index instead");
 }
 
-std::vector<Emptied> Moves::finish() {
-  const auto is_set = [&](const CellPtr& flag) {
-    const Scalar value = scalar_of(flag->state, staging::number_type<bool>());
-    return value.staged == nullptr && value.bits != 0;
-  };
-  std::vector<Emptied> emptied;
-  std::vector<CellPtr> settled;
-  for (const Taken& each : taken_) {
-    if (!std::ranges::all_of(each.flags, is_set)) continue;
-    emptied.push_back(each.emptied);
-    settled.insert(settled.end(), each.flags.begin(), each.flags.end());
+staging::Number<bool> Moves::are_all_set(std::span<const CellPtr> flags) {
+  staging::Number<bool> all = true;
+  for (const CellPtr& flag : flags) all = all & staging::Number<bool>(scalar_of(flag->state, all.scalar().type));
+  return all;
+}
+
+void Moves::add_outcomes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
+  for (std::size_t i = 0; i < handovers.size() && !trace_.pins.is_for_saved_graph; ++i) {
+    const std::vector<CellPtr>& cells = outcomes_[i].cells;
+    const State outcome =
+        handovers[i].swap != nullptr ? cells.front()->state : state_of(staging::cast<int>(are_all_set(cells)).scalar());
+    values.push_back(trace_.value_in(*trace_.region, outcome.contents));
+    destinations.push_back({.leaf = i, .is_outcome = true});
   }
-  for (const Taken& each : taken_) {
-    const ir::Location end = std::exchange(trace_.location(), each.location);
-    for (const CellPtr& flag : each.flags) {
-      if (std::ranges::count(settled, flag) > 0) continue;
-      require_unset(flag,
-                    "this moves from an object of the caller's, which is left empty only in part or only on some runs; "
-                    "give it a new value, or copy it instead of moving it");
-    }
+}
+
+void Moves::require_whole_moves() {
+  std::unordered_map<const Cell*, staging::Number<bool>> is_covered;
+  for (std::size_t i = 0; i < handovers.size(); ++i) {
+    if (handovers[i].empty == nullptr) continue;
+    const staging::Number<bool> is_whole = are_all_set(outcomes_[i].cells);
+    for (const CellPtr& flag : outcomes_[i].cells) is_covered[flag.get()] = is_covered[flag.get()] | is_whole;
+  }
+  for (std::size_t i = 0; i < handovers.size(); ++i) {
+    if (handovers[i].empty == nullptr) continue;
+    const ir::Location end = std::exchange(trace_.location(), outcomes_[i].location);
+    staging::Number<bool> holds = true;
+    for (const CellPtr& flag : outcomes_[i].cells) holds = holds & (is_covered[flag.get()] | !are_all_set({&flag, 1}));
+    trace_.check(state_of(holds.scalar()).contents,
+                 {"this moves from an object of the caller's, which is left empty only in part; give all of it a new "
+                  "value, or copy it instead of moving it"},
+                 {});
     trace_.location() = end;
   }
-  return emptied;
 }
 
 }  // namespace graph::trace
@@ -197,6 +244,8 @@ namespace graph::staging {
 using trace::Trace;
 
 void mark_moved(Object source, bool is_real, Emptying empty) { Trace::current().moves.mark(source, is_real, empty); }
+
+void mark_swapped(Object a, Object b, Swapping swap) { Trace::current().moves.mark_swapped(a, b, swap); }
 
 void require_intact(const void* container) { Trace::current().moves.require_containers({&container, 1}); }
 

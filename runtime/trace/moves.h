@@ -11,17 +11,12 @@
 
 #include "graph/staging/moves.hpp"
 #include "trace/cell.h"
+#include "trace/handovers.h"
 
 namespace graph::trace {
 
 class Layout;
 class Trace;
-
-/// An object of the caller's that a call moves from when its run has ended.
-struct Emptied {
-  std::size_t anchor;
-  staging::Emptying empty;
-};
 
 class Moves {
  public:
@@ -40,9 +35,16 @@ class Moves {
   void redirect_references(const staging::Object& from, const staging::Object& to, bool both_ways);
   void require_current(const staging::Borrow::Referent& borrow);
 
-  /// At the end of the trace. Adds a check for an object of the caller's that only some runs move from.
-  std::vector<Emptied> finish();
+  void mark_swapped(const staging::Object& a, const staging::Object& b, staging::Swapping swap);
+  /// Whether every run that gets here has moved from the tensor. A run fails here if only some have.
+  bool is_emptied(const void* tensor);
 
+  /// Appends the outcome of each handover, for an exit of the graph.
+  void add_outcomes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations);
+  /// At the end of the trace. Fails the runs that leave an object of the caller's empty only in part.
+  void require_whole_moves();
+
+  std::vector<Handover> handovers;
   std::vector<staging::Borrow::Referent*> borrows;
 
  private:
@@ -53,21 +55,24 @@ class Moves {
     Origin control{};
   };
   using Marks = std::unordered_map<const void*, Mark>;
-  struct Taken {
-    Emptied emptied;
-    std::vector<CellPtr> flags;
+  /// What decides the outcome of a handover: the marks of a move, or the one cell of a swap.
+  struct Outcome {
+    std::vector<CellPtr> cells;
     ir::Location location;
+    std::vector<const void*> nodes;
   };
 
   Mark& mark_at(Marks& marks, const void* address, std::uint64_t birth);
   Mark* tensor_mark(const void* tensor);
   Mark* container_mark(const void* node);
+  const CellPtr& buffers_cell(const staging::Object& object, staging::Swapping swap);
+  staging::Number<bool> are_all_set(std::span<const CellPtr> flags);
   void require_unset(const CellPtr& flag, const char* message);
   void require_no_pointer_into(const std::unordered_map<const void*, const void*>& moved);
 
   Trace& trace_;
   Marks tensors_, containers_, stale_;
-  std::vector<Taken> taken_;
+  std::vector<Outcome> outcomes_;
   // One state each, so that a mark that is set and cleared again counts as unchanged.
   State set_ = State::of({Array::scalar(true)}), unset_ = State::of({Array::scalar(false)});
 };

@@ -14,7 +14,8 @@ using ir::Op;
 constexpr std::int64_t kLeastTakenElements = 1024;
 
 bool writes(std::span<const ir::Destination> destinations, std::size_t leaf) {
-  return std::ranges::find(destinations, leaf, &ir::Destination::leaf) != destinations.end();
+  return std::ranges::any_of(destinations,
+                             [&](const ir::Destination& each) { return each.leaf == leaf && !each.is_outcome; });
 }
 
 /// Has each check and host call that does not write the leaf write its input. Returns false if that would be wrong.

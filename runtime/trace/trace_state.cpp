@@ -158,6 +158,7 @@ void Trace::add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::
     }
     add_write(*this, *cell->leaf, cell->state, values, destinations);
   }
+  moves.add_outcomes(values, destinations);
 }
 
 }  // namespace graph::trace

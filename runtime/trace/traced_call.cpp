@@ -35,7 +35,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   try {
     twin();
     trace.throw_deferred();
-    call.emptied = trace.moves.finish();
+    trace.moves.require_whole_moves();
     add_finish(trace, call);
   } catch (const PathEnded&) {
     trace.throw_deferred();
@@ -48,6 +48,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   call.footprint = trace.caller.finish();
   call.globals = std::move(trace.globals);
   call.anchors = std::move(trace.anchors);
+  call.handovers = std::move(trace.moves.handovers);
   call.host_calls = std::move(trace.host_calls);
   call.device = detail::devices_in_use() ? device_of(trace.home) : cpu;
   call.result = std::move(trace.result);

@@ -14,8 +14,8 @@
 #include "trace/flat_arguments.h"
 #include "trace/footprint.h"
 #include "trace/guards.h"
+#include "trace/handovers.h"
 #include "trace/host_call.h"
-#include "trace/moves.h"
 #include "trace/open_sizes.h"
 #include "trace/signature.h"
 
@@ -48,7 +48,7 @@ struct TracedCall {
   /// Leaves that the caller lends to a run, which changes them in place.
   std::vector<std::size_t> taken_leaves;
   std::vector<HostCall> host_calls;
-  std::vector<Emptied> emptied;
+  std::vector<Handover> handovers;
   /// Whether nothing can change an input before the run is over, and no input can be changed in place.
   bool only_reads_inputs = false;
   /// Takes the first results.

@@ -407,7 +407,7 @@ Tensor uses_unseen_differentiated() {
   return std::frexp(x, &exponent);  // refused: graph-unsupported
   // says: a pointer cannot be passed to a library function in a graph function
 }
-const char* name_of(int kind) { return kind == 0 ? "plain" : "other"; }
+const char* name_of(int& kind) { return kind++ == 0 ? "plain" : "other"; }
 [[graph::function]] bool unnamed_counted_text(int kind) {
   return std::string(name_of(kind), 2) == "pl";  // refused: graph-unsupported
   // says: text that is passed with a length cannot be the result of a call here

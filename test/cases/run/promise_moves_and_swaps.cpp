@@ -195,10 +195,62 @@ void show() {
 }
 }  // namespace moved_as_base
 
+namespace callers_buffers {
+[[graph::function]] Tensor take(std::vector<Tensor>& queue) {
+  if (queue[0] < 0) return 0;
+  const std::vector<Tensor> mine = std::move(queue);
+  graph::check(mine[0] < 100, "too large");
+  return mine[0];
+}
+
+struct Buffers {
+  std::vector<double> now{1, 2}, next{3, 4}, last{5, 6};
+  [[graph::function]] double& rotate(const Tensor& turns) {
+    for (Tensor i = 0; i < turns; i += 1) {
+      std::swap(now, next);
+      next.swap(last);
+      now[1] += 10;
+    }
+    return now[1];
+  }
+};
+
+[[graph::function]] int keeps_capacity(std::vector<int> todo) {
+  int total = 0;
+  for (auto it = todo.begin(); it != todo.end(); ++it) {
+    total += *it;
+    if (todo.size() < 4) todo.push_back(10);
+  }
+  return total;
+}
+
+void show() {
+  for (const int first : {-1, 1, 200}) {
+    std::vector<Tensor> queue{first, 2};
+    try {
+      print(take(queue));
+    } catch (const graph::Error&) {
+      print("threw");
+    }
+    print(queue.size());
+  }
+  for (int turns = 0; turns < 4; ++turns) {
+    Buffers buffers;
+    const double *now = buffers.now.data(), *next = buffers.next.data();
+    const double& result = buffers.rotate(turns);
+    print(now[0], now[1], next[0], next[1], buffers.now[0], buffers.last[1], &result == &buffers.now[1]);
+  }
+  std::vector<int> todo{1};
+  todo.reserve(8);
+  print(keeps_capacity(std::move(todo)));
+}
+}  // namespace callers_buffers
+
 int main() {
   local_string_element_write::show();
   reference_follows_swap::show();
   moved_from_callers_vector::show();
   siblings::show();
   moved_as_base::show();
+  callers_buffers::show();
 }

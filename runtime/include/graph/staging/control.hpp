@@ -18,14 +18,16 @@ class Callback {
  public:
   template <class F>
     requires(!std::is_same_v<F, Callback>)
-  Callback(const F& function)
-      : context_(__builtin_addressof(function)), call_([](const void* context, Arguments... arguments) -> Result {
-          return (*static_cast<const F*>(context))(std::forward<Arguments>(arguments)...);
-        }) {}
+  Callback(const F& function) : context_(&function), call_(call<F>) {}
 
   Result operator()(Arguments... arguments) const { return call_(context_, std::forward<Arguments>(arguments)...); }
 
  private:
+  template <class F>
+  static Result call(const void* context, Arguments... arguments) {
+    return (*static_cast<const F*>(context))(static_cast<Arguments&&>(arguments)...);
+  }
+
   const void* context_;
   Result (*call_)(const void*, Arguments...);
 };
@@ -82,6 +84,15 @@ template <class Container, class Body>
 bool for_each_on_host(Site site, Container& container, const Body& body) {
   auto next = std::begin(container);
   const auto end = std::end(container);
+  // A move or a swap that an iterator could not follow is then refused.
+  const auto position = [&] {
+    if constexpr (requires { typename decltype(next)::iterator_category; }) {
+      return Object::of(next);
+    } else {
+      return Object::unread(next);
+    }
+  };
+  const Holding known(Copyable{position()});
   const auto has_more = [&] {
     // A loop over a map sees what a host call has put in meanwhile.
     if constexpr (requires { typename Container::key_type; }) read_structure(Object::of(container));

@@ -13,11 +13,14 @@ namespace graph::staging {
 
 /// Moves from the object at an address.
 using Emptying = void (*)(void* object);
+using Swapping = void (*)(void* a, void* b);
 
 /// Whether the container is a local, and the host alone decides that this point is reached.
 bool is_free_to_change(Object container);
 void mark_moved(Object source, bool is_real, Emptying empty);
 void redirect_references(Object from, Object to, bool both_ways);
+/// Their values have been exchanged. If both are the caller's, their buffers follow when the run has ended.
+void mark_swapped(Object a, Object b, Swapping swap);
 
 template <class Container>
 Container&& intact(Container&& container) {
@@ -160,6 +163,13 @@ void swap_objects(T& a, T& b) {
   staging::assign(a, b);
   staging::assign(b, first.object);
   if constexpr (OwnsBuffers<T>) redirect_references(Object::of(a), Object::of(b), true);
+  if constexpr (OwnsBuffers<T> && std::is_move_assignable_v<T>) {
+    mark_swapped(Object::of(a), Object::of(b), [](void* one, void* other) {
+      T first(std::move(*static_cast<T*>(one)));
+      *static_cast<T*>(one) = std::move(*static_cast<T*>(other));
+      *static_cast<T*>(other) = std::move(first);
+    });
+  }
 }
 
 }  // namespace graph::staging
