@@ -87,8 +87,7 @@ Code by_rule_or_value(Twin& twin, const Expr* e) {
 Code expression(Twin& twin, const Expr* e) {
   if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) {
     const std::string text = found->second;
-    const bool is_element = isa<OpaqueValueExpr>(e) && !text.empty() && needs_inspection(twin, e);
-    return {is_element ? inspected(text) : as_operand(text)};
+    return {!text.empty() && needs_inspection(twin, e) ? inspected(text) : as_operand(text)};
   }
   const llvm::SaveAndRestore place(twin.place, e->getExprLoc().isValid() ? e->getExprLoc() : twin.place);
   const bool is_inspected = needs_inspection(twin, e);

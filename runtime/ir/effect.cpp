@@ -1,5 +1,6 @@
 #include "ir/effect.h"
 
+#include <iostream>
 #include <sstream>
 
 #include "tensor/format.h"
@@ -22,6 +23,11 @@ std::string format(const Message& message, std::span<const Array> values) {
     (shown->as_character ? detail::write_character : detail::write_array)(out, values[shown->value]);
   }
   return out.str();
+}
+
+void print_line(const Message& message, std::span<const Array> values) {
+  const std::string line = format(message, values) + '\n';
+  std::cout.write(line.data(), static_cast<std::streamsize>(line.size()));
 }
 
 }  // namespace graph::ir

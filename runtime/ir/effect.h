@@ -28,6 +28,8 @@ using Message = std::vector<std::variant<std::string, Shown>>;
 
 /// The text that streaming the pieces would give.
 std::string format(const Message& message, std::span<const Array> values);
+/// Writes that and a newline to `std::cout`, whose own formatting it neither uses nor changes.
+void print_line(const Message& message, std::span<const Array> values);
 
 /// A place in the caller's state that a graph writes.
 struct Destination {

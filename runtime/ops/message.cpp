@@ -1,7 +1,5 @@
 #include "ops/message.h"
 
-#include <iostream>
-
 #include "ops/splits.h"
 #include "tensor/format.h"
 #include "tensor/recorder.h"
@@ -47,8 +45,7 @@ void MessageStream::end_part(std::string_view prefix) {
 
 void MessageStream::print() {
   if (recorder != nullptr) return recorder->print(take_message(), values_);
-  const std::string line = ir::format(take_message(), {}) + '\n';
-  std::cout.write(line.data(), static_cast<std::streamsize>(line.size()));
+  ir::print_line(take_message(), {});
 }
 
 void MessageStream::check(const Contents& holds) {

@@ -1,7 +1,6 @@
 #include "saved/program.h"
 
 #include <exception>
-#include <iostream>
 
 #include "backends/interpreter/interpreter.h"
 #include "grad/tape.h"
@@ -23,7 +22,7 @@ class Effects final : public backends::Host {
       const auto stored = values.last(node.effect.destinations.size());
       for (std::size_t i = 0; i < stored.size(); ++i) write(node.effect.destinations[i].leaf, stored[i]);
       if (node.op == ir::Op::check) throw Error(ir::format(node.effect.message, values));
-      if (node.op == ir::Op::print) std::cout << ir::format(node.effect.message, values) + '\n';
+      if (node.op == ir::Op::print) ir::print_line(node.effect.message, values);
       return true;
     } catch (...) {
       failure = std::current_exception();

@@ -240,9 +240,15 @@ void CallerMemory::expose(const void* address) {
 }
 
 Footprint CallerMemory::finish() {
+  Footprint::Distinct containers;
+  const void* last = nullptr;
   for (const auto& [what, step] : reads_) {
-    if (moves_structure_ && step != StepOrder::kNone) expose(std::get<const void*>(what));
+    const void* address = std::get<const void*>(what);
+    if (!moves_structure_ || step == StepOrder::kNone || std::exchange(last, address) == address) continue;
+    if (const std::optional<Anchor> at = anchor(address)) containers.addresses.push_back(*at);
   }
+  if (containers.addresses.size() > 1) last_steps_.emplace_back(std::move(containers));
+
   std::map<StepOrder::Id, Footprint::Bind> binds;
   for (std::size_t i = 0; i < leaves_.size(); ++i) {
     const Leaf& leaf = trace_.signature.leaves()[i];
@@ -254,7 +260,7 @@ Footprint CallerMemory::finish() {
   }
   footprint_.steps = order_.finish();
 
-  Footprint::Distinct exposed;
+  Footprint::Ascending exposed;
   for (const auto& [address, at] : exposed_) exposed.addresses.push_back(at);
   if (exposed.addresses.size() > 1) last_steps_.emplace_back(std::move(exposed));
   if (Footprint::Disjoint spans = disjoint_spans(); !spans.spans.empty()) last_steps_.emplace_back(std::move(spans));

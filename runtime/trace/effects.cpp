@@ -2,8 +2,6 @@
 
 #include <cxxabi.h>
 
-#include <iostream>
-
 #include <exception>
 #include "graph/error.hpp"
 
@@ -13,7 +11,7 @@ bool Effects::perform(const ir::Node& node, std::span<const detail::Array> value
   const ir::Effect& effect = node.effect;
   try {
     reach_caller(node, values);
-    if (node.op == ir::Op::print) std::cout << ir::format(effect.message, values) + '\n';
+    if (node.op == ir::Op::print) ir::print_line(effect.message, values);
     if (node.op != ir::Op::check) return true;
     if (effect.raise) effect.raise();
     throw Error(ir::format(effect.message, values));

@@ -78,6 +78,10 @@ class Matcher {
     std::ranges::sort(addresses);
     return std::ranges::adjacent_find(addresses) == addresses.end();
   }
+  bool operator()(const Footprint::Ascending& step) const {
+    const auto address = [&](const Anchor& anchor) { return signature_.resolve(anchor); };
+    return std::ranges::adjacent_find(step.addresses, std::ranges::greater_equal(), address) == step.addresses.end();
+  }
   bool operator()(const Footprint::Creation& step) const {
     void* holder = const_cast<void*>(signature_.resolve(step.holder));
     const Signature::Filled filled = signature_.fill(holder, step.filling, with_new_variables(step.value).address());

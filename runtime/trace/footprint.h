@@ -77,6 +77,10 @@ struct Footprint {
   struct Distinct {
     std::vector<Anchor> addresses;
   };
+  /// Addresses that a library function may have ordered.
+  struct Ascending {
+    std::vector<Anchor> addresses;
+  };
   /// Makes an object in an empty holder. Its extent is followed by that of `Signature::Filled::is_confirmed`.
   struct Creation {
     Anchor holder;
@@ -96,7 +100,7 @@ struct Footprint {
     };
     std::vector<Span> spans;  ///< The written ones first.
   };
-  using Step = std::variant<Bind, StructureRead, TensorRead, TextRead, GuardsHold, Alias, Distinct, Creation,
+  using Step = std::variant<Bind, StructureRead, TensorRead, TextRead, GuardsHold, Alias, Distinct, Ascending, Creation,
                             EqualSizes, Disjoint>;
 
   /// Fills the signature for these arguments. Returns the first step that does not hold, or null.

@@ -41,12 +41,14 @@ const void* counterpart(const void* address, std::span<const FoundExtent> of_a, 
   return address;
 }
 
-/// Each keeps its values. They have one structure.
+/// Each keeps its values.
 void swap_buffers(const staging::Object& a, const staging::Object& b, staging::Swapping swap,
                   std::span<const void*> anchored) {
+  const Layout first(a), second(b);
+  // They differ only if a local was resized on the way, and so may have dropped the buffer.
+  if (first.form != second.form) return;
   const std::vector<FoundExtent> of_a = buffers_of(a), of_b = buffers_of(b);
   for (const void*& address : anchored) address = counterpart(address, of_a, of_b);
-  const Layout first(a), second(b);
   for (std::size_t i = 0; i < first.leaves.size(); ++i) {
     const Leaf &one = first.leaves[i], &other = second.leaves[i];
     if (one.number) {
@@ -76,6 +78,8 @@ void hand_over(std::span<const Handover> handovers, std::span<const std::int32_t
       continue;
     const auto other =
         static_cast<std::size_t>(std::ranges::find(has_buffers_of, outcomes[i]) - has_buffers_of.begin());
+    // Locals of two types may have had one address.
+    if (handovers[other].swap != handovers[i].swap) continue;
     swap_buffers(object(i), object(other), handovers[i].swap, anchored);
     std::swap(has_buffers_of[i], has_buffers_of[other]);
   }

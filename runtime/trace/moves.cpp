@@ -88,30 +88,47 @@ void Moves::mark(const staging::Object& source, bool is_real, staging::Emptying 
   outcomes_.push_back({std::move(flags), trace_.location(), {}});
 }
 
-const CellPtr& Moves::buffers_cell(const staging::Object& object, staging::Swapping swap) {
-  const std::size_t anchor = trace_.anchor(object.address).value();
+CellPtr Moves::buffers_cell(const staging::Object& object, staging::Swapping swap, bool is_needed) {
+  const auto new_cell = [&](const State& state, std::uint64_t birth) {
+    return trace_.memory.create(&trace_.stand_in_numbers.emplace_back(), staging::number_type<int>(), state, birth);
+  };
+  if (swap == nullptr || trace_.pins.is_for_saved_graph) return nullptr;
+  if (!trace_.caller.has(object.address)) {
+    if (!is_needed && !buffers_.contains(object.address)) return nullptr;
+    const std::optional<std::uint64_t> birth = birth_of(trace_, object.address);
+    Mark& mark = buffers_[object.address];
+    if (birth && mark.birth != birth) mark = {new_cell(no_buffers_, *birth), *birth};
+    return birth ? mark.flag : nullptr;
+  }
   const Layout layout(object);
+  const auto is_in_buffer = [&](const Leaf& leaf) { return offset_in(object.address, leaf.address) >= object.size; };
+  if (std::ranges::none_of(layout.leaves, is_in_buffer)) return nullptr;
+  const std::size_t anchor = trace_.anchor(object.address).value();
   for (std::size_t i = 0; i < handovers.size(); ++i) {
     if (handovers[i].swap == swap && handovers[i].anchor == anchor) return outcomes_[i].cells.front();
     if (std::ranges::find_first_of(layout.nodes, outcomes_[i].nodes) != layout.nodes.end()) {
-      detail::raise("this swaps both an object of the caller's and a container inside it; swap at one level only");
+      detail::raise("this moves or swaps both an object of the caller's and a container inside it; keep to one level");
     }
   }
   const State own = state_of(staging::Number<int>(static_cast<int>(handovers.size())).scalar());
   handovers.push_back({anchor, object, nullptr, swap});
-  const CellPtr& cell =
-      trace_.memory.create(&trace_.stand_in_numbers.emplace_back(), staging::number_type<int>(), own, 0);
-  return outcomes_.emplace_back(Outcome{{cell}, trace_.location(), layout.nodes}).cells.front();
+  return outcomes_.emplace_back(Outcome{{new_cell(own, 0)}, trace_.location(), layout.nodes}).cells.front();
 }
 
 void Moves::mark_swapped(const staging::Object& a, const staging::Object& b, staging::Swapping swap) {
-  if (trace_.pins.is_for_saved_graph || !trace_.caller.has(a.address) || !trace_.caller.has(b.address)) return;
-  const auto is_in_buffer = [&](const Leaf& leaf) { return offset_in(a.address, leaf.address) >= a.size; };
-  if (std::ranges::none_of(Layout(a).leaves, is_in_buffer)) return;
-  const CellPtr first = buffers_cell(a, swap), second = buffers_cell(b, swap);
+  if (!buffers_cell(a, swap, false) && !buffers_cell(b, swap, false)) return;
+  const CellPtr first = buffers_cell(a, swap, true), second = buffers_cell(b, swap, true);
+  if (!first || !second) return;
   State before = first->state;
   trace_.write(first, second->state);
   trace_.write(second, std::move(before));
+}
+
+void Moves::mark_passed(const staging::Object& from, const staging::Object& to, staging::Swapping swap) {
+  const CellPtr source = buffers_cell(from, swap, false);
+  const CellPtr target = source || !trace_.caller.has(to.address) ? buffers_cell(to, swap, source != nullptr) : nullptr;
+  if (target) trace_.write(target, source ? source->state : no_buffers_);
+  if (source) trace_.write(source, no_buffers_);
 }
 
 bool Moves::is_emptied(const void* tensor) {
@@ -246,6 +263,8 @@ using trace::Trace;
 void mark_moved(Object source, bool is_real, Emptying empty) { Trace::current().moves.mark(source, is_real, empty); }
 
 void mark_swapped(Object a, Object b, Swapping swap) { Trace::current().moves.mark_swapped(a, b, swap); }
+
+void mark_passed(Object from, Object to, Swapping swap) { Trace::current().moves.mark_passed(from, to, swap); }
 
 void require_intact(const void* container) { Trace::current().moves.require_containers({&container, 1}); }
 

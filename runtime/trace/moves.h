@@ -36,6 +36,7 @@ class Moves {
   void require_current(const staging::Borrow::Referent& borrow);
 
   void mark_swapped(const staging::Object& a, const staging::Object& b, staging::Swapping swap);
+  void mark_passed(const staging::Object& from, const staging::Object& to, staging::Swapping swap);
   /// Whether every run that gets here has moved from the tensor. A run fails here if only some have.
   bool is_emptied(const void* tensor);
 
@@ -65,15 +66,17 @@ class Moves {
   Mark& mark_at(Marks& marks, const void* address, std::uint64_t birth);
   Mark* tensor_mark(const void* tensor);
   Mark* container_mark(const void* node);
-  const CellPtr& buffers_cell(const staging::Object& object, staging::Swapping swap);
+  /// Says whose buffers the object should have, as the position of a handover. Null if it has none of the caller's.
+  CellPtr buffers_cell(const staging::Object& object, staging::Swapping swap, bool is_needed);
   staging::Number<bool> are_all_set(std::span<const CellPtr> flags);
   void require_unset(const CellPtr& flag, const char* message);
   void require_no_pointer_into(const std::unordered_map<const void*, const void*>& moved);
 
   Trace& trace_;
-  Marks tensors_, containers_, stale_;
+  Marks tensors_, containers_, stale_, buffers_;
   std::vector<Outcome> outcomes_;
   // One state each, so that a mark that is set and cleared again counts as unchanged.
+  State no_buffers_ = State::of({Array::scalar(Handover::kUntouched)});
   State set_ = State::of({Array::scalar(true)}), unset_ = State::of({Array::scalar(false)});
 };
 

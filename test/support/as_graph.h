@@ -17,7 +17,7 @@ inline std::vector<Tensor> as_graph(std::string_view backend,
   staging::Function function("as_graph", "as_graph.h", 1);
   function.cache().use_backend(test::backend_under_test(backend));
   return staging::call<std::vector<Tensor>>(function, {{"inputs", staging::Object::of(inputs)}},
-                                            [&] { return body(inputs); });
+                                            [&] { return body(staging::wholly_read(inputs)); });
 }
 
 }  // namespace graph::testing

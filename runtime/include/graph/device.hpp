@@ -5,7 +5,7 @@
 
 namespace graph {
 
-enum class Device : std::uint8_t { cpu, cuda };
+enum class Device : std::uint32_t { cpu, cuda };
 inline constexpr Device cpu = Device::cpu, cuda = Device::cuda;
 std::ostream& operator<<(std::ostream& out, Device device);
 

@@ -10,7 +10,8 @@
 namespace graph {
 
 /// Element types, in promotion order: the higher one wins.
-enum class DType : std::uint8_t { boolean, u8, i32, u32, i64, u64, f32, f64 };
+// An enum that programs pass to the library has 32 bits: GCC does not extend a narrower one, and Clang takes it to be.
+enum class DType : std::uint32_t { boolean, u8, i32, u32, i64, u64, f32, f64 };
 
 inline constexpr DType boolean = DType::boolean, u8 = DType::u8, i32 = DType::i32, u32 = DType::u32, i64 = DType::i64,
                        u64 = DType::u64, f32 = DType::f32, f64 = DType::f64;

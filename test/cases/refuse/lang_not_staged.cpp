@@ -57,12 +57,6 @@ struct Guarded {
   return "done";
 }
 
-[[graph::function]] Tensor shares_static(const Tensor& x) {
-  static int calls = 0;
-  graph::host_call([] { graph::print(calls); });  // refused: graph-unsupported
-  return x + ++calls;
-}
-
 template <class F>
 [[graph::function]] Tensor call_back(F function) {  // refused: graph-unsupported
   return function();

@@ -4,9 +4,12 @@
 // traces: move_one <= 1
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <graph/graph.hpp>
+#include <iomanip>
+#include <iostream>
 #include <map>
 #include <memory>
 #include <optional>
@@ -117,6 +120,7 @@ struct Nested {
   std::map<int, std::string> names{{1, "a"}};
   std::deque<std::optional<Tensor>> queue{std::nullopt};
   std::pair<std::string, std::vector<Tensor>> tagged{"x", {}};
+  std::vector<std::string> words{"one"};
   std::vector<graph::Variable> weights{graph::Variable(1)};
 };
 struct Row : std::vector<int> {
@@ -125,6 +129,7 @@ struct Row : std::vector<int> {
 [[graph::function]] Tensor every_way_in(const Nested* nested, const Row& row, Tensor x) {
   for (const auto& list : nested->lists) x += static_cast<int>(list.size());
   for (const auto& [key, name] : nested->names) x += key * 10 + static_cast<int>(name.size()) * 100;
+  for (std::string word : nested->words) x += static_cast<int>((word += "s").size()) * 100000;
   if (nested->queue.front()) x += *nested->queue.front();
   const auto& [tag, tensors] = nested->tagged;
   const auto copy = tensors;
@@ -144,6 +149,7 @@ void changing_structure() {
   nested.tagged.second.emplace_back(1), run();
   nested.weights[0] = graph::Variable(4), run();
   row.push_back(1), run();
+  nested.words[0] = "three", run();
 }
 
 struct Body {};
@@ -159,7 +165,11 @@ const Body kNobody{};
 [[graph::function]] bool same(const std::shared_ptr<Body>& a, const std::shared_ptr<Body>& b) { return a == b; }
 [[graph::function]] bool same_text(const char* a, const char* b) { return a == b; }
 
+[[graph::function]] int lower(int* a, int* b) { return *std::min(a, b); }
+
 void addresses() {
+  std::array numbers{1, 2};
+  print(lower(&numbers.front(), &numbers.back()), lower(&numbers.back(), &numbers.front()));
   const std::vector<Body> all(2);
   const Body stranger;
   for (int i = 0; i < 2; ++i) {
@@ -220,6 +230,20 @@ void constants() {
   print(last_byte("a\0b", 3), last_byte("a\0c", 3));
 }
 
+[[graph::function]] Tensor shares_static(const Tensor& x) {
+  static int calls = 0;
+  graph::host_call([] { print(calls); });
+  print(x);
+  return x + ++calls;
+}
+
+void statics_and_streams() {
+  print(shares_static(10));
+  std::cout << std::setfill('.') << std::setw(5);
+  print(shares_static(10));
+  std::cout << "x\n";
+}
+
 int main() {
   stale_pointers();
   unread_structure();
@@ -227,4 +251,5 @@ int main() {
   addresses();
   aliases();
   constants();
+  statics_and_streams();
 }

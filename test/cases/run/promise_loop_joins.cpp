@@ -1,5 +1,5 @@
 // A loop gives each trip the dtypes and shapes that it has eagerly, and so does a run that makes no trip.
-// nodes: least <= 45
+// nodes: smallest <= 45
 // nodes: twelve_least <= 250
 // nodes: many_results <= 800
 // nodes: nested <= 400
@@ -68,7 +68,7 @@ void show(const Tensor& x) { print(std::setprecision(12), x, x.dtype(), x.shape(
   return a;
 }
 
-[[graph::function]] Tensor least(const Tensor& values) {
+[[graph::function]] Tensor smallest(const Tensor& values) {
   Tensor best = INFINITY;
   for (const Tensor& v : values) {
     if (v < best) best = v;
@@ -175,8 +175,8 @@ int main() {
     show(typed_trips(rows[0], n));
   }
   for (const Tensor& values : {tensor({3.F, 1.5F, 20.F}), tensor({-1.F, -2.F, -3.F}), graph::full({3}, INFINITY)}) {
-    show(least(values));
-    show(least(astype(values, graph::i32)));
+    show(smallest(values));
+    show(smallest(astype(values, graph::i32)));
     show(twelve_least(values));
     show(many_results(values));
     show(collected(values));

@@ -215,6 +215,15 @@ struct Buffers {
   }
 };
 
+[[graph::function]] void move_over(std::vector<Tensor>& a, std::vector<Tensor>& b) { a = std::move(b); }
+[[graph::function]] void swap_by_moves(std::vector<Tensor>& a, std::vector<Tensor>& b, const Tensor& turns) {
+  for (Tensor i = 0; i < turns; i += 1) {
+    std::vector<Tensor> spare = std::move(a);
+    a = std::move(b);
+    b = std::move(spare);
+  }
+}
+
 [[graph::function]] int keeps_capacity(std::vector<int> todo) {
   int total = 0;
   for (auto it = todo.begin(); it != todo.end(); ++it) {
@@ -239,6 +248,15 @@ void show() {
     const double *now = buffers.now.data(), *next = buffers.next.data();
     const double& result = buffers.rotate(turns);
     print(now[0], now[1], next[0], next[1], buffers.now[0], buffers.last[1], &result == &buffers.now[1]);
+  }
+  for (int turns = 0; turns < 3; ++turns) {
+    std::vector<Tensor> a{1}, b{5};
+    const Tensor* kept = b.data();
+    swap_by_moves(a, b, turns);
+    print(*kept, a[0], kept == a.data());
+    kept = b.data();
+    move_over(a, b);
+    print(*kept, kept == a.data(), b.size());
   }
   std::vector<int> todo{1};
   todo.reserve(8);

@@ -10,7 +10,7 @@
 namespace graph::detail {
 
 /// How foreign elements are stored: as one of the dtypes, in their order, or in a way that widens to one.
-enum class Encoding : std::uint8_t { boolean, u8, i32, u32, i64, u64, f32, f64, i8, i16, u16, f16, bf16 };
+enum class Encoding : std::uint32_t { boolean, u8, i32, u32, i64, u64, f32, f64, i8, i16, u16, f16, bf16 };
 
 template <class T>
 concept Encodable = std::is_arithmetic_v<T> && sizeof(T) <= 8;

@@ -21,6 +21,21 @@ void mark_moved(Object source, bool is_real, Emptying empty);
 void redirect_references(Object from, Object to, bool both_ways);
 /// Their values have been exchanged. If both are the caller's, their buffers follow when the run has ended.
 void mark_swapped(Object a, Object b, Swapping swap);
+/// The same for a move, by way of any locals.
+void mark_passed(Object from, Object to, Swapping swap);
+
+template <class T>
+constexpr Swapping swapping() {
+  if constexpr (OwnsBuffers<T> && std::is_move_assignable_v<T>) {
+    return [](void* a, void* b) {
+      T first(std::move(*static_cast<T*>(a)));
+      *static_cast<T*>(a) = std::move(*static_cast<T*>(b));
+      *static_cast<T*>(b) = std::move(first);
+    };
+  } else {
+    return nullptr;
+  }
+}
 
 template <class Container>
 Container&& intact(Container&& container) {
@@ -83,6 +98,7 @@ Held<T> moved_and_marked(T& source) {
   const bool is_real = OwnsBuffers<T> && is_free_to_change(Object::of(source));
   Held<T> value = staging::taken(source);
   if (!is_real) redirect_references(Object::of(source), Object::of(value.object), false);
+  if constexpr (OwnsBuffers<T>) mark_passed(Object::of(source), Object::of(value.object), swapping<T>());
   mark_moved(Object::of(source), is_real, [](void* object) { const T gone(std::move(*static_cast<T*>(object))); });
   return value;
 }
@@ -120,6 +136,7 @@ class Expiring {
 /// Move assignment.
 template <class T>
 T& replace(T& to, Held<T>&& from) {
+  if constexpr (OwnsBuffers<T>) mark_passed(Object::of(from.object), Object::of(to), swapping<T>());
   if constexpr (OwnsBuffers<T> && std::is_move_assignable_v<T>) {
     if (is_free_to_change(Object::of(to))) {
       const Transfer transfer({Object::of(from.object)});
@@ -163,13 +180,7 @@ void swap_objects(T& a, T& b) {
   staging::assign(a, b);
   staging::assign(b, first.object);
   if constexpr (OwnsBuffers<T>) redirect_references(Object::of(a), Object::of(b), true);
-  if constexpr (OwnsBuffers<T> && std::is_move_assignable_v<T>) {
-    mark_swapped(Object::of(a), Object::of(b), [](void* one, void* other) {
-      T first(std::move(*static_cast<T*>(one)));
-      *static_cast<T*>(one) = std::move(*static_cast<T*>(other));
-      *static_cast<T*>(other) = std::move(first);
-    });
-  }
+  if constexpr (OwnsBuffers<T>) mark_swapped(Object::of(a), Object::of(b), swapping<T>());
 }
 
 }  // namespace graph::staging

@@ -47,7 +47,7 @@ struct Scalar {
   Origin origin{};
 };
 
-enum class Operator : std::uint8_t {
+enum class Operator : std::uint32_t {
   add,
   subtract,
   multiply,
