@@ -1,5 +1,6 @@
-// Solvers and decoders, as people write them. Nothing here is refused.
+// Solvers and decoders with spans, sets and views. Only what cannot be staged is refused, and no write through them.
 #include <algorithm>
+#include <any>
 #include <array>
 #include <deque>
 #include <graph/graph.hpp>
@@ -7,6 +8,10 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <ranges>
+#include <set>
+#include <span>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -18,7 +23,7 @@ struct Options {
   std::vector<int> levels;
   std::vector<double> weights;
   std::map<std::string, std::string> flags;
-  int extra = 0;
+  std::any extra;
 } options;
 Tensor system_matrix;
 
@@ -40,8 +45,7 @@ class Sweep {
   Tensor &source_, &target_;
 };
 struct Views {
-  const std::vector<double>* from;
-  std::array<double, 4>* to;
+  std::span<double> from, to;
 };
 void run_copy(Step step) { *step.out += *step.matrix; }
 Step step_into(Tensor& out) { return {.matrix = &system_matrix, .out = &out}; }
@@ -59,26 +63,25 @@ Tensor with_two_pointers(Tensor x) {
   const std::vector<Step> steps{step, later};
   for (const Step& each : steps) each.run();
   std::array<double, 4> scratch{};
-  const Views views{&options.weights, &scratch};
-  std::copy(views.from->begin(), views.from->end(), views.to->begin());
-  (*views.to)[0] += 1;
+  const Views views{options.weights, scratch};
+  std::ranges::copy(views.from, views.to.begin());
+  views.to[0] += 1;
   return x * scratch[0];
 }
 
 std::vector<int> schedule() {
   std::vector<int> levels(8);
-  std::fill(levels.begin(), levels.end(), 1);
-  std::copy(options.levels.begin(), options.levels.end(), levels.begin());
+  const auto end = std::copy(options.levels.begin(), options.levels.end(), levels.begin());
+  std::fill(end, levels.end(), 1);
   *std::transform(options.levels.begin(), options.levels.end(), levels.begin(), std::negate<>()) = 0;
   std::copy_if(options.levels.begin(), options.levels.end(), std::back_inserter(levels), [](int n) { return n > 1; });
   levels.insert(levels.end(), std::begin(options.levels), std::end(options.levels));
   std::ranges::sort(levels);
   levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
   std::partial_sum(levels.begin(), levels.end(), levels.begin());
-  levels.push_back(*std::ranges::max_element(options.levels) - std::ranges::min(options.levels) + options.extra);
-  for (const int level : options.levels) {
-    if (level > 0) levels.push_back(level);
-  }
+  const auto [low, high] = std::ranges::minmax(options.levels);
+  levels.push_back(high - low + *std::ranges::max_element(options.levels) + std::any_cast<int>(options.extra));
+  for (const int level : options.levels | std::views::filter([](int n) { return n > 0; })) levels.push_back(level);
   for (auto each = options.levels.rbegin(); each != options.levels.rend(); std::advance(each, 1)) levels[0] += *each;
   return levels;
 }
@@ -86,9 +89,11 @@ std::vector<int> schedule() {
 std::string summary() {
   std::map<std::string, std::string> flags = options.flags;
   flags.try_emplace("method", "cg").first->second += "!";
-  std::string text;
-  for (auto& [name, value] : flags) text += name + "=" + value + ",";
-  return text + options.flags["suffix"].substr(1);
+  std::set<std::string> names;
+  for (auto& [name, value] : options.flags) names.insert(name + "=" + value);
+  std::ostringstream text;
+  std::copy(names.begin(), names.end(), std::ostream_iterator<std::string>(text, ","));
+  return text.str() + options.flags["suffix"].substr(1);
 }
 
 struct Diverged : std::runtime_error {
@@ -119,13 +124,13 @@ struct Multigrid {
 
   [[graph::function]] Tensor solve(Tensor x) {
     const Depth outer(depth);
-    for (const int level : schedule()) {
+    for (const int level : schedule()) {  // refused: graph-unsupported
       while (norm(x) > options.tolerance) {
         const Depth inner(depth);
         std::deque<Tensor> recent;
-        for (int i = 0; i < level; ++i) recent.push_front(x = apply(with_two_pointers(x)));
-        if (any(isnan(x))) throw Diverged(summary());
-        x = bisect(recent.back(), x, 0) * inner.value();
+        for (int i = 0; i < level; ++i) recent.push_front(x = apply(with_two_pointers(x)));  // refused: graph-unsupported
+        if (any(isnan(x))) throw Diverged(summary());  // refused: graph-unsupported
+        x = bisect(recent.back(), x, 0) * inner.value();  // refused: graph-unsupported
       }
     }
     return x;
@@ -146,16 +151,17 @@ struct Beam {
   std::vector<Cache> caches;
 };
 
-[[graph::function]] Beam decode(Beam beam, const std::vector<Tensor>& blocks, int limit) {
+[[graph::function]] Beam decode(Beam beam, std::span<const Tensor> blocks, int limit) {  // refused: graph-unsupported
   Beam best = beam;
   for (int position = 0; position < limit; ++position) {
     auto cache = beam.caches.begin();
-    for (const Tensor& block : blocks) (cache++)->append(matmul(block, beam.tokens));
+    for (const Tensor& block : blocks) (cache++)->append(matmul(block, beam.tokens));  // refused: graph-unsupported
     const int token = argmax(beam.caches.back().keys[position]).item<int>();
     if (token == 0) break;
     beam.tokens[position] = token;
     if (beam.score > best.score) std::swap(best, beam);
   }
-  for (auto block = blocks.begin(); block != blocks.end() && best.score < 0; ++block) best.score += sum(*block);
+  const Tensor* last = blocks.data() + blocks.size();  // refused: graph-unsupported
+  for (const Tensor* block = blocks.data(); block != last && best.score < 0; ++block) best.score += sum(*block);
   return best;
 }
