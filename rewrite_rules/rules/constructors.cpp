@@ -26,6 +26,23 @@ bool is_interface(const CXXBaseSpecifier& base) {
   return record != nullptr && record->isAbstract() && is_bare(record) && record->forallBases(is_bare);
 }
 
+/// The constructor from parts can list only the elements of a plain array. Any other's are made empty and then copied.
+bool would_construct_elements(const Twin& twin, const CXXRecordDecl* record) {
+  if (record->isLocalClass() != nullptr || record->isAggregate()) return false;
+  const CXXRecordDecl* pattern = record->getTemplateInstantiationPattern();
+  const auto runs_own_code = [&](QualType part) {
+    const CXXRecordDecl* own = user_class(twin.program, part);
+    return own != nullptr && own->hasDefinition() && own->hasUserProvidedDefaultConstructor();
+  };
+  const auto is_unlisted = [&](const auto& fields) {
+    const auto& [field, written] = fields;
+    const ConstantArrayType* array = twin.context.getAsConstantArrayType(written->getType());
+    return field->getType()->isArrayType() && (array == nullptr || array->getElementType()->isArrayType()) &&
+           any_part(twin.program, field->getType(), {.pointers = false}, runs_own_code);
+  };
+  return llvm::any_of(llvm::zip(record->fields(), (pattern != nullptr ? pattern : record)->fields()), is_unlisted);
+}
+
 /// Gives the class a constructor from its parts. A local class needs none, since twins declare it again, bare.
 bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
   if (record->isLocalClass() != nullptr || record->isAggregate()) return true;
@@ -173,7 +190,9 @@ std::string constructor_twin(Twin& twin, const CXXConstructorDecl* constructor) 
     text += cat(" auto gl_made = ", held(twin, (*constructor->init_begin())->getInit(), type), "; ");
     return cat(text, body(), "(gl_made.object); return gl_made; }");
   }
-  if (!add_built_constructor(twin, record)) {
+  if (would_construct_elements(twin, record)) {
+    twin.refuse(constructor->getLocation(), Refusal::array_of_constructed, spelt_type(twin, type));
+  } else if (!add_built_constructor(twin, record)) {
     twin.refuse(constructor->getLocation(), Refusal::constructor_in_macro);
   }
   const Parts parts = parts_of(twin, constructor);

@@ -106,9 +106,8 @@ CellPtr Moves::buffers_cell(const staging::Object& object, staging::Swapping swa
   const std::size_t anchor = trace_.anchor(object.address).value();
   for (std::size_t i = 0; i < handovers.size(); ++i) {
     if (handovers[i].swap == swap && handovers[i].anchor == anchor) return outcomes_[i].cells.front();
-    if (std::ranges::find_first_of(layout.nodes, outcomes_[i].nodes) != layout.nodes.end()) {
-      detail::raise("this moves or swaps both an object of the caller's and a container inside it; keep to one level");
-    }
+    // Exchanging the buffers of an object would move the containers inside it.
+    if (std::ranges::find_first_of(layout.nodes, outcomes_[i].nodes) != layout.nodes.end()) return nullptr;
   }
   const State own = state_of(staging::Number<int>(static_cast<int>(handovers.size())).scalar());
   handovers.push_back({anchor, object, nullptr, swap});

@@ -431,4 +431,17 @@ const char* name_of(int& kind) { return kind++ == 0 ? "plain" : "other"; }
   return p.use_count();  // refused: graph-unsupported
   // says: 'use_count' differs between a trace and a run
 }
+struct Tile {
+  Tile() : n(target) {}
+  int n;
+};
+struct Board {
+  explicit Board(int turn) : tiles{}, moves(turn) {}
+  Tile tiles[2][2];
+  int moves;
+};
+[[graph::function]] int array_of_constructed(int turn) {
+  return Board(turn).moves;  // refused: graph-unsupported
+  // says: has a nested array, or one sized by a template, of objects with their own default constructor
+}
 // clang-format on

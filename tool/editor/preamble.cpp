@@ -6,6 +6,8 @@
 
 #include "analysis/program.h"
 
+#include <array>
+
 namespace graphlift {
 namespace {
 
@@ -18,7 +20,8 @@ constexpr StringRef kMisspelling = "misspelling:";
 /// The parts of the standard library that construct or call the user's code, and whose bodies are not `constexpr`.
 bool runs_users_code(StringRef path) {
   const StringRef name = llvm::sys::path::stem(path);
-  return name.contains("_ptr") || name.contains("alloc") || name.contains("function") || name == "invoke";
+  const auto has = [&](StringRef part) { return name.contains(part); };
+  return name == "invoke" || llvm::any_of(std::array{"_ptr", "alloc", "function", "map", "tree", "hashtable"}, has);
 }
 
 }  // namespace
