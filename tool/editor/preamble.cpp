@@ -4,9 +4,9 @@
 #include <clang/AST/ExternalASTSource.h>
 #include <llvm/Support/Path.h>
 
-#include "analysis/program.h"
-
 #include <array>
+
+#include "analysis/program.h"
 
 namespace graphlift {
 namespace {
