@@ -1,5 +1,6 @@
 #include "rules/arithmetic.h"
 
+#include "rules/inspections.h"
 #include "rules/literals.h"
 #include "rules/names.h"
 #include "rules/precedence.h"
@@ -101,8 +102,8 @@ Code binary_operator(Twin& twin, const BinaryOperator* e) {
     if (!e->isEqualityOp() || !e->getLHS()->getType()->isPointerType()) {
       return refuse_operands(twin, e, (is_number(twin, e->getLHS()) ? e->getRHS() : e->getLHS())->getType());
     }
-    const std::string left = plain(twin, e->getLHS());
-    const std::string right = plain(twin, e->getRHS());
+    const std::string left = tested_pointer(twin, e->getLHS());
+    const std::string right = tested_pointer(twin, e->getRHS());
     if (!e->getLHS()->getType()->isObjectPointerType()) return {cat(left, ' ', e->getOpcodeStr(), ' ', right)};
     return {cat(e->getOpcode() == BO_NE ? "!" : "", "gl_::compared(", left, ").equals(", right, ')')};
   };

@@ -119,7 +119,7 @@ Code conversion(Twin& twin, const CastExpr* e) {
       return to_derived(twin, e);
     case CK_NullToPointer:
     case CK_PointerToBoolean:
-      return static_cast_to(twin, e, plain(twin, operand));
+      return static_cast_to(twin, e, tested_pointer(twin, operand));
     case CK_ToVoid:
       return {cat("(void)(", discarded(twin, operand), ')')};
     case CK_FunctionToPointerDecay:

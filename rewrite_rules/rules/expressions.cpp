@@ -87,13 +87,13 @@ Code by_rule_or_value(Twin& twin, const Expr* e) {
 Code expression(Twin& twin, const Expr* e) {
   if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) {
     const std::string text = found->second;
-    return {!text.empty() && needs_inspection(twin, e) ? inspected(text) : as_operand(text)};
+    return {!text.empty() && needs_inspection(twin, e) ? inspected(twin, e, e->getType(), text) : as_operand(text)};
   }
   const llvm::SaveAndRestore place(twin.place, e->getExprLoc().isValid() ? e->getExprLoc() : twin.place);
   const bool is_inspected = needs_inspection(twin, e);
   const auto by_its_rule = [&] {
     const Code code = by_rule_or_value(twin, e);
-    return is_inspected && !code.staged ? Code{inspected(code.text)} : code;
+    return is_inspected && !code.staged ? Code{inspected(twin, e, e->getType(), code.text)} : code;
   };
   const auto in_order = [&] { return in_evaluation_order(twin, e, by_its_rule); };
   const auto whole = [&] { return after_unused_object(twin, e, in_order); };

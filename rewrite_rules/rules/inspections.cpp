@@ -17,6 +17,13 @@ bool has_own_structure(const Program& program, QualType type) {
   return llvm::any_of(part_types(program, type), [&](QualType part) { return has_own_structure(program, part); });
 }
 
+bool is_view_of_text(QualType type) {
+  const QualType pointee = type->getPointeeType();
+  if (!type->isPointerType()) return std_name(type) == "basic_string_view";
+  return pointee.isConstQualified() &&
+         (pointee->isSpecificBuiltinType(BuiltinType::Char_S) || pointee->isSpecificBuiltinType(BuiltinType::Char_U));
+}
+
 bool is_to_base(const Expr* e) {
   const auto* cast = dyn_cast<CastExpr>(e);
   return cast != nullptr && llvm::is_contained({CK_DerivedToBase, CK_UncheckedDerivedToBase}, cast->getCastKind());
@@ -56,8 +63,19 @@ bool needs_inspection(Twin& twin, const Expr* e) {
   const bool names_object = isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr, OpaqueValueExpr>(e) ||
                             is_to_base(e) || (unary != nullptr && unary->getOpcode() == UO_Deref);
   // What a reference is bound to is announced where that reference is used.
-  return names_object && e != twin.bound_to_reference && e != twin.unused && !is_own(twin, e) &&
+  return names_object && e != twin.bound_to_reference && e != twin.unused &&
+         (!is_own(twin, e) || (e->isGLValue() && is_view_of_text(e->getType()))) &&
          needs_inspection(twin, e->getType());
+}
+
+std::string inspected(const Twin& twin, const Expr* e, QualType type, const std::string& object) {
+  const bool reads_text = is_view_of_text(type) && (e == nullptr || !twin.tested_pointers.contains(e));
+  return reads_text ? cat("gl_::inspected_text(", object, ')') : inspected(object);
+}
+
+std::string tested_pointer(Twin& twin, const Expr* pointer) {
+  twin.tested_pointers.insert(pointer->IgnoreParenImpCasts());
+  return plain(twin, pointer);
 }
 
 std::string inspected(const std::string& object) { return cat("gl_::inspected<gl_twins>(", object, ')'); }

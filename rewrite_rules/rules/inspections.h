@@ -17,5 +17,10 @@ bool needs_inspection(Twin& twin, clang::QualType type);
 
 /// Of a user's class, this reads the reference members and the dynamic type.
 std::string inspected(const std::string& object);
+/// The same, with the text of a view. `e` is the expression that names the object, if there is one.
+std::string inspected(const Twin& twin, const clang::Expr* e, clang::QualType type, const std::string& object);
+
+/// A pointer that is only compared, and so may be stale.
+std::string tested_pointer(Twin& twin, const clang::Expr* pointer);
 
 }  // namespace graphlift::rules

@@ -70,6 +70,8 @@ class Twin {
   llvm::DenseMap<const clang::TagDecl*, std::string> type_names;
   /// Calls of `begin` and `end` whose iterators go to a function that only reads.
   llvm::DenseSet<const clang::Expr*> read_only_calls;
+  /// Pointers whose targets are not read.
+  llvm::DenseSet<const clang::Expr*> tested_pointers;
   /// Expressions that the enclosing rule has computed another way.
   llvm::DenseMap<const clang::Expr*, std::string> substitutes;
 

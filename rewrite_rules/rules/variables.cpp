@@ -128,7 +128,8 @@ std::string accessed_object(Twin& twin, const Expr* base) {
   const std::string text = plain(twin, base);
   if (!base->getType()->isPointerType()) return text;
   const std::string object = cat("gl_::pointee(", text, ')');
-  return needs_inspection(twin, base->getType()->getPointeeType()) ? inspected(object) : object;
+  const QualType type = base->getType()->getPointeeType();
+  return needs_inspection(twin, type) ? inspected(twin, nullptr, type, object) : object;
 }
 
 Code field(Twin& twin, const MemberExpr* e) {

@@ -36,7 +36,6 @@ class Namer final : public staging::Walker {
     is_in_list_ = false;
   }
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
   bool pointer(const staging::Pointer& pointer) override {
     if (is_state_ && !reached_.contains(pointer.target)) return false;
     return pointer.target != nullptr && entered_.emplace(pointer.target, pointer.type).second;
@@ -59,7 +58,6 @@ struct ResultWalker final : staging::Walker {
   void variable(const Variable& variable) override { tensor(detail::VariableAccess::tensor(variable)); }
   void list(const TensorList& /*list*/) override { found.has_list = true; }
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
   bool pointer(const staging::Pointer& pointer) override {
     found.refers_to_object = found.refers_to_object || (pointer.target != nullptr && pointer.walk_target == nullptr);
     return pointer.target != nullptr;

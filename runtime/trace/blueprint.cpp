@@ -25,8 +25,9 @@ Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::s
     }
     anchors_.push_back(*anchor);
   }
-  for (const Layout::View& view : Layout(prototype_.object()).views) {
-    texts_.push_back(std::make_shared<const std::string>(view.text));
+  for (const staging::TextView& view : Layout(prototype_.object()).views) {
+    trace.caller.read_view(view);
+    texts_.push_back(std::make_shared<const std::string>(view.text()));
     view.rebind(const_cast<void*>(view.address), texts_.back()->c_str());
   }
 }
@@ -55,7 +56,6 @@ class Blueprint::Filler final : public staging::Walker {
   void number(const void* address, NumberType type) override { fill({address, type}); }
   void variable(const Variable& variable) override { pointer(handle_as_pointer(variable)); }
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
   bool pointer(const staging::Pointer& pointer) override {
     if (pointer.target != nullptr) pointer.rebind(const_cast<void*>(pointer.address), anchored_[*anchor_++]);
     return false;

@@ -35,6 +35,8 @@ bool CallerMemory::search_for(const Leaf& leaf) {
 
 bool CallerMemory::add_leaf(const Leaf& leaf) {
   const std::optional<Extent> home = find(leaf.address, leaf.size());
+  if (home && home->kind == FoundExtent::Kind::viewed_text)
+    read_text(static_cast<const char*>(leaf.address), leaf.size());
   if (!home || (leaf.number && (home->is_constant || home->is_text()))) return false;
   std::vector<Leaf>& bound = trace_.signature.bound_leaves;
   const std::uintptr_t start = number_of(leaf.address);

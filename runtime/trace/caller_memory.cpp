@@ -90,7 +90,7 @@ void CallerMemory::add_extent(Extent extent, StepOrder::Id producer, bool is_fix
   footprint_.extents.push_back(is_fixed ? extent.start : nullptr);
   footprint_.extent_subjects.push_back(extent.subject);
   trace_.signature.extents.push_back(extent.start);
-  if (extent.is_text() && !extent.is_constant) {
+  if (extent.kind == Kind::owned_text && !extent.is_constant) {
     require_unwritten(extent.start, extent.size);
     texts_.push_back({extent.origin, extent.size, false});
   }
@@ -189,18 +189,30 @@ void CallerMemory::record(const staging::Object& object, Depth depth, const Exte
   }
 }
 
+void CallerMemory::read_view(const staging::TextView& view) {
+  const bool ends_in_nul = view.size == staging::TextView::kToNul;
+  if (view.data != nullptr) read_text(view.data, view.text().size() + (ends_in_nul ? 1 : 0));
+}
+
 void CallerMemory::read_text(const char* text, std::size_t size) {
-  const std::optional<Extent> home = find(text, 1);
-  if (!home || home->kind != Kind::viewed_text || home->contains(text, size)) return;
-  const Anchor at = home->anchor(text);
-  order_.add(Footprint::TextRead{at, {text, size}}, producer(at));
-  require_unwritten(text, size);
-  texts_.push_back({at, size, false});
-  Extent longer = *home;
-  longer.start = text;
-  longer.size = size;
-  longer.origin = at;
-  enter(longer);
+  std::vector<Extent> views;
+  for (const Extent* each : map_.overlapping(text, std::min<std::size_t>(size, 1))) {
+    if (each->kind == Kind::viewed_text && !each->is_constant) views.push_back(*each);
+  }
+  for (Extent& view : views) {
+    const auto* start = static_cast<const char*>(view.start);
+    const auto needed = static_cast<std::size_t>(text - start) + size;
+    auto& [known, step] = text_reads_[view.origin.extent];
+    if (needed > known) {
+      require_unwritten(start, needed);
+      known = needed;
+      step = order_.add(Footprint::TextRead{view.origin, {start, needed}}, producer(view.origin));
+      texts_.push_back({view.origin, needed, false});
+      if (std::exchange(view.size, needed) < needed) enter(view);
+    }
+    order_.use(step);
+    order_.need_until(step, trace_.memory.tick());
+  }
 }
 
 std::optional<Anchor> CallerMemory::anchor(const void* address) {
@@ -285,6 +297,8 @@ void note_temporary(Object object) { Trace::current().caller.note_temporary(obje
 void reach_derived(Object object) { Trace::current().caller.add_derived(object); }
 
 void read_structure(Object object) { Trace::current().caller.read(object, trace::Depth::shallow); }
+
+void read_view(const TextView& view) { Trace::current().caller.read_view(view); }
 
 void read_whole(Object object) { Trace::current().caller.read(object, trace::Depth::whole); }
 

@@ -46,6 +46,7 @@ class CallerMemory {
   void note_temporary(const staging::Object& object) {
     if (!has(object.address)) locals_.add(object);
   }
+  void read_view(const staging::TextView& view);
   void read_text(const char* text, std::size_t size);
   /// Nothing for a local.
   std::optional<Anchor> anchor(const void* address);
@@ -114,6 +115,8 @@ class CallerMemory {
   std::set<std::tuple<const void*, std::uintptr_t, std::size_t>> globals_;
   /// The step that read each object: by its address, the address of its walk, and how deep.
   std::map<std::tuple<const void*, std::uintptr_t, Depth>, StepOrder::Id> reads_;
+  /// For each extent of viewed text, how much of it has been read, and by which step.
+  std::map<std::size_t, std::pair<std::size_t, StepOrder::Id>> text_reads_;
   std::set<std::pair<Anchor, Anchor>> ties_;
   std::map<std::pair<const void*, const void*>, StepOrder::Id> comparisons_;
   std::map<const void*, Anchor> exposed_;

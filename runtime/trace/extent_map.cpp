@@ -30,7 +30,6 @@ class Locator final : public staging::Walker {
     if (meets(&list, sizeof list)) found_.list = &list;
   }
   void structure(const void* address, std::uint64_t /*value*/) override { meets(address, 1); }
-  void text(const void* address, std::string_view /*text*/, staging::Rebind /*rebind*/) override { meets(address, 1); }
   bool pointer(const staging::Pointer& pointer) override {
     meets(pointer.address, 1);
     return false;

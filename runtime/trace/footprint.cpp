@@ -1,7 +1,6 @@
 #include "trace/footprint.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "tensor/access.h"
@@ -34,7 +33,9 @@ bool has_key(const Footprint::StructureRead& step, const void* address, const Ta
 }
 
 bool has_text(const Footprint::TextRead& step, const Signature& signature) {
-  return std::memcmp(signature.resolve(step.at), step.bytes.data(), step.bytes.size()) == 0;
+  // Byte by byte, since this call's text may end sooner.
+  const auto* text = static_cast<const char*>(signature.resolve(step.at));
+  return std::ranges::all_of(step.bytes, [&](char byte) { return byte == *text++; });
 }
 
 /// Each call that makes an object makes its variables anew. Where the traced one shared a variable instead, an alias
@@ -162,7 +163,8 @@ const Footprint::Step* Footprint::match(std::span<const staging::Root> arguments
 
 bool Footprint::is_unchanged_for(std::uint64_t time, const Signature& signature) const {
   return std::ranges::all_of(steps, [&](const Step& step) {
-    if (const auto* text = std::get_if<TextRead>(&step)) return has_text(*text, signature);
+    if (const auto* text = std::get_if<TextRead>(&step))
+      return text->needed_until <= time || has_text(*text, signature);
     const auto* read = std::get_if<StructureRead>(&step);
     return read == nullptr || read->needed_until <= time ||
            has_key(*read, signature.resolve(read->at),

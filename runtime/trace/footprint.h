@@ -64,6 +64,7 @@ struct Footprint {
   struct TextRead {
     Anchor at;
     std::string bytes;
+    std::uint64_t needed_until = 0;
   };
   /// The first `count` of them.
   struct GuardsHold {

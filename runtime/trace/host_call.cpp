@@ -26,6 +26,7 @@ class LocalCopy {
     local.blueprint.fill(copy_.object(), values, anchored);
     Layout layout(copy_.object());
     form_ = std::move(layout.form);
+    views_ = std::move(layout.views);
     for (const Leaf& leaf : layout.leaves) contents_.push_back(leaf.contents());
   }
 
@@ -34,13 +35,18 @@ class LocalCopy {
   void require_unchanged() const {
     const Layout layout(copy_.object());
     const auto holds = [](const Leaf& leaf, const Array& before) { return leaf.contents().identical(before); };
-    if (layout.form != form_ || !std::ranges::equal(layout.leaves, contents_, holds)) throw Error(local_.written);
+    const auto data = &staging::TextView::data;
+    if (layout.form != form_ || !std::ranges::equal(layout.leaves, contents_, holds) ||
+        !std::ranges::equal(layout.views, views_, {}, data, data)) {
+      throw Error(local_.written);
+    }
   }
 
  private:
   const HostCall::Local& local_;
   Copy copy_;
   std::vector<std::uint64_t> form_;
+  std::vector<staging::TextView> views_;
   std::vector<Array> contents_;
 };
 

@@ -18,10 +18,9 @@ inline staging::Pointer handle_as_pointer(const Variable& variable) {
 /// What one object contains. A pointer or a variable counts as structure, and what it refers to is another object.
 class Layout final : private staging::Walker {
  public:
-  struct View {
+  struct Text {
     const void* address;
     std::string_view text;
-    staging::Rebind rebind;
   };
 
   /// While tracing, an object of the caller's thereby counts as read, and its leaves get their cells.
@@ -32,10 +31,10 @@ class Layout final : private staging::Walker {
   std::vector<const void*> nodes;          ///< The containers, strings and pointers.
   std::vector<staging::Pointer> pointers;  ///< Variables too. Null ones are left out.
   std::vector<const Variable*> variables;
-  std::vector<const void*> list_parts;  ///< The leaves that belong to a `TensorList`.
-  std::vector<View> texts;              ///< The text that the object owns.
-  std::vector<View> views;              ///< Of text that the object does not own.
-  std::vector<std::uint64_t> form;      ///< Equal for two objects of one type that can be assigned leaf by leaf.
+  std::vector<const void*> list_parts;   ///< The leaves that belong to a `TensorList`.
+  std::vector<Text> texts;               ///< The text that the object owns.
+  std::vector<staging::TextView> views;  ///< Their text is no part of the form.
+  std::vector<std::uint64_t> form;       ///< Equal for two objects of one type that can be assigned leaf by leaf.
 
  private:
   void tensor(const Tensor& tensor) override { leaves.push_back({&tensor, std::nullopt}); }
@@ -56,10 +55,14 @@ class Layout final : private staging::Walker {
     nodes.push_back(address);
     form.push_back(value);
   }
-  void text(const void* address, std::string_view text, staging::Rebind rebind) override {
+  void text(const void* address, std::string_view text) override {
     structure(address, text.size());
     form.insert(form.end(), text.begin(), text.end());
-    (rebind != nullptr ? views : texts).push_back({address, text, rebind});
+    texts.push_back({address, text});
+  }
+  void view(const staging::TextView& view) override {
+    structure(view.address, view.size);
+    views.push_back(view);
   }
   bool pointer(const staging::Pointer& pointer) override {
     structure(pointer.address, reinterpret_cast<std::uintptr_t>(pointer.target));

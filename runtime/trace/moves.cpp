@@ -23,7 +23,7 @@ std::vector<const void*> owning_nodes(const Layout& layout) {
   for (const staging::Pointer& pointer : layout.pointers) {
     if (pointer.rebind != nullptr) std::erase(nodes, pointer.address);
   }
-  for (const Layout::View& view : layout.views) std::erase(nodes, view.address);
+  for (const staging::TextView& view : layout.views) std::erase(nodes, view.address);
   return nodes;
 }
 

@@ -115,7 +115,6 @@ class Namer final : public staging::Walker {
   void number(const void* /*address*/, NumberType /*type*/) override {}
   void variable(const Variable& variable) override { tensor(detail::VariableAccess::tensor(variable)); }
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  void text(const void* /*address*/, std::string_view /*text*/, staging::Rebind /*rebind*/) override {}
   bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
   bool field(const char* name, const void* /*address*/, std::size_t /*size*/) override {
     field_ = name;
@@ -137,7 +136,7 @@ bool write_character(Trace& trace, const Leaf& number, const State& state) {
   if (number.number->bytes != 1) return false;
   const auto* character = static_cast<const char*>(number.address);
   for (const Holder& holder : trace.holders) {
-    for (const Layout::View& owned : Layout(holder.held.object).texts) {
+    for (const Layout::Text& owned : Layout(holder.held.object).texts) {
       const std::less<const char*> before;
       if (before(character, owned.text.data()) || before(owned.text.data() + owned.text.size(), character)) continue;
       owner_under_host_control(trace, {owned.address, 0, nullptr});
@@ -205,6 +204,7 @@ void Holding::backdate(const Holding& elder) const {
 void synchronise(Object object) {
   Trace& trace = Trace::current();
   const Layout layout(object);
+  for (const TextView& view : layout.views) trace.caller.read_view(view);
   for (const Pointer& pointer : layout.pointers) {
     if (pointer.type != nullptr) trace.caller.expose(pointer.target);
   }
@@ -305,6 +305,14 @@ bool assign_leaves(Object to, Object from) {
   const Layout target(to), source(from);
   if (target.form != source.form) return false;
   Trace& trace = Trace::current();
+  const auto show_the_same = [&](const TextView& a, const TextView& b) {
+    trace.caller.compare(a.data, b.data);
+    if (a.data == b.data) return true;
+    trace.caller.read_view(a);
+    trace.caller.read_view(b);
+    return a.text() == b.text();
+  };
+  if (!std::ranges::equal(target.views, source.views, show_the_same)) return false;
   trace.moves.require_containers(source.nodes);
   trace.moves.clear_container_marks(target.nodes);
   std::vector<State> states;

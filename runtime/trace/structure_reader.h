@@ -15,12 +15,12 @@ enum class Depth : std::uint8_t { shallow, whole };
 /// Memory that an object's structure leads to.
 struct FoundExtent {
   enum class Kind : std::uint8_t {
-    root,        ///< An argument or a global.
-    owned,       ///< A container's elements.
-    shared,      ///< What other objects may lead to as well: a variable's tensor, an object as its dynamic type.
-    target,      ///< Of a pointer or reference, which may be stale.
-    owned_text,  ///< Bytes that are in the key.
-    viewed_text,
+    root,         ///< An argument or a global.
+    owned,        ///< A container's elements.
+    shared,       ///< What other objects may lead to as well: a variable's tensor, an object as its dynamic type.
+    target,       ///< Of a pointer or reference, which may be stale.
+    owned_text,   ///< Bytes that are in the key.
+    viewed_text,  ///< Bytes that count only once they are read.
   };
   const void* start;
   std::size_t size;
@@ -63,21 +63,19 @@ class StructureReader final : public staging::Walker {
     add(KeyTag::structure, value);
     sink_.extent({address, size, Kind::owned_text});
   }
-  void text(const void* /*address*/, std::string_view text, staging::Rebind rebind) override {
-    add_text(text, rebind, true);
+  void view(const staging::TextView& view) override {
+    const bool is_sized = view.size != staging::TextView::kToNul;
+    if (is_sized) add(KeyTag::structure, view.size);
+    sink_.extent({view.data, is_sized ? view.size : 1, Kind::viewed_text});
   }
-  void view(const void* /*address*/, std::string_view text, staging::Rebind rebind) override {
-    add_text(text, rebind, false);
-  }
-  void add_text(std::string_view text, staging::Rebind rebind, bool has_nul) {
+  void text(const void* /*address*/, std::string_view text) override {
     add(KeyTag::text, text.size());
     for (std::size_t at = 0; at < text.size(); at += sizeof(std::uint64_t)) {
       std::uint64_t word = 0;
       std::memcpy(&word, &text[at], std::min(sizeof word, text.size() - at));
       sink_.word(word);
     }
-    sink_.extent(
-        {text.data(), text.size() + (has_nul ? 1 : 0), rebind == nullptr ? Kind::owned_text : Kind::viewed_text});
+    sink_.extent({text.data(), text.size() + 1, Kind::owned_text});
   }
   bool pointer(const staging::Pointer& pointer) override {
     add(KeyTag::pointer, pointer.target == nullptr ? 0 : 1);

@@ -66,10 +66,12 @@ struct Student {
 struct Options {
   const Teacher* teacher;
   double rate;
+  const char* label = nullptr;
+  std::string_view unit{};
 };
 [[graph::function]] Tensor copied(Options options, const Tensor& x) {
   const Options again = options;
-  return again.teacher != nullptr ? x * again.rate : x;
+  return again.teacher != nullptr && again.label != nullptr ? x * again.rate : x;
 }
 
 void stale_pointers() {
@@ -80,7 +82,7 @@ void stale_pointers() {
   Student student{teacher.object, *teacher.object, {&first, second.object}, {name.object->data(), 2}, 1};
   const auto run = [&] {
     print(student.by_flag(1), student.by_structure(1), student.by_count(1), student.in_loop(1.0),
-          copied({student.teacher, 3}, 2));
+          copied({student.teacher, 3, student.name.data(), student.name}, 2));
   };
   run();
   teacher.free();
@@ -221,7 +223,14 @@ const std::vector<int> kSteps{1, 2, 3};
   return std::string_view(text, size).back() + std::string(text, size)[2];
 }
 
+[[graph::function]] int copied_text(Options options) {
+  const std::vector<Options> all{options};
+  print(all[0].label, options.unit);
+  return *options.label + (all[0].unit == "ms" ? 1000 : 0);
+}
+
 void constants() {
+  for (const char* label : {"first", "second", "sec"}) print(copied_text({nullptr, 0, label, label[3] ? "ms" : "kg"}));
   print(behind_constants(1.F));
   method[0] = 'X';
   print(behind_constants(1.F));

@@ -11,6 +11,8 @@ namespace graph::staging {
 
 /// The object's own structure is about to be read: not that of its fields, elements or target.
 void read_structure(Object object);
+/// The text is about to be read, which may be the caller's even if the view is a local.
+void read_view(const TextView& view);
 /// All that the object contains is about to be read.
 void read_whole(Object object);
 /// Unless it is the caller's, the object is a copy that a library function has made for itself.
@@ -26,6 +28,18 @@ template <class Twins, class T>
 T&& inspected(T&& object) {
   read_structure(Object::of<Twins>(object));
   return std::forward<T>(object);
+}
+
+/// The same for a `const char*` or a `string_view`, with its text.
+template <class T>
+T&& inspected_text(T&& view) {
+  read_structure(Object::of(view));
+  if constexpr (std::is_pointer_v<std::remove_reference_t<T>>) {
+    read_view({&view, view, TextView::kToNul, nullptr});
+  } else {
+    read_view({&view, view.data(), view.size(), nullptr});
+  }
+  return std::forward<T>(view);
 }
 
 template <class Twins, class T>

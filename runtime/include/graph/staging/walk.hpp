@@ -38,6 +38,18 @@ struct Pointer {
   Walk walk_target = nullptr;  ///< Null if this walk cannot follow it.
 };
 
+/// A `const char*` or a `string_view`. It may be stale, so a walk does not read its text.
+struct TextView {
+  static constexpr std::size_t kToNul = ~std::size_t{0};
+
+  const void* address;
+  const char* data;
+  std::size_t size;
+  Rebind rebind;
+
+  std::string_view text() const { return size == kToNul ? std::string_view(data) : std::string_view(data, size); }
+};
+
 /// Adjacent objects of one type that belong to the object being walked.
 struct Elements {
   enum class Place : std::uint8_t {
@@ -65,10 +77,9 @@ class Walker {
   virtual void structure(const void* address, std::uint64_t value) = 0;
   /// A number that is structure, as a map's key is.
   virtual void key(const void* address, std::size_t /*size*/, std::uint64_t value) { structure(address, value); }
-  /// `rebind` is null where the object owns its text.
-  virtual void text(const void* address, std::string_view text, Rebind rebind) = 0;
-  /// Text that no NUL need follow.
-  virtual void view(const void* address, std::string_view shown, Rebind rebind) { text(address, shown, rebind); }
+  /// The text that a string owns.
+  virtual void text(const void* address, std::string_view text) { structure(address, text.size()); }
+  virtual void view(const TextView& view) { structure(view.address, view.size); }
   /// These three return whether to walk what they announce.
   virtual bool pointer(const Pointer& pointer) = 0;
   virtual bool elements(const Elements& /*elements*/) { return true; }
@@ -186,12 +197,12 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   } else if constexpr (std::is_same_v<T, Range>) {
     for (const Tensor* bound : {&object.start(), &object.stop(), &object.step()}) walker.tensor(*bound);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    walker.text(__builtin_addressof(object), object, nullptr);
+    walker.text(__builtin_addressof(object), object);
   } else if constexpr (std::is_same_v<T, std::string_view>) {
-    walker.view(__builtin_addressof(object), object, rebind_view);
+    walker.view({&object, object.data(), object.size(), rebind_view});
   } else if constexpr (std::is_same_v<T, const char*>) {
     walker.structure(__builtin_addressof(object), object != nullptr);
-    if (object != nullptr) walker.text(__builtin_addressof(object), object, rebind_pointer);
+    if (object != nullptr) walker.view({&object, object, TextView::kToNul, rebind_pointer});
   } else if constexpr (std::is_pointer_v<T> && std::is_function_v<std::remove_pointer_t<T>>) {
     walker.structure(__builtin_addressof(object), reinterpret_cast<std::uintptr_t>(object));
   } else if constexpr (std::is_pointer_v<T>) {
