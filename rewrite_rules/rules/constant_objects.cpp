@@ -1,5 +1,8 @@
 #include "rules/constant_objects.h"
 
+#include <llvm/ADT/SetVector.h>
+
+#include "analysis/walk.h"
 #include "rules/literals.h"
 #include "rules/names.h"
 #include "rules/tracking.h"
@@ -33,6 +36,24 @@ std::optional<std::string> initialiser(Twin& twin, QualType type, const APValue&
   return cat('{', commas(texts), '}');
 }
 
+/// The standard library gives the same values either way, so only the user's code counts.
+bool asks_for_constant_evaluation(const Twin& twin, const Expr* initial) {
+  bool asks = false;
+  llvm::SetVector<const FunctionDecl*> reached;
+  const auto visit = [&](const Stmt* node, SourceLocation /*at*/) {
+    const FunctionDecl* callee = nullptr;
+    if (const auto* call = dyn_cast<CallExpr>(node)) callee = call->getDirectCallee();
+    if (const auto* made = dyn_cast<CXXConstructExpr>(node)) callee = made->getConstructor();
+    if (const auto* lambda = dyn_cast<LambdaExpr>(node)) callee = lambda->getCallOperator();
+    if (callee == nullptr) return;
+    asks = asks || StringRef(callee->getNameAsString()).ends_with("is_constant_evaluated");
+    if (twin.program.in_user_code(callee) && callee->hasBody(callee)) reached.insert(callee);
+  };
+  walk(initial, twin.context, visit);
+  for (std::size_t i = 0; i < reached.size(); ++i) walk(reached[i], visit);
+  return asks;
+}
+
 }  // namespace
 
 std::optional<std::string> constant_object(Twin& twin, const VarDecl* variable) {
@@ -41,6 +62,10 @@ std::optional<std::string> constant_object(Twin& twin, const VarDecl* variable) 
       variable->isConstexpr() || (variable->isStaticLocal() && variable->hasConstantInitialization());
   const APValue* value = is_computed && type->isRecordType() ? variable->evaluateValue() : nullptr;
   const std::optional<std::string> braces = value != nullptr ? initialiser(twin, type, *value) : std::nullopt;
+  if (!braces && is_computed && variable->hasInit() && role_of(twin.program, type) != Role::number &&
+      asks_for_constant_evaluation(twin, variable->getInit())) {
+    return twin.refuse(variable->getLocation(), Refusal::constant_evaluation, quoted_name(variable)).text;
+  }
   if (!braces || !require_copyable(twin, type, variable->getLocation())) return std::nullopt;
   const std::string name = value_type_name(twin, type);
   return cat("gl_::hold<", name, ">(", name, *braces, ')');

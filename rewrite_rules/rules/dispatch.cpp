@@ -119,8 +119,7 @@ class Entry {
     add_root(name, parameter->getName(), type.getNonReferenceType(), type->isReferenceType() ? parameter : nullptr,
              /*is_implicit=*/false);
     if (is_held(role_of(twin_.program, type))) {
-      for_twin_.push_back(cat(std_name(type) == "vector" ? "gl_::copy_with_capacity<" : "gl_::hold<",
-                              value_type_name(twin_, type), ">(", name, ')'));
+      for_twin_.push_back(cat("gl_::in_place_of<", value_type_name(twin_, type), ">(", name, ')'));
     } else {
       for_twin_.push_back(type->isRValueReferenceType() ? cat("::std::move(", name, ')') : name);
     }

@@ -9,6 +9,7 @@
 #include "rules/evaluation_order.h"
 #include "rules/function_objects.h"
 #include "rules/lines.h"
+#include "rules/moves.h"
 #include "rules/names.h"
 #include "rules/nesting.h"
 #include "rules/specifiers.h"
@@ -170,7 +171,7 @@ Signature signature_of(Twin& twin, const FunctionDecl* function) {
 }
 
 std::string prologue_of(Twin& twin, const FunctionDecl* function) {
-  std::string text = "{";
+  std::string text = "{" + borrow_this(twin, function);
   for (const ParmVarDecl* parameter : function->parameters()) {
     if (is_held_parameter(twin, parameter)) {
       text += cat(' ', type_name(twin, parameter->getType()), "& ", local_name(parameter), " = gl_held_",

@@ -127,7 +127,7 @@ std::string pointer_argument(Twin& twin, const Expr* argument) {
 
 /// With `is_borrowed`, the result may refer to an argument, so a number cannot be passed as a copy.
 std::vector<std::string> library_arguments(Twin& twin, llvm::ArrayRef<const Expr*> arguments, bool reads,
-                                           bool is_borrowed = false) {
+                                           bool is_borrowed = false, bool is_offered = false) {
   std::vector<std::string> texts;
   for (const Expr* argument : arguments) {
     if (isa<CXXDefaultArgExpr>(argument)) break;
@@ -136,7 +136,7 @@ std::vector<std::string> library_arguments(Twin& twin, llvm::ArrayRef<const Expr
       texts.push_back(cat("gl_::synced(gl_::lvalue(", expression(twin, argument).text, "))"));
       continue;
     }
-    texts.push_back(reaches_user_code(twin, argument) ? "" : library_argument(twin, argument, reads));
+    texts.push_back(reaches_user_code(twin, argument) ? "" : library_argument(twin, argument, reads, is_offered));
   }
   return texts;
 }
@@ -207,7 +207,7 @@ std::string template_arguments(Twin& twin, llvm::ArrayRef<TemplateArgumentLoc> w
 
 }  // namespace
 
-std::string library_argument(Twin& twin, const Expr* argument, bool only_reads) {
+std::string library_argument(Twin& twin, const Expr* argument, bool only_reads, bool is_offered) {
   const Expr* inner = unwrapped(argument);
   if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(inner)) {
     return cat('{', commas(library_arguments(twin, list_elements(list), true)), '}');
@@ -218,11 +218,11 @@ std::string library_argument(Twin& twin, const Expr* argument, bool only_reads) 
     return plain(twin, as_written(argument));
 
   if (is_expiring(twin, argument) && graph_name(twin.program, argument->getType()) == "Tensor") {
-    return moved(twin, argument) + ".object";
+    return moved(twin, argument, is_offered) + ".object";
   }
   if (is_expiring(twin, argument) && is_held(role_of(twin.program, argument->getType()))) {
     if (!require_copyable(twin, argument->getType(), argument->getExprLoc())) return "";
-    return cat("gl_::Expiring(gl_::lvalue(", expression(twin, argument).text, ")).get()");
+    return cat("gl_::Expiring(", move_source(twin, argument, is_offered), ").get()");
   }
   const bool is_const = argument->getType().isConstant(twin.context);
   const Role role = role_of(twin.program, argument->getType());
@@ -274,8 +274,8 @@ Code library_call(Twin& twin, const CallParts& parts) {
       parts.arguments.empty() ? std::nullopt : host_callback(twin, parts, parts.arguments.back());
   const bool is_borrowed = twin.program.origin(parts.callee) == Origin::library && !takes_iterators &&
                            (parts.call->isGLValue() || is_view(parts.call->getType()));
-  std::vector<std::string> arguments =
-      library_arguments(twin, llvm::ArrayRef(parts.arguments).drop_back(callback ? 1 : 0), reads, is_borrowed);
+  std::vector<std::string> arguments = library_arguments(
+      twin, llvm::ArrayRef(parts.arguments).drop_back(callback ? 1 : 0), reads, is_borrowed, name == "try_emplace");
   announce_counted_text(twin, parts.callee, parts.arguments, arguments);
   const std::string object = parts.object != nullptr ? library_object(twin, parts.object, reads) : "";
   if (llvm::is_contained(arguments, "") || (parts.object != nullptr && object.empty())) return {};

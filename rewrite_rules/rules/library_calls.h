@@ -16,7 +16,7 @@ Code library_construction(Twin& twin, const clang::CXXConstructExpr* e, llvm::Ar
 Code rewritten_comparison(Twin& twin, const clang::CXXRewrittenBinaryOperator* e);
 
 /// With `only_reads`, the callee is known to change nothing, even through what is not `const`.
-std::string library_argument(Twin& twin, const clang::Expr* argument, bool only_reads = false);
+std::string library_argument(Twin& twin, const clang::Expr* argument, bool only_reads = false, bool is_offered = false);
 
 /// A library function's name, with the template arguments that the call spells.
 std::string library_callee(Twin& twin, const CallParts& parts);

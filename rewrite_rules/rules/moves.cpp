@@ -19,6 +19,8 @@ bool has_buffer(const Program& program, QualType type) {
 }
 
 bool moves_buffer(const Program& program, const Call& call) {
+  // Another file's twin may.
+  if (call.callee != nullptr && is_graph_function(call.callee) && !call.callee->hasBody()) return true;
   if (call.callee == nullptr || call.kind != Call::Kind::written || program.origin(call.callee) != Origin::library ||
       !llvm::is_contained({"swap", "move", "forward", "exchange", "reverse"}, library_name(call.callee))) {
     return false;
@@ -48,9 +50,14 @@ bool is_expiring(const Twin& twin, const Expr* e) {
   return (role == Role::carrier || role == Role::host) && !type.isTriviallyCopyableType(twin.context);
 }
 
-std::string moved(Twin& twin, const Expr* e) {
+std::string move_source(Twin& twin, const Expr* e, bool is_offered) {
+  const std::string object = cat("gl_::lvalue(", expression(twin, e).text, ')');
+  return is_offered ? cat("gl_::offered(", object, ')') : object;
+}
+
+std::string moved(Twin& twin, const Expr* e, bool is_offered) {
   // A `return` moves from its local without being asked, and nothing can see that local afterwards.
-  return cat(unwrapped(e)->isXValue() ? "gl_::moved" : "gl_::taken", "(gl_::lvalue(", expression(twin, e).text, "))");
+  return cat(unwrapped(e)->isXValue() ? "gl_::moved(" : "gl_::taken(", move_source(twin, e, is_offered), ')');
 }
 
 std::string borrow(Twin& twin, const ValueDecl* reference) {
@@ -62,6 +69,13 @@ std::string borrow(Twin& twin, const ValueDecl* reference) {
   }
   twin.borrowed.insert(reference);
   return cat(" gl_::Borrow gl_borrow_", local_name(reference), '(', local_name(reference), ");");
+}
+
+std::string borrow_this(Twin& twin, const FunctionDecl* function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  const bool has_this = method != nullptr && method->isImplicitObjectMemberFunction() &&
+                        !isa<CXXConstructorDecl, CXXDestructorDecl>(method) && !isLambdaCallOperator(method);
+  return has_this && moves_buffers(twin.unit) ? " const gl_::Borrow gl_this_borrow(gl_self, false);" : "";
 }
 
 std::string borrowed_object(const Twin& twin, const ValueDecl* local, const std::string& object) {

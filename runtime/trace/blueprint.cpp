@@ -10,7 +10,7 @@ namespace graph::trace {
 
 Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::string& name,
                      std::vector<Contents>& values)
-    : prototype_(source) {
+    : prototype_(source), capacities_(source.object) {
   const Layout layout(source.object);
   for (const Leaf& leaf : layout.leaves) {
     const State state = trace.moves.is_emptied(leaf.address) ? State{State::Kind::empty} : trace.state_at(leaf);
@@ -70,6 +70,7 @@ class Blueprint::Filler final : public staging::Walker {
 
 void Blueprint::fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
                      detail::TapeMark mark) const {
+  capacities_.reserve_in(copy);
   Filler filler(*this, values, anchored, mark);
   copy.walk(filler);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "graph/staging/object.hpp"
+#include "trace/capacities.h"
 #include "trace/cell.h"
 #include "trace/copy.h"
 #include "trace/form.h"
@@ -26,6 +27,7 @@ class Blueprint {
   const Copy& prototype() const { return prototype_; }
   /// The form of each leaf, or nothing for one that has no value.
   std::span<const std::optional<Form>> leaves() const { return leaves_; }
+  const Capacities& capacities() const { return capacities_; }
   /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects. On a
   /// tape, the values have the entries from `mark` on.
   void fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
@@ -35,6 +37,7 @@ class Blueprint {
   class Filler;
 
   Copy prototype_;
+  Capacities capacities_;
   std::vector<std::optional<Form>> leaves_;
   std::vector<std::size_t> anchors_;
   /// What the prototype's views show, since the text that was traced may be gone.

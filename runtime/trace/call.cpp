@@ -25,14 +25,11 @@ using detail::Array;
 class Effects final : public trace::Effects {
  public:
   Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void*> anchored,
-          detail::TapeMark mark)
-      : traced_(traced), signature_(signature), anchored_(anchored), mark_(mark) {}
+          trace::Handovers& handovers, detail::TapeMark mark)
+      : traced_(traced), signature_(signature), anchored_(anchored), handovers_(handovers), mark_(mark) {}
 
   void write(const ir::Destination& destination, Array value, detail::TapeMark mark) {
-    if (destination.is_outcome) {
-      outcomes_[destination.leaf] = *value.on_host().as<std::int32_t>();
-      return;
-    }
+    if (destination.is_outcome) return handovers_.set_outcome(destination.leaf, *value.on_host().as<std::int32_t>());
     if (destination.is_write_flag) {
       unwritten_ = *value.on_host().as<bool>() ? kNoLeaf : destination.leaf;
       return;
@@ -57,11 +54,16 @@ class Effects final : public trace::Effects {
   void start_writes() {
     loans_.clear();
     unwritten_ = kNoLeaf;
+    handovers_.forget_outcomes();
   }
-  void hand_over() const {
+  /// Returns whether there is anything to hand over.
+  bool swap_buffers() const {
     // A host call that failed may have freed the objects.
-    if (outcomes_.empty() || !traced_.footprint.is_unchanged_for(trace::Footprint::kAlways - 1, signature_)) return;
-    trace::hand_over(traced_.handovers, outcomes_, anchored_);
+    if (!handovers_.has_outcomes() || !traced_.footprint.is_unchanged_for(trace::Footprint::kAlways - 1, signature_)) {
+      return false;
+    }
+    handovers_.swap_buffers();
+    return true;
   }
 
  private:
@@ -71,21 +73,21 @@ class Effects final : public trace::Effects {
     const ir::Effect& effect = node.effect;
     if (node.op == ir::Op::print) return;
     // A store is never of a leaf that is lent.
-    if (node.op != ir::Op::store) loans_.clear();
+    if (node.op != ir::Op::store) start_writes();
     unwritten_ = kNoLeaf;
     const auto stored = values.last(effect.destinations.size());
     for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i], mark_);
     if (node.op != ir::Op::host_call) return;
-    trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_);
+    trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_, handovers_);
     lend_leaves();
   }
 
   const trace::TracedCall& traced_;
   const trace::Signature& signature_;
   std::span<const void*> anchored_;
+  trace::Handovers& handovers_;
   detail::TapeMark mark_;
   std::vector<detail::Loan> loans_;
-  std::vector<std::int32_t> outcomes_ = std::vector(traced_.handovers.size(), trace::Handover::kUntouched);
   std::size_t unwritten_ = kNoLeaf;
   bool skips_next_ = false;
 };
@@ -166,6 +168,8 @@ struct Call::State {
   std::vector<const Array*> borrowed;
   std::vector<Array> inputs, results;
   detail::TapeMark first_result;
+  trace::Handovers handovers;
+  bool hands_over = false;  ///< The rest of it waits for the result.
 };
 
 constinit thread_local Call::State* Call::State::spare = nullptr;
@@ -200,11 +204,12 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, const Call
   const trace::CallMarks marks =
       ops::interceptor != nullptr ? trace::put_on_tape(traced, signature, function.definition) : trace::CallMarks{};
   state->first_result = marks.first_result;
-  Effects effects(traced, signature, state->anchored, marks.early_writes);
+  state->handovers.start(traced.handovers, state->anchored);
+  Effects effects(traced, signature, state->anchored, state->handovers, marks.early_writes);
   const bool borrows =
       traced.only_reads_inputs && !detail::devices_in_use() && std::ranges::none_of(arguments, &Root::own_list);
   if (!(borrows ? state->run_in_place(effects) : state->run_on_copies(effects, arguments))) {
-    effects.hand_over();
+    if (effects.swap_buffers()) state->handovers.empty_moved();
     effects.rethrow();
   }
   effects.start_writes();
@@ -213,11 +218,14 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, const Call
     effects.write(traced.destinations[i - first_written], std::move(results[i]),
                   {marks.first_result.tape, marks.first_result.entry + i});
   }
-  effects.hand_over();
+  state->hands_over = effects.swap_buffers();
   state_ = state.release();
 }
 
-Call::~Call() { State::PutBack()(state_); }
+Call::~Call() {
+  if (std::exchange(state_->hands_over, false)) state_->handovers.empty_moved();
+  State::PutBack()(state_);
+}
 
 const void* Call::prototype() const { return state_->blueprint().prototype().address(); }
 
@@ -225,6 +233,7 @@ void Call::deliver(const Object& result) {
   if (!state_->traced->executable) return;
   std::span<Array> values = state_->results;
   state_->blueprint().fill(result, values, state_->anchored, state_->first_result);
+  if (state_->hands_over) state_->handovers.swap_buffers_with(result);
 }
 
 }  // namespace staging

@@ -33,7 +33,7 @@ std::optional<DirectCall> DirectCall::of(const TracedCall& call, std::span<const
   const staging::Object& prototype = call.result->prototype().object();
   direct.prototype = prototype.address;
   const Layout layout(prototype);
-  if (!layout.pointers.empty()) return std::nullopt;
+  if (!layout.pointers.empty() || !call.result->capacities().empty()) return std::nullopt;
   for (std::size_t i = 0; i < layout.leaves.size(); ++i) {
     const Leaf& leaf = layout.leaves[i];
     const std::optional<Form>& form = call.result->leaves()[i];

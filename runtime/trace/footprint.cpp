@@ -172,4 +172,37 @@ bool Footprint::is_unchanged_for(std::uint64_t time, const Signature& signature)
   });
 }
 
+std::vector<std::uint64_t> Footprint::structure_needed_after(std::uint64_t time, const Signature& signature) const {
+  struct Sink {
+    void word(std::uint64_t value) { words.push_back(value); }
+    void extent(const FoundExtent& found) { words.push_back(reinterpret_cast<std::uintptr_t>(found.start)); }
+    void list(const TensorList& /*list*/) {}
+    void field(const char* /*name*/) {}
+    static bool goes_on() { return true; }
+
+    std::vector<std::uint64_t> words;
+  } sink;
+  std::vector<const void*> found = signature.extents;
+  for (const Step& step : steps) {
+    const auto* read = std::get_if<StructureRead>(&step);
+    if (read == nullptr || read->needed_until <= time) continue;
+    const auto forget_extents = [&] {
+      std::ranges::fill(std::span(found).subspan(read->first_extent, read->extent_count), nullptr);
+    };
+    if (found[read->at.extent] == nullptr) {
+      forget_extents();
+      continue;
+    }
+    const void* address = static_cast<const char*>(found[read->at.extent]) + read->at.offset;
+    StructureReader reader(sink, read->depth);
+    read->walk(address, reader);
+    const auto take = [&](std::size_t extent, const void* start) {
+      found[extent] = start;
+      return true;
+    };
+    if (!has_key(*read, address, take)) forget_extents();
+  }
+  return std::move(sink.words);
+}
+
 }  // namespace graph::trace

@@ -108,6 +108,8 @@ struct Footprint {
   const Step* match(std::span<const staging::Root> arguments, const Guards& guards, Signature& signature) const;
   /// Whether the structure that the graph relies on after that time is still what the call found.
   bool is_unchanged_for(std::uint64_t time, const Signature& signature) const;
+  /// Words that change whenever that structure does, even if it is no longer what the call found.
+  std::vector<std::uint64_t> structure_needed_after(std::uint64_t time, const Signature& signature) const;
 
   std::vector<Step> steps;
   /// The arguments' come first. Only those of globals have their addresses here.

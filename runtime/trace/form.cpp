@@ -62,8 +62,13 @@ Form::Taken Form::take(std::span<Array>& values) const {
   return taken;
 }
 
-void add_write(Trace& trace, std::size_t leaf, const State& state, std::vector<ir::Value*>& values,
-               std::vector<ir::Destination>& destinations) {
+void add_write(Trace& trace, std::size_t leaf, const State& state, const State& write_flag,
+               std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
+  // A saved graph has no caller, and gives each of its outputs on every run.
+  if (write_flag.contents.staged != nullptr && !trace.pins.is_for_saved_graph) {
+    values.push_back(write_flag.contents.staged);
+    destinations.push_back({.leaf = leaf, .is_write_flag = true});
+  }
   const auto add = [&](const Contents& value, bool is_condition) {
     values.push_back(trace.value_in(*trace.region, value));
     destinations.push_back({.leaf = leaf, .traits = traits_of(value), .is_condition = is_condition});

@@ -35,8 +35,8 @@ class Form {
 };
 
 /// Appends the write of a state, which has a value, to a leaf of the call. It computes in the trace's current region.
-void add_write(Trace& trace, std::size_t leaf, const State& state, std::vector<ir::Value*>& values,
-               std::vector<ir::Destination>& destinations);
+void add_write(Trace& trace, std::size_t leaf, const State& state, const State& write_flag,
+               std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations);
 
 /// A saved graph has one type for each result. This refuses a split that can never take it, and fails the runs whose
 /// value it does not hold exactly.

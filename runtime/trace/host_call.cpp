@@ -136,10 +136,7 @@ void show_known_numbers(Trace& trace, const staging::Object& local) {
   }
 }
 
-}  // namespace
-
-void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
-             std::span<const void* const> anchored) {
+void run_function(const HostCall& call, std::span<const Array> values, std::span<const void* const> anchored) {
   std::vector<Array> own(values.begin(), values.end());
   std::span<Array> rest = own;
   std::vector<Tensor> tensors;
@@ -169,9 +166,21 @@ void perform(const HostCall& call, std::span<const Array> values, const TracedCa
     }
     return;
   }
-  const UsedState state(traced, signature);
   call.run(captures.data(), tensors.data());
   for (const LocalCopy& local : locals) local.require_unchanged();
+}
+
+}  // namespace
+
+void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
+             std::span<const void* const> anchored, Handovers& handovers) {
+  const auto run = [&] {
+    handovers.during([&] { run_function(call, values, anchored); }, traced.footprint, signature, call.time,
+                     call.changed_structure);
+  };
+  if (call.makes_exception) return run();
+  const UsedState state(traced, signature);
+  run();
   // First, since such a change may have freed the leaves.
   if (!traced.footprint.is_unchanged_for(call.time, signature)) throw Error(call.changed_structure);
   if (!state.is_unchanged()) throw Error(call.wrote_state);
@@ -185,6 +194,7 @@ void host_call(const HostFunction& function, std::initializer_list<Tensor> tenso
   trace::Trace& trace = trace::Trace::current();
   std::vector<detail::Contents> values;
   trace.throw_deferred();
+  trace.moves.require_whole_moves();
   trace::HostCall call = trace::bind_captures(trace, function, values, tensors);
   trace.add_host_call(std::move(call), values);
 }

@@ -11,6 +11,7 @@
 
 namespace graph::trace {
 
+class Handovers;
 struct TracedCall;
 class Signature;
 
@@ -35,6 +36,6 @@ struct HostCall {
 
 /// Runs the function, and throws if it wrote what the graph would not see it write.
 void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
-             std::span<const void* const> anchored);
+             std::span<const void* const> anchored, Handovers& handovers);
 
 }  // namespace graph::trace

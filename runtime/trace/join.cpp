@@ -31,12 +31,12 @@ InRegion::~InRegion() {
   trace_.region = before_;
 }
 
-void store_now(Trace& trace, ir::Region& region, const Cell& cell, const State& state) {
-  if (!cell.leaf || !state.has_value()) return;
-  const InRegion here(trace, region);
+void store_now(Trace& trace, const Cell& cell, const Arrival& arrival) {
+  if (!cell.leaf || !arrival.state.has_value()) return;
+  const InRegion here(trace, *arrival.region);
   ir::Node* store = trace.graph->make_node(ir::Op::store, {}, trace.location());
-  add_write(trace, *cell.leaf, state, store->operands, store->effect.destinations);
-  Trace::append(region, store);
+  add_write(trace, *cell.leaf, arrival.state, arrival.write_flag, store->operands, store->effect.destinations);
+  Trace::append(*arrival.region, store);
 }
 
 State join_at_end(Trace& trace, const Scope& scope, Cell& cell, std::span<const Arrival> arrivals) {
@@ -56,7 +56,7 @@ State join_at_end(Trace& trace, const Scope& scope, Cell& cell, std::span<const 
     origin = join(origin, state.origin);
   }
   if (!joined.fits()) {
-    for (const Arrival& arrival : arrivals) store_now(trace, *arrival.region, cell, arrival.state);
+    for (const Arrival& arrival : arrivals) store_now(trace, cell, arrival);
     return {.kind = Kind::poisoned, .poison = joined.poison(cell, scope.control)};
   }
 

@@ -11,6 +11,7 @@ namespace graph::trace {
 struct Arrival {
   ir::Region* region;
   State state;
+  State write_flag{};  ///< For a cell of the caller's.
 };
 
 /// While one lives, ops go to the end of a region, before its terminator if it has one.
@@ -28,7 +29,7 @@ class InRegion {
 };
 
 /// Stores the state into the caller's object, if the cell is one and the path has changed it.
-void store_now(Trace& trace, ir::Region& region, const Cell& cell, const State& state);
+void store_now(Trace& trace, const Cell& cell, const Arrival& arrival);
 
 /// Joins the arrivals at the end of a block or branch, by results of its node where they differ.
 State join_at_end(Trace& trace, const Scope& scope, Cell& cell, std::span<const Arrival> arrivals);

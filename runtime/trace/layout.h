@@ -34,6 +34,8 @@ class Layout final : private staging::Walker {
   std::vector<const void*> list_parts;   ///< The leaves that belong to a `TensorList`.
   std::vector<Text> texts;               ///< The text that the object owns.
   std::vector<staging::TextView> views;  ///< Their text is no part of the form.
+  std::vector<staging::Buffer> buffers;
+  std::vector<std::uint64_t> positions;  ///< Of the iterators that hold no leaf's address.
   std::vector<std::uint64_t> form;       ///< Equal for two objects of one type that can be assigned leaf by leaf.
 
  private:
@@ -63,6 +65,10 @@ class Layout final : private staging::Walker {
   void view(const staging::TextView& view) override {
     structure(view.address, view.size);
     views.push_back(view);
+  }
+  void buffer(const staging::Buffer& buffer) override { buffers.push_back(buffer); }
+  void position(std::uint64_t position) override {
+    if (position != 0) positions.push_back(position);
   }
   bool pointer(const staging::Pointer& pointer) override {
     structure(pointer.address, reinterpret_cast<std::uintptr_t>(pointer.target));

@@ -169,13 +169,20 @@ class LoopNode {
     return changed;
   }
 
+  State write_flag_at_entry(const Cell& cell) const {
+    const CellPtr flag = cell.leaf ? trace_.caller.write_flag(*cell.leaf) : nullptr;
+    if (!flag) return {};
+    const auto position = positions_.find(flag.get());
+    return position != positions_.end() ? carried_[position->second].entry : flag->state;
+  }
+
   /// Gives the node its operands and the back edge its own.
   void connect() {
     ir::Region& outside = *scope_.start.region;
     outside.nodes.pop_back();
     for (const Carried& each : carried_) {
       if (each.poison) {
-        store_now(trace_, outside, *each.cell, each.entry);
+        store_now(trace_, *each.cell, {&outside, each.entry, write_flag_at_entry(*each.cell)});
       } else {
         each.joined.pass(outside, trace_.resolve(*each.cell, each.entry), scope_.node->operands);
       }
@@ -189,7 +196,7 @@ class LoopNode {
     for (const Carried& each : carried_) {
       const State& state = *arriving.at(each.cell.get());
       if (each.poison) {
-        store_now(trace_, *back.region, *each.cell, state);
+        store_now(trace_, *each.cell, {back.region, state});
       } else {
         each.joined.pass(*back.region, state, back.region->nodes.back()->operands);
       }

@@ -1,7 +1,6 @@
 #include "trace/moves.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "tensor/raise.h"
@@ -28,14 +27,19 @@ std::vector<const void*> owning_nodes(const Layout& layout) {
 }
 
 /// For each part of `from` that lies in one of its buffers, the same part of `to`, which has the same structure.
+/// `positions` gains what a pointer or an iterator to such a part holds.
 void add_relocations(const staging::Object& from, const staging::Object& to,
-                     std::unordered_map<const void*, const void*>& moved) {
+                     std::unordered_map<const void*, const void*>& moved,
+                     std::unordered_set<std::uint64_t>& positions) {
   const Layout source(from), target(to);
   const auto add = [&](const void* before, const void* after) {
-    if (offset_in(from.address, before) >= from.size) moved.emplace(before, after);
+    if (offset_in(from.address, before) < from.size) return;
+    moved.emplace(before, after);
+    positions.insert(reinterpret_cast<std::uintptr_t>(before));
   };
   for (std::size_t i = 0; i < source.leaves.size(); ++i) add(source.leaves[i].address, target.leaves.at(i).address);
   for (std::size_t i = 0; i < source.nodes.size(); ++i) add(source.nodes[i], target.nodes.at(i));
+  positions.insert(source.positions.begin(), source.positions.end());
 }
 
 }  // namespace
@@ -82,52 +86,10 @@ void Moves::mark(const staging::Object& source, bool is_real, staging::Emptying 
     flags.push_back(container.flag);
   }
   for (const CellPtr& flag : flags) trace_.write(flag, set_);
-  const auto is_same = [&](const Handover& each) { return each.anchor == anchor && each.empty == empty; };
+  const auto is_same = [&](const Handover& each) { return each.empty == empty && each.anchor == anchor; };
   if (!anchor || flags.empty() || std::ranges::any_of(handovers, is_same)) return;
-  handovers.push_back({*anchor, source, empty});
-  outcomes_.push_back({std::move(flags), trace_.location(), {}});
-}
-
-CellPtr Moves::buffers_cell(const staging::Object& object, staging::Swapping swap, bool is_needed) {
-  const auto new_cell = [&](const State& state, std::uint64_t birth) {
-    return trace_.memory.create(&trace_.stand_in_numbers.emplace_back(), staging::number_type<int>(), state, birth);
-  };
-  if (swap == nullptr || trace_.pins.is_for_saved_graph) return nullptr;
-  if (!trace_.caller.has(object.address)) {
-    if (!is_needed && !buffers_.contains(object.address)) return nullptr;
-    const std::optional<std::uint64_t> birth = birth_of(trace_, object.address);
-    Mark& mark = buffers_[object.address];
-    if (birth && mark.birth != birth) mark = {new_cell(no_buffers_, *birth), *birth};
-    return birth ? mark.flag : nullptr;
-  }
-  const Layout layout(object);
-  const auto is_in_buffer = [&](const Leaf& leaf) { return offset_in(object.address, leaf.address) >= object.size; };
-  if (std::ranges::none_of(layout.leaves, is_in_buffer)) return nullptr;
-  const std::size_t anchor = trace_.anchor(object.address).value();
-  for (std::size_t i = 0; i < handovers.size(); ++i) {
-    if (handovers[i].swap == swap && handovers[i].anchor == anchor) return outcomes_[i].cells.front();
-    // Exchanging the buffers of an object would move the containers inside it.
-    if (std::ranges::find_first_of(layout.nodes, outcomes_[i].nodes) != layout.nodes.end()) return nullptr;
-  }
-  const State own = state_of(staging::Number<int>(static_cast<int>(handovers.size())).scalar());
-  handovers.push_back({anchor, object, nullptr, swap});
-  return outcomes_.emplace_back(Outcome{{new_cell(own, 0)}, trace_.location(), layout.nodes}).cells.front();
-}
-
-void Moves::mark_swapped(const staging::Object& a, const staging::Object& b, staging::Swapping swap) {
-  if (!buffers_cell(a, swap, false) && !buffers_cell(b, swap, false)) return;
-  const CellPtr first = buffers_cell(a, swap, true), second = buffers_cell(b, swap, true);
-  if (!first || !second) return;
-  State before = first->state;
-  trace_.write(first, second->state);
-  trace_.write(second, std::move(before));
-}
-
-void Moves::mark_passed(const staging::Object& from, const staging::Object& to, staging::Swapping swap) {
-  const CellPtr source = buffers_cell(from, swap, false);
-  const CellPtr target = source || !trace_.caller.has(to.address) ? buffers_cell(to, swap, source != nullptr) : nullptr;
-  if (target) trace_.write(target, source ? source->state : no_buffers_);
-  if (source) trace_.write(source, no_buffers_);
+  handovers.push_back({*anchor, source.walk_at, empty});
+  outcomes_.push_back({std::move(flags), trace_.location()});
 }
 
 bool Moves::is_emptied(const void* tensor) {
@@ -174,8 +136,8 @@ void Moves::clear_container_marks(std::span<const void* const> nodes) {
   }
 }
 
-void Moves::require_no_pointer_into(const std::unordered_map<const void*, const void*>& moved) {
-  const auto is_moved = [&](std::uint64_t value) { return moved.contains(std::bit_cast<const void*>(value)); };
+void Moves::require_no_pointer_into(const std::unordered_set<std::uint64_t>& positions) {
+  const auto is_moved = [&](std::uint64_t value) { return positions.contains(value); };
   for (const Holder& holder : trace_.holders) {
     if (holder.birth == 0 || std::ranges::none_of(Layout(holder.held.object).form, is_moved)) continue;
     const Origin control = control_since(trace_, 0);
@@ -188,15 +150,22 @@ void Moves::require_no_pointer_into(const std::unordered_map<const void*, const 
 
 void Moves::redirect_references(const staging::Object& from, const staging::Object& to, bool both_ways) {
   std::unordered_map<const void*, const void*> moved;
-  add_relocations(from, to, moved);
-  if (both_ways) add_relocations(to, from, moved);
+  std::unordered_set<std::uint64_t> positions;
+  add_relocations(from, to, moved, positions);
+  if (both_ways) add_relocations(to, from, moved, positions);
   if (moved.empty()) return;
-  require_no_pointer_into(moved);
+  require_no_pointer_into(positions);
   for (staging::Borrow::Referent* borrow : borrows) {
     const auto part = std::ranges::find_if(
         moved, [&](const auto& each) { return offset_in(borrow->address, each.first) < borrow->size; });
     if (part == moved.end()) continue;
     const Origin control = control_since(trace_, borrow->birth);
+    if (!borrow->can_follow) {
+      if (control.kind == Origin::Kind::loop) trace_.pins.unroll(control.loop, Unrolling::whole);
+      detail::raise(
+          "this swaps or moves the container that holds the object of a running method, whose 'this' could not follow "
+          "it; do that after the method has returned");
+    }
     if (control.kind == Origin::Kind::host) {
       borrow->address = static_cast<const char*>(part->second) - offset_in(borrow->address, part->first);
       continue;
@@ -226,8 +195,12 @@ staging::Number<bool> Moves::are_all_set(std::span<const CellPtr> flags) {
 void Moves::add_outcomes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
   for (std::size_t i = 0; i < handovers.size() && !trace_.pins.is_for_saved_graph; ++i) {
     const std::vector<CellPtr>& cells = outcomes_[i].cells;
-    const State outcome =
-        handovers[i].swap != nullptr ? cells.front()->state : state_of(staging::cast<int>(are_all_set(cells)).scalar());
+    const bool is_swap = handovers[i].swap != nullptr;
+    const auto is_untouched = [&](const CellPtr& cell) {
+      return is_swap ? same(cell->state, no_buffer_) || same(cell->state, outcomes_[i].own) : same(cell->state, unset_);
+    };
+    if (std::ranges::any_of(cells, is_untouched)) continue;
+    const State outcome = is_swap ? cells.front()->state : state_of(staging::cast<int>(are_all_set(cells)).scalar());
     values.push_back(trace_.value_in(*trace_.region, outcome.contents));
     destinations.push_back({.leaf = i, .is_outcome = true});
   }
@@ -261,9 +234,12 @@ using trace::Trace;
 
 void mark_moved(Object source, bool is_real, Emptying empty) { Trace::current().moves.mark(source, is_real, empty); }
 
-void mark_swapped(Object a, Object b, Swapping swap) { Trace::current().moves.mark_swapped(a, b, swap); }
-
-void mark_passed(Object from, Object to, Swapping swap) { Trace::current().moves.mark_passed(from, to, swap); }
+void require_local(const void* object) {
+  if (!Trace::current().caller.has(object)) return;
+  detail::raise(
+      "try_emplace moves from its argument only if the key is new, and that argument is the caller's; test for the key "
+      "and call emplace, or pass a copy");
+}
 
 void require_intact(const void* container) { Trace::current().moves.require_containers({&container, 1}); }
 
@@ -271,7 +247,8 @@ void redirect_references(Object from, Object to, bool both_ways) {
   Trace::current().moves.redirect_references(from, to, both_ways);
 }
 
-Borrow::Borrow(const void* address, std::size_t size) : referent_{address, size, Trace::current().memory.tick()} {
+Borrow::Borrow(const void* address, std::size_t size, bool can_follow)
+    : referent_{address, size, Trace::current().memory.tick(), can_follow} {
   Trace::current().moves.borrows.push_back(&referent_);
 }
 

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "graph/staging/moves.hpp"
@@ -35,14 +37,20 @@ class Moves {
   void redirect_references(const staging::Object& from, const staging::Object& to, bool both_ways);
   void require_current(const staging::Borrow::Referent& borrow);
 
-  void mark_swapped(const staging::Object& a, const staging::Object& b, staging::Swapping swap);
-  void mark_passed(const staging::Object& from, const staging::Object& to, staging::Swapping swap);
+  /// Which buffer of the caller's eager code would have in a container, by the address of its first element.
+  using Carried = std::vector<std::pair<const void*, State>>;
+  void pass_buffers(const staging::Object& from, const staging::Object& to, bool both_ways);
+  /// Before and after a real move.
+  void pick_up_buffers(const Layout& source, Carried& carried);
+  void put_down_buffers(const staging::Object& target, const Carried& carried);
+  void note_result(const staging::Object& result);
+
   /// Whether every run that gets here has moved from the tensor. A run fails here if only some have.
   bool is_emptied(const void* tensor);
 
-  /// Appends the outcome of each handover, for an exit of the graph.
+  /// Appends the outcomes of the handovers, for an exit of the graph.
   void add_outcomes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations);
-  /// At the end of the trace. Fails the runs that leave an object of the caller's empty only in part.
+  /// Where the host can see them. Fails the runs that leave an object of the caller's empty only in part.
   void require_whole_moves();
 
   std::vector<Handover> handovers;
@@ -60,23 +68,24 @@ class Moves {
   struct Outcome {
     std::vector<CellPtr> cells;
     ir::Location location;
-    std::vector<const void*> nodes;
+    State own{};  ///< Of a container that has its own buffer.
   };
 
   Mark& mark_at(Marks& marks, const void* address, std::uint64_t birth);
   Mark* tensor_mark(const void* tensor);
   Mark* container_mark(const void* node);
-  /// Says whose buffers the object should have, as the position of a handover. Null if it has none of the caller's.
-  CellPtr buffers_cell(const staging::Object& object, staging::Swapping swap, bool is_needed);
+  /// Says whose buffer the container should have, as the position of a handover. Null if it has none of the caller's.
+  CellPtr buffer_cell(const staging::Buffer& buffer, bool is_needed);
+  CellPtr new_buffer_cell(const State& state, std::uint64_t birth);
   staging::Number<bool> are_all_set(std::span<const CellPtr> flags);
   void require_unset(const CellPtr& flag, const char* message);
-  void require_no_pointer_into(const std::unordered_map<const void*, const void*>& moved);
+  void require_no_pointer_into(const std::unordered_set<std::uint64_t>& positions);
 
   Trace& trace_;
   Marks tensors_, containers_, stale_, buffers_;
   std::vector<Outcome> outcomes_;
   // One state each, so that a mark that is set and cleared again counts as unchanged.
-  State no_buffers_ = State::of({Array::scalar(Handover::kUntouched)});
+  State no_buffer_ = State::of({Array::scalar(Handover::kUntouched)});
   State set_ = State::of({Array::scalar(true)}), unset_ = State::of({Array::scalar(false)});
 };
 

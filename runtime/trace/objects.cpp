@@ -192,9 +192,13 @@ void Holding::unset_numbers() const {
 
 void Holding::backdate(const Holding& elder) const {
   Trace& trace = Trace::current();
+  const Layout layout(record_->held.object);
+  Moves::Carried buffers;
+  trace.moves.pick_up_buffers(layout, buffers);
   record_->birth = elder.record_->birth;
+  trace.moves.put_down_buffers(record_->held.object, buffers);
   track_all(trace, *record_);
-  for (const Leaf& leaf : Layout(record_->held.object).leaves) {
+  for (const Leaf& leaf : layout.leaves) {
     const trace::CellPtr cell = trace.memory.find(leaf.address);
     cell->birth = record_->birth;
     trace.write(cell, std::exchange(cell->state, {}));
@@ -244,6 +248,7 @@ struct Transfer::Record {
   };
   std::vector<Source> sources;
   std::vector<std::optional<State>> states;
+  Moves::Carried buffers;
 };
 
 Transfer::Transfer(std::initializer_list<Object> sources) {
@@ -252,6 +257,7 @@ Transfer::Transfer(std::initializer_list<Object> sources) {
   for (const Object& source : sources) {
     const Layout layout(source);
     trace.moves.require_containers(layout.nodes);
+    trace.moves.pick_up_buffers(layout, record->buffers);
     if (layout.numbers.empty()) continue;
     Record::Source& kept = record->sources.emplace_back(Record::Source{find_owner(trace, source.address), {}, {}});
     const std::vector<std::optional<State>> states = untrack(trace, *kept.owner, layout.numbers);
@@ -270,8 +276,9 @@ Transfer::Transfer(std::initializer_list<Object> sources) {
 Transfer::~Transfer() { delete record_; }
 
 void Transfer::arrive(Object target) const {
-  if (record_->sources.empty()) return;
   Trace& trace = Trace::current();
+  trace.moves.put_down_buffers(target, record_->buffers);
+  if (record_->sources.empty()) return;
   for (const Record::Source& source : record_->sources) {
     for (std::size_t i = 0; i < source.own_numbers.size(); ++i) {
       track(trace, *source.owner, source.own_numbers[i], source.own_states[i].value_or(State()));

@@ -131,6 +131,13 @@ bool Scope::join_edges() {
       found->second[i].state = std::move(change.state);
     }
   }
+  for (const CellPtr& cell : cells) {
+    const CellPtr flag = cell->leaf ? trace_.caller.write_flag(*cell->leaf) : nullptr;
+    const auto changed = arrivals.find(flag.get());
+    for (std::size_t i = 0; flag && i < edges.size(); ++i) {
+      arrivals.at(cell.get())[i].write_flag = changed != arrivals.end() ? changed->second[i].state : flag->state;
+    }
+  }
   for (const CellPtr& cell : cells) trace_.write(cell, join_at_end(trace_, *this, *cell, arrivals.at(cell.get())));
   return false;
 }

@@ -150,13 +150,7 @@ std::optional<std::size_t> Trace::anchor(const void* address) {
 void Trace::add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
   for (const CellPtr& cell : written_leaves) {
     if (!cell->state.has_value() || !cell->leaf) continue;
-    // A saved graph has no caller, and gives each of its outputs on every run.
-    if (const Contents& flag = caller.write_flag(*cell->leaf)->state.contents;
-        flag.staged && !pins.is_for_saved_graph) {
-      values.push_back(flag.staged);
-      destinations.push_back({.leaf = *cell->leaf, .is_write_flag = true});
-    }
-    add_write(*this, *cell->leaf, cell->state, values, destinations);
+    add_write(*this, *cell->leaf, cell->state, caller.write_flag(*cell->leaf)->state, values, destinations);
   }
   moves.add_outcomes(values, destinations);
 }

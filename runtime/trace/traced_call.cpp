@@ -117,6 +117,7 @@ namespace graph::staging {
 void set_result(const Copyable& result) {
   trace::Trace& trace = trace::Trace::current();
   trace.result.emplace(trace, result, "the result", trace.result_values);
+  trace.moves.note_result(result.object);
 }
 
 }  // namespace graph::staging

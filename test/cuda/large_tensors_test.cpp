@@ -15,8 +15,8 @@ void check_on_gpu(const Tensors& inputs, const std::function<Tensors(const Tenso
   Tensors moved;
   for (const Tensor& input : inputs) moved.push_back(input.to(cuda));
   staging::Function function("check_on_gpu", __FILE__, __LINE__);
-  const Tensors of_graph =
-      staging::call<Tensors>(function, {{"inputs", staging::Object::of(moved)}}, [&] { return body(moved); });
+  const Tensors of_graph = staging::call<Tensors>(function, {{"inputs", staging::Object::of(moved)}},
+                                                  [&] { return body(staging::wholly_read(moved)); });
   CHECK(function.cache().statistics().backend == "cuda");
   for (const Tensors& got : {body(moved), of_graph}) {
     for (std::size_t i = 0; i < expected.size(); ++i) {

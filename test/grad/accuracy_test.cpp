@@ -230,4 +230,15 @@ TEST_CASE("the gradient of a long product does not drift out of range") {
   CHECK(max(abs(run(each_mode_and_size(), differentiate, {factors})[0] * factors - 1)).item<double>() < 1e-10);
 }
 
+TEST_CASE("the gradient of a product at an element that is not finite is the product of the others") {
+  const double infinity = std::numeric_limits<double>::infinity(), nan = std::numeric_limits<double>::quiet_NaN();
+  const auto differentiate = [](const Tensors& in) {
+    return Tensors{grad([](In x) { return sum(prod(x, 1)); }, in[0])};
+  };
+  const Tensor factors =
+      stack({tensor({-infinity, 2.0, 4.0}), tensor({nan, 2.0, 4.0}), tensor({infinity, -infinity, 4.0})});
+  CHECK(text(run(each_mode_and_size(), differentiate, {factors})[0]) ==
+        "[[8, -inf, -inf], [8, nan, nan], [-inf, inf, -inf]]");
+}
+
 }  // namespace graph::testing

@@ -61,6 +61,7 @@ TEST_CASE("a graph with open sizes serves every size") {
       for (const int other_rows : {7, 0, 1, 65, 300}) {
         const Tensors x{numbered({rows, 3}, f32, 3), numbered({other_rows, 3}, f32, 7)};
         const auto twin = [&, function = function] {
+          staging::wholly_read(x);
           for (int axis = 0; axis < 2 * open_axes; ++axis) open_size(x[axis % 2], axis / 2);
           return function(x[0], x[1]);
         };

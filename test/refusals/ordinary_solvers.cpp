@@ -128,9 +128,10 @@ struct Multigrid {
       while (norm(x) > options.tolerance) {
         const Depth inner(depth);
         std::deque<Tensor> recent;
-        for (int i = 0; i < level; ++i) recent.push_front(x = apply(with_two_pointers(x)));  // refused: graph-unsupported
-        if (any(isnan(x))) throw Diverged(summary());  // refused: graph-unsupported
-        x = bisect(recent.back(), x, 0) * inner.value();  // refused: graph-unsupported
+        for (int i = 0; i < level; ++i)
+          recent.push_front(x = apply(with_two_pointers(x)));  // refused: graph-unsupported
+        if (any(isnan(x))) throw Diverged(summary());          // refused: graph-unsupported
+        x = bisect(recent.back(), x, 0) * inner.value();       // refused: graph-unsupported
       }
     }
     return x;

@@ -281,4 +281,14 @@ struct Located {
   // says: the function's name cannot be kept in a macro, an initialiser or a 'constexpr' function here
   print(name);
 }
+
+struct Phase {
+  constexpr Phase() : code(std::is_constant_evaluated() ? 1 : 2) {}
+  int code;
+};
+[[graph::function]] void constant_evaluation() {
+  constexpr Phase phase;  // refused: graph-unsupported
+  // says: the value of 'phase' depends on 'std::is_constant_evaluated', which is false in graph code
+  print(phase.code);
+}
 // clang-format on

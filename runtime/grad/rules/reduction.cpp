@@ -1,5 +1,6 @@
 // Equal extremes share their slope evenly.
 #include <array>
+#include <limits>
 #include <numbers>
 
 #include "grad/rule.h"
@@ -30,26 +31,33 @@ Operand scaled(const Operand& x, const Operand& exponent) {
 /// For each factor, a whole number near its binary logarithm. They round the running sum of the logarithms, so every
 /// run of the scaled factors has a product near 1.
 Operand exponents_of(const Operand& factors, int axis) {
-  const Operand natural = map(Op::log, select(is_finite(factors), map(Op::abs, factors), real(1)));
+  const Operand natural = map(Op::log, map(Op::abs, factors));
   const Operand own = map(Op::multiply, natural, real(std::numbers::log2e)), so_far = along(Op::cumsum, own, axis);
   return map(Op::subtract, map(Op::floor, so_far), map(Op::floor, map(Op::subtract, so_far, own)));
 }
 
-/// The product of the other elements. Zeros and the binary exponents are kept apart from the rest, so that nothing is
-/// divided by zero and the whole product need not be in range.
+/// The product of the other elements. Zeros, infinities, NaNs and the binary exponents are kept apart from the rest, so
+/// that an element can be divided out again and the whole product need not be in range.
 void of_prod(Step& s, Operand g) {
   const int axis = s.attributes.axis;
   const Operand x = cast(s.operand(0), f64), zero = real(0), one = real(1), vanishes = is_zero(x);
   const auto sum_of_others = [&](const Operand& parts) { return map(Op::subtract, total(s, parts), parts); };
-  const Operand factors = select(vanishes, one, x), exponents = exponents_of(factors, axis);
+  const Operand unit = select(map(Op::less, x, zero), real(-1), one);
+  const Operand factors = select(vanishes, one, select(is_finite(x), x, unit)), exponents = exponents_of(factors, axis);
   const Operand mantissas = scaled(factors, map(Op::negate, exponents));
   const Operand of_mantissas = map(Op::divide, kept(s, along(Op::reduce_prod, mantissas, axis)), mantissas);
   // A single other zero stays a value, since a second derivative is not zero by it.
   const Operand count = sum_of_others(cast(vanishes, f64));
   const Operand of_zeros =
       select(is_zero(count), one, select(map(Op::equal, count, one), sum_of_others(select(vanishes, x, zero)), zero));
+  const auto has_no_other = [&](const Operand& is_one) { return is_zero(sum_of_others(cast(is_one, f64))); };
+  const Operand infinity = real(std::numeric_limits<double>::infinity());
+  const Operand of_infinities = select(has_no_other(map(Op::equal, map(Op::abs, x), infinity)), one, infinity);
+  const Operand of_non_finite = select(has_no_other(map(Op::bit_not, map(Op::equal, x, x))), of_infinities,
+                                       real(std::numeric_limits<double>::quiet_NaN()));
   const Operand slope = cast(kept(s, g), f64);
-  const Operand part = map(Op::multiply, slope, map(Op::multiply, of_mantissas, of_zeros));
+  const Operand part =
+      map(Op::multiply, slope, map(Op::multiply, of_mantissas, map(Op::multiply, of_zeros, of_non_finite)));
   s.add(0, [&] { return cast(harmless(scaled(part, sum_of_others(exponents)), is_zero(slope)), dtype(g)); });
 }
 

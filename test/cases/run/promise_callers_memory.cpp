@@ -253,6 +253,20 @@ void statics_and_streams() {
   std::cout << "x\n";
 }
 
+// Paths that give it different shapes store it where they meet, and not at the end of the call.
+[[graph::function]] void reshapes(Tensor& t, const Tensor& adds, const Tensor& grows) {
+  if (adds) t = t + 1;
+  if (grows) t = graph::zeros({2});
+}
+
+void early_stores() {
+  const Paged<Tensor> page(graph::tensor({1.F}));
+  reshapes(*page.object, true, false);
+  mprotect(page.object, sizeof(Tensor), PROT_READ);
+  reshapes(*page.object, false, false);
+  print(*page.object);
+}
+
 int main() {
   stale_pointers();
   unread_structure();
@@ -261,4 +275,5 @@ int main() {
   aliases();
   constants();
   statics_and_streams();
+  early_stores();
 }

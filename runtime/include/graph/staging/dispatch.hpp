@@ -59,7 +59,8 @@ class Visit {
 /// Makes the leaves of a traced result the graph's results.
 void set_result(const Copyable& result);
 
-/// One run of a graph. Writes to the caller's state have landed when its constructor returns or throws.
+/// One run of a graph. Writes to the caller's state have landed when its constructor returns or throws, and what it has
+/// moved from is empty when it ends.
 class Call {
  public:
   /// `trace` runs the twin, and sets its result.
@@ -70,7 +71,7 @@ class Call {
 
   /// An object with the result's structure.
   const void* prototype() const;
-  /// Moves the results into the leaves of a copy of the prototype.
+  /// Moves the results into the leaves of a copy of the prototype, and the caller's buffers that it takes into it.
   void deliver(const Object& result);
 
  private:
@@ -104,8 +105,14 @@ Result call(Function& function, std::initializer_list<Root> arguments, const Twi
   } else {
     if (const Shortcut* shortcut = function.shortcut(arguments))
       return staging::result_of<Result>(*shortcut, arguments);
-    return staging::result_of<Result>(
-        Call(function, arguments, [&] { set_result(Copyable::of(staging::hold<Result>(twin()).object)); }));
+    return staging::result_of<Result>(Call(function, arguments, [&] {
+      // A copy would have neither the result's buffers nor their capacity.
+      if constexpr (std::is_same_v<decltype(twin()), Held<Result>>) {
+        set_result(Copyable::of(twin().object));
+      } else {
+        set_result(Copyable::of(staging::hold<Result>(twin()).object));
+      }
+    }));
   }
 }
 

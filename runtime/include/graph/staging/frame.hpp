@@ -71,7 +71,10 @@ class Slot {
   void set(Held<T>&& source)
     requires OwnsBuffers<T>
   {
-    if (value_) return set(source.object);
+    if (value_) {
+      set(source.object);
+      return pass_buffers(Object::of(source.object), Object::of(value_->object), false);
+    }
     value_.emplace(moving, source.object).holding.backdate(marker_.holding);
     staging::name(value_->object, "the result");
   }

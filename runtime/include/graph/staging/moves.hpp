@@ -4,37 +4,48 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <type_traits>
 #include <utility>
 
+#include "graph/staging/control.hpp"
 #include "graph/staging/held.hpp"
 
 namespace graph::staging {
 
-/// Moves from the object at an address.
-using Emptying = void (*)(void* object);
-using Swapping = void (*)(void* a, void* b);
+/// Moves from the object at an address, and moves it back if `meanwhile` returns true.
+using Emptying = void (*)(void* object, Callback<bool> meanwhile);
 
 /// Whether the container is a local, and the host alone decides that this point is reached.
 bool is_free_to_change(Object container);
 void mark_moved(Object source, bool is_real, Emptying empty);
+/// After a copy of values that stands for a move, or with `both_ways` for a swap.
 void redirect_references(Object from, Object to, bool both_ways);
-/// Their values have been exchanged. If both are the caller's, their buffers follow when the run has ended.
-void mark_swapped(Object a, Object b, Swapping swap);
-/// The same for a move, by way of any locals.
-void mark_passed(Object from, Object to, Swapping swap);
+/// After the same. Buffers of the caller's follow when the run has ended.
+void pass_buffers(Object from, Object to, bool both_ways);
+/// Gives the vectors and strings of a copy the capacities of the source's.
+void match_capacity(Object copy, Object source);
+/// Throws if the object is the caller's, which only a move that is certain can leave empty.
+void require_local(const void* object);
 
 template <class T>
-constexpr Swapping swapping() {
-  if constexpr (OwnsBuffers<T> && std::is_move_assignable_v<T>) {
-    return [](void* a, void* b) {
-      T first(std::move(*static_cast<T*>(a)));
-      *static_cast<T*>(a) = std::move(*static_cast<T*>(b));
-      *static_cast<T*>(b) = std::move(first);
-    };
+void empty_at(void* address, Callback<bool> meanwhile) {
+  T& object = *static_cast<T*>(address);
+  T taken(std::move(object));
+  if (!meanwhile()) return;
+  if constexpr (std::is_move_assignable_v<T>) {
+    object = std::move(taken);
   } else {
-    return nullptr;
+    object.~T();
+    ::new (address) T(std::move(taken));
   }
+}
+
+/// An argument that `try_emplace` moves from only if the key is new.
+template <class T>
+T& offered(T& object) {
+  require_local(__builtin_addressof(object));
+  return object;
 }
 
 template <class Container>
@@ -46,8 +57,10 @@ Container&& intact(Container&& container) {
 /// Stands beside a reference, which can then follow an element whose value is copied in place of a move.
 class Borrow {
  public:
+  /// `this` cannot follow.
   template <class T>
-  explicit Borrow(const T& referent) : Borrow(__builtin_addressof(referent), sizeof referent) {}
+  explicit Borrow(const T& referent, bool can_follow = true)
+      : Borrow(__builtin_addressof(referent), sizeof referent, can_follow) {}
   Borrow(const Borrow&) = delete;
   Borrow& operator=(const Borrow&) = delete;
   ~Borrow();
@@ -62,22 +75,23 @@ class Borrow {
     const void* address;
     std::size_t size;
     std::uint64_t birth;
+    bool can_follow;
   };
 
  private:
-  Borrow(const void* address, std::size_t size);
+  Borrow(const void* address, std::size_t size, bool can_follow);
   const void* current() const;
 
   Referent referent_;
 };
 
+/// A copy that stands for the object itself.
 template <class T>
-Held<T> copy_with_capacity(const T& source) {
+Held<T> in_place_of(const T& source) {
   Held<T> copy(source);
-  if constexpr (kIsInstance<T, std::vector>) {
-    const Transfer transfer({Object::of(copy.object)});
-    copy.object.reserve(source.capacity());
-    transfer.arrive(Object::of(copy.object));
+  if constexpr (OwnsBuffers<T>) {
+    match_capacity(Object::of(copy.object), Object::of(source));
+    pass_buffers(Object::of(source), Object::of(copy.object), false);
   }
   return copy;
 }
@@ -87,7 +101,7 @@ template <class T>
 Held<T> taken(T& source) {
   if constexpr (OwnsBuffers<T>) {
     if (is_free_to_change(Object::of(source))) return Held<T>(moving, source);
-    return staging::copy_with_capacity(source);
+    return staging::in_place_of(source);
   } else {
     return Held<T>(source);
   }
@@ -98,8 +112,7 @@ Held<T> moved_and_marked(T& source) {
   const bool is_real = OwnsBuffers<T> && is_free_to_change(Object::of(source));
   Held<T> value = staging::taken(source);
   if (!is_real) redirect_references(Object::of(source), Object::of(value.object), false);
-  if constexpr (OwnsBuffers<T>) mark_passed(Object::of(source), Object::of(value.object), swapping<T>());
-  mark_moved(Object::of(source), is_real, [](void* object) { const T gone(std::move(*static_cast<T*>(object))); });
+  mark_moved(Object::of(source), is_real, empty_at<T>);
   return value;
 }
 
@@ -136,7 +149,6 @@ class Expiring {
 /// Move assignment.
 template <class T>
 T& replace(T& to, Held<T>&& from) {
-  if constexpr (OwnsBuffers<T>) mark_passed(Object::of(from.object), Object::of(to), swapping<T>());
   if constexpr (OwnsBuffers<T> && std::is_move_assignable_v<T>) {
     if (is_free_to_change(Object::of(to))) {
       const Transfer transfer({Object::of(from.object)});
@@ -147,7 +159,10 @@ T& replace(T& to, Held<T>&& from) {
     }
   }
   staging::assign(to, from.object);
-  if constexpr (OwnsBuffers<T>) redirect_references(Object::of(from.object), Object::of(to), false);
+  if constexpr (OwnsBuffers<T>) {
+    redirect_references(Object::of(from.object), Object::of(to), false);
+    pass_buffers(Object::of(from.object), Object::of(to), false);
+  }
   return to;
 }
 
@@ -179,8 +194,10 @@ void swap_objects(T& a, T& b) {
   const Held<T> first(a);
   staging::assign(a, b);
   staging::assign(b, first.object);
-  if constexpr (OwnsBuffers<T>) redirect_references(Object::of(a), Object::of(b), true);
-  if constexpr (OwnsBuffers<T>) mark_swapped(Object::of(a), Object::of(b), swapping<T>());
+  if constexpr (OwnsBuffers<T>) {
+    redirect_references(Object::of(a), Object::of(b), true);
+    pass_buffers(Object::of(a), Object::of(b), true);
+  }
 }
 
 }  // namespace graph::staging

@@ -64,6 +64,16 @@ struct Elements {
   bool are_leaves;
 };
 
+/// The memory that a container owns: a vector's buffer, or a map's nodes.
+struct Buffer {
+  const void* container;
+  const void* first;  ///< The first element, which tells one buffer from another. Null if there is none.
+  Walk walk;          ///< Of the container.
+  void (*swap)(void* container, void* other);
+  std::size_t capacity = 0;  ///< Zero unless it is a vector's, and more than its size.
+  void (*reserve)(void* container, std::size_t capacity) = nullptr;
+};
+
 class Walker {
  public:
   virtual void tensor(const Tensor& tensor) = 0;
@@ -80,6 +90,10 @@ class Walker {
   /// The text that a string owns.
   virtual void text(const void* address, std::string_view text) { structure(address, text.size()); }
   virtual void view(const TextView& view) { structure(view.address, view.size); }
+  /// Before the container's elements.
+  virtual void buffer(const Buffer& /*buffer*/) {}
+  /// What an iterator into such a container holds, where that is not an element's address.
+  virtual void position(std::uint64_t /*position*/) {}
   /// These three return whether to walk what they announce.
   virtual bool pointer(const Pointer& pointer) = 0;
   virtual bool elements(const Elements& /*elements*/) { return true; }
@@ -155,19 +169,44 @@ void walk_entry(Reach<Twins> reach, const std::pair<const Key, T>& entry, Walker
   if (enters) staging::walk(reach, entry.second, walker);
 }
 
+/// Each iterator that twins allow starts with a pointer.
+template <class Iterator>
+std::uint64_t position_of(const Iterator& iterator) {
+  std::uint64_t position = 0;
+  std::memcpy(&position, static_cast<const void*>(__builtin_addressof(iterator)), sizeof position);
+  return position;
+}
+
+template <class T>
+Buffer buffer_of(const T& container) {
+  Buffer buffer{__builtin_addressof(container), container.empty() ? nullptr : __builtin_addressof(*container.begin()),
+                walk_at<void, T>, [](void* a, void* b) { static_cast<T*>(a)->swap(*static_cast<T*>(b)); }};
+  if constexpr (kIsInstance<T, std::vector> && std::is_nothrow_move_constructible_v<typename T::value_type>) {
+    if (container.capacity() > container.size()) buffer.capacity = container.capacity();
+    buffer.reserve = [](void* vector, std::size_t capacity) { static_cast<T*>(vector)->reserve(capacity); };
+  }
+  return buffer;
+}
+
 template <class Twins, class T>
 void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
   using Place = Elements::Place;
+  constexpr bool kOwnsBuffer = requires { typename T::allocator_type; };
+  // Only a shallow walk lists every field, as a move needs.
+  constexpr bool kShowsBuffer = kOwnsBuffer && !Reach<Twins>::kIsDeep;
   walker.structure(__builtin_addressof(container), std::size(container));
+  if constexpr (kShowsBuffer) walker.buffer(staging::buffer_of(container));
   if constexpr (requires { std::data(container); }) {
-    const Place place = requires { typename T::allocator_type; } ? Place::separate : Place::inside;
-    staging::walk_elements(reach, std::data(container), std::size(container), place, walker);
+    if constexpr (kShowsBuffer) walker.position(staging::position_of(container.end()));
+    staging::walk_elements(reach, std::data(container), std::size(container),
+                           kOwnsBuffer ? Place::separate : Place::inside, walker);
   } else {
-    for (const auto& element : container) {
+    for (auto each = container.begin(); each != container.end(); ++each) {
+      if constexpr (kShowsBuffer) walker.position(staging::position_of(each));
       if constexpr (requires { typename T::mapped_type; }) {
-        staging::walk_entry(reach, element, walker);
+        staging::walk_entry(reach, *each, walker);
       } else {
-        staging::walk_elements(reach, __builtin_addressof(element), 1, Place::separate, walker);
+        staging::walk_elements(reach, __builtin_addressof(*each), 1, Place::separate, walker);
       }
     }
   }
@@ -229,9 +268,7 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   } else if constexpr (requires { object.gl_captures; }) {
     staging::walk(reach, object.gl_captures, walker);
   } else if constexpr (requires { typename T::iterator_category; }) {
-    std::uint64_t position = 0;  // Each of those that twins allow starts with a pointer.
-    std::memcpy(&position, static_cast<const void*>(__builtin_addressof(object)), sizeof position);
-    walker.structure(__builtin_addressof(object), position);
+    walker.structure(__builtin_addressof(object), staging::position_of(object));
   } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
     walker.structure(__builtin_addressof(object), object.size());
     for (const bool bit : object) walker.structure(__builtin_addressof(object), bit);
