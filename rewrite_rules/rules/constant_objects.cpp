@@ -7,6 +7,7 @@
 #include "rules/names.h"
 #include "rules/tracking.h"
 #include "rules/types.h"
+#include "rules/variables.h"
 
 namespace graphlift::rules {
 namespace {
@@ -58,12 +59,16 @@ bool asks_for_constant_evaluation(const Twin& twin, const Expr* initial) {
 
 std::optional<std::string> constant_object(Twin& twin, const VarDecl* variable) {
   const QualType type = variable->getType();
+  if (role_of(twin.program, type) == Role::number) {
+    const APValue* value = is_constant(twin, variable) ? variable->evaluateValue() : nullptr;
+    const std::optional<std::string> literal = value != nullptr ? number_literal(twin, *value, type) : std::nullopt;
+    return literal ? std::optional(cat("gl_::hold<", value_type_name(twin, type), ">(", *literal, ')')) : std::nullopt;
+  }
   const bool is_computed =
       variable->isConstexpr() || (variable->isStaticLocal() && variable->hasConstantInitialization());
   const APValue* value = is_computed && type->isRecordType() ? variable->evaluateValue() : nullptr;
   const std::optional<std::string> braces = value != nullptr ? initialiser(twin, type, *value) : std::nullopt;
-  if (!braces && is_computed && variable->hasInit() && role_of(twin.program, type) != Role::number &&
-      asks_for_constant_evaluation(twin, variable->getInit())) {
+  if (!braces && is_computed && variable->hasInit() && asks_for_constant_evaluation(twin, variable->getInit())) {
     return twin.refuse(variable->getLocation(), Refusal::constant_evaluation, quoted_name(variable)).text;
   }
   if (!braces || !require_copyable(twin, type, variable->getLocation())) return std::nullopt;

@@ -10,8 +10,8 @@
 
 namespace graphlift::rules {
 
-/// The variable's value as a `Held`, if it is a constant aggregate of numbers. Refuses any other constant that
-/// running its initialiser would change.
+/// The variable's value as a `Held`, if it is a constant number or aggregate of numbers. Refuses any other constant
+/// that running its initialiser would change.
 std::optional<std::string> constant_object(Twin& twin, const clang::VarDecl* variable);
 
 }  // namespace graphlift::rules

@@ -30,8 +30,12 @@ class Arguments {
     for (const auto& [parameter, argument] :
          llvm::zip(*generic->getTemplateParameters(), function->getTemplateSpecializationArgs()->asArray())) {
       has_auto = has_auto || parameter->isImplicit();
-      if (parameter->isImplicit() || parameter->getName().empty()) continue;
-      const std::string name = parameter->getName().str();
+      if (parameter->isImplicit()) continue;
+      std::string name = parameter->getName().str();
+      if (name.empty() && !can_tell_instances_apart(parameter)) continue;
+      if (name.empty())
+        name = give_name(parameter,
+                         cat("gl_template_", generic->getTemplateParameters()->getDepth(), '_', index_of(parameter)));
       original.push_back(cat(isa<TemplateTypeParmDecl>(parameter) ? name : cat("gl_::Value<", name, '>'),
                              parameter->isParameterPack() ? "..." : ""));
       add_argument(argument);
@@ -43,6 +47,23 @@ class Arguments {
   bool has_names = true;
 
  private:
+  /// The other unnamed ones only constrain the template.
+  static bool can_tell_instances_apart(const NamedDecl* parameter) {
+    if (const auto* type = dyn_cast<TemplateTypeParmDecl>(parameter)) return !type->hasDefaultArgument();
+    const auto* value = dyn_cast<NonTypeTemplateParmDecl>(parameter);
+    return value != nullptr && value->getType()->isIntegralOrEnumerationType();
+  }
+
+  static unsigned index_of(const NamedDecl* parameter) {
+    const auto* type = dyn_cast<TemplateTypeParmDecl>(parameter);
+    return type != nullptr ? type->getIndex() : cast<NonTypeTemplateParmDecl>(parameter)->getIndex();
+  }
+
+  std::string give_name(const NamedDecl* parameter, const std::string& name) {
+    has_names = twin_.unit.edits.insert(parameter->getLocation(), cat(' ', name, ' '), Edits::Role::name) && has_names;
+    return name;
+  }
+
   void add_type(QualType type) {
     const std::optional<std::string> name = try_type_name(twin_, type);
     has_names = has_names && name;
@@ -66,12 +87,11 @@ class Arguments {
   /// The template parameter of an `auto` has no name.
   void add_parameter_types(const FunctionDecl* pattern, const FunctionDecl* function) {
     for (const ParmVarDecl* parameter : pattern->parameters()) {
-      if (parameter->getName().empty()) continue;
-      original.push_back(cat("decltype(", parameter->getName(), parameter->isParameterPack() ? ")..." : ")"));
+      const std::string name =
+          parameter->getName().empty() ? give_name(parameter, local_name(parameter)) : parameter->getName().str();
+      original.push_back(cat("decltype(", name, parameter->isParameterPack() ? ")..." : ")"));
     }
-    for (const ParmVarDecl* parameter : function->parameters()) {
-      if (!parameter->getName().empty()) add_type(parameter->getType());
-    }
+    for (const ParmVarDecl* parameter : function->parameters()) add_type(parameter->getType());
   }
 
   Twin twin_;

@@ -7,6 +7,7 @@
 #include "analysis/call_graph.h"
 #include "rules/calls.h"
 #include "rules/functions.h"
+#include "rules/host_code.h"
 #include "rules/names.h"
 #include "rules/outside_closures.h"
 #include "rules/tracking.h"
@@ -38,13 +39,43 @@ std::string forwarding_lambda(Twin& twin, const FunctionDecl* target, const std:
              commas(arguments), "); }");
 }
 
+/// The references that the lambda captures by copy as GCC sees it, though their address is a constant.
+llvm::SetVector<const VarDecl*> constant_references(const Twin& twin, const LambdaExpr* e) {
+  llvm::SetVector<const VarDecl*> found;
+  visit_text(e->getBody(), [&](const Stmt* node) {
+    const auto* name = dyn_cast<DeclRefExpr>(node);
+    const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (variable == nullptr || !variable->getType()->isReferenceType() || !variable->hasLocalStorage() ||
+        variable->isConstexpr() || name->isNonOdrUse() != NOUR_Constant || !twin.locals.contains(variable) ||
+        e->getCallOperator()->Encloses(variable->getDeclContext())) {
+      return true;
+    }
+    const auto* listed = llvm::find_if(e->captures(), [&](const LambdaCapture& capture) {
+      return capture.capturesVariable() && capture.getCapturedVar() == variable;
+    });
+    const bool is_copied =
+        listed != e->capture_end() ? listed->getCaptureKind() == LCK_ByCopy : e->getCaptureDefault() == LCD_ByCopy;
+    if (is_copied && is_walkable(twin.program, variable->getType().getNonReferenceType())) found.insert(variable);
+    return true;
+  });
+  return found;
+}
+
 }  // namespace
 
 std::string capture_list(Twin& twin, const LambdaExpr* e, llvm::DenseSet<const ValueDecl*>& held_inside) {
   std::string text = "&";
+  const llvm::SetVector<const VarDecl*> references = constant_references(twin, e);
+  for (const VarDecl* reference : references) {
+    const QualType type = reference->getType().getNonReferenceType();
+    if (is_held(role_of(twin.program, type))) require_copyable(twin, type, e->getBeginLoc());
+    text +=
+        cat(", ", local_name(reference), " = gl_::captured_constant_reference(", local_object(twin, reference), ')');
+    held_inside.insert(reference);
+  }
   for (const LambdaCapture& capture : e->captures()) {
     if (capture.getCaptureKind() == LCK_StarThis) twin.refuse(e, Refusal::captured_object);
-    if (!capture.capturesVariable()) continue;
+    if (!capture.capturesVariable() || references.contains(dyn_cast<VarDecl>(capture.getCapturedVar()))) continue;
     const ValueDecl* variable = capture.getCapturedVar();
     const bool is_new = e->isInitCapture(&capture);
     if (!is_new && (capture.getCaptureKind() == LCK_ByRef || !twin.locals.contains(variable))) continue;

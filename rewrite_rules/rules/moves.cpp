@@ -87,7 +87,7 @@ std::string borrowed_object(const Twin& twin, const ValueDecl* local, const std:
                     capture.getCaptureKind() == LCK_ByCopy;
            });
   };
-  if (!twin.borrowed.contains(local)) return object;
+  if (!twin.borrowed.contains(local) || twin.held_captures.contains(local)) return object;
   for (const FunctionDecl* function = twin.current; function != nullptr; function = enclosing_function(function)) {
     if (has_copy(function)) return object;
   }

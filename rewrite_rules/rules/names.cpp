@@ -32,13 +32,28 @@ std::optional<std::string> qualifier(Twin& twin, const DeclContext* context) {
   return cat(*outer, space->getName(), "::");
 }
 
+/// `struct { int n; } counts[2];` is named by way of that member.
+std::optional<std::string> member_type_name(Twin& twin, const TagDecl* tag) {
+  const auto* owner = dyn_cast<CXXRecordDecl>(tag->getDeclContext());
+  if (owner == nullptr || twin.type_names.contains(owner)) return std::nullopt;
+  for (const FieldDecl* field : owner->fields()) {
+    if (field->getIdentifier() == nullptr ||
+        !declaresSameEntity(field->getType()->getBaseElementTypeUnsafe()->getAsTagDecl(), tag))
+      continue;
+    const std::optional<std::string> member = try_qualified_name(twin, field);
+    return member ? std::optional(cat("::std::remove_cv_t<::std::remove_all_extents_t<decltype(", *member, ")>>"))
+                  : std::nullopt;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> tag_name(Twin& twin, const TagDecl* tag) {
   if (const auto local = twin.type_names.find(tag); local != twin.type_names.end()) return local->second;
   if (is_outside_closure(twin.program, type_of(tag))) {
     return outside_closure_name(twin, cast<CXXRecordDecl>(tag));
   }
   if (const TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl()) return try_qualified_name(twin, alias);
-  if (tag->getIdentifier() == nullptr) return std::nullopt;
+  if (tag->getIdentifier() == nullptr) return member_type_name(twin, tag);
   std::optional<std::string> name = try_qualified_name(twin, tag);
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(tag);
   if (!name || instance == nullptr) return name;

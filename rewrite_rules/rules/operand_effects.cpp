@@ -49,6 +49,14 @@ bool only_gives_access(const FunctionDecl* callee) {
          callee->getNumParams() <= 1;
 }
 
+/// Whether the op can fail for the values of its operands, and not only for their shapes.
+bool checks_values(const FunctionDecl* op) {
+  return llvm::is_contained({OO_Subscript, OO_Slash, OO_Percent}, op->getOverloadedOperator()) ||
+         llvm::is_contained({"take", "take_along_axis", "scatter_add", "narrow", "solve", "cholesky", "stack", "range",
+                             "front", "back"},
+                            op->getNameAsString());
+}
+
 }  // namespace
 
 Level OperandEffects::of(const Expr* operand) {
@@ -136,8 +144,8 @@ Level OperandEffects::of_library_call(const CallExpr* call, bool in_callee) cons
     return is_target && !type.isConstant(program_.context()) && !(in_callee && is_part_of_local(program_, each));
   };
   if (llvm::any_of(operands, may_be_written)) return Level::writes;
-  const bool checks = llvm::is_contained({"at", "value", "check"}, name) || callee->isNoReturn() ||
-                      (is_api && callee->getOverloadedOperator() == OO_Subscript);
+  const bool checks =
+      llvm::is_contained({"at", "value", "check"}, name) || callee->isNoReturn() || (is_api && checks_values(callee));
   return checks ? Level::throws : Level::reads;
 }
 

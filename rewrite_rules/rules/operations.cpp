@@ -123,9 +123,14 @@ std::string with_operands(Twin& twin, Expressions arguments, LambdaBody body) {
 
 bool require_converted(Twin& twin, const Expr* site, const FunctionDecl* callee, StringRef converted) {
   if (is_pure(callee)) return true;
-  // Without a resolver the forms are incomplete, and one that was refused has said why.
-  if (!converted.empty() && (twin.program.sema() == nullptr || converted.contains("gl_refused"))) return true;
+  // A form that was refused has said why.
+  if (converted.contains("gl_refused")) return true;
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  const bool is_of_map = method != nullptr && method->getParent()->getName().ends_with("map");
   for (const FunctionDecl* operation : twin.program.call_graph().operations_behind(callee)) {
+    // Without a resolver the forms are incomplete. None of them orders a map's keys, though.
+    const bool orders_keys = is_of_map && operation->getOverloadedOperator() == OO_Less;
+    if (!converted.empty() && twin.program.sema() == nullptr && !orders_keys) continue;
     if (!converted.empty() && (isLambdaCallOperator(operation) || may_be_folded(operation) ||
                                converted.contains(twin.unit.twin_name(operation) + '('))) {
       continue;

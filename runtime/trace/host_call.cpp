@@ -33,6 +33,7 @@ class LocalCopy {
   void* address() const { return static_cast<char*>(copy_.address()) + local_.offset; }
 
   void require_unchanged() const {
+    if (local_.written.empty()) return;
     const Layout layout(copy_.object());
     const auto holds = [](const Leaf& leaf, const Array& before) { return leaf.contents().identical(before); };
     const auto data = &staging::TextView::data;
@@ -72,22 +73,28 @@ class UsedState {
 /// A destructor's host call may run another graph, so these nest.
 thread_local std::vector<std::exception_ptr> exceptions_under_way;
 
-HostCall::Local local_capture(Trace& trace, const staging::Capture& capture, std::vector<Contents>& values) {
-  const auto offset_in = [&](const staging::Copyable& whole) {
-    return reinterpret_cast<std::uintptr_t>(capture.source.object.address) -
-           reinterpret_cast<std::uintptr_t>(whole.object.address);
-  };
+std::uintptr_t offset_in(const staging::Copyable& whole, const staging::Capture& capture) {
+  return number_of(capture.source.object.address) - number_of(whole.object.address);
+}
+
+/// The local that is captured, or that the capture is part of.
+const staging::Copyable& local_of(const Trace& trace, const staging::Capture& capture) {
   const staging::Copyable* source = &capture.source;
   for (auto holder = trace.holders.begin(); source->copy == nullptr && holder != trace.holders.end(); ++holder) {
-    if (offset_in(holder->held) < holder->held.object.size) source = &holder->held;
+    if (offset_in(holder->held, capture) < holder->held.object.size) source = &holder->held;
   }
+  return *source;
+}
+
+HostCall::Local local_capture(Trace& trace, const staging::Capture& capture, std::vector<Contents>& values) {
+  const staging::Copyable* source = &local_of(trace, capture);
   if (source->copy == nullptr) {
     detail::raise("host_call: its function uses '", capture.name,
                   "', which refers to a local that cannot be copied for ",
                   "each run; pass the tensors that it needs as arguments of host_call");
   }
   return {{trace, *source, capture.name, values},
-          offset_in(*source),
+          offset_in(*source, capture),
           trace.located(detail::concatenate("host_call: its function wrote the local '", capture.name,
                                             "', which the graph holds; let it write the caller's objects"))};
 }
@@ -117,14 +124,49 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
   return call;
 }
 
-[[noreturn]] void add_throw(Trace& trace, HostCall call, std::span<const Contents> values) {
+/// The operand runs on the host, so the destructors that follow it cannot see what it writes.
+[[noreturn]] void add_throw(Trace& trace, const staging::HostFunction& function, HostCall call,
+                            std::span<const Contents> values) {
+  const std::string wrote = trace.located(
+      "the operand of this throw wrote something that the graph function still needs, since destructors follow; "
+      "compute that value before the throw");
   call.makes_exception = true;
+  call.awaits_destructors = !trace.cleanups.empty();
+  call.changed_structure = call.wrote_state = wrote;
+  const std::size_t position = trace.host_calls.size();
+  for (auto& capture : call.captures) {
+    if (auto* local = std::get_if<HostCall::Local>(&capture)) local->written.clear();
+  }
   trace.add_host_call(std::move(call), values);
-  staging::fail([] {
-    const std::exception_ptr exception = std::move(exceptions_under_way.back());
-    exceptions_under_way.pop_back();
-    std::rethrow_exception(exception);
-  });
+
+  std::vector<std::vector<const void*>> parts;
+  for (const staging::Capture& capture : function.captures) {
+    std::vector<const void*>& addresses = parts.emplace_back();
+    if (trace.cleanups.empty() || trace.caller.has(capture.source.object.address)) continue;
+    const Layout layout(local_of(trace, capture).object);
+    addresses = layout.nodes;
+    for (const Leaf& leaf : layout.leaves) addresses.push_back(leaf.address);
+  }
+  const std::size_t first_read = trace.reads_while_unwinding.size();
+  const auto protect_what_was_read = [&] {
+    --trace.unwindings;
+    const auto read = std::span(trace.reads_while_unwinding).subspan(first_read);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (std::ranges::find_first_of(read, parts[i]) == read.end()) continue;
+      std::get<HostCall::Local>(trace.host_calls[position].captures[i]).written = wrote;
+    }
+  };
+  ++trace.unwindings;
+  try {
+    staging::fail([] {
+      const std::exception_ptr exception = std::move(exceptions_under_way.back());
+      exceptions_under_way.pop_back();
+      std::rethrow_exception(exception);
+    });
+  } catch (...) {
+    protect_what_was_read();
+    throw;
+  }
 }
 
 /// Writes the known values of a local's numbers into its bytes.
@@ -136,7 +178,9 @@ void show_known_numbers(Trace& trace, const staging::Object& local) {
   }
 }
 
-void run_function(const HostCall& call, std::span<const Array> values, std::span<const void* const> anchored) {
+/// Sets `thrown` to an exception that awaits destructors.
+void run_function(const HostCall& call, std::span<const Array> values, std::span<const void* const> anchored,
+                  std::exception_ptr& thrown) {
   std::vector<Array> own(values.begin(), values.end());
   std::span<Array> rest = own;
   std::vector<Tensor> tensors;
@@ -158,15 +202,12 @@ void run_function(const HostCall& call, std::span<const Array> values, std::span
     }
   }
 
-  if (call.makes_exception) {
-    try {
-      call.run(captures.data(), nullptr);
-    } catch (...) {
-      exceptions_under_way.push_back(std::current_exception());
-    }
-    return;
+  try {
+    call.run(captures.data(), tensors.data());
+  } catch (...) {
+    if (!call.awaits_destructors) throw;
+    thrown = std::current_exception();
   }
-  call.run(captures.data(), tensors.data());
   for (const LocalCopy& local : locals) local.require_unchanged();
 }
 
@@ -174,16 +215,14 @@ void run_function(const HostCall& call, std::span<const Array> values, std::span
 
 void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
              std::span<const void* const> anchored, Handovers& handovers) {
-  const auto run = [&] {
-    handovers.during([&] { run_function(call, values, anchored); }, traced.footprint, signature, call.time,
-                     call.changed_structure);
-  };
-  if (call.makes_exception) return run();
   const UsedState state(traced, signature);
-  run();
+  std::exception_ptr thrown;
+  handovers.during([&] { run_function(call, values, anchored, thrown); }, traced.footprint, signature, call.time,
+                   call.changed_structure);
   // First, since such a change may have freed the leaves.
   if (!traced.footprint.is_unchanged_for(call.time, signature)) throw Error(call.changed_structure);
   if (!state.is_unchanged()) throw Error(call.wrote_state);
+  if (thrown) exceptions_under_way.push_back(thrown);
 }
 
 }  // namespace graph::trace
@@ -203,7 +242,7 @@ void throw_from(const HostFunction& function) {
   trace::Trace& trace = trace::Trace::current();
   std::vector<detail::Contents> values;
   trace::HostCall call = trace::bind_captures(trace, function, values);
-  trace::add_throw(trace, std::move(call), values);
+  trace::add_throw(trace, function, std::move(call), values);
 }
 
 void try_to_throw_from(const HostFunction& function) {
@@ -215,7 +254,7 @@ void try_to_throw_from(const HostFunction& function) {
   } catch (const Error&) {
     return;
   }
-  trace::add_throw(trace, std::move(*call), values);
+  trace::add_throw(trace, function, std::move(*call), values);
 }
 
 void trace_time(const HostFunction& function) {

@@ -20,14 +20,15 @@ struct HostCall {
   struct Local {
     Blueprint blueprint;
     std::uintptr_t offset;  ///< Of what is captured.
-    std::string written;    ///< The error for a function that writes it.
+    std::string written;    ///< The error for a function that writes it. Empty if nothing reads it afterwards.
   };
 
   staging::Runner run;
   std::vector<Form> tensors;
   /// An anchor, or a local.
   std::vector<std::variant<std::size_t, Local>> captures{};
-  bool makes_exception = false;  ///< What it throws is kept, until the destructors have run.
+  bool makes_exception = false;     ///< It is the operand of a `throw`.
+  bool awaits_destructors = false;  ///< That exception is kept until they have run.
   /// On the trace's clock. A run may get to anything that was traced later, after this.
   std::uint64_t time = 0;
   std::string changed_structure{};  ///< The error for a function that changes structure that is needed then.

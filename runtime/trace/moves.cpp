@@ -120,6 +120,8 @@ void Moves::clear_tensor_mark(const void* tensor) {
 }
 
 void Moves::require_containers(std::span<const void* const> nodes) {
+  std::vector<const void*>& reads = trace_.reads_while_unwinding;
+  if (trace_.unwindings > 0) reads.insert(reads.end(), nodes.begin(), nodes.end());
   for (const void* node : containers_.empty() ? nodes.first(0) : nodes) {
     const Mark* mark = container_mark(node);
     if (mark == nullptr || same(mark->flag->state, unset_)) continue;

@@ -152,6 +152,8 @@ class Trace final : public detail::Recorder {
   std::list<Holder> holders;
   Moves moves{*this};
   std::vector<Cleanup> cleanups;
+  std::size_t unwindings = 0;                               ///< How many `throw`s are tracing their destructors.
+  std::vector<const void*> reads_while_unwinding;           ///< The leaves and containers that those have read.
   bool is_noexcept = false;                                 ///< Whether a `noexcept` function is among `calls`.
   std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each `trace_time`.
   bool folds_all = false;

@@ -68,6 +68,7 @@ void Trace::read_as_input(const Tensor& tensor) {
 }
 
 State Trace::state_at(const Leaf& leaf) {
+  if (unwindings > 0) reads_while_unwinding.push_back(leaf.address);
   const CellPtr cell = cell_at(leaf);
   if (cell) return cell->choice ? read_choice(*this, *cell) : splits_.narrowed(resolve(*cell, cell->state));
   if (leaf.number) {

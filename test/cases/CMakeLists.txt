@@ -5,7 +5,8 @@ graphlift_cases(refuse refuse)
 # A few again as a GCC user builds them: optimised, and without a precompiled header.
 find_program(GRAPHLIFT_GCC g++ REQUIRED)
 foreach(name IN ITEMS core_app_lu_solve core_exits_in_mixed_loops core_item_through_helper lang_annotated_templates
-                      lang_small_constructs promise_evaluation_order promise_expressions promise_insertions state_host_calls)
+                      lang_small_constructs promise_evaluation_order promise_expressions promise_insertions
+                      promise_odd_corners state_host_calls)
   set(case ${CMAKE_CURRENT_SOURCE_DIR}/run/${name}.cpp)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/gcc_${name})
   add_custom_command(

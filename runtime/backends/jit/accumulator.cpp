@@ -158,6 +158,8 @@ void Accumulator::note_signs(Value* next) {
 void Accumulator::start_with(Value* elements, const Index& positions) {
   Value* first = prepare(elements, lanes_);
   note_signs(first);
+  // An eager sum starts from +0, and so never gives -0.
+  if (is_floating(dtype_) && combination_ == Op::add) first = combine(code_.spread(identity_, lanes_), first);
   code_.CreateStore(first, value_);
   if (finds_position()) code_.CreateStore(positions.emit_as(code_, position_->getAllocatedType()), position_);
 }

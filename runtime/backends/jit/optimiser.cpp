@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
@@ -78,6 +79,22 @@ void split_long_blocks(llvm::Function& function) {
   }
 }
 
+/// Where a select chooses between converted floats, LLVM takes it for a minimum or maximum and turns its comparison
+/// round, which gives the other zero. It does not look through a fence.
+void fence_float_casts(llvm::Module& module) {
+  std::vector<llvm::Instruction*> casts;
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (llvm::isa<llvm::FPExtInst, llvm::FPTruncInst>(instruction)) casts.push_back(&instruction);
+    }
+  }
+  for (llvm::Instruction* cast : casts) {
+    llvm::CallInst* fence = llvm::IRBuilder<>(cast->getNextNode()).CreateArithmeticFence(cast, cast->getType());
+    cast->replaceAllUsesWith(fence);
+    fence->setArgOperand(0, cast);
+  }
+}
+
 }  // namespace
 
 void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& target) {
@@ -99,6 +116,7 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
       run_passes(module, machine, "function(sroa)");
     }
   }
+  fence_float_casts(module);
   if (entry.hasOptNone() || kernel_count == 0 || kernel_count > kMaxInlinedKernels) {
     run_passes(module, machine, std::string("mergefunc,") + kTidy);
   } else {

@@ -5,6 +5,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "graph/staging/held.hpp"
+
 namespace graph::staging {
 
 /// The addresses of operands that have been evaluated. A temporary among them lasts until its expression ends.
@@ -33,6 +35,16 @@ inline constexpr int kGccVersion = 0;
 #else
 inline constexpr int kGccVersion = __GNUC__;
 #endif
+
+/// What `[=]` makes of a reference to a global. GCC copies the object, and Clang goes on using it.
+template <class T>
+auto captured_constant_reference(T& object) {
+  if constexpr (kGccVersion == 0) {
+    return Referent<T>{object};
+  } else {
+    return Held<std::remove_const_t<T>>(object);
+  }
+}
 
 /// Has the compiler evaluate the arguments, in the order that it gives to those of any call.
 template <class... Kept>
