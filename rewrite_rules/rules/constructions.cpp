@@ -190,6 +190,9 @@ Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
   if (is_expiring(twin, source) && graph_name(twin.program, source->getType()) == "Tensor") {
     return {cat(name, '(', moved(twin, source), ".object)")};
   }
+  if (is_expiring(twin, source) && unwrapped(source)->isLValue()) {
+    return {cat(name, "(::std::move(", expression(twin, source).text, "))")};
+  }
   const std::optional<Code> chosen = conditional_value(twin, source);
   return {cat(name, '(', chosen ? chosen->text : expression(twin, source).text, ')')};
 }

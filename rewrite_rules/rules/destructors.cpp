@@ -1,5 +1,6 @@
 #include "rules/destructors.h"
 
+#include "analysis/walk.h"
 #include "rules/constructions.h"
 #include "rules/constructors.h"
 #include "rules/declarations.h"
@@ -48,6 +49,13 @@ const VarDecl* scoped_variable(const Twin& twin, const Stmt* s) {
   if (!is_plain) return nullptr;
   return is_scoped(twin.program, variable->getType()) || is_lambda_owner(twin.program, variable->getType()) ? variable
                                                                                                             : nullptr;
+}
+
+bool has_scoped_variable(const Twin& twin) {
+  bool found = false;
+  walk(twin.current,
+       [&](const Stmt* node, SourceLocation /*at*/) { found = found || scoped_variable(twin, node) != nullptr; });
+  return found;
 }
 
 std::string scoped_block(Twin& twin, const VarDecl* variable, llvm::ArrayRef<Stmt*> rest) {

@@ -12,6 +12,8 @@ namespace graphlift::rules {
 
 /// The variable, if the statement declares one such local and nothing else.
 const clang::VarDecl* scoped_variable(const Twin& twin, const clang::Stmt* s);
+/// Whether the current function has such a local.
+bool has_scoped_variable(const Twin& twin);
 
 std::string scoped_block(Twin& twin, const clang::VarDecl* variable, llvm::ArrayRef<clang::Stmt*> rest);
 

@@ -45,13 +45,12 @@ std::optional<std::string> construction_on_host(Twin& twin, const Expr* thrown) 
 
 /// The first version of GCC that makes this local the result itself, as Clang does. Only a later destructor can tell.
 std::optional<int> first_gcc_in_place(const Twin& twin, const VarDecl* local) {
-  bool has_destructor = false, is_only_result = true;
+  if (!has_scoped_variable(twin)) return 0;
+  bool is_only_result = true;
   walk(twin.current, [&](const Stmt* node, SourceLocation /*at*/) {
     const auto* exit = dyn_cast<ReturnStmt>(node);
     is_only_result = is_only_result && (exit == nullptr || exit->getNRVOCandidate() == local);
-    has_destructor = has_destructor || scoped_variable(twin, node) != nullptr;
   });
-  if (!has_destructor) return 0;
   constexpr std::int64_t kBytesInRegisters = 16;
   const CXXRecordDecl* record = local->getType()->getAsCXXRecordDecl();
   if (record == nullptr || (record->canPassInRegisters() &&
@@ -88,8 +87,9 @@ std::string exit_statement(Twin& twin, const Stmt* s) {
     const std::string name = local_name(local);
     const std::optional<int> first_gcc = first_gcc_in_place(twin, local);
     if (first_gcc == 0) return cat("return gl_frame.give_in_place(", name, ");");
+    const std::string result = local->getType().isConstQualified() ? name : cat("gl_::moved(", name, ')');
     return cat("return gl_::kGccVersion == 0", first_gcc ? cat(" || gl_::kGccVersion >= ", *first_gcc) : "",
-               " ? gl_frame.give_in_place(", name, ") : gl_frame.give(", name, ");");
+               " ? gl_frame.give_in_place(", name, ") : gl_frame.give(", result, ");");
   }
   return cat("return gl_frame.give(", expression(twin, value).text, ");");
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/library.h"
+#include "rules/destructors.h"
 #include "rules/names.h"
 #include "rules/types.h"
 
@@ -41,12 +42,20 @@ bool moves_buffers(Unit& unit) {
 
 }  // namespace
 
+bool is_seen_after_move(const Twin& twin, const Expr* e) {
+  const Expr* inner = unwrapped(e);
+  if (!e->isXValue() || inner->isXValue()) return inner->isXValue();
+  // Only a `return` moves without being asked. A destructor may look at its local, and the caller at a referent.
+  const auto* name = dyn_cast<DeclRefExpr>(inner);
+  return name != nullptr && (name->getDecl()->getType()->isReferenceType() || has_scoped_variable(twin));
+}
+
 bool is_expiring(const Twin& twin, const Expr* e) {
   const QualType type = e->getType();
   const Role role = role_of(twin.program, type);
   const Expr* inner = unwrapped(e);
   if (!e->isXValue() || type.isConstQualified() || inner->isPRValue() || type->isArrayType()) return false;
-  if (role == Role::tensor) return inner->isXValue() && graph_name(twin.program, type) != "Element";
+  if (role == Role::tensor) return is_seen_after_move(twin, e) && graph_name(twin.program, type) != "Element";
   return (role == Role::carrier || role == Role::host) && !type.isTriviallyCopyableType(twin.context);
 }
 
@@ -56,8 +65,7 @@ std::string move_source(Twin& twin, const Expr* e, bool is_offered) {
 }
 
 std::string moved(Twin& twin, const Expr* e, bool is_offered) {
-  // A `return` moves from its local without being asked, and nothing can see that local afterwards.
-  return cat(unwrapped(e)->isXValue() ? "gl_::moved(" : "gl_::taken(", move_source(twin, e, is_offered), ')');
+  return cat(is_seen_after_move(twin, e) ? "gl_::moved(" : "gl_::taken(", move_source(twin, e, is_offered), ')');
 }
 
 std::string borrow(Twin& twin, const ValueDecl* reference) {

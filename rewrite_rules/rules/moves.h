@@ -11,6 +11,8 @@
 
 namespace graphlift::rules {
 
+/// Whether the expression is moved from, and other code may then look at its object.
+bool is_seen_after_move(const Twin& twin, const clang::Expr* e);
 /// Whether the expression names an object, other than a temporary, that may be moved from.
 bool is_expiring(const Twin& twin, const clang::Expr* e);
 /// Such an expression as an lvalue. With `is_offered`, the callee decides whether to move from it.

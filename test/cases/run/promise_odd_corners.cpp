@@ -6,6 +6,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 using graph::print, graph::Tensor;
 
 namespace thrown_writes {
@@ -137,6 +138,50 @@ void show() {
 }
 }  // namespace unnamed
 
+namespace moved_by_return {
+template <class Container>
+struct Counted {
+  ~Counted() { size = static_cast<int>(container.size()); }
+  const Container& container;
+  int& size;
+};
+
+template <class Container>
+[[graph::function]] Container by_value(Container given, int& size) {
+  const Counted<Container> counted{given, size};
+  return given;
+}
+
+template <class T>
+[[graph::function]] T by_reference(T&& given) {
+  return given;
+}
+
+template <class Function>
+[[graph::function]] Tensor call(Function function, const Tensor& x) {
+  return function(x);
+}
+// clang-format off
+auto scale(float a) { return[a](const Tensor& x) { return x * a; }; }
+// clang-format on
+
+void show() {
+  int of_list = 9, of_vector = 9;
+  by_value(graph::TensorList{Tensor(1)}, of_list);
+  by_value(std::vector{1}, of_vector);
+  std::vector<int> numbers{1, 2};
+  const std::vector<int> taken = by_reference(std::move(numbers));
+  print(of_list, of_vector, taken.size(), numbers.size(), call(scale(3), 2));
+  Tensor tensor = 1;
+  print(by_reference(std::move(tensor)));
+  try {
+    print(tensor);
+  } catch (const graph::Error&) {
+    print("empty");
+  }
+}
+}  // namespace moved_by_return
+
 // The graph must follow the compiler, so each is compared with a function that is not annotated.
 namespace by_compiler {
 int level = 1;
@@ -181,5 +226,6 @@ int main() {
   signed_zeros::show();
   constants::show();
   unnamed::show();
+  moved_by_return::show();
   by_compiler::show();
 }
