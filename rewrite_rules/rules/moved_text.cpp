@@ -20,7 +20,7 @@ std::optional<std::string> declare_names(Twin& twin) {
       twin.default_user != nullptr) {
     return std::nullopt;
   }
-  const std::string prefix = cat("gl_", twin.unit.number_of(body->getBeginLoc()));
+  std::string prefix = cat("gl_", twin.unit.number_of(body->getBeginLoc()));
   std::string text;
   for (const char* name : {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"}) {
     text += cat(" [[maybe_unused]] static constexpr auto& ", prefix, name, " = __extension__ ", name, ';');
@@ -37,11 +37,13 @@ class DecltypeUses : public RecursiveASTVisitor<DecltypeUses> {
  public:
   DecltypeUses(Edits& edits, const ValueDecl* variable) : edits_(edits), variable_(variable) {}
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): that is how the visitor is told what to do.
   bool VisitDecltypeTypeLoc(DecltypeTypeLoc use) {
     return !is_variable(use.getUnderlyingExpr()) || edits_.wrap(use.getSourceRange(), " gl_::Declared<", ">");
   }
   bool VisitVarDecl(VarDecl* other) { return !is_decltype_auto(other->getType()) || !is_variable(other->getInit()); }
   bool VisitLambdaExpr(LambdaExpr* lambda) { return keeps_result(lambda->getCallOperator()); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   bool keeps_result(const FunctionDecl* function) const {
     bool keeps = true;

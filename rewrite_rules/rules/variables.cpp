@@ -125,7 +125,7 @@ std::string unread_object(Twin& twin, const Expr* e) {
 
 std::string accessed_object(Twin& twin, const Expr* base) {
   if (isa<CXXThisExpr>(unwrapped(base)) && twin.default_user == nullptr && !twin.is_initialising) return "gl_self";
-  const std::string text = plain(twin, base);
+  std::string text = plain(twin, base);
   if (!base->getType()->isPointerType()) return text;
   const std::string object = cat("gl_::pointee(", text, ')');
   const QualType type = base->getType()->getPointeeType();

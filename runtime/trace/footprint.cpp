@@ -14,9 +14,13 @@ namespace {
 template <class Take>
 bool has_key(const Footprint::StructureRead& step, const void* address, const Take& take) {
   struct Sink {
-    void word(std::uint64_t value) { agrees = agrees && words < step.key.size() && step.key[words++] == value; }
+    void word(std::uint64_t value) {
+      agrees = agrees && words < step.key.size() && step.key[words] == value;
+      ++words;
+    }
     void extent(const FoundExtent& found) {
-      agrees = agrees && extents < step.extent_count && take(step.first_extent + extents++, found.start);
+      agrees = agrees && extents < step.extent_count && take(step.first_extent + extents, found.start);
+      ++extents;
     }
     void list(const TensorList& /*list*/) {}
     void field(const char* /*name*/) {}

@@ -162,8 +162,8 @@ Scalar only_element(const Tensor& x, NumberType type, const char* op) {
   }
   detail::Contents contents = ops::without_gradient(detail::read(x, op));
   const ir::Type tensor = ops::type(contents);
-  ops::require_sizes(ops::are_equal(ops::count(tensor.shape), 1), op, ": needs a tensor of one element, not ",
-                     tensor.dtype, tensor.shape);
+  ops::require_sizes(ops::are_equal(ops::count(tensor.shape), 1), op,
+                     ": the tensor must have one element, but has shape ", tensor.shape);
   contents = ops::reshape(contents, {});
   const NumberType element = detail::with_dtype(tensor.dtype, []<class T>(T) { return number_type<T>(); });
   return convert(trace::scalar_of(trace::State::of(std::move(contents), trace::kTensorOrigin), element), type);

@@ -168,7 +168,7 @@ TEST_CASE("the caller's tensors and lists survive running out of memory") {
   }
   CHECK(w.shape() == graph::Shape{2000});
   CHECK(sum(slice(w, 0, 6, 2000)).item<int>() == 1994);
-  REQUIRE(list.size() >= 1);
+  REQUIRE(!list.empty());
   CHECK(sum(list[0]).item<int>() == 300'000);
 }
 

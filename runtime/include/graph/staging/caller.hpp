@@ -51,7 +51,7 @@ T* inspected_target(T* pointer) {
 template <class T>
 const T& wholly_read(const T& object) {
   if constexpr (!Leaflike<T>) read_whole(Object::of(object));
-  return object;
+  return object;  // NOLINT(bugprone-return-const-ref-from-parameter): used within its expression.
 }
 
 /// `a == b` on plain or smart pointers is `compared(a).equals(b)`.

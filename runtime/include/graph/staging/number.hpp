@@ -227,7 +227,9 @@ Number<T> item(const Tensor& x) {
 }
 
 /// A tensor as a condition.
-inline Number<bool> truth(const Tensor& x) { return Number<bool>(only_element(x, number_type<bool>(), "condition")); }
+inline Number<bool> truth(const Tensor& x) {
+  return Number<bool>(only_element(x, number_type<bool>(), "operator bool"));
+}
 
 /// The implicit conversion of a number to a weak scalar.
 template <Numeric T>
