@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp checks/*.cpp rules/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlift_rewrite STATIC ${sources})
 target_include_directories(graphlift_rewrite PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 # A program links Clang itself, and a plugin uses that of the program which loads it.

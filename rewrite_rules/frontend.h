@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "rewritten.h"
+#include "rules/rewritten.h"
 
 namespace clang {
 class FrontendAction;

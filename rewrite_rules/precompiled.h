@@ -33,4 +33,4 @@
 #include <unordered_map>
 #include <vector>
 
-#include "clang_versions.h"
+#include "analysis/clang_versions.h"

@@ -1,10 +1,9 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS
-     tensor/*.cpp ops/*.cpp ops/kernels/*.cpp ir/*.cpp grad/*.cpp grad/rules/*.cpp trace/*.cpp passes/*.cpp plan/*.cpp io/*.cpp
-     onnx/*.cpp onnx/ops/*.cpp backends/*.cpp backends/interpreter/*.cpp parallel/*.cpp
-     saved/*.cpp show/*.cpp profile/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+# Those two are modules, which this library loads on demand.
+list(FILTER sources EXCLUDE REGEX "/runtime/backends/(jit|cuda)/")
 add_library(graphlift_runtime SHARED ${sources})
 add_library(GraphLift::runtime ALIAS graphlift_runtime)
 set_target_properties(graphlift_runtime PROPERTIES OUTPUT_NAME graphlift EXPORT_NAME runtime
@@ -13,7 +12,7 @@ target_compile_features(graphlift_runtime PUBLIC cxx_std_20)
 target_compile_options(graphlift_runtime PRIVATE -fno-semantic-interposition)
 # The first two let loops of floats vectorise. Only products may skip a rounding.
 target_compile_options(graphlift_runtime PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=off)
-set_source_files_properties(ops/kernels/product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(kernels/product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(graphlift_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -2,7 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
-#include "analysis/library.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/operands.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"

@@ -2,7 +2,7 @@
 
 #include <clang/AST/ASTLambda.h>
 
-#include "analysis/library.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/operands.h"
 #include "analysis/walk.h"
 

@@ -9,11 +9,11 @@
 #include <llvm/Support/Path.h>
 
 #include "analysis/call_graph.h"
-#include "analysis/library_table.h"
+#include "analysis/clang_versions.h"
+#include "analysis/library/library_table.h"
 #include "analysis/traced.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"
-#include "clang_versions.h"
 
 namespace graphlift {
 namespace {

@@ -1,5 +1,5 @@
 // Where a tensor would choose what only the host can: a text, a variable, a map's keys, whether an optional is engaged.
-#include "analysis/library.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/staging_walk.h"
 
 namespace graphlift {

@@ -1,4 +1,4 @@
-#include "analysis/library.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/staging_walk.h"
 #include "analysis/walk.h"
 

@@ -3,7 +3,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/StmtCXX.h>
 
-#include "analysis/library.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/operands.h"
 #include "analysis/walk.h"
 

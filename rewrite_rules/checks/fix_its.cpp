@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "analysis/creations.h"
-#include "analysis/library.h"
+#include "analysis/library/library_calls.h"
 
 namespace graphlift {
 namespace {

@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "analysis/library.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/walk.h"
 #include "analysis/writes.h"
 #include "checks/checks.h"

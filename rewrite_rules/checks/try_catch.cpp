@@ -1,6 +1,6 @@
 #include <clang/AST/StmtCXX.h>
 
-#include "analysis/library.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"
 #include "checks/checks.h"

@@ -4,16 +4,16 @@
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/xxhash.h>
 
-#include "rules/constructors.h"
-#include "rules/declarations.h"
-#include "rules/evaluation_order.h"
-#include "rules/function_objects.h"
-#include "rules/lines.h"
-#include "rules/moves.h"
+#include "rules/emission/lines.h"
+#include "rules/expressions/evaluation_order.h"
+#include "rules/expressions/function_objects.h"
+#include "rules/expressions/nesting.h"
 #include "rules/names.h"
-#include "rules/nesting.h"
+#include "rules/objects/constructors.h"
+#include "rules/objects/moves.h"
+#include "rules/objects/tracking.h"
 #include "rules/specifiers.h"
-#include "rules/tracking.h"
+#include "rules/statements/declarations.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {

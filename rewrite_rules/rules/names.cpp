@@ -2,8 +2,8 @@
 
 #include <clang/AST/DeclTemplate.h>
 
-#include "clang_versions.h"
-#include "rules/outside_closures.h"
+#include "analysis/clang_versions.h"
+#include "rules/expressions/outside_closures.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {

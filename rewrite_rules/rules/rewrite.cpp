@@ -1,13 +1,13 @@
 #include "rules/rewrite.h"
 
-#include "rules/dispatch.h"
+#include "rules/emission/dispatch.h"
+#include "rules/emission/lines.h"
+#include "rules/emission/macro_checks.h"
+#include "rules/emission/macro_shield.h"
+#include "rules/emission/splice.h"
 #include "rules/functions.h"
-#include "rules/lines.h"
-#include "rules/macro_checks.h"
-#include "rules/macro_shield.h"
-#include "rules/splice.h"
+#include "rules/objects/walks.h"
 #include "rules/unit.h"
-#include "rules/walks.h"
 
 namespace graphlift::rules {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "analysis/program.h"
 #include "checks/refusals.h"
-#include "rewritten.h"
-#include "rules/includes.h"
-#include "rules/macro_uses.h"
+#include "rules/emission/includes.h"
+#include "rules/emission/macro_uses.h"
+#include "rules/rewritten.h"
 
 namespace graphlift::rules {
 

@@ -11,10 +11,10 @@
 
 #include "analysis/program.h"
 #include "checks/refusals.h"
-#include "rules/edits.h"
+#include "rules/emission/edits.h"
+#include "rules/emission/text.h"
+#include "rules/expressions/operand_effects.h"
 #include "rules/host_code.h"
-#include "rules/operand_effects.h"
-#include "rules/text.h"
 
 namespace graphlift::rules {
 

@@ -37,6 +37,10 @@ Backend& load_cuda() {
   return load_module(module_path(kCuda));
 }
 
+[[gnu::constructor]] void offer_accelerator() {
+  detail::accelerator = []() -> detail::Accelerator& { return *backend_for(cuda).accelerator(); };
+}
+
 }  // namespace
 
 bool Executable::run_reading(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const {
@@ -74,5 +78,3 @@ Backend& backend_for(Device device) {
 }
 
 }  // namespace graph::backends
-
-graph::detail::Accelerator& graph::detail::accelerator() { return *backends::backend_for(cuda).accelerator(); }

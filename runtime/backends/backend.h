@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "ir/accelerator.h"
 #include "ir/graph.h"
-#include "tensor/accelerator.h"
-#include "tensor/placement.h"
+#include "operands/placement.h"
 
 namespace graph::backends {
 

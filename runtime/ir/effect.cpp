@@ -3,7 +3,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "tensor/format.h"
+#include "core/format.h"
 
 namespace graph::ir {
 

@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/traits.h"
 #include "ir/type.h"
-#include "tensor/traits.h"
 
 namespace graph::ir {
 
@@ -38,7 +38,7 @@ struct Destination {
   bool is_unchanged = false;  ///< The run only gives back the elements that it was handed.
   /// Its value is a 0-d boolean: whether this run has written the leaf. The leaf's own destinations follow.
   bool is_write_flag = false;
-  bool is_outcome = false;    ///< Of a move or a swap, whose position is `leaf`. See `trace/handovers.h`.
+  bool is_outcome = false;    ///< Of a move or a swap, whose position is `leaf`. See `trace/objects/handovers.h`.
   bool is_condition = false;  ///< Its value is a 0-d boolean: the next destination is written only when that is true.
 };
 

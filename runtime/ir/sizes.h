@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "ir/accelerator.h"
 #include "ir/graph.h"
-#include "tensor/accelerator.h"
 
 namespace graph::ir {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <ostream>
 
+#include "core/shapes.h"
 #include "graph/detail/array.hpp"
-#include "tensor/shapes.h"
 
 namespace graph::ir {
 

@@ -5,9 +5,9 @@
 #include <variant>
 #include <vector>
 
+#include "core/raise.h"
 #include "graph/error.hpp"
 #include "ir/text.h"
-#include "tensor/raise.h"
 
 namespace graph::ir {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "io/json.h"
+#include "formats/json.h"
 
 namespace graph::profile {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "show/drawing.h"
+#include "formats/drawing/drawing.h"
 
 namespace graph::profile {
 

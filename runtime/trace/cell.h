@@ -11,7 +11,7 @@
 #include "graph/detail/contents.hpp"
 #include "graph/staging/number.hpp"
 #include "ir/graph.h"
-#include "tensor/split.h"
+#include "operands/split.h"
 
 namespace graph::trace {
 

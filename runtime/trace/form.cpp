@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/promote.h"
-#include "ops/splits.h"
+#include "operands/promote.h"
+#include "operands/splits.h"
 #include "trace/trace.h"
 
 namespace graph::trace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <array>
 
-#include "grad/reverse.h"
 #include "graph/error.hpp"
-#include "ops/operand.h"
+#include "operands/operand.h"
 #include "trace/trace.h"
+#include "transforms/reverse.h"
 
 namespace graph::trace {
 

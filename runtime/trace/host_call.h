@@ -1,19 +1,15 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <exception>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "graph/staging/host.hpp"
-#include "trace/blueprint.h"
+#include "trace/objects/tree_structure.h"
 
 namespace graph::trace {
-
-class Handovers;
-struct TracedCall;
-class Signature;
 
 /// One `host_call` of a trace. Its node's values are the tensors, and then those of the locals' blueprints.
 struct HostCall {
@@ -35,8 +31,7 @@ struct HostCall {
   std::string wrote_state{};        ///< The error for a function that writes what the graph reads or writes.
 };
 
-/// Runs the function, and throws if it wrote what the graph would not see it write.
-void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
-             std::span<const void* const> anchored, Handovers& handovers);
+/// Those that await destructors. A destructor's host call may run another graph, so they nest.
+extern thread_local std::vector<std::exception_ptr> exceptions_under_way;
 
 }  // namespace graph::trace

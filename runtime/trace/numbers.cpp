@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "core/raise.h"
 #include "graph/error.hpp"
 #include "graph/staging/math.hpp"
-#include "ops/sizes.h"
-#include "ops/splits.h"
-#include "tensor/access.h"
-#include "tensor/raise.h"
+#include "operands/access.h"
+#include "operands/sizes.h"
+#include "operands/splits.h"
 #include "trace/trace.h"
 
 namespace graph::trace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "tensor/access.h"
+#include "operands/access.h"
+#include "trace/caller/footprint.h"
 #include "trace/hash.h"
-#include "trace/traced_call.h"
 
 namespace graph::trace {
 
@@ -14,8 +14,8 @@ const OpenSize* find_size(std::span<const OpenSize> sizes, std::uint64_t path, s
   return found != sizes.end() ? &*found : nullptr;
 }
 
-void SizeHistory::add(const TracedCall& traced) {
-  for (const Footprint::Step& step : traced.footprint.steps) {
+void SizeHistory::add(const Footprint& footprint) {
+  for (const Footprint::Step& step : footprint.steps) {
     const auto* read = std::get_if<Footprint::TensorRead>(&step);
     if (read != nullptr && !read->shape.empty()) shapes_[read->path].push_back({read->traced_shape, read->shape});
   }
@@ -39,9 +39,9 @@ std::optional<OpenSize> SizeHistory::keeps_changing(std::uint64_t path, const Sh
   return OpenSize{path, axis, group};
 }
 
-bool Repeats::count(const TracedCall& traced, const Signature& signature) {
-  auto hash = reinterpret_cast<std::uint64_t>(&traced);
-  for (const Footprint::Step& step : traced.footprint.steps) {
+bool Repeats::count(const Footprint& footprint, const Signature& signature) {
+  auto hash = reinterpret_cast<std::uint64_t>(&footprint);
+  for (const Footprint::Step& step : footprint.steps) {
     const auto* read = std::get_if<Footprint::TensorRead>(&step);
     if (read == nullptr || !ir::is_open(read->shape)) continue;
     const Leaf& leaf = signature.leaves()[read->leaf];

@@ -14,7 +14,7 @@
 namespace graph::trace {
 
 class Signature;
-struct TracedCall;
+struct Footprint;
 
 struct OpenSize {
   std::uint64_t path;  ///< Of the tensor, as in `Footprint::TensorRead`.
@@ -34,7 +34,7 @@ const OpenSize* find_size(std::span<const OpenSize> sizes, std::uint64_t path, s
 /// The shapes that a function's tensors had in its earlier traces.
 class SizeHistory {
  public:
-  void add(const TracedCall& traced);
+  void add(const Footprint& footprint);
   /// Set if `now` brings a third size in that dimension, or if an earlier trace left it open.
   std::optional<OpenSize> keeps_changing(std::uint64_t path, const Shape& now, std::size_t axis) const;
 
@@ -49,7 +49,7 @@ class SizeHistory {
 class Repeats {
  public:
   /// True when this call's sizes have made up a good share of the calls for long enough to deserve code of their own.
-  bool count(const TracedCall& traced, const Signature& signature);
+  bool count(const Footprint& footprint, const Signature& signature);
 
  private:
   static constexpr std::size_t kCandidates = 8, kEnough = 32;

@@ -1,8 +1,8 @@
 #include "trace/sizes.h"
 
+#include "api/list_storage.h"
 #include "graph/staging/sizes.hpp"
-#include "ops/list_storage.h"
-#include "ops/splits.h"
+#include "operands/splits.h"
 #include "trace/hash.h"
 #include "trace/numbers.h"
 #include "trace/trace.h"

@@ -5,10 +5,10 @@
 #include <utility>
 #include "ir/sizes.h"
 
+#include "core/raise.h"
 #include "graph/error.hpp"
-#include "tensor/raise.h"
-#include "trace/branches.h"
-#include "trace/cleanups.h"
+#include "trace/control/branches.h"
+#include "trace/control/cleanups.h"
 
 namespace graph::trace {
 
@@ -18,10 +18,10 @@ Trace::Trace(const staging::Definition& function, Signature& objects, Pins& lear
     : signature(objects), pins(learnt), first_frame(number_of(__builtin_frame_address(0))) {
   graph->name = function.name;
   calls.push_back({function.name, {function.file, function.line}, 0});
-  detail::recorder = this;
+  detail::error_locator = detail::recorder = this;
 }
 
-Trace::~Trace() { detail::recorder = nullptr; }
+Trace::~Trace() { detail::error_locator = detail::recorder = nullptr; }
 
 Trace& Trace::current() {
   if (detail::recorder == nullptr) throw InternalError("staged code ran outside a trace");

@@ -11,20 +11,19 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/promotion.h"
 #include "graph/staging/dispatch.hpp"
-#include "ops/interceptor.h"
-#include "tensor/promotion.h"
-#include "tensor/recorder.h"
-#include "trace/caller_memory.h"
-#include "trace/guards.h"
+#include "operands/interceptor.h"
+#include "operands/recorder.h"
+#include "trace/caller/caller_memory.h"
+#include "trace/caller/guards.h"
+#include "trace/caller/signature.h"
+#include "trace/control/splits.h"
 #include "trace/host_call.h"
 #include "trace/memory.h"
-#include "trace/moves.h"
-#include "trace/pins.h"
-#include "trace/signature.h"
+#include "trace/objects/moves.h"
 #include "trace/sizes.h"
-#include "trace/splits.h"
-#include "trace/traced_call.h"
+#include "trace/specialisations.h"
 
 /// A living object that contains numbers, or structure that only the host may change.
 struct graph::staging::Holding::Record {

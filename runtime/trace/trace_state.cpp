@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/list_storage.h"
+#include "core/raise.h"
 #include "graph/error.hpp"
-#include "ops/list_storage.h"
-#include "tensor/access.h"
-#include "tensor/raise.h"
-#include "trace/choices.h"
+#include "operands/access.h"
+#include "trace/control/choices.h"
+#include "trace/control/scope.h"
 #include "trace/form.h"
-#include "trace/objects.h"
-#include "trace/scope.h"
+#include "trace/objects/objects.h"
 #include "trace/trace.h"
 
 namespace graph::trace {

@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "parallel/cpus.h"
-#include "parallel/parallel_for.h"
+#include "core/cpus.h"
+#include "core/parallel_for.h"
 #include "support/catch.h"
 #include "support/scratch_folder.h"
 

@@ -10,11 +10,11 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "core/raise.h"
 #include "differential/random_graph.h"
 #include "ir/text.h"
 #include "passes/optimise.h"
 #include "support/recording_host.h"
-#include "tensor/raise.h"
 
 namespace graph::test {
 namespace {

@@ -3,13 +3,13 @@
 
 #include "differential/compare.h"
 #include "differential/random_graph.h"
+#include "formats/saved/format.h"
 #include "ir/copy.h"
 #include "ir/text.h"
+#include "operands/access.h"
 #include "passes/optimise.h"
-#include "saved/format.h"
 #include "support/catch.h"
 #include "support/recording_host.h"
-#include "tensor/access.h"
 
 namespace graph::test {
 namespace {

@@ -17,8 +17,9 @@ function(graphlift_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE GraphLift::runtime)
 endfunction()
 
-graphlift_fuzzer(npy runtime/io/file.cpp runtime/io/npy*.cpp runtime/tensor/shape*.cpp)
-graphlift_fuzzer(safetensors runtime/io/file.cpp runtime/io/foreign.cpp runtime/io/json.cpp runtime/io/safetensors*.cpp
-                 runtime/tensor/shape*.cpp)
-graphlift_fuzzer(graph runtime/saved/decode.cpp runtime/saved/encode.cpp runtime/ir/verifier.cpp)
-graphlift_fuzzer(profile runtime/io/json.cpp runtime/profile/record.cpp runtime/show/svg.cpp tool/graphs/[aps]*.cpp)
+graphlift_fuzzer(npy runtime/formats/file.cpp runtime/formats/npy*.cpp runtime/core/shape*.cpp)
+graphlift_fuzzer(safetensors runtime/formats/file.cpp runtime/formats/foreign.cpp runtime/formats/json.cpp
+                 runtime/formats/safetensors*.cpp runtime/core/shape*.cpp)
+graphlift_fuzzer(graph runtime/formats/saved/decode.cpp runtime/formats/saved/encode.cpp runtime/ir/verifier.cpp)
+graphlift_fuzzer(profile runtime/formats/json.cpp runtime/profile/record.cpp runtime/formats/drawing/svg.cpp
+                 tool/graphs/[aps]*.cpp)

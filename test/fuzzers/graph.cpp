@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <graph/graph.hpp>
 
+#include "formats/saved/format.h"
 #include "ir/text.h"
-#include "saved/format.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {

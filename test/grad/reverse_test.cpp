@@ -1,5 +1,5 @@
 // The reverse transform on graphs whose jumps lead anywhere. Integers choose the path, so the loss is smooth.
-#include "grad/reverse.h"
+#include "transforms/reverse.h"
 
 #include <map>
 

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <set>
 
-#include "grad/rule.h"
-#include "ops/interceptor.h"
+#include "operands/interceptor.h"
 #include "ops/modes.h"
+#include "primitives/vjp.h"
 
 namespace graph::testing {
 namespace {

@@ -8,7 +8,7 @@ from matrix import FIRST_LINE, all_cells, outputs, program
 from rows import ROWS
 from run_case import same_text
 
-TABLE = (ROOT / "rewrite_rules/analysis/library.def").read_text()
+TABLE = (ROOT / "rewrite_rules/analysis/library/library.def").read_text()
 ENTRIES = re.findall(r'^GRAPHLIFT_LIBRARY\((\w+), (\w+), \w+, \w+,\s*((?:"[^"]*"\s*)+)\)', TABLE, re.MULTILINE)
 INCLUDE = f"-I{ROOT}/test/library"
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "operands/access.h"
 #include "support/as_graph.h"
 #include "support/catch.h"
-#include "tensor/access.h"
 
 namespace graph::testing {
 

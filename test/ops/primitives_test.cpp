@@ -3,7 +3,7 @@
 #include <set>
 
 #include "modes.h"
-#include "ops/operand.h"
+#include "operands/operand.h"
 
 namespace graph::testing {
 namespace {

@@ -107,14 +107,14 @@ class Samples(ProjectTest):
 
 class Demo(ProjectTest):
     def test_tour_fits_narrow_and_wide_terminals(self):
-        self.write("src/CMakeLists.txt", f'{HEAD}add_subdirectory("{ROOT}/tool/demo" demo)\n')
+        self.write("src/CMakeLists.txt", f'{HEAD}add_subdirectory("{ROOT}/tool/dev/demo" demo)\n')
         self.configure(compiler=CLANG)
         self.build()
         for columns in [80, 160]:
             tour = [
                 sys.executable,
                 "-B",
-                ROOT / "tool/demo/show.py",
+                ROOT / "tool/dev/demo/show.py",
                 self.prefix / "bin/graphlift",
                 self.folder / "build/demo/demo",
             ]

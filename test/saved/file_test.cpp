@@ -2,7 +2,7 @@
 #include <graph/graph.hpp>
 #include <iterator>
 
-#include "saved/format.h"
+#include "formats/saved/format.h"
 #include "support/catch.h"
 #include "support/scratch_folder.h"
 

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "call/cache.h"
 #include "graph/staging.hpp"
 #include "support/backend_under_test.h"
-#include "trace/cache.h"
 
 namespace graph::testing {
 

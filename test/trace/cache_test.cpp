@@ -1,4 +1,4 @@
-#include "trace/cache.h"
+#include "call/cache.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "operands/access.h"
 #include "support/catch.h"
-#include "tensor/access.h"
 
 using Catch::Matchers::ContainsSubstring;
 using graph::Tensor;

@@ -7,8 +7,8 @@
 #include <graph/graph.hpp>
 
 #include "backends/backend.h"
+#include "core/block_cache.h"
 #include "support/catch.h"
-#include "tensor/block_cache.h"
 
 using graph::Tensor;
 

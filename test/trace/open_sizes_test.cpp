@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "operands/access.h"
 #include "support/catch.h"
-#include "tensor/access.h"
 #include "trace/captured_log.h"
 
 using graph::arange;

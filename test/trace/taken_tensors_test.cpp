@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "backends/backend.h"
+#include "operands/access.h"
 #include "support/catch.h"
-#include "tensor/access.h"
 
 using graph::Tensor;
 

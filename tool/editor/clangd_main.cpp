@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "editor/live_checks.h"
-#include "installation.h"
-#include "misuse.h"
+#include "support/installation.h"
+#include "support/misuse.h"
 
 // NOLINTBEGIN(readability-identifier-naming): these are clangd's names. It installs no headers.
 namespace clang::clangd {

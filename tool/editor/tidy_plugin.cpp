@@ -3,8 +3,8 @@
 #include <clang-tidy/ClangTidyModule.h>
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 
+#include "analysis/clang_versions.h"
 #include "attributes.h"
-#include "clang_versions.h"
 #include "editor/host_version.h"
 #include "inspection.h"
 

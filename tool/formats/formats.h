@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "survey.h"
+#include "driver/survey.h"
 
 namespace graphlift {
 

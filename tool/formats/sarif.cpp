@@ -2,10 +2,10 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "checks/refusals.h"
-#include "fixes.h"
+#include "driver/fixes.h"
+#include "driver/manual.h"
 #include "formats/formats.h"
-#include "installation.h"
-#include "manual.h"
+#include "support/installation.h"
 
 namespace graphlift {
 namespace {

@@ -5,12 +5,12 @@
 #include <graph/graph.hpp>
 #include <iostream>
 
+#include "formats/file.h"
+#include "formats/saved/format.h"
 #include "graphs/names.h"
 #include "graphs/page.h"
 #include "graphs/summary.h"
-#include "io/file.h"
 #include "ir/text.h"
-#include "saved/format.h"
 
 namespace graphlift {
 namespace {

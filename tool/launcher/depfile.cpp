@@ -1,7 +1,7 @@
 #include "launcher/depfile.h"
 
-#include "files.h"
 #include "screen/make_syntax.h"
+#include "support/files.h"
 
 namespace graphlift {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "compile_command.h"
+#include "driver/compile_command.h"
 
 namespace graphlift {
 

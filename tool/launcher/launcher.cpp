@@ -5,16 +5,17 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "files.h"
-#include "installation.h"
+#include "driver/parse.h"
+#include "driver/process.h"
+#include "driver/user_compiler.h"
 #include "launcher/depfile.h"
 #include "launcher/quoted_includes.h"
-#include "misuse.h"
-#include "parse.h"
-#include "process.h"
 #include "screen/attribute_scan.h"
-#include "terminal.h"
-#include "user_compiler.h"
+#include "screen/untranspiled.h"
+#include "support/files.h"
+#include "support/installation.h"
+#include "support/misuse.h"
+#include "support/terminal.h"
 
 namespace graphlift {
 namespace {

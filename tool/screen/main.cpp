@@ -9,10 +9,10 @@
 #include <cstdio>
 #include <cstring>
 
-#include "launcher/launcher.h"
-#include "misuse.h"
 #include "screen/attribute_scan.h"
 #include "screen/file_screen.h"
+#include "screen/untranspiled.h"
+#include "support/misuse.h"
 
 namespace graphlift {
 namespace {

@@ -9,11 +9,11 @@ function(graphlift_embed name)
   endforeach()
   file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"cuda(@text@)cuda\"\n" @ONLY)
 endfunction()
-graphlift_embed(library_text device/math.cuh ../../ops/kernels/scalar.h device/shared.h device/base.cuh device/reduce.cuh
+graphlift_embed(library_text device/math.cuh ../../kernels/scalar.h device/shared.h device/base.cuh device/reduce.cuh
                 device/sort.cuh device/scatter.cuh device/factor.cuh)
 graphlift_embed(eager_text device/eager.cuh)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlift_cuda MODULE ${sources})
 set_target_properties(graphlift_cuda PROPERTIES
   CXX_VISIBILITY_PRESET hidden

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cuda/codegen/text.h"
 #include "backends/cuda/eager.h"
 #include "backends/cuda/instance.h"
-#include "backends/cuda/text.h"
 #include "backends/interpreter/interpreter.h"
 
 namespace graph::backends::gpu {

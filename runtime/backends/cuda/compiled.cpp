@@ -6,9 +6,9 @@
 #include <limits>
 #include <utility>
 
-#include "backends/cuda/kernel_text.h"
-#include "backends/cuda/text.h"
-#include "tensor/raise.h"
+#include "backends/cuda/codegen/kernel_text.h"
+#include "backends/cuda/codegen/text.h"
+#include "core/raise.h"
 
 namespace graph::backends::gpu {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "backends/backend.h"
-#include "backends/cuda/launches.h"
-#include "backends/cuda/memory.h"
-#include "backends/cuda/program.h"
+#include "backends/cuda/codegen/launches.h"
+#include "backends/cuda/driver/memory.h"
+#include "backends/cuda/driver/program.h"
 
 namespace graph::backends::gpu {
 

@@ -1,6 +1,6 @@
 #include "backends/cuda/cuda_graph.h"
 
-#include "tensor/raise.h"
+#include "core/raise.h"
 
 namespace graph::backends::gpu {
 namespace {

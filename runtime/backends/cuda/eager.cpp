@@ -5,12 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "backends/cuda/blas.h"
-#include "backends/cuda/cuts.h"
+#include "backends/cuda/codegen/cuts.h"
+#include "backends/cuda/driver/blas.h"
+#include "backends/cuda/driver/memory.h"
 #include "backends/cuda/eager_kernels.h"
-#include "backends/cuda/memory.h"
-#include "ops/kernels/strided.h"
-#include "tensor/placement.h"
+#include "kernels/strided.h"
+#include "operands/placement.h"
 
 namespace graph::backends::gpu {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tensor/accelerator.h"
+#include "ir/accelerator.h"
 
 namespace graph::backends::gpu {
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "backends/cuda/program.h"
+#include "backends/cuda/driver/program.h"
+#include "core/raise.h"
 #include "graph/error.hpp"
-#include "tensor/raise.h"
 
 namespace graph::backends::gpu {
 namespace {

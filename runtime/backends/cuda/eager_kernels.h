@@ -1,8 +1,8 @@
 // Launching the kernels of `device/eager.cuh`.
 #pragma once
 
-#include "backends/cuda/context.h"
 #include "backends/cuda/device/shared.h"
+#include "backends/cuda/driver/context.h"
 #include "graph/dtype.hpp"
 
 namespace graph::backends::gpu {

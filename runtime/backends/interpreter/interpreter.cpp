@@ -6,9 +6,9 @@
 
 #include "backends/interpreter/liveness.h"
 #include "backends/interpreter/program.h"
+#include "core/raise.h"
 #include "graph/error.hpp"
 #include "ir/sizes.h"
-#include "tensor/raise.h"
 
 namespace graph::backends::interpreter {
 namespace {

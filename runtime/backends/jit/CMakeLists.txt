@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlift_jit MODULE ${sources})
 set_target_properties(graphlift_jit PROPERTIES
   CXX_VISIBILITY_PRESET hidden

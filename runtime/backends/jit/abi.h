@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "parallel/parallel_for.h"
+#include "core/parallel_for.h"
 
 namespace graph::backends::jit {
 
@@ -26,7 +26,7 @@ void* push(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept;
 void* pop(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept;
 inline constexpr const char *kPush = "graphlift_push", *kPop = "graphlift_pop";
 
-/// `backends/jit/slots.h` describes these. A new array gets the sizes that the slot shows.
+/// `backends/jit/codegen/slots.h` describes these. A new array gets the sizes that the slot shows.
 void pass(Slot* to, Slot* from, std::uint64_t is_last_use) noexcept;
 void release(Slot* slot) noexcept;
 bool allocate(Run* run, Slot* slot, std::uint64_t dtype, std::uint64_t rank) noexcept;

@@ -17,11 +17,11 @@
 #include <utility>
 
 #include "backends/disk_cache.h"
-#include "backends/jit/function.h"
+#include "backends/jit/codegen/function.h"
+#include "backends/jit/kernels/packing.h"
+#include "backends/jit/kernels/pairwise.h"
 #include "backends/jit/lifetime.h"
-#include "backends/jit/optimiser.h"
-#include "backends/jit/packing.h"
-#include "backends/jit/pairwise.h"
+#include "backends/jit/passes/optimiser.h"
 #include "backends/module.h"
 #include "graph/error.hpp"
 

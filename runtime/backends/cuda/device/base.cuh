@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/cuda/device/shared.h"
-#include "ops/kernels/scalar.h"
+#include "kernels/scalar.h"
 
 extern "C" __device__ void cudaGraphSetConditional(unsigned long long handle, unsigned value);
 

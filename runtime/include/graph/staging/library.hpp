@@ -1,4 +1,4 @@
-// Staged forms of library functions. `rewrite_rules/rules/staged_forms.cpp` says which call becomes which.
+// Staged forms of library functions. `rewrite_rules/rules/library/staged_forms.cpp` says which call becomes which.
 #pragma once
 
 #include <cstddef>

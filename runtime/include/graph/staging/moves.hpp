@@ -1,5 +1,6 @@
 // Moving and swapping. A local that only the host decides on really hands its buffers over, so capacity, iterators and
-// references behave as they do eagerly. Any other object has its values copied, and `trace/moves.h` keeps that unseen.
+// references behave as they do eagerly. Any other object has its values copied, and `trace/objects/moves.h` keeps that
+// unseen.
 #pragma once
 
 #include <cstddef>

@@ -1,0 +1,123 @@
+#include "rules/emission/links.h"
+
+#include "analysis/walk.h"
+#include "rules/emission/instances.h"
+#include "rules/emission/moved_text.h"
+#include "rules/expressions/function_objects.h"
+#include "rules/expressions/variables.h"
+#include "rules/names.h"
+#include "rules/objects/tracking.h"
+#include "rules/types.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+/// What an expression takes from the function around it.
+struct Needs {
+  llvm::SetVector<const ValueDecl*> locals;
+  bool self = false;
+};
+
+Needs needs_of(Twin& twin, const Expr* function) {
+  Needs needs;
+  walk(function, twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
+    needs.self = needs.self || isa<CXXThisExpr>(node);
+    const auto* name = dyn_cast<DeclRefExpr>(node);
+    const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (name != nullptr && twin.locals.contains(name->getDecl()) &&
+        (variable == nullptr || !variable->isStaticLocal())) {
+      needs.locals.insert(name->getDecl());
+    }
+  });
+  return needs;
+}
+
+/// The original's declarations do not run in a graph, and a static that the twin uses is kept elsewhere.
+const VarDecl* unready_static(const Twin& twin, const Expr* e) {
+  const VarDecl* found = nullptr;
+  visit_text(e, [&](const Stmt* node) {
+    const auto* name = dyn_cast<DeclRefExpr>(node);
+    const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (variable != nullptr && variable->isStaticLocal() && twin.locals.contains(variable) &&
+        !is_constant(twin, variable) && !twin.unit.shared_statics.contains(variable)) {
+      found = variable;
+    }
+    return found == nullptr;
+  });
+  return found;
+}
+
+bool is_lambda(QualType type) { return type->isRecordType() && type->getAsCXXRecordDecl()->isLambda(); }
+
+std::optional<Link> obstacle(const Twin& twin, const ValueDecl* local) {
+  const QualType type = local->getType().getNonReferenceType();
+  if (local_name(local) != local->getName()) {
+    return Link{{}, Refusal::pack_for_host};
+  }
+  const bool is_twins = role_of(twin.program, type) == Role::closure && !is_callers_function(twin, local);
+  if (is_twins || (is_lambda(type) && !local->getType()->isReferenceType())) {
+    return Link{{}, Refusal::function_for_host, quoted_name(local)};
+  }
+  return std::nullopt;
+}
+
+std::string capture(const Twin& twin, const ValueDecl* local) {
+  const QualType type = local->getType().getNonReferenceType();
+  // Asking for a copy of what a reference names would make every field of its class an input of the graph.
+  const auto is_users = [&](QualType part) {
+    return user_class(twin.program, part) != nullptr || is_lambda(part) || std_name(part) == "unique_ptr";
+  };
+  const bool is_copied = local->getType()->isReferenceType()
+                             ? is_walkable(twin.program, type) && !any_part(twin.program, type, is_users)
+                             : is_walkable(twin.program, type) && !is_scoped(twin.program, type);
+  return cat('{', quoted(local->getName()), is_copied ? ", gl_::Copyable::of(" : ", {gl_::Object::unread(",
+             local_object(twin, local), is_copied ? ")}" : ")}}");
+}
+
+}  // namespace
+
+Link link(Twin& twin, const Expr* e, std::optional<unsigned> tensors) {
+  if (const VarDecl* variable = unready_static(twin, e)) {
+    return {{}, Refusal::static_for_host, quoted_name(variable)};
+  }
+  if (!keep_function_name(twin, e)) return {{}, Refusal::unreachable_function_name};
+  const Needs needs = needs_of(twin, e);
+  std::vector<std::string> parameters, captures;
+  std::string arguments, names;
+  for (const ValueDecl* local : needs.locals) {
+    if (std::optional<Link> problem = obstacle(twin, local)) return *problem;
+    if (!keep_declared_type(twin, local, e)) return {{}, Refusal::hidden_decltype, quoted_name(local)};
+    const std::string parameter = cat("gl_capture", parameters.size());
+    parameters.push_back(cat("decltype((", local->getName(), ")) ", parameter));
+    names += cat("auto& ", local->getName(), " = ", parameter, "; ");
+    arguments += cat(", ", local->getName());
+    captures.push_back(capture(twin, local));
+  }
+  if (needs.self) captures.emplace_back(R"({"this", {gl_::Object::unread(gl_self)}})");
+
+  const Instance place = instance_of(twin, twin.current, twin.unit.number_of(e->getBeginLoc()), true);
+  const std::string before =
+      cat("gl_::linked<", place.in_original, ", ", tensors ? cat(*tensors) : "gl_::kThrown",
+          needs.self ? ">([this](" : ">([](", commas(parameters), tensors ? ") -> decltype(auto) { " : ") { ",
+          names.empty() ? "" : cat("GRAPH_BEGIN_SHADOWING ", names, "GRAPH_END_SHADOWING "), "return (");
+  const bool is_in_place = twin.default_user == nullptr && !twin.is_initialising;
+  if (!is_in_place || !place.in_twin ||
+      !twin.unit.edits.wrap(e->getSourceRange(), before, cat("); }", arguments, ')'))) {
+    return {{}, Refusal::unreachable_host_function};
+  }
+  return {cat("gl_::HostFunction{gl_::run_linked<", *place.in_twin, ">, {", commas(captures), "}}")};
+}
+
+std::string with_values(Twin& twin, llvm::ArrayRef<const Expr*> arguments, const std::string& statement) {
+  std::string text = cat("gl_::with_values([](auto&... gl_values) { ", statement, "; }");
+  for (const Expr* argument : arguments) {
+    const QualType type = argument->getType();
+    const bool decays = type->isFunctionType() || (type->isArrayType() && isa<StringLiteral>(unwrapped(argument)));
+    text += cat(", ", held(twin, argument, decays ? twin.context.getAdjustedParameterType(type) : type), ".object");
+  }
+  return text + ')';
+}
+
+}  // namespace graphlift::rules

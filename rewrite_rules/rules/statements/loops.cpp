@@ -1,0 +1,133 @@
+#include "rules/statements/loops.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "analysis/walk.h"
+#include "rules/names.h"
+#include "rules/objects/constructions.h"
+#include "rules/types.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+std::string site(Twin& twin) { return cat('{', twin.line, ", ", twin.loops++, '}'); }
+
+std::string condition_lambda(Twin& twin, const Expr* condition) {
+  return cat("[&] { return ", condition != nullptr ? number(twin, condition) : "true", "; }");
+}
+
+struct TestAndBody {
+  std::string test, body;
+};
+
+/// A variable in the condition belongs to one trip, so such a test moves into the body.
+template <class Loop>
+TestAndBody test_and_body(Twin& twin, const Loop* s) {
+  const Stmt* variable = s->getConditionVariableDeclStmt();
+  if (variable == nullptr) {
+    std::string test = condition_lambda(twin, s->getCond());
+    return {std::move(test), code_lambda(twin, s->getBody())};
+  }
+  const llvm::SaveAndRestore line(twin.line);
+  std::string prologue = statement(twin, variable);
+  prologue += cat(" if (gl_::if_(!", number(twin, s->getCond()), ", [] { return gl_::break_(); })) return true;");
+  return {condition_lambda(twin, nullptr), code_lambda(twin, s->getBody(), "", prologue)};
+}
+
+/// The `*begin` that the loop variable is made from.
+const Expr* dereference(const Twin& twin, const CXXForRangeStmt* s) {
+  const Expr* found = nullptr;
+  walk(s->getLoopVariable()->getInit(), twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
+    const Expr* operand = nullptr;
+    if (const auto* builtin = dyn_cast<UnaryOperator>(node)) operand = builtin->getSubExpr();
+    if (const auto* overloaded = dyn_cast<CXXOperatorCallExpr>(node)) operand = overloaded->getArg(0);
+    const auto* name = operand != nullptr ? dyn_cast<DeclRefExpr>(operand->IgnoreImpCasts()) : nullptr;
+    if (name != nullptr && name->getDecl() == s->getBeginStmt()->getSingleDecl()) found = cast<Expr>(node);
+  });
+  return found;
+}
+
+std::string mark_positions(const Twin& twin, const Stmt* start) {
+  std::string text;
+  const auto* declared = dyn_cast_or_null<DeclStmt>(start);
+  if (declared == nullptr) return text;
+  for (const Decl* each : declared->decls()) {
+    const auto* variable = dyn_cast<VarDecl>(each);
+    if (variable != nullptr && variable->hasLocalStorage() && twin.locals.contains(variable) &&
+        (variable->getType()->isPointerType() || is_iterator(variable->getType()))) {
+      text += cat(" gl_::ends_with_loop(__builtin_addressof(", local_name(variable), "));");
+    }
+  }
+  return text;
+}
+
+/// A range of the user's own class is looped over as the standard spells it out.
+std::string spelt_out(Twin& twin, const CXXForRangeStmt* s) {
+  std::string start = statement(twin, s->getInit());
+  for (const Stmt* each : {s->getRangeStmt(), s->getBeginStmt(), s->getEndStmt()}) start += statement(twin, each);
+  start += mark_positions(twin, s->getBeginStmt()) + start_traced_line(twin, s->getBeginLoc());
+  const std::string where = site(twin);
+  const std::string test = condition_lambda(twin, s->getCond());
+  const std::string step = discarded(twin, s->getInc());
+  const std::string variable = statement(twin, s->getLoopVarStmt());
+  return cat('{', start, "if (gl_::for_(", where, ", ", test, ", [&] { ", step, "; }, ",
+             code_lambda(twin, s->getBody(), "", variable), ")) return true; }");
+}
+
+}  // namespace
+
+std::string while_loop(Twin& twin, const WhileStmt* s) {
+  const std::string where = site(twin);
+  const auto [test, body] = test_and_body(twin, s);
+  return cat("if (gl_::while_(", where, ", ", test, ", ", body, ")) return true;");
+}
+
+std::string do_loop(Twin& twin, const DoStmt* s) {
+  const std::string where = site(twin);
+  const std::string body = code_lambda(twin, s->getBody());
+  return cat("if (gl_::do_(", where, ", ", body, ", ", condition_lambda(twin, s->getCond()), ")) return true;");
+}
+
+std::string for_loop(Twin& twin, const ForStmt* s) {
+  if (s->getConditionVariable() != nullptr && s->getInc() != nullptr) {
+    return twin.refuse(s, Refusal::variable_in_for_condition).text;
+  }
+  std::string start = statement(twin, s->getInit());
+  start += mark_positions(twin, s->getInit());
+  twin.line = twin.line_of(s->getBeginLoc());
+  const std::string where = site(twin);
+  const std::string step = s->getInc() != nullptr ? discarded(twin, s->getInc()) + "; " : "";
+  const auto [test, body] = test_and_body(twin, s);
+  return cat('{', start, " if (gl_::for_(", where, ", ", test, ", [&] { ", step, "}, ", body, ")) return true; }");
+}
+
+std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
+  const Expr* range = s->getRangeInit();
+  const Expr* element = dereference(twin, s);
+  const QualType type = range->getType();
+  const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(range));
+  const Role role = role_of(twin.program, type);
+  if (user_class(twin.program, type) != nullptr) return spelt_out(twin, s);
+  if (element == nullptr || (role == Role::other && list == nullptr) ||
+      std_name(element->getType()) == "_Bit_reference") {
+    return twin.refuse(range, Refusal::odd_range).text;
+  }
+
+  const std::string start = statement(twin, s->getInit());
+  const std::string traced = start_traced_line(twin, s->getBeginLoc());
+  const std::string where = site(twin);
+  const std::string object = list != nullptr ? held_list(twin, list) + ".object" : expression(twin, range).text;
+  const bool is_staged = role == Role::tensor;
+  const std::string parameter =
+      is_staged ? "::graph::Tensor" : type_name(twin, element->getType()) + (element->isGLValue() ? "&" : "");
+  twin.substitutes[element] = is_staged ? "::graph::Tensor(gl_element)" : "gl_element";
+  const std::string variable = statement(twin, s->getLoopVarStmt());
+  return cat('{', start, traced, "auto&& gl_range = ", object,
+             "; if (gl_::", is_staged ? "loop_over(" : "for_each_on_host(", where,
+             is_staged ? ", gl_range, " : ", gl_::intact(gl_range), ",
+             code_lambda(twin, s->getBody(), parameter + " gl_element", variable), ")) return true; }");
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,88 @@
+// Sends each kind of statement to its rule.
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "rules/emission/lines.h"
+#include "rules/statements/branches.h"
+#include "rules/statements/declarations.h"
+#include "rules/statements/destructors.h"
+#include "rules/statements/exits.h"
+#include "rules/statements/loops.h"
+#include "rules/twin.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+/// Each level costs the twin up to five brackets, and Clang accepts 256. The function's body is one more.
+constexpr int kMaxNesting = 40;
+
+std::string contents(Twin& twin, const Stmt* s) {
+  const auto* block = dyn_cast_or_null<CompoundStmt>(s);
+  if (block == nullptr) return statement(twin, s);
+  std::string text;
+  for (llvm::ArrayRef<Stmt*> rest(block->body_begin(), block->body_end()); !rest.empty(); rest = rest.drop_front()) {
+    if (const VarDecl* variable = scoped_variable(twin, rest.front())) {
+      text += scoped_block(twin, variable, rest.drop_front());
+      break;
+    }
+    text += statement(twin, rest.front());
+  }
+  return text + start_line(twin, block->getRBracLoc());
+}
+
+}  // namespace
+
+std::string start_line(Twin& twin, SourceLocation at) {
+  const SourceManager& sources = twin.program.sources();
+  at = sources.getExpansionLoc(at);
+  if (at.isInvalid()) return " ";
+  constexpr unsigned kMaxIndent = 80;
+  return line_directive(sources, at, false) +
+         std::string(std::min(sources.getPresumedColumnNumber(at) - 1, kMaxIndent), ' ');
+}
+
+std::string start_traced_line(Twin& twin, SourceLocation at) {
+  twin.line = twin.line_of(at);
+  return cat(start_line(twin, at), "gl_::line(", twin.line, "); ");
+}
+
+std::string statement(Twin& twin, const Stmt* s) {
+  if (s == nullptr || isa<NullStmt>(s)) return "";
+  twin.place = s->getBeginLoc();
+  if (const auto* attributed = dyn_cast<AttributedStmt>(s)) return statement(twin, attributed->getSubStmt());
+  if (const auto* label = dyn_cast<LabelStmt>(s)) return statement(twin, label->getSubStmt());
+  if (isa<CompoundStmt>(s)) {
+    const std::string start = start_line(twin, s->getBeginLoc());
+    return cat(start, '{', contents(twin, s), '}');
+  }
+
+  const std::string start = start_traced_line(twin, s->getBeginLoc());
+  if (const auto* e = dyn_cast<Expr>(s)) return cat(start, discarded(twin, e), ';');
+  if (const auto* declaration = dyn_cast<DeclStmt>(s)) return start + declarations(twin, declaration);
+  if (const auto* branch = dyn_cast<IfStmt>(s)) return start + if_statement(twin, branch);
+  if (const auto* cases = dyn_cast<SwitchStmt>(s)) return start + switch_statement(twin, cases);
+  if (const auto* loop = dyn_cast<WhileStmt>(s)) return start + while_loop(twin, loop);
+  if (const auto* loop = dyn_cast<DoStmt>(s)) return start + do_loop(twin, loop);
+  if (const auto* loop = dyn_cast<ForStmt>(s)) return start + for_loop(twin, loop);
+  if (const auto* loop = dyn_cast<CXXForRangeStmt>(s)) return start + range_loop(twin, loop);
+  if (isa<BreakStmt, ContinueStmt, ReturnStmt>(s)) return start + exit_statement(twin, s);
+  if (isa<SwitchCase>(s)) {
+    return twin.refuse(s, Refusal::nested_case_label).text;
+  }
+  // The checks refuse these, and say why.
+  if (isa<GotoStmt, IndirectGotoStmt, AsmStmt, CoroutineBodyStmt>(s) && !twin.unit.refusals.empty()) return "";
+  return twin.refuse(s, Refusal::odd_statement, describe_construct(s)).text;
+}
+
+std::string code_lambda(Twin& twin, const Stmt* s, const std::string& parameters, const std::string& prologue) {
+  const llvm::SaveAndRestore nested(twin.depth, twin.depth + 1);
+  const llvm::SaveAndRestore line(twin.line);
+  if (twin.depth > kMaxNesting + 1 && s != nullptr) {
+    return twin.refuse(s, Refusal::deep_nesting, cat(kMaxNesting)).text;
+  }
+  const std::string head = parameters.empty() ? "[&] {" : cat("[&](", parameters, ") {");
+  return cat(head, prologue, contents(twin, s), " return false; }");
+}
+
+}  // namespace graphlift::rules

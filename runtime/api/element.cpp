@@ -1,0 +1,153 @@
+// `x[i]` and `x.at(...)`, for reading and writing.
+#include <utility>
+
+#include "api/list_storage.h"
+#include "api/place.h"
+#include "operands/promote.h"
+
+namespace graph {
+
+using namespace ops;
+using detail::Place;
+
+namespace {
+
+constexpr const char* kSubscript = "operator[]";
+
+Element&& update(const char* op, Op primitive, Element& target, const Tensor& other) {
+  return std::move(target) = binary(op, primitive, target, other);
+}
+
+/// Takes one more step from a place, whose value is `x`.
+Operand index_into(Place& place, const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
+  if (is_split(x)) (void)take_part(op, x, axis, index);  // The cases in which that throws are gone afterwards.
+  const Operand whole = read(x, op);
+  return read_part(whole, place.steps.emplace_back(index_step(op, shape(whole), axis, read_index(index, op))));
+}
+
+Operand window_into(Place& place, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
+  if (is_split(x)) (void)take_window("at", x, axis, start, length);
+  const Operand whole = read(x, "at");
+  return read_part(whole,
+                   place.steps.emplace_back(window_step("at", shape(whole), axis, read_index(start, "at"), length)));
+}
+
+Operand fitted_to(const Tensor& value, const Operand& part) {
+  if (!is_split(value)) return fit_to_part(read(value, "operator="), part);
+  return read(map_cases(value, [&](const Tensor& each) { return detail::make_tensor(fitted_to(each, part)); }));
+}
+
+void write_into_list(const Place& place, const Operand& value) {
+  const Tensor position = detail::make_tensor(place.position);
+  Tensor whole = std::as_const(*place.list)[position];
+  write_part({&whole, place.steps}, value);
+  replace_in(*place.list, position, whole);
+}
+
+}  // namespace
+
+Tensor Tensor::operator[](const Tensor& index) const& { return take_part(kSubscript, *this, 0, index); }
+
+Tensor Tensor::at(HostInt axis, const Tensor& index) const& { return take_part("at", *this, axis, index); }
+
+Tensor Tensor::at(HostInt axis, const Tensor& start, HostInt length) const& {
+  return take_window("at", *this, axis, start, length);
+}
+
+Element Tensor::operator[](const Tensor& index) & {
+  Place part = {this, {}};
+  return {index_into(part, kSubscript, *this, 0, index), std::move(part)};
+}
+
+Element Tensor::at(HostInt axis, const Tensor& index) & {
+  Place part = {this, {}};
+  return {index_into(part, "at", *this, axis, index), std::move(part)};
+}
+
+Element Tensor::at(HostInt axis, const Tensor& start, HostInt length) & {
+  Place part = {this, {}};
+  return {window_into(part, *this, axis, start, length), std::move(part)};
+}
+
+Element Element::operator[](const Tensor& index) && {
+  Place part = place();
+  return {index_into(part, kSubscript, *this, 0, index), std::move(part)};
+}
+
+Element Element::at(HostInt axis, const Tensor& index) && {
+  Place part = place();
+  return {index_into(part, "at", *this, axis, index), std::move(part)};
+}
+
+Element Element::at(HostInt axis, const Tensor& start, HostInt length) && {
+  Place part = place();
+  return {window_into(part, *this, axis, start, length), std::move(part)};
+}
+
+Element::Element(detail::Contents part, Place&& place)
+    : Tensor(Adopt{}, std::move(part)), place_(new Place(std::move(place))) {}
+
+Element::Element(const Tensor& part, Place&& place) : Tensor(part), place_(new Place(std::move(place))) {}
+
+Element::~Element() { delete place_; }
+
+Place Element::place() { return place_ != nullptr ? *place_ : Place{this, {}}; }
+
+Element& Element::operator=(const Element& other) & {
+  if (this != &other) Tensor::operator=(other);
+  return *this;
+}
+
+Element&& Element::operator=(const Tensor& value) && {
+  const bool is_in_list = place_ != nullptr && place_->list != nullptr;
+  if (is_in_list && place_->steps.empty()) {
+    replace_in(*place_->list, detail::make_tensor(place_->position), value);
+    Tensor::operator=(value);
+    return std::move(*this);
+  }
+  Operand fitted = fitted_to(value, read(*this, "operator="));
+  if (place_ != nullptr) is_in_list ? write_into_list(*place_, fitted) : write_part(*place_, fitted);
+  Tensor::operator=(detail::make_tensor(std::move(fitted)));
+  return std::move(*this);
+}
+
+Element&& Element::operator+=(const Tensor& other) && { return update("operator+=", Op::add, *this, other); }
+Element&& Element::operator-=(const Tensor& other) && { return update("operator-=", Op::subtract, *this, other); }
+Element&& Element::operator*=(const Tensor& other) && { return update("operator*=", Op::multiply, *this, other); }
+Element&& Element::operator/=(const Tensor& other) && { return update("operator/=", Op::divide, *this, other); }
+Element&& Element::operator%=(const Tensor& other) && { return update("operator%=", Op::remainder, *this, other); }
+Element&& Element::operator&=(const Tensor& other) && { return update("operator&=", Op::bit_and, *this, other); }
+Element&& Element::operator|=(const Tensor& other) && { return update("operator|=", Op::bit_or, *this, other); }
+Element&& Element::operator^=(const Tensor& other) && { return update("operator^=", Op::bit_xor, *this, other); }
+Element&& Element::operator<<=(const Tensor& other) && { return update("operator<<=", Op::shift_left, *this, other); }
+Element&& Element::operator>>=(const Tensor& other) && { return update("operator>>=", Op::shift_right, *this, other); }
+Element&& Element::operator++() && { return update("operator++", Op::add, *this, 1); }
+Element&& Element::operator--() && { return update("operator--", Op::subtract, *this, 1); }
+
+Tensor Element::operator++(int) && {
+  Tensor before = *this;
+  update("operator++", Op::add, *this, 1);
+  return before;
+}
+
+Tensor Element::operator--(int) && {
+  Tensor before = *this;
+  update("operator--", Op::subtract, *this, 1);
+  return before;
+}
+
+void swap(Element&& a, Element&& b) {  // NOLINT(performance-noexcept-swap): the shapes may not fit.
+  const Tensor first = a;
+  std::move(a) = b;
+  std::move(b) = first;
+}
+
+void swap(Element&& a, Tensor& b) {
+  const Tensor first = a;
+  std::move(a) = b;
+  b = first;
+}
+
+void swap(Tensor& a, Element&& b) { swap(std::move(b), a); }
+
+}  // namespace graph

@@ -1,0 +1,152 @@
+#include "api/list_storage.h"
+
+#include "api/place.h"
+#include "operands/promote.h"
+#include "operands/recorder.h"
+
+namespace graph::ops {
+
+namespace {
+
+using detail::joined;
+using detail::ListAccess;
+
+bool has_no_rows(const Operand& x) { return shape(x).front() == 0; }
+Shape row_shape(const Operand& rows) { return detail::without_axis(shape(rows), 0); }
+
+/// A graph keeps such a dimension open even where it knows the size, so that every path has one type.
+Size opened(Size size) {
+  return is_open(size) || detail::recorder == nullptr ? size : size_in(detail::recorder->staged(value_of(size)));
+}
+
+/// Small tensors start with room for several.
+Size least_capacity(const Operand& x) {
+  constexpr Size kElements = 32;
+  return is_open(shape(x)) ? 1 : std::max<Size>(kElements / std::max<Size>(shape(x).elements(), 1), 1);
+}
+
+/// `front`, and the starts of a window: `position` on axis 0, and zeros.
+std::vector<Operand> at_row(std::vector<Operand> front, const Operand& position, std::size_t axes) {
+  front.push_back(position);
+  front.insert(front.end(), axes - 1, constant(0, i64));
+  return front;
+}
+
+Operand rows_from(const Operand& x, const Operand& position, const Shape& window) {
+  std::vector<Operand> operands = at_row({x}, position, rank(x));
+  return apply_all(Op::slice, operands, {.shape = window});
+}
+
+void overwrite_rows(Tensor& root, const Operand& position, const Operand& window) {
+  std::vector<Operand> operands = at_row({{}, window}, position, rank(window));
+  edit_in_place(root, Op::update, 0, operands);
+}
+
+Operand as_extents(const Shape& sizes) {
+  std::vector<Operand> parts;
+  for (const Size size : sizes) parts.push_back(reshape(value_of(size), {1, 1}));
+  return parts.size() == 1 ? parts.front() : apply_all(Op::concat, parts, {.axis = 1});
+}
+
+/// The first tensor of another shape brings the table of extents. Those before it all had the rows' own shape.
+void record_extents(TensorList& list, const Shape& rows, Size capacity, const Operand& position, const Shape& own) {
+  const auto axes = static_cast<Size>(own.size());
+  Tensor& extents = ListAccess::extents(list);
+  Operand table = read(extents);
+  if (has_no_rows(table)) table = beside({detail::Array(i64, {0, axes})}, read(ListAccess::rows(list)));
+  const Size missing = chosen(are_equal(shape(table).front(), 0), size_of(list), 0);
+  extents = result(resize(std::exchange(table, {}), Shape{capacity, axes}), false);
+  if (missing != 0) overwrite_rows(extents, constant(0, i64), broadcast(as_extents(rows), {missing, axes}));
+  overwrite_rows(extents, position, as_extents(own));
+}
+
+Shape shape_at(const Operand& rows, const Operand& extents, const Operand& position) {
+  Shape own = row_shape(rows);
+  if (has_no_rows(extents)) return own;
+  const Size recorded = shape(extents).front(), axes = shape(extents).back();
+  const Operand row = rows_from(resize(extents, {combined(Op::maximum, recorded, 1), axes}), position, {1, axes});
+  for (std::size_t axis = 0; axis < own.size(); ++axis) {
+    if (!is_known(rows) && !is_open(own[axis])) continue;
+    const Operand size = apply(Op::gather, {}, flatten(row), constant(axis, i64));
+    own[axis] = chosen(is_less(0, recorded), size_in(size), own[axis]);
+  }
+  return own;
+}
+
+void require_one_shape(const Operand& extents, Size size, const Shape& first) {
+  const Size axes = shape(extents).back();
+  const Operand table = resize(extents, {size, axes});
+  const Operand differs = along(Op::reduce_max, map(Op::not_equal, table, resize(extents, {1, axes})), 1);
+  const Operand other = apply(Op::gather, {}, table, along(Op::argmax, differs, 0));
+  require(map(Op::bit_not, along(Op::reduce_max, differs, 0)), "stack: shapes ", first, " and ", other, " differ");
+}
+
+}  // namespace
+
+Operand blank() {
+  // Never destroyed, since the destructor of any static may make a list.
+  static const auto* const kNothing = new detail::Array(boolean, {0});
+  return {*kNothing, nullptr, true};
+}
+
+bool is_blank(const Operand& x) { return x.weak && dtype(x) == boolean && shape(x) == Shape{0}; }
+
+Size size_of(const TensorList& list) {
+  const Tensor& size = ListAccess::size(list);
+  return size_in(detail::recorder != nullptr ? detail::recorder->read_size(&size) : read(size));
+}
+
+bool can_hold(const TensorList& list, const Operand& x) {
+  const Operand rows = read(ListAccess::rows(list));
+  if (has_no_rows(rows)) return true;
+  if (rank(rows) != rank(x) + 1 || clash(home_of(rows), home_of(x))) return false;
+  if (!rows.weak && !x.weak) return dtype(rows) == dtype(x);
+  return rows.weak == x.weak || !common_type(rows, x).weak;
+}
+
+void write_row(TensorList& list, const Operand& position, const Operand& x, bool appends) {
+  Tensor& home = ListAccess::rows(list);
+  Operand rows = read(home);
+  if (has_no_rows(rows)) {
+    home = result(resize(insert_axis(x, 0), joined({opened(least_capacity(x))}, shape(x))), x.weak);
+    return;
+  }
+  const Shape before = row_shape(rows);
+  Shape room = shape(rows);
+  if (const Size capacity = room.front(); appends) {
+    const Size doubled = combined(Op::maximum, combined(Op::multiply, capacity, 2), least_capacity(x));
+    room[0] = chosen(is_less(size_of(list), capacity), capacity, doubled);
+  }
+  for (std::size_t axis = 0; axis < before.size(); ++axis) {
+    const Size have = before[axis], need = shape(x)[axis];
+    if (have == need) continue;
+    const Size grown = combined(Op::maximum, need, combined(Op::add, have, combined(Op::divide, have, 2)));
+    room[axis + 1] = opened(chosen(is_at_most(need, have), have, grown));
+  }
+  const ElementType type = common_type(rows, x);
+  rows = resize(cast(rows, type.dtype), room);
+  if (shape(x) != before || !has_no_rows(read(ListAccess::extents(list)))) {
+    record_extents(list, before, room.front(), position, shape(x));
+  }
+  home = result(std::move(rows), type.weak);
+  overwrite_rows(home, position, insert_axis(cast(x, type.dtype), 0));
+}
+
+Operand read_row(const TensorList& list, const Operand& position) {
+  const Operand rows = read(ListAccess::rows(list));
+  // An early pass over a loop may not have seen the tensors that make its size staged.
+  require(constant(!has_no_rows(rows), boolean), "the list is empty");
+  const Shape own = shape_at(rows, read(ListAccess::extents(list)), position);
+  return with_weakness(reshape(rows_from(rows, position, joined({1}, own)), own), rows.weak);
+}
+
+Operand stacked_rows(const TensorList& list) {
+  const Operand rows = read(ListAccess::rows(list)), extents = read(ListAccess::extents(list));
+  const Size size = size_of(list);
+  require(has_no_rows(rows) ? constant(false, boolean) : is_less(0, size), "stack: the list is empty");
+  const Shape each = shape_at(rows, extents, constant(0, i64));
+  if (!has_no_rows(extents)) require_one_shape(extents, size, each);
+  return with_weakness(rows_from(rows, constant(0, i64), joined({size}, each)), rows.weak);
+}
+
+}  // namespace graph::ops

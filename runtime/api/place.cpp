@@ -1,0 +1,238 @@
+#include "api/place.h"
+
+#include <cstring>
+#include <optional>
+
+#include "kernels/strided.h"
+#include "operands/broadcasting.h"
+#include "operands/direct.h"
+#include "operands/recorder.h"
+#include "operands/splits.h"
+
+namespace graph::ops {
+namespace {
+
+void require_integers(const char* op, const Operand& indices) {
+  if (!is_integer(dtype(indices))) raise(op, ": an index must be an integer, but got ", type(indices));
+}
+
+/// The value of a known scalar integer that an `i64` holds.
+std::optional<std::int64_t> known_integer(const Operand& x) {
+  if (!is_known(x) || rank(x) > 0) return std::nullopt;
+  const auto value =
+      detail::with_dtype(dtype(x), [&]<class T>(T) { return static_cast<std::int64_t>(*x.array.as<T>()); });
+  return dtype(x) == u64 && value < 0 ? std::nullopt : std::optional(value);
+}
+
+Operand from_front(const Operand& indices, Size size) {
+  Operand wide = cast(indices, i64);
+  if (!is_signed_integer(dtype(indices))) return wide;
+  return select(map(Op::less, wide, constant(0, i64)), map(Op::add, wide, value_of(size)), wide);
+}
+
+/// An index that is out of range, if any is.
+Operand riskiest(const Operand& indices, Size size) {
+  Operand highest = reduce_all(Op::reduce_max, indices);
+  if (!is_signed_integer(dtype(indices))) return highest;
+  return select(map(Op::less, cast(highest, i64), value_of(size)), reduce_all(Op::reduce_min, indices), highest);
+}
+
+/// The box of a tensor that a run of steps without a gather picks.
+class Box {
+ public:
+  explicit Box(const Shape& whole) : starts_(whole.size(), constant(0, i64)), extent_(whole) {
+    for (std::size_t axis = 0; axis < whole.size(); ++axis) kept_axes_.push_back(static_cast<std::int64_t>(axis));
+  }
+
+  void narrow(const Step& step) {
+    const auto axis = static_cast<std::size_t>(kept_axes_[step.axis]);
+    starts_[axis] = known_integer(starts_[axis]) == 0 ? step.index : map(Op::add, starts_[axis], step.index);
+    extent_[axis] = step.length;
+    if (step.kind == Step::Kind::position) kept_axes_.erase(step.axis);
+  }
+
+  Operand read(const Operand& x) const {
+    Shape part;
+    for (const std::int64_t axis : kept_axes_) part.push_back(extent_[axis]);
+    // Only a failed check lets an index into an empty axis get here.
+    if (has_no_elements(shape(x))) return filled_beside(x, 0, dtype(x), part);
+    if (extent_ == shape(x)) return reshape(x, part);
+    std::vector<Operand> operands = with_starts({x});
+    return reshape(apply_all(Op::slice, operands, {.shape = extent_}), part);
+  }
+
+  /// The operands of an `update`, with the first left empty.
+  std::vector<Operand> update_operands(const Operand& part) const { return with_starts({{}, reshape(part, extent_)}); }
+
+ private:
+  std::vector<Operand> with_starts(std::initializer_list<Operand> first) const {
+    std::vector<Operand> operands;
+    operands.reserve(first.size() + starts_.size());
+    operands.insert(operands.end(), first);
+    operands.insert(operands.end(), starts_.begin(), starts_.end());
+    return operands;
+  }
+
+  std::vector<Operand> starts_;
+  Shape extent_, kept_axes_;
+};
+
+/// A primitive that replaces part of its first operand, which is left empty until the last moment.
+struct Edit {
+  Op op;
+  int axis;
+  std::vector<Operand> operands;
+
+  Operand apply_to(Operand whole) && {
+    const bool weak = whole.weak;
+    operands.front() = std::move(whole);
+    return with_weakness(apply_all(op, operands, {.axis = axis}), weak);
+  }
+};
+
+Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand& value);
+
+Operand edited(Operand whole, std::span<const Step> steps, const Operand& value) {
+  if (has_no_elements(shape(whole))) return whole;
+  Edit edit = plan_edit(whole, steps, value);
+  return std::move(edit).apply_to(std::move(whole));
+}
+
+Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand& value) {
+  if (const Step& first = steps.front(); first.kind == Step::Kind::gather) {
+    const Operand part = steps.size() == 1 ? value : edited(read_part(whole, first), steps.subspan(1), value);
+    return {Op::scatter, first.axis, {{}, first.index, part}};
+  }
+  Box box(shape(whole));
+  for (; !steps.empty() && steps.front().kind != Step::Kind::gather; steps = steps.subspan(1))
+    box.narrow(steps.front());
+  return {Op::update, 0, box.update_operands(steps.empty() ? value : edited(box.read(whole), steps, value))};
+}
+
+/// Where the step's part starts, if that is a row and plain eager code may simply copy it.
+std::optional<std::int64_t> row_offset(const Operand& x, const Step& step) {
+  if (!is_plainly_eager() || step.kind != Step::Kind::position || step.axis != 0) return std::nullopt;
+  return *step.index.array.as<std::int64_t>() * (x.array.size() / shape(x).front());
+}
+
+}  // namespace
+
+std::pair<Operand, Operand> locate(const char* op, const Operand& index, Size size, Size limit) {
+  require_integers(op, index);
+  const std::optional<std::int64_t> known = known_integer(index);
+  if (known && !is_open(size) && !is_open(limit)) {
+    const std::int64_t position = *known < 0 ? *known + size : *known;
+    return {constant(position, i64), constant(position >= 0 && position < limit, boolean)};
+  }
+  const Operand position = known && *known >= 0 ? constant(*known, i64) : from_front(index, size);
+  // Seen as unsigned, a position that is still negative is too large.
+  return {position, map(Op::less, cast(position, u64), value_of(limit, u64))};
+}
+
+Operand checked_indices(const char* op, const Operand& indices, const Shape& whole, int axis) {
+  require_integers(op, indices);
+  if (has_no_elements(shape(indices))) return cast(indices, i64);
+  const Size size = whole[axis];
+  if (const auto known = known_integer(indices); known && *known >= 0 && *known < size) return constant(*known, i64);
+  const Operand tested = rank(indices) == 0 ? indices : riskiest(indices, size);
+  const auto [position, in_range] = locate(op, tested, size, size);
+  require(either(is_empty(shape(indices)), in_range), op, ": index ", tested, " is out of range for axis ", axis,
+          " of shape ", whole);
+  return rank(indices) == 0 ? position : from_front(indices, size);
+}
+
+Step index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index) {
+  if (whole.empty()) raise(op, ": cannot index a tensor of shape []");
+  const int resolved = detail::resolve_axis(op, axis, whole);
+  const Step::Kind kind = rank(index) == 0 ? Step::Kind::position : Step::Kind::gather;
+  return {kind, whole, resolved, checked_indices(op, index, whole, resolved)};
+}
+
+Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length) {
+  const int resolved = detail::resolve_axis(op, axis, whole);
+  const Size size = whole[resolved];
+  require_sizes(length < 0 && !is_given_name(length) ? constant(false, boolean) : is_at_most(length, size), op,
+                ": length ", ShownSize{length}, " does not fit axis ", resolved, " of shape ", whole);
+  require_integers(op, start);
+  const Operand first = scalar(op, "the start", start);
+  const auto [position, in_range] =
+      locate(op, first, size, combined(Op::subtract, size, combined(Op::subtract, length, 1)));
+  require(in_range, op, ": start ", first, " with length ", value_of(length), " is out of range for axis ", resolved,
+          " of shape ", whole);
+  return {Step::Kind::window, whole, resolved, position, length};
+}
+
+Operand read_part(const Operand& x, const Step& step) {
+  if (step.kind == Step::Kind::gather)
+    return with_weakness(apply(Op::gather, {.axis = step.axis}, x, step.index), x.weak);
+  if (const std::optional<std::int64_t> offset = row_offset(x, step)) {
+    return {kernels::stretch_of(x.array, detail::without_axis(shape(x), 0), *offset), nullptr, x.weak};
+  }
+  Box box(shape(x));
+  box.narrow(step);
+  return with_weakness(box.read(x), x.weak);
+}
+
+Tensor take_part(const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
+  if (is_split(x)) return by_case(take_part, op, x, axis, index);
+  const Operand whole = read(x, op);
+  return detail::make_tensor(read_part(whole, index_step(op, shape(whole), axis, read_index(index, op))));
+}
+
+Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
+  if (is_split(x)) return by_case(take_window, op, x, axis, start, length);
+  const Operand whole = read(x, op);
+  return detail::make_tensor(read_part(whole, window_step(op, shape(whole), axis, read_index(start, op), length)));
+}
+
+Operand fit_to_part(const Operand& value, const Operand& part) {
+  if (shape(value) == shape(part)) return with_weakness(cast(value, dtype(part)), part.weak);
+  // As in NumPy, a value may have more axes than the part when they are leading ones of size 1.
+  Shape trimmed = shape(value);
+  Operand fits = constant(true, boolean);
+  for (; trimmed.size() > rank(part); trimmed.erase(0)) fits = both(fits, are_equal(trimmed.front(), 1));
+  require_sizes(both(fits, can_broadcast(trimmed, shape(part))), "operator[]: cannot write shape ", shape(value),
+                " into a part of shape ", shape(part));
+  return with_weakness(spread(reshape(cast(value, dtype(part)), trimmed), shape(part)), part.weak);
+}
+
+void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands) {
+  if (detail::recorder != nullptr) {
+    operands.front() = read(root);
+  } else {
+    // Unsharing is what can fail, so it comes before the root gives up its elements.
+    detail::raw_contents(root).array.mutable_address();
+    operands.front() = std::move(detail::raw_contents(root));
+  }
+  const bool weak = operands.front().weak;
+  try {
+    root = result(apply_all(op, operands, {.axis = axis}), weak);
+  } catch (...) {
+    // Operands from another device, or a device without room for them.
+    if (detail::recorder == nullptr) detail::raw_contents(root) = std::move(operands.front());
+    throw;
+  }
+}
+
+void write_part(const detail::Place& place, const Operand& value) {
+  Operand whole = read(*place.root, "operator[]");
+  const Shape& indexed = place.steps.front().whole;
+  const bool has_type = dtype(whole) == dtype(value) && ir::unnamed(shape(whole)) == ir::unnamed(indexed);
+  require_sizes(has_type ? are_equal(shape(whole), indexed) : constant(false, boolean),
+                "operator[]: the tensor changed from ", dtype(value), indexed, " to ", dtype(whole), shape(whole),
+                " between indexing and writing");
+  if (has_no_elements(shape(whole))) return;
+  if (const auto offset = place.steps.size() == 1 ? row_offset(whole, place.steps.front()) : std::nullopt) {
+    whole = {};
+    Operand& root = detail::raw_contents(*place.root);
+    std::memcpy(root.array.as_mutable<char>() + *offset * dtype_size(dtype(value)), value.array.data(),
+                value.array.bytes());
+    root.mark = {};
+    return;
+  }
+  Edit edit = plan_edit(whole, place.steps, value);
+  whole = {};
+  edit_in_place(*place.root, edit.op, edit.axis, edit.operands);
+}
+
+}  // namespace graph::ops

@@ -1,0 +1,63 @@
+// Parts of a tensor that indices pick: checking the indices, reading the part and writing it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "operands/sizes.h"
+
+namespace graph::ops {
+
+/// One act of indexing.
+struct Step {
+  enum class Kind : std::uint8_t {
+    position,  ///< A scalar index, which removes the axis.
+    window,    ///< `length` positions from a scalar start.
+    gather,    ///< A tensor of indices, whose axes replace the axis.
+  };
+
+  Kind kind;
+  Shape whole;  ///< The shape that is indexed.
+  int axis;
+  Operand index;  ///< `i64`, counted from the front.
+  Size length = 1;
+};
+
+}  // namespace graph::ops
+
+namespace graph::detail {
+
+struct Place {
+  Tensor* root;
+  std::vector<ops::Step> steps;
+  /// In place of a root: the list, and the `i64` position in it, of the tensor that the steps start from.
+  TensorList* list = nullptr;
+  ops::Operand position{};
+};
+
+}  // namespace graph::detail
+
+namespace graph::ops {
+
+/// Integer indices into one axis of a shape, as `i64` from the front. Requires them to be in range.
+Operand checked_indices(const char* op, const Operand& indices, const Shape& whole, int axis);
+
+/// A scalar integer index, from the front of `size` positions, and whether it is below `limit` there.
+std::pair<Operand, Operand> locate(const char* op, const Operand& index, Size size, Size limit);
+
+Step index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index);
+Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length);
+
+/// The part, as weak as `x`.
+Operand read_part(const Operand& x, const Step& step);
+Tensor take_part(const char* op, const Tensor& x, std::int64_t axis, const Tensor& index);
+Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length);
+
+/// The value in the part's dtype, weakness and shape.
+Operand fit_to_part(const Operand& value, const Operand& part);
+/// Runs an `update`, `scatter` or `scatter_add` on a tensor, which is its first operand and left out of `operands`.
+void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands);
+/// Writes a fitted value into the root, in place when nothing shares its elements.
+void write_part(const detail::Place& place, const Operand& value);
+
+}  // namespace graph::ops

@@ -1,0 +1,61 @@
+#include "backends/cuda/codegen/cuts.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace graph::backends::gpu {
+namespace {
+
+/// Below this many elements for each thread, a second pass costs more than it gains.
+constexpr Index kLeastPerThread = 8;
+
+Index power_of_two_within(Index count, Index most) {
+  return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(count, 1, most))));
+}
+
+Index threads_per_line(const Cut& lines, Index threads) {
+  return std::max<Index>(threads / std::max<Index>(lines.outer * lines.inner, 1), 1);
+}
+
+}  // namespace
+
+Cut lines_along(const Shape& shape, std::size_t axis) {
+  Cut cut{1, shape[axis], 1, 1, 1};
+  for (std::size_t other = 0; other < shape.size(); ++other) {
+    if (other != axis) (other < axis ? cut.outer : cut.inner) *= shape[other];
+  }
+  return cut;
+}
+
+Cut for_reduction(Cut lines, Index threads) {
+  constexpr Index kShortRow = 8, kChunksPerLane = 128;
+  const Index available = threads_per_line(lines, threads);
+  // Neighbouring threads should read neighbouring elements: of one row, or of many columns.
+  if (lines.length > kShortRow && lines.inner < kWarp) {
+    lines.lanes =
+        power_of_two_within(lines.inner == 1 ? lines.length / 2 : std::min(lines.length / 2, available), kWarp);
+  }
+  const Index worthwhile = lines.length / (lines.lanes * kLeastPerThread);
+  lines.chunks = std::clamp<Index>(std::min(available / lines.lanes, worthwhile), 1, kChunksPerLane * lines.lanes);
+  return lines;
+}
+
+Cut over_chunks(const Cut& first) {
+  return {first.outer, first.chunks, first.inner, 1, power_of_two_within(first.chunks / 4, first.lanes)};
+}
+
+Cut for_scan(Cut lines, Index threads) {
+  constexpr Index kShortLine = 64;
+  // A thread adds up the chunks before its own, and then its own elements.
+  const auto balanced = static_cast<Index>(std::sqrt(static_cast<double>(lines.length)));
+  if (lines.length > kShortLine) lines.chunks = std::min(threads_per_line(lines, threads), balanced);
+  return lines;
+}
+
+bool should_sort_indices(const Cut& updates) {
+  constexpr Index kFewPicks = 64, kManyLines = 8192;
+  return updates.length > kFewPicks && updates.outer * updates.inner < kManyLines;
+}
+
+}  // namespace graph::backends::gpu

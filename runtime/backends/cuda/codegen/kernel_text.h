@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "backends/cuda/codegen/launches.h"
+
+namespace graph::backends::gpu {
+
+struct KernelText {
+  std::string source;
+  std::size_t arena_bytes = 0;  ///< None if the arena is in shared memory.
+};
+
+/// With `tells_host`, each block leaves the position in the mailbox, and sets no conditional node.
+KernelText write_kernels(const Launches& launches, Places& places, bool tells_host);
+
+std::string kernel_name(std::size_t kernel);
+
+}  // namespace graph::backends::gpu

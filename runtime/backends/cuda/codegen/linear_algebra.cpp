@@ -1,0 +1,143 @@
+#include "backends/cuda/codegen/linear_algebra.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/cuda/codegen/reduction.h"
+#include "backends/cuda/codegen/text.h"
+#include "backends/cuda/driver/program.h"
+#include "core/shapes.h"
+
+namespace graph::backends::gpu {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+/// Batch, rows and columns.
+Cut matrices_of(const Value* value) { return lines_along(value->type.shape, value->type.shape.size() - 2); }
+
+Index multiplications(const ir::Node& node) {
+  return plan::elements(node.result()) * node.operands[0]->type.shape.back();
+}
+
+/// One row reads each element of the other factor once, which a fused reduction does as fast.
+bool suits_blas(const ir::Node& node, const Limits& limits) {
+  return is_floating(node.result()->type.dtype) && multiplications(node) > limits.multiplications &&
+         matrices_of(node.result()).length > 1 && !plan::is_tiny(node.result());
+}
+
+bool swaps_last_axes(const ir::Node& node) {
+  if (node.op != Op::transpose) return false;
+  Shape axes = node.attributes.axes;
+  if (axes.size() < 2) return false;
+  std::swap(axes[axes.size() - 2], axes[axes.size() - 1]);
+  return std::ranges::is_sorted(axes);
+}
+
+/// The buffer that cuBLAS can read a factor from, if there is one.
+struct Storage {
+  const Value* value = nullptr;
+  bool is_transposed = false;
+};
+
+Storage storage_of(const plan::Plan& plan, const ir::Node& product, const Value* factor) {
+  const Index batch = matrices_of(factor).outer;
+  if (batch != 1 && batch != matrices_of(product.result()).outer) return {};
+  const bool is_transposed = plan.is_fused(factor) && swaps_last_axes(*factor->node);
+  if (is_transposed) factor = factor->node->operands[0];
+  while (plan.is_fused(factor) && factor->node->op == Op::reshape) factor = factor->node->operands[0];
+  return plan.is_stored(factor) && !plan::is_tiny(factor) ? Storage{factor, is_transposed} : Storage{};
+}
+
+void add_blas_product(Places& places, Instructions& out, const ir::Node& node, const Limits& limits) {
+  const ir::Type& type = node.result()->type;
+  const Cut result = matrices_of(node.result());
+  std::size_t scratch_end = 0;
+  const auto place = [&](const Value* factor, Product::Factor& form) {
+    const Cut own = matrices_of(factor);
+    form.is_shared = own.outer == 1;
+    if (const Storage storage = storage_of(places.plan(), node, factor); storage.value != nullptr) {
+      form.is_transposed = storage.is_transposed;
+      return places.range_of(storage.value);
+    }
+    const Shape batch = detail::dimensions(type.shape, 0, type.shape.size() - 2);
+    const Shape shape = form.is_shared ? factor->type.shape : detail::joined(batch, {own.length, own.inner});
+    const Range copy = places.scratch(scratch_end, static_cast<std::size_t>(shape.elements()) * dtype_size(type.dtype));
+    scratch_end = copy.end;
+    Work work(places, out, crew_for(shape.elements(), limits.elements));
+    Statements& statements = work.elements.statements;
+    const std::string element =
+        work.elements.read_broadcast(factor, statements.reshaped(Point::at("i", shape.elements()), shape));
+    statements.add(text(work.writing(copy, type_name(type.dtype)), "[i] = ", element, ";\n"));
+    work.pass_over(shape.elements());
+    return copy;
+  };
+  Instruction made{Instruction::Kind::product};
+  Product& product = made.product.product;
+  product = {type.dtype, result.outer, result.length, node.operands[0]->type.shape.back(), result.inner, {}, {}};
+  made.product.left = place(node.operands[0], product.left);
+  made.product.right = place(node.operands[1], product.right);
+  made.product.result = places.range_of(node.result());
+  out.push_back(std::move(made));
+}
+
+void add_sum_of_products(Work& work, const ir::Node& node) {
+  const ir::Type& type = node.result()->type;
+  const std::size_t last = type.shape.size() - 1;
+  const Cut lines{type.shape.elements() / type.shape[last], node.operands[0]->type.shape[last], type.shape[last], 1, 1};
+  const Point point = reduced_point(lines);
+  Statements& statements = work.elements.statements;
+  const Point row =
+      statements.reshaped(Point::at(point.coordinates[0], lines.outer), detail::dimensions(type.shape, 0, last));
+  Point left{detail::joined(row.shape, {lines.length}), row.coordinates};
+  left.coordinates.push_back(point.coordinates[1]);
+  Point right = left;
+  right.shape[last - 1] = lines.length;
+  right.shape[last] = lines.inner;
+  right.coordinates[last - 1] = point.coordinates[1];
+  right.coordinates[last] = point.coordinates[2];
+  const std::string a = work.elements.read_broadcast(node.operands[0], left);
+  const std::string b = work.elements.read_broadcast(node.operands[1], right);
+  const std::string term = statements.let(type_name(type.dtype), text("Multiply{}(", a, ", ", b, ')'));
+  const Reduction sum{Op::reduce_sum, type.dtype, term, node.result()};
+  add_reductions(work, lines, {&sum, 1});
+}
+
+}  // namespace
+
+void place_products(Places& places, const Limits& limits) {
+  const plan::Plan& plan = places.plan();
+  plan::for_each_step(plan.steps, [&](const plan::Step& step) {
+    if (step.kind != plan::StepKind::matmul || !suits_blas(*step.node, limits)) return;
+    places.relocate(plan[step.node->result()].buffer);
+    for (const Value* factor : step.node->operands) {
+      if (const Value* stored = storage_of(plan, *step.node, factor).value) places.relocate(plan[stored].buffer);
+    }
+  });
+}
+
+void add_matmul(Places& places, Instructions& out, const ir::Node& node, const Limits& limits) {
+  if (suits_blas(node, limits)) return add_blas_product(places, out, node, limits);
+  Work work(places, out, crew_for(multiplications(node), limits.multiplications));
+  add_sum_of_products(work, node);
+  work.finish();
+}
+
+void add_factorisation(Places& places, Instructions& out, const ir::Node& node, const Limits& limits) {
+  const Value* matrix = node.operands[0];
+  const auto [batch, n, k, chunks, lanes] = matrices_of(node.result());
+  // A matrix has one block in any case.
+  Work work(places, out, crew_for(batch > 1 ? batch * n * n * n : 0, limits.multiplications));
+  const std::string left = work.elements.loader(matrix), result = work.target(node.result());
+  std::string call = text("cholesky(team, ", batch, ", ", n, ", ", left, ", ", result, ");\n");
+  if (node.op == Op::solve) {
+    const std::string room = work.writing(places.scratch(0, plan::bytes(matrix)), type_name(matrix->type.dtype));
+    call = text("solve(team, ", batch, ", ", n, ", ", k, ", ", left, ", ", work.elements.loader(node.operands[1]), ", ",
+                room, ", ", result, ");\n");
+  }
+  work.pass(call, block_each(batch, n * (n + k)));
+  work.finish();
+}
+
+}  // namespace graph::backends::gpu

@@ -1,0 +1,95 @@
+#include "backends/jit/codegen/pieces.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "backends/jit/abi.h"
+#include "plan/open_types.h"
+
+namespace graph::backends::jit {
+namespace {
+
+/// Handing a piece to another thread costs about a quarter of this.
+constexpr double kCyclesPerPiece = 4000;
+constexpr std::int64_t kMaxPieces = 256;
+constexpr double kInstructionsPerCycle = 2;
+constexpr double kBytesPerCycle = 24;
+
+}  // namespace
+
+Stretch Share::of(Code& code, llvm::Value* total) const {
+  const auto scaled = [&](llvm::Value* piece) { return code.CreateUDiv(code.CreateNUWMul(total, piece), count); };
+  return {scaled(pieces.begin), scaled(pieces.end)};
+}
+
+void Share::each_piece(Code& code, std::int64_t most, llvm::function_ref<void(const Share&, const Index&)> body) const {
+  code.loop(pieces.begin, pieces.end, [&](llvm::Value* piece) {
+    body({{piece, code.CreateNSWAdd(piece, code.integer(1))}, count}, Index::variable(piece, 0, most - 1));
+  });
+}
+
+// A power of two divides evenly among the usual numbers of threads.
+std::int64_t Cost::pieces() const {
+  const double worth = std::clamp<double>(cycles / kCyclesPerPiece, 1, kMaxPieces);
+  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(worth)));
+}
+
+llvm::Value* Cost::pieces(Code& code, std::int64_t most) const {
+  if (rows == nullptr) return code.integer(std::min(pieces(), most));
+  const auto rows_per_piece = static_cast<std::int64_t>(std::ceil(kCyclesPerPiece * plan::kNominalRows / cycles));
+  llvm::Value* worth = code.CreateUDiv(rows, code.integer(rows_per_piece));
+  return code.greater(code.lesser(worth, code.integer(std::min(kMaxPieces, most))), code.integer(1));
+}
+
+double cycles_of(const Target& target, const plan::Expression& expression, std::int64_t size,
+                 std::size_t written_bytes) {
+  const auto points = static_cast<double>(size);
+  double bytes = points * static_cast<double>(written_bytes);
+  for (const plan::Read& read : expression.reads) {
+    bytes += static_cast<double>(std::min(plan::elements(read.value), size) * dtype_size(read.value->type.dtype));
+  }
+  const double vectors = points * static_cast<double>(expression.widest_element()) / target.vector_bytes;
+  return vectors * expression.work / kInstructionsPerCycle + bytes / kBytesPerCycle;
+}
+
+void in_parallel(Elements& elements, const Cost& cost, llvm::Value* pieces, llvm::Value* scratch, Worker worker) {
+  Code& code = elements.code();
+  llvm::Type* word = code.getInt64Ty();
+  std::vector<llvm::Value*> captures;
+  for (llvm::Argument& argument : code.function().args()) captures.push_back(&argument);
+  const std::size_t extras = captures.size();
+  captures.push_back(scratch != nullptr ? scratch : llvm::ConstantPointerNull::get(code.getPtrTy()));
+  captures.push_back(pieces);
+
+  // The pool calls `task`, which unpacks the captures. As parameters, buffers are known not to overlap.
+  std::vector<llvm::Type*> types = types_of(captures);
+  llvm::StructType* layout = llvm::StructType::get(code.getContext(), types);
+  types.insert(types.end(), {word, word});
+  llvm::Function& part = declare_private(code.module(), "part", types);
+  llvm::Function& task = declare_private(code.module(), "task", {code.getPtrTy(), word, word});
+
+  llvm::AllocaInst* context = code.aligned_local(layout);
+  Code unpacking(task, code.target());
+  std::vector<llvm::Value*> arguments;
+  for (unsigned field = 0; field < captures.size(); ++field) {
+    code.CreateStore(captures[field], code.CreateStructGEP(layout, context, field));
+    arguments.push_back(unpacking.CreateLoad(types[field], unpacking.CreateStructGEP(layout, task.getArg(0), field)));
+  }
+  arguments.insert(arguments.end(), {task.getArg(1), task.getArg(2)});
+  unpacking.CreateCall(&part, arguments);
+  unpacking.CreateRetVoid();
+  llvm::Value* is_brief = code.CreateICmpSLT(cost.pieces(code, kMaxPieces), code.integer(parallel::kPiecesWorthWaking));
+  code.call(kRunPieces, code.getVoidTy(), {pieces, &task, context, code.CreateZExt(is_brief, word)});
+
+  Code inner(part, code.target());
+  Addresses addresses;
+  Elements moved = elements.moved_to(inner, addresses);
+  const Share share{{part.getArg(extras + 2), part.getArg(extras + 3)},
+                    llvm::isa<llvm::Constant>(pieces) ? pieces : part.getArg(extras + 1)};
+  worker(moved, share, part.getArg(extras));
+  inner.CreateRetVoid();
+}
+
+}  // namespace graph::backends::jit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backends/jit/codegen/code.h"
+#include "ir/op.h"
+
+namespace graph::backends::jit {
+
+/// An op of `kernels/series.h`, of `f32` or `f64`. A lane's result does not depend on the width. `exactly` emits
+/// the same op for the angles that the series cannot take.
+llvm::Value* emit_series(Code& code, ir::Op op, llvm::Value* x, llvm::function_ref<llvm::Value*()> exactly);
+
+}  // namespace graph::backends::jit

@@ -1,0 +1,400 @@
+// A *band* is some tiles down a panel, whose rows of the left operand stay in the second-level cache. A piece is one
+// band of one panel, unless the result is so small that the pieces divide the depth.
+#include "backends/jit/kernels/matmul.h"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "backends/jit/codegen/access.h"
+#include "backends/jit/codegen/elementwise.h"
+#include "backends/jit/codegen/layout.h"
+#include "backends/jit/codegen/loop_nest.h"
+#include "backends/jit/kernels/packing.h"
+#include "plan/open_types.h"
+
+namespace graph::backends::jit {
+namespace {
+
+/// About a first-level cache, and a part of a second-level one.
+constexpr std::int64_t kPanelBytes = 32 * 1024;
+constexpr std::int64_t kBandBytes = 256 * 1024;
+constexpr std::int64_t kCacheLineBytes = 64;
+constexpr std::int64_t kMaxDepth = 256;
+/// A deeper `f32` product adds up its blocks in `f64`, so that its error does not grow with its length.
+constexpr std::int64_t kLongestInFloat = 64 * kMaxDepth;
+/// Copying a panel pays when this many tiles use it, and costs little beside the second number.
+constexpr std::int64_t kTilesWorthPacking = 3;
+constexpr std::int64_t kTilesHidingPacking = 16;
+/// Bands are not shortened to get more pieces than this.
+constexpr std::int64_t kEnoughPieces = 64;
+constexpr std::int64_t kMostStepsATrip = 4;
+constexpr double kCyclesWorthUnrolling = 2e6;
+constexpr double kMultiplyAddsPerCycle = 2;
+constexpr double kBytesPerCycle = 24;
+
+std::int64_t divide_up(std::int64_t value, std::int64_t divisor) { return (value + divisor - 1) / divisor; }
+
+Shape batch_of(const ir::Value* value) {
+  return detail::dimensions(value->type.shape, 0, value->type.shape.size() - 2);
+}
+
+class Product : Tiling {
+ public:
+  Product(Elements& elements, const ir::Node& node)
+      : Tiling(elements.code().target(), node),
+        elements_(elements),
+        code_(elements.code()),
+        node_(node),
+        left_(node.operands[0]),
+        right_(node.operands[1]),
+        result_(node.result()),
+        dtype_(result_->type.dtype),
+        element_bytes_(static_cast<std::int64_t>(dtype_size(dtype_))),
+        matrices_(batch_of(result_).elements()),
+        sums_over_rows_(plan::sums_over_rows(node)),
+        has_open_rows_(elements.plan().is_open(result_)) {
+    const bool is_compact = panels() == 1 && !elements.plan().is_fused(right_);
+    packs_ = rows >= kTilesWorthPacking * tile_rows && !is_compact && !is_packed(right_, *this);
+    const std::int64_t most_depth = std::min(kMaxDepth, packs_ ? kPanelBytes / (tile_columns * element_bytes_) : depth);
+    block_depth_ = divide_up(depth, divide_up(depth, most_depth));
+    band_tiles_ = kBandBytes / (block_depth_ * element_bytes_ * tile_rows);
+    if (is_long()) band_tiles_ = std::min(band_tiles_, kTilesHidingPacking);
+    const std::int64_t wanted = std::min(cost().pieces(), kEnoughPieces);
+    if (has_open_rows_) {
+      band_tiles_ = std::min(band_tiles_, kTilesHidingPacking);
+    } else if (wanted > 1) {
+      const std::int64_t for_threads = divide_up(tiles(), divide_up(wanted, matrices_ * panels()));
+      band_tiles_ = std::min(band_tiles_, std::max(for_threads, packs_ ? kTilesHidingPacking : 1));
+    }
+  }
+
+  void emit() {
+    Cost whole = cost();
+    if (whole.pieces() == 1) return multiply(nullptr, all(depth_blocks()));
+    whole.rows = elements_.open_rows(sums_over_rows_ ? right_ : left_);
+    const std::int64_t result_bytes = plan::elements(result_) * element_bytes_;
+    const std::int64_t sums =
+        std::min({whole.pieces(), divide_up(depth, block_depth_), kMaxScratchBytes / result_bytes});
+    if (sums > most_bands() * matrices_ * panels()) return emit_in_partial_sums(whole, sums);
+    llvm::Value* pieces = code_.CreateNSWMul(bands(), code_.integer(matrices_ * panels()));
+    // A run with little to do gets a single piece, which stands for all.
+    if (whole.rows != nullptr) pieces = code_.lesser(pieces, whole.pieces(code_, whole.pieces()));
+    in_parallel(elements_, whole, pieces, nullptr, [&](Elements& elements, const Share& share, llvm::Value*) {
+      Product part(elements, node_);
+      part.multiply(&share, part.all(part.depth_blocks()));
+    });
+  }
+
+ private:
+  /// A rectangle of the result.
+  struct Tile {
+    Index row;
+    std::int64_t rows;
+    Index column;
+    std::int64_t columns;
+  };
+  using Cover = llvm::function_ref<void(const Index& first, std::int64_t count)>;
+
+  Cost cost() const {
+    const double vectors =
+        static_cast<double>(matrices_ * rows) * static_cast<double>(depth * divide_up(columns, lanes));
+    const auto bytes = static_cast<double>(plan::bytes(left_) + plan::bytes(right_));
+    return {std::max(vectors / kMultiplyAddsPerCycle, bytes / kBytesPerCycle)};
+  }
+
+  bool is_long() const { return dtype_ == f32 && depth > kLongestInFloat; }
+  Stretch all(llvm::Value* count) const { return {code_.integer(0), count}; }
+  llvm::Value* divided_up(llvm::Value* value, std::int64_t divisor) const {
+    return code_.CreateUDiv(code_.CreateNSWAdd(value, code_.integer(divisor - 1)), code_.integer(divisor));
+  }
+  llvm::Value* all_rows() const { return has_open_rows_ ? elements_.rows(left_) : code_.integer(rows); }
+  llvm::Value* all_depth() const { return sums_over_rows_ ? elements_.rows(right_) : code_.integer(depth); }
+  std::int64_t most_bands() const { return divide_up(tiles(), band_tiles_); }
+  /// These two are never zero. Without depth, the one block writes the zeros.
+  llvm::Value* bands() const {
+    return code_.greater(divided_up(all_rows(), tile_rows * band_tiles_), code_.integer(1));
+  }
+  llvm::Value* depth_blocks() const { return code_.greater(divided_up(all_depth(), block_depth_), code_.integer(1)); }
+
+  void emit_in_partial_sums(const Cost& cost, std::int64_t most) {
+    const std::int64_t size = plan::elements(result_);
+    llvm::Value* scratch = code_.aligned_local(code_.memory_type(dtype_), most * size);
+    llvm::Value* pieces = code_.lesser(cost.pieces(code_, most), depth_blocks());
+    in_parallel(elements_, cost, pieces, scratch, [&](Elements& elements, const Share& share, llvm::Value* sums) {
+      Code& code = elements.code();
+      Product part(elements, node_);
+      share.each_piece(code, most, [&](const Share& piece, const Index& number) {
+        part.destination_ = code.CreateGEP(code.memory_type(dtype_), sums, (number * size).emit(code));
+        part.multiply(nullptr, piece.of(code, part.depth_blocks()));
+      });
+    });
+    LoopNest(code_, {}, size, false, {}, nullptr).sweep({size}, lanes, [&](const Index& first, int count) {
+      const DType wide = dtype_ == f32 ? f64 : dtype_;
+      llvm::AllocaInst* total = zeroed(wide, count);
+      each(all(pieces), most, [&](const Index& piece) {
+        llvm::Value* next = load_elements(code_, dtype_, scratch, (piece * size + first).across(count));
+        next = emit_cast(code_, dtype_, wide, next);
+        code_.CreateStore(emit_combination(code_, ir::Op::add, wide, code_.load(total), next), total);
+      });
+      elements_.write(result_, first.across(count), emit_cast(code_, wide, dtype_, code_.load(total)));
+    });
+  }
+
+  llvm::AllocaInst* zeroed(DType dtype, int count) {
+    llvm::AllocaInst* sum = code_.local(with_lanes(code_.value_type(dtype), count));
+    code_.CreateStore(llvm::Constant::getNullValue(sum->getAllocatedType()), sum);
+    return sum;
+  }
+
+  /// Calls the body with each number of a stretch of [0, `limit`).
+  void each(const Stretch& stretch, std::int64_t limit, llvm::function_ref<void(const Index&)> body) {
+    if (limit == 0) return;
+    if (limit == 1) return code_.when(code_.CreateICmpSLT(stretch.begin, stretch.end), [&] { body(0); });
+    code_.loop_if_any(stretch.begin, stretch.end,
+                      [&](llvm::Value* number) { body(Index::variable(number, 0, limit - 1)); });
+  }
+
+  /// Cuts [0, `total`) into parts of a size, and calls the body with a stretch of them. The last may be shorter.
+  void cover(const Stretch& parts, std::int64_t total, std::int64_t size, Cover body) {
+    const std::int64_t whole = total / size;
+    each({parts.begin, code_.lesser(parts.end, code_.integer(whole))}, whole,
+         [&](const Index& part) { body(part * size, size); });
+    if (total % size == 0) return;
+    code_.when(code_.CreateICmpSGT(parts.end, code_.integer(whole)), [&] { body(whole * size, total % size); });
+  }
+
+  /// The pieces of a share, or all, over some blocks of the depth.
+  void multiply(const Share* share, const Stretch& blocks) {
+    if (destination_ == nullptr) destination_ = elements_.address(result_);
+    if (packs_) panel_ = code_.aligned_local(code_.memory_type(dtype_), block_depth_ * tile_columns);
+    if (is_long()) totals_ = code_.aligned_local(code_.getDoubleTy(), band_tiles_ * tile_rows * tile_columns);
+    first_block_ = blocks.begin;
+    llvm::Value* width = code_.integer(panels());
+    Stretch units = all(code_.CreateNSWMul(bands(), code_.integer(matrices_)));
+    Stretch pieces;
+    if (share != nullptr) {
+      llvm::Value* count = code_.CreateNSWMul(units.end, width);
+      pieces = count == share->count ? share->pieces : share->of(code_, count);
+      units = {code_.CreateUDiv(pieces.begin, width), divided_up(pieces.end, panels())};
+    }
+    each(units, matrices_ * most_bands(), [&](const Index& unit) {
+      const auto [matrix, band] = matrices_ > 1 ? unit.divide(code_, most_bands()) : std::pair(Index(), unit);
+      start_matrix(matrix);
+      Stretch some_panels = all(width);
+      if (share != nullptr && panels() > 1) {
+        llvm::Value* passed = (unit * panels()).emit(code_);
+        some_panels = {code_.greater(code_.CreateNSWSub(pieces.begin, passed), code_.integer(0)),
+                       code_.lesser(code_.CreateNSWSub(pieces.end, passed), width)};
+      }
+      const Share of_tiles{{band.emit(code_), (band + 1).emit(code_)}, bands()};
+      multiply_band(of_tiles.of(code_, divided_up(all_rows(), tile_rows)), some_panels, blocks);
+    });
+  }
+
+  void start_matrix(const Index& matrix) {
+    const Shape batch = batch_of(result_);
+    left_start_ = Layout::broadcasting(batch, batch_of(left_)).apply(code_, matrix) * (rows * depth);
+    right_start_ = Layout::broadcasting(batch, batch_of(right_)).apply(code_, matrix) * (depth * columns);
+    result_start_ = matrix * (rows * columns);
+  }
+
+  void multiply_band(const Stretch& some_tiles, const Stretch& some_panels, const Stretch& blocks) {
+    first_tile_ = some_tiles.begin;
+    const auto each_block = [&](llvm::function_ref<void()> body) {
+      each(blocks, divide_up(depth, block_depth_), [&](const Index& block) {
+        block_ = block;
+        body();
+      });
+    };
+    if (is_long()) {
+      // There is room for the totals of only one panel.
+      return cover(some_panels, columns, tile_columns, [&](const Index& column, std::int64_t width) {
+        each_block([&] { multiply_panel(some_tiles, column, width); });
+      });
+    }
+    each_block([&] {
+      cover(some_panels, columns, tile_columns,
+            [&](const Index& column, std::int64_t width) { multiply_panel(some_tiles, column, width); });
+    });
+  }
+
+  void multiply_panel(const Stretch& some_tiles, const Index& column, std::int64_t width) {
+    if (has_open_rows_) return multiply_open_panel(some_tiles, column, width);
+    if (packs_) pack(column, width);
+    cover(some_tiles, rows, tile_rows, [&](const Index& row, std::int64_t height) {
+      if (prefetches_panels() && height == tile_rows) prefetch_next_panel(some_tiles, row, column);
+      multiply_tile({row, height, column, width}, packs_);
+    });
+  }
+
+  /// What the whole tiles leave is taken a row at a time.
+  void multiply_open_panel(const Stretch& some_tiles, const Index& column, std::int64_t width) {
+    llvm::Value* height = code_.integer(tile_rows);
+    llvm::Value* end = code_.lesser(some_tiles.end, code_.CreateUDiv(all_rows(), height));
+    if (packs_) code_.when(code_.CreateICmpSLT(some_tiles.begin, end), [&] { pack(column, width); });
+    each({some_tiles.begin, end}, rows / tile_rows,
+         [&](const Index& tile) { multiply_tile({tile * tile_rows, tile_rows, column, width}, packs_); });
+    const Stretch rest{code_.CreateNSWMul(end, height),
+                       code_.lesser(code_.CreateNSWMul(some_tiles.end, height), all_rows())};
+    each(rest, rows, [&](const Index& row) { multiply_tile({row, 1, column, width}, false); });
+  }
+
+  /// Calls the body with each position of the block in the whole depth, and with the offset of its row in the panel.
+  /// With several steps a trip, the blocks must be equal, and a multiple of that number.
+  void each_step(std::int64_t steps_a_trip, llvm::function_ref<void(const Index&, const Index&)> body) {
+    llvm::Value* begin = (block_ * block_depth_).emit(code_);
+    llvm::Value* count = code_.integer(block_depth_ / steps_a_trip);
+    if (depth % block_depth_ != 0) count = code_.lesser(count, code_.CreateNSWSub(all_depth(), begin));
+    const auto trip = [&](llvm::Value* number) {
+      llvm::Value* step = code_.CreateNSWMul(number, code_.integer(steps_a_trip));
+      const Index in_depth = Index::variable(code_.CreateNSWAdd(begin, step), 0, depth - steps_a_trip);
+      const Index in_block = Index::variable(step, 0, block_depth_ - steps_a_trip);
+      for (std::int64_t i = 0; i < steps_a_trip; ++i) body(in_depth + i, (in_block + i) * tile_columns);
+    };
+    sums_over_rows_ ? code_.loop_if_any(code_.integer(0), count, trip) : code_.loop(code_.integer(0), count, trip);
+  }
+
+  /// The offsets of the vectors that make up a row of a tile.
+  std::vector<Index> vectors_of(std::int64_t width) const {
+    std::vector<Index> vectors;
+    for (std::int64_t column = 0; column < width; column += lanes) {
+      vectors.push_back(Index(column).across(static_cast<int>(std::min<std::int64_t>(lanes, width - column))));
+    }
+    return vectors;
+  }
+
+  llvm::Value* read_right(const Index& step, const Index& some_columns) {
+    return elements_.read(right_, right_start_ + step * columns + some_columns);
+  }
+
+  void pack(const Index& column, std::int64_t width) {
+    each_step(1, [&](const Index& step, const Index& packed) {
+      for (const Index& vector : vectors_of(width)) {
+        store_elements(code_, dtype_, panel_, packed + vector, read_right(step, column + vector));
+      }
+    });
+  }
+
+  /// Packing reads a little of each row, which the CPU does not foresee.
+  bool prefetches_panels() const {
+    return packs_ && !elements_.plan().is_fused(right_) && depth * columns * element_bytes_ > kBandBytes;
+  }
+
+  /// Each tile of a band asks for some of the rows, so that they arrive while it computes.
+  void prefetch_next_panel(const Stretch& some_tiles, const Index& row, const Index& column) {
+    const std::int64_t steps = divide_up(block_depth_, divide_up(tiles(), most_bands()));
+    llvm::Value* tile = code_.CreateNSWSub(row.divide(code_, tile_rows).first.emit(code_), some_tiles.begin);
+    const Index first = block_ * block_depth_ + Index::variable(tile, 0, band_tiles_) * steps;
+    each(all(code_.integer(steps)), steps, [&](const Index& step) {
+      const Index to_next_panel = is_long() ? block_depth_ * columns : tile_columns;
+      const Index start = right_start_ + (first + step) * columns + column + to_next_panel;
+      for (std::int64_t offset = 0; offset < tile_columns; offset += kCacheLineBytes / element_bytes_) {
+        prefetch_for_later_reading(code_, dtype_, elements_.address(right_), start + offset);
+      }
+    });
+  }
+
+  /// Unrolling takes compile time, so it is for the whole tiles of a long product. It spills the sums of a step that
+  /// does more than load and multiply-add.
+  std::int64_t steps_a_trip(const Tile& tile) const {
+    const bool pays = tile.rows == tile_rows && tile.columns == tile_columns && cost().cycles >= kCyclesWorthUnrolling;
+    const bool is_bare =
+        packs_ && !elements_.plan().is_fused(left_) && is_floating(dtype_) && code_.target().fuses_multiply_add;
+    const bool has_equal_blocks = !sums_over_rows_ && depth % block_depth_ == 0;
+    return pays && is_bare && has_equal_blocks ? std::gcd(block_depth_, kMostStepsATrip) : 1;
+  }
+
+  void multiply_tile(const Tile& tile, bool reads_panel) {
+    const std::vector<Index> vectors = vectors_of(tile.columns);
+    std::vector<llvm::AllocaInst*> sums;
+    for (std::size_t i = 0; i < tile.rows * vectors.size(); ++i) {
+      sums.push_back(zeroed(dtype_, static_cast<int>(vectors[i % vectors.size()].offsets().size())));
+    }
+    const auto each_sum = [&](llvm::function_ref<void(const Index&, llvm::AllocaInst*)> body) {
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        const Index row = tile.row + static_cast<std::int64_t>(i / vectors.size());
+        body(result_start_ + row * columns + tile.column + vectors[i % vectors.size()], sums[i]);
+      }
+    };
+    if (block_depth_ < depth && rows * columns * element_bytes_ > kBandBytes) {
+      each_sum([&](const Index& at, llvm::AllocaInst*) { prefetch_for_writing(code_, dtype_, destination_, at); });
+    }
+    each_step(steps_a_trip(tile), [&](const Index& step, const Index& packed) {
+      std::vector<llvm::Value*> right(vectors.size());
+      auto sum = sums.begin();
+      for (std::int64_t row = 0; row < tile.rows; ++row) {
+        const Index at = sums_over_rows_ ? step * rows + tile.row + row : (tile.row + row) * depth + step;
+        llvm::Value* left = elements_.read(left_, left_start_ + at);
+        for (std::size_t i = 0; i < vectors.size(); ++i, ++sum) {
+          if (row == 0) {
+            right[i] = reads_panel ? load_elements(code_, dtype_, panel_, packed + vectors[i])
+                                   : read_right(step, tile.column + vectors[i]);
+          }
+          code_.CreateStore(code_.multiply_add(left, right[i], code_.load(*sum)), *sum);
+        }
+      }
+    });
+    llvm::Value* follows =
+        code_.CreateICmpNE(block_.emit(code_), block_depth_ < depth ? first_block_ : code_.integer(0));
+    if (is_long()) {
+      add_to_totals(tile, vectors, sums, follows);
+    } else {
+      code_.when(follows, [&] {
+        each_sum([&](const Index& at, llvm::AllocaInst* sum) {
+          llvm::Value* earlier = load_elements(code_, dtype_, destination_, at);
+          code_.CreateStore(emit_combination(code_, ir::Op::add, dtype_, earlier, code_.load(sum)), sum);
+        });
+      });
+    }
+    each_sum([&](const Index& at, llvm::AllocaInst* sum) {
+      store_elements(code_, dtype_, destination_, at, code_.load(sum));
+    });
+  }
+
+  /// Adds a block's sums to those of the blocks that it follows, and replaces them with the rounded totals.
+  void add_to_totals(const Tile& tile, const std::vector<Index>& vectors, const std::vector<llvm::AllocaInst*>& sums,
+                     llvm::Value* follows) {
+    llvm::Value* rows_above = code_.CreateNSWMul(first_tile_, code_.integer(tile_rows));
+    const Index row = Index::variable(code_.CreateNSWSub(tile.row.emit(code_), rows_above), 0, band_tiles_ * tile_rows);
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      const Index at =
+          (row + static_cast<std::int64_t>(i / vectors.size())) * tile_columns + vectors[i % vectors.size()];
+      llvm::Value* sum = emit_cast(code_, f32, f64, code_.load(sums[i]));
+      sum = code_.CreateSelect(follows, code_.CreateFAdd(load_elements(code_, f64, totals_, at), sum), sum);
+      store_elements(code_, f64, totals_, at, sum);
+      code_.CreateStore(emit_cast(code_, f64, f32, sum), sums[i]);
+    }
+  }
+
+  Elements& elements_;
+  Code& code_;
+  const ir::Node& node_;
+  const ir::Value* left_;
+  const ir::Value* right_;
+  const ir::Value* result_;
+  DType dtype_;
+  std::int64_t element_bytes_;
+  std::int64_t matrices_;
+  bool sums_over_rows_;
+  bool has_open_rows_;
+  bool packs_ = false;
+  std::int64_t block_depth_ = 1;
+  std::int64_t band_tiles_ = 1;
+
+  llvm::Value* destination_ = nullptr;  ///< The result's elements, or a piece's partial sums.
+  llvm::Value* panel_ = nullptr;        ///< A contiguous copy of the part of a panel in use, if that pays.
+  llvm::Value* totals_ = nullptr;       ///< Of a long product: the `f64` sums of one band of one panel.
+  llvm::Value* first_block_ = nullptr;
+  llvm::Value* first_tile_ = nullptr;
+  Index block_;
+  Index left_start_;
+  Index right_start_;
+  Index result_start_;
+};
+
+}  // namespace
+
+void emit_matmul(Elements& elements, const plan::Step& step) { Product(elements, *step.node).emit(); }
+
+}  // namespace graph::backends::jit

@@ -1,0 +1,141 @@
+#include "backends/jit/kernels/write.h"
+
+#include <vector>
+
+#include "backends/jit/codegen/elementwise.h"
+#include "backends/jit/codegen/layout.h"
+#include "backends/jit/codegen/loop_nest.h"
+
+namespace graph::backends::jit {
+namespace {
+
+using ir::Op;
+
+class Writer {
+ public:
+  Writer(Elements& elements, const ir::Node& node, const Share* share = nullptr)
+      : elements_(elements),
+        code_(elements.code()),
+        node_(node),
+        result_(node.result()),
+        shape_(result_->type.shape),
+        share_(share) {}
+
+  /// An `update` or a `concat`, on several threads if that pays.
+  void place_all() {
+    const ir::Value* written = node_.op == Op::update ? node_.operands[1] : result_;
+    plan::Expression expression;
+    for (const ir::Value* part : parts()) expression.add_value(elements_.plan(), part, true);
+    Cost cost{cycles_of(code_.target(), expression, plan::elements(written), dtype_size(written->type.dtype))};
+    if (cost.pieces() == 1) return place_parts();
+    cost.rows = elements_.open_rows(written);
+    in_parallel(
+        elements_, cost, cost.pieces(code_, cost.pieces()), nullptr,
+        [&](Elements& elements, const Share& share, llvm::Value*) { Writer(elements, node_, &share).place_parts(); });
+  }
+
+  void scatter() {
+    const ir::Value* positions = node_.operands[1];
+    const ir::Value* updates = node_.operands[2];
+    const std::int64_t picks = plan::elements(positions);
+    if (picks == 0) return;
+    const LoopNest nest = nest_over(updates, {inner(), picks * inner()});
+    nest.each({outer(), picks * inner()}, [&](const Index& row) {
+      nest.each({picks, inner()}, [&](const Index& pick) {
+        const Index position = elements_.read_position(positions, pick, length());
+        nest.sweep({inner()}, nest.width(), [&](const Index& column, int lanes) {
+          const Index target = ((row * length() + position) * inner() + column).across(lanes);
+          llvm::Value* value = elements_.read(updates, ((row * picks + pick) * inner() + column).across(lanes));
+          if (node_.op == Op::scatter_add) {
+            value = code_.spread(value, lanes);
+            value = emit_combination(code_, Op::add, result_->type.dtype, elements_.read(result_, target), value);
+          }
+          elements_.write(result_, target, value);
+        });
+      });
+    });
+  }
+
+  void cumsum() {
+    const DType dtype = result_->type.dtype;
+    const DType wide = dtype == f32 ? f64 : dtype;
+    const LoopNest nest = nest_over(node_.operands[0], {inner(), length() * inner()});
+    nest.each({outer(), length() * inner()}, [&](const Index& row) {
+      nest.sweep({inner()}, nest.width(), [&](const Index& column, int lanes) {
+        llvm::Type* type = with_lanes(code_.value_type(wide), lanes);
+        llvm::AllocaInst* total = code_.local(type);
+        code_.CreateStore(llvm::Constant::getNullValue(type), total);
+        nest.each({length(), inner()}, [&](const Index& position) {
+          const Index at = ((row * length() + position) * inner() + column).across(lanes);
+          llvm::Value* next = emit_cast(code_, dtype, wide, code_.spread(elements_.read(node_.operands[0], at), lanes));
+          llvm::Value* sum = emit_combination(code_, Op::add, wide, code_.load(total), next);
+          code_.CreateStore(sum, total);
+          elements_.write(result_, at, emit_cast(code_, wide, dtype, sum));
+        });
+      });
+    });
+  }
+
+ private:
+  llvm::ArrayRef<ir::Value*> parts() const {
+    return node_.op == Op::update ? llvm::ArrayRef(node_.operands).slice(1, 1) : llvm::ArrayRef(node_.operands);
+  }
+
+  void place_parts() {
+    std::int64_t start = 0;
+    for (const ir::Value* part : parts()) {
+      if (plan::elements(part) == 0) continue;
+      if (node_.op == Op::update) return place(part, elements_.window_start(node_));
+      place(part, start * inner());
+      start += part->type.shape[node_.attributes.axis];
+    }
+  }
+
+  /// The result's elements along the node's axis, after it and before it.
+  std::int64_t length() const { return shape_[node_.attributes.axis]; }
+  std::int64_t inner() const { return strides_of(shape_)[node_.attributes.axis]; }
+  std::int64_t outer() const { return shape_.elements() / (length() * inner()); }
+
+  LoopNest nest_over(const ir::Value* source, const std::vector<std::int64_t>& breaks) const {
+    plan::Expression expression;
+    expression.add_value(elements_.plan(), source, true);
+    return {code_, expression, plan::elements(source), plan::is_tiny(source), breaks, elements_.open_rows(source)};
+  }
+
+  /// Writes a tensor into the window of the result that starts at an offset.
+  void place(const ir::Value* source, const Index& start) {
+    const Layout layout(source->type.shape, strides_of(shape_));
+    const LoopNest nest = nest_over(source, layout.breaks());
+    nest.sweep({plan::elements(source), 1, share_}, nest.width(), [&](const Index& first, int lanes) {
+      const Index at = first.across(lanes);
+      llvm::Value* value = elements_.read(source, at);
+      elements_.write(result_, start + layout.apply(code_, at), value);
+    });
+  }
+
+  Elements& elements_;
+  Code& code_;
+  const ir::Node& node_;
+  const ir::Value* result_;
+  const Shape& shape_;
+  const Share* share_;
+};
+
+}  // namespace
+
+void emit_write(Elements& elements, const plan::Step& step) {
+  Writer writer(elements, *step.node);
+  switch (step.node->op) {
+    case Op::update:
+    case Op::concat:
+      writer.place_all();
+      break;
+    case Op::cumsum:
+      writer.cumsum();
+      break;
+    default:
+      writer.scatter();
+  }
+}
+
+}  // namespace graph::backends::jit

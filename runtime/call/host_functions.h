@@ -1,0 +1,14 @@
+// Running the function of a `host_call`.
+#pragma once
+
+#include <span>
+
+#include "call/traced_call.h"
+
+namespace graph::trace {
+
+/// Runs the function, and throws if it wrote what the graph would not see it write.
+void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
+             std::span<const void* const> anchored, Handovers& handovers);
+
+}  // namespace graph::trace

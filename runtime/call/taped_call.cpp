@@ -1,0 +1,29 @@
+#include "call/taped_call.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "transforms/pullback.h"
+
+namespace graph::trace {
+
+CallMarks put_on_tape(const TracedCall& traced, const Signature& signature, const staging::Definition& function) {
+  autodiff::Tape* tape = autodiff::Tape::current();
+  if (tape == nullptr) return {};
+  std::vector<Contents> inputs;
+  for (const std::size_t position : traced.input_leaves) {
+    const Leaf& leaf = signature.leaves()[position];
+    inputs.push_back(leaf.number ? Contents{leaf.contents()} : detail::raw_contents(leaf.tensor()));
+  }
+  if (std::ranges::none_of(inputs, [&](const Contents& input) { return tape->holds(input); })) return {};
+
+  CallMarks marks;
+  marks.early_writes = tape->add_results(inputs, 1, [function](auto&&...) -> std::vector<Contents> {
+    detail::raise(function.file, ':', function.line, ": grad: cannot follow a tensor that ", function.name,
+                  " wrote before it threw, or whose shape depends on its path; return that tensor instead");
+  });
+  if (traced.pullback) marks.first_result = autodiff::Pullback::record(traced.pullback, *tape, std::move(inputs));
+  return marks;
+}
+
+}  // namespace graph::trace

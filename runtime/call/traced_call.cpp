@@ -1,0 +1,123 @@
+#include "call/traced_call.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "call/log.h"
+#include "call/taken_leaves.h"
+#include "graph/error.hpp"
+#include "ir/verifier.h"
+#include "operands/placement.h"
+#include "passes/optimise.h"
+#include "profile/profiled_call.h"
+#include "trace/control/scope.h"
+#include "trace/trace.h"
+#include "transforms/pullback.h"
+
+namespace graph::trace {
+namespace {
+
+void add_finish(Trace& trace, TracedCall& call) {
+  for (const CellPtr& cell : trace.written_leaves) require_one_type(trace, cell->state);
+  ir::Node* finish = trace.graph->make_node(ir::Op::finish, {}, trace.location());
+  for (const Contents& value : trace.result_values) finish->operands.push_back(trace.value_in(*trace.region, value));
+  trace.add_pending_writes(finish->operands, call.destinations);
+  for (const ir::Value* result : finish->operands) trace.graph->result_types.push_back(result->type);
+  call.result_count = finish->operands.size();
+  Trace::append(*trace.region, finish);
+}
+
+std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::span<const staging::Root> arguments,
+                                   Twin twin, Signature& signature, Pins& pins, TracedCall& call) {
+  signature.clear();
+  Trace trace(function, signature, pins);
+  for (const staging::Root& argument : arguments) trace.caller.add_argument(argument);
+  try {
+    twin();
+    trace.throw_deferred();
+    trace.moves.require_whole_moves();
+    add_finish(trace, call);
+  } catch (const PathEnded&) {
+    trace.throw_deferred();
+    Trace::append(*trace.region, trace.graph->make_node(ir::Op::unreachable, {}, trace.location()));
+  }
+  std::vector<ir::Node*>& nodes = trace.graph->body.nodes;
+  nodes.insert(nodes.begin(), trace.sizes.prologue().begin(), trace.sizes.prologue().end());
+  call.taken_leaves = take_written_lists(trace, call.destinations);
+  call.open_sizes = trace.sizes.left_open();
+  call.footprint = trace.caller.finish();
+  call.globals = std::move(trace.globals);
+  call.anchors = std::move(trace.anchors);
+  call.handovers = std::move(trace.moves.handovers);
+  call.host_calls = std::move(trace.host_calls);
+  call.device = detail::devices_in_use() ? device_of(trace.home) : cpu;
+  call.result = std::move(trace.result);
+  for (const CellPtr& cell : trace.written_leaves) call.written_leaves.push_back(cell->leaf.value_or(0));
+  call.guards = std::move(trace.guards);
+  call.input_leaves = std::move(trace.input_leaves);
+  return std::move(trace.graph);
+}
+
+bool stores_early(const ir::Graph& graph) {
+  bool stores = false;
+  ir::for_each_node(graph.body, [&](const ir::Node& node) { stores = stores || node.op == ir::Op::store; });
+  return stores;
+}
+
+}  // namespace
+
+std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std::span<const staging::Root> arguments,
+                                       Twin twin, Signature& signature, Pins& pins, TracedCall& call) {
+  while (true) {
+    try {
+      return attempt(function, arguments, twin, signature, pins, call);
+    } catch (const Restart&) {
+      call = {};
+    } catch (const Error&) {
+      // Sizes that nobody asked to leave open must not turn into an error.
+      if (!pins.fix_sizes([](const OpenSize&) { return true; })) throw;
+      call = {};
+    }
+  }
+}
+
+std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
+                                             std::span<const staging::Root> arguments, Twin twin, Signature& signature,
+                                             Pins& pins, backends::Backend* backend) {
+  auto call = std::make_shared<TracedCall>();
+  std::unique_ptr<ir::Graph> graph = trace_graph(function, arguments, twin, signature, pins, *call);
+  call->nodes = ir::count_nodes(graph->body);
+  log_graph("as traced", *graph);
+  ir::verify(*graph);
+  if (auto* turn = staging::Visit::Turn::of(function); turn != nullptr && turn->wants_rehearsal()) {
+    std::vector<Array> inputs;
+    for (const std::size_t leaf : call->input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
+    turn->rehearse(*graph, inputs);
+  }
+  if (call->anchors.empty()) call->flat = FlatArguments::of(call->footprint, arguments.size());
+  if (backend == nullptr) backend = &backends::backend_for(call->device);
+  call->backend = backend->name();
+  if (std::ranges::any_of(graph->result_types, autodiff::can_have_slope)) {
+    call->pullback = std::make_shared<const autodiff::Pullback>(*graph, *backend);
+  }
+  if (backend->changes_own_inputs()) take_updated_tensors(*graph, *call);
+  call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
+  passes::optimise(*graph);
+  log_graph("after the passes", *graph);
+  const std::vector<ir::Type> result_types = graph->result_types;
+  call->executable = backend->compile(std::move(graph));
+  call->direct = DirectCall::of(*call, result_types);
+  return call;
+}
+
+}  // namespace graph::trace
+
+namespace graph::staging {
+
+void set_result(const Copyable& result) {
+  trace::Trace& trace = trace::Trace::current();
+  trace.result.emplace(trace, result, "the result", trace.result_values);
+  trace.moves.note_result(result.object);
+}
+
+}  // namespace graph::staging

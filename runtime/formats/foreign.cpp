@@ -1,0 +1,146 @@
+#include "formats/foreign.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <memory>
+
+#include "core/buffer_owner.h"
+#include "core/raise.h"
+#include "core/shapes.h"
+#include "graph/ops.hpp"
+#include "operands/access.h"
+#include "operands/recorder.h"
+
+namespace graph::detail {
+namespace {
+
+struct OwnerKeeper final : Keeper {
+  explicit OwnerKeeper(Owner given) : owner(given) {}
+  OwnerKeeper(const OwnerKeeper&) = delete;
+  OwnerKeeper& operator=(const OwnerKeeper&) = delete;
+  ~OwnerKeeper() override {
+    if (owner.release != nullptr) owner.release(owner.object);
+  }
+
+  Owner owner;
+};
+
+float from_half(std::uint16_t half) {
+  const std::uint32_t sign = (half & 0x8000U) << 16, rest = half & 0x7fffU;
+  // Subnormal halves count steps of 2^-24. The others only need their exponent rebased, which is all ones for NaN.
+  const std::uint32_t magnitude = rest < 0x400 ? std::bit_cast<std::uint32_t>(static_cast<float>(rest) * 0x1p-24F)
+                                               : (rest << 13) + ((rest < 0x7c00 ? 112U : 224U) << 23);
+  return std::bit_cast<float>(sign | magnitude);
+}
+
+bool is_row_major(const Foreign& foreign) {
+  if (foreign.strides == nullptr) return true;
+  std::int64_t expected = 1;
+  for (std::size_t axis = foreign.shape.size(); axis-- > 0; expected *= foreign.shape[axis]) {
+    if (foreign.shape[axis] != 1 && foreign.strides[axis] != expected) return false;
+  }
+  return true;
+}
+
+/// Calls `visit(offset, length, step)`, in elements, for each row in order.
+template <class Visitor>
+void for_each_row(const Foreign& foreign, Visitor visit) {
+  const Shape& shape = foreign.shape;
+  if (is_row_major(foreign)) return visit(0, shape.elements(), 1);
+  const std::size_t last = shape.size() - 1;
+  for (std::int64_t row = 0, rows = shape.elements() / shape[last]; row < rows; ++row) {
+    std::int64_t offset = 0, rest = row;
+    for (std::size_t axis = last; axis-- > 0; rest /= shape[axis]) offset += rest % shape[axis] * foreign.strides[axis];
+    visit(offset, shape[last], foreign.strides[last]);
+  }
+}
+
+/// The elements need not be aligned.
+template <class From, class Decode>
+Array decoded(const Foreign& foreign, Decode decode) {
+  using To = decltype(decode(From{}));
+  Array array(dtype_of<To>(), foreign.shape);
+  if (array.size() == 0) return array;
+  To* out = array.as_mutable<To>();
+  for_each_row(foreign, [&](std::int64_t offset, std::int64_t length, std::int64_t step) {
+    for (std::int64_t i = 0; i < length; ++i) {
+      From element;
+      std::memcpy(&element, static_cast<const char*>(foreign.data) + (offset + i * step) * std::int64_t{sizeof(From)},
+                  sizeof element);
+      out[i] = decode(element);
+    }
+    out += length;
+  });
+  return array;
+}
+
+/// Booleans never are, as other libraries take any byte but 0 for true.
+bool is_shareable(const Foreign& foreign) {
+  return foreign.encoding > Encoding::boolean && foreign.encoding <= Encoding::f64 && foreign.shape.elements() > 0 &&
+         is_row_major(foreign) && std::bit_cast<std::uintptr_t>(foreign.data) % encoded_size(foreign.encoding) == 0;
+}
+
+}  // namespace
+
+void require_no_trace(const char* op) {
+  if (recorder != nullptr) raise(op, ": a graph cannot follow this memory; call it outside the graph function");
+}
+
+Array copy_of_elements(const Foreign& foreign) {
+  const auto to_i32 = [](auto narrow) { return std::int32_t{narrow}; };
+  switch (foreign.encoding) {
+    case Encoding::i8:
+      return decoded<std::int8_t>(foreign, to_i32);
+    case Encoding::i16:
+      return decoded<std::int16_t>(foreign, to_i32);
+    case Encoding::u16:
+      return decoded<std::uint16_t>(foreign, to_i32);
+    case Encoding::f16:
+      return decoded<std::uint16_t>(foreign, from_half);
+    case Encoding::bf16:
+      return decoded<std::uint16_t>(foreign, [](std::uint32_t bits) { return std::bit_cast<float>(bits << 16); });
+    case Encoding::boolean:
+      return decoded<std::uint8_t>(foreign, [](std::uint8_t byte) { return byte != 0; });
+    default:
+      return with_dtype(static_cast<DType>(foreign.encoding),
+                        [&]<class T>(T) { return decoded<T>(foreign, [](T same) { return same; }); });
+  }
+}
+
+std::size_t encoded_size(Encoding encoding) {
+  if (encoding <= Encoding::f64) return dtype_size(static_cast<DType>(encoding));
+  return encoding == Encoding::i8 ? 1 : 2;
+}
+
+Tensor import_elements(const char* op, const Foreign& foreign, Owner owner) {
+  auto keeper = std::make_unique<OwnerKeeper>(owner);
+  require_no_trace(op);
+  require_valid_shape(op, foreign.shape);
+  if (foreign.data == nullptr && foreign.shape.elements() > 0) raise(op, ": the pointer to the elements is null");
+  if (owner.release == nullptr || !is_shareable(foreign)) return tensor_of(copy_of_elements(foreign));
+  return tensor_of(adopt(static_cast<DType>(foreign.encoding), foreign.shape, foreign.data, std::move(keeper)));
+}
+
+Shape shape_holding(const char* op, const Shape& shape, std::size_t count) {
+  return resolve_reshape(op, {count}, shape);
+}
+
+const Array& array_of(const char* op, const Tensor& x, DType dtype) {
+  require_no_trace(op);
+  if (const DType own = read(x, op).array.dtype(); own != dtype) {
+    raise(op, ": the tensor is ", own, ", not ", dtype, "; convert it with astype");
+  }
+  return raw_contents(x).array;
+}
+
+Array take_elements(const char* op, Tensor x) {
+  require_no_trace(op);
+  Array array = read(x, op).array.on_host();
+  x = Tensor();
+  array.mutable_data();
+  return array;
+}
+
+}  // namespace graph::detail

@@ -1,0 +1,127 @@
+// Primitives that move elements. Indices and starts are clamped, as they are on every back end.
+#include <limits>
+
+#include "formats/onnx/builder.h"
+#include "ir/sizes.h"
+
+namespace graph::onnx {
+namespace {
+
+using ir::Op;
+
+class Arrangement {
+ public:
+  Arrangement(Builder& builder, const Use& use)
+      : b_(builder), use_(use), attributes_(use.node.attributes), axis_(attributes_.axis) {}
+
+  Name add() {
+    if (use_.node.op == Op::iota) return b_.cast(count_to(b_("Squeeze", {own_shape()})), attributes_.dtype);
+    const Name& x = use_.operands[0];
+    switch (use_.node.op) {
+      case Op::size:
+        return size_of(x);
+      case Op::broadcast:
+        return b_("Expand", {x, own_shape()});
+      case Op::reshape:
+        return b_.reshape(x, own_shape());
+      case Op::transpose:
+        return attributes_.axes.empty() ? x : b_("Transpose", {x}, {attribute("perm", attributes_.axes)});
+      case Op::flip:
+        return b_("Slice", {x, b_.integers({-1}), b_.integers({std::numeric_limits<std::int64_t>::min()}),
+                            b_.integers({axis_}), b_.integers({-1})});
+      case Op::concat:
+        return b_("Concat", use_.operands, {attribute("axis", axis_)});
+      case Op::pad:
+        return padded(x, b_.integers(attributes_.axes));
+      case Op::resize:
+        return padded(window(x, b_.zeros(i64, b_.integers({rank()})), own_shape()),
+                      b_.zeros(i64, b_.integers({rank()})));
+      case Op::slice:
+        return window(x, starts(1, own_shape()), own_shape());
+      case Op::gather:
+      case Op::gather_along:
+        return gather(x);
+      default:
+        return change(x);
+    }
+  }
+
+ private:
+  std::int64_t rank() const { return std::ssize(use_.shape(0)); }
+  Name size_of(const Name& x) { return b_("Gather", {b_("Shape", {x}), b_.scalar(axis_, i64)}); }
+  Name count_to(const Name& end) { return b_("Range", {b_.scalar(0, i64), end, b_.scalar(1, i64)}); }
+  Name flat(const Name& x) {
+    return b_("Reshape", {x, b_("Unsqueeze", {b_("Size", {x}), b_.integers({0})})}, {attribute("allowzero", 1)});
+  }
+  Name clamped(const Name& positions, const Name& last) {
+    return b_("Max", {b_("Min", {positions, last}), b_.scalar(0, i64)});
+  }
+  Name positions(const Name& x) { return clamped(use_.operands[1], b_("Sub", {size_of(x), b_.scalar(1, i64)})); }
+
+  Name as_vector(const Names& scalars) {
+    Names parts;
+    for (const Name& scalar : scalars) parts.push_back(b_("Unsqueeze", {scalar, b_.integers({0})}));
+    return parts.empty() ? b_.integers({}) : b_("Concat", parts, {attribute("axis", 0)});
+  }
+
+  /// The `shape` attribute, whose open sizes are the last operands.
+  Name own_shape() {
+    if (!ir::is_open(attributes_.shape)) return b_.integers(attributes_.shape);
+    Names sizes;
+    std::size_t next = use_.operands.size() - ir::size_operands(attributes_);
+    for (const std::int64_t size : attributes_.shape)
+      sizes.push_back(ir::is_open(size) ? use_.operands[next++] : b_.scalar(size, i64));
+    return as_vector(sizes);
+  }
+
+  Name starts(std::ptrdiff_t first, const Name& extent) {
+    const auto begin = use_.operands.begin() + first;
+    return clamped(as_vector({begin, begin + rank()}), b_("Sub", {b_("Shape", {use_.operands[0]}), extent}));
+  }
+
+  Name window(const Name& x, const Name& start, const Name& extent) {
+    return rank() == 0 ? x : b_("Slice", {x, start, b_("Add", {start, extent})});
+  }
+
+  Name padded(const Name& x, const Name& before) {
+    if (rank() == 0) return x;
+    const Name after = b_("Sub", {b_("Sub", {own_shape(), b_("Shape", {x})}), before});
+    return b_("Pad", {x, b_("Concat", {before, after}, {attribute("axis", 0)})});
+  }
+
+  Name gather(Name x) {
+    const bool is_along = use_.node.op == Op::gather_along;
+    const std::int64_t size = use_.shape(0)[static_cast<std::size_t>(axis_)];
+    // An axis without elements gives zeros.
+    if (size == 0 || ir::is_open(size)) {
+      const Name missing = b_("Sub", {b_.scalar(1, i64), b_("Min", {size_of(x), b_.scalar(1, i64)})});
+      x = b_("Pad", {x, as_vector({b_.scalar(0, i64), missing}), "", b_.integers({axis_})});
+    }
+    return b_(is_along ? "GatherElements" : "Gather", {x, positions(x)}, {attribute("axis", axis_)});
+  }
+
+  /// Picks from the offsets of `x` as it would from `x`, and writes there.
+  Name change(const Name& x) {
+    if (std::ranges::count(use_.shape(0), 0) > 0) return x;
+    const Op op = use_.node.op;
+    const Name shape = b_("Shape", {x}), offsets = b_.reshape(count_to(b_("Size", {x})), shape);
+    const Name& values = use_.operands[op == Op::update ? 1 : 2];
+    const Name extent = b_("Shape", {values});
+    const Name targets = op == Op::update ? window(offsets, starts(2, extent), extent)
+                                          : b_("Gather", {offsets, positions(x)}, {attribute("axis", axis_)});
+    return b_.reshape(b_("ScatterElements", {flat(x), flat(targets), flat(values)},
+                         {text_attribute("reduction", op == Op::scatter_add ? "add" : "none")}),
+                      shape);
+  }
+
+  Builder& b_;
+  const Use& use_;
+  const ir::Attributes& attributes_;
+  int axis_;
+};
+
+}  // namespace
+
+Name add_arrangement(Builder& b, const Use& use) { return Arrangement(b, use).add(); }
+
+}  // namespace graph::onnx

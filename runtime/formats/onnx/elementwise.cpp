@@ -1,0 +1,201 @@
+// ONNX leaves open much that our primitives define, so most take a few nodes.
+#include <bit>
+#include <limits>
+#include <map>
+
+#include "core/raise.h"
+#include "formats/onnx/builder.h"
+
+namespace graph::onnx {
+namespace {
+
+using ir::Op;
+
+class Elementwise {
+ public:
+  Elementwise(Builder& builder, const Use& use)
+      : b_(builder), use_(use), dtype_(use.dtype()), x_(use.operands.front()), y_(use.operands.back()) {}
+
+  Name add() {
+    const Op op = use_.node.op;
+    if (op == Op::select) return b_.choose(x_, use_.operands[1], y_, dtype_);
+    if (op == Op::cast) return cast(use_.node.result()->type.dtype);
+    if (op >= Op::equal) return compare(op);
+    if (is_floating(dtype_)) return of_floats(op);
+    return dtype_ == boolean ? of_booleans(op) : of_integers(op);
+  }
+
+ private:
+  template <class T>
+  Name number(T value) {
+    return b_.scalar(value, dtype_);
+  }
+  Name choose(const Name& mask, const Name& a, const Name& b) { return b_.choose(mask, a, b, dtype_); }
+  Name is_zero(const Name& x) { return b_("Not", {b_.cast(x, boolean)}); }
+
+  /// An `i64` that orders as the integer or boolean does.
+  Name ordered(const Name& x) {
+    if (dtype_ != u64) return b_.cast(x, i64);
+    return b_("BitwiseXor", {b_.cast(x, i64), b_.scalar(std::numeric_limits<std::int64_t>::min(), i64)});
+  }
+
+  Name compare(Op op) {
+    const bool is_plain = is_floating(dtype_) || is_signed_integer(dtype_);
+    const Names operands = is_plain ? Names{x_, y_} : Names{ordered(x_), ordered(y_)};
+    if (op == Op::less || op == Op::less_equal) return b_(op == Op::less ? "Less" : "LessOrEqual", operands);
+    const Name equal = b_("Equal", operands);
+    return op == Op::equal ? equal : b_("Not", {equal});
+  }
+
+  Name cast(DType to) {
+    if (!is_floating(dtype_) || !is_integer(to)) return b_.cast(x_, to);
+    return detail::with_dtype(to, [&]<class To>(To) {
+      using Limits = std::numeric_limits<To>;
+      const Name is_high = b_("GreaterOrEqual", {x_, number(Limits::max())}),
+                 is_low = b_("LessOrEqual", {x_, number(Limits::min())});
+      const Name safe = choose(b_("Or", {b_("IsNaN", {x_}), b_("Or", {is_high, is_low})}), number(0), x_);
+      return b_.choose(is_high, b_.scalar(Limits::max(), to),
+                       b_.choose(is_low, b_.scalar(Limits::min(), to), b_.cast(safe, to), to), to);
+    });
+  }
+
+  Name of_floats(Op op) {
+    static const std::map<Op, const char*> kSame{
+        {Op::negate, "Neg"}, {Op::abs, "Abs"},     {Op::floor, "Floor"},  {Op::ceil, "Ceil"},    {Op::sqrt, "Sqrt"},
+        {Op::exp, "Exp"},    {Op::log, "Log"},     {Op::sin, "Sin"},      {Op::cos, "Cos"},      {Op::tanh, "Tanh"},
+        {Op::erf, "Erf"},    {Op::add, "Add"},     {Op::subtract, "Sub"}, {Op::multiply, "Mul"}, {Op::divide, "Div"},
+        {Op::power, "Pow"},  {Op::minimum, "Min"}, {Op::maximum, "Max"}};
+    if (const auto same = kSame.find(op); same != kSame.end()) return b_(same->second, use_.operands);
+    if (op == Op::remainder) return b_("Mod", use_.operands, {attribute("fmod", 1)});
+    if (op == Op::round) return round();
+    return op == Op::log1p ? log1p() : of_c_library(use_.node.attributes.function);
+  }
+
+  /// ONNX rounds halves to the even neighbour.
+  Name round() {
+    const Name size = b_("Abs", {x_}), below = b_("Floor", {size});
+    const Name whole =
+        choose(b_("GreaterOrEqual", {b_("Sub", {size, below}), number(0.5)}), b_("Add", {below, number(1)}), below);
+    return choose(b_("Less", {x_, number(0)}), b_("Neg", {whole}), whole);
+  }
+
+  /// The quotient makes up for what the sum lost.
+  Name log1p() {
+    const Name sum = b_("Add", {x_, number(1)}), kept = b_("Sub", {sum, number(1)}), log = b_("Log", {sum});
+    return choose(is_zero(kept), x_, choose(b_("Equal", {kept, x_}), log, b_("Mul", {log, b_("Div", {x_, kept})})));
+  }
+
+  Name of_c_library(std::string_view function) {
+    static const std::map<std::string_view, Op> kOwn{
+        {"fabs", Op::abs},  {"floor", Op::floor}, {"ceil", Op::ceil},   {"round", Op::round},   {"sqrt", Op::sqrt},
+        {"exp", Op::exp},   {"log", Op::log},     {"log1p", Op::log1p}, {"sin", Op::sin},       {"cos", Op::cos},
+        {"tanh", Op::tanh}, {"erf", Op::erf},     {"pow", Op::power},   {"fmod", Op::remainder}};
+    if (const auto own = kOwn.find(function); own != kOwn.end()) return of_floats(own->second);
+    if (function == "exp10") return b_("Pow", {number(10), x_});
+    if (function == "fma") return b_("Add", {b_("Mul", {x_, use_.operands[1]}), y_});
+    for (const std::string_view same : {"tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"}) {
+      if (function == same) return b_(static_cast<char>(same[0] - 'a' + 'A') + std::string(same.substr(1)), {x_});
+    }
+    refuse(use_.node, detail::concatenate("std::", function));
+  }
+
+  Name of_booleans(Op op) {
+    if (op == Op::bit_not) return b_("Not", {x_});
+    if (op == Op::bit_xor) return b_("Xor", use_.operands);
+    return b_(op == Op::minimum || op == Op::bit_and ? "And" : "Or", use_.operands);
+  }
+
+  /// In `i64`, which wraps alike, for the dtypes that runtimes tend to leave out.
+  Name wrapping(const char* op, const Name& a, const Name& b) {
+    if (is_signed_integer(dtype_)) return b_(op, {a, b});
+    return b_.cast(b_(op, {b_.cast(a, i64), b_.cast(b, i64)}), dtype_);
+  }
+
+  Name of_integers(Op op) {
+    static const std::map<Op, const char*> kBits{{Op::bit_not, "BitwiseNot"},
+                                                 {Op::bit_and, "BitwiseAnd"},
+                                                 {Op::bit_or, "BitwiseOr"},
+                                                 {Op::bit_xor, "BitwiseXor"}};
+    if (const auto same = kBits.find(op); same != kBits.end()) return b_(same->second, use_.operands);
+    switch (op) {
+      case Op::negate:
+        return wrapping("Sub", number(0), x_);
+      case Op::abs:
+        return is_signed_integer(dtype_) ? b_("Abs", {x_}) : x_;
+      case Op::add:
+      case Op::subtract:
+        return wrapping(op == Op::add ? "Add" : "Sub", x_, y_);
+      case Op::multiply:
+        return wrapping("Mul", x_, y_);
+      case Op::divide:
+        return quotient();
+      case Op::remainder:
+        return choose(is_zero(y_), number(0), wrapping("Sub", x_, wrapping("Mul", quotient(), y_)));
+      case Op::minimum:
+      case Op::maximum:
+        return op == Op::minimum ? choose(compare(Op::less), x_, y_) : choose(compare(Op::less), y_, x_);
+      case Op::power:
+        return power();
+      default:
+        return shift(op == Op::shift_left);
+    }
+  }
+
+  /// A CPU traps on a divisor of 0, and of -1 under the lowest number.
+  Name quotient() {
+    const Name by_zero = is_zero(y_);
+    if (!is_signed_integer(dtype_)) {
+      const Name divisor = choose(by_zero, number(1), y_);
+      return choose(by_zero, number(0), dtype_ == u64 ? b_("Div", {x_, divisor}) : wrapping("Div", x_, divisor));
+    }
+    const Name negates = b_("Equal", {y_, number(-1)});
+    const Name usual = b_("Div", {x_, choose(b_("Or", {by_zero, negates}), number(1), y_)});
+    return choose(by_zero, number(0), choose(negates, wrapping("Sub", number(0), x_), usual));
+  }
+
+  /// By squaring, since runtimes compute `Pow` in floats. A known exponent takes only as many steps as it has bits.
+  Name power() {
+    const ir::Node* exponent = use_.node.operands[1]->node;
+    const bool is_known = exponent != nullptr && exponent->op == Op::constant && exponent->constant.size() == 1;
+    int steps = 8 * static_cast<int>(dtype_size(dtype_));
+    if (is_known) {
+      steps = detail::with_dtype(dtype_, [&]<class T>(T) {
+        return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(*exponent->constant.as<T>()) | 1U));
+      });
+    }
+    const Name bits = b_.cast(y_, u64);
+    Name result = number(1), base = x_;
+    for (int step = 0; step < steps; ++step, base = wrapping("Mul", base, base)) {
+      const Name is_set = b_.cast(b_("BitwiseAnd", {bits, b_.scalar(std::uint64_t{1} << step, u64)}), boolean);
+      result = choose(is_set, wrapping("Mul", result, base), result);
+    }
+    if (!is_signed_integer(dtype_)) return result;
+    const Name vanishes =
+        b_("And", {b_("Less", {y_, number(0)}), b_("Not", {b_("Equal", {b_("Abs", {x_}), number(1)})})});
+    return choose(vanishes, number(0), result);
+  }
+
+  /// ONNX shifts only unsigned numbers, by less than their width. A negative one goes right as its complement.
+  Name shift(bool goes_left) {
+    const Name count = b_.cast(y_, i64);
+    const Name fits = b_("And", {b_("GreaterOrEqual", {count, b_.scalar(0, i64)}),
+                                 b_("Less", {count, b_.scalar(8 * dtype_size(dtype_), i64)})});
+    const bool keeps_sign = !goes_left && is_signed_integer(dtype_);
+    const Name flip = keeps_sign ? choose(b_("Less", {x_, number(0)}), number(-1), number(0)) : number(0);
+    const Name safe_count = b_.cast(b_.choose(fits, count, b_.scalar(0, i64), i64), u64);
+    const Name shifted = b_("BitShift", {b_.cast(b_("BitwiseXor", {x_, flip}), u64), safe_count},
+                            {text_attribute("direction", goes_left ? "LEFT" : "RIGHT")});
+    return b_("BitwiseXor", {choose(fits, b_.cast(shifted, dtype_), number(0)), flip});
+  }
+
+  Builder& b_;
+  const Use& use_;
+  DType dtype_;
+  const Name &x_, &y_;
+};
+
+}  // namespace
+
+Name add_elementwise(Builder& b, const Use& use) { return Elementwise(b, use).add(); }
+
+}  // namespace graph::onnx

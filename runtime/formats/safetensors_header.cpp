@@ -1,0 +1,130 @@
+#include "formats/safetensors_header.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string_view>
+
+#include "core/shapes.h"
+#include "formats/json.h"
+
+namespace graph::io {
+namespace {
+
+/// The limit of the format's own library.
+constexpr std::uint64_t kLongestHeader = 100'000'000;
+constexpr std::size_t kLengthBytes = 8;
+constexpr std::string_view kMetadata = "__metadata__";
+
+/// In the order of `Encoding`.
+constexpr std::array<std::string_view, 13> kCodes{"BOOL", "U8", "I32", "U32", "I64", "U64", "F32",
+                                                  "F64",  "I8", "I16", "U16", "F16", "BF16"};
+
+std::string_view code_of(detail::Encoding encoding) { return kCodes.at(static_cast<std::size_t>(encoding)); }
+std::string title_of(const SafetensorsEntry& entry) { return "tensor '" + printable(entry.name) + "'"; }
+
+std::uint64_t read_length(InputFile& file) {
+  const std::string bytes = file.read_text(kLengthBytes);
+  std::uint64_t length = 0;
+  for (std::size_t i = 0; i < kLengthBytes; ++i)
+    length |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
+  if (length <= kLongestHeader) return length;
+  if (bytes == "version ") file.reject("a Git LFS pointer, not a safetensors file; fetch the file with 'git lfs pull'");
+  if (bytes.starts_with("PK\3\4")) file.reject("a zip archive such as a PyTorch checkpoint, not a safetensors file");
+  file.reject("not a safetensors file: the header claims ", length, " bytes, but the limit is ", kLongestHeader);
+}
+
+SafetensorsEntry read_entry(const InputFile& file, JsonReader& json, const std::string& name) {
+  SafetensorsEntry entry{name};
+  int dtypes = 0, shapes = 0, offsets = 0;
+  json.read_object([&](const std::string& key) {
+    if (key == "dtype") {
+      const std::string code = json.read_string();
+      const auto* found = std::ranges::find(kCodes, code);
+      if (found == kCodes.end()) file.reject(title_of(entry), ": dtype '", printable(code), "' is not supported");
+      entry.encoding = static_cast<detail::Encoding>(found - kCodes.begin());
+      ++dtypes;
+    } else if (key == "shape") {
+      json.read_array([&] {
+        if (entry.shape.size() == Shape::kMaxRank) {
+          file.reject(title_of(entry), " has more than ", Shape::kMaxRank, " dimensions");
+        }
+        entry.shape.push_back(json.read_count());
+      });
+      ++shapes;
+    } else if (key == "data_offsets") {
+      json.read_array([&] { (offsets++ == 0 ? entry.begin : entry.end) = json.read_count(); });
+    } else {
+      json.skip_value();
+    }
+  });
+  if (dtypes != 1 || shapes != 1 || offsets != 2) {
+    file.reject(title_of(entry), " must have one 'dtype', one 'shape' and two 'data_offsets'");
+  }
+  detail::require_valid_shape(file.prefix() + title_of(entry), entry.shape);
+  const std::int64_t bytes = entry.shape.elements() * static_cast<std::int64_t>(detail::encoded_size(entry.encoding));
+  if (entry.end - entry.begin != bytes) {
+    file.reject(title_of(entry), ": ", code_of(entry.encoding), entry.shape, " needs ", bytes,
+                " bytes, but its offsets are ", entry.begin, " and ", entry.end);
+  }
+  return entry;
+}
+
+/// With no overlap, a small file cannot ask for many large copies.
+void require_tiling(const InputFile& file, std::vector<SafetensorsEntry>& entries) {
+  std::ranges::sort(entries, {}, [](const SafetensorsEntry& entry) { return std::pair(entry.begin, entry.end); });
+  std::int64_t covered = 0;
+  for (const SafetensorsEntry& entry : entries) {
+    if (entry.begin != covered) {
+      file.reject(title_of(entry), entry.begin < covered ? " overlaps another" : " follows a gap", ", at offset ",
+                  entry.begin);
+    }
+    covered = entry.end;
+  }
+  if (static_cast<std::uint64_t>(covered) != file.remaining()) {
+    file.reject("the file is ", static_cast<std::uint64_t>(covered) > file.remaining() ? "truncated" : "too long",
+                ": its tensors need ", covered, " bytes, but ", file.remaining(), " follow the header");
+  }
+}
+
+}  // namespace
+
+std::vector<SafetensorsEntry> read_safetensors_header(InputFile& file) {
+  const std::string text = file.read_text(read_length(file));
+  JsonReader json(file, text);
+  std::vector<SafetensorsEntry> entries;
+  std::set<std::string> names;
+  json.read_object([&](const std::string& name) {
+    if (!names.insert(name).second) file.reject("the header has the name '", printable(name), "' twice");
+    if (name == kMetadata) return json.skip_value();
+    entries.push_back(read_entry(file, json, name));
+  });
+  json.expect_end();
+  require_tiling(file, entries);
+  return entries;
+}
+
+std::string safetensors_header(std::span<const SafetensorsEntry> entries) {
+  constexpr std::size_t kAlignment = 64;
+  std::string members;
+  for (const SafetensorsEntry& entry : entries) {
+    if (entry.name == kMetadata) detail::raise("save_safetensors: the format reserves the name '", kMetadata, "'");
+    if (!is_utf8(entry.name)) detail::raise("save_safetensors: the name '", printable(entry.name), "' is not UTF-8");
+    std::string sizes;
+    for (const std::int64_t size : entry.shape) sizes += (sizes.empty() ? "" : ",") + std::to_string(size);
+    // Not streamed as numbers, since the program's locale may group digits.
+    members += detail::concatenate(members.empty() ? "" : ",", json_string(entry.name), R"(:{"dtype":")",
+                                   code_of(entry.encoding), R"(","shape":[)", sizes, R"(],"data_offsets":[)",
+                                   std::to_string(entry.begin), ',', std::to_string(entry.end), "]}");
+  }
+  std::string header = std::string(kLengthBytes, '\0') + '{' + members + '}';
+  header.resize((header.size() + kAlignment - 1) / kAlignment * kAlignment, ' ');
+  const std::uint64_t length = header.size() - kLengthBytes;
+  if (length > kLongestHeader) {
+    detail::raise("save_safetensors: the header needs ", length, " bytes, but the limit is ", kLongestHeader);
+  }
+  for (std::size_t i = 0; i < kLengthBytes; ++i) header[i] = static_cast<char>(length >> (8 * i));
+  return header;
+}
+
+}  // namespace graph::io

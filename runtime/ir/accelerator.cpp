@@ -1,0 +1,3 @@
+#include "ir/accelerator.h"
+
+constinit graph::detail::Accelerator& (*graph::detail::accelerator)() = nullptr;

@@ -1,0 +1,157 @@
+#include "operands/operand.h"
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "ir/accelerator.h"
+#include "operands/interceptor.h"
+#include "operands/recorder.h"
+#include "operands/sizes.h"
+
+namespace graph::ops {
+namespace {
+
+using detail::Array;
+using detail::Home;
+
+constexpr ir::Attributes kNone;
+constinit thread_local bool mixes_devices = false;
+
+void require_one_device(Op op, std::span<const Operand> operands, Home home) {
+  const auto other = std::ranges::find_if(operands, [&](const Operand& x) { return clash(home_of(x), home); });
+  if (other == operands.end() || mixes_devices) return;
+  const Operand& first = *std::ranges::find(operands, home, detail::home_of);
+  raise(ir::definition(op).name, ": ", type(*other), " is on ", device_of(home_of(*other)), " and ", type(first),
+        " is on ", device_of(home), "; move one of them with to()");
+}
+
+Operand dispatch(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (interceptor != nullptr) return interceptor->apply(op, operands, attributes);
+  if (detail::recorder != nullptr) return detail::recorder->apply(op, operands, attributes);
+  return compute(op, operands, attributes);
+}
+
+Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attributes, ir::Type* types, Array* room) {
+  const Home home = detail::devices_in_use() ? detail::meet(operands) : Home::own;
+  const std::span arrays(room, operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    arrays[i] = std::move(operands[i].array);
+    new (types + i) ir::Type{arrays[i].dtype(), arrays[i].shape()};
+  }
+  const ir::OpDef& definition = ir::definition(op);
+  const ir::Type result = definition.infer({types, operands.size()}, attributes);
+  try {
+    if (home != Home::own && device_of(home) == cuda) {
+      return {.array = detail::accelerator().evaluate(op, arrays, attributes, result), .home = home};
+    }
+    if (home != Home::own) detail::fetch_all(arrays);
+    return {.array = definition.evaluate(arrays, attributes, result), .home = home};
+  } catch (...) {
+    // The first may be the only reference to a tensor that was to be changed in place.
+    if (!operands.empty()) operands.front().array = std::move(arrays.front());
+    throw;
+  }
+}
+
+}  // namespace
+
+constinit thread_local Interceptor* interceptor = nullptr;
+
+DeviceMixing::DeviceMixing() : before_(std::exchange(mixes_devices, true)) {}
+
+DeviceMixing::~DeviceMixing() { mixes_devices = before_; }
+
+Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (!detail::devices_in_use()) return dispatch(op, operands, attributes);
+  const Home home = detail::meet(operands);
+  require_one_device(op, operands, home);
+  Operand result = dispatch(op, operands, attributes);
+  result.home = home;
+  return result;
+}
+
+Operand without_gradient(Operand x) {
+  x.mark = {};
+  return is_known(x) || !is_floating(dtype(x)) ? x : detail::recorder->alias(x, /*stops_gradient=*/true);
+}
+
+Operand compute(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  constexpr std::size_t kFew = 4;
+  if (operands.size() <= kFew) {
+    // Clearing room for the types would cost as much as a small kernel.
+    alignas(ir::Type) std::array<std::byte, kFew * sizeof(ir::Type)> types;
+    std::array<Array, kFew> arrays;
+    return evaluate(op, operands, attributes, reinterpret_cast<ir::Type*>(types.data()), arrays.data());
+  }
+  std::vector<ir::Type> types(operands.size());
+  std::vector<Array> arrays(operands.size());
+  return evaluate(op, operands, attributes, types.data(), arrays.data());
+}
+
+Operand map(Op op, const Operand& x) { return apply(op, kNone, x); }
+
+Operand map(Op op, const Operand& a, const Operand& b) { return apply(op, kNone, a, b); }
+
+Operand select(const Operand& condition, const Operand& if_true, const Operand& if_false) {
+  return apply(Op::select, kNone, condition, if_true, if_false);
+}
+
+Operand along(Op op, const Operand& x, int axis) { return apply(op, {.axis = axis}, x); }
+
+Operand reduce_all(Op op, const Operand& x) { return rank(x) == 0 ? x : along(op, flatten(x), 0); }
+
+Operand iota(std::int64_t size, DType dtype) { return apply(Op::iota, {.dtype = dtype, .shape = {size}}); }
+
+Operand filled(int value, DType dtype, const Shape& shape) { return broadcast(constant(value, dtype), shape); }
+
+Operand filled_beside(const Operand& model, int value, DType dtype, const Shape& shape) {
+  return broadcast(beside(constant(value, dtype), model), shape);
+}
+
+Operand is_finite(const Operand& x) {
+  if (!is_floating(dtype(x))) return filled_beside(x, 1, boolean, shape(x));
+  return map(Op::less, map(Op::abs, x), constant(std::numeric_limits<double>::infinity(), dtype(x)));
+}
+
+Operand diagonal_offsets(std::int64_t rows, std::int64_t columns) {
+  return map(Op::subtract, iota(columns, i64), insert_axis(iota(rows, i64), 1));
+}
+
+Operand cast(const Operand& x, DType to) { return dtype(x) == to ? x : apply(Op::cast, {.dtype = to}, x); }
+
+Operand reshape(const Operand& x, const Shape& to) { return shape(x) == to ? x : apply(Op::reshape, {.shape = to}, x); }
+
+Operand broadcast(const Operand& x, const Shape& to) {
+  if (is_open(to)) return ir::unnamed(shape(x)) == ir::unnamed(to) ? x : apply(Op::broadcast, {.shape = to}, x);
+  if (shape(x).elements() == to.elements()) return reshape(x, to);
+  return apply(Op::broadcast, {.shape = to}, x);
+}
+
+Operand resize(const Operand& x, const Shape& to) { return shape(x) == to ? x : apply(Op::resize, {.shape = to}, x); }
+
+Operand flatten(const Operand& x) { return reshape(x, {count(shape(x))}); }
+
+Operand insert_axis(const Operand& x, std::size_t axis) {
+  Shape expanded = shape(x);
+  expanded.insert(axis, 1);
+  return reshape(x, expanded);
+}
+
+Operand transpose(const Operand& x, const Shape& axes) {
+  return std::ranges::is_sorted(axes) ? x : apply(Op::transpose, {.axes = axes}, x);
+}
+
+Operand scalar(const char* op, const char* role, const Operand& x) {
+  require_sizes(are_equal(count(shape(x)), 1), op, ": ", role, " must have one element, but has shape ", shape(x));
+  return with_weakness(reshape(x, {}), x.weak);
+}
+
+Array on_host(const char* op, const Operand& x) {
+  if (!is_known(x)) {
+    raise(op, ": the value of a tensor ", type(x), " is needed on the host, but is not known while tracing");
+  }
+  return x.array.on_host();
+}
+
+}  // namespace graph::ops

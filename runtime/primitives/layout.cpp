@@ -1,0 +1,178 @@
+// Primitives that arrange elements in a way that is fixed by their attributes.
+#include <array>
+
+#include "kernels/strided.h"
+#include "primitives/primitive.h"
+
+namespace graph::kernels {
+namespace {
+
+Type infer_size(const Use& use) {
+  use.require_operands(1);
+  use.require_axis();
+  return {i64, {}};
+}
+
+Array size(std::span<Array> operands, const Attributes& attributes, const Type&) {
+  return Array::scalar(operands[0].shape()[static_cast<std::size_t>(attributes.axis)]);
+}
+
+Type infer_iota(const Use& use) {
+  use.require_operands(0);
+  use.require(use.attributes.shape.size() == 1, "a shape of one dimension");
+  return {use.attributes.dtype, use.attributes.shape};
+}
+
+Array iota(std::span<Array>, const Attributes&, const Type& result) {
+  Array output(result.dtype, result.shape);
+  detail::with_dtype(result.dtype, [&]<class T>(T) {
+    T* out = output.as_mutable<T>();
+    for (std::int64_t i = 0, count = result.shape[0]; i < count; ++i) out[i] = static_cast<T>(i);
+  });
+  return output;
+}
+
+/// The one operand's dtype in the `shape` attribute.
+Type reshaped_operand(const Use& use) {
+  use.require_operands(1);
+  use.require_valid(use.attributes.shape);
+  return {use.operands[0].dtype, use.attributes.shape};
+}
+
+Type infer_broadcast(const Use& use) {
+  const Type result = reshaped_operand(use);
+  use.require(detail::broadcasts_to(use.operands[0].shape, result.shape), "a shape that the operand broadcasts to");
+  return result;
+}
+
+Array broadcast(std::span<Array> operands, const Attributes&, const Type& result) {
+  return extract_box(result.shape, operands[0], {broadcast_strides(operands[0].shape(), result.shape.size())});
+}
+
+Type infer_reshape(const Use& use) {
+  const Type result = reshaped_operand(use);
+  const Shape& from = use.operands[0].shape;
+  use.require(is_open(from) || is_open(result) || result.shape.elements() == from.elements(),
+              "a shape with as many elements");
+  return result;
+}
+
+Array reshape(std::span<Array> operands, const Attributes&, const Type& result) {
+  return operands[0].view(result.shape);
+}
+
+Type infer_transpose(const Use& use) {
+  use.require_operands(1);
+  const Type& x = use.operands[0];
+  use.require(detail::is_permutation(use.attributes.axes, x.shape.size()), "a permutation of the axes");
+  Type result{x.dtype, {}};
+  for (const std::int64_t axis : use.attributes.axes) result.shape.push_back(x.shape[static_cast<std::size_t>(axis)]);
+  return result;
+}
+
+Array transpose(std::span<Array> operands, const Attributes& attributes, const Type& result) {
+  const Strides own = row_major_strides(operands[0].shape());
+  Layout from;
+  for (std::size_t axis = 0; axis < result.shape.size(); ++axis) {
+    from.strides[axis] = own[static_cast<std::size_t>(attributes.axes[axis])];
+  }
+  return extract_box(result.shape, operands[0], from);
+}
+
+Type infer_flip(const Use& use) {
+  use.require_operands(1);
+  use.require_axis();
+  return use.operands[0];
+}
+
+Array flip(std::span<Array> operands, const Attributes& attributes, const Type& result) {
+  const auto axis = static_cast<std::size_t>(attributes.axis);
+  Layout from{row_major_strides(result.shape)};
+  from.offset = (result.shape[axis] - 1) * from.strides[axis];
+  from.strides[axis] = -from.strides[axis];
+  return extract_box(result.shape, operands[0], from);
+}
+
+Type infer_pad(const Use& use) {
+  const Type result = reshaped_operand(use);
+  const Shape &inner = use.operands[0].shape, &before = use.attributes.axes;
+  use.require(result.shape.size() == inner.size() && before.size() == inner.size(), "a size and a width per axis");
+  for (std::size_t axis = 0; axis < inner.size(); ++axis) {
+    const bool is_unknown = is_open(inner[axis]) || is_open(result.shape[axis]);
+    use.require(before[axis] >= 0 && (is_unknown || before[axis] <= result.shape[axis] - inner[axis]),
+                "room for the operand");
+  }
+  return result;
+}
+
+Array pad(std::span<Array> operands, const Attributes& attributes, const Type& result) {
+  Array output = zeroed_array(result.dtype, result.shape);
+  Layout to{row_major_strides(result.shape)};
+  for (std::size_t axis = 0; axis < result.shape.size(); ++axis) to.offset += attributes.axes[axis] * to.strides[axis];
+  const Shape& box = operands[0].shape();
+  copy_box(box, operands[0], {row_major_strides(box)}, output, to);
+  return output;
+}
+
+Type infer_concat(const Use& use) {
+  const std::size_t axis = use.require_axis();
+  const Shape across = detail::with_dimension(use.operands[0].shape, axis, 0);
+  Type result{use.require_dtype(kAnyDType), across};
+  for (const Type& part : use.operands) {
+    use.require(part.shape.size() == across.size() && detail::with_dimension(part.shape, axis, 0) == across,
+                "shapes that agree on the other axes");
+    std::int64_t& total = result.shape[axis];
+    total = is_open(total) || is_open(part.shape[axis]) ? ir::kOpen : total + part.shape[axis];
+  }
+  return result;
+}
+
+Array concat(std::span<Array> operands, const Attributes& attributes, const Type& result) {
+  const auto axis = static_cast<std::size_t>(attributes.axis);
+  Array output(result.dtype, result.shape);
+  if (AroundAxis(result.shape, attributes.axis).outer == 1) {
+    char* next = output.as_mutable<char>();
+    for (const Array& part : operands) next = std::copy_n(part.as<char>(), part.bytes(), next);
+    return output;
+  }
+  Layout to{row_major_strides(result.shape)};
+  for (const Array& part : operands) {
+    copy_box(part.shape(), part, {row_major_strides(part.shape())}, output, to);
+    to.offset += part.shape()[axis] * to.strides[axis];
+  }
+  return output;
+}
+
+Type infer_resize(const Use& use) {
+  const Type result = reshaped_operand(use);
+  use.require(result.shape.size() == use.operands[0].shape.size(), "a size per axis");
+  return result;
+}
+
+Array resize(std::span<Array> operands, const Attributes&, const Type& result) {
+  const Shape& from = operands[0].shape();
+  if (from == result.shape) return std::move(operands[0]);
+  Shape kept = from;
+  for (std::size_t axis = 0; axis < kept.size(); ++axis) kept[axis] = std::min(from[axis], result.shape[axis]);
+  Array output = zeroed_array(result.dtype, result.shape);
+  copy_box(kept, operands[0], {row_major_strides(from)}, output, {row_major_strides(result.shape)});
+  return output;
+}
+
+constexpr std::array kPrimitives{
+    primitive<Op::size, infer_size>("size", size),
+    primitive<Op::resize, infer_resize>("resize", resize),
+    primitive<Op::iota, infer_iota>("iota", iota),
+    primitive<Op::broadcast, infer_broadcast>("broadcast", broadcast),
+    primitive<Op::reshape, infer_reshape>("reshape", reshape),
+    primitive<Op::transpose, infer_transpose>("transpose", transpose),
+    primitive<Op::flip, infer_flip>("flip", flip),
+    primitive<Op::pad, infer_pad>("pad", pad),
+    primitive<Op::concat, infer_concat>("concat", concat),
+};
+
+}  // namespace
+
+std::span<const Primitive> layout_primitives() { return kPrimitives; }
+
+}  // namespace graph::kernels

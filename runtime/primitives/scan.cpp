@@ -1,0 +1,51 @@
+// Primitives that turn each line along an axis into one as long.
+#include <array>
+
+#include "kernels/scalar.h"
+#include "kernels/sort.h"
+#include "kernels/strided.h"
+#include "primitives/primitive.h"
+
+namespace graph::kernels {
+namespace {
+
+template <Domain kDomain>
+Type infer_scan(const Use& use) {
+  use.require_operands(1);
+  use.require_axis();
+  return {use.require_dtype(kDomain), use.operands[0].shape};
+}
+
+Array cumsum(std::span<Array> operands, const Attributes& attributes, const Type& result) {
+  Array output(result.dtype, result.shape);
+  const AroundAxis around(result.shape, attributes.axis);
+  with_dtype_in<kNumbers>(result.dtype, [&]<class T>(T) {
+    const T* x = operands[0].as<T>();
+    T* out = output.as_mutable<T>();
+    for (std::int64_t line = 0; line < around.lines(); ++line) {
+      Accumulator<T> total = 0;
+      for (std::int64_t i = 0, at = around.line_start(line); i < around.size; ++i, at += around.inner) {
+        total = Add{}(total, Accumulator<T>{x[at]});
+        out[at] = static_cast<T>(total);
+      }
+    }
+  });
+  return output;
+}
+
+Type infer_argsort(const Use& use) { return {i64, infer_scan<kAnyDType>(use).shape}; }
+
+Array argsort(std::span<Array> operands, const Attributes& attributes, const Type& /*result*/) {
+  return sorting_order(operands[0], attributes.axis);
+}
+
+constexpr std::array kPrimitives{
+    primitive<Op::cumsum, infer_scan<kNumbers>>("cumsum", cumsum),
+    primitive<Op::argsort, infer_argsort>("argsort", argsort),
+};
+
+}  // namespace
+
+std::span<const Primitive> scan_primitives() { return kPrimitives; }
+
+}  // namespace graph::kernels

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "trace/caller/extent_map.h"
+#include "trace/caller/footprint.h"
+#include "trace/caller/step_order.h"
+#include "trace/objects/locals.h"
+
+namespace graph::trace {
+
+class Layout;
+class Trace;
+
+[[noreturn]] void fail_to_share_bytes();
+
+/// The caller's memory, as far as a trace has reached it. It writes the trace's footprint, and fills the signature of
+/// the call that is being traced.
+///
+/// An address does not say by which way the code came to it. So where extents overlap, the footprint needs them to
+/// overlap in the same way in every call.
+class CallerMemory {
+ public:
+  CallerMemory(Trace& trace, const Guards& guards) : trace_(trace), order_(guards), locals_(trace) {}
+
+  // Extents: `caller_memory.cpp`.
+
+  void add_argument(const staging::Root& root);
+  void add_global(const staging::Root& root, bool is_constant);
+  void add_derived(const staging::Object& object);
+  /// Fills an empty holder of the caller's.
+  Signature::Filled create(const char* name, void* holder, const staging::Copyable& value,
+                           const staging::Filling& filling);
+
+  /// False for a local, and for a constant.
+  bool has(const void* address);
+  /// Returns false, having done nothing, for a local.
+  bool read(const staging::Object& object, Depth depth);
+  void note_temporary(const staging::Object& object) {
+    if (!has(object.address)) locals_.add(object);
+  }
+  void read_view(const staging::TextView& view);
+  void read_text(const char* text, std::size_t size);
+  /// Nothing for a local.
+  std::optional<Anchor> anchor(const void* address);
+  void compare(const void* a, const void* b);
+  /// Code that was not converted may compare this address with any other that it is given.
+  void expose(const void* address);
+
+  /// The call moves from an object with these parts, so they must not be ones that it reaches in another way.
+  void note_move(const Layout& source);
+
+  // Leaves: `caller_leaves.cpp`.
+
+  /// Gives a tensor or number of the caller's its cell. Returns false for any other.
+  bool add_leaf(const Leaf& leaf);
+  /// The same, reading all that the arguments and globals lead to until it is found.
+  bool search_for(const Leaf& leaf);
+  /// Throws unless a number without a cell is a local or a constant.
+  void require_constant(const Leaf& number);
+  std::uint64_t path_of(std::size_t leaf) const { return leaves_[leaf].path; }
+  /// The graph takes the leaf as an input, of this shape if it is a tensor with elements.
+  void require_type(std::size_t leaf, const std::optional<Shape>& shape);
+  /// The shape of a leaf that a graph can take, where a list's room is open.
+  Shape input_shape(std::size_t leaf);
+  void note_read(std::size_t leaf);
+  /// Returns a `bool` cell for whether this run has written the leaf.
+  const CellPtr& note_write(std::size_t leaf);
+  const CellPtr& write_flag(std::size_t leaf) const { return leaves_[leaf].write_flag; }
+  void require_equal_sizes(const Footprint::EqualSizes& sizes) { last_steps_.emplace_back(sizes); }
+
+  std::size_t mark() const { return order_.mark(); }
+  void truncate(std::size_t mark) { order_.truncate(mark); }
+  Footprint finish();
+
+ private:
+  struct LeafRecord {
+    Anchor at;
+    std::uint64_t path;
+    StepOrder::Id type_read = StepOrder::kNone;
+    const TensorList* list = nullptr;
+    CellPtr write_flag{};
+    bool is_moved = false;
+  };
+  struct Recording;
+
+  /// The smallest extent that contains these bytes.
+  std::optional<Extent> find(const void* address, std::size_t size);
+  std::vector<Extent*> live_extents(const void* address, std::size_t size);
+  /// `producer` finds it in each call. Without one, it is an argument's or has a fixed address.
+  void add_extent(Extent extent, StepOrder::Id producer, bool is_fixed);
+  void enter(const Extent& extent);
+  bool may_be_confused(const Extent& a, const Extent& b) const;
+  void tie(const Extent& a, const Extent& b);
+  Anchor fixed(const void* address);
+  void record(const staging::Object& object, Depth depth, const Extent& home);
+  StepOrder::Id producer(const Anchor& at) const { return producers_[at.extent]; }
+  /// Raises if a leaf that the graph writes lies in these bytes of text.
+  void require_unwritten(const void* text, std::size_t size) const;
+  Footprint::Disjoint disjoint_spans() const;
+
+  Trace& trace_;
+  StepOrder order_;
+  Locals locals_;
+  ExtentMap map_;
+  Footprint footprint_;
+  std::vector<StepOrder::Id> producers_;  ///< By extent.
+  std::set<std::tuple<const void*, std::uintptr_t, std::size_t>> globals_;
+  /// The step that read each object: by its address, the address of its walk, and how deep.
+  std::map<std::tuple<const void*, std::uintptr_t, Depth>, StepOrder::Id> reads_;
+  /// For each extent of viewed text, how much of it has been read, and by which step.
+  std::map<std::size_t, std::pair<std::size_t, StepOrder::Id>> text_reads_;
+  std::set<std::pair<Anchor, Anchor>> ties_;
+  std::map<std::pair<const void*, const void*>, StepOrder::Id> comparisons_;
+  std::map<const void*, Anchor> exposed_;
+  std::vector<Footprint::Disjoint::Span> texts_;
+  std::map<const void*, const TensorList*> lists_;  ///< By the address of each part.
+  std::deque<LeafRecord> leaves_;
+  std::map<std::uintptr_t, std::size_t> leaves_by_address_;
+  std::vector<Footprint::Step> last_steps_;
+  bool moves_structure_ = false;
+};
+
+}  // namespace graph::trace

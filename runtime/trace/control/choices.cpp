@@ -1,0 +1,109 @@
+#include "trace/control/choices.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "graph/staging/frame.hpp"
+#include "trace/control/branches.h"
+#include "trace/numbers.h"
+
+namespace graph::trace {
+namespace {
+
+Scalar is_chosen(const Choice& choice, std::size_t candidate) {
+  return compute(staging::Operator::equal, choice.which, {choice.which.type, candidate});
+}
+
+/// Runs `visit` on the candidate that is chosen, under a staged branch for each.
+void for_chosen(Trace& trace, const Choice& choice, std::size_t first, staging::Callback<void, const void*> visit) {
+  const auto here = [&] {
+    visit(choice.candidates[first]);
+    return false;
+  };
+  if (first + 1 == choice.candidates.size()) {
+    here();
+    return;
+  }
+  branch(trace, is_chosen(choice, first), here, [&] {
+    for_chosen(trace, choice, first + 1, visit);
+    return false;
+  });
+}
+
+const void* stand_in(Cell& cell, const Scalar& which, std::span<const void* const> candidates) {
+  cell.choice = std::make_unique<Choice>(Choice{which, {candidates.begin(), candidates.end()}});
+  return cell.address;
+}
+
+}  // namespace
+
+State read_choice(Trace& trace, const Cell& cell) {
+  const Choice& choice = *cell.choice;
+  if (cell.number) {
+    Scalar chosen = staging::load(choice.candidates.back(), *cell.number);
+    for (std::size_t i = choice.candidates.size() - 1; i-- > 0;) {
+      chosen = select(is_chosen(choice, i), staging::load(choice.candidates[i], *cell.number), chosen);
+    }
+    return state_of(chosen);
+  }
+  Tensor chosen;
+  staging::name(chosen, "the chosen tensor");
+  for_chosen(trace, choice, 0, [&](const void* candidate) { chosen = *static_cast<const Tensor*>(candidate); });
+  return trace.state_at({&chosen, std::nullopt});
+}
+
+void write_choice(Trace& trace, const Cell& cell, const State& state) {
+  for_chosen(trace, *cell.choice, 0,
+             [&](const void* candidate) { trace.set_state_at({candidate, cell.number}, state); });
+}
+
+}  // namespace graph::trace
+
+namespace graph::staging {
+
+Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void* object) {
+  const trace::CellPtr cell = trace::Trace::current().memory.find(object);
+  if (!cell || !cell->choice) {
+    const auto position = static_cast<unsigned>(std::ranges::find(candidates, object) - candidates.begin());
+    if (position == candidates.size()) candidates.push_back(object);
+    return position;
+  }
+  // The stand-in's own selector may not be visible where the outer one is used.
+  const trace::Choice& inner = *cell->choice;
+  Scalar position = add_candidate(candidates, inner.candidates.back()).scalar();
+  for (std::size_t i = inner.candidates.size() - 1; i-- > 0;) {
+    position =
+        trace::select(trace::is_chosen(inner, i), add_candidate(candidates, inner.candidates[i]).scalar(), position);
+  }
+  return Number<unsigned>(position);
+}
+
+const Tensor* either_tensor(const Scalar& which, std::span<const void* const> candidates) {
+  if (which.staged == nullptr) return static_cast<const Tensor*>(candidates[which.bits]);
+  trace::Trace& trace = trace::Trace::current();
+  const Tensor& tensor = trace.stand_in_tensors.emplace_back();
+  return static_cast<const Tensor*>(trace::stand_in(*trace.memory.find(&tensor), which, candidates));
+}
+
+const TensorList* either_list(const Scalar& which, std::span<const void* const> candidates) {
+  if (which.staged == nullptr) return static_cast<const TensorList*>(candidates[which.bits]);
+  trace::Trace& trace = trace::Trace::current();
+  const TensorList& list = trace.stand_in_lists.emplace_back();
+  using Access = detail::ListAccess;
+  for (const auto part :
+       {Access::rows<const TensorList>, Access::extents<const TensorList>, Access::size<const TensorList>}) {
+    std::vector<const void*> parts;
+    for (const void* candidate : candidates) parts.push_back(&part(*static_cast<const TensorList*>(candidate)));
+    trace::stand_in(*trace.memory.find(&part(list)), which, parts);
+  }
+  return &list;
+}
+
+const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type) {
+  if (which.staged == nullptr) return candidates[which.bits];
+  trace::Trace& trace = trace::Trace::current();
+  const std::uint64_t& number = trace.stand_in_numbers.emplace_back();
+  return trace::stand_in(*trace.memory.create(&number, type, {}, trace.memory.tick()), which, candidates);
+}
+
+}  // namespace graph::staging

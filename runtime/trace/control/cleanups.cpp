@@ -1,0 +1,48 @@
+#include "trace/control/cleanups.h"
+
+#include <utility>
+#include <vector>
+
+#include "graph/staging/classes.hpp"
+#include "trace/control/scope.h"
+
+namespace graph::trace {
+namespace {
+
+/// The trace goes on with other paths, on which the locals are still alive.
+class SavedCleanups {
+ public:
+  explicit SavedCleanups(Trace& owner) : trace_(owner), saved_(owner.cleanups) {}
+  SavedCleanups(const SavedCleanups&) = delete;
+  SavedCleanups& operator=(const SavedCleanups&) = delete;
+  ~SavedCleanups() { trace_.cleanups = std::move(saved_); }
+
+ private:
+  Trace& trace_;
+  std::vector<Cleanup> saved_;
+};
+
+}  // namespace
+
+void run_cleanups(Trace& trace, std::size_t depth) {
+  const SavedCleanups saved(trace);
+  while (!trace.cleanups.empty() && trace.cleanups.back().depth > depth) {
+    const staging::Callback<void> run = trace.cleanups.back().run;
+    trace.cleanups.pop_back();
+    run();
+  }
+}
+
+}  // namespace graph::trace
+
+bool graph::staging::guarded(Callback<void> cleanup, Code rest) {
+  trace::Trace& trace = trace::Trace::current();
+  {
+    const trace::SavedCleanups saved(trace);
+    trace.cleanups.push_back({cleanup, trace.scopes.size()});
+    // The scope catches what library code throws, while the object is still there.
+    if (trace::Scope(trace, trace::Scope::Kind::label).run(rest)) return true;
+  }
+  cleanup();
+  return false;
+}

@@ -1,0 +1,241 @@
+#include "trace/control/joined_type.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "api/list_storage.h"
+#include "core/raise.h"
+#include "graph/error.hpp"
+#include "operands/splits.h"
+#include "trace/control/join.h"
+
+namespace graph::trace {
+
+using detail::concatenate;
+using Kind = State::Kind;
+
+namespace {
+
+using Case = JoinedType::Case;
+
+constexpr std::size_t kMaxCases = 16;
+
+/// Whether one type can hold both shapes. Fixed ones must agree: the run would pay for a slip of the user's.
+bool can_share(const Shape& a, const Shape& b) {
+  return a == b || (a.size() == b.size() && (ir::is_open(a) || ir::is_open(b)));
+}
+
+bool can_share(const Case& a, const Case& b) {
+  return a.type.dtype == b.type.dtype && a.weak == b.weak && can_share(a.type.shape, b.type.shape);
+}
+
+/// Among cases of as many axes, this is the order of promotion.
+auto width_of(const Case& each) {
+  return std::tuple(each.type.shape.size(), detail::kind_of(each.type.dtype), !each.weak, each.type.dtype);
+}
+
+bool is_blank(const Case& each) { return each.weak && each.type == ops::type(ops::blank()); }
+bool is_open(const Case& each) { return ir::is_open(each.type); }
+
+/// Zeros, for a path that has no value of this type. Sizes without a name are 0.
+Contents placeholder(const ir::Type& type) {
+  Shape shape = type.shape;
+  for (std::int64_t& size : shape) {
+    if (size == ir::kOpen) size = ops::size_in(Trace::current().staged(ops::value_of(0)));
+  }
+  return ops::filled(0, type.dtype, shape);
+}
+
+/// The value, with each dimension open that is so in the shape.
+Contents opened(const Contents& value, const Shape& shape) {
+  Shape named = ops::shape(value);
+  for (std::size_t axis = 0; axis < named.size(); ++axis) {
+    if (!ir::is_open(shape[axis]) || ir::is_open(named[axis])) continue;
+    named[axis] = ir::name_of(Trace::current().value_in(*Trace::current().region, ops::value_of(named[axis])));
+  }
+  return ops::resize(value, named);
+}
+
+}  // namespace
+
+void JoinedType::add(const State& state) {
+  if (state.kind == Kind::empty) has_empty_ = true;
+  if (state.kind == Kind::poisoned && !poison_) poison_ = state.poison;
+  if (!state.has_value() || conflict_) return;
+  if (!state.split) add_value(state.contents, true);
+  for (std::size_t i = 0; state.split && i < state.split->cases.size(); ++i) add_value(state.split->cases[i], false);
+  ++states_;
+
+  // A list without rows takes the type of those that have some, with room for none.
+  may_be_blank_ = may_be_blank_ || state.may_be_blank;
+  if (std::ranges::any_of(cases_, is_open) && std::erase_if(cases_, is_blank) > 0) may_be_blank_ = true;
+  for (Case& each : cases_) {
+    if (may_be_blank_) each = {{each.type.dtype, ir::unnamed(each.type.shape)}, each.weak, std::nullopt};
+  }
+}
+
+void JoinedType::expect(const ir::Type& type, bool weak) {
+  // That pass may have had another object at this address, and a number must never be split.
+  if (std::ranges::any_of(cases_, &Case::weak)) add_case({type, weak, std::nullopt});
+}
+
+void JoinedType::add_value(const Contents& value, bool is_alone) {
+  if (!ops::is_blank(value)) {
+    mixes_devices_ = mixes_devices_ || clash(home_, home_of(value));
+    home_ = meet(home_, home_of(value));
+  }
+  ir::Type type = ops::type(value);
+  if (is_alone && !value.weak) require_agreement(type);
+  for (std::int64_t& dimension : type.shape) {
+    const ir::Value* size = ir::is_name(dimension) ? ir::size_named(dimension) : nullptr;
+    if (size != nullptr && size->id >= scope_->start.value && !trace_->sizes.is_of_input(size)) dimension = ir::kOpen;
+  }
+  add_case({type, value.weak, scope_->is_older(value) ? std::optional(value) : std::nullopt});
+}
+
+void JoinedType::require_agreement(const ir::Type& ordinary) {
+  if (!ordinary_) {
+    // A loop's later states are those of successive passes, which the next pass joins.
+    if (scope_->kind != Scope::Kind::loop || states_ == 0) ordinary_ = ordinary;
+    return;
+  }
+  const bool dtypes_fit = ordinary_->dtype == ordinary.dtype || scope_->splits != Scope::Splitting::weak;
+  const bool shapes_fit = can_share(ordinary_->shape, ordinary.shape) || scope_->splits >= Scope::Splitting::any;
+  if (!dtypes_fit || !shapes_fit) conflict_ = {*ordinary_, ordinary};
+  if (ir::is_open(ordinary)) ordinary_->shape = ordinary.shape;
+}
+
+void JoinedType::add_case(Case added) {
+  if (conflict_) return;
+  const auto known = std::ranges::find_if(cases_, [&](const Case& each) { return can_share(each, added); });
+  if (known != cases_.end()) {
+    for (std::size_t axis = 0; axis < added.type.shape.size(); ++axis) {
+      if (known->type.shape[axis] != added.type.shape[axis]) known->type.shape[axis] = ir::kOpen;
+    }
+    if (!added.fixed || (known->fixed && !same(*known->fixed, *added.fixed))) known->fixed.reset();
+    // An open size now covers a case that had to be kept apart.
+    const auto other = std::find_if(known + 1, cases_.end(), [&](const Case& each) { return can_share(each, *known); });
+    if (other != cases_.end()) conflict_ = {known->type, other->type};
+    return;
+  }
+  // A tensor that grows on every trip would never settle.
+  const auto has_axes = [](const Case& each) { return !each.type.shape.empty() && !is_blank(each); };
+  const auto has_its_shape = [&](const Case& each) { return can_share(each.type.shape, added.type.shape); };
+  const bool grows = scope_->kind == Scope::Kind::loop && states_ > 0 && has_axes(added) &&
+                     std::ranges::any_of(cases_, has_axes) && std::ranges::none_of(cases_, has_its_shape);
+  if (grows || cases_.size() == kMaxCases) conflict_ = {cases_.back().type, added.type};
+  const auto position = std::ranges::upper_bound(cases_, width_of(added), {}, width_of);
+  cases_.insert(position, std::move(added));
+}
+
+std::size_t JoinedType::position_of(const Contents& value) const {
+  const Case own{ops::type(value), value.weak, std::nullopt};
+  const auto found = std::ranges::find_if(cases_, [&](const Case& each) { return can_share(each, own); });
+  return std::min(static_cast<std::size_t>(found - cases_.begin()), cases_.size() - 1);  // A blank has no case.
+}
+
+bool JoinedType::is_widened() const {
+  const Shape& widest = cases_.back().type.shape;
+  const auto broadcasts = [&](const Case& each) { return each.type.shape.empty() || each.type.shape == widest; };
+  return cases_.size() > 1 && std::ranges::count(widest, ir::kOpen) == 0 && std::ranges::all_of(cases_, broadcasts);
+}
+
+bool JoinedType::is_passed(const Case& each) const {
+  if (cases_.size() == 1) return true;
+  if (is_widened() && each.type == cases_.back().type) return &each == &cases_.back();
+  return !each.fixed;
+}
+
+detail::Traits JoinedType::traits_of(const Case& each) const {
+  if (!detail::devices_in_use()) return {each.weak};
+  ir::Value value{.type = {each.type.dtype, ir::unnamed(each.type.shape)}};
+  return {each.weak, detail::settled_home({.array = {}, .staged = &value, .home = home_})};
+}
+
+bool JoinedType::is_like(const JoinedType& other) const {
+  const auto agree = [&](const Case& a, const Case& b) {
+    return a.type == b.type && traits_of(a) == other.traits_of(b) &&
+           (cases_.size() == 1 || a.fixed.has_value() == b.fixed.has_value());
+  };
+  return may_be_blank_ == other.may_be_blank_ && std::ranges::equal(cases_, other.cases_, agree);
+}
+
+void JoinedType::pass(ir::Region& region, const State& state, std::vector<ir::Value*>& operands) const {
+  if (cases_.empty()) throw InternalError("a join of no values has no type");
+  const InRegion here(*trace_, region);
+  const Split own = state.has_value() ? state.cases() : Split{};
+  std::vector<const Contents*> values(cases_.size());
+  bool keeps_tag = own.cases.size() > 1;
+  for (std::size_t i = 0; i < own.cases.size(); ++i) {
+    const std::size_t position = position_of(own.cases[i]);
+    keeps_tag = keeps_tag && position == i;
+    if (!ops::is_blank(own.cases[i]) || !is_open(cases_[position])) values[position] = &own.cases[i];
+  }
+  if (cases_.size() > 1) {
+    Contents tag = keeps_tag ? own.tag : ops::constant(own.cases.empty() ? 0 : position_of(own.widest()), i32);
+    for (std::size_t i = 0; !keeps_tag && i + 1 < own.cases.size(); ++i) {
+      tag = ops::select(ops::has_case(own, i), ops::constant(position_of(own.cases[i]), i32), tag);
+    }
+    operands.push_back(trace_->value_in(region, tag));
+  }
+  for (std::size_t i = 0; i < cases_.size(); ++i) {
+    const ir::Type& type = cases_[i].type;
+    if (!is_passed(cases_[i])) continue;
+    if (is_widened() && i + 1 == cases_.size() && state.has_value()) {
+      operands.push_back(trace_->value_in(region, ops::unified(own, type.dtype, type.shape)));
+    } else {
+      operands.push_back(
+          trace_->value_in(region, values[i] != nullptr ? opened(*values[i], type.shape) : placeholder(type)));
+    }
+  }
+}
+
+State JoinedType::receive(ir::Region& region, staging::Callback<ir::Value*, const ir::Type&> make,
+                          Origin origin) const {
+  Split split{.tag = {{}, cases_.size() > 1 ? make({i32, {}}) : nullptr}, .cases = {}, .is_widened = is_widened()};
+  for (const Case& each : cases_) {
+    Contents& value = split.cases.emplace_back(each.fixed.value_or(Contents{}));
+    if (!is_passed(each)) continue;
+    value = with_traits({{}, make({each.type.dtype, ir::unnamed(each.type.shape)})}, traits_of(each));
+    ir::name_dimensions(*trace_->graph, region.nodes, *value.staged, each.type.shape, scope_->location);
+  }
+  for (std::size_t i = 0; i + 1 < cases_.size(); ++i) {
+    if (!is_passed(cases_[i]) && !cases_[i].fixed) split.cases[i] = ops::with_weakness(split.widest(), true);
+  }
+  State state = cases_.size() == 1 ? State::of(split.widest(), origin)
+                                   : State::of(std::make_shared<const Split>(std::move(split)), origin);
+  state.may_be_blank = may_be_blank_;
+  return state;
+}
+
+std::shared_ptr<const Poison> JoinedType::poison(const Cell& cell, Origin control) const {
+  const Scope& scope = *scope_;
+  const bool is_loop = scope.kind == Scope::Kind::loop;
+  const std::optional carried_by = is_loop ? std::optional(scope.control.loop) : std::nullopt;
+  if (poison_ && !conflict_ && !mixes_devices_) {
+    if (!is_loop || poison_->carried_by) return poison_;
+    return std::make_shared<Poison>(Poison{poison_->message, poison_->control, carried_by});
+  }
+
+  const char* construct = "this branch";
+  if (scope.kind == Scope::Kind::function) construct = "this function";
+  if (scope.kind == Scope::Kind::breakable || scope.kind == Scope::Kind::trip) construct = "this statement";
+  std::string problem;
+  if (mixes_devices_) {
+    problem = concatenate(" is on cpu on one path through ", is_loop ? "this loop" : construct,
+                          " and on cuda on another; paths that a tensor chooses between must agree in device");
+  } else if (!conflict_) {
+    problem = is_loop ? " is empty when this loop starts; give it a value first"
+                      : concatenate(" is assigned on only some paths through ", construct, "; give it a value first");
+  } else if (is_loop) {
+    problem = concatenate(" is ", conflict_->first, " before a trip of this loop and ", conflict_->second,
+                          " after it; a loop that a tensor ends must keep dtypes and shapes");
+  } else {
+    problem = concatenate(" is ", conflict_->first, " on one path through ", construct, " and ", conflict_->second,
+                          " on another; paths that a tensor chooses between must agree in dtype and shape");
+  }
+  return std::make_shared<Poison>(
+      Poison{trace_->located(scope.location, describe(cell.name) + problem), control, carried_by});
+}
+
+}  // namespace graph::trace

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "graph/staging/object.hpp"
+#include "trace/caller/signature.h"
+
+namespace graph::trace {
+
+inline staging::Pointer handle_as_pointer(const Variable& variable) {
+  return {&variable, &detail::VariableAccess::tensor(variable), nullptr, [](void* handle, const void* tensor) {
+            *static_cast<Variable*>(handle) = detail::VariableAccess::owning(*static_cast<const Tensor*>(tensor));
+          }};
+}
+
+/// What one object contains. A pointer or a variable counts as structure, and what it refers to is another object.
+class Layout final : private staging::Walker {
+ public:
+  struct Text {
+    const void* address;
+    std::string_view text;
+  };
+
+  /// While tracing, an object of the caller's thereby counts as read, and its leaves get their cells.
+  explicit Layout(const staging::Object& object);
+
+  std::vector<Leaf> leaves;
+  std::vector<Leaf> numbers;               ///< Those of the leaves that are.
+  std::vector<const void*> nodes;          ///< The containers, strings and pointers.
+  std::vector<staging::Pointer> pointers;  ///< Variables too. Null ones are left out.
+  std::vector<const Variable*> variables;
+  std::vector<const void*> list_parts;   ///< The leaves that belong to a `TensorList`.
+  std::vector<Text> texts;               ///< The text that the object owns.
+  std::vector<staging::TextView> views;  ///< Their text is no part of the form.
+  std::vector<staging::Buffer> buffers;
+  std::vector<std::uint64_t> positions;  ///< Of the iterators that hold no leaf's address.
+  std::vector<std::uint64_t> form;       ///< Equal for two objects of one type that can be assigned leaf by leaf.
+
+ private:
+  void tensor(const Tensor& tensor) override { leaves.push_back({&tensor, std::nullopt}); }
+  void number(const void* address, NumberType type) override {
+    leaves.push_back({address, type});
+    numbers.push_back(leaves.back());
+  }
+  void list(const TensorList& list) override {
+    const std::size_t first = leaves.size();
+    Walker::list(list);
+    for (std::size_t i = first; i < leaves.size(); ++i) list_parts.push_back(leaves[i].address);
+  }
+  void variable(const Variable& variable) override {
+    variables.push_back(&variable);
+    pointer(handle_as_pointer(variable));
+  }
+  void structure(const void* address, std::uint64_t value) override {
+    nodes.push_back(address);
+    form.push_back(value);
+  }
+  void text(const void* address, std::string_view text) override {
+    structure(address, text.size());
+    form.insert(form.end(), text.begin(), text.end());
+    texts.push_back({address, text});
+  }
+  void view(const staging::TextView& view) override {
+    structure(view.address, view.size);
+    views.push_back(view);
+  }
+  void buffer(const staging::Buffer& buffer) override { buffers.push_back(buffer); }
+  void position(std::uint64_t position) override {
+    if (position != 0) positions.push_back(position);
+  }
+  bool pointer(const staging::Pointer& pointer) override {
+    structure(pointer.address, reinterpret_cast<std::uintptr_t>(pointer.target));
+    if (pointer.target != nullptr) pointers.push_back(pointer);
+    return false;
+  }
+};
+
+}  // namespace graph::trace

@@ -1,0 +1,78 @@
+#include "trace/objects/tree_structure.h"
+
+#include <utility>
+
+#include "core/raise.h"
+#include "trace/objects/layout.h"
+#include "trace/trace.h"
+
+namespace graph::trace {
+
+Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::string& name,
+                     std::vector<Contents>& values)
+    : prototype_(source), capacities_(source.object) {
+  const Layout layout(source.object);
+  for (const Leaf& leaf : layout.leaves) {
+    const State state = trace.moves.is_emptied(leaf.address) ? State{State::Kind::empty} : trace.state_at(leaf);
+    if (state.kind == State::Kind::poisoned) trace.usable(state, "");
+    leaves_.push_back(state.has_value() ? std::optional(Form(trace, state, values)) : std::nullopt);
+  }
+  for (const staging::Pointer& pointer : layout.pointers) {
+    const std::optional<std::size_t> anchor = pointer.rebind != nullptr ? trace.anchor(pointer.target) : std::nullopt;
+    if (!anchor) {
+      detail::raise(describe(name), " refers to a local or to an object that a tensor chooses, or holds a reference ",
+                    "member or smart pointer; use a value, or a plain pointer to an object of the caller's");
+    }
+    anchors_.push_back(*anchor);
+  }
+  for (const staging::TextView& view : Layout(prototype_.object()).views) {
+    trace.caller.read_view(view);
+    texts_.push_back(std::make_shared<const std::string>(view.text()));
+    view.rebind(const_cast<void*>(view.address), texts_.back()->c_str());
+  }
+}
+
+/// Visits the leaves and pointers in the order of a `Layout`, without listing them.
+class Blueprint::Filler final : public staging::Walker {
+ public:
+  Filler(const Blueprint& blueprint, std::span<Array>& values, std::span<const void* const> anchored,
+         detail::TapeMark mark)
+      : form_(blueprint.leaves_.data()),
+        anchor_(blueprint.anchors_.data()),
+        values_(values),
+        anchored_(anchored),
+        mark_(mark) {}
+
+ private:
+  void fill(const Leaf& leaf) {
+    const std::optional<Form>& form = *form_++;
+    if (!form) return;
+    Form::Taken taken = form->take(values_);
+    leaf.overwrite(std::move(taken.array), taken.traits, {mark_.tape, mark_.entry + taken.position});
+    mark_.entry += form->value_count();
+  }
+
+  void tensor(const Tensor& tensor) override { fill({&tensor, std::nullopt}); }
+  void number(const void* address, NumberType type) override { fill({address, type}); }
+  void variable(const Variable& variable) override { pointer(handle_as_pointer(variable)); }
+  void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
+  bool pointer(const staging::Pointer& pointer) override {
+    if (pointer.target != nullptr) pointer.rebind(const_cast<void*>(pointer.address), anchored_[*anchor_++]);
+    return false;
+  }
+
+  const std::optional<Form>* form_;
+  const std::size_t* anchor_;
+  std::span<Array>& values_;
+  std::span<const void* const> anchored_;
+  detail::TapeMark mark_;
+};
+
+void Blueprint::fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
+                     detail::TapeMark mark) const {
+  capacities_.reserve_in(copy);
+  Filler filler(*this, values, anchored, mark);
+  copy.walk(filler);
+}
+
+}  // namespace graph::trace

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/staging/object.hpp"
+#include "trace/cell.h"
+#include "trace/form.h"
+#include "trace/objects/capacities.h"
+#include "trace/objects/copy.h"
+
+namespace graph::trace {
+
+class Trace;
+
+/// How a run rebuilds an object that was traced: a result, or a local that `host_call` uses.
+class Blueprint {
+ public:
+  /// Appends the values that `fill` will need. `name` is for messages.
+  Blueprint(Trace& trace, const staging::Copyable& source, const std::string& name, std::vector<Contents>& values);
+
+  /// An object with the traced one's structure.
+  const Copy& prototype() const { return prototype_; }
+  /// The form of each leaf, or nothing for one that has no value.
+  std::span<const std::optional<Form>> leaves() const { return leaves_; }
+  const Capacities& capacities() const { return capacities_; }
+  /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects. On a
+  /// tape, the values have the entries from `mark` on.
+  void fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
+            detail::TapeMark mark = {}) const;
+
+ private:
+  class Filler;
+
+  Copy prototype_;
+  Capacities capacities_;
+  std::vector<std::optional<Form>> leaves_;
+  std::vector<std::size_t> anchors_;
+  /// What the prototype's views show, since the text that was traced may be gone.
+  std::vector<std::shared_ptr<const std::string>> texts_;
+};
+
+}  // namespace graph::trace

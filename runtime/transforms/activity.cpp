@@ -1,0 +1,56 @@
+#include "transforms/activity.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+#include "primitives/vjp.h"
+
+namespace graph::autodiff {
+
+using ir::Node;
+using ir::Value;
+
+Activity::Activity(std::span<Node* const> forward, std::span<Value* const> inputs, std::span<Value* const> outputs) {
+  using Links = std::unordered_map<Key, std::vector<Key>>;
+  Links users, sources;
+  const auto link = [&](Key from, Key to) {
+    users[from].push_back(to);
+    sources[to].push_back(from);
+  };
+  const auto flows = [&](const Value* from, const Value* to) {
+    if (can_have_slope(from->type) && can_have_slope(to->type)) link(key_of(from), key_of(to));
+  };
+  ir::for_each_node({{}, {forward.begin(), forward.end()}}, [&](const Node& node) {
+    if (node.op == Op::pop) link(key_of_stack(node), key_of(node.result()));
+    for (std::size_t i = 0; i < node.operands.size(); ++i) {
+      const Value* operand = node.operands[i];
+      if (node.op == Op::push) link(key_of(operand), key_of_stack(node));
+      if (node.op == Op::loop) flows(operand, node.regions.front().arguments[i]);
+      if (node.target != nullptr) flows(operand, ir::receivers(node)[i]);
+      if (rule_for(node.op) != nullptr && !node.stops_gradient) flows(operand, node.result());
+    }
+  });
+
+  const auto reached = [](std::span<Value* const> starts, Links& links) {
+    std::unordered_set<Key> seen;
+    std::vector<Key> pending;
+    for (const Value* start : starts) pending.push_back(key_of(start));
+    while (!pending.empty()) {
+      const Key key = pending.back();
+      pending.pop_back();
+      if (seen.insert(key).second) pending.insert(pending.end(), links[key].begin(), links[key].end());
+    }
+    return seen;
+  };
+  const std::unordered_set<Key> useful = reached(outputs, sources);
+  active_ = reached(inputs, users);
+  std::erase_if(active_, [&](Key key) { return !useful.contains(key); });
+}
+
+bool Activity::has(const Node& node) const {
+  if (ir::uses_stack(node.op)) return active_.contains(key_of_stack(node));
+  return std::ranges::any_of(node.results, [&](const Value* result) { return has(result); });
+}
+
+}  // namespace graph::autodiff

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "backends/backend.h"
+#include "transforms/tape.h"
+
+namespace graph::autodiff {
+
+/// Lets a tape go back through the run of a graph. The run itself is the usual one, with its effects. The way back is a
+/// second graph, which computes the values again without them; it is compiled when it is first needed.
+class Pullback {
+ public:
+  /// Takes a graph that no pass has run on.
+  Pullback(const ir::Graph& graph, backends::Backend& backend);
+
+  /// Puts a run on the tape, and returns the mark of its first result.
+  static TapeMark record(const std::shared_ptr<const Pullback>& pullback, Tape& tape, std::vector<Operand> inputs);
+
+ private:
+  struct Derivative {
+    std::shared_ptr<const Pullback> pullback;
+    std::unique_ptr<backends::Executable> executable;
+  };
+
+  std::vector<Operand> run(std::vector<Operand> inputs, std::vector<Operand> slopes,
+                           const std::vector<bool>& wanted) const;
+  const Derivative& derivative(const std::vector<bool>& wanted) const;
+
+  std::unique_ptr<const ir::Graph> graph_;
+  backends::Backend& backend_;
+  mutable std::mutex mutex_;
+  /// By the inputs whose slopes they give.
+  mutable std::map<std::vector<bool>, Derivative> derivatives_;
+};
+
+}  // namespace graph::autodiff

@@ -1,0 +1,286 @@
+#include "transforms/reverse.h"
+
+#include <unordered_set>
+#include <utility>
+
+#include "graph/error.hpp"
+#include "transforms/flow.h"
+#include "transforms/junctions.h"
+#include "transforms/saved_values.h"
+
+namespace graph::autodiff {
+namespace {
+
+using ir::Node;
+using ir::Value;
+
+/// On a loop's stack of how each trip ended, this lies under the first.
+constexpr int kEntered = -1;
+
+Operand take_from(Slopes& slopes, SlopeKey key) {
+  const auto entry = slopes.extract(key);
+  return entry ? staged(entry.mapped()) : Operand{};
+}
+
+void put_in_transit(Slopes& slopes, const std::vector<Value*>& receivers) {
+  for (const Value* receiver : receivers) {
+    if (const auto entry = slopes.extract({receiver->id})) slopes[{receiver->id, true}] = entry.mapped();
+  }
+}
+
+Operand is_number(Value* choice, std::int64_t number) {
+  return ops::map(Op::equal, staged(choice), ops::constant(number, i32));
+}
+
+class Reversal {
+ public:
+  Reversal(Emitter& emitter, std::span<Node* const> forward, const Activity& activity)
+      : emitter_(emitter), activity_(activity), saved_(emitter, forward) {}
+
+  void add_slope(Slopes& slopes, const Value* value, Operand part) {
+    if (!activity_.has(value) || is_absent(part)) return;
+    Operand before = take_from(slopes, {value->id});
+    if (!is_absent(before) && ir::is_open(value->type)) {
+      Shape larger = ops::shape(part);
+      for (std::size_t axis = 0; axis < larger.size(); ++axis) {
+        larger[axis] = ops::combined(Op::maximum, larger[axis], ops::shape(before)[axis]);
+      }
+      before = ops::resize(before, larger);
+      part = ops::resize(part, larger);
+    }
+    Value* sum = emitter_.value_of(sum_of(std::move(before), std::move(part)));
+    slopes[{value->id}] = sum;
+  }
+
+  Value* slope_or_zeros(Slopes& slopes, const Value* value) {
+    const Operand slope = take_from(slopes, {value->id});
+    return is_absent(slope) ? emitter_.zero_slope(value->type) : emitter_.value_of(slope);
+  }
+
+  /// Returns the slopes at the flow's start. Some path must already go to one of its pieces.
+  Slopes reverse_flow(const Flow& flow, Junctions& junctions) {
+    for (std::size_t index = flow.pieces.size(); index-- > 0;) {
+      std::optional<Slopes> slopes = junctions.start(index);
+      if (!slopes) continue;
+      const Piece& piece = flow.pieces[index];
+      piece.loop != nullptr ? reverse_loop(*piece.loop, *piece.body, *slopes) : reverse_nodes(piece.nodes, *slopes);
+      if (index == 0) return std::move(*slopes);
+      if (piece.previous) {
+        junctions.go_to(*piece.previous, std::move(*slopes));
+      } else {
+        reverse_join(piece.entries, flow, junctions, std::move(*slopes));
+      }
+    }
+    throw InternalError("a gradient is taken of code that no run gets through");
+  }
+
+ private:
+  class GraphStep final : public Step {
+   public:
+    GraphStep(Reversal& owner, const Node& node, Slopes& slopes)
+        : Step(node.attributes), owner_(owner), node_(node), slopes_(slopes) {}
+
+    std::size_t count() const override { return node_.operands.size() - ir::size_operands(node_.attributes); }
+    ir::Type type(std::size_t position) override { return owner_.type_of(*node_.operands[position], node_); }
+    Operand operand(std::size_t position) override {
+      return staged(owner_.saved_.get(node_.operands[position], node_));
+    }
+    Operand result() override { return staged(owner_.saved_.get(node_.result(), node_)); }
+    bool wants(std::size_t position) const override { return owner_.activity_.has(node_.operands[position]); }
+    Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) override {
+      return owner_.emitter_.choose(condition, usual, other);
+    }
+    Operand take(std::size_t position) override { return owner_.take_whole(slopes_, *node_.operands[position], node_); }
+    void put(std::size_t position, Operand slope) override {
+      owner_.whole_.insert(slope.staged);
+      owner_.add_slope(slopes_, node_.operands[position], std::move(slope));
+    }
+
+   private:
+    Reversal& owner_;
+    const Node& node_;
+    Slopes& slopes_;
+  };
+
+  /// The type of an operand or the result of `user`, with names that the backward pass can see.
+  ir::Type type_of(const Value& value, const Node& user) {
+    ir::Type type{value.type.dtype, ir::named_shape(value)};
+    for (std::int64_t& dimension : type.shape) {
+      if (ir::is_open(dimension)) dimension = ir::name_of(saved_.get(ir::size_named(dimension), user));
+    }
+    return type;
+  }
+
+  /// Takes such a value's slope, with all its zeros.
+  Operand take_whole(Slopes& slopes, const Value& value, const Node& user) {
+    Operand slope = take_from(slopes, {value.id});
+    if (is_absent(slope) || !ir::is_open(value.type) || whole_.contains(slope.staged)) return slope;
+    return ops::resize(slope, type_of(value, user).shape);
+  }
+
+  void reverse_nodes(const Nodes& nodes, Slopes& slopes) {
+    saved_.start_piece();
+    for (std::size_t index = nodes.size(); index-- > 0;) {
+      const Node& node = *nodes[index];
+      emitter_.location = node.location;
+      if (ir::uses_stack(node.op)) {
+        reverse_stack_use(node, slopes);
+      } else if (Operand slope = take_whole(slopes, *node.result(), node); !is_absent(slope)) {
+        GraphStep step(*this, node, slopes);
+        rule_for(node.op)->apply(step, std::move(slope));
+      }
+    }
+  }
+
+  /// What an inner gradient saved has its slopes on a stack too, which is filled and emptied the other way round.
+  void reverse_stack_use(const Node& node, Slopes& slopes) {
+    const auto [mirror, is_new] = mirrors_.try_emplace(node.stack);
+    if (is_new) mirror->second = emitter_.new_stack();
+    if (node.op == Op::pop) return emitter_.push(mirror->second, slope_or_zeros(slopes, node.result()));
+    add_slope(slopes, node.operands.front(), staged(emitter_.pop(mirror->second, node.operands.front()->type)));
+  }
+
+  void push_number(std::size_t stack, std::int64_t number, const Node& before) {
+    emitter_.into(emitter_.before(before),
+                  [&] { emitter_.push(stack, emitter_.value_of(ops::constant(number, i32))); });
+  }
+
+  /// Has each edge push its position, and returns the stack.
+  std::size_t record_choice(const std::vector<Edge>& edges) {
+    const std::size_t stack = emitter_.new_stack();
+    for (std::int64_t i = 0; i < std::ssize(edges); ++i) push_number(stack, i, *edges[i].jump);
+    return stack;
+  }
+
+  template <class Follow>
+  void dispatch(const std::vector<Edge>& edges, Value* choice, const Follow& follow) {
+    for (std::int64_t i = 0; i + 1 < std::ssize(edges); ++i)
+      emitter_.when(is_number(choice, i), [&] { follow(edges[i]); });
+    follow(edges.back());
+  }
+
+  /// Slopes stay in transit through loops, until the piece that ends in the jump.
+  void follow_back(const Edge& edge, const Flow& flow, Junctions& junctions, Slopes slopes) {
+    if (flow.pieces[edge.from].loop == nullptr) deliver(slopes, ir::receivers(*edge.jump), edge.jump->operands);
+    junctions.go_to(edge.from, std::move(slopes));
+  }
+
+  void deliver(Slopes& slopes, const std::vector<Value*>& receivers, const std::vector<Value*>& operands) {
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      add_slope(slopes, operands[i], take_from(slopes, {receivers[i]->id, true}));
+  }
+
+  void reverse_join(const std::vector<Edge>& entries, const Flow& flow, Junctions& junctions, Slopes slopes) {
+    if (entries.empty()) {
+      emitter_.add(Op::unreachable);
+      return;
+    }
+    put_in_transit(slopes, ir::receivers(*entries.front().jump));
+    Value* choice = entries.size() > 1 ? emitter_.pop(record_choice(entries), {i32, {}}) : nullptr;
+    dispatch(entries, choice, [&](const Edge& edge) { follow_back(edge, flow, junctions, slopes); });
+  }
+
+  /// The values whose slopes a trip changes: the loop's arguments, and what it uses from outside.
+  std::vector<const Value*> changed_by(const Node& loop) const {
+    const ir::Region& body = loop.regions.front();
+    std::vector<const Value*> changed;
+    std::unordered_set<const Value*> known;
+    const auto note = [&](const Value* value) {
+      if (activity_.has(value) && known.insert(value).second) changed.push_back(value);
+    };
+    for (const Value* argument : body.arguments) note(argument);
+    ir::for_each_node(body, [&](const Node& node) {
+      for (const Value* operand : node.operands) note(operand);
+      known.insert(node.results.begin(), node.results.end());
+      for (const ir::Region& region : node.regions) known.insert(region.arguments.begin(), region.arguments.end());
+    });
+    return changed;
+  }
+
+  void reverse_loop(const Node& loop, const Flow& body, Slopes& slopes) {
+    emitter_.location = loop.location;
+    const std::size_t endings = record_choice(body.ends);
+    push_number(endings, kEntered, loop);
+    const std::vector<const Value*> changed = changed_by(loop);
+
+    // It is placed last, since its body adds pops before it.
+    Node& reversed = *emitter_.graph.make_node(Op::loop, {emitter_.pop(endings, {i32, {}})}, loop.location);
+    ir::Region& region = reversed.regions.front();
+    Value* ending = emitter_.graph.add_argument(region, {i32, {}});
+    Slopes carried;
+    for (const Value* value : changed) {
+      reversed.operands.push_back(slope_or_zeros(slopes, value));
+      carried[{value->id}] = emitter_.graph.add_argument(region, value->type);
+    }
+    saved_.enter(loop);
+    emitter_.into(region.nodes, [&] {
+      for (Value* argument : region.arguments) emitter_.named(argument);
+      Junctions junctions(emitter_);
+      dispatch(body.ends, ending, [&](const Edge& end) {
+        follow_back(end, body, junctions, at_end_of_trip(loop, *end.jump, carried, slopes));
+      });
+      Slopes at_start = reverse_flow(body, junctions);
+      std::vector<Value*> next{emitter_.pop(endings, {i32, {}})};
+      for (const Value* value : changed) next.push_back(slope_or_zeros(at_start, value));
+      emitter_.when(is_number(next.front(), kEntered),
+                    [&] { emitter_.jump(Op::leave, reversed, {next.begin() + 1, next.end()}); });
+      emitter_.jump(Op::repeat, reversed, next);
+    });
+    saved_.leave();
+    emitter_.out->push_back(&reversed);
+
+    std::erase_if(slopes, [](const auto& entry) { return entry.first.in_transit; });
+    for (const Value* value : changed)
+      slopes[{value->id}] = emitter_.named(emitter_.graph.add_result(reversed, value->type));
+    put_in_transit(slopes, loop.regions.front().arguments);
+    deliver(slopes, loop.regions.front().arguments, loop.operands);
+  }
+
+  /// The slopes that a trip's last jump receives come from the next trip, or from after the loop. Those of the second
+  /// kind are not carried, so that a tensor's slope is not copied on every trip.
+  static Slopes at_end_of_trip(const Node& loop, const Node& jump, Slopes carried, const Slopes& after_loop) {
+    const std::vector<Value*>& arguments = loop.regions.front().arguments;
+    if (jump.op == Op::repeat && jump.target == &loop) put_in_transit(carried, arguments);
+    for (const Value* argument : arguments) carried.erase({argument->id});
+    for (const Value* receiver : ir::receivers(jump)) {
+      if (const auto found = after_loop.find({receiver->id, true}); found != after_loop.end()) carried.insert(*found);
+    }
+    return carried;
+  }
+
+  Emitter& emitter_;
+  const Activity& activity_;
+  SavedValues saved_;
+  std::unordered_map<std::size_t, std::size_t> mirrors_;
+  std::unordered_set<const Value*> whole_;  ///< Slopes that rules made, which lack no zeros.
+};
+
+}  // namespace
+
+std::vector<Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, std::size_t first,
+                                         std::span<Value* const> inputs, std::span<Value* const> outputs,
+                                         std::span<Value* const> slopes, ir::Location location) {
+  const std::span<Node* const> forward = std::span(region.nodes).subspan(first);
+  const Activity activity(forward, inputs, outputs);
+  const Flow flow = flow_of(forward, activity);
+  Nodes backward;
+  Emitter emitter(graph, backward, location);
+  Reversal reversal(emitter, forward, activity);
+
+  Slopes at_end;
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    reversal.add_slope(at_end, outputs[i], staged(emitter.named(slopes[i])));
+  Junctions junctions(emitter);
+  junctions.go_to(flow.pieces.size() - 1, std::move(at_end));
+  Slopes at_start = reversal.reverse_flow(flow, junctions);
+  std::vector<Value*> found;
+  for (const Value* input : inputs) {
+    found.push_back(ops::resize(staged(reversal.slope_or_zeros(at_start, input)), ir::named_shape(*input)).staged);
+  }
+
+  region.nodes.insert(region.nodes.end(), backward.begin(), backward.end());
+  emitter.insert_all(region.nodes, first);
+  return found;
+}
+
+}  // namespace graph::autodiff

@@ -1,0 +1,148 @@
+#include "transforms/tape.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace graph::autodiff {
+
+/// One walk back over the entries from the first watched one on.
+class Tape::Pass {
+ public:
+  Pass(const std::deque<Entry>& entries, std::size_t first, std::size_t watched)
+      : entries_(entries), first_(first), varies_(entries.size() - first), slopes_(varies_.size()) {
+    std::fill_n(varies_.begin(), watched, true);
+    for (std::size_t index = watched; index < varies_.size(); ++index) {
+      const Entry& entry = entries[first + index];
+      if (std::ranges::any_of(entry.inputs, [&](const Input& input) { return wants(input); })) {
+        std::fill_n(varies_.begin() + static_cast<std::ptrdiff_t>(index), entry.result_count, true);
+      }
+    }
+  }
+
+  std::vector<Operand> run(std::size_t loss, Operand seed, std::size_t watched) && {
+    if (loss >= first_ && varies_[loss - first_]) slopes_[loss - first_] = std::move(seed);
+    for (std::size_t index = varies_.size(); index-- > watched;) {
+      const Entry& entry = entries_[first_ + index];
+      if (entry.backward) {
+        run_backward(entry, std::span(slopes_).subspan(index, entry.result_count));
+      } else if (entry.rule != nullptr && !is_absent(slopes_[index])) {
+        TapedStep step(*this, entry);
+        entry.rule->apply(step, std::exchange(slopes_[index], {}));
+      }
+    }
+    slopes_.resize(watched);
+    return std::move(slopes_);
+  }
+
+ private:
+  class TapedStep final : public Step {
+   public:
+    TapedStep(Pass& pass, const Entry& entry) : Step(entry.attributes), pass_(pass), entry_(entry) {}
+
+    std::size_t count() const override { return entry_.inputs.size(); }
+    ir::Type type(std::size_t position) override { return entry_.inputs[position].type; }
+    Operand operand(std::size_t position) override { return entry_.inputs[position].saved; }
+    Operand result() override { return entry_.result; }
+    bool wants(std::size_t position) const override { return pass_.wants(entry_.inputs[position]); }
+    Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) override {
+      return ops::surely(condition) ? std::move(usual) : other();
+    }
+    Operand take(std::size_t position) override { return std::exchange(pass_.slope_of(entry_.inputs[position]), {}); }
+    void put(std::size_t position, Operand slope) override {
+      pass_.slope_of(entry_.inputs[position]) = std::move(slope);
+    }
+
+   private:
+    Pass& pass_;
+    const Entry& entry_;
+  };
+
+  bool wants(const Input& input) const {
+    return input.entry && *input.entry >= first_ && varies_[*input.entry - first_];
+  }
+  Operand& slope_of(const Input& input) { return slopes_[*input.entry - first_]; }
+
+  void run_backward(const Entry& entry, std::span<Operand> slopes) {
+    if (std::ranges::all_of(slopes, is_absent)) return;
+    std::vector<bool> wanted;
+    for (const Input& input : entry.inputs) wanted.push_back(wants(input));
+    std::vector<Operand> parts =
+        entry.backward({std::move_iterator(slopes.begin()), std::move_iterator(slopes.end())}, wanted);
+    auto part = parts.begin();
+    for (const Input& input : entry.inputs) {
+      if (wants(input)) slope_of(input) = sum_of(std::move(slope_of(input)), std::move(*part++));
+    }
+  }
+
+  const std::deque<Entry>& entries_;
+  std::size_t first_;
+  std::vector<bool> varies_;
+  std::vector<Operand> slopes_;
+};
+
+Tape::Tape() {
+  static std::atomic<std::uint64_t> count;
+  serial_ = ++count;
+}
+
+Tape* Tape::current() { return ops::interceptor != nullptr ? dynamic_cast<Tape*>(ops::interceptor) : nullptr; }
+
+std::vector<Tape::Input> Tape::inputs_from(std::span<const Operand> operands) const {
+  std::vector<Input> inputs;
+  inputs.reserve(operands.size());
+  for (const Operand& x : operands) {
+    const ir::Type type = ops::type(x);
+    inputs.push_back({holds(x) && can_have_slope(type) ? std::optional(x.mark.entry) : std::nullopt, type});
+  }
+  return inputs;
+}
+
+Operand Tape::apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  const Rule* rule = rule_for(op);
+  if (rule == nullptr || std::ranges::none_of(operands, [&](const Operand& x) { return holds(x); })) {
+    return ops::compute(op, operands, attributes);
+  }
+  Entry entry{inputs_from(operands), rule, attributes};
+  const bool reads_operands = rule->reads == Reads::operands || rule->reads == Reads::both;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (reads_operands || !is_floating(entry.inputs[i].type.dtype)) entry.inputs[i].saved = operands[i];
+  }
+  Operand result = ops::compute(op, operands, attributes);
+  if (!can_have_slope(ops::type(result))) return result;
+  result.mark = {serial_, entries_.size()};
+  if (rule->reads == Reads::result || rule->reads == Reads::both) entry.result = result;
+  entries_.push_back(std::move(entry));
+  return result;
+}
+
+Operand Tape::watch(const Operand& x) {
+  Operand watched = x;
+  watched.mark = {serial_, entries_.size()};
+  entries_.push_back({inputs_from({&x, 1}), rule_for(Op::reshape)});
+  return watched;
+}
+
+TapeMark Tape::add_results(std::span<const Operand> inputs, std::size_t count, Backward backward) {
+  const TapeMark first{serial_, entries_.size()};
+  if (count == 0) return first;
+  entries_.push_back({.inputs = inputs_from(inputs), .backward = std::move(backward), .result_count = count});
+  entries_.resize(first.entry + count);
+  return first;
+}
+
+std::vector<Operand> Tape::gradients(const Operand& loss, std::span<const Operand> watched, bool records) {
+  std::vector<Operand> slopes(watched.size());
+  const ops::Interception listener(records ? this : nullptr);
+  const ops::DeviceMixing mixing;
+  if (holds(loss)) {
+    Pass pass(entries_, watched.front().mark.entry, watched.size());
+    slopes = std::move(pass).run(loss.mark.entry, ops::constant(1, ops::dtype(loss)), watched.size());
+  }
+  for (std::size_t i = 0; i < slopes.size(); ++i) {
+    if (is_absent(slopes[i])) slopes[i] = zeros(ops::type(watched[i]));
+  }
+  return slopes;
+}
+
+}  // namespace graph::autodiff

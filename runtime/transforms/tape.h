@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "operands/interceptor.h"
+#include "primitives/vjp.h"
+
+namespace graph::autodiff {
+
+using detail::TapeMark;
+
+/// The primitives that eager code has run on watched values. It is its thread's interceptor for as long as it lives.
+/// Nested gradients share one, so that an inner backward pass is on it for the outer.
+class Tape final : public ops::Interceptor {
+ public:
+  /// Gets the slopes of some results, absent where there are none, and gives those of the inputs that are wanted.
+  using Backward = std::function<std::vector<Operand>(std::vector<Operand> slopes, const std::vector<bool>& wanted)>;
+
+  Tape();
+  /// This thread's, or null.
+  static Tape* current();
+
+  Operand apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override;
+  /// Whether the value has come from a watched one.
+  bool holds(const Operand& x) const { return x.mark.tape == serial_ && is_floating(ops::dtype(x)); }
+
+  /// The same elements as a value of its own.
+  Operand watch(const Operand& x);
+  /// Adds results that were computed elsewhere, and returns the first's mark. The others' entries follow.
+  TapeMark add_results(std::span<const Operand> inputs, std::size_t count, Backward backward);
+
+  /// Of a scalar, by values that were watched one after another. Without `records`, nothing differentiates these.
+  std::vector<Operand> gradients(const Operand& loss, std::span<const Operand> watched, bool records);
+
+ private:
+  struct Input {
+    std::optional<std::size_t> entry;
+    ir::Type type;
+    Operand saved{};
+  };
+  /// One value. That of a primitive has a rule, and the first of several results has `backward`.
+  struct Entry {
+    std::vector<Input> inputs;
+    const Rule* rule = nullptr;
+    ir::Attributes attributes{};
+    Operand result{};
+    Backward backward{};
+    std::size_t result_count = 1;
+  };
+  class Pass;
+
+  std::vector<Input> inputs_from(std::span<const Operand> operands) const;
+
+  std::uint64_t serial_;
+  std::deque<Entry> entries_;
+  ops::Interception interception_{this};
+};
+
+}  // namespace graph::autodiff
