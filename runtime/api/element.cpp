@@ -8,7 +8,7 @@
 namespace graph {
 
 using namespace ops;
-using detail::Place;
+using detail::IndexedPart;
 
 namespace {
 
@@ -19,13 +19,13 @@ Element&& update(const char* op, Op primitive, Element& target, const Tensor& ot
 }
 
 /// Takes one more step from a place, whose value is `x`.
-Operand index_into(Place& place, const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
+Operand index_into(IndexedPart& place, const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
   if (is_split(x)) (void)take_part(op, x, axis, index);  // The cases in which that throws are gone afterwards.
   const Operand whole = read(x, op);
   return read_part(whole, place.steps.emplace_back(index_step(op, shape(whole), axis, read_index(index, op))));
 }
 
-Operand window_into(Place& place, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
+Operand window_into(IndexedPart& place, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
   if (is_split(x)) (void)take_window("at", x, axis, start, length);
   const Operand whole = read(x, "at");
   return read_part(whole,
@@ -37,7 +37,7 @@ Operand fitted_to(const Tensor& value, const Operand& part) {
   return read(map_cases(value, [&](const Tensor& each) { return detail::make_tensor(fitted_to(each, part)); }));
 }
 
-void write_into_list(const Place& place, const Operand& value) {
+void write_into_list(const IndexedPart& place, const Operand& value) {
   const Tensor position = detail::make_tensor(place.position);
   Tensor whole = std::as_const(*place.list)[position];
   write_part({&whole, place.steps}, value);
@@ -55,43 +55,43 @@ Tensor Tensor::at(HostInt axis, const Tensor& start, HostInt length) const& {
 }
 
 Element Tensor::operator[](const Tensor& index) & {
-  Place part = {this, {}};
+  IndexedPart part = {this, {}};
   return {index_into(part, kSubscript, *this, 0, index), std::move(part)};
 }
 
 Element Tensor::at(HostInt axis, const Tensor& index) & {
-  Place part = {this, {}};
+  IndexedPart part = {this, {}};
   return {index_into(part, "at", *this, axis, index), std::move(part)};
 }
 
 Element Tensor::at(HostInt axis, const Tensor& start, HostInt length) & {
-  Place part = {this, {}};
+  IndexedPart part = {this, {}};
   return {window_into(part, *this, axis, start, length), std::move(part)};
 }
 
 Element Element::operator[](const Tensor& index) && {
-  Place part = place();
+  IndexedPart part = place();
   return {index_into(part, kSubscript, *this, 0, index), std::move(part)};
 }
 
 Element Element::at(HostInt axis, const Tensor& index) && {
-  Place part = place();
+  IndexedPart part = place();
   return {index_into(part, "at", *this, axis, index), std::move(part)};
 }
 
 Element Element::at(HostInt axis, const Tensor& start, HostInt length) && {
-  Place part = place();
+  IndexedPart part = place();
   return {window_into(part, *this, axis, start, length), std::move(part)};
 }
 
-Element::Element(detail::Contents part, Place&& place)
-    : Tensor(Adopt{}, std::move(part)), place_(new Place(std::move(place))) {}
+Element::Element(detail::Contents part, IndexedPart&& place)
+    : Tensor(Adopt{}, std::move(part)), place_(new IndexedPart(std::move(place))) {}
 
-Element::Element(const Tensor& part, Place&& place) : Tensor(part), place_(new Place(std::move(place))) {}
+Element::Element(const Tensor& part, IndexedPart&& place) : Tensor(part), place_(new IndexedPart(std::move(place))) {}
 
 Element::~Element() { delete place_; }
 
-Place Element::place() { return place_ != nullptr ? *place_ : Place{this, {}}; }
+IndexedPart Element::place() { return place_ != nullptr ? *place_ : IndexedPart{this, {}}; }
 
 Element& Element::operator=(const Element& other) & {
   if (this != &other) Tensor::operator=(other);

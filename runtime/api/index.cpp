@@ -26,7 +26,7 @@ Tensor slice(const Tensor& x, HostInt axis, HostInt begin, HostInt end) {
     return bound < 0 ? combined(Op::maximum, combined(Op::add, size, bound), 0) : combined(Op::minimum, bound, size);
   };
   const Size first = clamped(begin), length = combined(Op::maximum, combined(Op::subtract, clamped(end), first), 0);
-  return detail::make_tensor(read_part(whole, {Step::Kind::window, shape(whole), along, value_of(first), length}));
+  return detail::make_tensor(read_part(whole, {IndexStep::Kind::window, shape(whole), along, value_of(first), length}));
 }
 
 Tensor take(const Tensor& x, const Tensor& indices, HostInt axis) { return take_part("take", x, axis, indices); }

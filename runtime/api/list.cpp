@@ -88,10 +88,10 @@ bool put_in_rows(TensorList& list, const Operand& position, const Operand& x, bo
 /// A graph has one type for all rows. Another is an error only when they are read, as with paths that disagree.
 void put_while_tracing(const char* op, TensorList& list, const Operand& position, const Tensor& tensor, bool appends) {
   Tensor& rows = ListAccess::rows(list);
-  if (recorder->is_spoilt(&rows)) return (void)splits().read(tensor);
+  if (recorder->is_poisoned(&rows)) return (void)splits().read(tensor);
   if (!is_split(rows, tensor)) {
     const Operand x = read(tensor, op);
-    if (!put_in_rows(list, position, x, appends)) recorder->spoil(&rows, mismatch(op, list, x));
+    if (!put_in_rows(list, position, x, appends)) recorder->poison(&rows, mismatch(op, list, x));
     return;
   }
   const auto put_case = [&](const Tensor& own_rows, const Tensor& own) {

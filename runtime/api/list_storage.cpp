@@ -99,16 +99,16 @@ Size size_of(const TensorList& list) {
 bool can_hold(const TensorList& list, const Operand& x) {
   const Operand rows = read(ListAccess::rows(list));
   if (has_no_rows(rows)) return true;
-  if (rank(rows) != rank(x) + 1 || clash(home_of(rows), home_of(x))) return false;
+  if (rank(rows) != rank(x) + 1 || clash(placement_of(rows), placement_of(x))) return false;
   if (!rows.weak && !x.weak) return dtype(rows) == dtype(x);
   return rows.weak == x.weak || !common_type(rows, x).weak;
 }
 
 void write_row(TensorList& list, const Operand& position, const Operand& x, bool appends) {
-  Tensor& home = ListAccess::rows(list);
-  Operand rows = read(home);
+  Tensor& placement = ListAccess::rows(list);
+  Operand rows = read(placement);
   if (has_no_rows(rows)) {
-    home = result(resize(insert_axis(x, 0), joined({opened(least_capacity(x))}, shape(x))), x.weak);
+    placement = result(resize(insert_axis(x, 0), joined({opened(least_capacity(x))}, shape(x))), x.weak);
     return;
   }
   const Shape before = row_shape(rows);
@@ -128,8 +128,8 @@ void write_row(TensorList& list, const Operand& position, const Operand& x, bool
   if (shape(x) != before || !has_no_rows(read(ListAccess::extents(list)))) {
     record_extents(list, before, room.front(), position, shape(x));
   }
-  home = result(std::move(rows), type.weak);
-  overwrite_rows(home, position, insert_axis(cast(x, type.dtype), 0));
+  placement = result(std::move(rows), type.weak);
+  overwrite_rows(placement, position, insert_axis(cast(x, type.dtype), 0));
 }
 
 Operand read_row(const TensorList& list, const Operand& position) {

@@ -28,7 +28,8 @@ detail::Array detail::array_for(DType dtype, const Shape& shape, std::size_t cou
 }
 
 Tensor detail::tensor_of(Array array) {
-  return make_tensor({.array = std::move(array), .home = devices_in_use() ? Home::nowhere : Home::own});
+  return make_tensor(
+      {.array = std::move(array), .placement = devices_in_use() ? DevicePlacement::nowhere : DevicePlacement::own});
 }
 
 Tensor zeros(const Shape& shape, DType dtype) { return filled_with("zeros", constant(0, dtype), shape); }

@@ -38,7 +38,7 @@ std::int64_t Tensor::size() const { return ops::on_host(ops::count(ops::read_sha
 
 Device Tensor::device() const {
   return ops::read_property(*this, "device", [](const detail::Contents& contents) {
-    return detail::devices_in_use() ? device_of(home_of(contents)) : cpu;
+    return detail::devices_in_use() ? device_of(placement_of(contents)) : cpu;
   });
 }
 

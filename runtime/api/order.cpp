@@ -60,8 +60,8 @@ std::pair<Tensor, Tensor> top_k(const Tensor& x, HostInt k, HostInt axis) {
                 lines.axis, " of shape ", whole);
   // Sorting the reversed lines and reading the end backwards keeps ties in their order.
   const Operand reversed_order = along(Op::argsort, along(Op::flip, lines.x, lines.axis), lines.axis);
-  const Operand largest =
-      read_part(reversed_order, {Step::Kind::window, whole, lines.axis, value_of(combined(Op::subtract, size, k)), k});
+  const Operand largest = read_part(
+      reversed_order, {IndexStep::Kind::window, whole, lines.axis, value_of(combined(Op::subtract, size, k)), k});
   const Operand order =
       map(Op::subtract, value_of(combined(Op::subtract, size, 1)), along(Op::flip, largest, lines.axis));
   return {lines.picked(order), result(order, false)};

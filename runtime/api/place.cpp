@@ -44,11 +44,11 @@ class Box {
     for (std::size_t axis = 0; axis < whole.size(); ++axis) kept_axes_.push_back(static_cast<std::int64_t>(axis));
   }
 
-  void narrow(const Step& step) {
+  void narrow(const IndexStep& step) {
     const auto axis = static_cast<std::size_t>(kept_axes_[step.axis]);
     starts_[axis] = known_integer(starts_[axis]) == 0 ? step.index : map(Op::add, starts_[axis], step.index);
     extent_[axis] = step.length;
-    if (step.kind == Step::Kind::position) kept_axes_.erase(step.axis);
+    if (step.kind == IndexStep::Kind::position) kept_axes_.erase(step.axis);
   }
 
   Operand read(const Operand& x) const {
@@ -90,28 +90,28 @@ struct Edit {
   }
 };
 
-Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand& value);
+Edit plan_edit(const Operand& whole, std::span<const IndexStep> steps, const Operand& value);
 
-Operand edited(Operand whole, std::span<const Step> steps, const Operand& value) {
+Operand edited(Operand whole, std::span<const IndexStep> steps, const Operand& value) {
   if (has_no_elements(shape(whole))) return whole;
   Edit edit = plan_edit(whole, steps, value);
   return std::move(edit).apply_to(std::move(whole));
 }
 
-Edit plan_edit(const Operand& whole, std::span<const Step> steps, const Operand& value) {
-  if (const Step& first = steps.front(); first.kind == Step::Kind::gather) {
+Edit plan_edit(const Operand& whole, std::span<const IndexStep> steps, const Operand& value) {
+  if (const IndexStep& first = steps.front(); first.kind == IndexStep::Kind::gather) {
     const Operand part = steps.size() == 1 ? value : edited(read_part(whole, first), steps.subspan(1), value);
     return {Op::scatter, first.axis, {{}, first.index, part}};
   }
   Box box(shape(whole));
-  for (; !steps.empty() && steps.front().kind != Step::Kind::gather; steps = steps.subspan(1))
+  for (; !steps.empty() && steps.front().kind != IndexStep::Kind::gather; steps = steps.subspan(1))
     box.narrow(steps.front());
   return {Op::update, 0, box.update_operands(steps.empty() ? value : edited(box.read(whole), steps, value))};
 }
 
 /// Where the step's part starts, if that is a row and plain eager code may simply copy it.
-std::optional<std::int64_t> row_offset(const Operand& x, const Step& step) {
-  if (!is_plainly_eager() || step.kind != Step::Kind::position || step.axis != 0) return std::nullopt;
+std::optional<std::int64_t> row_offset(const Operand& x, const IndexStep& step) {
+  if (!is_plainly_eager() || step.kind != IndexStep::Kind::position || step.axis != 0) return std::nullopt;
   return *step.index.array.as<std::int64_t>() * (x.array.size() / shape(x).front());
 }
 
@@ -141,14 +141,15 @@ Operand checked_indices(const char* op, const Operand& indices, const Shape& who
   return rank(indices) == 0 ? position : from_front(indices, size);
 }
 
-Step index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index) {
+IndexStep index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index) {
   if (whole.empty()) raise(op, ": cannot index a tensor of shape []");
   const int resolved = detail::resolve_axis(op, axis, whole);
-  const Step::Kind kind = rank(index) == 0 ? Step::Kind::position : Step::Kind::gather;
+  const IndexStep::Kind kind = rank(index) == 0 ? IndexStep::Kind::position : IndexStep::Kind::gather;
   return {kind, whole, resolved, checked_indices(op, index, whole, resolved)};
 }
 
-Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length) {
+IndexStep window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start,
+                      std::int64_t length) {
   const int resolved = detail::resolve_axis(op, axis, whole);
   const Size size = whole[resolved];
   require_sizes(length < 0 && !is_given_name(length) ? constant(false, boolean) : is_at_most(length, size), op,
@@ -159,11 +160,11 @@ Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Op
       locate(op, first, size, combined(Op::subtract, size, combined(Op::subtract, length, 1)));
   require(in_range, op, ": start ", first, " with length ", value_of(length), " is out of range for axis ", resolved,
           " of shape ", whole);
-  return {Step::Kind::window, whole, resolved, position, length};
+  return {IndexStep::Kind::window, whole, resolved, position, length};
 }
 
-Operand read_part(const Operand& x, const Step& step) {
-  if (step.kind == Step::Kind::gather)
+Operand read_part(const Operand& x, const IndexStep& step) {
+  if (step.kind == IndexStep::Kind::gather)
     return with_weakness(apply(Op::gather, {.axis = step.axis}, x, step.index), x.weak);
   if (const std::optional<std::int64_t> offset = row_offset(x, step)) {
     return {kernels::stretch_of(x.array, detail::without_axis(shape(x), 0), *offset), nullptr, x.weak};
@@ -214,7 +215,7 @@ void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands) {
   }
 }
 
-void write_part(const detail::Place& place, const Operand& value) {
+void write_part(const detail::IndexedPart& place, const Operand& value) {
   Operand whole = read(*place.root, "operator[]");
   const Shape& indexed = place.steps.front().whole;
   const bool has_type = dtype(whole) == dtype(value) && ir::unnamed(shape(whole)) == ir::unnamed(indexed);

@@ -9,7 +9,7 @@
 namespace graph::ops {
 
 /// One act of indexing.
-struct Step {
+struct IndexStep {
   enum class Kind : std::uint8_t {
     position,  ///< A scalar index, which removes the axis.
     window,    ///< `length` positions from a scalar start.
@@ -27,9 +27,9 @@ struct Step {
 
 namespace graph::detail {
 
-struct Place {
+struct IndexedPart {
   Tensor* root;
-  std::vector<ops::Step> steps;
+  std::vector<ops::IndexStep> steps;
   /// In place of a root: the list, and the `i64` position in it, of the tensor that the steps start from.
   TensorList* list = nullptr;
   ops::Operand position{};
@@ -45,11 +45,11 @@ Operand checked_indices(const char* op, const Operand& indices, const Shape& who
 /// A scalar integer index, from the front of `size` positions, and whether it is below `limit` there.
 std::pair<Operand, Operand> locate(const char* op, const Operand& index, Size size, Size limit);
 
-Step index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index);
-Step window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length);
+IndexStep index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index);
+IndexStep window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length);
 
 /// The part, as weak as `x`.
-Operand read_part(const Operand& x, const Step& step);
+Operand read_part(const Operand& x, const IndexStep& step);
 Tensor take_part(const char* op, const Tensor& x, std::int64_t axis, const Tensor& index);
 Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length);
 
@@ -58,6 +58,6 @@ Operand fit_to_part(const Operand& value, const Operand& part);
 /// Runs an `update`, `scatter` or `scatter_add` on a tensor, which is its first operand and left out of `operands`.
 void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands);
 /// Writes a fitted value into the root, in place when nothing shares its elements.
-void write_part(const detail::Place& place, const Operand& value);
+void write_part(const detail::IndexedPart& place, const Operand& value);
 
 }  // namespace graph::ops

@@ -47,7 +47,7 @@ const Variable& Variable::assign(const Tensor& value) const {
   ops::require_sizes(fills ? has_kind : ops::both(has_kind, ops::are_equal(ops::shape(given), ops::shape(held))),
                      "Variable: it holds ", own.dtype(), ops::shape(held), ", and cannot be given ", value.dtype(),
                      ops::shape(given));
-  if (detail::devices_in_use() && clash(home_of(held), home_of(given))) {
+  if (detail::devices_in_use() && clash(placement_of(held), placement_of(given))) {
     detail::raise("Variable: it is on ", own.device(), ", and cannot be given a tensor on ", value.device(),
                   "; move that with to()");
   }

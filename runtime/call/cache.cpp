@@ -79,11 +79,11 @@ void Function::Cache::publish_front() {
 }
 
 const TracedCall& Function::Cache::find_or_trace(std::span<const Root> arguments, const trace::Twin& twin,
-                                                 Signature& signature, std::shared_ptr<const TracedCall>& keeper) {
+                                                 Signature& signature, std::shared_ptr<const TracedCall>& owner) {
   count_call();
   const TracedCall* published = published_.load(std::memory_order_acquire);
   if (published != nullptr && published->serves(arguments, signature)) return *published;
-  return *(keeper = search_or_trace(arguments, twin, signature));
+  return *(owner = search_or_trace(arguments, twin, signature));
 }
 
 std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<const Root> arguments, trace::Twin twin,
@@ -104,20 +104,22 @@ std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<con
   if (auto found = find(arguments, signature, /*open=*/false)) return found;
   if (auto found = repeats ? nullptr : find(arguments, signature, /*open=*/true)) return found;
   const std::shared_ptr<const TracedCall> latest = traces_.empty() || repeats ? nullptr : traces_.front();
-  trace::Pins pins;
-  pins.fixed_sizes = fixed_sizes_;
-  for (std::size_t i = 0; i < traces_.size() && !repeats; ++i) pins.history.add(traces_[i]->footprint);
+  trace::Specialisations specialisations;
+  specialisations.fixed_sizes = fixed_sizes_;
+  for (std::size_t i = 0; i < traces_.size() && !repeats; ++i) specialisations.history.add(traces_[i]->footprint);
   lock.unlock();
 
   trace::Mismatch mismatch{"", attempts_ == 0 ? "first call" : "the last one failed"};
   if (repeats) mismatch.how = "these sizes keep coming, and get code of their own";
-  if (latest) mismatch = trace::find_mismatch(*latest, arguments, pins.history);
+  if (latest) mismatch = trace::find_mismatch(*latest, arguments, specialisations.history);
   trace::log_trace(function_, ++attempts_, mismatch.how);
   const auto began = profile::Clock::now();
   std::shared_ptr<const TracedCall> call;
-  trace::with_ample_stack([&] { call = trace::trace_call(function_, arguments, twin, signature, pins, backend_); });
-  if (Visit::Turn* turn = Visit::Turn::of(function_)) turn->note_trace(mismatch.root, mismatch.how, began);
-  fixed_sizes_ = std::move(pins.fixed_sizes);
+  trace::with_ample_stack(
+      [&] { call = trace::trace_call(function_, arguments, twin, signature, specialisations, backend_); });
+  if (Visit::ProfiledCall* profiled = Visit::ProfiledCall::of(function_))
+    profiled->note_trace(mismatch.root, mismatch.how, began);
+  fixed_sizes_ = std::move(specialisations.fixed_sizes);
   if (latest && mismatches_.size() + 1 < kTracesBeforeWarning) {
     mismatches_.push_back(mismatch);
     if (mismatches_.size() + 1 == kTracesBeforeWarning) warn_of_retracing();

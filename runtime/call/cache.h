@@ -31,9 +31,9 @@ struct graph::staging::Function::Cache {
   const trace::DirectCall* find_direct(std::span<const Root> arguments);
 
   /// The trace that serves the call, made now if there is none. Leaves `signature` holding that trace's leaves. The
-  /// trace lives for as long as `keeper` is left alone.
+  /// trace lives for as long as `owner` is left alone.
   const trace::TracedCall& find_or_trace(std::span<const Root> arguments, const trace::Twin& twin,
-                                         trace::Signature& signature, std::shared_ptr<const trace::TracedCall>& keeper);
+                                         trace::Signature& signature, std::shared_ptr<const trace::TracedCall>& owner);
 
   /// Compiles this function for a back end other than the default one. Call it before the function is.
   void use_backend(backends::Backend& backend) { backend_ = &backend; }

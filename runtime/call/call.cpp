@@ -119,7 +119,7 @@ struct Call::State {
     return new State;
   }
 
-  const trace::Blueprint& blueprint() const {
+  const trace::TreeStructure& structure() const {
     if (!traced->result) throw InternalError("a run that could only fail has ended");
     return *traced->result;
   }
@@ -128,12 +128,12 @@ struct Call::State {
   [[gnu::noinline]] void trace_for(trace::Capture& taker, const Definition& function, std::span<const Root> arguments,
                                    Callback<void> twin) {
     auto call = std::make_shared<trace::TracedCall>();
-    trace::Pins pins;
-    pins.is_for_saved_graph = true;
-    std::unique_ptr<ir::Graph> graph = trace::trace_graph(function, arguments, twin, signature, pins, *call);
+    trace::Specialisations specialisations;
+    specialisations.is_for_saved_graph = true;
+    std::unique_ptr<ir::Graph> graph = trace::trace_graph(function, arguments, twin, signature, specialisations, *call);
     taker.take(std::move(graph), *call, signature, arguments, function);
     traced = call.get();
-    keeper = std::move(call);
+    owner = std::move(call);
   }
 
   /// Reads the inputs where they lie.
@@ -163,7 +163,7 @@ struct Call::State {
   static constinit thread_local bool thread_is_ending [[gnu::tls_model("initial-exec")]];
 
   const trace::TracedCall* traced = nullptr;
-  std::shared_ptr<const trace::TracedCall> keeper;
+  std::shared_ptr<const trace::TracedCall> owner;
   trace::Signature signature;
   std::vector<const void*> anchored;
   std::vector<const Array*> borrowed;
@@ -182,7 +182,7 @@ void Call::State::PutBack::operator()(State* state) const noexcept {
   state->borrowed.clear();
   state->inputs.clear();
   state->results.clear();
-  state->keeper.reset();
+  state->owner.reset();
   if (spare != nullptr || thread_is_ending) return delete state;
   spare = state;
 }
@@ -196,7 +196,7 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, const Call
     return;
   }
   trace::Signature& signature = state->signature;
-  const trace::TracedCall& traced = function.cache().find_or_trace(arguments, trace, signature, state->keeper);
+  const trace::TracedCall& traced = function.cache().find_or_trace(arguments, trace, signature, state->owner);
   state->traced = &traced;
   for (const trace::Anchor& anchor : traced.anchors) state->anchored.push_back(signature.resolve(anchor));
 
@@ -228,12 +228,12 @@ Call::~Call() {
   State::PutBack()(state_);
 }
 
-const void* Call::prototype() const { return state_->blueprint().prototype().address(); }
+const void* Call::prototype() const { return state_->structure().prototype().address(); }
 
 void Call::deliver(const Object& result) {
   if (!state_->traced->executable) return;
   std::span<Array> values = state_->results;
-  state_->blueprint().fill(result, values, state_->anchored, state_->first_result);
+  state_->structure().fill(result, values, state_->anchored, state_->first_result);
   if (state_->hands_over) state_->handovers.swap_buffers_with(result);
 }
 

@@ -46,7 +46,7 @@ std::optional<DirectCall> DirectCall::of(const TracedCall& call, std::span<const
     if (leaf.number && type.dtype != leaf.number->dtype) return std::nullopt;
     direct.outputs_.push_back({offset, std::nullopt});
     if (leaf.number) continue;
-    direct.outputs_.back().mould.emplace(type.dtype, type.shape);
+    direct.outputs_.back().allocator.emplace(type.dtype, type.shape);
     // Each copy of the prototype then lacks only its arrays.
     leaf.overwrite({}, form->traits());
   }
@@ -65,14 +65,16 @@ void graph::staging::Shortcut::run(std::initializer_list<Root> arguments, const 
   const auto& call = static_cast<const DirectCall&>(*this);
   std::array<void*, DirectCall::kMaxLeaves> elements;
   void** next = elements.data();
-  for (const trace::FlatArguments::Place& input : call.inputs_) {
+  for (const trace::FlatArguments::Position& input : call.inputs_) {
     const void* leaf = input.in(arguments);
     if (!input.number) leaf = detail::raw_contents(*static_cast<const Tensor*>(leaf)).array.address();
     *next++ = const_cast<void*>(leaf);
   }
   for (const DirectCall::Output& output : call.outputs_) {
     void* leaf = static_cast<char*>(const_cast<void*>(result)) + output.offset;
-    *next++ = output.mould ? output.mould->cast_into(detail::raw_contents(*static_cast<Tensor*>(leaf)).array) : leaf;
+    *next++ = output.allocator
+                  ? output.allocator->allocate_into(detail::raw_contents(*static_cast<Tensor*>(leaf)).array)
+                  : leaf;
   }
   if (!call.bare_.run(elements.data())) call.run_with_host(elements.data());
 }

@@ -27,7 +27,7 @@ class DirectCall final : public staging::Shortcut {
 
   struct Output {
     std::size_t offset;
-    std::optional<detail::Mould> mould;  ///< Nothing for a number.
+    std::optional<detail::Allocator> allocator;  ///< Nothing for a number.
   };
 
   DirectCall() = default;
@@ -35,7 +35,7 @@ class DirectCall final : public staging::Shortcut {
 
   const backends::Executable* executable_ = nullptr;
   backends::BareCode bare_;
-  std::vector<FlatArguments::Place> inputs_;
+  std::vector<FlatArguments::Position> inputs_;
   std::vector<Output> outputs_;
 };
 

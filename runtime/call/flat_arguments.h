@@ -19,7 +19,7 @@ class FlatArguments {
  public:
   using Roots = std::span<const staging::Root>;
 
-  struct Place {
+  struct Position {
     std::size_t root, offset;
     std::optional<NumberType> number;
 
@@ -40,17 +40,17 @@ class FlatArguments {
   }
 
   /// One for each leaf.
-  std::span<const Place> places() const { return places_; }
+  std::span<const Position> places() const { return places_; }
 
  private:
   struct Expected {
-    Place place;
+    Position place;
     DType dtype;
     detail::Traits traits;
     Shape shape;
   };
 
-  std::vector<Place> places_;
+  std::vector<Position> places_;
   std::vector<Expected> tensors_;
 };
 

@@ -16,8 +16,8 @@ namespace {
 class LocalCopy {
  public:
   LocalCopy(const HostCall::Local& local, std::span<Array>& values, std::span<const void* const> anchored)
-      : local_(local), copy_(local.blueprint.prototype().duplicate()) {
-    local.blueprint.fill(copy_.object(), values, anchored);
+      : local_(local), copy_(local.structure.prototype().duplicate()) {
+    local.structure.fill(copy_.object(), values, anchored);
     Layout layout(copy_.object());
     form_ = std::move(layout.form);
     views_ = std::move(layout.views);
@@ -74,7 +74,7 @@ void run_function(const HostCall& call, std::span<const Array> values, std::span
   for (const Form& form : call.tensors) {
     Form::Taken taken = form.take(rest);
     Contents contents = with_traits({std::move(taken.array)}, taken.traits);
-    if (detail::devices_in_use()) move_home(contents);
+    if (detail::devices_in_use()) move_to_placement(contents);
     tensors.push_back(detail::make_tensor(std::move(contents)));
   }
 

@@ -25,7 +25,8 @@ Mismatch change(const Subject& subject, const char* aspect, const std::string& b
 /// With a question mark for each size that the trace does not depend on. A list's rows lose their first axis.
 std::string type_text(DType dtype, detail::Traits traits, Shape shape, bool is_of_list) {
   if (is_of_list) shape.erase(0);
-  const std::string place = traits.home == detail::Home::own ? "" : concatenate(" on ", device_of(traits.home));
+  const std::string place =
+      traits.placement == detail::DevicePlacement::own ? "" : concatenate(" on ", device_of(traits.placement));
   return concatenate(is_of_list ? "a list of " : "", traits.weak ? "weak " : "", dtype, shape, place);
 }
 

@@ -28,9 +28,10 @@ void add_finish(Trace& trace, TracedCall& call) {
 }
 
 std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::span<const staging::Root> arguments,
-                                   Twin twin, Signature& signature, Pins& pins, TracedCall& call) {
+                                   Twin twin, Signature& signature, Specialisations& specialisations,
+                                   TracedCall& call) {
   signature.clear();
-  Trace trace(function, signature, pins);
+  Trace trace(function, signature, specialisations);
   for (const staging::Root& argument : arguments) trace.caller.add_argument(argument);
   try {
     twin();
@@ -50,7 +51,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   call.anchors = std::move(trace.anchors);
   call.handovers = std::move(trace.moves.handovers);
   call.host_calls = std::move(trace.host_calls);
-  call.device = detail::devices_in_use() ? device_of(trace.home) : cpu;
+  call.device = detail::devices_in_use() ? device_of(trace.placement) : cpu;
   call.result = std::move(trace.result);
   for (const CellPtr& cell : trace.written_leaves) call.written_leaves.push_back(cell->leaf.value_or(0));
   call.guards = std::move(trace.guards);
@@ -67,15 +68,16 @@ bool stores_early(const ir::Graph& graph) {
 }  // namespace
 
 std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std::span<const staging::Root> arguments,
-                                       Twin twin, Signature& signature, Pins& pins, TracedCall& call) {
+                                       Twin twin, Signature& signature, Specialisations& specialisations,
+                                       TracedCall& call) {
   while (true) {
     try {
-      return attempt(function, arguments, twin, signature, pins, call);
+      return attempt(function, arguments, twin, signature, specialisations, call);
     } catch (const Restart&) {
       call = {};
     } catch (const Error&) {
       // Sizes that nobody asked to leave open must not turn into an error.
-      if (!pins.fix_sizes([](const OpenSize&) { return true; })) throw;
+      if (!specialisations.fix_sizes([](const OpenSize&) { return true; })) throw;
       call = {};
     }
   }
@@ -83,21 +85,21 @@ std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std:
 
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,
-                                             Pins& pins, backends::Backend* backend) {
+                                             Specialisations& specialisations, backends::Backend* backend) {
   auto call = std::make_shared<TracedCall>();
-  std::unique_ptr<ir::Graph> graph = trace_graph(function, arguments, twin, signature, pins, *call);
+  std::unique_ptr<ir::Graph> graph = trace_graph(function, arguments, twin, signature, specialisations, *call);
   call->nodes = ir::count_nodes(graph->body);
   log_graph("as traced", *graph);
   ir::verify(*graph);
-  if (auto* turn = staging::Visit::Turn::of(function); turn != nullptr && turn->wants_rehearsal()) {
+  if (auto* profiled = staging::Visit::ProfiledCall::of(function); profiled != nullptr && profiled->wants_rehearsal()) {
     std::vector<Array> inputs;
     for (const std::size_t leaf : call->input_leaves) inputs.push_back(signature.leaves()[leaf].contents());
-    turn->rehearse(*graph, inputs);
+    profiled->rehearse(*graph, inputs);
   }
   if (call->anchors.empty()) call->flat = FlatArguments::of(call->footprint, arguments.size());
   if (backend == nullptr) backend = &backends::backend_for(call->device);
   call->backend = backend->name();
-  if (std::ranges::any_of(graph->result_types, autodiff::can_have_slope)) {
+  if (std::ranges::any_of(graph->result_types, autodiff::can_have_cotangent)) {
     call->pullback = std::make_shared<const autodiff::Pullback>(*graph, *backend);
   }
   if (backend->changes_own_inputs()) take_updated_tensors(*graph, *call);

@@ -25,7 +25,7 @@ class Pullback;
 
 namespace graph::trace {
 
-class Pins;
+class Specialisations;
 
 /// A complete trace, compiled, with the calls that it serves and how to run it on them.
 struct TracedCall {
@@ -52,7 +52,7 @@ struct TracedCall {
   /// Whether nothing can change an input before the run is over, and no input can be changed in place.
   bool only_reads_inputs = false;
   /// Takes the first results.
-  std::optional<Blueprint> result;
+  std::optional<TreeStructure> result;
   /// The rest of the results go to the caller's objects.
   std::vector<ir::Destination> destinations;
   std::size_t result_count = 0;
@@ -70,12 +70,13 @@ using Twin = staging::Callback<void>;
 
 /// The first step of `trace_call`. It fills in all of `call` that does not come from compiling.
 std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std::span<const staging::Root> arguments,
-                                       Twin twin, Signature& signature, Pins& pins, TracedCall& call);
+                                       Twin twin, Signature& signature, Specialisations& specialisations,
+                                       TracedCall& call);
 
-/// Traces, optimises and compiles. Leaves `signature` holding the call's objects. `pins` says
+/// Traces, optimises and compiles. Leaves `signature` holding the call's objects. `specialisations` says
 /// which sizes to leave open, and learns which could not be. Without a `backend`, its tensors choose one.
 std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function,
                                              std::span<const staging::Root> arguments, Twin twin, Signature& signature,
-                                             Pins& pins, backends::Backend* backend);
+                                             Specialisations& specialisations, backends::Backend* backend);
 
 }  // namespace graph::trace

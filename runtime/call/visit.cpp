@@ -54,11 +54,11 @@ Visit::Visit(const Function& function) {
   const Mode way = current_mode();
   runs_graph_ = way != Mode::eager;
   if (way != Mode::profiled) return;
-  if (Turn::current == nullptr) turn_ = new Turn(function);
-  runs_graph_ = Turn::current->runs_graph;
+  if (ProfiledCall::current == nullptr) profiled_ = new ProfiledCall(function);
+  runs_graph_ = ProfiledCall::current->runs_graph;
 }
 
-void Visit::end() noexcept { delete turn_; }
+void Visit::end() noexcept { delete profiled_; }
 
 void fail_to_enter(const Function& function) {
   detail::raise(function.definition.file, ':', function.definition.line, ": ", function.definition.name,

@@ -7,13 +7,13 @@
 namespace graph::detail {
 
 /// Makes arrays of one type, whose shape is checked and whose size is worked out only once.
-class Mould {
+class Allocator {
  public:
   /// Throws as the constructor of `Array` does.
-  Mould(DType dtype, const Shape& shape);
+  Allocator(DType dtype, const Shape& shape);
 
   /// Replaces the array by a new one on the host, and returns its uninitialised elements.
-  void* cast_into(Array& array) const;
+  void* allocate_into(Array& array) const;
 
  private:
   DType dtype_;

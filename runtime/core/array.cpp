@@ -30,7 +30,7 @@ std::size_t checked_bytes(DType dtype, const Shape& shape) {
 
 }  // namespace
 
-/// The header of one allocation. An owner's elements follow it, or are its keeper's; a view's lie in its owner's.
+/// The header of one allocation. An owner's elements follow it, or are its owner's; a view's lie in its owner's.
 struct Array::Block : Header {
   Block(const Shape& dimensions, Block* viewed, std::uint8_t own_class)
       : Header{dimensions}, owner(viewed), size_class(own_class) {}
@@ -41,34 +41,34 @@ struct Array::Block : Header {
     return new (memory.address) Block(shape, owner, memory.size_class);
   }
   Block& root() { return owner != nullptr ? *owner : *this; }
-  const DeviceKeeper& device_keeper() { return static_cast<const DeviceKeeper&>(*root().keeper); }
+  const DeviceBufferOwner& device_owner() { return static_cast<const DeviceBufferOwner&>(*root().owner); }
 
   std::atomic<std::int64_t> references{1};
   Block* owner;
-  Keeper* keeper = nullptr;
+  BufferOwner* owner = nullptr;
   std::atomic<Array*> fetched{nullptr};  ///< The host's copy of a device's elements.
   std::uint8_t size_class;
 };
 
 struct Adoption {
-  static Array make(DType dtype, const Shape& shape, void* data, Device device, std::unique_ptr<Keeper> keeper) {
+  static Array make(DType dtype, const Shape& shape, void* data, Device device, std::unique_ptr<BufferOwner> owner) {
     Array array(dtype, {});
     array.block_ = Array::Block::without_elements(shape, nullptr);
-    array.block()->keeper = keeper.release();
+    array.block()->owner = owner.release();
     array.data_ = data;
     array.kind_ = Array::kind_for(dtype, device);
     return array;
   }
 };
 
-Array adopt(DType dtype, const Shape& shape, const void* data, std::unique_ptr<Keeper> keeper) {
+Array adopt(DType dtype, const Shape& shape, const void* data, std::unique_ptr<BufferOwner> owner) {
   void* elements = const_cast<void*>(data);
   if (shape.empty()) return Array::borrowing(dtype, shape, elements);
-  return Adoption::make(dtype, shape, elements, cpu, std::move(keeper));
+  return Adoption::make(dtype, shape, elements, cpu, std::move(owner));
 }
 
-Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::unique_ptr<DeviceKeeper> keeper) {
-  return Adoption::make(dtype, shape, address, cuda, std::move(keeper));
+Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::unique_ptr<DeviceBufferOwner> owner) {
+  return Adoption::make(dtype, shape, address, cuda, std::move(owner));
 }
 
 [[gnu::always_inline]] inline void Array::allocate(const Shape& shape, std::size_t size) {
@@ -85,9 +85,10 @@ Array::Array(DType dtype, const Shape& shape) : kind_(kind_for(dtype, cpu)) {
   if (!shape.empty()) allocate(shape, checked_bytes(dtype, shape));
 }
 
-Mould::Mould(DType dtype, const Shape& shape) : dtype_(dtype), shape_(shape), bytes_(checked_bytes(dtype, shape)) {}
+Allocator::Allocator(DType dtype, const Shape& shape)
+    : dtype_(dtype), shape_(shape), bytes_(checked_bytes(dtype, shape)) {}
 
-void* Mould::cast_into(Array& array) const {
+void* Allocator::allocate_into(Array& array) const {
   array = {};
   array.kind_ = Array::kind_for(dtype_, cpu);
   if (shape_.empty()) return array.inline_;
@@ -124,7 +125,7 @@ void Array::release() noexcept {
   while (block != nullptr && (block->references.load(std::memory_order_acquire) == 1 ||
                               block->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
     Block* owner = block->owner;
-    delete block->keeper;
+    delete block->owner;
     delete block->fetched.load(std::memory_order_relaxed);
     free_block({block, block->size_class});
     block = owner;
@@ -135,7 +136,7 @@ Array Array::on_host() const {
   if (device() == cpu) return *this;
   if (const Array* kept = block()->fetched.load(std::memory_order_acquire)) return *kept;
   Array copy(dtype(), shape());
-  if (bytes() > 0) block()->device_keeper().download(copy.mutable_data(), data_, bytes());
+  if (bytes() > 0) block()->device_owner().download(copy.mutable_data(), data_, bytes());
   return copy;
 }
 
@@ -159,9 +160,9 @@ void* Array::mutable_address() {
   };
   const bool is_shared = shared(block()) || shared(block()->owner);
   if (device() != cpu) {
-    if (is_shared) *this = block()->device_keeper().duplicate(*this);
+    if (is_shared) *this = block()->device_owner().duplicate(*this);
     delete block()->fetched.exchange(nullptr, std::memory_order_relaxed);
-  } else if (is_shared || block()->root().keeper != nullptr) {
+  } else if (is_shared || block()->root().owner != nullptr) {
     Array copy(dtype(), shape());
     std::memcpy(copy.data_, data_, bytes());
     *this = std::move(copy);

@@ -9,13 +9,13 @@ namespace graph::detail {
 
 /// Holds elements that an array did not allocate: another library's, or a device's. It is destroyed
 /// with the last array that refers to them. An array copies the host's elements before it changes them.
-class Keeper {
+class BufferOwner {
  public:
-  virtual ~Keeper() = default;
+  virtual ~BufferOwner() = default;
 };
 
 /// Holds a device's elements, which the only array that refers to them may change.
-class DeviceKeeper : public Keeper {
+class DeviceBufferOwner : public BufferOwner {
  public:
   /// Waits for the elements at the device's address `from`, and copies them.
   virtual void download(void* to, const void* from, std::size_t bytes) const = 0;
@@ -24,7 +24,7 @@ class DeviceKeeper : public Keeper {
 };
 
 /// An array of the host's elements at `data`, which are aligned to their size. Only a 0-d array copies them.
-Array adopt(DType dtype, const Shape& shape, const void* data, std::unique_ptr<Keeper> keeper);
-Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::unique_ptr<DeviceKeeper> keeper);
+Array adopt(DType dtype, const Shape& shape, const void* data, std::unique_ptr<BufferOwner> owner);
+Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::unique_ptr<DeviceBufferOwner> owner);
 
 }  // namespace graph::detail

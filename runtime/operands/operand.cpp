@@ -13,17 +13,18 @@ namespace graph::ops {
 namespace {
 
 using detail::Array;
-using detail::Home;
+using detail::DevicePlacement;
 
 constexpr ir::Attributes kNone;
 constinit thread_local bool mixes_devices = false;
 
-void require_one_device(Op op, std::span<const Operand> operands, Home home) {
-  const auto other = std::ranges::find_if(operands, [&](const Operand& x) { return clash(home_of(x), home); });
+void require_one_device(Op op, std::span<const Operand> operands, DevicePlacement placement) {
+  const auto other =
+      std::ranges::find_if(operands, [&](const Operand& x) { return clash(placement_of(x), placement); });
   if (other == operands.end() || mixes_devices) return;
-  const Operand& first = *std::ranges::find(operands, home, detail::home_of);
-  raise(ir::definition(op).name, ": ", type(*other), " is on ", device_of(home_of(*other)), " and ", type(first),
-        " is on ", device_of(home), "; move one of them with to()");
+  const Operand& first = *std::ranges::find(operands, placement, detail::placement_of);
+  raise(ir::definition(op).name, ": ", type(*other), " is on ", device_of(placement_of(*other)), " and ", type(first),
+        " is on ", device_of(placement), "; move one of them with to()");
 }
 
 Operand dispatch(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
@@ -33,7 +34,7 @@ Operand dispatch(Op op, std::span<Operand> operands, const ir::Attributes& attri
 }
 
 Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attributes, ir::Type* types, Array* room) {
-  const Home home = detail::devices_in_use() ? detail::meet(operands) : Home::own;
+  const DevicePlacement placement = detail::devices_in_use() ? detail::meet(operands) : DevicePlacement::own;
   const std::span arrays(room, operands.size());
   for (std::size_t i = 0; i < operands.size(); ++i) {
     arrays[i] = std::move(operands[i].array);
@@ -42,11 +43,11 @@ Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attri
   const ir::OpDef& definition = ir::definition(op);
   const ir::Type result = definition.infer({types, operands.size()}, attributes);
   try {
-    if (home != Home::own && device_of(home) == cuda) {
-      return {.array = detail::accelerator().evaluate(op, arrays, attributes, result), .home = home};
+    if (placement != DevicePlacement::own && device_of(placement) == cuda) {
+      return {.array = detail::accelerator().evaluate(op, arrays, attributes, result), .placement = placement};
     }
-    if (home != Home::own) detail::fetch_all(arrays);
-    return {.array = definition.evaluate(arrays, attributes, result), .home = home};
+    if (placement != DevicePlacement::own) detail::fetch_all(arrays);
+    return {.array = definition.evaluate(arrays, attributes, result), .placement = placement};
   } catch (...) {
     // The first may be the only reference to a tensor that was to be changed in place.
     if (!operands.empty()) operands.front().array = std::move(arrays.front());
@@ -64,10 +65,10 @@ DeviceMixing::~DeviceMixing() { mixes_devices = before_; }
 
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
   if (!detail::devices_in_use()) return dispatch(op, operands, attributes);
-  const Home home = detail::meet(operands);
-  require_one_device(op, operands, home);
+  const DevicePlacement placement = detail::meet(operands);
+  require_one_device(op, operands, placement);
   Operand result = dispatch(op, operands, attributes);
-  result.home = home;
+  result.placement = placement;
   return result;
 }
 

@@ -32,34 +32,34 @@ Device default_device() {
   return kDevice;
 }
 
-Home home_of(const Contents& x) {
-  if (x.home != Home::own) return x.home;
-  if (is_scalar(x)) return Home::nowhere;
-  return x.array.device() == cuda ? Home::cuda : Home::cpu;
+DevicePlacement placement_of(const Contents& x) {
+  if (x.placement != DevicePlacement::own) return x.placement;
+  if (is_scalar(x)) return DevicePlacement::nowhere;
+  return x.array.device() == cuda ? DevicePlacement::cuda : DevicePlacement::cpu;
 }
 
-Device device_of(Home home) {
-  if (home == Home::nowhere) return default_device();
-  return home == Home::cuda || home == Home::near_cuda ? cuda : cpu;
+Device device_of(DevicePlacement placement) {
+  if (placement == DevicePlacement::nowhere) return default_device();
+  return placement == DevicePlacement::cuda || placement == DevicePlacement::near_cuda ? cuda : cpu;
 }
 
-Home meet(std::span<const Contents> operands) {
-  Home home = Home::nowhere;
-  for (const Contents& x : operands) home = meet(home, home_of(x));
-  return home;
+DevicePlacement meet(std::span<const Contents> operands) {
+  DevicePlacement placement = DevicePlacement::nowhere;
+  for (const Contents& x : operands) placement = meet(placement, placement_of(x));
+  return placement;
 }
 
-Home settled_home(const Contents& x) {
-  const Home home = home_of(x);
-  if (!is_scalar(x)) return device_of(home) == cuda ? Home::cuda : Home::own;
-  if (device_of(home) == default_device()) return Home::own;
-  return device_of(home) == cuda ? Home::near_cuda : Home::near_cpu;
+DevicePlacement settled_placement(const Contents& x) {
+  const DevicePlacement placement = placement_of(x);
+  if (!is_scalar(x)) return device_of(placement) == cuda ? DevicePlacement::cuda : DevicePlacement::own;
+  if (device_of(placement) == default_device()) return DevicePlacement::own;
+  return device_of(placement) == cuda ? DevicePlacement::near_cuda : DevicePlacement::near_cpu;
 }
 
-void move_home(Contents& x) {
-  if ((x.home == Home::own && !is_scalar(x) ? cpu : device_of(home_of(x))) == cpu) {
+void move_to_placement(Contents& x) {
+  if ((x.placement == DevicePlacement::own && !is_scalar(x) ? cpu : device_of(placement_of(x))) == cpu) {
     if (x.array.device() != cpu) x.array = x.array.on_host();
-  } else if (x.home == Home::cuda && x.array.device() == cpu && x.array.size() > 0) {
+  } else if (x.placement == DevicePlacement::cuda && x.array.device() == cpu && x.array.size() > 0) {
     x.array = accelerator().upload(x.array);
   }
 }
@@ -75,7 +75,7 @@ Contents moved_to(Contents x, Device device) {
     accelerator();
     has_left_cpu = true;
   }
-  if (devices_in_use()) x.home = device == cuda ? Home::cuda : Home::cpu;
+  if (devices_in_use()) x.placement = device == cuda ? DevicePlacement::cuda : DevicePlacement::cpu;
   return x;
 }
 

@@ -51,8 +51,8 @@ class Recorder : public ErrorLocator {
   virtual Contents read_size(const Tensor* tensor) = 0;
   virtual void assign_size(const Tensor* tensor, Contents size) = 0;
   /// Makes reading the tensor an error that says why.
-  virtual void spoil(const Tensor* tensor, const std::string& reason) = 0;
-  virtual bool is_spoilt(const Tensor* tensor) = 0;
+  virtual void poison(const Tensor* tensor, const std::string& reason) = 0;
+  virtual bool is_poisoned(const Tensor* tensor) = 0;
 
   /// Prints the message as a line on every run. Its pieces refer to `values`.
   virtual void print(ir::Message message, std::span<const Contents> values) = 0;

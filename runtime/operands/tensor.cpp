@@ -20,11 +20,11 @@ Tensor::Tensor() {
 
 Tensor::Tensor(Adopt, detail::Contents&& contents) {
   const bool is_placed = detail::devices_in_use();
-  if (is_placed) contents.home = settled_home(contents);
+  if (is_placed) contents.placement = settled_placement(contents);
   if (recorder != nullptr) {
     recorder->create(this, std::move(contents));
   } else {
-    if (is_placed) move_home(contents);
+    if (is_placed) move_to_placement(contents);
     contents_ = std::move(contents);
   }
 }

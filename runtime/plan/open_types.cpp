@@ -12,22 +12,22 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-bool is_tall(const Value* value) {
+bool has_dynamic_rows(const Value* value) {
   const Shape& shape = value->type.shape;
   if (!ir::is_open(shape)) return false;
   const Shape row = detail::without_axis(shape, 0);
   return !ir::is_open(row) && row.elements() > 0 && !is_nominal(row.elements());
 }
 
-bool is_tall_or_plain(const Value* value) {
-  return ir::is_open(value->type) ? is_tall(value) : elements(value) > 0 && !is_nominal(elements(value));
+bool has_fixed_row_size(const Value* value) {
+  return ir::is_open(value->type) ? has_dynamic_rows(value) : elements(value) > 0 && !is_nominal(elements(value));
 }
 
 bool needs_library(const ir::Node& node) {
   const Op op = node.op;
   if (op == Op::argsort || op == Op::solve || op == Op::cholesky || op == Op::resize) return true;
   if (op == Op::size || !ir::has_open_type(node)) return false;
-  if (!std::ranges::all_of(node.operands, is_tall_or_plain) || !is_tall_or_plain(node.result())) return true;
+  if (!std::ranges::all_of(node.operands, has_fixed_row_size) || !has_fixed_row_size(node.result())) return true;
   switch (op) {
     case Op::iota:
     case Op::broadcast:
@@ -38,7 +38,7 @@ bool needs_library(const ir::Node& node) {
     case Op::gather:
       return node.attributes.axis != 0;
     case Op::matmul:
-      return node.result()->type.shape.size() != 2 || (is_tall(node.operands[1]) && !sums_over_rows(node));
+      return node.result()->type.shape.size() != 2 || (has_dynamic_rows(node.operands[1]) && !sums_over_rows(node));
     default:
       return !ir::is_elementwise(op) && !ir::is_reduction(op);
   }
@@ -47,7 +47,9 @@ bool needs_library(const ir::Node& node) {
 bool absorb_transpose(ir::Node& matmul) {
   const ir::Node* left = matmul.operands[0]->node;
   if (left == nullptr || left->op != Op::transpose || left->attributes.axes != Shape{1, 0}) return false;
-  if (!is_tall(left->operands[0]) || !is_tall(matmul.operands[1]) || !is_tall_or_plain(matmul.result())) return false;
+  if (!has_dynamic_rows(left->operands[0]) || !has_dynamic_rows(matmul.operands[1]) ||
+      !has_fixed_row_size(matmul.result()))
+    return false;
   matmul.operands[0] = left->operands[0];
   matmul.attributes.axis = 1;
   return true;
@@ -58,7 +60,7 @@ void make_nominal(Plan& plan, const std::vector<Value*>& values) {
     if (!ir::is_open(value->type)) continue;
     plan[value].is_open = true;
     value->type.shape =
-        is_tall(value) ? detail::with_dimension(value->type.shape, 0, kNominalRows) : Shape{kNominalRows};
+        has_dynamic_rows(value) ? detail::with_dimension(value->type.shape, 0, kNominalRows) : Shape{kNominalRows};
   }
 }
 

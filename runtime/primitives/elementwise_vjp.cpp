@@ -1,4 +1,4 @@
-// Where a function has a corner, equal operands share the slope evenly, and `abs` has none at 0.
+// Where a function has a corner, equal operands share the cotangent evenly, and `abs` has none at 0.
 #include <array>
 #include <limits>
 #include <numbers>
@@ -14,10 +14,12 @@ Operand like(const Operand& x, double value) { return constant(value, dtype(x));
 Operand negated(const Operand& x) { return map(Op::negate, x); }
 Operand product(const Operand& a, const Operand& b) { return map(Op::multiply, a, b); }
 
-/// A zero slope stays zero, whatever it meets.
-Operand times(const Operand& slope, const Operand& factor) { return harmless(product(slope, factor), is_zero(slope)); }
-Operand over(const Operand& slope, const Operand& divisor) {
-  return harmless(map(Op::divide, slope, divisor), is_zero(slope));
+/// A zero cotangent stays zero, whatever it meets.
+Operand times(const Operand& cotangent, const Operand& factor) {
+  return harmless(product(cotangent, factor), is_zero(cotangent));
+}
+Operand over(const Operand& cotangent, const Operand& divisor) {
+  return harmless(map(Op::divide, cotangent, divisor), is_zero(cotangent));
 }
 
 /// Neither zero, subnormal, infinite nor NaN: it has all the precision of its dtype.
@@ -26,49 +28,49 @@ Operand is_normal(const Operand& x) {
   return map(Op::bit_and, map(Op::less_equal, like(x, least), map(Op::abs, x)), is_finite(x));
 }
 
-/// `slope * factor / divisor`, in an order that overflows or underflows only when the result does.
-Operand times_ratio(const Operand& slope, const Operand& factor, const Operand& divisor) {
-  const Operand both = product(slope, factor),
+/// `cotangent * factor / divisor`, in an order that overflows or underflows only when the result does.
+Operand times_ratio(const Operand& cotangent, const Operand& factor, const Operand& divisor) {
+  const Operand both = product(cotangent, factor),
                 fits = map(Op::bit_or, is_normal(both), map(Op::bit_not, is_normal(factor)));
-  const Operand quotient = map(Op::divide, select(fits, both, slope), divisor);
-  return harmless(product(quotient, select(fits, like(slope, 1), factor)), is_zero(slope));
+  const Operand quotient = map(Op::divide, select(fits, both, cotangent), divisor);
+  return harmless(product(quotient, select(fits, like(cotangent, 1), factor)), is_zero(cotangent));
 }
 
-void of_negate(Step& s, Operand g) {
+void of_negate(VjpContext& s, Operand g) {
   s.add(0, [&] { return negated(g); });
 }
 
-void of_abs(Step& s, Operand g) {
+void of_abs(VjpContext& s, Operand g) {
   const Operand x = s.operand(0), zero = like(g, 0);
   s.add(0, [&] { return select(map(Op::less, x, zero), negated(g), select(map(Op::less, zero, x), g, zero)); });
 }
 
-void of_sqrt(Step& s, Operand g) {
+void of_sqrt(VjpContext& s, Operand g) {
   s.add(0, [&] { return over(g, product(like(g, 2), s.result())); });
 }
 
-void of_exp(Step& s, Operand g) {
+void of_exp(VjpContext& s, Operand g) {
   s.add(0, [&] { return times(g, s.result()); });
 }
 
-void of_log(Step& s, Operand g) {
+void of_log(VjpContext& s, Operand g) {
   s.add(0, [&] { return over(g, s.operand(0)); });
 }
 
-void of_log1p(Step& s, Operand g) {
+void of_log1p(VjpContext& s, Operand g) {
   s.add(0, [&] { return over(g, map(Op::add, like(g, 1), s.operand(0))); });
 }
 
-void of_sin(Step& s, Operand g) {
+void of_sin(VjpContext& s, Operand g) {
   s.add(0, [&] { return times(g, map(Op::cos, s.operand(0))); });
 }
 
-void of_cos(Step& s, Operand g) {
+void of_cos(VjpContext& s, Operand g) {
   s.add(0, [&] { return times(g, negated(map(Op::sin, s.operand(0)))); });
 }
 
 /// `1 - tanh^2` cancels far from 0. With `e = exp(-2|x|)` it is `4e / (1 + e)^2`, whose own derivative cancels near 0.
-void of_tanh(Step& s, Operand g) {
+void of_tanh(VjpContext& s, Operand g) {
   s.add(0, [&] {
     const Operand x = s.operand(0), size = map(Op::abs, x), y = map(Op::tanh, x), one = like(g, 1);
     const Operand e = map(Op::exp, product(like(g, -2), size)), sum = map(Op::add, one, e);
@@ -77,32 +79,32 @@ void of_tanh(Step& s, Operand g) {
   });
 }
 
-void of_erf(Step& s, Operand g) {
+void of_erf(VjpContext& s, Operand g) {
   const Operand x = s.operand(0), bell = map(Op::exp, negated(product(x, x)));
   s.add(0, [&] { return times(g, product(like(g, 2 * std::numbers::inv_sqrtpi), bell)); });
 }
 
-void of_add(Step& s, Operand g) {
+void of_add(VjpContext& s, Operand g) {
   s.add(0, [&] { return g; });
   s.add(1, [&] { return g; });
 }
 
-void of_subtract(Step& s, Operand g) {
+void of_subtract(VjpContext& s, Operand g) {
   s.add(0, [&] { return g; });
   s.add(1, [&] { return negated(g); });
 }
 
-void of_multiply(Step& s, Operand g) {
+void of_multiply(VjpContext& s, Operand g) {
   s.add(0, [&] { return times(g, s.operand(1)); });
   s.add(1, [&] { return times(g, s.operand(0)); });
 }
 
-void of_divide(Step& s, Operand g) {
+void of_divide(VjpContext& s, Operand g) {
   s.add(0, [&] { return over(g, s.operand(1)); });
   s.add(1, [&] { return negated(times_ratio(g, s.result(), s.operand(1))); });
 }
 
-void of_remainder(Step& s, Operand g) {
+void of_remainder(VjpContext& s, Operand g) {
   s.add(0, [&] { return g; });
   s.add(1, [&] {
     const Operand y = s.result(), removed = map(Op::subtract, y, s.operand(0));
@@ -112,7 +114,7 @@ void of_remainder(Step& s, Operand g) {
 
 /// `n x^(n - 1)`, or `n x^n / x` where the first would lose accuracy: `n - 1` is rounded, or that power is out of
 /// range. The second cancels in further derivatives, so it is not used throughout. At a base of 0, `x^0` is constant.
-Operand power_by_base(Step& s, const Operand& g) {
+Operand power_by_base(VjpContext& s, const Operand& g) {
   const Operand base = s.operand(0), exponent = s.operand(1), y = s.result(), one = like(g, 1);
   const Operand less_one = map(Op::subtract, exponent, one), lowered = map(Op::power, base, less_one);
   const Operand is_exact =
@@ -128,7 +130,7 @@ Operand power_by_base(Step& s, const Operand& g) {
 }
 
 /// `0^n` is constant in the exponent.
-void of_power(Step& s, Operand g) {
+void of_power(VjpContext& s, Operand g) {
   s.add(0, [&] { return power_by_base(s, g); });
   s.add(1, [&] {
     const Operand base = s.operand(0);
@@ -137,7 +139,7 @@ void of_power(Step& s, Operand g) {
 }
 
 template <Op kOp>
-void of_extreme(Step& s, Operand g) {
+void of_extreme(VjpContext& s, Operand g) {
   const Operand a = s.operand(0), b = s.operand(1);
   const Operand first_wins = kOp == Op::minimum ? map(Op::less, a, b) : map(Op::less, b, a);
   const Operand ties = map(Op::equal, a, b), half = product(g, like(g, 0.5));
@@ -145,13 +147,13 @@ void of_extreme(Step& s, Operand g) {
   s.add(1, [&] { return select(ties, half, select(first_wins, like(g, 0), g)); });
 }
 
-void of_select(Step& s, Operand g) {
+void of_select(VjpContext& s, Operand g) {
   const Operand condition = s.operand(0);
   s.add(1, [&] { return select(condition, g, like(g, 0)); });
   s.add(2, [&] { return select(condition, like(g, 0), g); });
 }
 
-void of_cast(Step& s, Operand g) {
+void of_cast(VjpContext& s, Operand g) {
   s.add(0, [&] { return cast(g, s.type(0).dtype); });
 }
 

@@ -1,4 +1,4 @@
-// These change a slope in place and only where the indices point, so a loop over a tensor's elements stays linear.
+// These change a cotangent in place and only where the indices point, so a loop over a tensor's elements stays linear.
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -13,9 +13,9 @@ using namespace ops;
 
 constexpr Size kUsualLength = 4096;
 
-Operand take_or_zeros(Step& s, std::size_t position) {
-  Operand slope = s.take(position);
-  return is_absent(slope) ? zeros(s.type(position)) : slope;
+Operand take_or_zeros(VjpContext& s, std::size_t position) {
+  Operand cotangent = s.take(position);
+  return is_absent(cotangent) ? zeros(s.type(position)) : cotangent;
 }
 
 /// A primitive of `x` and further operands. An initialiser list would keep a second hold on `x`.
@@ -25,12 +25,12 @@ Operand edit(Op op, const ir::Attributes& attributes, Operand x, std::vector<Ope
 }
 
 /// `front`, and then the step's operands from `first` on.
-std::vector<Operand> with_starts(std::vector<Operand> front, Step& s, std::size_t first) {
+std::vector<Operand> with_starts(std::vector<Operand> front, VjpContext& s, std::size_t first) {
   for (std::size_t position = first; position < s.count(); ++position) front.push_back(s.operand(position));
   return front;
 }
 
-void of_slice(Step& s, Operand g) {
+void of_slice(VjpContext& s, Operand g) {
   Operand whole = s.take(0);
   if (is_absent(whole)) {
     whole = zeros(s.type(0));
@@ -40,17 +40,17 @@ void of_slice(Step& s, Operand g) {
   s.put(0, edit(Op::update, {}, std::move(whole), with_starts({g}, s, 1)));
 }
 
-void of_update(Step& s, Operand g) {
+void of_update(VjpContext& s, Operand g) {
   s.add(1, [&] { return edit(Op::slice, {.shape = s.type(1).shape}, g, with_starts({}, s, 2)); });
   s.add(0, [&] { return edit(Op::update, {}, std::move(g), with_starts({zeros(s.type(1))}, s, 2)); });
 }
 
-void of_gather(Step& s, Operand g) {
+void of_gather(VjpContext& s, Operand g) {
   const Operand indices = s.operand(1);
   s.put(0, edit(Op::scatter_add, s.attributes, take_or_zeros(s, 0), {indices, g}));
 }
 
-void of_gather_along(Step& s, Operand g) {
+void of_gather_along(VjpContext& s, Operand g) {
   const Shape whole = s.type(0).shape;
   const auto axis = static_cast<std::size_t>(s.attributes.axis);
   const Size outer = count(detail::dimensions(whole, 0, axis));
@@ -79,7 +79,7 @@ Operand is_last_write(const Operand& indices, Size axis_size) {
   return reshape(map(Op::equal, last, turns), shape(indices));
 }
 
-void of_scatter(Step& s, Operand g) {
+void of_scatter(VjpContext& s, Operand g) {
   const Operand indices = s.operand(1);
   s.add(2, [&] {
     const auto axis = static_cast<std::size_t>(s.attributes.axis);
@@ -90,7 +90,7 @@ void of_scatter(Step& s, Operand g) {
   s.add(0, [&] { return edit(Op::scatter, s.attributes, std::move(g), {indices, zeros(s.type(2))}); });
 }
 
-void of_scatter_add(Step& s, Operand g) {
+void of_scatter_add(VjpContext& s, Operand g) {
   s.add(2, [&] { return apply(Op::gather, s.attributes, g, s.operand(1)); });
   s.add(0, [&] { return std::move(g); });
 }

@@ -16,11 +16,11 @@ Operand window(const Operand& x, const Shape& starts, const Shape& extent) {
   return apply_all(Op::slice, operands, {.shape = extent});
 }
 
-void of_broadcast(Step& s, Operand g) {
+void of_broadcast(VjpContext& s, Operand g) {
   s.add(0, [&] { return g; });
 }
 
-void of_reshape(Step& s, Operand g) {
+void of_reshape(VjpContext& s, Operand g) {
   s.add(0, [&] {
     // Moved on, so that an indexed write further back is undone in place.
     if (shape(g) == s.type(0).shape) return std::move(g);
@@ -28,22 +28,22 @@ void of_reshape(Step& s, Operand g) {
   });
 }
 
-void of_transpose(Step& s, Operand g) {
+void of_transpose(VjpContext& s, Operand g) {
   Shape inverse = s.attributes.axes;
   for (std::size_t axis = 0; axis < inverse.size(); ++axis)
     inverse[s.attributes.axes[axis]] = static_cast<std::int64_t>(axis);
   s.add(0, [&] { return transpose(g, inverse); });
 }
 
-void of_flip(Step& s, Operand g) {
+void of_flip(VjpContext& s, Operand g) {
   s.add(0, [&] { return along(Op::flip, g, s.attributes.axis); });
 }
 
-void of_pad(Step& s, Operand g) {
+void of_pad(VjpContext& s, Operand g) {
   s.add(0, [&] { return window(g, s.attributes.axes, s.type(0).shape); });
 }
 
-void of_concat(Step& s, Operand g) {
+void of_concat(VjpContext& s, Operand g) {
   Shape starts(std::vector<int>(rank(g)));
   for (std::size_t part = 0; part < s.count(); ++part) {
     s.add(part, [&] { return window(g, starts, s.type(part).shape); });
@@ -51,7 +51,7 @@ void of_concat(Step& s, Operand g) {
   }
 }
 
-void of_resize(Step& s, Operand g) {
+void of_resize(VjpContext& s, Operand g) {
   s.add(0, [&] { return resize(g, s.type(0).shape); });
 }
 

@@ -29,7 +29,7 @@ Operand unused_matrices(const Operand& g) { return throughout(throughout(is_zero
 
 /// `careful()` is `plain` when `factor` is finite. For a large factor, it is quicker to see that in the product.
 template <class Plain, class Careful>
-Operand guarded(Step& s, const Operand& factor, const Plain& plain, const Careful& careful) {
+Operand guarded(VjpContext& s, const Operand& factor, const Plain& plain, const Careful& careful) {
   constexpr Size kLarge = 4096;
   if (!is_open(shape(factor)) && shape(factor).elements() < kLarge) return careful();
   const Operand result = plain();
@@ -37,7 +37,7 @@ Operand guarded(Step& s, const Operand& factor, const Plain& plain, const Carefu
 }
 
 /// A row or a column of the result that nothing uses, such as one of padding, may have come from anything.
-void of_matmul(Step& s, Operand g) {
+void of_matmul(VjpContext& s, Operand g) {
   const auto rows = [&] { return throughout(is_zero(g), 1); };
   const auto columns = [&] { return throughout(is_zero(g), 2); };
   s.add(0, [&] {
@@ -54,7 +54,7 @@ void of_matmul(Step& s, Operand g) {
   });
 }
 
-void of_solve(Step& s, Operand g) {
+void of_solve(VjpContext& s, Operand g) {
   const Operand unused = unused_matrices(g);
   Operand by_sides = harmless(solved(transposed(s.operand(0)), g), unused);
   s.add(0, [&] { return harmless(map(Op::negate, product(by_sides, transposed(s.result()))), unused); });
@@ -68,8 +68,8 @@ Operand lower_half(const Operand& x) {
   return select(map(Op::less, offsets, constant(0, i64)), x, select(is_zero(offsets), halved, constant(0, dtype(x))));
 }
 
-/// Only the lower triangle is read, so only that has a slope.
-void of_cholesky(Step& s, Operand g) {
+/// Only the lower triangle is read, so only that has a cotangent.
+void of_cholesky(VjpContext& s, Operand g) {
   const Operand upper = transposed(s.result());
   const Operand whole = solved(upper, transposed(solved(upper, lower_half(product(upper, g)))));
   s.add(0, [&] { return harmless(lower_half(map(Op::add, whole, transposed(whole))), unused_matrices(g)); });

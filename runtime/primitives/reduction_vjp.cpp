@@ -1,4 +1,4 @@
-// Equal extremes share their slope evenly.
+// Equal extremes share their cotangent evenly.
 #include <array>
 #include <limits>
 #include <numbers>
@@ -11,10 +11,10 @@ namespace {
 using namespace ops;
 
 /// Puts the reduced axis back.
-Operand kept(const Step& s, const Operand& reduced) { return insert_axis(reduced, s.attributes.axis); }
-Operand total(const Step& s, const Operand& x) { return kept(s, along(Op::reduce_sum, x, s.attributes.axis)); }
+Operand kept(const VjpContext& s, const Operand& reduced) { return insert_axis(reduced, s.attributes.axis); }
+Operand total(const VjpContext& s, const Operand& x) { return kept(s, along(Op::reduce_sum, x, s.attributes.axis)); }
 
-void of_sum(Step& s, Operand g) {
+void of_sum(VjpContext& s, Operand g) {
   s.add(0, [&] { return broadcast(kept(s, g), s.type(0).shape); });
 }
 
@@ -38,7 +38,7 @@ Operand exponents_of(const Operand& factors, int axis) {
 
 /// The product of the other elements. Zeros, infinities, NaNs and the binary exponents are kept apart from the rest, so
 /// that an element can be divided out again and the whole product need not be in range.
-void of_prod(Step& s, Operand g) {
+void of_prod(VjpContext& s, Operand g) {
   const int axis = s.attributes.axis;
   const Operand x = cast(s.operand(0), f64), zero = real(0), one = real(1), vanishes = is_zero(x);
   const auto sum_of_others = [&](const Operand& parts) { return map(Op::subtract, total(s, parts), parts); };
@@ -55,19 +55,19 @@ void of_prod(Step& s, Operand g) {
   const Operand of_infinities = select(has_no_other(map(Op::equal, map(Op::abs, x), infinity)), one, infinity);
   const Operand of_non_finite = select(has_no_other(map(Op::bit_not, map(Op::equal, x, x))), of_infinities,
                                        real(std::numeric_limits<double>::quiet_NaN()));
-  const Operand slope = cast(kept(s, g), f64);
+  const Operand cotangent = cast(kept(s, g), f64);
   const Operand part =
-      map(Op::multiply, slope, map(Op::multiply, of_mantissas, map(Op::multiply, of_zeros, of_non_finite)));
-  s.add(0, [&] { return cast(harmless(scaled(part, sum_of_others(exponents)), is_zero(slope)), dtype(g)); });
+      map(Op::multiply, cotangent, map(Op::multiply, of_mantissas, map(Op::multiply, of_zeros, of_non_finite)));
+  s.add(0, [&] { return cast(harmless(scaled(part, sum_of_others(exponents)), is_zero(cotangent)), dtype(g)); });
 }
 
-void of_extreme(Step& s, Operand g) {
+void of_extreme(VjpContext& s, Operand g) {
   const Operand x = s.operand(0), wins = map(Op::equal, x, kept(s, s.result()));
   const Operand share = map(Op::divide, kept(s, g), total(s, cast(wins, dtype(g))));
   s.add(0, [&] { return select(wins, share, constant(0, dtype(g))); });
 }
 
-void of_cumsum(Step& s, Operand g) {
+void of_cumsum(VjpContext& s, Operand g) {
   const int axis = s.attributes.axis;
   s.add(0, [&] { return along(Op::flip, along(Op::cumsum, along(Op::flip, g, axis), axis), axis); });
 }

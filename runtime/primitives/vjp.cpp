@@ -7,7 +7,7 @@ namespace graph::autodiff {
 
 using namespace ops;
 
-void Step::add_part(std::size_t position, Operand part) {
+void VjpContext::add_part(std::size_t position, Operand part) {
   const Shape wanted = type(position).shape;
   if (detail::has_one_element(wanted)) part = reduce_all(Op::reduce_sum, part);
   const std::size_t axes = rank(part);

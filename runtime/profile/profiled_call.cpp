@@ -116,16 +116,17 @@ namespace graph::staging {
 
 using namespace profile;
 
-constinit thread_local Visit::Turn* Visit::Turn::current = nullptr;
+constinit thread_local Visit::ProfiledCall* Visit::ProfiledCall::current = nullptr;
 
-Visit::Turn::Turn(const Function& timed) : function(timed.definition), tally(the_profile().tally_of(timed.definition)) {
+Visit::ProfiledCall::ProfiledCall(const Function& timed)
+    : function(timed.definition), tally(the_profile().tally_of(timed.definition)) {
   const std::scoped_lock lock(the_profile().mutex);
   // The Thue-Morse order, so that calls which themselves alternate between two sizes are shared out evenly.
   runs_graph = std::popcount(tally.turns++) % 2 == 0;
   current = this;
 }
 
-Visit::Turn::~Turn() {
+Visit::ProfiledCall::~ProfiledCall() {
   const std::int64_t time = nanoseconds(Clock::now() - start - excluded - rehearsing);
   current = nullptr;
   const std::scoped_lock lock(the_profile().mutex);
@@ -135,14 +136,14 @@ Visit::Turn::~Turn() {
   if (timing.samples.size() < kMostSamples) timing.samples.push_back(time);
 }
 
-Visit::Turn* Visit::Turn::of(const Definition& function) {
+Visit::ProfiledCall* Visit::ProfiledCall::of(const Definition& function) {
   // A cache has a copy of the definition.
   return current != nullptr && current->function.name == function.name && current->function.line == function.line
              ? current
              : nullptr;
 }
 
-void Visit::Turn::note_trace(const std::string& argument, const std::string& reason, Clock::time_point began) {
+void Visit::ProfiledCall::note_trace(const std::string& argument, const std::string& reason, Clock::time_point began) {
   const Clock::duration time = Clock::now() - began;
   const std::scoped_lock lock(the_profile().mutex);
   ++tally.record.traces;
@@ -151,12 +152,12 @@ void Visit::Turn::note_trace(const std::string& argument, const std::string& rea
   if (tally.record.causes.size() < kMostCauses) tally.record.causes.push_back({argument, reason});
 }
 
-bool Visit::Turn::wants_rehearsal() {
+bool Visit::ProfiledCall::wants_rehearsal() {
   const std::scoped_lock lock(the_profile().mutex);
   return !std::exchange(tally.is_rehearsed, true);
 }
 
-void Visit::Turn::rehearse(const ir::Graph& graph, std::span<const ir::Array> inputs) {
+void Visit::ProfiledCall::rehearse(const ir::Graph& graph, std::span<const ir::Array> inputs) {
   const Clock::time_point began = Clock::now();
   Rehearsal rehearsal = run_timed(ir::copy_without_effects(graph), inputs);
   show::Drawing drawing = picture_of(ir::copy_without_effects(graph));

@@ -18,15 +18,15 @@ bool is_profiling();
 }  // namespace graph::profile
 
 /// One timed call. Graph functions that it calls go the same way, and count as part of it.
-struct graph::staging::Visit::Turn {
-  explicit Turn(const Function& function);
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn();
+struct graph::staging::Visit::ProfiledCall {
+  explicit ProfiledCall(const Function& function);
+  ProfiledCall(const ProfiledCall&) = delete;
+  ProfiledCall& operator=(const ProfiledCall&) = delete;
+  ~ProfiledCall();
 
   /// This thread's, if it has one and the function is the one that it times.
-  static Turn* of(const Definition& function);
-  static constinit thread_local Turn* current [[gnu::tls_model("initial-exec")]];
+  static ProfiledCall* of(const Definition& function);
+  static constinit thread_local ProfiledCall* current [[gnu::tls_model("initial-exec")]];
 
   void note_trace(const std::string& argument, const std::string& reason, profile::Clock::time_point began);
   /// Whether the function has not been rehearsed yet. It is true once.

@@ -43,7 +43,7 @@ Contents is_exact_in(const Contents& x, DType to) {
 
 Form::Form(Trace& trace, const State& state, std::vector<Contents>& values) {
   Split split = state.cases();
-  if (state.split && trace.pins.is_for_saved_graph) {
+  if (state.split && trace.specialisations.is_for_saved_graph) {
     require_one_type(trace, state);
     split.cases = {in_saved_type(split)};
   }
@@ -65,7 +65,7 @@ Form::Taken Form::take(std::span<Array>& values) const {
 void add_write(Trace& trace, std::size_t leaf, const State& state, const State& write_flag,
                std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
   // A saved graph has no caller, and gives each of its outputs on every run.
-  if (write_flag.contents.staged != nullptr && !trace.pins.is_for_saved_graph) {
+  if (write_flag.contents.staged != nullptr && !trace.specialisations.is_for_saved_graph) {
     values.push_back(write_flag.contents.staged);
     destinations.push_back({.leaf = leaf, .is_write_flag = true});
   }
@@ -74,7 +74,7 @@ void add_write(Trace& trace, std::size_t leaf, const State& state, const State& 
     destinations.push_back({.leaf = leaf, .traits = traits_of(value), .is_condition = is_condition});
   };
   if (!state.split) return add(state.contents, false);
-  if (trace.pins.is_for_saved_graph) return add(in_saved_type(*state.split), false);
+  if (trace.specialisations.is_for_saved_graph) return add(in_saved_type(*state.split), false);
   for (std::size_t i = 0; i < state.split->cases.size(); ++i) {
     add(ops::has_case(*state.split, i), true);
     add(state.split->cases[i], false);
@@ -82,7 +82,7 @@ void add_write(Trace& trace, std::size_t leaf, const State& state, const State& 
 }
 
 void require_one_type(Trace& trace, const State& state) {
-  if (!state.split || !trace.pins.is_for_saved_graph) return;
+  if (!state.split || !trace.specialisations.is_for_saved_graph) return;
   const Split& split = *state.split;
   const Contents& model = saved_case(split);
   for (std::size_t i = 0; i < split.cases.size(); ++i) {

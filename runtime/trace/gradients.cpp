@@ -17,15 +17,16 @@ Contents Trace::alias(const Contents& x, bool stops_gradient) {
 }
 
 std::vector<Contents> Trace::gradients(const Contents& loss, std::span<const Contents> aliases) {
-  const std::array outputs{value_in(*region, loss)}, slopes{value_in(*region, ops::constant(1, ops::dtype(loss)))};
+  const std::array outputs{value_in(*region, loss)}, cotangents{value_in(*region, ops::constant(1, ops::dtype(loss)))};
   const auto last_alias = std::find(region->nodes.rbegin(), region->nodes.rend(), aliases.back().staged->node);
   if (last_alias == region->nodes.rend()) throw InternalError("a differentiated function ended in another region");
   const auto first = static_cast<std::size_t>(region->nodes.rend() - last_alias);
   std::vector<ir::Value*> inputs;
   for (const Contents& each : aliases) inputs.push_back(each.staged);
   std::vector<Contents> found;
-  for (ir::Value* slope : autodiff::append_backward_pass(*graph, *region, first, inputs, outputs, slopes, location())) {
-    found.push_back({{}, slope});
+  for (ir::Value* cotangent :
+       autodiff::append_backward_pass(*graph, *region, first, inputs, outputs, cotangents, location())) {
+    found.push_back({{}, cotangent});
   }
   return found;
 }

@@ -23,7 +23,7 @@ std::uintptr_t offset_in(const staging::Copyable& whole, const staging::Capture&
 /// The local that is captured, or that the capture is part of.
 const staging::Copyable& local_of(const Trace& trace, const staging::Capture& capture) {
   const staging::Copyable* source = &capture.source;
-  for (auto holder = trace.holders.begin(); source->copy == nullptr && holder != trace.holders.end(); ++holder) {
+  for (auto holder = trace.locals.begin(); source->copy == nullptr && holder != trace.locals.end(); ++holder) {
     if (offset_in(holder->held, capture) < holder->held.object.size) source = &holder->held;
   }
   return *source;
@@ -161,7 +161,7 @@ void trace_time(const HostFunction& function) {
   trace::Trace& trace = trace::Trace::current();
   // A trace visits its code again when it restarts, and in each pass over a loop.
   const std::uint64_t site = trace::mix(trace.calls.back().path, reinterpret_cast<std::uintptr_t>(function.run));
-  if (!trace.pins.is_first_visit(site, ++trace.visits[site])) return;
+  if (!trace.specialisations.is_first_visit(site, ++trace.visits[site])) return;
   std::vector<void*> captures;
   for (const Capture& capture : function.captures) {
     trace::show_known_numbers(trace, capture.source.object);

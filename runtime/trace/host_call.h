@@ -11,10 +11,10 @@
 
 namespace graph::trace {
 
-/// One `host_call` of a trace. Its node's values are the tensors, and then those of the locals' blueprints.
+/// One `host_call` of a trace. Its node's values are the tensors, and then those of the locals.
 struct HostCall {
   struct Local {
-    Blueprint blueprint;
+    TreeStructure structure;
     std::uintptr_t offset;  ///< Of what is captured.
     std::string written;    ///< The error for a function that writes it. Empty if nothing reads it afterwards.
   };

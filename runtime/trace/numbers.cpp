@@ -148,7 +148,7 @@ std::uint64_t demand(const Scalar& x) {
     if (x.type != kBool) trace.sizes.fix_those_behind(x.staged);
     return trace::number_bits(trace.guards.require(x.staged, trace.signature.leaves()), x.type);
   }
-  if (x.origin.kind == Origin::Kind::loop) trace.pins.unroll(x.origin.loop, trace::Unrolling::whole);
+  if (x.origin.kind == Origin::Kind::loop) trace.specialisations.unroll(x.origin.loop, trace::Unrolling::whole);
   detail::raise(
       "a value that depends on a tensor is needed on the host here (as a shape, an axis, a container's index "
       "or a library function's argument); use tensor ops and tensor indexing instead");

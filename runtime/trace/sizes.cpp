@@ -14,7 +14,7 @@ ir::Value* Sizes::add_input(std::size_t leaf) {
   const std::uint64_t path = trace_.caller.path_of(leaf);
   Shape named = trace_.caller.input_shape(leaf);
   for (std::size_t axis = 0; axis < named.size(); ++axis) {
-    if (!ir::is_open(named[axis]) && trace_.pins.open_size(path, array.shape(), axis) != nullptr)
+    if (!ir::is_open(named[axis]) && trace_.specialisations.open_size(path, array.shape(), axis) != nullptr)
       named[axis] = ir::kOpen;
   }
   trace_.caller.require_type(leaf, named);
@@ -25,7 +25,7 @@ ir::Value* Sizes::add_input(std::size_t leaf) {
     if (!ir::is_open(named[axis])) continue;
     const ir::Attributes attributes{.axis = static_cast<int>(axis)};
     const ir::Value* size = ir::add_primitive(graph, prologue_, ir::Op::size, {input}, attributes, trace_.location());
-    const OpenSize* open = find_size(trace_.pins.open_sizes, path, axis);
+    const OpenSize* open = find_size(trace_.specialisations.open_sizes, path, axis);
     named[axis] = ir::name_of(size);
     groups_[size] = open != nullptr ? std::optional(open->group) : std::nullopt;
     if (open == nullptr) continue;
@@ -113,7 +113,8 @@ void Sizes::fix_those_behind(const ir::Value* value) {
     const ir::Value* next = trace_.guards.source_of(pending.back());
     pending.pop_back();
     if (const auto input = groups_.find(next); input != groups_.end()) {
-      if (trace_.pins.fix_sizes([&](const OpenSize& size) { return size.group == input->second; })) throw Restart{};
+      if (trace_.specialisations.fix_sizes([&](const OpenSize& size) { return size.group == input->second; }))
+        throw Restart{};
       detail::raise(
           "a size that open_size leaves open is needed on the host here (in a Shape object, as an axis, a container's "
           "index or "
@@ -132,9 +133,11 @@ void Trace::leave_open(const Contents& x, std::size_t axis) {
   const auto input = std::ranges::find(inputs, x.staged);
   if (input == inputs.end()) return;
   const std::uint64_t path = caller.path_of(input_leaves[static_cast<std::size_t>(input - inputs.begin())]);
-  if (const OpenSize* known = find_size(pins.open_sizes, path, axis); known != nullptr && known->is_asked_for) return;
-  std::erase_if(pins.open_sizes, [&](const OpenSize& size) { return size.is_at(path, axis); });
-  pins.open_sizes.push_back({path, axis, mix(path, axis), true});
+  if (const OpenSize* known = find_size(specialisations.open_sizes, path, axis);
+      known != nullptr && known->is_asked_for)
+    return;
+  std::erase_if(specialisations.open_sizes, [&](const OpenSize& size) { return size.is_at(path, axis); });
+  specialisations.open_sizes.push_back({path, axis, mix(path, axis), true});
   throw Restart{};
 }
 

@@ -22,7 +22,7 @@ enum class Unrolling : std::uint8_t { none, first_trip, whole };
 struct Restart {};
 
 /// What earlier attempts at one trace have learnt. Every loop starts out staged, and is unrolled only on need.
-class Pins {
+class Specialisations {
  public:
   Unrolling unrolling(std::uint64_t loop) const {
     const auto found = loops_.find(loop);

@@ -14,8 +14,8 @@ namespace graph::trace {
 
 using detail::concatenate;
 
-Trace::Trace(const staging::Definition& function, Signature& objects, Pins& learnt)
-    : signature(objects), pins(learnt), first_frame(number_of(__builtin_frame_address(0))) {
+Trace::Trace(const staging::Definition& function, Signature& objects, Specialisations& learnt)
+    : signature(objects), specialisations(learnt), first_frame(number_of(__builtin_frame_address(0))) {
   graph->name = function.name;
   calls.push_back({function.name, {function.file, function.line}, 0});
   detail::error_locator = detail::recorder = this;
@@ -75,7 +75,7 @@ Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::A
     }
   }
   if (graph->value_count() > kMaxValues) {
-    if (pins.first_error) throw Error(*pins.first_error);
+    if (specialisations.first_error) throw Error(*specialisations.first_error);
     detail::raise("the graph has more than ", kMaxValues,
                   " values; keep its loops staged by indexing tensors, not host containers, with their counters");
   }

@@ -26,7 +26,7 @@
 #include "trace/specialisations.h"
 
 /// A living object that contains numbers, or structure that only the host may change.
-struct graph::staging::Holding::Record {
+struct graph::staging::Registration::Record {
   Copyable held;
   std::uint64_t birth = 0;
   std::optional<std::size_t> own_loop{};  ///< For the variable of a `for`, where that loop is among the scopes.
@@ -36,7 +36,7 @@ struct graph::staging::Holding::Record {
 
 namespace graph::trace {
 
-using Holder = staging::Holding::Record;
+using LocalRecord = staging::Registration::Record;
 class Scope;
 
 inline constexpr std::size_t kMaxValues = 500'000;
@@ -72,7 +72,7 @@ struct Cleanup {
 /// It is this thread's recorder for as long as it lives.
 class Trace final : public detail::Recorder {
  public:
-  Trace(const staging::Definition& function, Signature& objects, Pins& learnt);
+  Trace(const staging::Definition& function, Signature& objects, Specialisations& learnt);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   ~Trace() override;
@@ -94,8 +94,8 @@ class Trace final : public detail::Recorder {
   void leave_open(const Contents& x, std::size_t axis) override;
   Contents read_size(const Tensor* tensor) override;
   void assign_size(const Tensor* tensor, Contents size) override;
-  void spoil(const Tensor* tensor, const std::string& reason) override;
-  bool is_spoilt(const Tensor* tensor) override;
+  void poison(const Tensor* tensor, const std::string& reason) override;
+  bool is_poisoned(const Tensor* tensor) override;
   void print(ir::Message message, std::span<const Contents> values) override;
   void check(const Contents& holds, ir::Message message, std::span<const Contents> values) override;
   std::string located(const std::string& message) const override;
@@ -137,7 +137,7 @@ class Trace final : public detail::Recorder {
   void add_pending_writes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations);
 
   Signature& signature;
-  Pins& pins;
+  Specialisations& specialisations;
   Memory memory;
   Guards guards;
   CallerMemory caller{*this, guards};
@@ -148,7 +148,7 @@ class Trace final : public detail::Recorder {
   std::vector<Activation> calls;
   std::vector<Scope*> scopes;
   Scope* leaving_to = nullptr;  ///< The target of the `break`, `continue` or `return` that is under way.
-  std::list<Holder> holders;
+  std::list<LocalRecord> locals;
   Moves moves{*this};
   std::vector<Cleanup> cleanups;
   std::size_t unwindings = 0;                               ///< How many `throw`s are tracing their destructors.
@@ -157,8 +157,9 @@ class Trace final : public detail::Recorder {
   std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each `trace_time`.
   bool folds_all = false;
   bool runs_trace_time = false;
-  std::uintptr_t first_frame;                 ///< The twins' frames lie below it.
-  detail::Home home = detail::Home::nowhere;  ///< Where all its tensors meet, which is where the graph runs.
+  std::uintptr_t first_frame;  ///< The twins' frames lie below it.
+  detail::DevicePlacement placement =
+      detail::DevicePlacement::nowhere;  ///< Where all its tensors meet, which is where the graph runs.
 
   std::vector<LoopPass> loop_passes;
   std::unordered_map<std::uint64_t, std::vector<CarriedBefore>> carried_before;
@@ -170,7 +171,7 @@ class Trace final : public detail::Recorder {
   std::vector<HostCall> host_calls;
   std::vector<std::size_t> input_leaves;
   std::vector<CellPtr> written_leaves;
-  std::optional<Blueprint> result;
+  std::optional<TreeStructure> result;
   std::vector<Contents> result_values;
   /// A failure in a tensor's move, which may not throw. It is thrown at the next read, or where the path ends.
   std::exception_ptr deferred;
@@ -182,7 +183,7 @@ class Trace final : public detail::Recorder {
 
  private:
   std::string callers() const;
-  void note_home(const Contents& contents);
+  void note_placement(const Contents& contents);
   void add_check(ir::Value* holds, ir::Effect effect, std::span<const Contents> values);
 
   Splits splits_{*this};

@@ -18,11 +18,11 @@ using Kind = State::Kind;
 
 void Trace::create(const Tensor* tensor, Contents contents) {
   const bool empty = contents.staged == nullptr && !contents.array;
-  if (!empty && !ops::is_blank(contents)) note_home(contents);
+  if (!empty && !ops::is_blank(contents)) note_placement(contents);
   memory.create(tensor, std::nullopt, empty ? State{Kind::empty} : State::of(std::move(contents)), memory.tick());
 }
 
-void Trace::note_home(const Contents& contents) { home = meet(home, home_of(contents)); }
+void Trace::note_placement(const Contents& contents) { placement = meet(placement, placement_of(contents)); }
 
 void Trace::create_copy(const Tensor* tensor, const Tensor* source) {
   memory.create(tensor, std::nullopt, {Kind::empty}, memory.tick());
@@ -47,12 +47,12 @@ Contents Trace::read(const Tensor* tensor) {
   return state.split ? splits_.fork(state) : usable(state, memory.find(tensor)->name).contents;
 }
 
-void Trace::spoil(const Tensor* tensor, const std::string& reason) {
+void Trace::poison(const Tensor* tensor, const std::string& reason) {
   set_state_at({tensor, std::nullopt},
                {.kind = Kind::poisoned, .poison = std::make_shared<Poison>(Poison{located(reason), {}, {}})});
 }
 
-bool Trace::is_spoilt(const Tensor* tensor) { return state_at({tensor, std::nullopt}).kind == Kind::poisoned; }
+bool Trace::is_poisoned(const Tensor* tensor) { return state_at({tensor, std::nullopt}).kind == Kind::poisoned; }
 
 const CellPtr& Trace::cell_at(const Leaf& leaf) {
   const CellPtr& cell = memory.find(leaf.address);
@@ -92,7 +92,7 @@ const State& Trace::resolve(Cell& cell, const State& state) {
     guards.note_input(argument, *cell.leaf);
     const detail::Traits traits = leaf.number ? detail::Traits{} : traits_of(detail::raw_contents(leaf.tensor()));
     cell.input = State::of(with_traits({{}, argument}, traits), {Origin::Kind::argument});
-    note_home(cell.input->contents);
+    note_placement(cell.input->contents);
   }
   caller.note_read(*cell.leaf);
   return *cell.input;
@@ -108,12 +108,14 @@ const State& Trace::usable(const State& state, const std::string& name) {
       detail::concatenate(poison.message, "\n  read at ", location().file, ':', location().line);
   const bool on_host = poison.control.kind == Origin::Kind::loop;
   if (poison.carried_by) {
-    pins.unroll_further(*poison.carried_by, on_host ? Unrolling::whole : Unrolling::first_trip, message);
+    specialisations.unroll_further(*poison.carried_by, on_host ? Unrolling::whole : Unrolling::first_trip, message);
   }
-  if (on_host) pins.unroll_further(poison.control.loop, Unrolling::whole, message);
+  if (on_host) specialisations.unroll_further(poison.control.loop, Unrolling::whole, message);
   // After peeling, the disagreement is between later trips, and the user wants to hear of the first.
   const std::string place = poison.message.substr(0, poison.message.find(" is "));
-  throw Error(pins.first_error && pins.first_error->starts_with(place) ? *pins.first_error : message);
+  throw Error(specialisations.first_error && specialisations.first_error->starts_with(place)
+                  ? *specialisations.first_error
+                  : message);
 }
 
 void Trace::set_state_at(const Leaf& leaf, State state) {

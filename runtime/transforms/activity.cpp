@@ -19,7 +19,7 @@ Activity::Activity(std::span<Node* const> forward, std::span<Value* const> input
     sources[to].push_back(from);
   };
   const auto flows = [&](const Value* from, const Value* to) {
-    if (can_have_slope(from->type) && can_have_slope(to->type)) link(key_of(from), key_of(to));
+    if (can_have_cotangent(from->type) && can_have_cotangent(to->type)) link(key_of(from), key_of(to));
   };
   ir::for_each_node({{}, {forward.begin(), forward.end()}}, [&](const Node& node) {
     if (node.op == Op::pop) link(key_of_stack(node), key_of(node.result()));

@@ -8,7 +8,7 @@
 
 namespace graph::autodiff {
 
-/// What needs a slope: the values, and the stacks, that depend on an input and that an output depends on.
+/// What needs a cotangent: the values, and the stacks, that depend on an input and that an output depends on.
 class Activity {
  public:
   Activity(std::span<ir::Node* const> forward, std::span<ir::Value* const> inputs, std::span<ir::Value* const> outputs);

@@ -68,9 +68,9 @@ void Differentiation::run_backward(const Tensor& loss) {
 
 Tensor Differentiation::next_gradient() {
   const std::size_t position = state_->taken++;
-  const Contents slope = beside(std::move(state_->gradients.at(position)), state_->watched[position]);
+  const Contents cotangent = beside(std::move(state_->gradients.at(position)), state_->watched[position]);
   // A graph may compute a zero that a tape leaves out. Adding zero gives both one sign.
-  return ops::result(ops::map(ir::Op::add, slope, ops::constant(0, ops::dtype(slope))), false);
+  return ops::result(ops::map(ir::Op::add, cotangent, ops::constant(0, ops::dtype(cotangent))), false);
 }
 
 }  // namespace detail

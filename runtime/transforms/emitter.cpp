@@ -43,7 +43,7 @@ ir::Value* Emitter::named(ir::Value* value) {
   return value;
 }
 
-ir::Value* Emitter::zero_slope(ir::Type type) {
+ir::Value* Emitter::zero_cotangent(ir::Type type) {
   for (std::int64_t& dimension : type.shape) {
     if (ir::is_open(dimension)) dimension = ir::name_of(value_of(ops::constant(0, i64)));
   }

@@ -5,19 +5,19 @@
 
 namespace graph::autodiff {
 
-void Junctions::go_to(std::size_t piece, Slopes slopes) {
+void Junctions::go_to(std::size_t piece, Cotangents cotangents) {
   ir::Node* leave = &emitter_.add(Op::leave);
-  pending_.push_back({piece, leave, nodes_.size() - 1, std::move(slopes)});
+  pending_.push_back({piece, leave, nodes_.size() - 1, std::move(cotangents)});
 }
 
-std::optional<Slopes> Junctions::start(std::size_t piece) {
+std::optional<Cotangents> Junctions::start(std::size_t piece) {
   std::vector<Arrival> arrivals;
   for (Arrival& arrival : std::exchange(pending_, {}))
     (arrival.piece == piece ? arrivals : pending_).push_back(std::move(arrival));
   if (arrivals.empty()) return std::nullopt;
   if (arrivals.size() == 1 && arrivals.front().leave == nodes_.back()) {
     nodes_.pop_back();
-    return std::move(arrivals.front().slopes);
+    return std::move(arrivals.front().cotangents);
   }
   return join(arrivals, wrap_from(arrivals.front().position));
 }
@@ -31,32 +31,33 @@ ir::Node& Junctions::wrap_from(std::size_t position) {
   return block;
 }
 
-Slopes Junctions::join(const std::vector<Arrival>& arrivals, ir::Node& block) {
+Cotangents Junctions::join(const std::vector<Arrival>& arrivals, ir::Node& block) {
   // Values are numbered as they are made, so those that the block hides come after all that are before it.
   std::size_t first_hidden = emitter_.graph.value_count();
   ir::for_each_node(block.regions.front(), [&](const ir::Node& node) {
     if (!node.results.empty()) first_hidden = std::min(first_hidden, node.result()->id);
   });
 
-  Slopes joined;
+  Cotangents joined;
   for (const Arrival& arrival : arrivals) {
     arrival.leave->target = &block;
-    joined.insert(arrival.slopes.begin(), arrival.slopes.end());
+    joined.insert(arrival.cotangents.begin(), arrival.cotangents.end());
   }
   for (auto& entry : joined) {
     const auto brought_by = [key = entry.first](const Arrival& arrival) {
-      const auto found = arrival.slopes.find(key);
-      return found != arrival.slopes.end() ? found->second : nullptr;
+      const auto found = arrival.cotangents.find(key);
+      return found != arrival.cotangents.end() ? found->second : nullptr;
     };
-    ir::Value*& slope = entry.second;
-    if (slope->id < first_hidden && std::ranges::count(arrivals, slope, brought_by) == std::ssize(arrivals)) continue;
+    ir::Value*& cotangent = entry.second;
+    if (cotangent->id < first_hidden && std::ranges::count(arrivals, cotangent, brought_by) == std::ssize(arrivals))
+      continue;
     for (const Arrival& arrival : arrivals) {
       ir::Value* brought = brought_by(arrival);
       if (brought == nullptr)
-        emitter_.into(emitter_.before(*arrival.leave), [&] { brought = emitter_.zero_slope(slope->type); });
+        emitter_.into(emitter_.before(*arrival.leave), [&] { brought = emitter_.zero_cotangent(cotangent->type); });
       arrival.leave->operands.push_back(brought);
     }
-    slope = emitter_.named(emitter_.graph.add_result(block, slope->type));
+    cotangent = emitter_.named(emitter_.graph.add_result(block, cotangent->type));
   }
   return joined;
 }

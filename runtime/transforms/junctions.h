@@ -9,16 +9,16 @@
 
 namespace graph::autodiff {
 
-/// Names a slope by its value's id. One that is `in_transit` belongs to what a jump gives its operands to, and is on
-/// its way back to that jump.
-struct SlopeKey {
+/// Names a cotangent by its value's id. One that is `in_transit` belongs to what a jump gives its operands to, and is
+/// on its way back to that jump.
+struct CotangentKey {
   std::size_t id;
   bool in_transit = false;
-  auto operator<=>(const SlopeKey&) const = default;
+  auto operator<=>(const CotangentKey&) const = default;
 };
 
-/// The slopes at one point of the backward pass. Those that are missing are zero.
-using Slopes = std::map<SlopeKey, ir::Value*>;
+/// The cotangents at one point of the backward pass. Those that are missing are zero.
+using Cotangents = std::map<CotangentKey, ir::Value*>;
 
 /// Lays out the reversed pieces of one flow, last first. A path jumps ahead to its next piece by leaving a block, which
 /// is put around the code in between when that piece's turn comes.
@@ -27,20 +27,20 @@ class Junctions {
   explicit Junctions(Emitter& emitter) : emitter_(emitter), nodes_(*emitter.out) {}
 
   /// Ends the current path, which is either at the end of the nodes or in a branch there.
-  void go_to(std::size_t piece, Slopes slopes);
+  void go_to(std::size_t piece, Cotangents cotangents);
   /// Joins the paths that go to the piece. Nothing if there are none.
-  std::optional<Slopes> start(std::size_t piece);
+  std::optional<Cotangents> start(std::size_t piece);
 
  private:
   struct Arrival {
     std::size_t piece;
     ir::Node* leave;
     std::size_t position;  ///< Of the node that is or holds the `leave`.
-    Slopes slopes;
+    Cotangents cotangents;
   };
 
   ir::Node& wrap_from(std::size_t position);
-  Slopes join(const std::vector<Arrival>& arrivals, ir::Node& block);
+  Cotangents join(const std::vector<Arrival>& arrivals, ir::Node& block);
 
   Emitter& emitter_;
   Nodes& nodes_;

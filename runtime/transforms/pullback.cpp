@@ -28,18 +28,18 @@ Pullback::Pullback(const ir::Graph& graph, backends::Backend& backend)
 
 TapeMark Pullback::record(const std::shared_ptr<const Pullback>& pullback, Tape& tape, std::vector<Operand> inputs) {
   return tape.add_results(inputs, pullback->graph_->result_types.size(),
-                          [pullback, inputs](std::vector<Operand> slopes, const std::vector<bool>& wanted) {
-                            return pullback->run(inputs, std::move(slopes), wanted);
+                          [pullback, inputs](std::vector<Operand> cotangents, const std::vector<bool>& wanted) {
+                            return pullback->run(inputs, std::move(cotangents), wanted);
                           });
 }
 
-std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Operand> slopes,
+std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Operand> cotangents,
                                    const std::vector<bool>& wanted) const {
-  for (std::size_t i = 0; i < slopes.size(); ++i) {
+  for (std::size_t i = 0; i < cotangents.size(); ++i) {
     const ir::Type& type = graph_->result_types[i];
-    if (can_have_slope(type))
-      inputs.push_back(is_absent(slopes[i]) ? zeros({type.dtype, detail::with_open_as(type.shape, 0)})
-                                            : std::move(slopes[i]));
+    if (can_have_cotangent(type))
+      inputs.push_back(is_absent(cotangents[i]) ? zeros({type.dtype, detail::with_open_as(type.shape, 0)})
+                                                : std::move(cotangents[i]));
   }
   std::vector<ir::Array> arrays;
   for (const Operand& input : inputs) arrays.push_back(input.array);
@@ -66,16 +66,16 @@ const Pullback::Derivative& Pullback::derivative(const std::vector<bool>& wanted
   ir::Region& body = graph->body;
   ir::Node* finish = body.nodes.back();
   body.nodes.pop_back();
-  std::vector<ir::Value*> inputs, outputs, slopes;
+  std::vector<ir::Value*> inputs, outputs, cotangents;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (wanted[i]) inputs.push_back(body.arguments[i]);
   }
   for (ir::Value* result : finish->operands) {
-    if (!can_have_slope(result->type)) continue;
+    if (!can_have_cotangent(result->type)) continue;
     outputs.push_back(result);
-    slopes.push_back(graph->add_argument(body, result->type));
+    cotangents.push_back(graph->add_argument(body, result->type));
   }
-  finish->operands = append_backward_pass(*graph, body, 0, inputs, outputs, slopes, finish->location);
+  finish->operands = append_backward_pass(*graph, body, 0, inputs, outputs, cotangents, finish->location);
   body.nodes.push_back(finish);
   graph->result_types.clear();
   for (const ir::Value* input : inputs) graph->result_types.push_back(input->type);

@@ -26,14 +26,14 @@ class Pullback {
     std::unique_ptr<backends::Executable> executable;
   };
 
-  std::vector<Operand> run(std::vector<Operand> inputs, std::vector<Operand> slopes,
+  std::vector<Operand> run(std::vector<Operand> inputs, std::vector<Operand> cotangents,
                            const std::vector<bool>& wanted) const;
   const Derivative& derivative(const std::vector<bool>& wanted) const;
 
   std::unique_ptr<const ir::Graph> graph_;
   backends::Backend& backend_;
   mutable std::mutex mutex_;
-  /// By the inputs whose slopes they give.
+  /// By the inputs whose cotangents they give.
   mutable std::map<std::vector<bool>, Derivative> derivatives_;
 };
 

@@ -17,14 +17,14 @@ using ir::Value;
 /// On a loop's stack of how each trip ended, this lies under the first.
 constexpr int kEntered = -1;
 
-Operand take_from(Slopes& slopes, SlopeKey key) {
-  const auto entry = slopes.extract(key);
+Operand take_from(Cotangents& cotangents, CotangentKey key) {
+  const auto entry = cotangents.extract(key);
   return entry ? staged(entry.mapped()) : Operand{};
 }
 
-void put_in_transit(Slopes& slopes, const std::vector<Value*>& receivers) {
+void put_in_transit(Cotangents& cotangents, const std::vector<Value*>& receivers) {
   for (const Value* receiver : receivers) {
-    if (const auto entry = slopes.extract({receiver->id})) slopes[{receiver->id, true}] = entry.mapped();
+    if (const auto entry = cotangents.extract({receiver->id})) cotangents[{receiver->id, true}] = entry.mapped();
   }
 }
 
@@ -37,9 +37,9 @@ class Reversal {
   Reversal(Emitter& emitter, std::span<Node* const> forward, const Activity& activity)
       : emitter_(emitter), activity_(activity), saved_(emitter, forward) {}
 
-  void add_slope(Slopes& slopes, const Value* value, Operand part) {
+  void add_cotangent(Cotangents& cotangents, const Value* value, Operand part) {
     if (!activity_.has(value) || is_absent(part)) return;
-    Operand before = take_from(slopes, {value->id});
+    Operand before = take_from(cotangents, {value->id});
     if (!is_absent(before) && ir::is_open(value->type)) {
       Shape larger = ops::shape(part);
       for (std::size_t axis = 0; axis < larger.size(); ++axis) {
@@ -49,36 +49,37 @@ class Reversal {
       part = ops::resize(part, larger);
     }
     Value* sum = emitter_.value_of(sum_of(std::move(before), std::move(part)));
-    slopes[{value->id}] = sum;
+    cotangents[{value->id}] = sum;
   }
 
-  Value* slope_or_zeros(Slopes& slopes, const Value* value) {
-    const Operand slope = take_from(slopes, {value->id});
-    return is_absent(slope) ? emitter_.zero_slope(value->type) : emitter_.value_of(slope);
+  Value* cotangent_or_zeros(Cotangents& cotangents, const Value* value) {
+    const Operand cotangent = take_from(cotangents, {value->id});
+    return is_absent(cotangent) ? emitter_.zero_cotangent(value->type) : emitter_.value_of(cotangent);
   }
 
-  /// Returns the slopes at the flow's start. Some path must already go to one of its pieces.
-  Slopes reverse_flow(const Flow& flow, Junctions& junctions) {
+  /// Returns the cotangents at the flow's start. Some path must already go to one of its pieces.
+  Cotangents reverse_flow(const Flow& flow, Junctions& junctions) {
     for (std::size_t index = flow.pieces.size(); index-- > 0;) {
-      std::optional<Slopes> slopes = junctions.start(index);
-      if (!slopes) continue;
+      std::optional<Cotangents> cotangents = junctions.start(index);
+      if (!cotangents) continue;
       const Piece& piece = flow.pieces[index];
-      piece.loop != nullptr ? reverse_loop(*piece.loop, *piece.body, *slopes) : reverse_nodes(piece.nodes, *slopes);
-      if (index == 0) return std::move(*slopes);
+      piece.loop != nullptr ? reverse_loop(*piece.loop, *piece.body, *cotangents)
+                            : reverse_nodes(piece.nodes, *cotangents);
+      if (index == 0) return std::move(*cotangents);
       if (piece.previous) {
-        junctions.go_to(*piece.previous, std::move(*slopes));
+        junctions.go_to(*piece.previous, std::move(*cotangents));
       } else {
-        reverse_join(piece.entries, flow, junctions, std::move(*slopes));
+        reverse_join(piece.entries, flow, junctions, std::move(*cotangents));
       }
     }
     throw InternalError("a gradient is taken of code that no run gets through");
   }
 
  private:
-  class GraphStep final : public Step {
+  class GraphContext final : public VjpContext {
    public:
-    GraphStep(Reversal& owner, const Node& node, Slopes& slopes)
-        : Step(node.attributes), owner_(owner), node_(node), slopes_(slopes) {}
+    GraphContext(Reversal& owner, const Node& node, Cotangents& cotangents)
+        : VjpContext(node.attributes), owner_(owner), node_(node), cotangents_(cotangents) {}
 
     std::size_t count() const override { return node_.operands.size() - ir::size_operands(node_.attributes); }
     ir::Type type(std::size_t position) override { return owner_.type_of(*node_.operands[position], node_); }
@@ -90,16 +91,18 @@ class Reversal {
     Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) override {
       return owner_.emitter_.choose(condition, usual, other);
     }
-    Operand take(std::size_t position) override { return owner_.take_whole(slopes_, *node_.operands[position], node_); }
-    void put(std::size_t position, Operand slope) override {
-      owner_.whole_.insert(slope.staged);
-      owner_.add_slope(slopes_, node_.operands[position], std::move(slope));
+    Operand take(std::size_t position) override {
+      return owner_.take_whole(cotangents_, *node_.operands[position], node_);
+    }
+    void put(std::size_t position, Operand cotangent) override {
+      owner_.whole_.insert(cotangent.staged);
+      owner_.add_cotangent(cotangents_, node_.operands[position], std::move(cotangent));
     }
 
    private:
     Reversal& owner_;
     const Node& node_;
-    Slopes& slopes_;
+    Cotangents& cotangents_;
   };
 
   /// The type of an operand or the result of `user`, with names that the backward pass can see.
@@ -111,33 +114,33 @@ class Reversal {
     return type;
   }
 
-  /// Takes such a value's slope, with all its zeros.
-  Operand take_whole(Slopes& slopes, const Value& value, const Node& user) {
-    Operand slope = take_from(slopes, {value.id});
-    if (is_absent(slope) || !ir::is_open(value.type) || whole_.contains(slope.staged)) return slope;
-    return ops::resize(slope, type_of(value, user).shape);
+  /// Takes such a value's cotangent, with all its zeros.
+  Operand take_whole(Cotangents& cotangents, const Value& value, const Node& user) {
+    Operand cotangent = take_from(cotangents, {value.id});
+    if (is_absent(cotangent) || !ir::is_open(value.type) || whole_.contains(cotangent.staged)) return cotangent;
+    return ops::resize(cotangent, type_of(value, user).shape);
   }
 
-  void reverse_nodes(const Nodes& nodes, Slopes& slopes) {
+  void reverse_nodes(const Nodes& nodes, Cotangents& cotangents) {
     saved_.start_piece();
     for (std::size_t index = nodes.size(); index-- > 0;) {
       const Node& node = *nodes[index];
       emitter_.location = node.location;
       if (ir::uses_stack(node.op)) {
-        reverse_stack_use(node, slopes);
-      } else if (Operand slope = take_whole(slopes, *node.result(), node); !is_absent(slope)) {
-        GraphStep step(*this, node, slopes);
-        rule_for(node.op)->apply(step, std::move(slope));
+        reverse_stack_use(node, cotangents);
+      } else if (Operand cotangent = take_whole(cotangents, *node.result(), node); !is_absent(cotangent)) {
+        GraphContext context(*this, node, cotangents);
+        rule_for(node.op)->apply(context, std::move(cotangent));
       }
     }
   }
 
-  /// What an inner gradient saved has its slopes on a stack too, which is filled and emptied the other way round.
-  void reverse_stack_use(const Node& node, Slopes& slopes) {
+  /// What an inner gradient saved has its cotangents on a stack too, which is filled and emptied the other way round.
+  void reverse_stack_use(const Node& node, Cotangents& cotangents) {
     const auto [mirror, is_new] = mirrors_.try_emplace(node.stack);
     if (is_new) mirror->second = emitter_.new_stack();
-    if (node.op == Op::pop) return emitter_.push(mirror->second, slope_or_zeros(slopes, node.result()));
-    add_slope(slopes, node.operands.front(), staged(emitter_.pop(mirror->second, node.operands.front()->type)));
+    if (node.op == Op::pop) return emitter_.push(mirror->second, cotangent_or_zeros(cotangents, node.result()));
+    add_cotangent(cotangents, node.operands.front(), staged(emitter_.pop(mirror->second, node.operands.front()->type)));
   }
 
   void push_number(std::size_t stack, std::int64_t number, const Node& before) {
@@ -159,28 +162,28 @@ class Reversal {
     follow(edges.back());
   }
 
-  /// Slopes stay in transit through loops, until the piece that ends in the jump.
-  void follow_back(const Edge& edge, const Flow& flow, Junctions& junctions, Slopes slopes) {
-    if (flow.pieces[edge.from].loop == nullptr) deliver(slopes, ir::receivers(*edge.jump), edge.jump->operands);
-    junctions.go_to(edge.from, std::move(slopes));
+  /// Cotangents stay in transit through loops, until the piece that ends in the jump.
+  void follow_back(const Edge& edge, const Flow& flow, Junctions& junctions, Cotangents cotangents) {
+    if (flow.pieces[edge.from].loop == nullptr) deliver(cotangents, ir::receivers(*edge.jump), edge.jump->operands);
+    junctions.go_to(edge.from, std::move(cotangents));
   }
 
-  void deliver(Slopes& slopes, const std::vector<Value*>& receivers, const std::vector<Value*>& operands) {
+  void deliver(Cotangents& cotangents, const std::vector<Value*>& receivers, const std::vector<Value*>& operands) {
     for (std::size_t i = 0; i < operands.size(); ++i)
-      add_slope(slopes, operands[i], take_from(slopes, {receivers[i]->id, true}));
+      add_cotangent(cotangents, operands[i], take_from(cotangents, {receivers[i]->id, true}));
   }
 
-  void reverse_join(const std::vector<Edge>& entries, const Flow& flow, Junctions& junctions, Slopes slopes) {
+  void reverse_join(const std::vector<Edge>& entries, const Flow& flow, Junctions& junctions, Cotangents cotangents) {
     if (entries.empty()) {
       emitter_.add(Op::unreachable);
       return;
     }
-    put_in_transit(slopes, ir::receivers(*entries.front().jump));
+    put_in_transit(cotangents, ir::receivers(*entries.front().jump));
     Value* choice = entries.size() > 1 ? emitter_.pop(record_choice(entries), {i32, {}}) : nullptr;
-    dispatch(entries, choice, [&](const Edge& edge) { follow_back(edge, flow, junctions, slopes); });
+    dispatch(entries, choice, [&](const Edge& edge) { follow_back(edge, flow, junctions, cotangents); });
   }
 
-  /// The values whose slopes a trip changes: the loop's arguments, and what it uses from outside.
+  /// The values whose cotangents a trip changes: the loop's arguments, and what it uses from outside.
   std::vector<const Value*> changed_by(const Node& loop) const {
     const ir::Region& body = loop.regions.front();
     std::vector<const Value*> changed;
@@ -197,7 +200,7 @@ class Reversal {
     return changed;
   }
 
-  void reverse_loop(const Node& loop, const Flow& body, Slopes& slopes) {
+  void reverse_loop(const Node& loop, const Flow& body, Cotangents& cotangents) {
     emitter_.location = loop.location;
     const std::size_t endings = record_choice(body.ends);
     push_number(endings, kEntered, loop);
@@ -207,9 +210,9 @@ class Reversal {
     Node& reversed = *emitter_.graph.make_node(Op::loop, {emitter_.pop(endings, {i32, {}})}, loop.location);
     ir::Region& region = reversed.regions.front();
     Value* ending = emitter_.graph.add_argument(region, {i32, {}});
-    Slopes carried;
+    Cotangents carried;
     for (const Value* value : changed) {
-      reversed.operands.push_back(slope_or_zeros(slopes, value));
+      reversed.operands.push_back(cotangent_or_zeros(cotangents, value));
       carried[{value->id}] = emitter_.graph.add_argument(region, value->type);
     }
     saved_.enter(loop);
@@ -217,11 +220,11 @@ class Reversal {
       for (Value* argument : region.arguments) emitter_.named(argument);
       Junctions junctions(emitter_);
       dispatch(body.ends, ending, [&](const Edge& end) {
-        follow_back(end, body, junctions, at_end_of_trip(loop, *end.jump, carried, slopes));
+        follow_back(end, body, junctions, at_end_of_trip(loop, *end.jump, carried, cotangents));
       });
-      Slopes at_start = reverse_flow(body, junctions);
+      Cotangents at_start = reverse_flow(body, junctions);
       std::vector<Value*> next{emitter_.pop(endings, {i32, {}})};
-      for (const Value* value : changed) next.push_back(slope_or_zeros(at_start, value));
+      for (const Value* value : changed) next.push_back(cotangent_or_zeros(at_start, value));
       emitter_.when(is_number(next.front(), kEntered),
                     [&] { emitter_.jump(Op::leave, reversed, {next.begin() + 1, next.end()}); });
       emitter_.jump(Op::repeat, reversed, next);
@@ -229,16 +232,17 @@ class Reversal {
     saved_.leave();
     emitter_.out->push_back(&reversed);
 
-    std::erase_if(slopes, [](const auto& entry) { return entry.first.in_transit; });
+    std::erase_if(cotangents, [](const auto& entry) { return entry.first.in_transit; });
     for (const Value* value : changed)
-      slopes[{value->id}] = emitter_.named(emitter_.graph.add_result(reversed, value->type));
-    put_in_transit(slopes, loop.regions.front().arguments);
-    deliver(slopes, loop.regions.front().arguments, loop.operands);
+      cotangents[{value->id}] = emitter_.named(emitter_.graph.add_result(reversed, value->type));
+    put_in_transit(cotangents, loop.regions.front().arguments);
+    deliver(cotangents, loop.regions.front().arguments, loop.operands);
   }
 
-  /// The slopes that a trip's last jump receives come from the next trip, or from after the loop. Those of the second
-  /// kind are not carried, so that a tensor's slope is not copied on every trip.
-  static Slopes at_end_of_trip(const Node& loop, const Node& jump, Slopes carried, const Slopes& after_loop) {
+  /// The cotangents that a trip's last jump receives come from the next trip, or from after the loop. Those of the
+  /// second kind are not carried, so that a tensor's cotangent is not copied on every trip.
+  static Cotangents at_end_of_trip(const Node& loop, const Node& jump, Cotangents carried,
+                                   const Cotangents& after_loop) {
     const std::vector<Value*>& arguments = loop.regions.front().arguments;
     if (jump.op == Op::repeat && jump.target == &loop) put_in_transit(carried, arguments);
     for (const Value* argument : arguments) carried.erase({argument->id});
@@ -252,14 +256,14 @@ class Reversal {
   const Activity& activity_;
   SavedValues saved_;
   std::unordered_map<std::size_t, std::size_t> mirrors_;
-  std::unordered_set<const Value*> whole_;  ///< Slopes that rules made, which lack no zeros.
+  std::unordered_set<const Value*> whole_;  ///< Cotangents that rules made, which lack no zeros.
 };
 
 }  // namespace
 
 std::vector<Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, std::size_t first,
                                          std::span<Value* const> inputs, std::span<Value* const> outputs,
-                                         std::span<Value* const> slopes, ir::Location location) {
+                                         std::span<Value* const> cotangents, ir::Location location) {
   const std::span<Node* const> forward = std::span(region.nodes).subspan(first);
   const Activity activity(forward, inputs, outputs);
   const Flow flow = flow_of(forward, activity);
@@ -267,15 +271,15 @@ std::vector<Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, s
   Emitter emitter(graph, backward, location);
   Reversal reversal(emitter, forward, activity);
 
-  Slopes at_end;
+  Cotangents at_end;
   for (std::size_t i = 0; i < outputs.size(); ++i)
-    reversal.add_slope(at_end, outputs[i], staged(emitter.named(slopes[i])));
+    reversal.add_cotangent(at_end, outputs[i], staged(emitter.named(cotangents[i])));
   Junctions junctions(emitter);
   junctions.go_to(flow.pieces.size() - 1, std::move(at_end));
-  Slopes at_start = reversal.reverse_flow(flow, junctions);
+  Cotangents at_start = reversal.reverse_flow(flow, junctions);
   std::vector<Value*> found;
   for (const Value* input : inputs) {
-    found.push_back(ops::resize(staged(reversal.slope_or_zeros(at_start, input)), ir::named_shape(*input)).staged);
+    found.push_back(ops::resize(staged(reversal.cotangent_or_zeros(at_start, input)), ir::named_shape(*input)).staged);
   }
 
   region.nodes.insert(region.nodes.end(), backward.begin(), backward.end());

@@ -10,10 +10,10 @@
 
 namespace graph::autodiff {
 
-/// Appends to a region the backward pass of its nodes from `first` on, and returns the slopes of the inputs, which are
-/// defined before these. No jump leads out of the nodes. `slopes` are those of the outputs.
+/// Appends to a region the backward pass of its nodes from `first` on, and returns the cotangents of the inputs, which
+/// are defined before these. No jump leads out of the nodes. `cotangents` are those of the outputs.
 std::vector<ir::Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, std::size_t first,
                                              std::span<ir::Value* const> inputs, std::span<ir::Value* const> outputs,
-                                             std::span<ir::Value* const> slopes, ir::Location location);
+                                             std::span<ir::Value* const> cotangents, ir::Location location);
 
 }  // namespace graph::autodiff

@@ -10,7 +10,7 @@ namespace graph::autodiff {
 class Tape::Pass {
  public:
   Pass(const std::deque<Entry>& entries, std::size_t first, std::size_t watched)
-      : entries_(entries), first_(first), varies_(entries.size() - first), slopes_(varies_.size()) {
+      : entries_(entries), first_(first), varies_(entries.size() - first), cotangents_(varies_.size()) {
     std::fill_n(varies_.begin(), watched, true);
     for (std::size_t index = watched; index < varies_.size(); ++index) {
       const Entry& entry = entries[first + index];
@@ -21,24 +21,24 @@ class Tape::Pass {
   }
 
   std::vector<Operand> run(std::size_t loss, Operand seed, std::size_t watched) && {
-    if (loss >= first_ && varies_[loss - first_]) slopes_[loss - first_] = std::move(seed);
+    if (loss >= first_ && varies_[loss - first_]) cotangents_[loss - first_] = std::move(seed);
     for (std::size_t index = varies_.size(); index-- > watched;) {
       const Entry& entry = entries_[first_ + index];
       if (entry.backward) {
-        run_backward(entry, std::span(slopes_).subspan(index, entry.result_count));
-      } else if (entry.rule != nullptr && !is_absent(slopes_[index])) {
-        TapedStep step(*this, entry);
-        entry.rule->apply(step, std::exchange(slopes_[index], {}));
+        run_backward(entry, std::span(cotangents_).subspan(index, entry.result_count));
+      } else if (entry.rule != nullptr && !is_absent(cotangents_[index])) {
+        TapeContext context(*this, entry);
+        entry.rule->apply(context, std::exchange(cotangents_[index], {}));
       }
     }
-    slopes_.resize(watched);
-    return std::move(slopes_);
+    cotangents_.resize(watched);
+    return std::move(cotangents_);
   }
 
  private:
-  class TapedStep final : public Step {
+  class TapeContext final : public VjpContext {
    public:
-    TapedStep(Pass& pass, const Entry& entry) : Step(entry.attributes), pass_(pass), entry_(entry) {}
+    TapeContext(Pass& pass, const Entry& entry) : VjpContext(entry.attributes), pass_(pass), entry_(entry) {}
 
     std::size_t count() const override { return entry_.inputs.size(); }
     ir::Type type(std::size_t position) override { return entry_.inputs[position].type; }
@@ -48,9 +48,11 @@ class Tape::Pass {
     Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) override {
       return ops::surely(condition) ? std::move(usual) : other();
     }
-    Operand take(std::size_t position) override { return std::exchange(pass_.slope_of(entry_.inputs[position]), {}); }
-    void put(std::size_t position, Operand slope) override {
-      pass_.slope_of(entry_.inputs[position]) = std::move(slope);
+    Operand take(std::size_t position) override {
+      return std::exchange(pass_.cotangent_of(entry_.inputs[position]), {});
+    }
+    void put(std::size_t position, Operand cotangent) override {
+      pass_.cotangent_of(entry_.inputs[position]) = std::move(cotangent);
     }
 
    private:
@@ -61,24 +63,24 @@ class Tape::Pass {
   bool wants(const Input& input) const {
     return input.entry && *input.entry >= first_ && varies_[*input.entry - first_];
   }
-  Operand& slope_of(const Input& input) { return slopes_[*input.entry - first_]; }
+  Operand& cotangent_of(const Input& input) { return cotangents_[*input.entry - first_]; }
 
-  void run_backward(const Entry& entry, std::span<Operand> slopes) {
-    if (std::ranges::all_of(slopes, is_absent)) return;
+  void run_backward(const Entry& entry, std::span<Operand> cotangents) {
+    if (std::ranges::all_of(cotangents, is_absent)) return;
     std::vector<bool> wanted;
     for (const Input& input : entry.inputs) wanted.push_back(wants(input));
     std::vector<Operand> parts =
-        entry.backward({std::move_iterator(slopes.begin()), std::move_iterator(slopes.end())}, wanted);
+        entry.backward({std::move_iterator(cotangents.begin()), std::move_iterator(cotangents.end())}, wanted);
     auto part = parts.begin();
     for (const Input& input : entry.inputs) {
-      if (wants(input)) slope_of(input) = sum_of(std::move(slope_of(input)), std::move(*part++));
+      if (wants(input)) cotangent_of(input) = sum_of(std::move(cotangent_of(input)), std::move(*part++));
     }
   }
 
   const std::deque<Entry>& entries_;
   std::size_t first_;
   std::vector<bool> varies_;
-  std::vector<Operand> slopes_;
+  std::vector<Operand> cotangents_;
 };
 
 Tape::Tape() {
@@ -93,7 +95,7 @@ std::vector<Tape::Input> Tape::inputs_from(std::span<const Operand> operands) co
   inputs.reserve(operands.size());
   for (const Operand& x : operands) {
     const ir::Type type = ops::type(x);
-    inputs.push_back({holds(x) && can_have_slope(type) ? std::optional(x.mark.entry) : std::nullopt, type});
+    inputs.push_back({holds(x) && can_have_cotangent(type) ? std::optional(x.mark.entry) : std::nullopt, type});
   }
   return inputs;
 }
@@ -109,7 +111,7 @@ Operand Tape::apply(Op op, std::span<Operand> operands, const ir::Attributes& at
     if (reads_operands || !is_floating(entry.inputs[i].type.dtype)) entry.inputs[i].saved = operands[i];
   }
   Operand result = ops::compute(op, operands, attributes);
-  if (!can_have_slope(ops::type(result))) return result;
+  if (!can_have_cotangent(ops::type(result))) return result;
   result.mark = {serial_, entries_.size()};
   if (rule->reads == Reads::result || rule->reads == Reads::both) entry.result = result;
   entries_.push_back(std::move(entry));
@@ -132,17 +134,17 @@ TapeMark Tape::add_results(std::span<const Operand> inputs, std::size_t count, B
 }
 
 std::vector<Operand> Tape::gradients(const Operand& loss, std::span<const Operand> watched, bool records) {
-  std::vector<Operand> slopes(watched.size());
+  std::vector<Operand> cotangents(watched.size());
   const ops::Interception listener(records ? this : nullptr);
   const ops::DeviceMixing mixing;
   if (holds(loss)) {
     Pass pass(entries_, watched.front().mark.entry, watched.size());
-    slopes = std::move(pass).run(loss.mark.entry, ops::constant(1, ops::dtype(loss)), watched.size());
+    cotangents = std::move(pass).run(loss.mark.entry, ops::constant(1, ops::dtype(loss)), watched.size());
   }
-  for (std::size_t i = 0; i < slopes.size(); ++i) {
-    if (is_absent(slopes[i])) slopes[i] = zeros(ops::type(watched[i]));
+  for (std::size_t i = 0; i < cotangents.size(); ++i) {
+    if (is_absent(cotangents[i])) cotangents[i] = zeros(ops::type(watched[i]));
   }
-  return slopes;
+  return cotangents;
 }
 
 }  // namespace graph::autodiff

@@ -19,8 +19,9 @@ using detail::TapeMark;
 /// Nested gradients share one, so that an inner backward pass is on it for the outer.
 class Tape final : public ops::Interceptor {
  public:
-  /// Gets the slopes of some results, absent where there are none, and gives those of the inputs that are wanted.
-  using Backward = std::function<std::vector<Operand>(std::vector<Operand> slopes, const std::vector<bool>& wanted)>;
+  /// Gets the cotangents of some results, absent where there are none, and gives those of the inputs that are wanted.
+  using Backward =
+      std::function<std::vector<Operand>(std::vector<Operand> cotangents, const std::vector<bool>& wanted)>;
 
   Tape();
   /// This thread's, or null.

@@ -72,7 +72,7 @@ Tensor wide_zeros() { return zeros({9000}, i32).to(cuda); }
   return x;
 }
 
-[[graph::function]] Tensor slope_after(const Tensor& x, const Tensor& trips) {
+[[graph::function]] Tensor cotangent_after(const Tensor& x, const Tensor& trips) {
   const auto loss = [&](Tensor y) {
     for (Tensor trip = 0; trip < trips; ++trip) y = sin(y);
     return sum(y);
@@ -124,7 +124,7 @@ TEST_CASE("a throw reaches the caller", "[ways]") {
 TEST_CASE("a gradient may save more trips than there was room for", "[ways]") {
   const Tensor x = tensor({0.5, 1.0});
   for (const int trips : {3, 5000}) {
-    CHECK(max(abs(slope_after(x.to(cuda), trips).to(cpu) / slope_after(x, trips) - 1)).item<double>() < 1e-9);
+    CHECK(max(abs(cotangent_after(x.to(cuda), trips).to(cpu) / cotangent_after(x, trips) - 1)).item<double>() < 1e-9);
   }
 }
 

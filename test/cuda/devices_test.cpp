@@ -102,10 +102,11 @@ TEST_CASE("state that a graph function writes stays on its device") {
 
 TEST_CASE("a gradient crosses devices, and lands beside its argument") {
   const EachMode mode;
-  const auto [value, slope] = value_and_grad([](const Tensor& x) { return cubed_there(x * x); }, tensor({1.F, 2.F}));
+  const auto [value, cotangent] =
+      value_and_grad([](const Tensor& x) { return cubed_there(x * x); }, tensor({1.F, 2.F}));
   CHECK(value.item<float>() == 65);
-  CHECK(slope.device() == cpu);
-  CHECK(slope.to_vector<float>() == std::vector{6.F, 192.F});
+  CHECK(cotangent.device() == cpu);
+  CHECK(cotangent.to_vector<float>() == std::vector{6.F, 192.F});
 }
 
 TEST_CASE("a list keeps its tensors on their device") {

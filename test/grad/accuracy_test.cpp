@@ -213,9 +213,9 @@ TEMPLATE_TEST_CASE("derivatives are accurate over the whole range of the dtype",
 
 TEST_CASE("the second derivative of tanh is accurate near zero and in the tails") {
   const std::vector<double> points{-300, -20, -1.01, -1e-9, 1e-200, 0.99, 5};
-  const auto slope = [](In x) { return sum(grad([](In y) { return sum(tanh(y)); }, x)); };
+  const auto cotangent = [](In x) { return sum(grad([](In y) { return sum(tanh(y)); }, x)); };
   const Tensor found =
-      run(each_mode(), [&](const Tensors& in) { return Tensors{grad(slope, in[0])}; }, {tensor(points)})[0];
+      run(each_mode(), [&](const Tensors& in) { return Tensors{grad(cotangent, in[0])}; }, {tensor(points)})[0];
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Real x = points[i];
     CAPTURE(x);

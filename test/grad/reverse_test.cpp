@@ -120,9 +120,9 @@ std::unique_ptr<ir::Graph> differentiated(const ir::Graph& original) {
   ir::Region& body = graph->body;
   Node* finish = std::exchange(body.nodes.back(), graph->make_constant(ir::Array::scalar(1.0), {}));
   const Values seed{body.nodes.back()->result()};
-  const Values slopes =
+  const Values cotangents =
       autodiff::append_backward_pass(*graph, body, 0, {body.arguments.data(), 1}, finish->operands, seed, {});
-  finish->operands = body.nodes.emplace_back(graph->make_primitive(Op::reduce_sum, slopes, {}, {}))->results;
+  finish->operands = body.nodes.emplace_back(graph->make_primitive(Op::reduce_sum, cotangents, {}, {}))->results;
   body.nodes.push_back(finish);
   ir::verify(*graph);
   return graph;

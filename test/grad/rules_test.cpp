@@ -105,14 +105,14 @@ void check_against_differences(const std::string& mode, const Loss& loss, In a, 
   CHECK(found[0].item<double>() == Approx(loss(a, b).item<double>()).epsilon(1e-12));
   REQUIRE((found[1].shape() == a.shape() && found[2].shape() == b.shape()));
   constexpr double kStep = 1e-6;
-  const Tensor slopes = concat({reshape(found[1], {-1}), reshape(found[2], {-1})});
-  for (std::int64_t i = 0; i < slopes.size(); ++i) {
-    const Tensor step = one_hot(i, slopes.size(), f64) * kStep;
+  const Tensor cotangents = concat({reshape(found[1], {-1}), reshape(found[2], {-1})});
+  for (std::int64_t i = 0; i < cotangents.size(); ++i) {
+    const Tensor step = one_hot(i, cotangents.size(), f64) * kStep;
     const Tensor to_a = reshape(narrow(step, 0, 0, a.size()), a.shape());
     const Tensor to_b = reshape(narrow(step, 0, a.size(), b.size()), b.shape());
     const Tensor difference = (loss(a + to_a, b + to_b) - loss(a - to_a, b - to_b)) / (2 * kStep);
     CAPTURE(i);
-    CHECK(slopes[i].item<double>() == Approx(difference.item<double>()).epsilon(1e-6).margin(1e-6));
+    CHECK(cotangents[i].item<double>() == Approx(difference.item<double>()).epsilon(1e-6).margin(1e-6));
   }
 }
 
@@ -123,12 +123,12 @@ TEST_CASE("gradients match central differences") {
   for (const Case& each : cases()) {
     CAPTURE(mode, each.name);
     const Loss loss = [&](In a, In b) { return weighted(each.function(a, b), 3); };
-    const Loss of_slopes = [&](In a, In b) {
+    const Loss of_cotangents = [&](In a, In b) {
       const auto [value, by_a, by_b] = value_and_grad(loss, a, b);
       return weighted(by_a, 4) + weighted(by_b, 5);
     };
     check_against_differences(mode, loss, point(each.first, 1), point(each.second, 2));
-    check_against_differences(mode, of_slopes, point(each.first, 1), point(each.second, 2));
+    check_against_differences(mode, of_cotangents, point(each.first, 1), point(each.second, 2));
   }
 }
 
@@ -137,8 +137,8 @@ TEST_CASE("a product's first and second derivatives hold where factors are zero"
   const Tensor factors = tensor({{2., 0., 3.}, {0., 5., 0.}, {0., 0., 0.}});
   const Loss loss = [](In a, In b) { return weighted(prod(a, 1) * b, 3); };
   check_against_differences(mode, loss, factors, point({}, 2));
-  const Loss of_slopes = [&](In a, In b) { return weighted(std::get<1>(value_and_grad(loss, a, b)), 4); };
-  check_against_differences(mode, of_slopes, factors, point({}, 2));
+  const Loss of_cotangents = [&](In a, In b) { return weighted(std::get<1>(value_and_grad(loss, a, b)), 4); };
+  check_against_differences(mode, of_cotangents, factors, point({}, 2));
 }
 
 TEST_CASE("the cases use every primitive that has a rule") {

@@ -46,7 +46,7 @@ const std::map<std::string, Tensor (*)(In, In)>& functions() {
       {"orders", [](In a, In b) { return top_k(a, 2, 0).first + sum(cumsum(sort(b, 0), 0)); }},
       {"one row", [](In a, In b) { return squeeze(a, 0) * sum(broadcast_to(b, {7, 3})); }},
       {"division", [](In a, In b) { return astype(a, i32) / astype(b, i32); }},
-      {"slopes", [](In a, In b) { return grad([&](In x) { return sum(x * b * x) + sum(x[0]); }, a); }},
+      {"cotangents", [](In a, In b) { return grad([&](In x) { return sum(x * b * x) + sum(x[0]); }, a); }},
   };
   return kFunctions;
 }

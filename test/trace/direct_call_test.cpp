@@ -112,9 +112,9 @@ TEST_CASE("a gradient passes through a function that plain calls have traced") {
   const Tensor x = full({3}, 2.F);
   const Tensor y = full({3}, 5.F);
   for (int i = 0; i < 3; ++i) CHECK(affine(x, y)[0].item<float>() == 11);
-  const auto [value, slope] = graph::value_and_grad([&](const Tensor& each) { return sum(affine(each, y)); }, x);
+  const auto [value, cotangent] = graph::value_and_grad([&](const Tensor& each) { return sum(affine(each, y)); }, x);
   CHECK(value.item<float>() == 33);
-  CHECK(slope.to_vector<float>() == Floats(3, 5));
+  CHECK(cotangent.to_vector<float>() == Floats(3, 5));
 }
 
 }  // namespace

@@ -168,8 +168,8 @@ TEST_CASE("a gradient sees the tensor as it was before the change") {
     return square_at(x, 1);
   };
   for (int i = 0; i < 2; ++i) {
-    const Tensor slope = graph::grad(loss, graph::ones({kSize}));
-    CHECK(slice(slope, 0, 0, 3).to_vector<float>() == std::vector<float>{3, 18, 3});
+    const Tensor cotangent = graph::grad(loss, graph::ones({kSize}));
+    CHECK(slice(cotangent, 0, 0, 3).to_vector<float>() == std::vector<float>{3, 18, 3});
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 using namespace clang;
 
-Place place_of(SourceLocation at, const SourceManager& sources) {
+SourcePosition place_of(SourceLocation at, const SourceManager& sources) {
   const auto [file, offset] = sources.getDecomposedLoc(sources.getFileLoc(at));
   const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
   if (!entry) return {};

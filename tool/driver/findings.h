@@ -14,7 +14,7 @@ class DiagnosticOptions;
 namespace graphlift {
 
 /// Lines and columns count from 1.
-struct Place {
+struct SourcePosition {
   /// Absolute, without links. Empty for what concerns no file.
   std::filesystem::path file;
   unsigned offset = 0, line = 0, column = 0;
@@ -23,14 +23,14 @@ struct Place {
 };
 
 struct Edit {
-  Place begin, end;
+  SourcePosition begin, end;
   std::string text;
   /// Of the file as it was parsed.
   std::uint64_t checksum = 0;
 };
 
 struct Remark {
-  Place place;
+  SourcePosition place;
   std::string message;
   /// Edits that mend it, together.
   std::vector<Edit> fix;

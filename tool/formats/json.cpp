@@ -6,7 +6,7 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 
-Object describe(const Place& place) {
+Object describe(const SourcePosition& place) {
   if (place.file.empty()) return {};
   return Object{{"file", unicode(shortened(place.file))}, {"line", place.line}, {"column", place.column}};
 }

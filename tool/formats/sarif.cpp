@@ -31,9 +31,11 @@ Object artifact(const std::filesystem::path& file) {
 
 Object message(const std::string& text) { return Object{{"text", unicode(text)}}; }
 
-Object region(const Place& begin) { return Object{{"startLine", begin.line}, {"startColumn", begin.character}}; }
+Object region(const SourcePosition& begin) {
+  return Object{{"startLine", begin.line}, {"startColumn", begin.character}};
+}
 
-Object location(const Place& place) {
+Object location(const SourcePosition& place) {
   if (place.file.empty()) return {};
   return Object{{"physicalLocation", Object{{"artifactLocation", artifact(place.file)}, {"region", region(place)}}}};
 }

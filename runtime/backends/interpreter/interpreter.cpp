@@ -30,7 +30,7 @@ class Run {
     const BasicBlock* block = &program_.blocks.front();
     while (true) {
       enter(*block);
-      for (const Step& step : std::span(block->steps).first(block->steps.size() - 1)) {
+      for (const Instruction& step : std::span(block->steps).first(block->steps.size() - 1)) {
         if (step.primitive != nullptr) {
           if (!(stopwatch != nullptr ? evaluate_timed(step) : (evaluate(step), true))) return false;
         } else if (ir::uses_stack(step.node->op)) {
@@ -39,7 +39,7 @@ class Run {
           return false;
         }
       }
-      const Step& last = block->steps.back();
+      const Instruction& last = block->steps.back();
       load(last);
       if (block->successors.empty()) break;
       const bool second = last.node->op == Op::branch && !*operands_.front().as<bool>();
@@ -56,7 +56,7 @@ class Run {
   const Stopwatch* stopwatch = nullptr;
 
  private:
-  bool evaluate_timed(const Step& step) {
+  bool evaluate_timed(const Instruction& step) {
     const auto start = std::chrono::steady_clock::now();
     evaluate(step);
     return (*stopwatch)(*step.node, std::chrono::steady_clock::now() - start);
@@ -67,7 +67,7 @@ class Run {
     for (const Slot slot : block.dead_on_entry) slots_[slot] = {};
   }
 
-  void load(const Step& step) {
+  void load(const Instruction& step) {
     operands_.clear();
     for (const Operand& operand : step.operands) {
       if (operand.constant != nullptr) {
@@ -80,7 +80,7 @@ class Run {
     }
   }
 
-  void evaluate(const Step& step) {
+  void evaluate(const Instruction& step) {
     load(step);
     const ir::Node& node = *step.node;
     Array& result = slots_[step.result];
@@ -93,7 +93,7 @@ class Run {
     if (node.op == Op::slice || node.op == Op::gather) result.mutable_address();
   }
 
-  void use_stack(const Step& step) {
+  void use_stack(const Instruction& step) {
     std::vector<Array>& stack = stacks_[step.node->stack];
     if (step.node->op == Op::push) {
       load(step);
@@ -106,7 +106,7 @@ class Run {
   }
 
   /// Returns whether the run goes on.
-  bool perform(const Step& step) {
+  bool perform(const Instruction& step) {
     load(step);
     if (step.node->op != Op::check) return host_.perform(*step.node, operands_);
     if (*operands_.front().as<bool>()) return true;

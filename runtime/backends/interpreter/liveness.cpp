@@ -52,7 +52,7 @@ class Liveness {
       slots_[slot].defined_in = index;
       slots_[slot].is_parameter = true;
     }
-    for (Step& step : block.steps) {
+    for (Instruction& step : block.steps) {
       if (step.has_result()) slots_[step.result].defined_in = index;
       for (Operand& operand : step.operands) {
         if (operand.constant != nullptr || !program_.holds_buffer[operand.slot]) continue;

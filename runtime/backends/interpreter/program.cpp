@@ -39,7 +39,7 @@ class Layout {
   }
 
   void add_step(const ir::Node& node, std::size_t block) {
-    Step& step = program_.blocks[block].steps.emplace_back();
+    Instruction& step = program_.blocks[block].steps.emplace_back();
     step.node = &node;
     for (const ir::Value* operand : node.operands) step.operands.push_back(places_[operand->id]);
     if (is_primitive(node.op)) step.primitive = &definition(node.op);

@@ -19,7 +19,7 @@ struct Operand {
 
 /// A primitive, an effect, a push or a pop, or, at the end of a basic block, a jump, a branch, `finish` or
 /// `unreachable`.
-struct Step {
+struct Instruction {
   const ir::Node* node = nullptr;
   const ir::OpDef* primitive = nullptr;
   std::vector<Operand> operands;
@@ -34,7 +34,7 @@ struct BasicBlock {
   std::vector<Slot> parameters;
   /// Emptied on arrival: what only another path needed.
   std::vector<Slot> dead_on_entry;
-  std::vector<Step> steps;
+  std::vector<Instruction> steps;
   /// One after a jump. Two after a branch, the first for true.
   std::vector<std::size_t> successors;
 };

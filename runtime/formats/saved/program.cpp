@@ -88,16 +88,16 @@ std::vector<Tensor> Program::run(const std::vector<Tensor>& inputs, std::vector<
   if (inputs.size() != model.inputs.size())
     detail::raise(name, ": it takes ", model.inputs.size(), " inputs, but got ", inputs.size());
   std::vector<ir::Array> arguments;
-  detail::Home home = detail::Home::nowhere;
+  detail::DevicePlacement placement = detail::DevicePlacement::nowhere;
   for (const Tensor& input : inputs) {
     const detail::Contents given = detail::read(input, name.c_str());
     if (const autodiff::Tape* tape = autodiff::Tape::current(); tape != nullptr && tape->holds(given)) {
       detail::raise("grad: cannot follow a tensor through the Graph ", name, "; take the gradient before tracing");
     }
-    home = meet(home, home_of(given));
+    placement = meet(placement, placement_of(given));
     arguments.push_back(checked_input(arguments.size(), given));
   }
-  const Device device = detail::devices_in_use() ? device_of(home) : cpu;
+  const Device device = detail::devices_in_use() ? device_of(placement) : cpu;
   const backends::Executable& executable = executable_on(device);
   for (ir::Array& variable : variables) {
     if (device == cuda && variable.device() == cpu && variable.size() > 1)

@@ -19,7 +19,7 @@ class TensorList;
 namespace detail {
 
 struct TensorAccess;
-struct Place;
+struct IndexedPart;
 
 /// What converts to a weak scalar: arithmetic types and unscoped enums.
 template <class T>
@@ -177,11 +177,11 @@ class Element : public Tensor {
   friend class Tensor;
   friend class TensorList;
 
-  Element(detail::Contents part, detail::Place&& place);
-  Element(const Tensor& part, detail::Place&& place);
-  detail::Place place();
+  Element(detail::Contents part, detail::IndexedPart&& place);
+  Element(const Tensor& part, detail::IndexedPart&& place);
+  detail::IndexedPart place();
 
-  detail::Place* place_ = nullptr;  ///< Owned. Null for a copy.
+  detail::IndexedPart* place_ = nullptr;  ///< Owned. Null for a copy.
 };
 
 void swap(Tensor& a, Tensor& b) noexcept;

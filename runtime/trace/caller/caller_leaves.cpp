@@ -34,10 +34,10 @@ bool CallerMemory::search_for(const Leaf& leaf) {
 }
 
 bool CallerMemory::add_leaf(const Leaf& leaf) {
-  const std::optional<Extent> home = find(leaf.address, leaf.size());
-  if (home && home->kind == FoundExtent::Kind::viewed_text)
+  const std::optional<Extent> placement = find(leaf.address, leaf.size());
+  if (placement && placement->kind == FoundExtent::Kind::viewed_text)
     read_text(static_cast<const char*>(leaf.address), leaf.size());
-  if (!home || (leaf.number && (home->is_constant || home->is_text()))) return false;
+  if (!placement || (leaf.number && (placement->is_constant || placement->is_text()))) return false;
   std::vector<Leaf>& bound = trace_.signature.bound_leaves;
   const std::uintptr_t start = number_of(leaf.address);
   if (const auto later = leaves_by_address_.lower_bound(start + leaf.size()); later != leaves_by_address_.begin()) {
@@ -45,12 +45,12 @@ bool CallerMemory::add_leaf(const Leaf& leaf) {
     if (other + bound[position].size() > start) fail_to_share_bytes();
   }
 
-  const Location location(*home, leaf.address, leaf.size());
-  const Anchor at = home->anchor(leaf.address);
+  const Location location(*placement, leaf.address, leaf.size());
+  const Anchor at = placement->anchor(leaf.address);
   if (location.list != nullptr) read(staging::Object::of(*location.list), Depth::shallow);
   const TensorList* list = lists_.contains(leaf.address) ? lists_.at(leaf.address) : nullptr;
   leaves_by_address_.emplace(start, leaves_.size());
-  leaves_.push_back({at, mix(home->path, static_cast<std::uint64_t>(at.offset)), StepOrder::kNone, list});
+  leaves_.push_back({at, mix(placement->path, static_cast<std::uint64_t>(at.offset)), StepOrder::kNone, list});
   bound.push_back({leaf.address, leaf.number, list != nullptr && leaf.address != &ListAccess::size(*list)});
   const Subject& subject = footprint_.leaf_subjects.emplace_back(location.subject);
 

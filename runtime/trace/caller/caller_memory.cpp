@@ -148,22 +148,22 @@ std::optional<Extent> CallerMemory::find(const void* address, std::size_t size) 
 }
 
 bool CallerMemory::has(const void* address) {
-  const std::optional<Extent> home = find(address, 1);
-  return home && !home->is_constant;
+  const std::optional<Extent> placement = find(address, 1);
+  return placement && !placement->is_constant;
 }
 
 bool CallerMemory::read(const staging::Object& object, Depth depth) {
-  const std::optional<Extent> home = find(object.address, object.size);
-  if (!home) return false;
+  const std::optional<Extent> placement = find(object.address, object.size);
+  if (!placement) return false;
   const std::tuple what(object.address, number_of(object.walk_at), depth);
-  if (!reads_.contains(what)) record(object, depth, *home);
+  if (!reads_.contains(what)) record(object, depth, *placement);
   order_.use(reads_.at(what));
   order_.need_until(reads_.at(what), trace_.memory.tick());
   return true;
 }
 
-void CallerMemory::record(const staging::Object& object, Depth depth, const Extent& home) {
-  const Subject subject = Location(home, object.address, object.size).subject;
+void CallerMemory::record(const staging::Object& object, Depth depth, const Extent& placement) {
+  const Subject subject = Location(placement, object.address, object.size).subject;
   Recording found{subject};
   StructureReader reader(found, depth);
   object.walk(reader);
@@ -172,8 +172,8 @@ void CallerMemory::record(const staging::Object& object, Depth depth, const Exte
     for (const Tensor* part : {&Parts::rows(*list), &Parts::extents(*list), &Parts::size(*list)}) lists_[part] = list;
   }
   const auto is_settled = [](const Extent& each) { return is_owned(each) || is_read_only(each.start); };
-  const bool is_fixed = home.is_constant && std::ranges::all_of(found.extents, is_settled);
-  const Anchor at = home.anchor(object.address);
+  const bool is_fixed = placement.is_constant && std::ranges::all_of(found.extents, is_settled);
+  const Anchor at = placement.anchor(object.address);
   StepOrder::Id step = StepOrder::kNone;
   if (!is_fixed && (!found.key.empty() || !found.extents.empty())) {
     step = order_.add(Footprint::StructureRead{at, object.walk_at, depth, std::move(found.key), producers_.size(),
@@ -181,10 +181,10 @@ void CallerMemory::record(const staging::Object& object, Depth depth, const Exte
                       producer(at));
   }
   reads_[{object.address, number_of(object.walk_at), depth}] = step;
-  std::uint64_t path = mix(mix(home.path, static_cast<std::uint64_t>(at.offset)), number_of(object.walk_at));
+  std::uint64_t path = mix(mix(placement.path, static_cast<std::uint64_t>(at.offset)), number_of(object.walk_at));
   for (Extent& extent : found.extents) {
     extent.path = path = mix(path, 1);
-    extent.is_constant = is_fixed || (home.is_constant && is_owned(extent));
+    extent.is_constant = is_fixed || (placement.is_constant && is_owned(extent));
     add_extent(extent, step, is_fixed);
   }
 }
@@ -216,10 +216,10 @@ void CallerMemory::read_text(const char* text, std::size_t size) {
 }
 
 std::optional<Anchor> CallerMemory::anchor(const void* address) {
-  const std::vector<Extent*> homes = live_extents(address, 1);
-  if (homes.empty()) return std::nullopt;
-  for (const Extent* home : homes) tie(*homes.front(), *home);
-  const Anchor at = homes.front()->anchor(address);
+  const std::vector<Extent*> placements = live_extents(address, 1);
+  if (placements.empty()) return std::nullopt;
+  for (const Extent* placement : placements) tie(*placements.front(), *placement);
+  const Anchor at = placements.front()->anchor(address);
   order_.need_until(producer(at), Footprint::kAlways);
   return at;
 }

@@ -100,7 +100,7 @@ class CallerMemory {
   bool may_be_confused(const Extent& a, const Extent& b) const;
   void tie(const Extent& a, const Extent& b);
   Anchor fixed(const void* address);
-  void record(const staging::Object& object, Depth depth, const Extent& home);
+  void record(const staging::Object& object, Depth depth, const Extent& placement);
   StepOrder::Id producer(const Anchor& at) const { return producers_[at.extent]; }
   /// Raises if a leaf that the graph writes lies in these bytes of text.
   void require_unwritten(const void* text, std::size_t size) const;

@@ -36,7 +36,7 @@ class Locator final : public staging::Walker {
   }
   bool elements(const staging::Elements& each) override {
     const bool is_there = meets(each.first, each.count * each.size_of_each);
-    if (is_there && each.place != staging::Elements::Place::around)
+    if (is_there && each.storage != staging::Elements::Storage::around)
       enter(each.first, each.size_of_each, each.walk_each);
     return false;
   }

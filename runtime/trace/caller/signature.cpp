@@ -12,9 +12,9 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "a number's bytes are taken to be the low ones of `bits`");
 
-Array at_home(Array array, detail::Home home) {
-  Contents contents{.array = std::move(array), .home = home};
-  move_home(contents);
+Array at_home(Array array, detail::DevicePlacement placement) {
+  Contents contents{.array = std::move(array), .placement = placement};
+  move_to_placement(contents);
   return std::move(contents.array);
 }
 
@@ -45,7 +45,7 @@ Array Leaf::contents() const {
 
 void Leaf::replace_array(Array array) const {
   Contents& contents = detail::raw_contents(const_cast<Tensor&>(tensor()));
-  if (array && detail::devices_in_use()) array = at_home(std::move(array), contents.home);
+  if (array && detail::devices_in_use()) array = at_home(std::move(array), contents.placement);
   contents.array = std::move(array);
 }
 
@@ -54,12 +54,12 @@ void Leaf::overwrite(Array array, detail::Traits traits, detail::TapeMark mark) 
   if (number) {
     std::memcpy(const_cast<void*>(address), array.data(), number->bytes);
   } else {
-    if (detail::devices_in_use()) array = at_home(std::move(array), traits.home);
+    if (detail::devices_in_use()) array = at_home(std::move(array), traits.placement);
     Contents& contents = detail::raw_contents(const_cast<Tensor&>(tensor()));
     contents.array = std::move(array);
     contents.weak = traits.weak;
     contents.mark = mark;
-    contents.home = traits.home;
+    contents.placement = traits.placement;
   }
 }
 

@@ -85,10 +85,10 @@ class StructureReader final : public staging::Walker {
     return false;
   }
   bool elements(const staging::Elements& each) override {
-    using Place = staging::Elements::Place;
-    if (each.place != Place::inside && each.count > 0) {
+    using Storage = staging::Elements::Storage;
+    if (each.storage != Storage::inside && each.count > 0) {
       sink_.extent({each.first, each.count * each.size_of_each,
-                    each.place == Place::around ? Kind::shared : Kind::owned, each.walk_each, each.size_of_each});
+                    each.storage == Storage::around ? Kind::shared : Kind::owned, each.walk_each, each.size_of_each});
     }
     return depth_ == Depth::whole && !each.are_leaves && sink_.goes_on();
   }

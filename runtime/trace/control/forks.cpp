@@ -67,8 +67,9 @@ Contents Splits::fork(const State& state) {
   if (trace_.scopes.empty()) throw InternalError("a tensor is read outside every function");
   if (fork_ == nullptr || fork_->pass != trace_.scopes.back()) {
     // The first trip of a counted loop is often all that changes the type.
-    if (state.origin.kind == Origin::Kind::loop) trace_.pins.unroll(state.origin.loop, Unrolling::first_trip);
-    trace_.pins.fork(trace_.scopes.back()->site);
+    if (state.origin.kind == Origin::Kind::loop)
+      trace_.specialisations.unroll(state.origin.loop, Unrolling::first_trip);
+    trace_.specialisations.fork(trace_.scopes.back()->site);
   }
   ++branch_count_;
   Fork& own = *fork_;

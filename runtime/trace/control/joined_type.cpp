@@ -81,8 +81,8 @@ void JoinedType::expect(const ir::Type& type, bool weak) {
 
 void JoinedType::add_value(const Contents& value, bool is_alone) {
   if (!ops::is_blank(value)) {
-    mixes_devices_ = mixes_devices_ || clash(home_, home_of(value));
-    home_ = meet(home_, home_of(value));
+    mixes_devices_ = mixes_devices_ || clash(placement_, placement_of(value));
+    placement_ = meet(placement_, placement_of(value));
   }
   ir::Type type = ops::type(value);
   if (is_alone && !value.weak) require_agreement(type);
@@ -149,7 +149,7 @@ bool JoinedType::is_passed(const Case& each) const {
 detail::Traits JoinedType::traits_of(const Case& each) const {
   if (!detail::devices_in_use()) return {each.weak};
   ir::Value value{.type = {each.type.dtype, ir::unnamed(each.type.shape)}};
-  return {each.weak, detail::settled_home({.array = {}, .staged = &value, .home = home_})};
+  return {each.weak, detail::settled_placement({.array = {}, .staged = &value, .placement = placement_})};
 }
 
 bool JoinedType::is_like(const JoinedType& other) const {

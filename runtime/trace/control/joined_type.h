@@ -54,7 +54,7 @@ class JoinedType {
   const Scope* scope_;
   std::vector<Case> cases_;
   std::size_t states_ = 0;
-  detail::Home home_ = detail::Home::nowhere;
+  detail::DevicePlacement placement_ = detail::DevicePlacement::nowhere;
   bool mixes_devices_ = false;
   bool may_be_blank_ = false;
   std::optional<ir::Type> ordinary_;  ///< Of the first state that was neither weak nor split.

@@ -50,7 +50,7 @@ class LoopNode {
       identity_ = mix(mix(outer.identity, loop), outer.loops_seen[loop]++);
     }
     scope_.stage(ir::Op::loop, {}, loop_origin(loop));
-    if (trace_.pins.unrolling(loop) != Unrolling::none) scope_.splits = Scope::Splitting::dtypes;
+    if (trace_.specialisations.unrolling(loop) != Unrolling::none) scope_.splits = Scope::Splitting::dtypes;
     trace_.loop_passes.push_back({identity_});
   }
   LoopNode(const LoopNode&) = delete;

@@ -36,7 +36,7 @@ class Loop {
         step_(step),
         body_(body) {}
 
-  bool run(bool tests_first) { return run(tests_first, trace_.pins.unrolling(key_)); }
+  bool run(bool tests_first) { return run(tests_first, trace_.specialisations.unrolling(key_)); }
 
   bool run(bool tests_first, Unrolling unrolling) {
     line(line_);
@@ -67,7 +67,7 @@ class Loop {
       } catch (const Error&) {
         // Unrolling was only an attempt to get past that error.
         const bool is_hopeless = tensor_may_end_it() || trace_.unrolled_trips > trace::kMaxUnrolledTrips;
-        if (is_hopeless && trace_.pins.first_error) throw Error(*trace_.pins.first_error);
+        if (is_hopeless && trace_.specialisations.first_error) throw Error(*trace_.specialisations.first_error);
         throw;
       }
     }

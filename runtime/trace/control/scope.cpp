@@ -33,18 +33,19 @@ void Scope::stage(ir::Op op, std::vector<ir::Value*> operands, Origin condition)
 
 bool Scope::run_path(staging::Code code) {
   try {
-    const bool left = kind != Kind::fork && trace_.pins.forks(site) ? trace_.splits().run_forked(code) : code();
+    const bool left =
+        kind != Kind::fork && trace_.specialisations.forks(site) ? trace_.splits().run_forked(code) : code();
     trace_.throw_deferred();
     return left;
   } catch (const PathEnded&) {  // NOLINT(bugprone-empty-catch): the failing check is in the graph already.
   } catch (const Error& error) {
     // Only a loop's being staged made this a condition of the graph. Eager code might never get to the error.
     if (staged && kind != Kind::loop && control.kind == Origin::Kind::loop) {
-      trace_.pins.unroll_further(control.loop, Unrolling::whole, error.what());
+      trace_.specialisations.unroll_further(control.loop, Unrolling::whole, error.what());
     }
     // Eager code throws it only when a split tensor has that case, and most runs will not.
     if (!trace_.splits().is_in_narrow_case()) throw;
-    if (trace_.pins.fix_sizes([](const OpenSize&) { return true; })) throw Restart{};
+    if (trace_.specialisations.fix_sizes([](const OpenSize&) { return true; })) throw Restart{};
     fail_with_error(trace_, error);
   } catch (const InternalError&) {
     throw;

@@ -23,8 +23,8 @@ void require_host_control(Trace& trace, const char* name) {
     if (scope->staged) control = trace::join(control, scope->control);
   }
   if (control.kind == Origin::Kind::loop) {
-    trace.pins.unroll(control.loop, trace::Unrolling::first_trip);
-    trace.pins.unroll(control.loop, trace::Unrolling::whole);
+    trace.specialisations.unroll(control.loop, trace::Unrolling::first_trip);
+    trace.specialisations.unroll(control.loop, trace::Unrolling::whole);
   }
   if (control.kind != Origin::Kind::host) {
     detail::raise("a tensor decides whether ", trace::describe(name),

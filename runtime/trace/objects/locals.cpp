@@ -25,7 +25,7 @@ bool Locals::contain(const void* address) {
   if (is_on_stack(address)) return true;
   const auto later = buffers_.upper_bound(number_of(address));
   if (later != buffers_.begin() && number_of(address) < std::prev(later)->second) return true;
-  return std::ranges::any_of(std::views::reverse(trace_.holders), [&](const Holder& holder) {
+  return std::ranges::any_of(std::views::reverse(trace_.locals), [&](const LocalRecord& holder) {
     const staging::Object& local = holder.held.object;
     return number_of(address) - number_of(local.address) < local.size || add_buffers(local, address);
   });

@@ -37,7 +37,7 @@ CellPtr Moves::buffer_cell(const staging::Buffer& buffer, bool is_needed) {
 }
 
 void Moves::pass_buffers(const staging::Object& from, const staging::Object& to, bool both_ways) {
-  if (trace_.pins.is_for_saved_graph) return;
+  if (trace_.specialisations.is_for_saved_graph) return;
   const bool is_from_caller = trace_.caller.has(from.address), is_to_caller = trace_.caller.has(to.address);
   const Layout source(from), target(to);
   for (std::size_t i = 0; i < source.buffers.size(); ++i) {

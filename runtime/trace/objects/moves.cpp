@@ -125,7 +125,7 @@ void Moves::require_containers(std::span<const void* const> nodes) {
   for (const void* node : containers_.empty() ? nodes.first(0) : nodes) {
     const Mark* mark = container_mark(node);
     if (mark == nullptr || same(mark->flag->state, unset_)) continue;
-    if (mark->control.kind == Origin::Kind::loop) trace_.pins.unroll(mark->control.loop, Unrolling::whole);
+    if (mark->control.kind == Origin::Kind::loop) trace_.specialisations.unroll(mark->control.loop, Unrolling::whole);
     require_unset(mark->flag,
                   "this uses a container that was moved from, and that is the caller's or was moved under a tensor's "
                   "condition; assign it first, or copy it instead of moving it");
@@ -140,10 +140,10 @@ void Moves::clear_container_marks(std::span<const void* const> nodes) {
 
 void Moves::require_no_pointer_into(const std::unordered_set<std::uint64_t>& positions) {
   const auto is_moved = [&](std::uint64_t value) { return positions.contains(value); };
-  for (const Holder& holder : trace_.holders) {
+  for (const LocalRecord& holder : trace_.locals) {
     if (holder.birth == 0 || std::ranges::none_of(Layout(holder.held.object).form, is_moved)) continue;
     const Origin control = control_since(trace_, 0);
-    if (control.kind == Origin::Kind::loop) trace_.pins.unroll(control.loop, Unrolling::whole);
+    if (control.kind == Origin::Kind::loop) trace_.specialisations.unroll(control.loop, Unrolling::whole);
     detail::raise(
         "a pointer or an iterator could not follow the elements that this swaps or moves, since a tensor decides on "
         "that or they are the caller's; keep an index instead");
@@ -163,7 +163,7 @@ void Moves::redirect_references(const staging::Object& from, const staging::Obje
     if (part == moved.end()) continue;
     const Origin control = control_since(trace_, borrow->birth);
     if (!borrow->can_follow) {
-      if (control.kind == Origin::Kind::loop) trace_.pins.unroll(control.loop, Unrolling::whole);
+      if (control.kind == Origin::Kind::loop) trace_.specialisations.unroll(control.loop, Unrolling::whole);
       detail::raise(
           "this swaps or moves the container that holds the object of a running method, whose 'this' could not follow "
           "it; do that after the method has returned");
@@ -182,7 +182,7 @@ void Moves::require_current(const staging::Borrow::Referent& borrow) {
   const auto found = stale_.find(&borrow);
   if (found == stale_.end() || found->second.birth != borrow.birth || same(found->second.flag->state, unset_)) return;
   const Mark& mark = found->second;
-  if (mark.control.kind == Origin::Kind::loop) trace_.pins.unroll(mark.control.loop, Unrolling::whole);
+  if (mark.control.kind == Origin::Kind::loop) trace_.specialisations.unroll(mark.control.loop, Unrolling::whole);
   require_unset(mark.flag,
                 "this reference could not follow its element through a swap or a move that a tensor decided on; take "
                 "the reference afterwards, or keep an index instead");
@@ -195,7 +195,7 @@ staging::Number<bool> Moves::are_all_set(std::span<const CellPtr> flags) {
 }
 
 void Moves::add_outcomes(std::vector<ir::Value*>& values, std::vector<ir::Destination>& destinations) {
-  for (std::size_t i = 0; i < handovers.size() && !trace_.pins.is_for_saved_graph; ++i) {
+  for (std::size_t i = 0; i < handovers.size() && !trace_.specialisations.is_for_saved_graph; ++i) {
     const std::vector<CellPtr>& cells = outcomes_[i].cells;
     const bool is_swap = handovers[i].swap != nullptr;
     const auto is_untouched = [&](const CellPtr& cell) {

@@ -17,12 +17,12 @@
 namespace graph::trace {
 namespace {
 
-Holder* find_owner(Trace& trace, const void* address) {
+LocalRecord* find_owner(Trace& trace, const void* address) {
   // Most objects that are changed are whole variables, which need no walk. Newer objects are the likelier.
-  for (auto holder = trace.holders.rbegin(); holder != trace.holders.rend(); ++holder) {
+  for (auto holder = trace.locals.rbegin(); holder != trace.locals.rend(); ++holder) {
     if (holder->held.object.address == address) return &*holder;
   }
-  for (auto holder = trace.holders.rbegin(); holder != trace.holders.rend(); ++holder) {
+  for (auto holder = trace.locals.rbegin(); holder != trace.locals.rend(); ++holder) {
     const Layout layout(holder->held.object);
     if (std::ranges::count(layout.nodes, address) + std::ranges::count(layout.leaves, address, &Leaf::address) > 0) {
       return &*holder;
@@ -31,19 +31,19 @@ Holder* find_owner(Trace& trace, const void* address) {
   return nullptr;
 }
 
-const CellPtr& track(Trace& trace, Holder& owner, const Leaf& number, State state) {
+const CellPtr& track(Trace& trace, LocalRecord& owner, const Leaf& number, State state) {
   owner.cells.push_back(number.address);
   return trace.memory.create(number.address, number.number, std::move(state), owner.birth);
 }
 
-void track_all(Trace& trace, Holder& owner) {
+void track_all(Trace& trace, LocalRecord& owner) {
   for (const Leaf& number : Layout(owner.held.object).numbers) {
     if (!trace.memory.find(number.address)) track(trace, owner, number, State::of({number.contents()}));
   }
 }
 
 /// Removes the cells of the numbers, and returns their states; nothing for those that had none.
-std::vector<std::optional<State>> untrack(Trace& trace, Holder& owner, std::span<const Leaf> numbers) {
+std::vector<std::optional<State>> untrack(Trace& trace, LocalRecord& owner, std::span<const Leaf> numbers) {
   std::vector<std::optional<State>> states;
   for (const Leaf& number : numbers) {
     const CellPtr cell = trace.memory.find(number.address);
@@ -63,7 +63,7 @@ void add_number_states(Trace& trace, const staging::Object& source, std::vector<
   }
 }
 
-void give_number_states(Trace& trace, Holder& owner, const staging::Object& object,
+void give_number_states(Trace& trace, LocalRecord& owner, const staging::Object& object,
                         std::span<std::optional<State>> states) {
   if (std::ranges::none_of(states, [](const auto& state) { return state.has_value(); })) return;
   const Layout layout(object);
@@ -74,7 +74,7 @@ void give_number_states(Trace& trace, Holder& owner, const staging::Object& obje
 
 /// What decides whether this point is reached, among the scopes that the object outlives. Paths that have left another
 /// scope never see it again.
-Origin control_over(const Trace& trace, const Holder& owner) {
+Origin control_over(const Trace& trace, const LocalRecord& owner) {
   Origin control;
   for (std::size_t i = 0; i < trace.scopes.size(); ++i) {
     const Scope& scope = *trace.scopes[i];
@@ -84,15 +84,15 @@ Origin control_over(const Trace& trace, const Holder& owner) {
 }
 
 /// The owner of an object whose structure is about to change, which cannot be undone or made conditional.
-Holder& owner_under_host_control(Trace& trace, const staging::Object& object) {
-  Holder* owner = find_owner(trace, object.address);
+LocalRecord& owner_under_host_control(Trace& trace, const staging::Object& object) {
+  LocalRecord* owner = find_owner(trace, object.address);
   if (owner == nullptr) {
     detail::raise(
         "this changes a container, string or pointer that outlives the call, or hands the caller's numbers "
         "to a library function that writes them; that would happen only while tracing");
   }
   const Origin control = control_over(trace, *owner);
-  if (control.kind == Origin::Kind::loop) trace.pins.unroll(control.loop, Unrolling::whole);
+  if (control.kind == Origin::Kind::loop) trace.specialisations.unroll(control.loop, Unrolling::whole);
   if (control.kind != Origin::Kind::host) {
     detail::raise(
         "a tensor decides whether this happens, but only the host can change a size, a text, a pointer or "
@@ -129,13 +129,13 @@ class Namer final : public staging::Walker {
 }  // namespace
 
 void track_numbers_around(Trace& trace, const void* address) {
-  if (Holder* owner = find_owner(trace, address)) track_all(trace, *owner);
+  if (LocalRecord* owner = find_owner(trace, address)) track_all(trace, *owner);
 }
 
 bool write_character(Trace& trace, const Leaf& number, const State& state) {
   if (number.number->bytes != 1) return false;
   const auto* character = static_cast<const char*>(number.address);
-  for (const Holder& holder : trace.holders) {
+  for (const LocalRecord& holder : trace.locals) {
     for (const Layout::Text& owned : Layout(holder.held.object).texts) {
       const std::less<const char*> before;
       if (before(character, owned.text.data()) || before(owned.text.data() + owned.text.size(), character)) continue;
@@ -148,7 +148,7 @@ bool write_character(Trace& trace, const Leaf& number, const State& state) {
 }
 
 std::optional<std::uint64_t> birth_of(Trace& trace, const void* address) {
-  const Holder* owner = find_owner(trace, address);
+  const LocalRecord* owner = find_owner(trace, address);
   return owner != nullptr ? std::optional(owner->birth) : std::nullopt;
 }
 
@@ -162,35 +162,35 @@ namespace graph::staging {
 
 using namespace trace;  // NOLINT(google-build-using-namespace): the rest of this file is made of the above.
 
-Holding::Holding(const Copyable& held) {
+Registration::Registration(const Copyable& held) {
   Trace& trace = Trace::current();
-  const auto position = trace.holders.insert(trace.holders.end(), {.held = held, .birth = trace.memory.tick()});
+  const auto position = trace.locals.insert(trace.locals.end(), {.held = held, .birth = trace.memory.tick()});
   record_ = &*position;
   record_->position = position;
 }
 
-Holding::~Holding() {
+Registration::~Registration() {
   auto& trace = static_cast<Trace&>(*detail::recorder);
   for (const void* address : record_->cells) trace.memory.destroy(address);
-  trace.holders.erase(record_->position);
+  trace.locals.erase(record_->position);
 }
 
-void Holding::copy_numbers(std::initializer_list<Object> parts) const {
+void Registration::copy_numbers(std::initializer_list<Object> parts) const {
   Trace& trace = Trace::current();
   std::vector<std::optional<State>> states;
   for (const Object& part : parts) add_number_states(trace, part, states);
   give_number_states(trace, *record_, record_->held.object, states);
 }
 
-void Holding::set_number(const Scalar& value) const {
+void Registration::set_number(const Scalar& value) const {
   track(Trace::current(), *record_, {record_->held.object.address, value.type}, trace::state_of(value));
 }
 
-void Holding::unset_numbers() const {
+void Registration::unset_numbers() const {
   for (const Leaf& number : Layout(record_->held.object).numbers) track(Trace::current(), *record_, number, {});
 }
 
-void Holding::backdate(const Holding& elder) const {
+void Registration::backdate(const Registration& elder) const {
   Trace& trace = Trace::current();
   const Layout layout(record_->held.object);
   Moves::Carried buffers;
@@ -227,14 +227,14 @@ void synchronise(Object object) {
 
 void surrender(Object object) {
   Trace& trace = Trace::current();
-  trace::Holder& owner = owner_under_host_control(trace, object);
+  trace::LocalRecord& owner = owner_under_host_control(trace, object);
   synchronise(object);
   untrack(trace, owner, Layout(object).numbers);
 }
 
 void discard_numbers(Object object) {
   Trace& trace = Trace::current();
-  trace::Holder& owner = owner_under_host_control(trace, object);
+  trace::LocalRecord& owner = owner_under_host_control(trace, object);
   const Layout layout(object);
   trace.moves.clear_container_marks(layout.nodes);
   untrack(trace, owner, layout.numbers);
@@ -242,7 +242,7 @@ void discard_numbers(Object object) {
 
 struct Transfer::Record {
   struct Source {
-    trace::Holder* owner;
+    trace::LocalRecord* owner;
     std::vector<std::optional<State>> own_states;  ///< Of the numbers in the object's own bytes, which it keeps.
     std::vector<Leaf> own_numbers;
   };
@@ -294,7 +294,7 @@ void ends_with_loop(const void* variable) {
 
 bool is_free_to_change(Object container) {
   Trace& trace = Trace::current();
-  const Holder* owner = find_owner(trace, container.address);
+  const LocalRecord* owner = find_owner(trace, container.address);
   return owner != nullptr && control_over(trace, *owner).kind == Origin::Kind::host;
 }
 
@@ -302,7 +302,7 @@ void allow_change(Object container) { owner_under_host_control(Trace::current(),
 
 void change_end(Object container, Callback<void> change) {
   Trace& trace = Trace::current();
-  trace::Holder& owner = owner_under_host_control(trace, container);
+  trace::LocalRecord& owner = owner_under_host_control(trace, container);
   std::vector<std::optional<State>> states = untrack(trace, owner, Layout(container).numbers);
   change();
   give_number_states(trace, owner, container, states);

@@ -8,8 +8,8 @@
 
 namespace graph::trace {
 
-Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::string& name,
-                     std::vector<Contents>& values)
+TreeStructure::TreeStructure(Trace& trace, const staging::Copyable& source, const std::string& name,
+                             std::vector<Contents>& values)
     : prototype_(source), capacities_(source.object) {
   const Layout layout(source.object);
   for (const Leaf& leaf : layout.leaves) {
@@ -33,12 +33,12 @@ Blueprint::Blueprint(Trace& trace, const staging::Copyable& source, const std::s
 }
 
 /// Visits the leaves and pointers in the order of a `Layout`, without listing them.
-class Blueprint::Filler final : public staging::Walker {
+class TreeStructure::Filler final : public staging::Walker {
  public:
-  Filler(const Blueprint& blueprint, std::span<Array>& values, std::span<const void* const> anchored,
+  Filler(const TreeStructure& structure, std::span<Array>& values, std::span<const void* const> anchored,
          detail::TapeMark mark)
-      : form_(blueprint.leaves_.data()),
-        anchor_(blueprint.anchors_.data()),
+      : form_(structure.leaves_.data()),
+        anchor_(structure.anchors_.data()),
         values_(values),
         anchored_(anchored),
         mark_(mark) {}
@@ -68,8 +68,8 @@ class Blueprint::Filler final : public staging::Walker {
   detail::TapeMark mark_;
 };
 
-void Blueprint::fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
-                     detail::TapeMark mark) const {
+void TreeStructure::fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
+                         detail::TapeMark mark) const {
   capacities_.reserve_in(copy);
   Filler filler(*this, values, anchored, mark);
   copy.walk(filler);

@@ -18,10 +18,10 @@ namespace graph::trace {
 class Trace;
 
 /// How a run rebuilds an object that was traced: a result, or a local that `host_call` uses.
-class Blueprint {
+class TreeStructure {
  public:
   /// Appends the values that `fill` will need. `name` is for messages.
-  Blueprint(Trace& trace, const staging::Copyable& source, const std::string& name, std::vector<Contents>& values);
+  TreeStructure(Trace& trace, const staging::Copyable& source, const std::string& name, std::vector<Contents>& values);
 
   /// An object with the traced one's structure.
   const Copy& prototype() const { return prototype_; }

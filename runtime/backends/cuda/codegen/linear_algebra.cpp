@@ -65,7 +65,7 @@ void add_blas_product(Places& places, Instructions& out, const ir::Node& node, c
     const Shape shape = form.is_shared ? factor->type.shape : detail::joined(batch, {own.length, own.inner});
     const Range copy = places.scratch(scratch_end, static_cast<std::size_t>(shape.elements()) * dtype_size(type.dtype));
     scratch_end = copy.end;
-    Work work(places, out, crew_for(shape.elements(), limits.elements));
+    Work work(places, out, launch_scope_for(shape.elements(), limits.elements));
     Statements& statements = work.elements.statements;
     const std::string element =
         work.elements.read_broadcast(factor, statements.reshaped(Point::at("i", shape.elements()), shape));
@@ -119,7 +119,7 @@ void place_products(Places& places, const Limits& limits) {
 
 void add_matmul(Places& places, Instructions& out, const ir::Node& node, const Limits& limits) {
   if (suits_blas(node, limits)) return add_blas_product(places, out, node, limits);
-  Work work(places, out, crew_for(multiplications(node), limits.multiplications));
+  Work work(places, out, launch_scope_for(multiplications(node), limits.multiplications));
   add_sum_of_products(work, node);
   work.finish();
 }
@@ -128,7 +128,7 @@ void add_factorisation(Places& places, Instructions& out, const ir::Node& node, 
   const Value* matrix = node.operands[0];
   const auto [batch, n, k, chunks, lanes] = matrices_of(node.result());
   // A matrix has one block in any case.
-  Work work(places, out, crew_for(batch > 1 ? batch * n * n * n : 0, limits.multiplications));
+  Work work(places, out, launch_scope_for(batch > 1 ? batch * n * n * n : 0, limits.multiplications));
   const std::string left = work.elements.loader(matrix), result = work.target(node.result());
   std::string call = text("cholesky(team, ", batch, ", ", n, ", ", left, ", ", result, ");\n");
   if (node.op == Op::solve) {

@@ -50,7 +50,7 @@ class Lineariser {
   };
 
   Instructions& out() { return listing_.instructions; }
-  Work work_on(std::int64_t elements) { return {places_, out(), crew_for(elements, limits_.elements)}; }
+  Work work_on(std::int64_t elements) { return {places_, out(), launch_scope_for(elements, limits_.elements)}; }
   int new_label() { return listing_.label_count++; }
   void add_label(int label, Kind kind = Kind::label) { out().push_back({.kind = kind, .label = label}); }
   void add_jump(int label, std::string condition = "", Footprint footprint = {}) {
@@ -93,7 +93,7 @@ class Lineariser {
       const Value* input = plan_.graph->body.arguments[i];
       change(places_.address_variable({Space::input, i}), " = " + mailbox_word(mailbox.input(i)));
       if (!places_.variable_of(input)) continue;
-      Work work(places_, out(), Crew::each_thread);
+      Work work(places_, out(), LaunchScope::each_thread);
       load(work, input, work.reading({Space::input, i}, type_name(input->type.dtype)));
     }
   }
@@ -121,7 +121,7 @@ class Lineariser {
     for (std::size_t i = 0; i < plan_.exit.arguments.size(); ++i) {
       const Value* result = plan_.exit.arguments[i];
       if (!places_.variable_of(result)) continue;
-      Work work(places_, out(), Crew::block);
+      Work work(places_, out(), LaunchScope::block);
       work.copy(result, work.writing({Space::result, i, 0, plan::bytes(result)}, type_name(result->type.dtype)));
     }
   }
@@ -156,7 +156,8 @@ class Lineariser {
     if (node.op == Op::matmul) return add_matmul(places_, out(), node, limits_);
     if (node.op == Op::solve || node.op == Op::cholesky) return add_factorisation(places_, out(), node, limits_);
     const bool is_private = step.tiny && plan::is_tiny(node.result()) && node.op != Op::argsort;
-    Work work(places_, out(), is_private ? Crew::each_thread : crew_for(size_of_work(step), limits_.elements));
+    Work work(places_, out(),
+              is_private ? LaunchScope::each_thread : launch_scope_for(size_of_work(step), limits_.elements));
     for (const auto [from, to] : step.moves) {
       if (plan::is_tiny(to)) work.copy(from, work.target(to));
     }
@@ -238,7 +239,7 @@ class Lineariser {
     add_jump(kLogFull, text(size, " + ", bytes, " > ", mailbox_word(Mailbox::kLogCapacity)), footprint);
 
     const std::string entry = text(mailbox_word(Mailbox::kLogAddress), " + ", size);
-    Work header(places_, out(), Crew::block);
+    Work header(places_, out(), LaunchScope::block);
     header.elements.footprint = footprint;
     header.elements.statements.add(text("*(u64*)(", entry, ") = ", listing_.effects.size(), ";\n",
                                         mailbox_word(Mailbox::kLogSize), " = ", size, " + ", bytes, ";\n"));
@@ -289,8 +290,9 @@ class Lineariser {
         text(Places::use(stack.top, footprint), "[0] == ", Places::use(stack.start, footprint), "[0]");
     add_jump(kUnreachable, is_empty, std::move(footprint));
     change(stack.top, text(" -= ", in_whole_words(plan::bytes(value))));
-    Work work(places_, out(),
-              plan::is_tiny(value) ? Crew::each_thread : crew_for(plan::elements(value), limits_.elements));
+    Work work(
+        places_, out(),
+        plan::is_tiny(value) ? LaunchScope::each_thread : launch_scope_for(plan::elements(value), limits_.elements));
     work.elements.footprint.reads.insert(whole_stack(node));
     load(work, value, stack_top(node, value, work.elements.footprint));
   }

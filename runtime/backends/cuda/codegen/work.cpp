@@ -10,7 +10,7 @@ namespace graph::backends::gpu {
 
 Index Work::threads() const {
   if (is_private()) return 1;
-  return crew_ == Crew::block ? kBlockThreads : kGridThreads;
+  return launch_scope_ == LaunchScope::block ? kBlockThreads : kGridThreads;
 }
 
 std::string Work::target(const ir::Value* value) {
@@ -23,14 +23,15 @@ std::string Work::target(const ir::Value* value) {
 
 void Work::pass(const std::string& source, Grid grid) {
   using Kind = Instruction::Kind;
-  Instruction made{crew_ == Crew::grid ? Kind::wide : Kind::narrow, source, std::exchange(elements.footprint, {})};
+  Instruction made{launch_scope_ == LaunchScope::grid ? Kind::wide : Kind::narrow, source,
+                   std::exchange(elements.footprint, {})};
   made.grid = grid;
   if (is_private()) made.kind = Kind::uniform;
   out_.push_back(std::move(made));
 }
 
 void Work::pass(const std::string& source, Index items) {
-  if (crew_ == Crew::grid) return pass(source, grid_for(items));
+  if (launch_scope_ == LaunchScope::grid) return pass(source, grid_for(items));
   // A graph of only tiny tensors runs best on one thread.
   const Index wanted =
       items <= plan::kRegisterElements ? 1 : std::min((items + kWarp - 1) / kWarp * kWarp, kBlockThreads);

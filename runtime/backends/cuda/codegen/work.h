@@ -14,16 +14,19 @@ struct Limits {
 };
 
 /// Who does a step's work.
-enum class Crew : std::uint8_t { each_thread, block, grid };
+enum class LaunchScope : std::uint8_t { each_thread, block, grid };
 
-inline Crew crew_for(std::int64_t work, std::int64_t limit) { return work > limit ? Crew::grid : Crew::block; }
+inline LaunchScope launch_scope_for(std::int64_t work, std::int64_t limit) {
+  return work > limit ? LaunchScope::grid : LaunchScope::block;
+}
 
 /// Turns the work of one step into instructions, one for each pass over its data.
 class Work {
  public:
-  Work(Places& where, Instructions& out, Crew crew) : places(where), elements(where), out_(out), crew_(crew) {}
+  Work(Places& where, Instructions& out, LaunchScope launch_scope)
+      : places(where), elements(where), out_(out), launch_scope_(launch_scope) {}
 
-  bool is_private() const { return crew_ == Crew::each_thread; }
+  bool is_private() const { return launch_scope_ == LaunchScope::each_thread; }
   /// The source of the `Team` for a function of `device/`.
   std::string_view team() const { return is_private() ? "alone()" : "team"; }
   /// How many there are to share the work.
@@ -53,7 +56,7 @@ class Work {
 
  private:
   Instructions& out_;
-  Crew crew_;
+  LaunchScope launch_scope_;
   std::set<std::size_t> left_at_home_;
 };
 

@@ -88,7 +88,7 @@ Allocator& allocator() {
   return *kAllocator;
 }
 
-class Elements final : public detail::DeviceKeeper {
+class Elements final : public detail::DeviceBufferOwner {
  public:
   explicit Elements(Memory memory) : memory_(std::move(memory)) {}
 

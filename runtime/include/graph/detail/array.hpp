@@ -91,7 +91,7 @@ class Array {
  private:
   friend struct Adoption;
   friend class Loan;
-  friend class Mould;
+  friend class Allocator;
   /// The start of a `Block`.
   struct Header {
     Shape shape;

@@ -16,7 +16,7 @@ struct TapeMark {
 };
 
 /// Which device a value counts as being on, wherever its elements are. Where two meet, the later one wins.
-enum class Home : std::uint8_t {
+enum class DevicePlacement : std::uint8_t {
   own,       ///< Its array's device. A scalar is `nowhere`.
   nowhere,   ///< Made from numbers alone, or a scalar of the default device.
   near_cpu,  ///< Made from scalars, which follow the tensors that they meet.
@@ -31,7 +31,7 @@ struct Contents {
   ir::Value* staged = nullptr;
   bool weak = false;
   TapeMark mark{};
-  Home home = Home::own;
+  DevicePlacement placement = DevicePlacement::own;
 };
 
 }  // namespace graph::detail

@@ -32,7 +32,7 @@ void walk_as_one_of(const Base& object, Walker& walker) {
     const Walk walk_fields = [](const void* address, Walker& inner) {
       Twins::walk(Reach<Twins>{}, static_cast<decltype(derived)>(address), inner);
     };
-    walker.elements({derived, 1, sizeof *derived, walk_fields, Elements::Place::around, false});
+    walker.elements({derived, 1, sizeof *derived, walk_fields, Elements::Storage::around, false});
     walk_fields(derived, walker);
     return true;
   };
@@ -88,12 +88,12 @@ class Scoped {
  public:
   template <class Body, class... Parts>
   Scoped(void (*dismantle)(T&), const Body& body, const Parts&... elements) : storage_(dismantle, elements...) {
-    holding.copy_numbers({staging::contents_of(elements)...});
+    registration.copy_numbers({staging::contents_of(elements)...});
     body(object);
   }
 
   T& object = storage_.object();
-  Holding holding{Copyable{Object::of(object)}};
+  Registration holding{Copyable{Object::of(object)}};
 };
 
 }  // namespace graph::staging

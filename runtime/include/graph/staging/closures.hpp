@@ -102,7 +102,7 @@ auto outside_once(const Factory& factory, const Types&... captures) {
 }
 
 /// One instantiation of a place, as the original and its twin both spell it.
-template <std::uint64_t Place, class... Arguments>
-using Instance = Entry<Place, Seen<Arguments>...>;
+template <std::uint64_t SourceSite, class... Arguments>
+using Instance = Entry<SourceSite, Seen<Arguments>...>;
 
 }  // namespace graph::staging

@@ -92,7 +92,7 @@ bool for_each_on_host(Site site, Container& container, const Body& body) {
       return Object::unread(next);
     }
   };
-  const Holding known(Copyable{position()});
+  const Registration known(Copyable{position()});
   const auto has_more = [&] {
     // A loop over a map sees what a host call has put in meanwhile.
     if constexpr (requires { typename Container::key_type; }) read_structure(Object::of(container));

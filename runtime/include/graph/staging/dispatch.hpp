@@ -36,13 +36,13 @@ class Function {
 /// Lasts for one call of a graph function. It says which way the call goes, and times it for a profile.
 class Visit {
  public:
-  struct Turn;
+  struct ProfiledCall;
 
   explicit Visit(const Function& function);
   Visit(const Visit&) = delete;
   Visit& operator=(const Visit&) = delete;
   ~Visit() {
-    if (turn_ != nullptr) end();
+    if (profiled_ != nullptr) end();
   }
 
   /// False under `GRAPH_EAGER=1` and `run_eagerly(true)`.
@@ -52,7 +52,7 @@ class Visit {
   void begin(const Function& function);
   void end() noexcept;
 
-  Turn* turn_ = nullptr;
+  ProfiledCall* profiled_ = nullptr;
   bool runs_graph_ = true;
 };
 

@@ -29,21 +29,21 @@ T& lvalue(T&& object) {
 }
 
 /// Keeps an object on the trace's list of those alive.
-class Holding {
+class Registration {
  public:
-  explicit Holding(const Copyable& held);
-  Holding(const Holding&) = delete;
-  Holding& operator=(const Holding&) = delete;
-  ~Holding();
+  explicit Registration(const Copyable& held);
+  Registration(const Registration&) = delete;
+  Registration& operator=(const Registration&) = delete;
+  ~Registration();
 
   /// Gives the object's first numbers the values of the parts' numbers.
   void copy_numbers(std::initializer_list<Object> parts) const;
   void set_number(const Scalar& value) const;
-  /// Marks its numbers as not initialised, so that a path that leaves them so does not spoil a join.
+  /// Marks its numbers as not initialised, so that a path that leaves them so does not poison a join.
   void unset_numbers() const;
   /// Treats the object as made when `elder` was, and as assigned just now. So a result outlives the branch it comes
   /// from.
-  void backdate(const Holding& elder) const;
+  void backdate(const Registration& elder) const;
 
   struct Record;
 
@@ -163,16 +163,16 @@ template <class T>
 class Held {
  public:
   Held() : object{} {}
-  explicit Held(Uninitialised /*tag*/) : object{} { holding.unset_numbers(); }
+  explicit Held(Uninitialised /*tag*/) : object{} { registration.unset_numbers(); }
   explicit Held(const T& source)
     requires(!std::is_array_v<T>)
       : object(staging::wholly_read(source)) {
-    holding.copy_numbers({Object::of(source)});
+    registration.copy_numbers({Object::of(source)});
   }
   explicit Held(const T& source)
     requires std::is_array_v<T>
       : Held(kArrayPositions<T>, std::array{__builtin_addressof(staging::wholly_read(source))}) {
-    holding.copy_numbers({Object::of(source)});
+    registration.copy_numbers({Object::of(source)});
   }
   Held(Moving /*tag*/, T& source) : Held(Transfer({Object::of(source)}), source) {}
   Held(const Held& other) : Held(other.object) {}
@@ -180,14 +180,14 @@ class Held {
 
   template <class U>
   explicit Held(const Number<U>& value) : object{} {
-    holding.set_number(value.scalar());
+    registration.set_number(value.scalar());
   }
 
   /// `T{elements...}`.
   template <class... Parts>
     requires(!std::is_array_v<T>)
   Held(FromParts /*tag*/, const Parts&... elements) : object(staging::assemble<T>(elements...)) {
-    holding.copy_numbers({staging::contents_of(elements)...});
+    registration.copy_numbers({staging::contents_of(elements)...});
   }
   /// The same from temporaries, whose buffers it takes.
   template <class... Parts>
@@ -203,11 +203,11 @@ class Held {
     requires std::is_array_v<T>
   Held(FromParts /*tag*/, const Held<Elements>&... elements)
       : Held(kArrayPositions<T>, std::array{__builtin_addressof(elements.object)...}) {
-    holding.copy_numbers({Object::of(elements.object)...});
+    registration.copy_numbers({Object::of(elements.object)...});
   }
 
   T object;
-  Holding holding{staging::described(object)};
+  Registration registration{staging::described(object)};
 
  private:
   /// An array of what the pieces hold, which are its elements or the whole of it.

@@ -3,7 +3,8 @@
 //
 //   host_call([&](const Tensor& t) { log.push_back(t); }, x)
 // becomes, in the original,
-//   host_call(gl_::linked<Place, 1>([](decltype((log)) log) -> decltype(auto) { return ([&](...) {...}); }, log), x)
+//   host_call(gl_::linked<SourceSite, 1>([](decltype((log)) log) -> decltype(auto) { return ([&](...) {...}); }, log),
+//   x)
 #pragma once
 
 #include <cstddef>
@@ -23,7 +24,7 @@ using Runner = void (*)(void* const* captures, const Tensor* tensors);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wnon-template-friend"
 #endif
-template <class Place>
+template <class SourceSite>
 struct Link {
   friend void gl_run(Link link, void* const* captures, const Tensor* tensors);
 };
@@ -31,9 +32,9 @@ struct Link {
 #pragma GCC diagnostic pop
 #endif
 
-template <class Place>
+template <class SourceSite>
 void run_linked(void* const* captures, const Tensor* tensors) {
-  gl_run(Link<Place>{}, captures, tensors);
+  gl_run(Link<SourceSite>{}, captures, tensors);
 }
 
 /// In place of a count of tensors: what the factory makes is thrown, and not called.
@@ -42,7 +43,7 @@ inline constexpr std::size_t kThrown = ~std::size_t{0};
 inline constexpr std::size_t kAddressed = kThrown - 1;
 
 /// Instantiating this defines the link's friend.
-template <class Place, std::size_t TensorCount, class Factory, class... Captures>
+template <class SourceSite, std::size_t TensorCount, class Factory, class... Captures>
 struct Linker {
   template <std::size_t... C, std::size_t... T>
   static void run(void* const* captures, [[maybe_unused]] const Tensor* tensors, std::index_sequence<C...> /*unused*/,
@@ -63,24 +64,24 @@ struct Linker {
     }
   }
 
-  friend void gl_run(Link<Place> /*link*/, void* const* captures, const Tensor* tensors) {
+  friend void gl_run(Link<SourceSite> /*link*/, void* const* captures, const Tensor* tensors) {
     run(captures, tensors, std::index_sequence_for<Captures...>{},
         std::make_index_sequence<(TensorCount >= kAddressed ? 0 : TensorCount)>{});
   }
 };
 
-template <class Place, std::size_t TensorCount, class Factory, class... Captures>
+template <class SourceSite, std::size_t TensorCount, class Factory, class... Captures>
 constexpr decltype(auto) linked(const Factory& factory, Captures&... captures) {
-  [[maybe_unused]] const Linker<Place, TensorCount, Factory, Captures...> linker{};
-  [[maybe_unused]] const Runner used = run_linked<Place>;
+  [[maybe_unused]] const Linker<SourceSite, TensorCount, Factory, Captures...> linker{};
+  [[maybe_unused]] const Runner used = run_linked<SourceSite>;
   return factory(captures...);
 }
 
-template <class Place, class FunctionPointer>
+template <class SourceSite, class FunctionPointer>
 FunctionPointer address_of_lambda() {
   FunctionPointer address = nullptr;
   void* const result = static_cast<void*>(&address);
-  run_linked<Place>(&result, nullptr);
+  run_linked<SourceSite>(&result, nullptr);
   return address;
 }
 

@@ -10,15 +10,15 @@ namespace graph::staging {
 
 /// Gives twins an address that only the original can name, such as a static local's. `Lambda` captures nothing, and
 /// returns it. The original need not run: it is enough that this is compiled.
-template <class Place, class Lambda>
+template <class SourceSite, class Lambda>
 void share(const Lambda& lambda) {
-  static_cast<void>(staging::linked<Place, kAddressed>(lambda));
+  static_cast<void>(staging::linked<SourceSite, kAddressed>(lambda));
 }
 
 /// The twin's side.
-template <class Place, class Pointer>
+template <class SourceSite, class Pointer>
 Pointer shared() {
-  return staging::address_of_lambda<Place, Pointer>();
+  return staging::address_of_lambda<SourceSite, Pointer>();
 }
 
 /// For the constructor that a class is given. A parameter of this very type would also take the `{}` of a user's call.

@@ -31,18 +31,18 @@ struct Filling {
   Object (*fill)(void* holder, const void* value);
   void (*empty)(void* holder);
 
-  template <class Twins, class Holder, class T>
+  template <class Twins, class LocalRecord, class T>
   static Filling of() {
     const auto fill = [](void* address, const void* value) {
-      Holder& holder = *static_cast<Holder*>(address);
-      if constexpr (SmartPointer<Holder>) {
+      LocalRecord& holder = *static_cast<LocalRecord*>(address);
+      if constexpr (SmartPointer<LocalRecord>) {
         holder.reset(new T(*static_cast<const T*>(value)));
       } else {
         holder.emplace(*static_cast<const T*>(value));
       }
       return Object::of<Twins>(*holder);
     };
-    return {fill, [](void* holder) { static_cast<Holder*>(holder)->reset(); }};
+    return {fill, [](void* holder) { static_cast<LocalRecord*>(holder)->reset(); }};
   }
 };
 
@@ -54,20 +54,20 @@ void create_now(void* holder, const Copyable& value, const Filling& filling);
 [[noreturn]] void fail_to_replace_variable();
 
 /// `holder.emplace(...)`, `holder = std::make_unique<T>(...)` and their like, for a `T` that is or has variables.
-template <class Twins, class Holder, class T>
-Holder& give_variables(Holder& holder, const Held<T>& value) {
-  if constexpr (!SmartPointer<Holder>) {
+template <class Twins, class LocalRecord, class T>
+LocalRecord& give_variables(LocalRecord& holder, const Held<T>& value) {
+  if constexpr (!SmartPointer<LocalRecord>) {
     if (!staging::is_callers(__builtin_addressof(holder)))
-      return staging::assign(holder, Held<Holder>(parts, value).object);
+      return staging::assign(holder, Held<LocalRecord>(parts, value).object);
   }
   if (holder || !staging::is_callers(__builtin_addressof(holder))) fail_to_replace_variable();
   staging::create("the variable", __builtin_addressof(holder), Copyable::of(value.object),
-                  Filling::of<Twins, Holder, T>());
+                  Filling::of<Twins, LocalRecord, T>());
   return holder;
 }
 
 /// A twin cannot name the original's static local, so both keep the object here.
-template <class T, class Place>
+template <class T, class SourceSite>
 inline constinit std::optional<T> static_slot;
 
 /// Runs `action` while no other thread makes a static local.
@@ -76,10 +76,10 @@ void with_statics_locked(Callback<void> action);
 void with_all_folded(Callback<void> action);
 
 /// The original's side. `declare` holds the user's declaration, and returns the object.
-template <class Place, class Declare>
+template <class SourceSite, class Declare>
 auto& original_static(const Declare& declare) {
   using T = std::remove_reference_t<decltype(declare())>;
-  auto& slot = static_slot<std::remove_const_t<T>, Place>;
+  auto& slot = static_slot<std::remove_const_t<T>, SourceSite>;
   bool is_made = false;
   with_statics_locked([&] { is_made = slot.has_value(); });
   if (!is_made) {
@@ -92,9 +92,9 @@ auto& original_static(const Declare& declare) {
 }
 
 /// The twin's side. With `is_independent`, the initialiser reads and does nothing, so it can run at any time.
-template <class Twins, class T, class Place, class Initialiser>
+template <class Twins, class T, class SourceSite, class Initialiser>
 T& static_local(const char* name, bool is_independent, const Initialiser& initialiser) {
-  auto& slot = static_slot<T, Place>;
+  auto& slot = static_slot<T, SourceSite>;
   const Filling filling = Filling::of<Twins, std::optional<T>, T>();
   if (is_independent) {
     with_statics_locked([&] {

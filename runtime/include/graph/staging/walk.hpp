@@ -52,7 +52,7 @@ struct TextView {
 
 /// Adjacent objects of one type that belong to the object being walked.
 struct Elements {
-  enum class Place : std::uint8_t {
+  enum class Storage : std::uint8_t {
     inside,    ///< In the object's own bytes, as an array's are.
     separate,  ///< Wherever its structure says: a container's buffer or node, the value of an `optional`.
     around,    ///< The object as its dynamic type.
@@ -60,7 +60,7 @@ struct Elements {
   const void* first;
   std::size_t count, size_of_each;
   Walk walk_each;
-  Place place;
+  Storage storage;
   bool are_leaves;
 };
 
@@ -149,8 +149,8 @@ void walk_target(Reach<Twins> reach, const void* address, const T* target, Rebin
 }
 
 template <class Twins, class T>
-void walk_elements(Reach<Twins> reach, const T* first, std::size_t count, Elements::Place place, Walker& walker) {
-  if (!walker.elements({first, count, sizeof(T), walk_at<Twins, T>, place, Leaflike<T>})) return;
+void walk_elements(Reach<Twins> reach, const T* first, std::size_t count, Elements::Storage storage, Walker& walker) {
+  if (!walker.elements({first, count, sizeof(T), walk_at<Twins, T>, storage, Leaflike<T>})) return;
   for (std::size_t i = 0; i < count; ++i) staging::walk(reach, first[i], walker);
 }
 
@@ -160,7 +160,7 @@ void walk_entry(Reach<Twins> reach, const std::pair<const Key, T>& entry, Walker
   const Walk walk_value = [](const void* address, Walker& inner) {
     staging::walk(Reach<Twins>{}, static_cast<const std::pair<const Key, T>*>(address)->second, inner);
   };
-  const bool enters = walker.elements({&entry, 1, sizeof entry, walk_value, Elements::Place::separate, Leaflike<T>});
+  const bool enters = walker.elements({&entry, 1, sizeof entry, walk_value, Elements::Storage::separate, Leaflike<T>});
   if constexpr (Numeric<Key>) {
     walker.key(&entry.first, sizeof(Key), static_cast<std::uint64_t>(entry.first));
   } else {
@@ -190,7 +190,7 @@ Buffer buffer_of(const T& container) {
 
 template <class Twins, class T>
 void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
-  using Place = Elements::Place;
+  using Storage = Elements::Storage;
   constexpr bool kOwnsBuffer = requires { typename T::allocator_type; };
   // Only a shallow walk lists every field, as a move needs.
   constexpr bool kShowsBuffer = kOwnsBuffer && !Reach<Twins>::kIsDeep;
@@ -199,14 +199,14 @@ void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
   if constexpr (requires { std::data(container); }) {
     if constexpr (kShowsBuffer) walker.position(staging::position_of(container.end()));
     staging::walk_elements(reach, std::data(container), std::size(container),
-                           kOwnsBuffer ? Place::separate : Place::inside, walker);
+                           kOwnsBuffer ? Storage::separate : Storage::inside, walker);
   } else {
     for (auto each = container.begin(); each != container.end(); ++each) {
       if constexpr (kShowsBuffer) walker.position(staging::position_of(each));
       if constexpr (requires { typename T::mapped_type; }) {
         staging::walk_entry(reach, *each, walker);
       } else {
-        staging::walk_elements(reach, __builtin_addressof(*each), 1, Place::separate, walker);
+        staging::walk_elements(reach, __builtin_addressof(*each), 1, Storage::separate, walker);
       }
     }
   }
@@ -252,7 +252,7 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
     }(std::make_index_sequence<std::tuple_size_v<T>>{});
   } else if constexpr (kIsInstance<T, std::optional>) {
     walker.structure(__builtin_addressof(object), object.has_value());
-    if (object) staging::walk_elements(reach, __builtin_addressof(*object), 1, Elements::Place::separate, walker);
+    if (object) staging::walk_elements(reach, __builtin_addressof(*object), 1, Elements::Storage::separate, walker);
   } else if constexpr (requires {
                          gl_walk(__builtin_addressof(object), walker);
                        }) {  // The transpiler lists the fields of the user's classes,
