@@ -1,5 +1,8 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(GRAPHLIFT_XXHASH xxhash REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 # Those two are modules, which this library loads on demand.
@@ -18,7 +21,8 @@ target_include_directories(graphlift_runtime
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_precompile_headers(graphlift_runtime PRIVATE <algorithm> <deque> <functional> <memory> <optional> <span> <sstream>
                                                     <unordered_map> <variant> <vector>)
-target_link_libraries(graphlift_runtime PRIVATE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(graphlift_runtime PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB
+                                                ${GRAPHLIFT_XXHASH} ${CMAKE_DL_LIBS})
 set_source_files_properties(backends/disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHLIFT_VERSION="${PROJECT_VERSION}")
 # The pool's threads outlive a `dlclose`.
 target_link_options(graphlift_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

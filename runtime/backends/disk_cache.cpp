@@ -4,13 +4,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <vector>
 
@@ -39,16 +38,7 @@ class Descriptor {
   int number_;
 };
 
-/// Each step is one to one, so a change within any one word always shows.
-std::uint64_t hash(std::string_view bytes) {
-  std::uint64_t state = bytes.size();
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof state) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes.data() + at, std::min(sizeof word, bytes.size() - at));
-    state = std::rotl((state ^ word) * 0x9e3779b97f4a7c15, 31) * 0xbf58476d1ce4e5b9;
-  }
-  return state;
-}
+std::uint64_t hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 std::string checksum(std::string_view bytes) {
   const std::uint64_t value = hash(bytes);

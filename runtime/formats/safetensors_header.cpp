@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <limits>
+#include <nlohmann/json.hpp>
 #include <string_view>
 
 #include "core/shapes.h"
@@ -34,33 +35,29 @@ std::uint64_t read_length(InputFile& file) {
   file.reject("not a safetensors file: the header claims ", length, " bytes, but the limit is ", kLongestHeader);
 }
 
-SafetensorsEntry read_entry(const InputFile& file, JsonReader& json, const std::string& name) {
+SafetensorsEntry read_entry(const InputFile& file, const std::string& name, const Json& fields) {
   SafetensorsEntry entry{name};
-  int dtypes = 0, shapes = 0, offsets = 0;
-  json.read_object([&](const std::string& key) {
-    if (key == "dtype") {
-      const std::string code = json.read_string();
-      const auto* found = std::ranges::find(kCodes, code);
-      if (found == kCodes.end()) file.reject(title_of(entry), ": dtype '", printable(code), "' is not supported");
-      entry.encoding = static_cast<detail::Encoding>(found - kCodes.begin());
-      ++dtypes;
-    } else if (key == "shape") {
-      json.read_array([&] {
-        if (entry.shape.size() == Shape::kMaxRank) {
-          file.reject(title_of(entry), " has more than ", Shape::kMaxRank, " dimensions");
-        }
-        entry.shape.push_back(json.read_count());
-      });
-      ++shapes;
-    } else if (key == "data_offsets") {
-      json.read_array([&] { (offsets++ == 0 ? entry.begin : entry.end) = json.read_count(); });
-    } else {
-      json.skip_value();
-    }
-  });
-  if (dtypes != 1 || shapes != 1 || offsets != 2) {
+  const auto field = [&](const char* key) { return fields.contains(key) ? &fields[key] : nullptr; };
+  const Json *dtype = field("dtype"), *shape = field("shape"), *offsets = field("data_offsets");
+  if (dtype == nullptr || !dtype->is_string() || shape == nullptr || !shape->is_array() || offsets == nullptr ||
+      !offsets->is_array() || offsets->size() != 2) {
     file.reject(title_of(entry), " must have one 'dtype', one 'shape' and two 'data_offsets'");
   }
+  const auto& code = dtype->get_ref<const std::string&>();
+  const auto* found = std::ranges::find(kCodes, code);
+  if (found == kCodes.end()) file.reject(title_of(entry), ": dtype '", printable(code), "' is not supported");
+  entry.encoding = static_cast<detail::Encoding>(found - kCodes.begin());
+
+  const auto size = [&](const Json& number) {
+    if (!number.is_number_unsigned() || number.get<std::uint64_t>() > std::numeric_limits<std::int64_t>::max()) {
+      file.reject(title_of(entry), ": expected a size, not ", printable(number.dump()));
+    }
+    return number.get<std::int64_t>();
+  };
+  if (shape->size() > Shape::kMaxRank) file.reject(title_of(entry), " has more than ", Shape::kMaxRank, " dimensions");
+  for (const Json& dimension : *shape) entry.shape.push_back(size(dimension));
+  entry.begin = size(offsets->front());
+  entry.end = size(offsets->back());
   detail::require_valid_shape(file.prefix() + title_of(entry), entry.shape);
   const std::int64_t bytes = entry.shape.elements() * static_cast<std::int64_t>(detail::encoded_size(entry.encoding));
   if (entry.end - entry.begin != bytes) {
@@ -90,16 +87,12 @@ void require_tiling(const InputFile& file, std::vector<SafetensorsEntry>& entrie
 }  // namespace
 
 std::vector<SafetensorsEntry> read_safetensors_header(InputFile& file) {
-  const std::string text = file.read_text(read_length(file));
-  JsonReader json(file, text);
+  const Json header = parse_json(file, file.read_text(read_length(file)), "header");
+  if (!header.is_object()) file.reject("the header is malformed: it is not an object");
   std::vector<SafetensorsEntry> entries;
-  std::set<std::string> names;
-  json.read_object([&](const std::string& name) {
-    if (!names.insert(name).second) file.reject("the header has the name '", printable(name), "' twice");
-    if (name == kMetadata) return json.skip_value();
-    entries.push_back(read_entry(file, json, name));
-  });
-  json.expect_end();
+  for (const auto& [name, fields] : header.get_ref<const Json::object_t&>()) {
+    if (name != kMetadata) entries.push_back(read_entry(file, name, fields));
+  }
   require_tiling(file, entries);
   return entries;
 }
@@ -109,7 +102,8 @@ std::string safetensors_header(std::span<const SafetensorsEntry> entries) {
   std::string members;
   for (const SafetensorsEntry& entry : entries) {
     if (entry.name == kMetadata) detail::raise("save_safetensors: the format reserves the name '", kMetadata, "'");
-    if (!is_utf8(entry.name)) detail::raise("save_safetensors: the name '", printable(entry.name), "' is not UTF-8");
+    if (as_utf8(entry.name) != entry.name)
+      detail::raise("save_safetensors: the name '", printable(entry.name), "' is not UTF-8");
     std::string sizes;
     for (const std::int64_t size : entry.shape) sizes += (sizes.empty() ? "" : ",") + std::to_string(size);
     // Not streamed as numbers, since the program's locale may group digits.

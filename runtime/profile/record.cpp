@@ -1,8 +1,6 @@
 #include "profile/record.h"
 
-#include <functional>
-#include <map>
-#include <utility>
+#include <nlohmann/json.hpp>
 
 #include "formats/json.h"
 
@@ -11,7 +9,7 @@ namespace {
 
 constexpr std::size_t kMostFunctions = 10'000;
 /// Sums of a few times cannot overflow.
-constexpr std::int64_t kMostCount = std::int64_t{1} << 60;
+constexpr std::uint64_t kMostCount = std::uint64_t{1} << 60;
 
 // One description of each kind of object serves both the writer and the reader.
 template <class Fields>
@@ -50,85 +48,48 @@ void describe(Record& record, Fields& fields) {
   fields("rehearsal", record.rehearsal), fields("drawing", record.drawing, kMostRows + 1);
 }
 
-class Writer {
- public:
-  template <class T>
-  void operator()(const char* key, T& value, std::size_t /*most*/ = 0) {
-    text += (text.back() == '{' ? "" : ", ") + io::json_string(key) + ": ";
-    write(value);
+template <class T>
+io::Json written(T& value) {
+  if constexpr (std::is_integral_v<T>) {
+    return +value;
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return io::as_utf8(value);
+  } else if constexpr (requires { value.begin(); }) {
+    io::Json items = io::Json::array();
+    for (auto& item : value) items.push_back(written(item));
+    return items;
+  } else {
+    io::Json object;
+    const auto add = [&](const char* key, auto& field, std::size_t /*most*/ = 0) { object[key] = written(field); };
+    describe(value, add);
+    return object;
   }
+}
 
-  template <class T>
-  void write(T& value) {
-    if constexpr (std::is_integral_v<T>) {
-      text += std::to_string(+value);
-    } else if constexpr (std::is_same_v<T, std::string>) {
-      text += io::json_string(io::as_utf8(value));
-    } else if constexpr (requires { value.begin(); }) {
-      text += '[';
-      for (auto& item : value) {
-        if (text.back() != '[') text += ", ";
-        write(item);
-      }
-      text += ']';
-    } else {
-      text += '{';
-      describe(value, *this);
-      text += '}';
-    }
-  }
-
-  std::string text;
-};
-
-struct Reader {
-  /// Reads the value of the field that has the key.
-  struct Field {
-    template <class T>
-    void operator()(const char* name, T& value, std::size_t most = 0) {
-      ++count;
-      if (key == name && !std::exchange(is_found, true)) reader.read(value, most);
-    }
-
-    const Reader& reader;
-    std::string_view key;
-    bool is_found = false;
-    std::size_t count = 0;
+template <class T>
+void read(const io::InputFile& file, const io::Json& json, T& value, std::size_t most) {
+  const auto require = [&](bool holds, const auto&... fault) {
+    if (!holds) file.reject("the profile is malformed: ", fault...);
   };
-
-  template <class T>
-  void read(T& value, std::size_t most = 0) const {
-    if constexpr (std::is_integral_v<T>) {
-      const std::int64_t count = json.read_count();
-      if (count > kMostCount) file.reject("the profile is malformed: a number is too large");
-      value = static_cast<T>(count);
-    } else if constexpr (std::is_same_v<T, std::string>) {
-      value = json.read_string();
-    } else if constexpr (requires { value.begin(); }) {
-      json.read_array([&] {
-        if (value.size() == most) file.reject("the profile is malformed: a list has more than ", most, " items");
-        read(value.emplace_back());
-      });
-    } else {
-      read_object(value);
-    }
+  if constexpr (std::is_integral_v<T>) {
+    require(json.is_number_unsigned(), "expected a size");
+    require(json.get<std::uint64_t>() <= kMostCount, "a number is too large");
+    value = static_cast<T>(json.get<std::uint64_t>());
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    require(json.is_string(), "expected a string");
+    value = json.get<std::string>();
+  } else if constexpr (requires { value.begin(); }) {
+    require(json.is_array(), "expected a list");
+    require(json.size() <= most, "a list has more than ", most, " items");
+    for (const io::Json& item : json) read(file, item, value.emplace_back(), 0);
+  } else {
+    const auto take = [&](const char* key, auto& field, std::size_t longest = 0) {
+      require(json.contains(key), "an object lacks a field");
+      read(file, json[key], field, longest);
+    };
+    describe(value, take);
   }
-
-  template <class T>
-  void read_object(T& value) const {
-    std::size_t found = 0, wanted = 1;
-    json.read_object([&](const std::string& key) {
-      Field field{*this, key};
-      describe(value, field);
-      wanted = field.count;
-      field.is_found ? void(++found) : json.skip_value();
-    });
-    if (found != wanted) file.reject("the profile is malformed: an object lacks a field");
-  }
-
-  const io::InputFile& file;
-  io::JsonReader& json;
-};
+}
 
 void require_sound(const io::InputFile& file, const show::Drawing& drawing) {
   for (std::size_t i = 0; i < drawing.size(); ++i) {
@@ -141,12 +102,9 @@ void require_sound(const io::InputFile& file, const show::Drawing& drawing) {
 }  // namespace
 
 std::string to_json(const std::vector<Record>& records) {
-  Writer writer{R"({"graphlift_profile": )" + std::to_string(kProfileVersion) + R"(, "functions": [)"};
-  for (Record record : records) {
-    writer.text += writer.text.back() == '[' ? "\n" : ",\n";
-    writer.write(record);
-  }
-  return writer.text + "\n]}\n";
+  io::Json functions = io::Json::array();
+  for (Record record : records) functions.push_back(written(record));
+  return io::Json{{"graphlift_profile", kProfileVersion}, {"functions", std::move(functions)}}.dump() + '\n';
 }
 
 std::vector<Record> load_profile(const std::string& path) {
@@ -156,16 +114,14 @@ std::vector<Record> load_profile(const std::string& path) {
   const std::string text = file.read_text(file.remaining());
   if (text.find("\"graphlift_profile\"") == std::string::npos)
     file.reject("not a profile; make one with GRAPH_PROFILE=FILE");
-  io::JsonReader json(file, text, "profile");
+  const io::Json profile = io::parse_json(file, text, "profile");
+  if (!profile.contains("graphlift_profile")) file.reject("not a profile; make one with GRAPH_PROFILE=FILE");
+  if (const io::Json& version = profile["graphlift_profile"]; version != kProfileVersion) {
+    file.reject("its format is version ", io::printable(version.dump()), ", and this GraphLift reads version ",
+                kProfileVersion);
+  }
   std::vector<Record> records;
-  json.read_object([&](const std::string& key) {
-    if (key == "functions") return Reader{file, json}.read(records, kMostFunctions);
-    if (key != "graphlift_profile") return json.skip_value();
-    if (const std::int64_t version = json.read_count(); version != kProfileVersion) {
-      file.reject("its format is version ", version, ", and this GraphLift reads version ", kProfileVersion);
-    }
-  });
-  json.expect_end();
+  if (profile.contains("functions")) read(file, profile["functions"], records, kMostFunctions);
   for (const Record& record : records) require_sound(file, record.drawing);
   return records;
 }

@@ -1,5 +1,6 @@
+#include <zlib.h>
+
 #include <array>
-#include <cstring>
 
 #include "formats/file.h"
 #include "formats/saved/format.h"
@@ -14,33 +15,10 @@ struct Header {
 };
 static_assert(sizeof(Header) == kHeaderBytes);
 
-/// The first is for one byte, and each further one for a byte that has one more after it.
-constexpr auto kRemainders = [] {
-  std::array<std::array<std::uint32_t, 256>, 8> tables{};
-  for (std::uint32_t byte = 0; byte < 256; ++byte) {
-    std::uint32_t remainder = byte;
-    for (auto& table : tables) {
-      for (int bit = 0; bit < 8; ++bit) remainder = remainder >> 1U ^ ((remainder & 1U) != 0 ? 0xedb88320U : 0);
-      table[byte] = remainder;
-    }
-  }
-  return tables;
-}();
-
 }  // namespace
 
 std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
-  std::uint32_t remainder = ~before;
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes.data(), sizeof word);
-    word ^= remainder;
-    remainder = 0;
-    for (unsigned i = 0; i < 8; ++i) remainder ^= kRemainders[7 - i][word >> (8 * i) & 0xffU];
-  }
-  for (const char byte : bytes)
-    remainder = remainder >> 8U ^ kRemainders[0][(remainder ^ static_cast<unsigned char>(byte)) & 0xffU];
-  return ~remainder;
+  return static_cast<std::uint32_t>(crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
 void save_file(const std::string& path, const Model& model, std::span<const ir::Array> values) {

@@ -93,7 +93,7 @@ class Scoped {
   }
 
   T& object = storage_.object();
-  Registration holding{Copyable{Object::of(object)}};
+  Registration registration{Copyable{Object::of(object)}};
 };
 
 }  // namespace graph::staging

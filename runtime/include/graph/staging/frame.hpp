@@ -62,7 +62,7 @@ class Slot {
     if (value_) {
       staging::assign(value_->object, value.object);
     } else {
-      value_.emplace(value).registration.backdate(marker_.holding);
+      value_.emplace(value).registration.backdate(marker_.registration);
     }
     staging::name(value_->object, "the result");
   }
@@ -75,7 +75,7 @@ class Slot {
       set(source.object);
       return pass_buffers(Object::of(source.object), Object::of(value_->object), false);
     }
-    value_.emplace(moving, source.object).registration.backdate(marker_.holding);
+    value_.emplace(moving, source.object).registration.backdate(marker_.registration);
     staging::name(value_->object, "the result");
   }
 
