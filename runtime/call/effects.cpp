@@ -3,7 +3,9 @@
 #include <cxxabi.h>
 
 #include <exception>
+
 #include "graph/error.hpp"
+#include "trace/report.h"
 
 namespace graph::trace {
 
@@ -18,7 +20,10 @@ bool Effects::perform(const ir::Node& node, std::span<const detail::Array> value
   } catch (const abi::__forced_unwind&) {
     throw;
   } catch (...) {
-    if (effect.terminates) std::terminate();
+    if (effect.terminates) {
+      write_report();
+      std::terminate();
+    }
     failure_ = std::current_exception();
     return false;
   }

@@ -74,6 +74,8 @@ const struct AtExit {
 
 bool is_reporting() { return report().is_wanted(); }
 
+void write_report() { report().finish(); }
+
 void add_to_report(const staging::Function::Cache& function) { report().add(function); }
 
 }  // namespace graph::trace
