@@ -5,7 +5,7 @@
 #include <exception>
 
 #include "graph/error.hpp"
-#include "trace/report.h"
+#include "call/report.h"
 
 namespace graph::trace {
 

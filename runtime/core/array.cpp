@@ -30,7 +30,7 @@ std::size_t checked_bytes(DType dtype, const Shape& shape) {
 
 }  // namespace
 
-/// The header of one allocation. An owner's elements follow it, or are its owner's; a view's lie in its owner's.
+/// The header of one allocation. An owner's elements follow it, or belong to `foreign`; a view's lie in its owner's.
 struct Array::Block : Header {
   Block(const Shape& dimensions, Block* viewed, std::uint8_t own_class)
       : Header{dimensions}, owner(viewed), size_class(own_class) {}
@@ -41,34 +41,34 @@ struct Array::Block : Header {
     return new (memory.address) Block(shape, owner, memory.size_class);
   }
   Block& root() { return owner != nullptr ? *owner : *this; }
-  const DeviceBufferOwner& device_owner() { return static_cast<const DeviceBufferOwner&>(*root().owner); }
+  const DeviceBufferOwner& device_memory() { return static_cast<const DeviceBufferOwner&>(*root().foreign); }
 
   std::atomic<std::int64_t> references{1};
   Block* owner;
-  BufferOwner* owner = nullptr;
+  BufferOwner* foreign = nullptr;
   std::atomic<Array*> fetched{nullptr};  ///< The host's copy of a device's elements.
   std::uint8_t size_class;
 };
 
 struct Adoption {
-  static Array make(DType dtype, const Shape& shape, void* data, Device device, std::unique_ptr<BufferOwner> owner) {
+  static Array make(DType dtype, const Shape& shape, void* data, Device device, std::unique_ptr<BufferOwner> foreign) {
     Array array(dtype, {});
     array.block_ = Array::Block::without_elements(shape, nullptr);
-    array.block()->owner = owner.release();
+    array.block()->foreign = foreign.release();
     array.data_ = data;
     array.kind_ = Array::kind_for(dtype, device);
     return array;
   }
 };
 
-Array adopt(DType dtype, const Shape& shape, const void* data, std::unique_ptr<BufferOwner> owner) {
+Array adopt(DType dtype, const Shape& shape, const void* data, std::unique_ptr<BufferOwner> foreign) {
   void* elements = const_cast<void*>(data);
   if (shape.empty()) return Array::borrowing(dtype, shape, elements);
-  return Adoption::make(dtype, shape, elements, cpu, std::move(owner));
+  return Adoption::make(dtype, shape, elements, cpu, std::move(foreign));
 }
 
-Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::unique_ptr<DeviceBufferOwner> owner) {
-  return Adoption::make(dtype, shape, address, cuda, std::move(owner));
+Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::unique_ptr<DeviceBufferOwner> foreign) {
+  return Adoption::make(dtype, shape, address, cuda, std::move(foreign));
 }
 
 [[gnu::always_inline]] inline void Array::allocate(const Shape& shape, std::size_t size) {
@@ -85,8 +85,7 @@ Array::Array(DType dtype, const Shape& shape) : kind_(kind_for(dtype, cpu)) {
   if (!shape.empty()) allocate(shape, checked_bytes(dtype, shape));
 }
 
-Allocator::Allocator(DType dtype, const Shape& shape)
-    : dtype_(dtype), shape_(shape), bytes_(checked_bytes(dtype, shape)) {}
+Allocator::Allocator(DType dtype, const Shape& shape) : dtype_(dtype), shape_(shape), bytes_(checked_bytes(dtype, shape)) {}
 
 void* Allocator::allocate_into(Array& array) const {
   array = {};
@@ -125,7 +124,7 @@ void Array::release() noexcept {
   while (block != nullptr && (block->references.load(std::memory_order_acquire) == 1 ||
                               block->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
     Block* owner = block->owner;
-    delete block->owner;
+    delete block->foreign;
     delete block->fetched.load(std::memory_order_relaxed);
     free_block({block, block->size_class});
     block = owner;
@@ -136,7 +135,7 @@ Array Array::on_host() const {
   if (device() == cpu) return *this;
   if (const Array* kept = block()->fetched.load(std::memory_order_acquire)) return *kept;
   Array copy(dtype(), shape());
-  if (bytes() > 0) block()->device_owner().download(copy.mutable_data(), data_, bytes());
+  if (bytes() > 0) block()->device_memory().download(copy.mutable_data(), data_, bytes());
   return copy;
 }
 
@@ -160,9 +159,9 @@ void* Array::mutable_address() {
   };
   const bool is_shared = shared(block()) || shared(block()->owner);
   if (device() != cpu) {
-    if (is_shared) *this = block()->device_owner().duplicate(*this);
+    if (is_shared) *this = block()->device_memory().duplicate(*this);
     delete block()->fetched.exchange(nullptr, std::memory_order_relaxed);
-  } else if (is_shared || block()->root().owner != nullptr) {
+  } else if (is_shared || block()->root().foreign != nullptr) {
     Array copy(dtype(), shape());
     std::memcpy(copy.data_, data_, bytes());
     *this = std::move(copy);

@@ -115,12 +115,12 @@ std::size_t encoded_size(Encoding encoding) {
 }
 
 Tensor import_elements(const char* op, const Foreign& foreign, Owner owner) {
-  auto owner = std::make_unique<ForeignOwner>(owner);
+  auto buffer_owner = std::make_unique<ForeignOwner>(owner);
   require_no_trace(op);
   require_valid_shape(op, foreign.shape);
   if (foreign.data == nullptr && foreign.shape.elements() > 0) raise(op, ": the pointer to the elements is null");
   if (owner.release == nullptr || !is_shareable(foreign)) return tensor_of(copy_of_elements(foreign));
-  return tensor_of(adopt(static_cast<DType>(foreign.encoding), foreign.shape, foreign.data, std::move(owner)));
+  return tensor_of(adopt(static_cast<DType>(foreign.encoding), foreign.shape, foreign.data, std::move(buffer_owner)));
 }
 
 Shape shape_holding(const char* op, const Shape& shape, std::size_t count) {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ir/op.h"
+#include "ir/registry.h"
 
 namespace graph::detail {
 

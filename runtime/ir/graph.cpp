@@ -17,10 +17,12 @@ Node* Graph::make_primitive(Op op, std::vector<Value*> operands, const Attribute
   std::vector<Type> types;
   types.reserve(operands.size());
   for (const Value* operand : operands) types.push_back(operand->type);
-  const Type result = definition(op).infer(types, attributes);
+  const OpDef& primitive = definition(op);
   Node* node = make_node(op, std::move(operands), location);
   node->attributes = attributes;
-  add_result(*node, result);
+  for (std::size_t result = 0; result < primitive.results; ++result) {
+    add_result(*node, primitive.infer(types, attributes, result));
+  }
   return node;
 }
 

@@ -27,7 +27,7 @@
 #include <vector>
 
 #include "ir/effect.h"
-#include "ir/op.h"
+#include "ir/registry.h"
 
 namespace graph::ir {
 
@@ -77,7 +77,7 @@ class Graph {
 
   /// A node without results, in no region yet, with as many empty regions as its op has.
   Node* make_node(Op op, std::vector<Value*> operands, Location location);
-  /// A primitive with its result, typed by its definition.
+  /// A primitive with its results, typed by its definition.
   Node* make_primitive(Op op, std::vector<Value*> operands, const Attributes& attributes, Location location);
   Node* make_constant(Array constant, Location location);
   Value* add_result(Node& node, const Type& type);

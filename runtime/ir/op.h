@@ -1,14 +1,17 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <span>
+#include <initializer_list>
 #include <string_view>
 
 #include "ir/type.h"
 
 namespace graph::ir {
 
-/// Every primitive is pure and total: it has one result and cannot fail, whatever its operands' values. Public ops put
+/// The ops that passes and back ends know by name. Their order means nothing. `ir/registry.h` has each op's record.
+///
+/// Every primitive is pure and total: it cannot fail, whatever its operands' values. Public ops put
 /// a `check` in front where eager code throws. So passes may move, merge and drop primitives freely.
 ///
 /// Open dimensions are the exception. A type rule takes them to fit: those that meet are equal, and never broadcast,
@@ -101,17 +104,21 @@ enum class Op : std::uint8_t {
   repeat,
   finish,
   unreachable,
+
+  /// The registry numbers the other ops from here on.
+  unlisted,
 };
 
-constexpr bool is_primitive(Op op) { return op < Op::constant; }
-constexpr bool is_elementwise(Op op) { return op <= Op::cast; }
-constexpr bool is_reduction(Op op) { return op >= Op::reduce_sum && op <= Op::argmin; }
-/// Whether the result is the first operand with some elements replaced.
-constexpr bool changes_operand(Op op) { return op >= Op::update && op <= Op::scatter_add; }
-constexpr bool is_effect(Op op) { return op >= Op::print && op <= Op::store; }
-constexpr bool uses_stack(Op op) { return op == Op::push || op == Op::pop; }
-constexpr bool has_regions(Op op) { return op >= Op::block && op <= Op::loop; }
-constexpr bool is_terminator(Op op) { return op >= Op::leave; }
+class OpSet {
+ public:
+  constexpr OpSet(std::initializer_list<Op> ops) {
+    for (const Op op : ops) members_[static_cast<std::uint8_t>(op)] = true;
+  }
+  constexpr bool contains(Op op) const { return members_[static_cast<std::uint8_t>(op)]; }
+
+ private:
+  std::array<bool, 256> members_{};
+};
 
 /// A primitive's compile-time parameters. Those that it does not use keep their defaults.
 struct Attributes {
@@ -122,18 +129,5 @@ struct Attributes {
   std::string_view function{};  ///< Points to static text.
   bool operator==(const Attributes&) const = default;
 };
-
-/// The one definition of a primitive. Eager ops, folding, the verifier and the interpreter all read it.
-struct OpDef {
-  std::string_view name;
-  /// The result's type. Throws `Error`, with the op and the shapes, for operands that do not fit.
-  Type (*infer)(std::span<const Type> operands, const Attributes& attributes);
-  /// The result, for fixed shapes that `infer` accepted. It may move from them, and so works in place when nothing
-  /// shares.
-  Array (*evaluate)(std::span<Array> operands, const Attributes& attributes, const Type& result);
-};
-
-/// The definition of a primitive, from `ops/kernels/`.
-const OpDef& definition(Op op);
 
 }  // namespace graph::ir

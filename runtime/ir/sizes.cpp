@@ -17,14 +17,22 @@ std::int64_t broadcast_name(std::span<Value* const> operands, std::size_t from_e
   throw InternalError("an open dimension comes from no operand");
 }
 
-/// The name of an open dimension of a primitive's result, which has no `shape` attribute.
+/// The name of an open dimension of a primitive's result, which has no `shape` attribute. `kOpen` if it has to be
+/// measured.
 std::int64_t inherited_name(const Node& node, std::size_t axis) {
   const Shape& first = named_shape(*node.operands.front());
   const std::size_t from_end = node.result()->type.shape.size() - axis;
   const auto own_axis = static_cast<std::size_t>(node.attributes.axis);
   if (is_elementwise(node.op)) return broadcast_name(node.operands, from_end);
   if (is_reduction(node.op)) return detail::without_axis(first, own_axis)[axis];
+  if (changes_operand(node.op)) return first[axis];
   switch (node.op) {
+    case Op::flip:
+    case Op::concat:
+    case Op::cumsum:
+    case Op::argsort:
+    case Op::cholesky:
+      return first[axis];
     case Op::transpose:
       return first[static_cast<std::size_t>(node.attributes.axes[axis])];
     case Op::gather:
@@ -35,7 +43,7 @@ std::int64_t inherited_name(const Node& node, std::size_t axis) {
     case Op::matmul:
       return from_end > 2 ? broadcast_name(node.operands, from_end) : named_shape(*node.operands[2 - from_end])[axis];
     default:
-      return first[axis];
+      return kOpen;
   }
 }
 
@@ -64,7 +72,8 @@ Value* add_primitive(Graph& graph, std::vector<Node*>& nodes, Op op, std::vector
     if (is_name(dimension)) operands.push_back(size_named(std::exchange(dimension, kOpen)));
   }
   Node* node = graph.make_primitive(op, std::move(operands), attributes, location);
-  if (Shape named = node->result()->type.shape; is_open(named)) {
+  Shape named = node->result()->type.shape;
+  if (is_open(named)) {
     std::span<Value* const> sizes = std::span(node->operands).last(size_operands(attributes));
     for (std::size_t axis = 0; axis < named.size(); ++axis) {
       if (!is_open(named[axis])) continue;
@@ -77,9 +86,12 @@ Value* add_primitive(Graph& graph, std::vector<Node*>& nodes, Op op, std::vector
         named[axis] = inherited_name(*node, axis);
       }
     }
-    graph.set_named_shape(*node->result(), named);
   }
-  return nodes.emplace_back(node)->result();
+  nodes.push_back(node);
+  for (Value* result : node->results) {
+    name_dimensions(graph, nodes, *result, result == node->result() ? named : result->type.shape, location);
+  }
+  return node->result();
 }
 
 void name_dimensions(Graph& graph, std::vector<Node*>& nodes, Value& value, Shape known, Location location) {
@@ -106,6 +118,17 @@ Array evaluate_open(const Node& node, std::span<Array> operands, detail::Acceler
   const Type result = primitive.infer(types, attributes);
   if (accelerator != nullptr) return accelerator->evaluate(node.op, operands.first(count), attributes, result);
   return primitive.evaluate(operands.first(count), attributes, result);
+}
+
+std::vector<Array> evaluate_several(Op op, std::span<Array> operands, const Attributes& attributes) {
+  const OpDef& primitive = definition(op);
+  std::vector<Type> types, results;
+  for (Array& operand : operands) {
+    operand = operand.on_host();
+    types.push_back(type_of(operand));
+  }
+  while (results.size() < primitive.results) results.push_back(primitive.infer(types, attributes, results.size()));
+  return primitive.evaluate_all(operands, attributes, results);
 }
 
 }  // namespace graph::ir

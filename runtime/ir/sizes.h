@@ -29,7 +29,8 @@ inline std::size_t size_operands(const Attributes& attributes) {
 /// Whether an operand or a result has an open type.
 bool has_open_type(const Node& node);
 
-/// Appends a primitive whose operands have names, and names its result. Names in the `shape` attribute become operands.
+/// Appends a primitive whose operands have names, names its results and returns the first. Names in the `shape`
+/// attribute become operands.
 Value* add_primitive(Graph& graph, std::vector<Node*>& nodes, Op op, std::vector<Value*> operands,
                      Attributes attributes, Location location);
 
@@ -39,5 +40,7 @@ void name_dimensions(Graph& graph, std::vector<Node*>& nodes, Value& value, Shap
 
 /// Runs a primitive's kernel, or the accelerator's, on operands of whatever sizes they have. It may move from them.
 Array evaluate_open(const Node& node, std::span<Array> operands, detail::Accelerator* accelerator = nullptr);
+/// The same for a primitive with several results, which the host computes.
+std::vector<Array> evaluate_several(Op op, std::span<Array> operands, const Attributes& attributes);
 
 }  // namespace graph::ir

@@ -51,12 +51,6 @@ bool is_scalar_constant(const Node* node) {
   return node != nullptr && node->op == Op::constant && node->constant.shape().empty();
 }
 
-bool takes_axis(Op op) {
-  constexpr std::array kOthers{Op::size,    Op::flip,        Op::concat, Op::gather, Op::gather_along,
-                               Op::scatter, Op::scatter_add, Op::cumsum, Op::argsort};
-  return is_reduction(op) || std::ranges::find(kOthers, op) != kOthers.end();
-}
-
 class Writer {
  public:
   std::vector<Line> write(const Graph& graph) && {
@@ -141,11 +135,12 @@ class Writer {
     if (node.op == Op::constant) return write_elements(node.constant);
     if (node.op == Op::loop) return write_carries(node);
     if (is_effect(node.op)) return write_effect(node);
-    if (node.op == Op::libm) line_ << node.attributes.function << ", ";
+    // The result's type shows the dtype and the shape.
+    const AttributeSet& has = definition(node.op).attributes;
+    if (has.function) line_ << node.attributes.function << ", ";
     write_uses(node.operands);
-    if (takes_axis(node.op)) line_ << ", axis " << node.attributes.axis;
-    if (node.op == Op::transpose) line_ << ", axes " << node.attributes.axes;
-    if (node.op == Op::pad) line_ << ", before " << node.attributes.axes;
+    if (has.axis) line_ << ", axis " << node.attributes.axis;
+    if (has.axes != nullptr) line_ << ", " << has.axes << ' ' << node.attributes.axes;
   }
 
   void write_elements(const Array& array) {
@@ -209,12 +204,7 @@ class Writer {
 
 }  // namespace
 
-std::string_view op_name(Op op) {
-  static constexpr std::array kNames{"constant", "print",  "check", "host_call", "store",  "push",   "pop",
-                                     "block",    "branch", "loop",  "leave",     "repeat", "finish", "unreachable"};
-  if (is_primitive(op)) return definition(op).name;
-  return kNames.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::constant));
-}
+std::string_view op_name(Op op) { return definition(op).name; }
 
 std::string place_text(const Location& location) {
   const std::string_view path = location.file;

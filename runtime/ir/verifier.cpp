@@ -101,7 +101,7 @@ class Verifier {
       case Op::constant:
         expect_operand_count(node, 0);
         if (!node.constant) fail("has no elements");
-        return expect_result(node, type_of(node.constant));
+        return expect_results(node, {type_of(node.constant)});
       case Op::check:
         expect_condition(node);
         return verify_effect(node.effect, node.operands.size() - 1);
@@ -131,13 +131,16 @@ class Verifier {
   }
 
   void verify_primitive(const Node& node) const {
-    Type inferred;
+    const OpDef& primitive = definition(node.op);
+    std::vector<Type> inferred;
     try {
-      inferred = definition(node.op).infer(types_of(node.operands), node.attributes);
+      while (inferred.size() < primitive.results) {
+        inferred.push_back(primitive.infer(types_of(node.operands), node.attributes, inferred.size()));
+      }
     } catch (const Error& error) {
       fail("breaks its type rule: ", error.what());
     }
-    expect_result(node, inferred);
+    expect_results(node, inferred);
   }
 
   void verify_effect(const Effect& effect, std::size_t value_count) const {
@@ -177,9 +180,11 @@ class Verifier {
     }
   }
 
-  void expect_result(const Node& node, const Type& type) const {
-    if (node.results.size() != 1) fail("has ", node.results.size(), " results, not 1");
-    if (node.result()->type != type) fail("its result is ", node.result()->type, ", not ", type);
+  void expect_results(const Node& node, const std::vector<Type>& types) const {
+    if (node.results.size() != types.size()) fail("has ", node.results.size(), " results, not ", types.size());
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      if (node.results[i]->type != types[i]) fail("its result is ", node.results[i]->type, ", not ", types[i]);
+    }
   }
 
   void expect_types(const Node& node, const std::vector<Type>& types, const char* what) const {

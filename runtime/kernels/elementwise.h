@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "kernels/domain.h"
 #include "kernels/vectors.h"
-#include "primitives/primitive.h"
 
 namespace graph::kernels {
 
@@ -23,9 +23,6 @@ struct Lane {
 /// Broadcasts up to three operands, and has the kernel fill the rows of the result.
 Array map_rows(RowKernel kernel, std::span<const Array> operands, const Type& result);
 Array map_rows(RowKernel kernel, std::span<const Array* const> operands, DType dtype, const Shape& shape);
-
-/// Of an elementwise primitive with two operands. Null for a dtype that it does not take.
-RowKernel binary_kernel(Op op, DType dtype);
 
 /// Calls `fill(out, row)` for each row.
 template <class Result, class Fill>
@@ -92,16 +89,23 @@ Array evaluate_elementwise(std::span<Array> operands, const Attributes&, const T
   return map_rows(kernel_for<kOperands, kDomain, Function>(operands[0].dtype()), operands, result);
 }
 
-/// The function is stateless, and returns the type that it takes.
-template <Op kOp, Domain kDomain, class Function>
-constexpr Primitive unary(std::string_view name, Function) {
-  return primitive<kOp, infer_elementwise<1, kDomain>>(name, evaluate_elementwise<1, kDomain, Function>);
+/// Completes the record of an op that applies a function to each element. That is stateless, and returns the type that
+/// it takes.
+template <Domain kDomain, class Function>
+constexpr OpDef unary(OpDef record) {
+  record.kind = Kind::elementwise;
+  record.type_rule = infer_elementwise<1, kDomain>;
+  record.evaluate = evaluate_elementwise<1, kDomain, Function>;
+  return record;
 }
 
-template <Op kOp, Domain kDomain, class Function>
-constexpr Primitive binary(std::string_view name, Function) {
-  return primitive<kOp, infer_elementwise<2, kDomain>>(name, evaluate_elementwise<2, kDomain, Function>,
-                                                       kernel_for<2, kDomain, Function>);
+template <Domain kDomain, class Function>
+constexpr OpDef binary(OpDef record) {
+  record.kind = Kind::elementwise;
+  record.type_rule = infer_elementwise<2, kDomain>;
+  record.evaluate = evaluate_elementwise<2, kDomain, Function>;
+  record.row_kernel = kernel_for<2, kDomain, Function>;
+  return record;
 }
 
 }  // namespace graph::kernels

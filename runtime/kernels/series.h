@@ -11,7 +11,7 @@
 #include <numbers>
 #include <utility>
 
-#include "ir/op.h"
+#include "ir/registry.h"
 #include "kernels/vectors.h"
 
 namespace graph::kernels {

@@ -41,7 +41,8 @@ Operand directly(Op primitive, const Tensor& a, const Tensor& b) {
   const Operand &left = detail::raw_contents(a), &right = detail::raw_contents(b);
   if (!is_plainly_eager() || !left.array || !right.array) return {};
   const ElementType common = detail::promote({left.array.dtype(), left.weak}, {right.array.dtype(), right.weak});
-  const kernels::RowKernel kernel = kernels::binary_kernel(primitive, common.dtype);
+  const ir::OpDef& definition = ir::definition(primitive);
+  const kernels::RowKernel kernel = definition.row_kernel(common.dtype);
   const Shape& shape = (left.array.shape().empty() ? right : left).array.shape();
   if (kernel == nullptr || !(right.array.shape().empty() || right.array.shape() == shape)) return {};
 
@@ -56,7 +57,7 @@ Operand directly(Op primitive, const Tensor& a, const Tensor& b) {
   }
   const bool divides = (primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype);
   if (divides && !is_nonzero_scalar(*operands[1])) return {};
-  const bool compares = primitive >= Op::equal;
+  const bool compares = definition.compares;
   const DType dtype = compares ? boolean : common.dtype;
   const bool weak = compares ? left.weak && right.weak : common.weak;
   if (shape.elements() > kFewElements) return {kernels::map_rows(kernel, operands, dtype, shape), nullptr, weak};

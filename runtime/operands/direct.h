@@ -11,7 +11,7 @@ inline bool is_plainly_eager() {
   return detail::recorder == nullptr && interceptor == nullptr && !detail::devices_in_use();
 }
 
-/// What `combine` or `compare` gives for a primitive from `add` to `less_equal`, where nothing can go wrong, the shapes
+/// What `combine` or `compare` gives for a primitive with a `row_kernel`, where nothing can go wrong, the shapes
 /// are equal or one is 0-d, and only a scalar needs converting. Otherwise it is empty.
 Operand directly(Op primitive, const Tensor& a, const Tensor& b);
 

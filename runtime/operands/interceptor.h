@@ -2,9 +2,10 @@
 
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "graph/detail/contents.hpp"
-#include "ir/op.h"
+#include "ir/registry.h"
 
 namespace graph::ops {
 
@@ -14,6 +15,9 @@ class Interceptor {
   virtual ~Interceptor() = default;
   /// It may move from the operands.
   virtual detail::Contents apply(ir::Op op, std::span<detail::Contents> operands, const ir::Attributes& attributes) = 0;
+  /// By default it runs the kernel.
+  virtual std::vector<detail::Contents> apply_several(ir::Op op, std::span<detail::Contents> operands,
+                                                      const ir::Attributes& attributes);
 };
 
 extern constinit thread_local Interceptor* interceptor [[gnu::tls_model("initial-exec")]];

@@ -42,6 +42,10 @@ Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attri
   }
   const ir::OpDef& definition = ir::definition(op);
   const ir::Type result = definition.infer({types, operands.size()}, attributes);
+  if (definition.decomposition != nullptr) {
+    for (std::size_t i = 0; i < operands.size(); ++i) operands[i].array = std::move(arrays[i]);
+    return with_weakness(compute_decomposition(definition.decomposition, operands), false);
+  }
   try {
     if (placement != DevicePlacement::own && device_of(placement) == cuda) {
       return {.array = detail::accelerator().evaluate(op, arrays, attributes, result), .placement = placement};
@@ -55,7 +59,17 @@ Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attri
   }
 }
 
+class Computation final : public Interceptor {
+  Operand apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override {
+    return compute(op, operands, attributes);
+  }
+};
+
 }  // namespace
+
+std::vector<Operand> Interceptor::apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  return compute_several(op, operands, attributes);
+}
 
 constinit thread_local Interceptor* interceptor = nullptr;
 
@@ -70,6 +84,41 @@ Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attr
   Operand result = dispatch(op, operands, attributes);
   result.placement = placement;
   return result;
+}
+
+std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  const DevicePlacement placement = detail::devices_in_use() ? detail::meet(operands) : DevicePlacement::own;
+  if (detail::devices_in_use()) require_one_device(op, operands, placement);
+  std::vector<Operand> results = interceptor != nullptr ? interceptor->apply_several(op, operands, attributes)
+                                 : detail::recorder != nullptr
+                                     ? detail::recorder->apply_several(op, operands, attributes)
+                                     : compute_several(op, operands, attributes);
+  for (Operand& result : results) result.placement = placement;
+  return results;
+}
+
+std::vector<Operand> compute_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  const DevicePlacement placement = detail::devices_in_use() ? detail::meet(operands) : DevicePlacement::own;
+  std::vector<Array> arrays;
+  for (const Operand& operand : operands) arrays.push_back(operand.array);
+  std::vector<Operand> results;
+  for (Array& result : ir::evaluate_several(op, arrays, attributes))
+    results.push_back({.array = std::move(result), .placement = placement});
+  return results;
+}
+
+Operand compute_decomposition(Operand (*decomposition)(std::span<const Operand>), std::span<const Operand> operands) {
+  Computation computation;
+  const Interception computing(&computation);
+  Operand result = decomposition(operands);
+  result.mark = {};
+  return result;
+}
+
+std::vector<Operand> results_beside(const Operand& first) {
+  std::vector<Operand> results;
+  for (ir::Value* result : first.staged->node->results) results.push_back({{}, result});
+  return results;
 }
 
 Operand without_gradient(Operand x) {

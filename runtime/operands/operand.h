@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "core/promotion.h"
 #include "core/raise.h"
@@ -41,6 +42,8 @@ inline Tensor result(Operand x, bool weak) { return detail::make_tensor(with_wea
 
 /// Runs a primitive, or hands it to the tracer. It may move from the operands.
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes = {});
+/// The same for a primitive with several results.
+std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes = {});
 
 /// While one lives, this thread's primitives take operands from both devices, as a gradient through `to` must.
 class DeviceMixing {
@@ -56,6 +59,10 @@ class DeviceMixing {
 
 /// Runs its kernel, whoever is listening.
 Operand compute(Op op, std::span<Operand> operands, const ir::Attributes& attributes);
+std::vector<Operand> compute_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes);
+Operand compute_decomposition(Operand (*decomposition)(std::span<const Operand>), std::span<const Operand> operands);
+/// All the results of the node that made this one.
+std::vector<Operand> results_beside(const Operand& first);
 Operand without_gradient(Operand x);
 
 template <class... Operands>

@@ -7,9 +7,8 @@
 namespace graph::ops {
 namespace {
 
-bool is_bitwise(Op primitive) { return primitive >= Op::bit_and && primitive <= Op::shift_right; }
-
-bool keeps_booleans(Op primitive) { return primitive >= Op::minimum && primitive <= Op::bit_xor; }
+constexpr ir::OpSet kBitwise{Op::bit_and, Op::bit_or, Op::bit_xor, Op::shift_left, Op::shift_right};
+constexpr ir::OpSet kKeepBooleans{Op::minimum, Op::maximum, Op::bit_and, Op::bit_or, Op::bit_xor};
 
 Operand relate(Relation relation, const Operand& a, const Operand& b) {
   const auto [primitive, swaps] = primitive_for(relation);
@@ -29,7 +28,7 @@ Operand relate_exactly(Relation relation, const Operand& a, const Operand& b, DT
 }
 
 ElementType computed_type(Op primitive, const Operand& a, const Operand& b) {
-  return keeps_booleans(primitive) ? common_type(a, b) : arithmetic_type(common_type(a, b));
+  return kKeepBooleans.contains(primitive) ? common_type(a, b) : arithmetic_type(common_type(a, b));
 }
 
 }  // namespace
@@ -53,7 +52,7 @@ std::optional<Tensor> combine_unified(const char* op, Op primitive, const Tensor
     // These may throw with the operands' types, or treat a known exponent in a way of its own.
     const bool divides = (primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype);
     if ((divides && shape(left) != shape(right)) || primitive == Op::power) return std::nullopt;
-    if (is_bitwise(primitive) && is_floating(common.dtype)) return std::nullopt;
+    if (kBitwise.contains(primitive) && is_floating(common.dtype)) return std::nullopt;
     return Promotion{common.dtype, assigns && keeps_dtype(left, right) ? element_type(left) : common};
   };
   return map_unified(a, b, promotion,
@@ -77,7 +76,7 @@ Tensor binary_of_splits(const char* op, Op primitive, const Tensor& a, const Ten
 
 Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b) {
   const ElementType common = computed_type(primitive, a, b);
-  if (is_bitwise(primitive) && is_floating(common.dtype)) {
+  if (kBitwise.contains(primitive) && is_floating(common.dtype)) {
     raise(op, ": needs integers or booleans, but got ", type(a), " and ", type(b));
   }
   const Shape result_shape = common_shape(op, shape(a), shape(b));

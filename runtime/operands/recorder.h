@@ -7,7 +7,7 @@
 #include "core/raise.h"
 #include "graph/detail/contents.hpp"
 #include "ir/effect.h"
-#include "ir/op.h"
+#include "ir/registry.h"
 
 namespace graph {
 class Tensor;
@@ -34,6 +34,8 @@ class Recorder : public ErrorLocator {
 
   /// Adds a primitive to the graph, or folds it. The result is not weak.
   virtual Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) = 0;
+  virtual std::vector<Contents> apply_several(ir::Op op, std::span<Contents> operands,
+                                              const ir::Attributes& attributes) = 0;
   /// The same elements as a staged value of its own.
   virtual Contents alias(const Contents& x, bool stops_gradient) = 0;
   /// The gradients of a scalar by aliases that were made one after another, before the code that computed it.

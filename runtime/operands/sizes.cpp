@@ -30,10 +30,11 @@ std::int64_t on_host(Size size) { return is_open(size) ? detail::recorder->size_
 Size combined(Op op, Size a, Size b) {
   if (is_open(a) || is_open(b)) {
     const Size neutral = op == Op::multiply || op == Op::divide ? 1 : 0;
-    if (op <= Op::divide && b == neutral) return a;
+    const bool chooses = op == Op::minimum || op == Op::maximum;
+    if (!chooses && b == neutral) return a;
     if ((op == Op::add || op == Op::multiply) && a == neutral) return b;
     if (op == Op::multiply && (a == 0 || b == 0)) return 0;
-    if (op > Op::divide && a == b) return a;
+    if (chooses && a == b) return a;
     return size_in(map(op, value_of(a), value_of(b)));
   }
   if (op == Op::add) return a + b;

@@ -21,31 +21,15 @@ using ir::Value;
 /// Bounds the nodes that are copied for one user. A longer chain is worth storing.
 constexpr std::size_t kMaxCopiedNodes = 8;
 
-bool is_cheap_elementwise(Op op) {
-  const bool is_transcendental = (op >= Op::sqrt && op <= Op::libm) || (op >= Op::divide && op <= Op::power);
-  return is_elementwise(op) && !is_transcendental;
-}
-
 /// Whether a loop does better to compute the node again than to read it from memory. An update counts, because a later
 /// update of a hoisted tensor would first have to copy it.
 bool is_cheaper_to_redo(const Node& node) {
   const std::int64_t size = node.result()->type.shape.elements();
   if (size <= 1) return false;
-  switch (node.op) {
-    case Op::iota:
-    case Op::broadcast:
-    case Op::reshape:
-    case Op::transpose:
-    case Op::flip:
-    case Op::slice:
-    case Op::update:
-    case Op::scatter:
-    case Op::scatter_add:
-      return true;
-    default:
-      const auto is_smaller = [&](const Value* operand) { return operand->type.shape.elements() < size; };
-      return is_cheap_elementwise(node.op) && std::ranges::all_of(node.operands, is_smaller);
-  }
+  const ir::OpDef& op = definition(node.op);
+  if (op.kind == ir::Kind::write || op.cost == 0) return true;
+  const auto is_smaller = [&](const Value* operand) { return operand->type.shape.elements() < size; };
+  return op.kind == ir::Kind::elementwise && op.cost == 1 && std::ranges::all_of(node.operands, is_smaller);
 }
 
 class Hoister {
@@ -133,7 +117,7 @@ class Hoister {
       operand = copy->result();
     }
     before_loops_[destination]->nodes.push_back(&node);
-    values_[node.result()->id] = {destination, destination};
+    for (const Value* result : node.results) values_[result->id] = {destination, destination};
   }
 
   ir::Graph& graph_;

@@ -48,7 +48,7 @@ class Merger {
       replacements_.apply(*node);
       const Node* first = is_primitive(node->op) ? *visible_.insert(node).first : node;
       if (first != node) {
-        replacements_.add(node->result(), first->result());
+        for (std::size_t i = 0; i < node->results.size(); ++i) replacements_.add(node->results[i], first->results[i]);
         continue;
       }
       region.nodes.push_back(node);

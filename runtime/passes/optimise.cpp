@@ -8,6 +8,7 @@
 #include "passes/fold.h"
 #include "passes/forward_values.h"
 #include "passes/hoist_invariants.h"
+#include "passes/inline_decompositions.h"
 #include "passes/merge_subexpressions.h"
 #include "passes/pool_constants.h"
 #include "passes/remove_dead_code.h"
@@ -42,6 +43,7 @@ constexpr std::array kRound{
 
 void optimise(ir::Graph& graph) {
   ir::verify(graph);
+  inline_decompositions(graph);
   bool changed = true;
   for (int round = 0; changed && round < kMaxRounds; ++round) {
     changed = false;

@@ -12,11 +12,7 @@ inline const ir::Node* defined_by(const ir::Value* value, ir::Op op) {
   return value->node != nullptr && value->node->op == op ? value->node : nullptr;
 }
 
-constexpr bool is_commutative(ir::Op op) {
-  using enum ir::Op;
-  return op == add || op == multiply || op == bit_and || op == bit_or || op == bit_xor || op == equal ||
-         op == not_equal;
-}
+inline bool is_commutative(ir::Op op) { return ir::definition(op).is_commutative; }
 
 /// The value of a 0-d constant of C++ type `T`.
 template <class T>

@@ -131,7 +131,8 @@ class Remover {
   bool is_dead(const Node* node) const {
     if (has_regions(node->op)) return !nests_.at(node).needed;
     if (uses_stack(node->op)) return !stacks_[node->stack].needed;
-    return !node->results.empty() && !values_[node->result()->id].needed;
+    const auto is_needed = [&](const Value* result) { return values_[result->id].needed; };
+    return !node->results.empty() && std::ranges::none_of(node->results, is_needed);
   }
 
   void sweep(Region& region) {

@@ -21,7 +21,7 @@ bool Rewriter::run(ir::Graph& graph, Rule rule) {
 void Rewriter::rewrite(ir::Region& region) {
   for (ir::Node* node : std::exchange(region.nodes, {})) {
     replacements_.apply(*node);
-    if (is_primitive(node->op)) {
+    if (is_primitive(node->op) && node->results.size() == 1) {
       output_ = &region.nodes;
       location_ = node->location;
       if (ir::Value* value = offer(*node); value != node->result()) replacements_.add(node->result(), value);

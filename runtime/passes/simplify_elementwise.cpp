@@ -91,7 +91,7 @@ Value* simplify_with_itself(Op op, Value* x, Rewriter& rewriter) {
   if (op == Op::minimum || op == Op::maximum || op == Op::bit_and || op == Op::bit_or) return x;
   if (is_floating(x->type.dtype)) return nullptr;
   if (op == Op::subtract || op == Op::bit_xor) return rewriter.constant(number_of(x->type.dtype, 0));
-  if (op < Op::equal) return nullptr;
+  if (!definition(op).compares) return nullptr;
   return rewriter.constant(ir::Array::scalar(op == Op::equal || op == Op::less_equal));
 }
 

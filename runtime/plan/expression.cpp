@@ -7,40 +7,6 @@ namespace {
 
 using ir::Op;
 
-int work_of(Op op) {
-  switch (op) {
-    case Op::size:
-    case Op::iota:
-    case Op::broadcast:
-    case Op::reshape:
-    case Op::transpose:
-    case Op::flip:
-    case Op::slice:
-      return 0;
-    case Op::gather:
-    case Op::gather_along:
-      return 2;
-    case Op::sqrt:
-    case Op::divide:
-      return 4;
-    case Op::exp:
-    case Op::log:
-    case Op::tanh:
-      return 16;
-    case Op::log1p:
-    case Op::sin:
-    case Op::cos:
-      return 28;
-    case Op::erf:
-    case Op::libm:
-    case Op::remainder:
-    case Op::power:
-      return 48;
-    default:
-      return 1;
-  }
-}
-
 /// Whether the node reads each element of an operand at the same row-major offset as it is working on.
 bool keeps_offsets(const Plan& plan, const ir::Node& node, std::size_t operand) {
   if (takes_over_operand(plan, node)) return operand == 0;
@@ -60,7 +26,7 @@ bool takes_over_operand(const Plan& plan, const ir::Node& node) {
 
 void Expression::add_node(const Plan& plan, const ir::Node& node, bool aligned) {
   nodes.push_back(&node);
-  work += work_of(node.op);
+  work += definition(node.op).cost;
   for (std::size_t operand = 0; operand < node.operands.size(); ++operand) {
     if (repeats_first_operand(node, operand)) continue;
     add_value(plan, node.operands[operand], aligned && keeps_offsets(plan, node, operand));

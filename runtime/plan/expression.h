@@ -6,8 +6,23 @@
 
 namespace graph::plan {
 
+/// The ops that a plan's kernels, products and writes are made of, and that a back end therefore generates code for.
+/// Any other is a `call` step.
+inline constexpr ir::OpSet kGeneratedOps = [] {
+  using enum ir::Op;
+  return ir::OpSet{negate,     abs,         bit_not,    floor,       ceil,         round,     sqrt,      exp,
+                   log,        log1p,       sin,        cos,         tanh,         erf,       libm,      add,
+                   subtract,   multiply,    divide,     remainder,   power,        minimum,   maximum,   bit_and,
+                   bit_or,     bit_xor,     shift_left, shift_right, equal,        not_equal, less,      less_equal,
+                   select,     cast,        size,       iota,        broadcast,    reshape,   transpose, flip,
+                   pad,        concat,      slice,      gather,      gather_along, update,    scatter,   scatter_add,
+                   reduce_sum, reduce_prod, reduce_max, reduce_min,  argmax,       argmin,    cumsum,    matmul};
+}();
+
 /// Whether any one element of the result can be computed alone, from a few elements of the operands.
-constexpr bool is_fusible(ir::Op op) { return op <= ir::Op::gather_along && op != ir::Op::concat; }
+inline bool is_fusible(ir::Op op) {
+  return kGeneratedOps.contains(op) && (ir::is_elementwise(op) || ir::definition(op).kind == ir::Kind::view);
+}
 /// Whether the node works in its result's buffer, after its first operand has moved there.
 bool takes_over_operand(const Plan& plan, const ir::Node& node);
 

@@ -4,6 +4,7 @@
 
 #include "ir/sizes.h"
 #include "passes/remove_dead_code.h"
+#include "plan/expression.h"
 
 namespace graph::plan {
 
@@ -25,7 +26,7 @@ bool has_fixed_row_size(const Value* value) {
 
 bool needs_library(const ir::Node& node) {
   const Op op = node.op;
-  if (op == Op::argsort || op == Op::solve || op == Op::cholesky || op == Op::resize) return true;
+  if (!kGeneratedOps.contains(op)) return true;
   if (op == Op::size || !ir::has_open_type(node)) return false;
   if (!std::ranges::all_of(node.operands, has_fixed_row_size) || !has_fixed_row_size(node.result())) return true;
   switch (op) {

@@ -88,7 +88,7 @@ enum class StepKind : std::uint8_t {
   kernel,  ///< Computes `members` in one pass over `space`. At each point, every read comes before every write.
   matmul,
   write,   ///< Fills its result piece by piece: `update`, `scatter`, `scatter_add`, `concat`, `cumsum`.
-  call,    ///< Left to a library: a whole-tensor algorithm, or what open types keep from being a kernel.
+  call,    ///< Left to the op's kernel: one that is not generated, or that open types keep from being a kernel.
   effect,  ///< `print`, `store` or `check`. A check runs its one region only when it fails, before it reports.
   stack,   ///< `push` or `pop`.
   block,

@@ -73,7 +73,7 @@ class Scheduler {
         entries.push_back(control_entry(*node));
         // Work must not move above a region, which may jump past it.
         if (ir::has_regions(node->op)) open.clear();
-      } else if (plan_.is_stored(node->result())) {
+      } else if (std::ranges::any_of(node->results, [&](const Value* each) { return plan_.is_stored(each); })) {
         Entry entry = primitive_entry(*node);
         // Spaces of one nominal size may differ in a run.
         const bool is_open = plan_.is_open(ir::is_reduction(node->op) ? node->operands[0] : node->result());
@@ -122,7 +122,7 @@ class Scheduler {
     Entry entry = entry_for(node);
     entry.expression = expression_of(plan_, node);
     entry.step.tiny = is_tiny_work(node);
-    entry.step.writes = {node.result()};
+    entry.step.writes.assign(node.results.begin(), node.results.end());
     if (takes_over_operand(plan_, node)) entry.step.moves = {{node.operands[0], node.result()}};
     if (entry.step.kind == StepKind::kernel) {
       entry.step.members = {&node};
@@ -145,6 +145,7 @@ class Scheduler {
     source.ready = entry.movable ? checked_by(entry) : entry.turn;
     for (const Read& read : entry.expression.reads)
       source.ready = std::max(source.ready, sources_[read.value->id].ready);
+    for (const Value* result : entry.step.node->results) sources_[result->id] = source;
   }
 
   Entry control_entry(Node& node) {

@@ -1,11 +1,105 @@
 // Primitives that read or replace elements at positions that their operands give.
 #include <algorithm>
-#include <array>
 #include <utility>
+#include <vector>
 
+#include "kernels/domain.h"
 #include "kernels/scalar.h"
 #include "kernels/strided.h"
-#include "primitives/primitive.h"
+#include "primitives/vjp.h"
+
+// These change a cotangent in place and only where the indices point, so a loop over a tensor's elements stays linear.
+namespace graph::autodiff {
+namespace {
+
+using namespace ops;
+
+constexpr Size kUsualLength = 4096;
+
+Operand take_or_zeros(VjpContext& s, std::size_t position) {
+  Operand cotangent = s.take(position);
+  return is_absent(cotangent) ? zeros(s.type(position)) : cotangent;
+}
+
+/// A primitive of `x` and further operands. An initialiser list would keep a second hold on `x`.
+Operand edit(Op op, const ir::Attributes& attributes, Operand x, std::vector<Operand> others) {
+  others.insert(others.begin(), std::move(x));
+  return apply_all(op, others, attributes);
+}
+
+/// `front`, and then the step's operands from `first` on.
+std::vector<Operand> with_starts(std::vector<Operand> front, VjpContext& s, std::size_t first) {
+  for (std::size_t position = first; position < s.count(); ++position) front.push_back(s.operand(position));
+  return front;
+}
+
+void slice_vjp(VjpContext& s, Operand g) {
+  Operand whole = s.take(0);
+  if (is_absent(whole)) {
+    whole = zeros(s.type(0));
+  } else {
+    g = sum_of(edit(Op::slice, {.shape = shape(g)}, whole, with_starts({}, s, 1)), g);
+  }
+  s.put(0, edit(Op::update, {}, std::move(whole), with_starts({g}, s, 1)));
+}
+
+void update_vjp(VjpContext& s, Operand g) {
+  s.add(1, [&] { return edit(Op::slice, {.shape = s.type(1).shape}, g, with_starts({}, s, 2)); });
+  s.add(0, [&] { return edit(Op::update, {}, std::move(g), with_starts({zeros(s.type(1))}, s, 2)); });
+}
+
+void gather_vjp(VjpContext& s, Operand g) {
+  const Operand indices = s.operand(1);
+  s.put(0, edit(Op::scatter_add, s.attributes, take_or_zeros(s, 0), {indices, g}));
+}
+
+void gather_along_vjp(VjpContext& s, Operand g) {
+  const Shape whole = s.type(0).shape;
+  const auto axis = static_cast<std::size_t>(s.attributes.axis);
+  const Size outer = count(detail::dimensions(whole, 0, axis));
+  const Size inner = count(detail::dimensions(whole, axis + 1, whole.size()));
+  const auto scaled = [](const Operand& x, Size by) { return map(Op::multiply, x, value_of(by)); };
+  const Operand lines =
+      map(Op::add, scaled(reshape(iota(outer, i64), {outer, 1, 1}), combined(Op::multiply, whole[axis], inner)),
+          iota(inner, i64));
+  const Shape picks{outer, shape(g)[axis], inner};
+  const Operand offsets = map(Op::add, lines, scaled(reshape(s.operand(1), picks), inner));
+  Operand flat = flatten(take_or_zeros(s, 0));
+  s.put(0, reshape(edit(Op::scatter_add, {}, std::move(flat), {offsets, reshape(g, picks)}), whole));
+}
+
+/// Whether each of these indices into an axis is the last with its value.
+Operand is_last_write(const Operand& indices, Size axis_size) {
+  const Operand flat = flatten(indices);
+  const Size writes = shape(flat).front();
+  const Operand turns = iota(writes, i64);
+  // Comparing each pair is quicker for a few writes than a table of the whole axis.
+  const Size length = is_open(axis_size) ? kUsualLength : axis_size;
+  const Operand last =
+      !is_open(writes) && writes < length / std::max<Size>(writes, 1)
+          ? along(Op::reduce_max, select(map(Op::equal, insert_axis(flat, 1), flat), turns, constant(0, i64)), 1)
+          : apply(Op::gather, {}, apply(Op::scatter, {}, filled(0, i64, {axis_size}), flat, turns), flat);
+  return reshape(map(Op::equal, last, turns), shape(indices));
+}
+
+void scatter_vjp(VjpContext& s, Operand g) {
+  const Operand indices = s.operand(1);
+  s.add(2, [&] {
+    const auto axis = static_cast<std::size_t>(s.attributes.axis);
+    Operand lasts = is_last_write(indices, shape(g)[axis]);
+    for (std::size_t later = axis + 1; later < rank(g); ++later) lasts = insert_axis(lasts, rank(lasts));
+    return select(lasts, apply(Op::gather, s.attributes, g, indices), constant(0, dtype(g)));
+  });
+  s.add(0, [&] { return edit(Op::scatter, s.attributes, std::move(g), {indices, zeros(s.type(2))}); });
+}
+
+void scatter_add_vjp(VjpContext& s, Operand g) {
+  s.add(2, [&] { return apply(Op::gather, s.attributes, g, s.operand(1)); });
+  s.add(0, [&] { return std::move(g); });
+}
+
+}  // namespace
+}  // namespace graph::autodiff
 
 namespace graph::kernels {
 namespace {
@@ -158,17 +252,52 @@ Array scatter(std::span<Array> operands, const Attributes& attributes, const Typ
   return std::move(operands[0]);
 }
 
-constexpr std::array kPrimitives{
-    primitive<Op::slice, infer_slice>("slice", slice),
-    primitive<Op::gather, infer_gather>("gather", gather),
-    primitive<Op::gather_along, infer_gather_along>("gather_along", gather_along),
-    primitive<Op::update, infer_update>("update", update),
-    primitive<Op::scatter, infer_scatter<kAnyDType>>("scatter", scatter<kAnyDType, Replace>),
-    primitive<Op::scatter_add, infer_scatter<kNumbers>>("scatter_add", scatter<kNumbers, Add>),
+const OpFamily kFamily{
+    {.op = Op::slice,
+     .name = "slice",
+     .kind = Kind::view,
+     .attributes = {.shape = true},
+     .cost = 0,
+     .type_rule = infer_slice,
+     .evaluate = slice,
+     .vjp = {Reads::nothing, autodiff::slice_vjp}},
+    {.op = Op::gather,
+     .name = "gather",
+     .kind = Kind::view,
+     .attributes = {.axis = true},
+     .cost = 2,
+     .type_rule = infer_gather,
+     .evaluate = gather,
+     .vjp = {Reads::nothing, autodiff::gather_vjp}},
+    {.op = Op::gather_along,
+     .name = "gather_along",
+     .kind = Kind::view,
+     .attributes = {.axis = true},
+     .cost = 2,
+     .type_rule = infer_gather_along,
+     .evaluate = gather_along,
+     .vjp = {Reads::nothing, autodiff::gather_along_vjp}},
+    {.op = Op::update,
+     .name = "update",
+     .kind = Kind::write,
+     .type_rule = infer_update,
+     .evaluate = update,
+     .vjp = {Reads::nothing, autodiff::update_vjp}},
+    {.op = Op::scatter,
+     .name = "scatter",
+     .kind = Kind::write,
+     .attributes = {.axis = true},
+     .type_rule = infer_scatter<kAnyDType>,
+     .evaluate = scatter<kAnyDType, Replace>,
+     .vjp = {Reads::nothing, autodiff::scatter_vjp}},
+    {.op = Op::scatter_add,
+     .name = "scatter_add",
+     .kind = Kind::write,
+     .attributes = {.axis = true},
+     .type_rule = infer_scatter<kNumbers>,
+     .evaluate = scatter<kNumbers, Add>,
+     .vjp = {Reads::nothing, autodiff::scatter_add_vjp}},
 };
 
 }  // namespace
-
-std::span<const Primitive> indexing_primitives() { return kPrimitives; }
-
 }  // namespace graph::kernels

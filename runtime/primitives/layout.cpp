@@ -1,8 +1,63 @@
 // Primitives that arrange elements in a way that is fixed by their attributes.
-#include <array>
+#include <utility>
+#include <vector>
 
+#include "kernels/domain.h"
 #include "kernels/strided.h"
-#include "primitives/primitive.h"
+#include "primitives/vjp.h"
+
+namespace graph::autodiff {
+namespace {
+
+using namespace ops;
+
+Operand window(const Operand& x, const Shape& starts, const Shape& extent) {
+  std::vector<Operand> operands{x};
+  for (const Size start : starts) operands.push_back(value_of(start));
+  return apply_all(Op::slice, operands, {.shape = extent});
+}
+
+void broadcast_vjp(VjpContext& s, Operand g) {
+  s.add(0, [&] { return g; });
+}
+
+void reshape_vjp(VjpContext& s, Operand g) {
+  s.add(0, [&] {
+    // Moved on, so that an indexed write further back is undone in place.
+    if (shape(g) == s.type(0).shape) return std::move(g);
+    return apply_all(Op::reshape, {&g, 1}, {.shape = s.type(0).shape});
+  });
+}
+
+void transpose_vjp(VjpContext& s, Operand g) {
+  Shape inverse = s.attributes.axes;
+  for (std::size_t axis = 0; axis < inverse.size(); ++axis)
+    inverse[s.attributes.axes[axis]] = static_cast<std::int64_t>(axis);
+  s.add(0, [&] { return transpose(g, inverse); });
+}
+
+void flip_vjp(VjpContext& s, Operand g) {
+  s.add(0, [&] { return along(Op::flip, g, s.attributes.axis); });
+}
+
+void pad_vjp(VjpContext& s, Operand g) {
+  s.add(0, [&] { return window(g, s.attributes.axes, s.type(0).shape); });
+}
+
+void concat_vjp(VjpContext& s, Operand g) {
+  Shape starts(std::vector<int>(rank(g)));
+  for (std::size_t part = 0; part < s.count(); ++part) {
+    s.add(part, [&] { return window(g, starts, s.type(part).shape); });
+    starts[s.attributes.axis] = combined(Op::add, starts[s.attributes.axis], s.type(part).shape[s.attributes.axis]);
+  }
+}
+
+void resize_vjp(VjpContext& s, Operand g) {
+  s.add(0, [&] { return resize(g, s.type(0).shape); });
+}
+
+}  // namespace
+}  // namespace graph::autodiff
 
 namespace graph::kernels {
 namespace {
@@ -159,20 +214,77 @@ Array resize(std::span<Array> operands, const Attributes&, const Type& result) {
   return output;
 }
 
-constexpr std::array kPrimitives{
-    primitive<Op::size, infer_size>("size", size),
-    primitive<Op::resize, infer_resize>("resize", resize),
-    primitive<Op::iota, infer_iota>("iota", iota),
-    primitive<Op::broadcast, infer_broadcast>("broadcast", broadcast),
-    primitive<Op::reshape, infer_reshape>("reshape", reshape),
-    primitive<Op::transpose, infer_transpose>("transpose", transpose),
-    primitive<Op::flip, infer_flip>("flip", flip),
-    primitive<Op::pad, infer_pad>("pad", pad),
-    primitive<Op::concat, infer_concat>("concat", concat),
+const OpFamily kFamily{
+    {.op = Op::size,
+     .name = "size",
+     .kind = Kind::view,
+     .attributes = {.axis = true},
+     .cost = 0,
+     .type_rule = infer_size,
+     .evaluate = size,
+     .vjp = kZeroGradient},
+    {.op = Op::iota,
+     .name = "iota",
+     .kind = Kind::view,
+     .attributes = {.dtype = true, .shape = true},
+     .cost = 0,
+     .type_rule = infer_iota,
+     .evaluate = iota,
+     .vjp = kZeroGradient},
+    {.op = Op::broadcast,
+     .name = "broadcast",
+     .kind = Kind::view,
+     .attributes = {.shape = true},
+     .cost = 0,
+     .type_rule = infer_broadcast,
+     .evaluate = broadcast,
+     .vjp = {Reads::nothing, autodiff::broadcast_vjp}},
+    {.op = Op::reshape,
+     .name = "reshape",
+     .kind = Kind::view,
+     .attributes = {.shape = true},
+     .cost = 0,
+     .type_rule = infer_reshape,
+     .evaluate = reshape,
+     .vjp = {Reads::nothing, autodiff::reshape_vjp}},
+    {.op = Op::transpose,
+     .name = "transpose",
+     .kind = Kind::view,
+     .attributes = {.axes = "axes"},
+     .cost = 0,
+     .type_rule = infer_transpose,
+     .evaluate = transpose,
+     .vjp = {Reads::nothing, autodiff::transpose_vjp}},
+    {.op = Op::flip,
+     .name = "flip",
+     .kind = Kind::view,
+     .attributes = {.axis = true},
+     .cost = 0,
+     .type_rule = infer_flip,
+     .evaluate = flip,
+     .vjp = {Reads::nothing, autodiff::flip_vjp}},
+    {.op = Op::pad,
+     .name = "pad",
+     .kind = Kind::view,
+     .attributes = {.shape = true, .axes = "before"},
+     .type_rule = infer_pad,
+     .evaluate = pad,
+     .vjp = {Reads::nothing, autodiff::pad_vjp}},
+    {.op = Op::concat,
+     .name = "concat",
+     .kind = Kind::whole_tensor,
+     .attributes = {.axis = true},
+     .type_rule = infer_concat,
+     .evaluate = concat,
+     .vjp = {Reads::nothing, autodiff::concat_vjp}},
+    {.op = Op::resize,
+     .name = "resize",
+     .kind = Kind::whole_tensor,
+     .attributes = {.shape = true},
+     .type_rule = infer_resize,
+     .evaluate = resize,
+     .vjp = {Reads::nothing, autodiff::resize_vjp}},
 };
 
 }  // namespace
-
-std::span<const Primitive> layout_primitives() { return kPrimitives; }
-
 }  // namespace graph::kernels

@@ -106,10 +106,17 @@ Array libm(std::span<Array> operands, const Attributes& attributes, const Type& 
   return map_rows(result.dtype == f32 ? function->for_f32 : function->for_f64, operands, result);
 }
 
-constexpr std::array kPrimitives{primitive<Op::libm, infer_libm>("libm", libm)};
+const OpFamily kFamily{
+    // Only staged numbers use it, and no gradient flows through those.
+    {.op = Op::libm,
+     .name = "libm",
+     .kind = Kind::elementwise,
+     .attributes = {.function = true},
+     .cost = 48,
+     .type_rule = infer_libm,
+     .evaluate = libm,
+     .vjp = kZeroGradient},
+};
 
 }  // namespace
-
-std::span<const Primitive> libm_primitives() { return kPrimitives; }
-
 }  // namespace graph::kernels

@@ -2,32 +2,74 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "kernels/dense.h"
+#include "kernels/domain.h"
 #include "kernels/product.h"
 #include "kernels/scalar.h"
 #include "kernels/strided.h"
-#include "primitives/primitive.h"
+#include "primitives/matrices.h"
+#include "primitives/vjp.h"
+
+namespace graph::autodiff {
+namespace {
+
+using namespace ops;
+
+/// `careful()` is `plain` when `factor` is finite. For a large factor, it is quicker to see that in the product.
+template <class Plain, class Careful>
+Operand guarded(VjpContext& s, const Operand& factor, const Plain& plain, const Careful& careful) {
+  constexpr Size kLarge = 4096;
+  if (!is_open(shape(factor)) && shape(factor).elements() < kLarge) return careful();
+  const Operand result = plain();
+  return s.choose(reduce_all(Op::reduce_min, is_finite(result)), result, careful);
+}
+
+/// A row or a column of the result that nothing uses, such as one of padding, may have come from anything.
+void matmul_vjp(VjpContext& s, Operand g) {
+  const auto rows = [&] { return throughout(is_zero(g), 1); };
+  const auto columns = [&] { return throughout(is_zero(g), 2); };
+  s.add(0, [&] {
+    const Operand b = s.operand(1);
+    return guarded(
+        s, b, [&] { return matrix_product(g, transposed(b)); },
+        [&] { return harmless(matrix_product(g, transposed(harmless(b, columns()))), rows()); });
+  });
+  s.add(1, [&] {
+    const Operand a = s.operand(0);
+    return guarded(
+        s, a, [&] { return matrix_product(transposed(a), g); },
+        [&] { return harmless(matrix_product(transposed(harmless(a, rows())), g), columns()); });
+  });
+}
+
+void solve_vjp(VjpContext& s, Operand g) {
+  const Operand unused = unused_matrices(g);
+  Operand by_sides = harmless(solved(transposed(s.operand(0)), g), unused);
+  s.add(0, [&] { return harmless(map(Op::negate, matrix_product(by_sides, transposed(s.result()))), unused); });
+  s.add(1, [&] { return by_sides; });
+}
+
+/// The lower triangle, with its diagonal halved.
+Operand lower_half(const Operand& x) {
+  const Operand offsets = diagonal_offsets(shape(x).back(), shape(x).back());
+  const Operand halved = map(Op::multiply, x, constant(0.5, dtype(x)));
+  return select(map(Op::less, offsets, constant(0, i64)), x, select(is_zero(offsets), halved, constant(0, dtype(x))));
+}
+
+/// Only the lower triangle is read, so only that has a cotangent.
+void cholesky_vjp(VjpContext& s, Operand g) {
+  const Operand upper = transposed(s.result());
+  const Operand whole = solved(upper, transposed(solved(upper, lower_half(matrix_product(upper, g)))));
+  s.add(0, [&] { return harmless(lower_half(map(Op::add, whole, transposed(whole))), unused_matrices(g)); });
+}
+
+}  // namespace
+}  // namespace graph::autodiff
 
 namespace graph::kernels {
 namespace {
-
-/// A shape of at least two dimensions, as a batch of matrices.
-struct Matrices {
-  explicit Matrices(const Shape& shape)
-      : batch(detail::dimensions(shape, 0, shape.size() - 2)), rows(shape[shape.size() - 2]), columns(shape.back()) {}
-
-  std::int64_t each() const { return rows * columns; }
-
-  Shape batch;
-  std::int64_t rows, columns;
-};
-
-Matrices require_matrices(const Use& use, std::size_t operand) {
-  const Shape& shape = use.operands[operand].shape;
-  use.require(shape.size() >= 2 && shape.size() == use.operands[0].shape.size(), "matrices of one rank");
-  return Matrices(shape);
-}
 
 Type infer_matmul(const Use& use) {
   use.require_operands(2);
@@ -116,14 +158,26 @@ Array cholesky(std::span<Array> operands, const Attributes&, const Type& result)
   });
 }
 
-constexpr std::array kPrimitives{
-    primitive<Op::matmul, infer_matmul>("matmul", matmul),
-    primitive<Op::solve, infer_solve>("solve", solve),
-    primitive<Op::cholesky, infer_cholesky>("cholesky", cholesky),
+const OpFamily kFamily{
+    {.op = Op::matmul,
+     .name = "matmul",
+     .kind = Kind::whole_tensor,
+     .type_rule = infer_matmul,
+     .evaluate = matmul,
+     .vjp = {Reads::operands, autodiff::matmul_vjp}},
+    {.op = Op::solve,
+     .name = "solve",
+     .kind = Kind::whole_tensor,
+     .type_rule = infer_solve,
+     .evaluate = solve,
+     .vjp = {Reads::both, autodiff::solve_vjp}},
+    {.op = Op::cholesky,
+     .name = "cholesky",
+     .kind = Kind::whole_tensor,
+     .type_rule = infer_cholesky,
+     .evaluate = cholesky,
+     .vjp = {Reads::result, autodiff::cholesky_vjp}},
 };
 
 }  // namespace
-
-std::span<const Primitive> linear_algebra_primitives() { return kPrimitives; }
-
 }  // namespace graph::kernels

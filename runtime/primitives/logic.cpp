@@ -1,19 +1,35 @@
 // Elementwise bit operations, comparisons and selection.
 #include <algorithm>
-#include <array>
 
 #include "kernels/elementwise.h"
 #include "kernels/scalar.h"
+#include "primitives/vjp.h"
+
+namespace graph::autodiff {
+namespace {
+
+using namespace ops;
+
+void select_vjp(VjpContext& s, Operand g) {
+  const Operand condition = s.operand(0);
+  s.add(1, [&] { return select(condition, g, like(g, 0)); });
+  s.add(2, [&] { return select(condition, like(g, 0), g); });
+}
+
+}  // namespace
+}  // namespace graph::autodiff
 
 namespace graph::kernels {
 namespace {
 
 Type infer_comparison(const Use& use) { return {boolean, infer_elementwise<2, kAnyDType>(use).shape}; }
 
-template <Op kOp, class Function>
-constexpr Primitive comparison(std::string_view name, Function) {
-  return primitive<kOp, infer_comparison>(name, evaluate_elementwise<2, kAnyDType, Function>,
-                                          kernel_for<2, kAnyDType, Function>);
+template <class Function>
+constexpr OpDef comparison(OpDef record) {
+  record = binary<kAnyDType, Function>(record);
+  record.compares = true;
+  record.type_rule = infer_comparison;
+  return record;
 }
 
 Type infer_select(const Use& use) {
@@ -56,21 +72,23 @@ Array select(std::span<Array> operands, const Attributes&, const Type& result) {
                   result);
 }
 
-constexpr std::array kPrimitives{
-    binary<Op::bit_and, kBits>("bit_and", BitAnd{}),
-    binary<Op::bit_or, kBits>("bit_or", BitOr{}),
-    binary<Op::bit_xor, kBits>("bit_xor", BitXor{}),
-    binary<Op::shift_left, kIntegers>("shift_left", ShiftLeft{}),
-    binary<Op::shift_right, kIntegers>("shift_right", ShiftRight{}),
-    comparison<Op::equal>("equal", Equal{}),
-    comparison<Op::not_equal>("not_equal", NotEqual{}),
-    comparison<Op::less>("less", Less{}),
-    comparison<Op::less_equal>("less_equal", LessEqual{}),
-    primitive<Op::select, infer_select>("select", select),
+const OpFamily kFamily{
+    binary<kBits, BitAnd>({.op = Op::bit_and, .name = "bit_and", .is_commutative = true, .vjp = kZeroGradient}),
+    binary<kBits, BitOr>({.op = Op::bit_or, .name = "bit_or", .is_commutative = true, .vjp = kZeroGradient}),
+    binary<kBits, BitXor>({.op = Op::bit_xor, .name = "bit_xor", .is_commutative = true, .vjp = kZeroGradient}),
+    binary<kIntegers, ShiftLeft>({.op = Op::shift_left, .name = "shift_left", .vjp = kZeroGradient}),
+    binary<kIntegers, ShiftRight>({.op = Op::shift_right, .name = "shift_right", .vjp = kZeroGradient}),
+    comparison<Equal>({.op = Op::equal, .name = "equal", .is_commutative = true, .vjp = kZeroGradient}),
+    comparison<NotEqual>({.op = Op::not_equal, .name = "not_equal", .is_commutative = true, .vjp = kZeroGradient}),
+    comparison<Less>({.op = Op::less, .name = "less", .vjp = kZeroGradient}),
+    comparison<LessEqual>({.op = Op::less_equal, .name = "less_equal", .vjp = kZeroGradient}),
+    {.op = Op::select,
+     .name = "select",
+     .kind = Kind::elementwise,
+     .type_rule = infer_select,
+     .evaluate = select,
+     .vjp = {Reads::nothing, autodiff::select_vjp}},
 };
 
 }  // namespace
-
-std::span<const Primitive> logic_primitives() { return kPrimitives; }
-
 }  // namespace graph::kernels

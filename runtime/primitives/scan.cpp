@@ -1,10 +1,23 @@
 // Primitives that turn each line along an axis into one as long.
-#include <array>
 
+#include "kernels/domain.h"
 #include "kernels/scalar.h"
 #include "kernels/sort.h"
 #include "kernels/strided.h"
-#include "primitives/primitive.h"
+#include "primitives/vjp.h"
+
+namespace graph::autodiff {
+namespace {
+
+using namespace ops;
+
+void cumsum_vjp(VjpContext& s, Operand g) {
+  const int axis = s.attributes.axis;
+  s.add(0, [&] { return along(Op::flip, along(Op::cumsum, along(Op::flip, g, axis), axis), axis); });
+}
+
+}  // namespace
+}  // namespace graph::autodiff
 
 namespace graph::kernels {
 namespace {
@@ -39,13 +52,22 @@ Array argsort(std::span<Array> operands, const Attributes& attributes, const Typ
   return sorting_order(operands[0], attributes.axis);
 }
 
-constexpr std::array kPrimitives{
-    primitive<Op::cumsum, infer_scan<kNumbers>>("cumsum", cumsum),
-    primitive<Op::argsort, infer_argsort>("argsort", argsort),
+const OpFamily kFamily{
+    {.op = Op::cumsum,
+     .name = "cumsum",
+     .kind = Kind::whole_tensor,
+     .attributes = {.axis = true},
+     .type_rule = infer_scan<kNumbers>,
+     .evaluate = cumsum,
+     .vjp = {Reads::nothing, autodiff::cumsum_vjp}},
+    {.op = Op::argsort,
+     .name = "argsort",
+     .kind = Kind::whole_tensor,
+     .attributes = {.axis = true},
+     .type_rule = infer_argsort,
+     .evaluate = argsort,
+     .vjp = kZeroGradient},
 };
 
 }  // namespace
-
-std::span<const Primitive> scan_primitives() { return kPrimitives; }
-
 }  // namespace graph::kernels

@@ -1,8 +1,34 @@
 // Elementwise functions of one operand.
-#include <array>
 
 #include "kernels/elementwise.h"
 #include "kernels/scalar.h"
+#include "primitives/vjp.h"
+
+namespace graph::autodiff {
+namespace {
+
+using namespace ops;
+
+void negate_vjp(VjpContext& s, Operand g) {
+  s.add(0, [&] { return negated(g); });
+}
+
+/// It is 0 at 0.
+void abs_vjp(VjpContext& s, Operand g) {
+  const Operand x = s.operand(0), zero = like(g, 0);
+  s.add(0, [&] { return select(map(Op::less, x, zero), negated(g), select(map(Op::less, zero, x), g, zero)); });
+}
+
+void sqrt_vjp(VjpContext& s, Operand g) {
+  s.add(0, [&] { return over(g, product(like(g, 2), s.result())); });
+}
+
+void cast_vjp(VjpContext& s, Operand g) {
+  s.add(0, [&] { return cast(g, s.type(0).dtype); });
+}
+
+}  // namespace
+}  // namespace graph::autodiff
 
 namespace graph::kernels {
 namespace {
@@ -27,15 +53,22 @@ Array cast(std::span<Array> operands, const Attributes& attributes, const Type& 
   });
 }
 
-constexpr std::array kPrimitives{
-    unary<Op::negate, kNumbers>("negate", Negate{}), unary<Op::abs, kNumbers>("abs", Abs{}),
-    unary<Op::bit_not, kBits>("bit_not", BitNot{}),  unary<Op::floor, kFloats>("floor", Floor{}),
-    unary<Op::ceil, kFloats>("ceil", Ceil{}),        unary<Op::round, kFloats>("round", Round{}),
-    unary<Op::sqrt, kFloats>("sqrt", Sqrt{}),        primitive<Op::cast, infer_cast>("cast", cast),
+const OpFamily kFamily{
+    unary<kNumbers, Negate>({.op = Op::negate, .name = "negate", .vjp = {Reads::nothing, autodiff::negate_vjp}}),
+    unary<kNumbers, Abs>({.op = Op::abs, .name = "abs", .vjp = {Reads::operands, autodiff::abs_vjp}}),
+    unary<kBits, BitNot>({.op = Op::bit_not, .name = "bit_not", .vjp = kZeroGradient}),
+    unary<kFloats, Floor>({.op = Op::floor, .name = "floor", .vjp = kZeroGradient}),
+    unary<kFloats, Ceil>({.op = Op::ceil, .name = "ceil", .vjp = kZeroGradient}),
+    unary<kFloats, Round>({.op = Op::round, .name = "round", .vjp = kZeroGradient}),
+    unary<kFloats, Sqrt>({.op = Op::sqrt, .name = "sqrt", .cost = 4, .vjp = {Reads::result, autodiff::sqrt_vjp}}),
+    {.op = Op::cast,
+     .name = "cast",
+     .kind = Kind::elementwise,
+     .attributes = {.dtype = true},
+     .type_rule = infer_cast,
+     .evaluate = cast,
+     .vjp = {Reads::nothing, autodiff::cast_vjp}},
 };
 
 }  // namespace
-
-std::span<const Primitive> unary_primitives() { return kPrimitives; }
-
 }  // namespace graph::kernels

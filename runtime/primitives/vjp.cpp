@@ -1,6 +1,7 @@
 #include "primitives/vjp.h"
 
 #include <array>
+#include <limits>
 #include <utility>
 
 namespace graph::autodiff {
@@ -20,16 +21,15 @@ void VjpContext::add_part(std::size_t position, Operand part) {
   put(position, sum_of(take(position), std::move(part)));
 }
 
-const Rule* rule_for(Op op) {
-  static const auto kRules = [] {
-    std::array<const Rule*, static_cast<std::size_t>(Op::constant)> rules{};
-    for (const std::span<const Rule> family :
-         {elementwise_rules(), layout_rules(), indexing_rules(), reduction_rules(), linear_algebra_rules()}) {
-      for (const Rule& rule : family) rules.at(static_cast<std::size_t>(rule.op)) = &rule;
-    }
-    return rules;
-  }();
-  return ir::is_primitive(op) ? kRules[static_cast<std::size_t>(op)] : nullptr;
+void VjpContext::pass_on(std::vector<Operand> cotangents) {
+  Operand first = std::move(cotangents.front());
+  cotangents.erase(cotangents.begin());
+  further_cotangents = std::move(cotangents);
+  ir::definition(op).vjp.apply(*this, std::move(first));
+}
+
+void refuse_gradient(VjpContext& context, Operand /*cotangent*/) {
+  raise("grad: ", ir::definition(context.op).name, " has no derivative");
 }
 
 Operand sum_of(Operand a, Operand b) {
@@ -44,5 +44,28 @@ Operand harmless(const Operand& x, const Operand& unused) {
 }
 
 Operand is_zero(const Operand& x) { return map(Op::equal, x, constant(0, dtype(x))); }
+
+Operand like(const Operand& x, double value) { return constant(value, dtype(x)); }
+Operand negated(const Operand& x) { return map(Op::negate, x); }
+Operand product(const Operand& a, const Operand& b) { return map(Op::multiply, a, b); }
+
+Operand times(const Operand& cotangent, const Operand& factor) {
+  return harmless(product(cotangent, factor), is_zero(cotangent));
+}
+Operand over(const Operand& cotangent, const Operand& divisor) {
+  return harmless(map(Op::divide, cotangent, divisor), is_zero(cotangent));
+}
+
+Operand is_normal(const Operand& x) {
+  const double least = dtype(x) == f32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+  return map(Op::bit_and, map(Op::less_equal, like(x, least), map(Op::abs, x)), is_finite(x));
+}
+
+Operand times_ratio(const Operand& cotangent, const Operand& factor, const Operand& divisor) {
+  const Operand both = product(cotangent, factor),
+                fits = map(Op::bit_or, is_normal(both), map(Op::bit_not, is_normal(factor)));
+  const Operand quotient = map(Op::divide, select(fits, both, cotangent), divisor);
+  return harmless(product(quotient, select(fits, like(cotangent, 1), factor)), is_zero(cotangent));
+}
 
 }  // namespace graph::autodiff

@@ -1,11 +1,11 @@
-// The derivatives of the primitives, written once for the tape and for graphs. A *cotangent* is the gradient of the
-// loss by some value, and has that value's type.
+// What the derivatives of the primitives are written in, once for the tape and for graphs. A *cotangent* is the
+// gradient of the loss by some value, and has that value's type.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <span>
+#include <vector>
 
 #include "operands/sizes.h"
 
@@ -23,14 +23,15 @@ inline Operand zeros(const ir::Type& type) { return ops::filled(0, type.dtype, t
 /// One use of a primitive in the forward pass, and the cotangents of its operands.
 class VjpContext {
  public:
-  explicit VjpContext(const ir::Attributes& settings) : attributes(settings) {}
+  VjpContext(Op used, const ir::Attributes& settings) : op(used), attributes(settings) {}
   virtual ~VjpContext() = default;
 
   virtual std::size_t count() const = 0;
   /// Asking for one of these makes the forward pass save it. Of a type, that is its open sizes.
   virtual ir::Type type(std::size_t position) = 0;
   virtual Operand operand(std::size_t position) = 0;
-  virtual Operand result() = 0;
+  Operand result() { return result_at(0); }
+  virtual Operand result_at(std::size_t position) = 0;
 
   virtual bool wants(std::size_t position) const = 0;
   /// Moves out the operand's cotangent so far, which may be absent, so that it can be changed in place.
@@ -47,24 +48,23 @@ class VjpContext {
     if (wants(position)) add_part(position, part());
   }
 
+  /// Runs the op's rule on the cotangents of its results.
+  void pass_on(std::vector<Operand> cotangents);
+
+  Op op;
   const ir::Attributes& attributes;
+  /// Of the results after the first. With several results, none is absent.
+  std::vector<Operand> further_cotangents;
 
  private:
   void add_part(std::size_t position, Operand part);
 };
 
-/// Which floating values a rule may ask for. A tape keeps only these, so that the others can be overwritten in place.
-enum class Reads : std::uint8_t { nothing, operands, result, both };
+inline bool has_gradient(Op op) { return ir::definition(op).vjp.apply != nullptr; }
 
-struct Rule {
-  Op op;
-  Reads reads;
-  /// Passes on the cotangent of the result.
-  void (*apply)(VjpContext& context, Operand cotangent);
-};
-
-/// Null for a primitive whose result is constant wherever it has a derivative.
-const Rule* rule_for(Op op);
+/// For an op whose derivative has not been written. It throws only when a gradient needs it.
+void refuse_gradient(VjpContext& context, Operand cotangent);
+inline constexpr ir::Vjp kNotDifferentiable{ir::Reads::nothing, refuse_gradient};
 
 /// Either may be absent.
 Operand sum_of(Operand a, Operand b);
@@ -73,10 +73,15 @@ Operand sum_of(Operand a, Operand b);
 Operand harmless(const Operand& x, const Operand& unused);
 Operand is_zero(const Operand& x);
 
-std::span<const Rule> elementwise_rules();
-std::span<const Rule> layout_rules();
-std::span<const Rule> indexing_rules();
-std::span<const Rule> reduction_rules();
-std::span<const Rule> linear_algebra_rules();
+Operand like(const Operand& x, double value);
+Operand negated(const Operand& x);
+Operand product(const Operand& a, const Operand& b);
+/// In these two, a zero cotangent stays zero, whatever it meets.
+Operand times(const Operand& cotangent, const Operand& factor);
+Operand over(const Operand& cotangent, const Operand& divisor);
+/// Neither zero, subnormal, infinite nor NaN: it has all the precision of its dtype.
+Operand is_normal(const Operand& x);
+/// `cotangent * factor / divisor`, in an order that overflows or underflows only when the result does.
+Operand times_ratio(const Operand& cotangent, const Operand& factor, const Operand& divisor);
 
 }  // namespace graph::autodiff

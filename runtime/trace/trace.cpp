@@ -7,6 +7,7 @@
 
 #include "core/raise.h"
 #include "graph/error.hpp"
+#include "operands/operand.h"
 #include "trace/control/branches.h"
 #include "trace/control/cleanups.h"
 
@@ -68,7 +69,8 @@ Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::A
     const ir::OpDef& definition = ir::definition(op);
     // Scalars fold here, so that the host knows them. Larger constants are left to the pass, which can weigh their
     // size.
-    if (const ir::Type result = definition.infer(types, attributes); result.shape.empty() || folds_all) {
+    if (const ir::Type result = definition.infer(types, attributes);
+        definition.results == 1 && (result.shape.empty() || folds_all)) {
       std::vector<Array> arrays;
       for (const Contents& operand : operands) arrays.push_back(operand.array);
       return {definition.evaluate(arrays, attributes, result)};
@@ -82,6 +84,12 @@ Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::A
   std::vector<ir::Value*> values;
   for (const Contents& operand : operands) values.push_back(value_in(*region, operand));
   return {{}, ir::add_primitive(*graph, region->nodes, op, std::move(values), attributes, location())};
+}
+
+std::vector<Contents> Trace::apply_several(ir::Op op, std::span<Contents> operands, const ir::Attributes& attributes) {
+  if (folds_all && std::ranges::none_of(operands, &Contents::staged))
+    return ops::compute_several(op, operands, attributes);
+  return ops::results_beside(apply(op, operands, attributes));
 }
 
 Contents Trace::staged(const Contents& x) {

@@ -86,6 +86,8 @@ class Trace final : public detail::Recorder {
   Contents read(const Tensor* tensor) override;
   Splits& splits() override { return splits_; }
   Contents apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) override;
+  std::vector<Contents> apply_several(ir::Op op, std::span<Contents> operands,
+                                      const ir::Attributes& attributes) override;
   Contents alias(const Contents& x, bool stops_gradient) override;
   std::vector<Contents> gradients(const Contents& loss, std::span<const Contents> aliases) override;
   Contents staged(const Contents& x) override;

@@ -28,7 +28,8 @@ Activity::Activity(std::span<Node* const> forward, std::span<Value* const> input
       if (node.op == Op::push) link(key_of(operand), key_of_stack(node));
       if (node.op == Op::loop) flows(operand, node.regions.front().arguments[i]);
       if (node.target != nullptr) flows(operand, ir::receivers(node)[i]);
-      if (rule_for(node.op) != nullptr && !node.stops_gradient) flows(operand, node.result());
+      if (!has_gradient(node.op) || node.stops_gradient) continue;
+      for (const Value* result : node.results) flows(operand, result);
     }
   });
 

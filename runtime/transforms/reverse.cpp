@@ -1,5 +1,6 @@
 #include "transforms/reverse.h"
 
+#include <algorithm>
 #include <unordered_set>
 #include <utility>
 
@@ -79,14 +80,16 @@ class Reversal {
   class GraphContext final : public VjpContext {
    public:
     GraphContext(Reversal& owner, const Node& node, Cotangents& cotangents)
-        : VjpContext(node.attributes), owner_(owner), node_(node), cotangents_(cotangents) {}
+        : VjpContext(node.op, node.attributes), owner_(owner), node_(node), cotangents_(cotangents) {}
 
     std::size_t count() const override { return node_.operands.size() - ir::size_operands(node_.attributes); }
     ir::Type type(std::size_t position) override { return owner_.type_of(*node_.operands[position], node_); }
     Operand operand(std::size_t position) override {
       return staged(owner_.saved_.get(node_.operands[position], node_));
     }
-    Operand result() override { return staged(owner_.saved_.get(node_.result(), node_)); }
+    Operand result_at(std::size_t position) override {
+      return staged(owner_.saved_.get(node_.results[position], node_));
+    }
     bool wants(std::size_t position) const override { return owner_.activity_.has(node_.operands[position]); }
     Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) override {
       return owner_.emitter_.choose(condition, usual, other);
@@ -126,13 +129,19 @@ class Reversal {
     for (std::size_t index = nodes.size(); index-- > 0;) {
       const Node& node = *nodes[index];
       emitter_.location = node.location;
-      if (ir::uses_stack(node.op)) {
-        reverse_stack_use(node, cotangents);
-      } else if (Operand cotangent = take_whole(cotangents, *node.result(), node); !is_absent(cotangent)) {
-        GraphContext context(*this, node, cotangents);
-        rule_for(node.op)->apply(context, std::move(cotangent));
-      }
+      ir::uses_stack(node.op) ? reverse_stack_use(node, cotangents) : reverse_primitive(node, cotangents);
     }
+  }
+
+  void reverse_primitive(const Node& node, Cotangents& cotangents) {
+    std::vector<Operand> given;
+    for (const Value* result : node.results) given.push_back(take_whole(cotangents, *result, node));
+    if (std::ranges::all_of(given, is_absent)) return;
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      if (is_absent(given[i])) given[i] = zeros(type_of(*node.results[i], node));
+    }
+    GraphContext context(*this, node, cotangents);
+    context.pass_on(std::move(given));
   }
 
   /// What an inner gradient saved has its cotangents on a stack too, which is filled and emptied the other way round.

@@ -23,7 +23,8 @@ void SavedValues::survey(const ir::Region& region, std::size_t loop_depth) {
   for (const Value* argument : region.arguments) facts_[argument] = {loop_depth, kVaries};
   for (const Node* node : region.nodes) {
     for (const ir::Region& nested : node->regions) survey(nested, loop_depth + (node->op == Op::loop ? 1 : 0));
-    std::size_t chain = ir::is_primitive(node->op) || node->op == Op::constant ? 1 : kVaries;
+    const bool can_be_redone = node->results.size() == 1 && (ir::is_primitive(node->op) || node->op == Op::constant);
+    std::size_t chain = can_be_redone ? 1 : kVaries;
     for (const Value* operand : node->operands) {
       if (const auto found = facts_.find(operand); found != facts_.end())
         chain = std::max(chain, found->second.chain + 1);

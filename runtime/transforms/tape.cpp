@@ -26,9 +26,11 @@ class Tape::Pass {
       const Entry& entry = entries_[first_ + index];
       if (entry.backward) {
         run_backward(entry, std::span(cotangents_).subspan(index, entry.result_count));
-      } else if (entry.rule != nullptr && !is_absent(cotangents_[index])) {
-        TapeContext context(*this, entry);
-        entry.rule->apply(context, std::exchange(cotangents_[index], {}));
+      } else if (entry.result_count > 1) {
+        run_rule_of_several(index);
+      } else if (entry.op && !is_absent(cotangents_[index])) {
+        TapeContext context(*this, first_ + index);
+        ir::definition(*entry.op).vjp.apply(context, std::exchange(cotangents_[index], {}));
       }
     }
     cotangents_.resize(watched);
@@ -38,12 +40,16 @@ class Tape::Pass {
  private:
   class TapeContext final : public VjpContext {
    public:
-    TapeContext(Pass& pass, const Entry& entry) : VjpContext(entry.attributes), pass_(pass), entry_(entry) {}
+    TapeContext(Pass& pass, std::size_t index)
+        : VjpContext(*pass.entries_[index].op, pass.entries_[index].attributes),
+          pass_(pass),
+          entry_(pass.entries_[index]),
+          index_(index) {}
 
     std::size_t count() const override { return entry_.inputs.size(); }
     ir::Type type(std::size_t position) override { return entry_.inputs[position].type; }
     Operand operand(std::size_t position) override { return entry_.inputs[position].saved; }
-    Operand result() override { return entry_.result; }
+    Operand result_at(std::size_t position) override { return pass_.entries_[index_ + position].result; }
     bool wants(std::size_t position) const override { return pass_.wants(entry_.inputs[position]); }
     Operand choose(const Operand& condition, Operand usual, const std::function<Operand()>& other) override {
       return ops::surely(condition) ? std::move(usual) : other();
@@ -58,12 +64,23 @@ class Tape::Pass {
    private:
     Pass& pass_;
     const Entry& entry_;
+    std::size_t index_;
   };
 
   bool wants(const Input& input) const {
     return input.entry && *input.entry >= first_ && varies_[*input.entry - first_];
   }
   Operand& cotangent_of(const Input& input) { return cotangents_[*input.entry - first_]; }
+
+  void run_rule_of_several(std::size_t index) {
+    const auto own = std::span(cotangents_).subspan(index, entries_[first_ + index].result_count);
+    if (std::ranges::all_of(own, is_absent)) return;
+    std::vector<Operand> given(std::move_iterator(own.begin()), std::move_iterator(own.end()));
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      if (is_absent(given[i])) given[i] = zeros(ops::type(entries_[first_ + index + i].result));
+    }
+    TapeContext(*this, first_ + index).pass_on(std::move(given));
+  }
 
   void run_backward(const Entry& entry, std::span<Operand> cotangents) {
     if (std::ranges::all_of(cotangents, is_absent)) return;
@@ -100,28 +117,47 @@ std::vector<Tape::Input> Tape::inputs_from(std::span<const Operand> operands) co
   return inputs;
 }
 
-Operand Tape::apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
-  const Rule* rule = rule_for(op);
-  if (rule == nullptr || std::ranges::none_of(operands, [&](const Operand& x) { return holds(x); })) {
-    return ops::compute(op, operands, attributes);
-  }
-  Entry entry{inputs_from(operands), rule, attributes};
-  const bool reads_operands = rule->reads == Reads::operands || rule->reads == Reads::both;
+std::optional<Tape::Entry> Tape::entry_for(Op op, std::span<const Operand> operands,
+                                           const ir::Attributes& attributes) const {
+  if (!has_gradient(op) || std::ranges::none_of(operands, [&](const Operand& x) { return holds(x); }))
+    return std::nullopt;
+  Entry entry{inputs_from(operands), op, attributes};
+  const ir::Reads reads = ir::definition(op).vjp.reads;
+  const bool reads_operands = reads == ir::Reads::operands || reads == ir::Reads::both;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (reads_operands || !is_floating(entry.inputs[i].type.dtype)) entry.inputs[i].saved = operands[i];
   }
+  return entry;
+}
+
+Operand Tape::apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  std::optional<Entry> entry = entry_for(op, operands, attributes);
   Operand result = ops::compute(op, operands, attributes);
-  if (!can_have_cotangent(ops::type(result))) return result;
+  if (!entry || !can_have_cotangent(ops::type(result))) return result;
   result.mark = {serial_, entries_.size()};
-  if (rule->reads == Reads::result || rule->reads == Reads::both) entry.result = result;
-  entries_.push_back(std::move(entry));
+  const ir::Reads reads = ir::definition(op).vjp.reads;
+  if (reads == ir::Reads::result || reads == ir::Reads::both) entry->result = result;
+  entries_.push_back(std::move(*entry));
   return result;
+}
+
+std::vector<Operand> Tape::apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  std::optional<Entry> entry = entry_for(op, operands, attributes);
+  std::vector<Operand> results = ops::compute_several(op, operands, attributes);
+  if (!entry) return results;
+  entry->result_count = results.size();
+  for (Operand& result : results) {
+    result.mark = {serial_, entries_.size()};
+    entries_.push_back(std::exchange(*entry, {}));
+    entries_.back().result = result;
+  }
+  return results;
 }
 
 Operand Tape::watch(const Operand& x) {
   Operand watched = x;
   watched.mark = {serial_, entries_.size()};
-  entries_.push_back({inputs_from({&x, 1}), rule_for(Op::reshape)});
+  entries_.push_back({inputs_from({&x, 1}), Op::reshape});
   return watched;
 }
 

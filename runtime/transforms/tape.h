@@ -28,6 +28,7 @@ class Tape final : public ops::Interceptor {
   static Tape* current();
 
   Operand apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override;
+  std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override;
   /// Whether the value has come from a watched one.
   bool holds(const Operand& x) const { return x.mark.tape == serial_ && is_floating(ops::dtype(x)); }
 
@@ -45,10 +46,10 @@ class Tape final : public ops::Interceptor {
     ir::Type type;
     Operand saved{};
   };
-  /// One value. That of a primitive has a rule, and the first of several results has `backward`.
+  /// One value. The first result of a primitive has its op, and the first of those computed elsewhere has `backward`.
   struct Entry {
     std::vector<Input> inputs;
-    const Rule* rule = nullptr;
+    std::optional<Op> op{};
     ir::Attributes attributes{};
     Operand result{};
     Backward backward{};
@@ -57,6 +58,8 @@ class Tape final : public ops::Interceptor {
   class Pass;
 
   std::vector<Input> inputs_from(std::span<const Operand> operands) const;
+  /// For a primitive that is about to run. Nothing if no gradient can flow through it.
+  std::optional<Entry> entry_for(Op op, std::span<const Operand> operands, const ir::Attributes& attributes) const;
 
   std::uint64_t serial_;
   std::deque<Entry> entries_;

@@ -49,7 +49,7 @@ TEST_CASE("random graphs are valid, hold every op and dtype, and mostly run to t
     const auto executable = backends::backend_named("interpreter").compile(bench.take());
     if (run_recorded(*executable, inputs, result_count).finished) ++finished;
   }
-  CHECK(ops.size() == static_cast<std::size_t>(ir::Op::unreachable) + 1);
+  CHECK(ops.size() == static_cast<std::size_t>(ir::Op::unlisted));
   CHECK(dtypes.size() == static_cast<std::size_t>(f64) + 1);
   CHECK(finished > kGraphs * 3 / 4);
   CHECK(finished < kGraphs);

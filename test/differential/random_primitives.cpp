@@ -35,7 +35,7 @@ Value* without_negative_zero(Workbench& b, Value* x) {
 
 void add_unary(Workbench& b) {
   const Op op = b.dice().one_of({Op::negate, Op::abs, Op::bit_not, Op::floor, Op::ceil, Op::round, Op::sqrt});
-  Value* x = b.pick_if(op == Op::bit_not ? has_bits : (op < Op::bit_not ? is_numeric : is_floating));
+  Value* x = b.pick_if(op == Op::bit_not ? has_bits : (op == Op::negate || op == Op::abs ? is_numeric : is_floating));
   Value* result = b.op(op, {x});
   if (b.dice().percent(10)) result = b.op(op, {result});
   b.offer(result, op == Op::sqrt ? Grain::any : b.grain_of(x));
@@ -75,7 +75,7 @@ void add_power(Workbench& b) {
 
 void add_bitwise(Workbench& b) {
   const Op op = b.dice().one_of({Op::bit_and, Op::bit_or, Op::bit_xor, Op::shift_left, Op::shift_right, Op::power});
-  Value* x = b.pick_if(op >= Op::bit_and && op <= Op::bit_xor ? has_bits : is_integer);
+  Value* x = b.pick_if(op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor ? has_bits : is_integer);
   b.offer(either_way(b, op, x, second_operand(b, x)));
 }
 

@@ -147,6 +147,11 @@ TEST_CASE("the cases use every primitive that has a rule") {
       seen.insert(op);
       return ops::compute(op, operands, attributes);
     }
+    std::vector<ops::Operand> apply_several(ir::Op op, std::span<ops::Operand> operands,
+                                            const ir::Attributes& attributes) override {
+      seen.insert(op);
+      return ops::compute_several(op, operands, attributes);
+    }
     std::set<ir::Op> seen;
   } census;
   for (const Case& each : cases()) {
@@ -154,10 +159,9 @@ TEST_CASE("the cases use every primitive that has a rule") {
     const ops::Interception counting(&census);
     each.function(a, b);
   }
-  for (int number = 0; number < static_cast<int>(ir::Op::constant); ++number) {
-    const auto op = static_cast<ir::Op>(number);
+  for (const ir::Op op : ir::all_ops()) {
     CAPTURE(ir::definition(op).name);
-    CHECK((autodiff::rule_for(op) == nullptr || census.seen.contains(op)));
+    CHECK((!autodiff::has_gradient(op) || census.seen.contains(op)));
   }
 }
 

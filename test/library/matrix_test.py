@@ -16,12 +16,20 @@ INCLUDE = f"-I{ROOT}/test/library"
 def has_row(scope, name):
     """Whether a row names the function, the class, or both a class and its member."""
     owner, _, member = name.partition("::")
-    prefixes = {"api": "graph::", "api_members": "graph::", "function": "std::|__builtin_| ::"}
+    prefixes = {"api": r"graph::(?:\w+::)?", "api_members": "graph::", "function": "std::|__builtin_| ::"}
     for row in ROWS:
         named = re.findall(rf"(?:{prefixes.get(scope, 'std::')})(\w+)", row.code)
         if fnmatch.filter(named, owner) and member in row.code:
             return True
     return False
+
+
+def functions_of(scope, name):
+    if scope != "api_header":
+        return [(scope, name)]
+    text = (ROOT / "runtime/include/graph" / name).read_text()
+    public = re.sub(r"namespace detail \{.*?// namespace detail", "", text, flags=re.DOTALL)
+    return [("api", each) for each in re.findall(r"^(?:Tensor|std::\w+<.*>) (\w+)\(", public, re.MULTILINE)]
 
 
 class Table(unittest.TestCase):
@@ -35,6 +43,8 @@ class Table(unittest.TestCase):
             if behaviour == "pure"
             for name in "".join(re.findall(r'"([^"]*)"', literals)).split()
         ]
+        names = [each for scope, name in names for each in functions_of(scope, name)]
+        self.assertIn(("api", "matmul"), names)
         self.assertEqual([each for each in names if not has_row(*each)], [])
 
 

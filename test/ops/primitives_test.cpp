@@ -20,7 +20,8 @@ Tensor primitive(Op op, const Tensors& operands, const ir::Attributes& attribute
 
 TEST_CASE("every primitive has a name of its own, and counts its operands") {
   std::set<std::string_view> names;
-  for (auto op = Op{}; is_primitive(op); op = static_cast<Op>(static_cast<int>(op) + 1)) {
+  for (const Op op : ir::all_ops()) {
+    if (!is_primitive(op)) continue;
     const std::string name(ir::definition(op).name);
     CHECK(names.insert(ir::definition(op).name).second);
     CHECK_THAT(error_of([&] { primitive(op, {}); }), Catch::Matchers::StartsWith(name + ": expected"));

@@ -21,6 +21,7 @@ using namespace clang;
 /// What the names of an entry stand for.
 enum class Scope : std::uint8_t {
   api,          ///< GraphLift's free functions.
+  api_header,   ///< All the public functions of one of its headers.
   api_members,  ///< Its classes.
   function,     ///< Functions of C or of `std`, and builtins without their prefix.
   standard,     ///< Free functions of `std` alone.
@@ -128,6 +129,11 @@ bool is_of_c(const FunctionDecl* callee) {
           StringRef(callee->getNameAsString()).starts_with("__"));
 }
 
+StringRef header_of(const FunctionDecl* callee) {
+  const SourceManager& sources = callee->getASTContext().getSourceManager();
+  return llvm::sys::path::filename(sources.getFilename(sources.getExpansionLoc(callee->getLocation())));
+}
+
 bool is_staged_type(QualType type, const ASTContext& context) {
   return type->isArithmeticType() && !type->isAnyComplexType() && context.getTypeSize(type) <= 64;
 }
@@ -143,6 +149,8 @@ std::optional<LibraryEntry> find_api_function(const FunctionDecl* callee) {
   Search search;
   if (!isa<CXXMethodDecl>(callee)) search.try_name(Scope::api, callee->getNameAsString());
   search.try_owners(Scope::api_members, callee, false);
+  if (!StringRef(callee->getQualifiedNameAsString()).contains("::detail::"))
+    search.try_name(Scope::api_header, header_of(callee));
   return search.found();
 }
 
@@ -160,11 +168,7 @@ std::optional<LibraryEntry> find_standard_function(const FunctionDecl* callee) {
   if (is_free) search.try_name(Scope::function, name);
   if (is_free && is_standard) search.try_name(Scope::standard, name);
   if (is_standard && !is_algorithm) search.try_owners(Scope::members, callee, true);
-  if (!is_standard) {
-    const SourceManager& sources = context.getSourceManager();
-    search.try_name(Scope::header,
-                    llvm::sys::path::filename(sources.getFilename(sources.getExpansionLoc(callee->getLocation()))));
-  }
+  if (!is_standard) search.try_name(Scope::header, header_of(callee));
   if (const std::optional<LibraryEntry> entry = search.found()) return entry;
   if (const std::optional<LibraryEntry> entry = is_free ? find_without_suffix(name) : std::nullopt) return entry;
   // The compiler knows which of its builtins depend on their arguments alone.

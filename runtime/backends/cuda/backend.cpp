@@ -8,6 +8,7 @@
 #include "backends/cuda/codegen/text.h"
 #include "backends/cuda/eager.h"
 #include "backends/cuda/instance.h"
+#include "backends/cuda/op_table.h"
 #include "backends/interpreter/interpreter.h"
 
 namespace graph::backends::gpu {
@@ -51,8 +52,8 @@ class DeviceExecutable final : public Executable {
   }};
 };
 
-/// Why the graph has sizes that only a run knows, if it has.
-std::optional<std::string> open_sizes_in(const ir::Graph& graph) {
+/// Why the host has to drive the graph op by op, if it has.
+std::optional<std::string> obstacle_in(const ir::Graph& graph) {
   const auto has_open = [](const std::vector<ir::Value*>& values) {
     return std::ranges::any_of(values, [](const ir::Value* value) { return ir::is_open(value->type); });
   };
@@ -61,6 +62,9 @@ std::optional<std::string> open_sizes_in(const ir::Graph& graph) {
   ir::for_each_node(graph.body, [&](const ir::Node& node) {
     if (!reason && has_open(node.results))
       reason = text("a size on line ", node.location.line, " that only a run knows");
+    if (!reason && ir::is_primitive(node.op) && !runs_on_gpu(node.op)) {
+      reason = text(ir::definition(node.op).name, " on line ", node.location.line, " runs on the host");
+    }
   });
   return reason;
 }
@@ -74,7 +78,7 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) override {
     const std::optional<Way> wanted = wanted_way();
-    if (const std::optional<std::string> reason = open_sizes_in(*graph)) {
+    if (const std::optional<std::string> reason = obstacle_in(*graph)) {
       return interpreter::driving(eager_accelerator(), std::move(graph), {std::string(name_of(Way::host)), *reason});
     }
     const Current current;

@@ -9,6 +9,7 @@
 #include "backends/cuda/driver/blas.h"
 #include "backends/cuda/driver/memory.h"
 #include "backends/cuda/eager_kernels.h"
+#include "backends/cuda/op_table.h"
 #include "kernels/strided.h"
 #include "operands/placement.h"
 
@@ -22,6 +23,8 @@ using kernels::Strides;
 
 /// The host computes a result up to this size from its own operands: that is quicker than a launch.
 constexpr std::int64_t kHostElements = 256;
+
+constexpr ir::OpSet kAlgorithms{Op::cumsum, Op::argsort, Op::matmul, Op::solve, Op::cholesky};
 
 /// Sets the shape that a kernel walks, with as few axes as its strides allow.
 void set_walk(Arguments& arguments, const Shape& shape, std::span<const Strides> strides) {
@@ -60,7 +63,7 @@ class Evaluation {
       map();
     } else if (ir::is_reduction(op_)) {
       reduce();
-    } else if (op_ >= Op::cumsum) {
+    } else if (kAlgorithms.contains(op_)) {
       run_algorithm();
     } else if (op_ != Op::concat && operands_[0].size() == 0) {
       clear();
@@ -329,9 +332,10 @@ class Eager final : public detail::Accelerator {
     if (op == Op::reshape) return operands[0].view(result.shape);
     if ((op == Op::resize || op == Op::cast) && ir::type_of(operands[0]) == result) return std::move(operands[0]);
     // Only staged numbers call the C library by name.
-    if (op == Op::libm) detail::fetch_all(operands);
+    const bool is_for_host = op == Op::libm || !runs_on_gpu(op);
+    if (is_for_host) detail::fetch_all(operands);
     const auto is_on_host = [](const Array& operand) { return operand.device() == cpu; };
-    if (std::ranges::all_of(operands, is_on_host) && (elements <= kHostElements || op == Op::libm)) {
+    if (std::ranges::all_of(operands, is_on_host) && (elements <= kHostElements || is_for_host)) {
       return ir::definition(op).evaluate(operands, attributes, result);
     }
     const Current current;

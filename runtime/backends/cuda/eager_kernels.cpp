@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/cuda/driver/program.h"
+#include "backends/cuda/op_table.h"
 #include "core/raise.h"
 #include "graph/error.hpp"
 
@@ -31,13 +32,15 @@ std::optional<DType> result_dtype(Op op, std::size_t operands, DType dtype) {
 
 std::string text_for(DType dtype) {
   std::string numbers, cases;
-  for (int number = 0; ir::is_primitive(static_cast<Op>(number)); ++number) {
-    const auto op = static_cast<Op>(number);
-    numbers += concatenate("constexpr int kOp", camel_name(op), " = ", std::to_string(number), ";\n");
-    if (op >= Op::select || op == Op::libm) continue;
-    if (const std::optional<DType> result = result_dtype(op, op < Op::libm ? 1 : 2, dtype)) {
+  for (const Op op : ir::all_ops()) {
+    if (!runs_on_gpu(op)) continue;
+    numbers += concatenate("constexpr int kOp", camel_name(op), " = ", std::to_string(static_cast<int>(op)), ";\n");
+    // These three have kernels of their own.
+    if (!ir::is_elementwise(op) || op == Op::select || op == Op::cast || op == Op::libm) continue;
+    const bool is_binary = ir::definition(op).row_kernel != nullptr;
+    if (const std::optional<DType> result = result_dtype(op, is_binary ? 2 : 1, dtype)) {
       cases += concatenate("    case kOp", camel_name(op), ": static_cast<", type_name(*result),
-                           "*>(out)[i] = ", camel_name(op), op < Op::libm ? "{}(a)" : "{}(a, b)", "; break;\n");
+                           "*>(out)[i] = ", camel_name(op), is_binary ? "{}(a, b)" : "{}(a)", "; break;\n");
     }
   }
   return concatenate("namespace graph::backends::gpu {\nusing Element = ", type_name(dtype), ";\n", numbers,

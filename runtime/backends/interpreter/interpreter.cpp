@@ -83,6 +83,10 @@ class Run {
   void evaluate(const Instruction& step) {
     load(step);
     const ir::Node& node = *step.node;
+    if (node.results.size() > 1) {
+      std::ranges::move(ir::evaluate_several(node.op, operands_, node.attributes), &slots_[step.result]);
+      return;
+    }
     Array& result = slots_[step.result];
     result = step.has_open_type || accelerator_ != nullptr
                  ? ir::evaluate_open(node, operands_, accelerator_)

@@ -53,7 +53,7 @@ class Liveness {
       slots_[slot].is_parameter = true;
     }
     for (Instruction& step : block.steps) {
-      if (step.has_result()) slots_[step.result].defined_in = index;
+      for (std::size_t i = 0; i < step.result_count(); ++i) slots_[step.result + i].defined_in = index;
       for (Operand& operand : step.operands) {
         if (operand.constant != nullptr || !program_.holds_buffer[operand.slot]) continue;
         std::vector<Use>& uses = slots_[operand.slot].last_in_each_block;

@@ -44,7 +44,8 @@ class Layout {
     for (const ir::Value* operand : node.operands) step.operands.push_back(places_[operand->id]);
     if (is_primitive(node.op)) step.primitive = &definition(node.op);
     step.has_open_type = ir::has_open_type(node);
-    if (step.has_result()) step.result = add_slot(*node.result());
+    step.result = program_.holds_buffer.size();
+    for (std::size_t i = 0; i < step.result_count(); ++i) add_slot(*node.results[i]);
   }
 
   void add_region(const ir::Region& region, std::size_t block) {

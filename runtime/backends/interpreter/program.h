@@ -23,10 +23,10 @@ struct Instruction {
   const ir::Node* node = nullptr;
   const ir::OpDef* primitive = nullptr;
   std::vector<Operand> operands;
-  Slot result = 0;
+  Slot result = 0;  ///< The first. The others follow it.
   bool has_open_type = false;
 
-  bool has_result() const { return primitive != nullptr || node->op == ir::Op::pop; }
+  std::size_t result_count() const { return ir::has_regions(node->op) ? 0 : node->results.size(); }
 };
 
 struct BasicBlock {

@@ -65,15 +65,19 @@ void call_library(const plan::Plan& plan, const ir::Node& node, void* const* val
     }
     ++values;
   }
-  Array result = ir::evaluate_open(node, operands);
-  if (plan.is_open(node.result())) {
-    if (llvm::any_of(borrowed, [&](const Array& array) { return array.shares_buffer_with(result); })) {
-      result.mutable_data();
+  const auto deliver = [&](const ir::Value* value, Array result, void* address) {
+    if (plan.is_open(value)) {
+      if (llvm::any_of(borrowed, [&](const Array& array) { return array.shares_buffer_with(result); })) {
+        result.mutable_data();
+      }
+      as_slot(address).hold(std::move(result));
+    } else if (result.size() > 0 && result.data() != address) {
+      std::memcpy(address, result.data(), result.bytes());
     }
-    as_slot(*values).hold(std::move(result));
-  } else if (result.data() != *values) {
-    std::memcpy(*values, result.data(), result.bytes());
-  }
+  };
+  if (node.results.size() == 1) return deliver(node.result(), ir::evaluate_open(node, operands), *values);
+  std::vector<Array> results = ir::evaluate_several(node.op, operands, node.attributes);
+  for (std::size_t i = 0; i < results.size(); ++i) deliver(node.results[i], std::move(results[i]), values[i]);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ using Entry = bool (*)(void* const* tensors, const void* const* constants, void*
 inline constexpr const char* kEntry = "graphlift_entry";
 
 /// Performs the effect, the library call, or the push or pop of an open type, that has this number. `values` has the
-/// elements or the slots of the node's operands, after a check's condition, and then of its result. Returns false when
+/// elements or the slots of the node's operands, after a check's condition, and then of its results. Returns false when
 /// the run must end.
 bool call_back(Run* run, std::uint64_t number, void* const* values);
 inline constexpr const char* kCallBack = "graphlift_call_back";

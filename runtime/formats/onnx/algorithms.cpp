@@ -4,7 +4,6 @@
 
 #include "formats/onnx/builder.h"
 #include "ir/sizes.h"
-#include "ir/text.h"
 
 namespace graph::onnx {
 namespace {
@@ -35,7 +34,6 @@ class Algorithm {
         is_widened_(working_dtype_ != dtype_) {}
 
   Name add() {
-    if (op_ == Op::solve || op_ == Op::cholesky) refuse(use_.node, ir::op_name(op_));
     const Name x = widened(use_.operands[0]);
     switch (op_) {
       case Op::reduce_sum:
@@ -52,8 +50,10 @@ class Algorithm {
         return narrowed(b_("CumSum", {x, b_.scalar(axis_, i64)}));
       case Op::argsort:
         return argsort(x);
-      default:
+      case Op::matmul:
         return narrowed(b_("MatMul", {x, widened(use_.operands[1])}));
+      default:
+        ir::fail_for_lack_of_entry("the ONNX export", op_);
     }
   }
 

@@ -41,8 +41,12 @@ class Arrangement {
       case Op::gather:
       case Op::gather_along:
         return gather(x);
-      default:
+      case Op::update:
+      case Op::scatter:
+      case Op::scatter_add:
         return change(x);
+      default:
+        ir::fail_for_lack_of_entry("the ONNX export", use_.node.op);
     }
   }
 

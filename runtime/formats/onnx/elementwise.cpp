@@ -20,7 +20,7 @@ class Elementwise {
     const Op op = use_.node.op;
     if (op == Op::select) return b_.choose(x_, use_.operands[1], y_, dtype_);
     if (op == Op::cast) return cast(use_.node.result()->type.dtype);
-    if (op >= Op::equal) return compare(op);
+    if (ir::definition(op).compares) return compare(op);
     if (is_floating(dtype_)) return of_floats(op);
     return dtype_ == boolean ? of_booleans(op) : of_integers(op);
   }
@@ -68,7 +68,9 @@ class Elementwise {
     if (const auto same = kSame.find(op); same != kSame.end()) return b_(same->second, use_.operands);
     if (op == Op::remainder) return b_("Mod", use_.operands, {attribute("fmod", 1)});
     if (op == Op::round) return round();
-    return op == Op::log1p ? log1p() : of_c_library(use_.node.attributes.function);
+    if (op == Op::log1p) return log1p();
+    if (op != Op::libm) ir::fail_for_lack_of_entry("the ONNX export", op);
+    return of_c_library(use_.node.attributes.function);
   }
 
   /// ONNX rounds halves to the even neighbour.
@@ -136,8 +138,11 @@ class Elementwise {
         return op == Op::minimum ? choose(compare(Op::less), x_, y_) : choose(compare(Op::less), y_, x_);
       case Op::power:
         return power();
-      default:
+      case Op::shift_left:
+      case Op::shift_right:
         return shift(op == Op::shift_left);
+      default:
+        ir::fail_for_lack_of_entry("the ONNX export", op);
     }
   }
 

@@ -170,6 +170,24 @@ Name Translator::add_check(Builder& b, const ir::Node& node, const Name& token) 
   return next;
 }
 
+/// Throws for a primitive that has no entry.
+static auto* exporter_of(const ir::Node& node) {
+  using enum ir::Op;
+  static constexpr ir::OpSet kElementwise{negate,  abs,       bit_not,  floor,      ceil,    round,      sqrt,
+                                          exp,     log,       log1p,    sin,        cos,     tanh,       erf,
+                                          libm,    add,       subtract, multiply,   divide,  remainder,  power,
+                                          minimum, maximum,   bit_and,  bit_or,     bit_xor, shift_left, shift_right,
+                                          equal,   not_equal, less,     less_equal, select,  cast};
+  static constexpr ir::OpSet kArrangements{size,  iota,   broadcast,    reshape, transpose, flip,        pad,   concat,
+                                           slice, gather, gather_along, update,  scatter,   scatter_add, resize};
+  static constexpr ir::OpSet kAlgorithms{reduce_sum, reduce_prod, reduce_max, reduce_min, argmax,
+                                         argmin,     cumsum,      argsort,    matmul};
+  if (kElementwise.contains(node.op)) return add_elementwise;
+  if (kArrangements.contains(node.op)) return add_arrangement;
+  if (kAlgorithms.contains(node.op)) return add_algorithm;
+  refuse(node, ir::op_name(node.op));
+}
+
 void Translator::add_plain(Builder& b, const ir::Node& node, Threads& threads) {
   const Use use{node, names_of(node.operands)};
   if (node.op == Op::check) {
@@ -184,10 +202,7 @@ void Translator::add_plain(Builder& b, const ir::Node& node, Threads& threads) {
   } else if (node.op == Op::constant) {
     names_[node.result()->id] = b.constant(node.constant);
   } else {
-    const auto add = ir::is_elementwise(node.op) ? add_elementwise
-                     : node.op <= Op::resize     ? add_arrangement
-                                                 : add_algorithm;
-    names_[node.result()->id] = add(b, use);
+    names_[node.result()->id] = exporter_of(node)(b, use);
   }
 }
 

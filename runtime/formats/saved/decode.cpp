@@ -109,10 +109,8 @@ class Decoder {
 
   Op op() {
     const std::string& name = word();
-    for (int each = 0; each <= static_cast<int>(Op::unreachable); ++each) {
-      if (ir::op_name(static_cast<Op>(each)) == name && static_cast<Op>(each) != Op::host_call)
-        return static_cast<Op>(each);
-    }
+    const ir::OpDef* found = ir::find_op(name);
+    if (found != nullptr && found->op != Op::host_call && found->decomposition == nullptr) return found->op;
     fail("there is no op '", io::printable(name), "'");
   }
 
@@ -150,12 +148,12 @@ class Decoder {
   }
 
   ir::Attributes attributes(Op op) {
-    const AttributeUse has = attributes_of(op);
+    const ir::AttributeSet& has = ir::definition(op).attributes;
     ir::Attributes read;
     if (has.dtype) read.dtype = dtype();
     if (has.axis) read.axis = static_cast<int>(below(Shape::kMaxRank, "an axis"));
     if (has.shape) read.shape = shape();
-    if (has.axes) read.axes = shape();
+    if (has.axes != nullptr) read.axes = shape();
     if (has.function) read.function = word();
     if (ir::is_open(read.axes)) fail("an axis is out of range");
     return read;

@@ -77,11 +77,11 @@ class Encoder {
   }
 
   void attributes(const ir::Node& node) {
-    const AttributeUse has = attributes_of(node.op);
+    const ir::AttributeSet& has = ir::definition(node.op).attributes;
     if (has.dtype) word(dtype_name(node.attributes.dtype));
     if (has.axis) number(static_cast<std::uint64_t>(node.attributes.axis));
     if (has.shape) shape(node.attributes.shape);
-    if (has.axes) shape(node.attributes.axes);
+    if (has.axes != nullptr) shape(node.attributes.axes);
     if (has.function) word(node.attributes.function);
   }
 

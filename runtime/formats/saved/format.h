@@ -27,20 +27,6 @@ inline constexpr std::array kStreamFlags{std::ios_base::boolalpha, std::ios_base
                                          std::ios_base::uppercase};
 inline constexpr std::streamsize kMostWidth = 4096;
 
-/// The attributes that a primitive has. A file holds only those, so no back end meets another.
-struct AttributeUse {
-  bool dtype, axis, shape, axes, function;
-};
-
-constexpr AttributeUse attributes_of(ir::Op op) {
-  using enum ir::Op;
-  return {op == cast || op == iota,
-          op == size || op == flip || op == concat || op == gather || op == gather_along || op == scatter ||
-              op == scatter_add || is_reduction(op) || op == cumsum || op == argsort,
-          op == iota || op == broadcast || op == reshape || op == pad || op == slice || op == resize,
-          op == transpose || op == pad, op == libm};
-}
-
 /// CRC-32, as in zip and PNG. It goes on from the checksum of the bytes before these.
 std::uint32_t checksum(std::string_view bytes, std::uint32_t before = 0);
 

@@ -18,8 +18,8 @@ constexpr std::size_t kMaxCombinations = 512;
 
 bool is_scalar_arithmetic(const ir::Node* node) {
   const auto is_scalar = [](const ir::Value* value) { return value->type.shape.empty(); };
-  return (ir::is_primitive(node->op) || node->op == ir::Op::constant) && is_scalar(node->result()) &&
-         std::ranges::all_of(node->operands, is_scalar);
+  return (ir::is_primitive(node->op) || node->op == ir::Op::constant) &&
+         std::ranges::all_of(node->results, is_scalar) && std::ranges::all_of(node->operands, is_scalar);
 }
 
 /// Moves arms that only compute scalars in front of their branch. The passes then turn it into selects, which fuse.

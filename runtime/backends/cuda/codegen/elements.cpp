@@ -99,8 +99,11 @@ std::string Elements::compute(const ir::Node& node, const Point& point) {
       return read(source, in_whole(node, shape, own));
     case Op::pad:
       return compute_pad(node, own);
-    default:
+    case Op::gather:
+    case Op::gather_along:
       return compute_gather(node, own);
+    default:
+      ir::fail_for_lack_of_entry("the CUDA back end", node.op);
   }
 }
 

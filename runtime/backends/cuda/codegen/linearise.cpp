@@ -182,6 +182,7 @@ class Lineariser {
         add_argsort(work, node);
         break;
       default:
+        if (step.kind != StepKind::kernel) ir::fail_for_lack_of_entry("the CUDA back end", node.op);
         add_kernel(work, step);
     }
     work.finish();

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "backends/cuda/driver/driver.h"
-#include "ir/op.h"
+#include "ir/registry.h"
 
 namespace graph::backends::gpu {
 

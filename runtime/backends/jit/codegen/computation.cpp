@@ -25,7 +25,7 @@ void emit_in_place(Elements elements, const plan::Step& step) {
 /// Whether knowing a constant operand makes for better code: a divisor, an exponent, or a start inside fused code.
 bool gains_from_constants(const plan::Plan& plan, const ir::Node& node) {
   if (node.op == Op::slice || node.op == Op::gather) return plan.is_fused(node.operands[0]);
-  return node.op >= Op::divide && node.op <= Op::power;
+  return node.op == Op::divide || node.op == Op::remainder || node.op == Op::power;
 }
 
 /// The constants to pass as arguments. Then the kernels of an unrolled loop, which differ in those alone, are equal.

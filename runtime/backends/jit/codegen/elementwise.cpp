@@ -9,7 +9,6 @@
 
 #include "backends/jit/abi.h"
 #include "backends/jit/codegen/vector_math.h"
-#include "graph/error.hpp"
 #include "ir/text.h"
 #include "kernels/series.h"
 #include "plan/plan.h"
@@ -101,8 +100,19 @@ Value* float_op(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operand
       return code.CreateFCmpUNE(a, b);
     case Op::less_equal:
       return code.CreateFCmpOLE(a, b);
-    default:
+    case Op::exp:
+    case Op::log:
+    case Op::log1p:
+    case Op::sin:
+    case Op::cos:
+    case Op::tanh:
+    case Op::erf:
+    case Op::libm:
+    case Op::remainder:
+    case Op::power:
       return transcendental(code, node, operands);
+    default:
+      ir::fail_for_lack_of_entry("the JIT, on floats,", node.op);
   }
 }
 
@@ -165,7 +175,7 @@ Value* integer_op(Code& code, Op op, bool is_signed, Value* a, Value* b) {
     case Op::less_equal:
       return is_signed ? code.CreateICmpSLE(a, b) : code.CreateICmpULE(a, b);
     default:
-      throw InternalError("the JIT has no integer " + std::string(ir::op_name(op)));
+      ir::fail_for_lack_of_entry("the JIT, on integers,", op);
   }
 }
 

@@ -257,7 +257,10 @@ class FunctionEmitter {
       }
       code_.CreateStore(address, entry_of(callback_values_, position++));
     }
-    if (!node.results.empty()) code_.CreateStore(elements_.home(node.result()), entry_of(callback_values_, position));
+    for (const ir::Value* result : node.results) {
+      if (plan_.is_stored(result)) code_.CreateStore(elements_.home(result), entry_of(callback_values_, position));
+      ++position;
+    }
     callbacks_.push_back(&node);
     return code_.call(kCallBack, code_.getInt8Ty(),
                       {parameter(kRun), code_.getInt64(callbacks_.size() - 1), callback_values_});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/jit/codegen/code.h"
-#include "ir/op.h"
+#include "ir/registry.h"
 
 namespace graph::backends::jit {
 

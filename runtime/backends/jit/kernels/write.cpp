@@ -133,8 +133,12 @@ void emit_write(Elements& elements, const plan::Step& step) {
     case Op::cumsum:
       writer.cumsum();
       break;
-    default:
+    case Op::scatter:
+    case Op::scatter_add:
       writer.scatter();
+      break;
+    default:
+      ir::fail_for_lack_of_entry("the JIT", step.node->op);
   }
 }
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ir/graph.h"
+
+namespace graph::passes {
+
+/// Replaces each op that has a decomposition by that. It needs the names of open dimensions, and so comes first.
+void inline_decompositions(ir::Graph& graph);
+
+}  // namespace graph::passes
