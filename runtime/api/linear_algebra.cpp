@@ -41,7 +41,10 @@ std::pair<Operand, Operand> factors(const char* op, const Operand& a, const Oper
 /// Sums over the last axis of `a` and the first of `b`, as one product of matrices.
 Operand contract(const Operand& a, const Operand& b) {
   if (rank(b) == 1 && (rank(a) == 1 || is_open(shape(a).front()))) {
-    return along(Op::reduce_sum, map(Op::multiply, a, b), static_cast<int>(rank(a)) - 1);
+    // A narrow dtype is rounded once, as in a product of matrices.
+    const DType wide = detail::computed_as(dtype(a));
+    const Operand products = map(Op::multiply, cast(a, wide), cast(b, wide));
+    return cast(along(Op::reduce_sum, products, static_cast<int>(rank(a)) - 1), dtype(a));
   }
   const Shape rows = dimensions(shape(a), 0, rank(a) - 1), columns = dimensions(shape(b), 1, rank(b));
   const std::int64_t inner = shape(a).back();

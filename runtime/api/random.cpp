@@ -26,7 +26,7 @@ Tensor checked_seed(const Tensor& seed) {
 }
 
 Tensor unit_interval(const char* op, Generator& generator, const Shape& shape, DType dtype) {
-  if (!is_floating(dtype)) detail::raise(op, ": the dtype must be f32 or f64, not ", dtype);
+  if (dtype != f32 && dtype != f64) detail::raise(op, ": the dtype must be f32 or f64, not ", dtype);
   for (const std::int64_t dimension : ops::without_given_names(shape)) {
     if (dimension < 0) detail::raise(op, ": the shape ", shape, " has a negative dimension");
   }

@@ -43,6 +43,8 @@ class ArrayWriter {
     with_dtype(array_.dtype(), [&]<class T>(T) {
       if constexpr (std::is_same_v<T, std::uint8_t>) {
         out_ << unsigned{array_.as<T>()[index]};
+      } else if constexpr (NarrowStorage<T>) {
+        out_ << without_sign_of_nan(+array_.as<T>()[index]);
       } else if constexpr (std::is_floating_point_v<T>) {
         out_ << without_sign_of_nan(array_.as<T>()[index]);
       } else {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
+#include <cstddef>
 
 #include "graph/dtype.hpp"
 
@@ -19,9 +20,24 @@ constexpr int kind_of(DType dtype) {
   return is_floating(dtype) ? 2 : 1;
 }
 
-/// The higher dtype wins, but a weak one yields to an ordinary one of the same or a higher kind.
+// clang-format off
+/// What two dtypes promote to. Rows and columns are in the order of `DType`.
+inline constexpr std::array<std::array<DType, kDTypes.size()>, kDTypes.size()> kPromotions{{
+    {boolean, u8,   i32,  u32,  i64,  u64,  f32,  f64},
+    {u8,      u8,   i32,  u32,  i64,  u64,  f32,  f64},
+    {i32,     i32,  i32,  u32,  i64,  u64,  f32,  f64},
+    {u32,     u32,  u32,  u32,  i64,  u64,  f32,  f64},
+    {i64,     i64,  i64,  i64,  i64,  u64,  f32,  f64},
+    {u64,     u64,  u64,  u64,  u64,  u64,  f32,  f64},
+    {f32,     f32,  f32,  f32,  f32,  f32,  f32,  f64},
+    {f64,     f64,  f64,  f64,  f64,  f64,  f64,  f64},
+}};
+// clang-format on
+
+/// The table decides, but a weak dtype yields to an ordinary one of the same or a higher kind.
 constexpr ElementType promote(ElementType a, ElementType b) {
-  if (a.weak == b.weak) return {std::max(a.dtype, b.dtype), a.weak};
+  if (a.weak == b.weak)
+    return {kPromotions[static_cast<std::size_t>(a.dtype)][static_cast<std::size_t>(b.dtype)], a.weak};
   const ElementType weak = a.weak ? a : b, ordinary = a.weak ? b : a;
   return kind_of(ordinary.dtype) >= kind_of(weak.dtype) ? ordinary : weak;
 }

@@ -11,9 +11,6 @@ namespace {
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kLongestHeader = 1 << 20;
 
-/// NumPy's codes without the byte order, in the order of `DType`.
-constexpr std::array<std::string_view, 8> kCodes{"b1", "u1", "i4", "u4", "i8", "u8", "f4", "f8"};
-
 /// What NumPy's users call the dtype of a code like "f2".
 std::string common_name(std::string_view code) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kNames{{{"f16", "longdouble"},
@@ -109,9 +106,10 @@ class DictionaryParser {
     if (code.starts_with('<')) header_.byte_order = std::endian::little;
     if (code.starts_with('>')) header_.byte_order = std::endian::big;
     if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-    const auto* found = std::ranges::find(kCodes, code);
-    if (found == kCodes.end()) unsupported(detail::concatenate('\'', printable(descriptor), '\'', common_name(code)));
-    header_.type.dtype = static_cast<DType>(found - kCodes.begin());
+    const auto* found = std::ranges::find(detail::kDTypes, code, &detail::DTypeDef::numpy_code);
+    if (code.empty() || found == detail::kDTypes.end())
+      unsupported(detail::concatenate('\'', printable(descriptor), '\'', common_name(code)));
+    header_.type.dtype = static_cast<DType>(found - detail::kDTypes.begin());
   }
 
   [[noreturn]] void unsupported(const std::string& dtype) const {
@@ -163,9 +161,12 @@ std::string npy_header(const ir::Type& type) {
   const char native = std::endian::native == std::endian::little ? '<' : '>';
   std::string sizes;
   for (const std::int64_t size : type.shape) sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
-  std::string text = detail::concatenate(
-      "{'descr': '", dtype_size(type.dtype) == 1 ? '|' : native, kCodes.at(static_cast<std::size_t>(type.dtype)),
-      "', 'fortran_order': False, 'shape': (", sizes, type.shape.size() == 1 ? "," : "", "), }");
+  const std::string_view code = detail::definition_of(type.dtype).numpy_code;
+  if (code.empty())
+    detail::raise("save_npy: NumPy has no ", type.dtype, "; convert it with astype, or use save_safetensors");
+  std::string text =
+      detail::concatenate("{'descr': '", dtype_size(type.dtype) == 1 ? '|' : native, code,
+                          "', 'fortran_order': False, 'shape': (", sizes, type.shape.size() == 1 ? "," : "", "), }");
   text.append(kAlignment - 1 - (kBeforeText + text.size()) % kAlignment, ' ').push_back('\n');
   return std::string(kMagic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
          static_cast<char>(text.size() / 256) + text;

@@ -61,7 +61,7 @@ void save_safetensors(const std::string& path, const std::map<std::string, Tenso
   std::vector<std::string_view> pieces(1);
   for (const auto& [name, array] : arrays) {
     const std::int64_t begin = entries.empty() ? 0 : entries.back().end;
-    entries.push_back({name, static_cast<detail::Encoding>(array.dtype()), array.shape(), begin,
+    entries.push_back({name, detail::definition_of(array.dtype()).encoding, array.shape(), begin,
                        begin + static_cast<std::int64_t>(array.bytes())});
     pieces.emplace_back(array.as<char>(), array.bytes());
   }

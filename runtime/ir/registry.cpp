@@ -57,6 +57,8 @@ Type OpDef::infer(std::span<const Type> operands, const Attributes& given, std::
     use.operands = use.operands.first(use.operands.size() - 1);
   }
   const Type type = type_rule(use);
+  const auto is_narrow = [](const Type& each) { return detail::is_narrow(each.dtype); };
+  use.require(takes_narrow_dtypes || !(is_narrow(type) || std::ranges::any_of(operands, is_narrow)), "a wider dtype");
   use.require_valid(type.shape);
   return type;
 }

@@ -72,6 +72,8 @@ struct OpDef {
   int cost = 1;  ///< Roughly the instructions for each element. Zero when elements are only moved.
   bool is_commutative = false;
   bool compares = false;
+  /// It does no arithmetic on its elements. Any other op is given narrow dtypes widened, and has its result rounded.
+  bool takes_narrow_dtypes = false;
 
   /// A result's type. Throws `Error` for operands that do not fit.
   Type (*type_rule)(const Use& use) = nullptr;

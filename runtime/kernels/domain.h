@@ -24,11 +24,12 @@ using ir::Reads;
 using ir::Type;
 using ir::Use;
 
-/// Calls `visit(T{})` with the C++ type of `dtype`, and instantiates it only for those of the domain.
+/// Calls `visit(T{})` with the C++ type of `dtype`, and instantiates it only for those of the domain that are not
+/// narrow.
 template <Domain kDomain, class Visitor>
 void with_dtype_in(DType dtype, Visitor&& visit) {
   detail::with_dtype(dtype, [&]<class T>(T zero) {
-    if constexpr (kDomain.contains(dtype_of<T>())) visit(zero);
+    if constexpr (!detail::NarrowStorage<T> && kDomain.contains(dtype_of<T>())) visit(zero);
   });
 }
 

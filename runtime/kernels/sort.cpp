@@ -76,7 +76,7 @@ void sort_lines(const Array& x, const AroundAxis& around, std::int64_t* order) {
                            for (std::int64_t line = begin; line < end; ++line) {
                              const std::int64_t start = around.line_start(line);
                              detail::with_dtype(x.dtype(), [&]<class T>(T) {
-                               if constexpr (sizeof(T) <= sizeof(Key)) {
+                               if constexpr (!detail::NarrowStorage<T> && sizeof(T) <= sizeof(Key)) {
                                  const T* elements = x.as<T>() + start;
                                  for (std::int64_t i = 0; i < around.size; ++i)
                                    both[i] = {key_of(elements[i * around.inner]), static_cast<Key>(i)};

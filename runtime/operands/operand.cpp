@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "ir/accelerator.h"
@@ -59,6 +60,30 @@ Operand evaluate(Op op, std::span<Operand> operands, const ir::Attributes& attri
   }
 }
 
+/// The narrow dtype that the op would have to compute in, if there is one.
+std::optional<DType> narrow_dtype(Op op, std::span<const Operand> operands, const ir::Attributes& attributes) {
+  DType found = attributes.dtype;
+  for (const Operand& operand : operands) found = detail::is_narrow(dtype(operand)) ? dtype(operand) : found;
+  return detail::is_narrow(found) && !ir::definition(op).takes_narrow_dtypes ? std::optional(found) : std::nullopt;
+}
+
+void widen(std::span<Operand> operands) {
+  for (Operand& operand : operands) operand = cast(operand, detail::computed_as(dtype(operand)));
+}
+
+Operand rounded(const Operand& result, DType narrow) {
+  return dtype(result) == detail::computed_as(narrow) ? cast(result, narrow) : result;
+}
+
+[[gnu::noinline]] Operand apply_widened(Op op, std::span<const Operand> given, ir::Attributes attributes,
+                                        DType narrow) {
+  // A copy, so that a tensor that was to be changed in place survives a failure.
+  std::vector operands(given.begin(), given.end());
+  widen(operands);
+  attributes.dtype = detail::computed_as(attributes.dtype);
+  return rounded(apply_all(op, operands, attributes), narrow);
+}
+
 class Computation final : public Interceptor {
   Operand apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override {
     return compute(op, operands, attributes);
@@ -78,6 +103,8 @@ DeviceMixing::DeviceMixing() : before_(std::exchange(mixes_devices, true)) {}
 DeviceMixing::~DeviceMixing() { mixes_devices = before_; }
 
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (const auto narrow = narrow_dtype(op, operands, attributes))
+    return apply_widened(op, operands, attributes, *narrow);
   if (!detail::devices_in_use()) return dispatch(op, operands, attributes);
   const DevicePlacement placement = detail::meet(operands);
   require_one_device(op, operands, placement);
@@ -87,6 +114,12 @@ Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attr
 }
 
 std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (const auto narrow = narrow_dtype(op, operands, attributes)) {
+    widen(operands);
+    std::vector<Operand> results = apply_several(op, operands, attributes);
+    for (Operand& result : results) result = rounded(result, *narrow);
+    return results;
+  }
   const DevicePlacement placement = detail::devices_in_use() ? detail::meet(operands) : DevicePlacement::own;
   if (detail::devices_in_use()) require_one_device(op, operands, placement);
   std::vector<Operand> results = interceptor != nullptr ? interceptor->apply_several(op, operands, attributes)

@@ -29,9 +29,7 @@ Value* without_broadcasts(const Node& node, Rewriter& rewriter) {
 bool holds_all(DType to, DType from) {
   if (to == from || from == boolean) return true;
   if (is_floating(from) && !is_floating(to)) return false;
-  const auto digits = [](DType dtype) {
-    return detail::with_dtype(dtype, []<class T>(T) { return std::numeric_limits<T>::digits; });
-  };
+  const auto digits = [](DType dtype) { return detail::definition_of(dtype).digits; };
   const bool loses_sign = is_signed_integer(from) && !is_signed_integer(to) && !is_floating(to);
   return !loses_sign && digits(to) >= digits(from);
 }

@@ -241,14 +241,19 @@ struct Replace {
 
 template <Domain kDomain, class Combine>
 Array scatter(std::span<Array> operands, const Attributes& attributes, const Type& result) {
-  with_dtype_in<kDomain>(result.dtype, [&]<class T>(T) {
+  const auto write = [&]<class T>(T) {
     T* x = operands[0].as_mutable<T>();
     const T* updates = operands[2].as<T>();
     for_each_run(result.shape, attributes.axis, operands[1],
                  [&](std::int64_t to, std::int64_t from, std::int64_t length) {
                    for (std::int64_t i = 0; i < length; ++i) x[to + i] = Combine{}(x[to + i], updates[from + i]);
                  });
-  });
+  };
+  if constexpr (std::is_same_v<Combine, Replace>) {
+    detail::with_dtype(result.dtype, write);
+  } else {
+    with_dtype_in<kDomain>(result.dtype, write);
+  }
   return std::move(operands[0]);
 }
 
@@ -258,6 +263,7 @@ const OpFamily kFamily{
      .kind = Kind::view,
      .attributes = {.shape = true},
      .cost = 0,
+     .takes_narrow_dtypes = true,
      .type_rule = infer_slice,
      .evaluate = slice,
      .vjp = {Reads::nothing, autodiff::slice_vjp}},
@@ -266,6 +272,7 @@ const OpFamily kFamily{
      .kind = Kind::view,
      .attributes = {.axis = true},
      .cost = 2,
+     .takes_narrow_dtypes = true,
      .type_rule = infer_gather,
      .evaluate = gather,
      .vjp = {Reads::nothing, autodiff::gather_vjp}},
@@ -274,12 +281,14 @@ const OpFamily kFamily{
      .kind = Kind::view,
      .attributes = {.axis = true},
      .cost = 2,
+     .takes_narrow_dtypes = true,
      .type_rule = infer_gather_along,
      .evaluate = gather_along,
      .vjp = {Reads::nothing, autodiff::gather_along_vjp}},
     {.op = Op::update,
      .name = "update",
      .kind = Kind::write,
+     .takes_narrow_dtypes = true,
      .type_rule = infer_update,
      .evaluate = update,
      .vjp = {Reads::nothing, autodiff::update_vjp}},
@@ -287,6 +296,7 @@ const OpFamily kFamily{
      .name = "scatter",
      .kind = Kind::write,
      .attributes = {.axis = true},
+     .takes_narrow_dtypes = true,
      .type_rule = infer_scatter<kAnyDType>,
      .evaluate = scatter<kAnyDType, Replace>,
      .vjp = {Reads::nothing, autodiff::scatter_vjp}},

@@ -85,6 +85,7 @@ const OpFamily kFamily{
     {.op = Op::select,
      .name = "select",
      .kind = Kind::elementwise,
+     .takes_narrow_dtypes = true,
      .type_rule = infer_select,
      .evaluate = select,
      .vjp = {Reads::nothing, autodiff::select_vjp}},

@@ -257,7 +257,7 @@ template <class Better>
 Array best_position(std::span<Array> operands, const Attributes& attributes, const Type& result) {
   Array output(i64, result.shape);
   const AroundAxis around(operands[0].shape(), attributes.axis);
-  detail::with_dtype(operands[0].dtype(), [&]<class T>(T) {
+  with_dtype_in<kAnyDType>(operands[0].dtype(), [&]<class T>(T) {
     search<Better>(operands[0].as<T>(), around, output.as_mutable<std::int64_t>());
   });
   return output;

@@ -46,11 +46,13 @@ Type infer_cast(const Use& use) {
   return {use.attributes.dtype, use.operands[0].shape};
 }
 
-Array cast(std::span<Array> operands, const Attributes& attributes, const Type& result) {
+Array cast(std::span<Array> operands, const Attributes& /*attributes*/, const Type& result) {
   if (operands[0].dtype() == result.dtype) return operands[0];
-  return detail::with_dtype(result.dtype, [&]<class To>(To) {
-    return evaluate_elementwise<1, kAnyDType, Convert<To>>(operands, attributes, result);
+  const RowKernel kernel = detail::with_dtype(result.dtype, [&]<class To>(To) {
+    return detail::with_dtype(operands[0].dtype(),
+                              []<class From>(From) -> RowKernel { return unary_row<From, Convert<To>>; });
   });
+  return map_rows(kernel, operands, result);
 }
 
 const OpFamily kFamily{
@@ -65,6 +67,7 @@ const OpFamily kFamily{
      .name = "cast",
      .kind = Kind::elementwise,
      .attributes = {.dtype = true},
+     .takes_narrow_dtypes = true,
      .type_rule = infer_cast,
      .evaluate = cast,
      .vjp = {Reads::nothing, autodiff::cast_vjp}},

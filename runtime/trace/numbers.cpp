@@ -12,6 +12,7 @@
 #include "core/raise.h"
 #include "graph/error.hpp"
 #include "graph/staging/math.hpp"
+#include "kernels/domain.h"
 #include "operands/access.h"
 #include "operands/sizes.h"
 #include "operands/splits.h"
@@ -164,8 +165,9 @@ Scalar only_element(const Tensor& x, NumberType type, const char* op) {
   const ir::Type tensor = ops::type(contents);
   ops::require_sizes(ops::are_equal(ops::count(tensor.shape), 1), op,
                      ": the tensor must have one element, but has shape ", tensor.shape);
-  contents = ops::reshape(contents, {});
-  const NumberType element = detail::with_dtype(tensor.dtype, []<class T>(T) { return number_type<T>(); });
+  contents = ops::cast(ops::reshape(contents, {}), detail::computed_as(tensor.dtype));
+  NumberType element{};
+  kernels::with_dtype_in<ir::kAnyDType>(ops::dtype(contents), [&]<class T>(T) { element = number_type<T>(); });
   return convert(trace::scalar_of(trace::State::of(std::move(contents), trace::kTensorOrigin), element), type);
 }
 

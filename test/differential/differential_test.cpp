@@ -50,7 +50,7 @@ TEST_CASE("random graphs are valid, hold every op and dtype, and mostly run to t
     if (run_recorded(*executable, inputs, result_count).finished) ++finished;
   }
   CHECK(ops.size() == static_cast<std::size_t>(ir::Op::unlisted));
-  CHECK(dtypes.size() == static_cast<std::size_t>(f64) + 1);
+  CHECK(dtypes.size() == detail::kDTypes.size());
   CHECK(finished > kGraphs * 3 / 4);
   CHECK(finished < kGraphs);
 }

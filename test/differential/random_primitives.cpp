@@ -44,8 +44,8 @@ void add_unary(Workbench& b) {
 void add_cast(Workbench& b) {
   Value* x = b.pick();
   do {
-    x = b.cast(x, static_cast<DType>(b.dice().below(8)));
-  } while (b.dice().percent(30));
+    x = b.cast(x, static_cast<DType>(b.dice().below(detail::kDTypes.size())));
+  } while (b.dice().percent(30) || detail::is_narrow(x->type.dtype));
   b.offer(x);
 }
 

@@ -31,7 +31,8 @@ std::optional<DType> result_dtype(Op op, std::size_t operands, DType dtype) {
 }
 
 std::string text_for(DType dtype) {
-  std::string numbers, cases;
+  std::string numbers, cases, types;
+  for (const DType each : detail::kAllDTypes) types += concatenate(types.empty() ? "" : ", ", type_name(each));
   for (const Op op : ir::all_ops()) {
     if (!runs_on_gpu(op)) continue;
     numbers += concatenate("constexpr int kOp", camel_name(op), " = ", std::to_string(static_cast<int>(op)), ";\n");
@@ -43,7 +44,8 @@ std::string text_for(DType dtype) {
                            "*>(out)[i] = ", camel_name(op), is_binary ? "{}(a, b)" : "{}(a)", "; break;\n");
     }
   }
-  return concatenate("namespace graph::backends::gpu {\nusing Element = ", type_name(dtype), ";\n", numbers,
+  return concatenate("#define GRAPH_DTYPES ", types, "\n#define GRAPH_IS_NARROW ", detail::is_narrow(dtype) ? "1" : "0",
+                     "\nnamespace graph::backends::gpu {\nusing Element = ", type_name(dtype), ";\n", numbers,
                      "void map_element(int op, Element a, Element b, void* out, Index i) {\n  switch (op) {\n", cases,
                      "  }\n}\n}\n", kEagerText);
 }
@@ -68,7 +70,7 @@ class Kernels {
 
 void launch_eager(const char* kernel, DType dtype, Grid grid, const Arguments& arguments) {
   // Never destroyed, since the destructor of any static may compute.
-  static auto* const kKernels = new std::array<Kernels, static_cast<std::size_t>(f64) + 1>;
+  static auto* const kKernels = new std::array<Kernels, detail::kDTypes.size()>;
   launch((*kKernels)[static_cast<std::size_t>(dtype)].find(kernel, dtype), grid, &arguments);
 }
 

@@ -1,5 +1,7 @@
 #include "formats/onnx/proto.h"
 
+#include "core/raise.h"
+
 #include <array>
 
 namespace graph::onnx {
@@ -37,8 +39,10 @@ Message& Message::append(const Message& more) {
 }
 
 int code_of(DType dtype) {
-  constexpr std::array kCodes{9, 2, 6, 12, 7, 13, 1, 11};
-  return kCodes.at(static_cast<std::size_t>(dtype));
+  const int code = detail::definition_of(dtype).onnx_code;
+  if (code == 0)
+    detail::raise("export_onnx: a graph with ", dtype, " cannot be exported; convert those tensors with astype");
+  return code;
 }
 
 Message tensor_proto(const ir::Array& array, std::string_view name) {

@@ -101,8 +101,8 @@ class Decoder {
 
   DType dtype() {
     const std::string& name = word();
-    for (int each = 0; each <= static_cast<int>(f64); ++each) {
-      if (dtype_name(static_cast<DType>(each)) == name) return static_cast<DType>(each);
+    for (const DType each : detail::kAllDTypes) {
+      if (dtype_name(each) == name) return each;
     }
     fail("there is no dtype '", io::printable(name), "'");
   }

@@ -108,7 +108,8 @@ inline DLManagedTensor* to_dlpack(Tensor x) {
   tensor.data = exported->array.mutable_data();
   tensor.device = {kDLCPU, 0};
   tensor.ndim = static_cast<int>(shape.size());
-  tensor.dtype = detail::kDLPackTypes[static_cast<std::size_t>(exported->array.dtype())];
+  tensor.dtype =
+      detail::kDLPackTypes[static_cast<std::size_t>(detail::definition_of(exported->array.dtype()).encoding)];
   tensor.shape = exported->shape.data();
   tensor.strides = exported->strides.data();
   exported->managed.manager_ctx = exported;

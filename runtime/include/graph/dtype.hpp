@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -9,25 +10,73 @@
 
 namespace graph {
 
-/// Element types, in promotion order: the higher one wins.
+/// Element types. `detail::kDTypes` describes each.
 // An enum that programs pass to the library has 32 bits: GCC does not extend a narrower one, and Clang takes it to be.
 enum class DType : std::uint32_t { boolean, u8, i32, u32, i64, u64, f32, f64 };
 
 inline constexpr DType boolean = DType::boolean, u8 = DType::u8, i32 = DType::i32, u32 = DType::u32, i64 = DType::i64,
                        u64 = DType::u64, f32 = DType::f32, f64 = DType::f64;
 
+namespace detail {
+
+/// How other libraries and files store elements: as the dtype of the same name does, or in a way that widens to one.
+enum class Encoding : std::uint32_t { boolean, u8, i32, u32, i64, u64, f32, f64, i8, i16, u16, f16, bf16 };
+
+enum class NumberKind : std::uint8_t { boolean, unsigned_integer, signed_integer, floating };
+
+struct DTypeDef {
+  std::string_view name;  ///< Saved graphs store it.
+  NumberKind kind;
+  std::size_t bytes;
+  int digits;  ///< Of a whole number that it surely holds, in bits.
+  /// If this is another, the dtype is *narrow*: ops convert it to that, and round their results back.
+  DType computed_as;
+  Encoding encoding;
+  std::string_view numpy_code;  ///< Empty if NumPy lacks it.
+  int onnx_code;                ///< Zero if it is not exported.
+};
+
+/// The class that stores a narrow dtype. It converts to and from the type that it is computed as.
+template <class T>
+concept NarrowStorage = requires { T::kDType; };
+
+/// These two are in the order of `DType`.
+inline constexpr std::array kDTypes{
+    DTypeDef{"boolean", NumberKind::boolean, 1, 1, boolean, Encoding::boolean, "b1", 9},
+    DTypeDef{"u8", NumberKind::unsigned_integer, 1, 8, u8, Encoding::u8, "u1", 2},
+    DTypeDef{"i32", NumberKind::signed_integer, 4, 31, i32, Encoding::i32, "i4", 6},
+    DTypeDef{"u32", NumberKind::unsigned_integer, 4, 32, u32, Encoding::u32, "u4", 12},
+    DTypeDef{"i64", NumberKind::signed_integer, 8, 63, i64, Encoding::i64, "i8", 7},
+    DTypeDef{"u64", NumberKind::unsigned_integer, 8, 64, u64, Encoding::u64, "u8", 13},
+    DTypeDef{"f32", NumberKind::floating, 4, 24, f32, Encoding::f32, "f4", 1},
+    DTypeDef{"f64", NumberKind::floating, 8, 53, f64, Encoding::f64, "f8", 11},
+};
+using StorageTypes =
+    std::tuple<bool, std::uint8_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>;
+static_assert(std::tuple_size_v<StorageTypes> == kDTypes.size());
+
+constexpr const DTypeDef& definition_of(DType dtype) { return kDTypes[static_cast<std::size_t>(dtype)]; }
+constexpr DType computed_as(DType dtype) { return definition_of(dtype).computed_as; }
+constexpr bool is_narrow(DType dtype) { return computed_as(dtype) != dtype; }
+
+inline constexpr auto kAllDTypes = [] {
+  std::array<DType, kDTypes.size()> all{};
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<DType>(i);
+  return all;
+}();
+
+}  // namespace detail
+
 std::string_view dtype_name(DType dtype);
 std::ostream& operator<<(std::ostream& out, DType dtype);
 
 /// Bytes per element.
-constexpr std::size_t dtype_size(DType dtype) {
-  if (dtype == boolean || dtype == u8) return 1;
-  return dtype == i32 || dtype == u32 || dtype == f32 ? 4 : 8;
-}
-
-constexpr bool is_floating(DType dtype) { return dtype >= f32; }
+constexpr std::size_t dtype_size(DType dtype) { return detail::definition_of(dtype).bytes; }
+constexpr bool is_floating(DType dtype) { return detail::definition_of(dtype).kind == detail::NumberKind::floating; }
 constexpr bool is_integer(DType dtype) { return dtype != boolean && !is_floating(dtype); }
-constexpr bool is_signed_integer(DType dtype) { return dtype == i32 || dtype == i64; }
+constexpr bool is_signed_integer(DType dtype) {
+  return detail::definition_of(dtype).kind == detail::NumberKind::signed_integer;
+}
 
 /// The dtype that holds a C++ number. Small integers without a dtype of their own widen to `i32`.
 template <class T>
@@ -41,37 +90,25 @@ constexpr DType dtype_of() {
   return std::is_signed_v<T> ? i64 : u64;
 }
 
+template <detail::NarrowStorage T>
+constexpr DType dtype_of() {
+  return T::kDType;
+}
+
 namespace detail {
 
 /// Calls `visit(T{})` with the C++ type that stores `dtype`.
-template <class Visitor>
+template <std::size_t kFirst = 0, class Visitor>
 constexpr decltype(auto) with_dtype(DType dtype, Visitor&& visit) {
-  switch (dtype) {
-    case boolean:
-      return visit(bool{});
-    case u8:
-      return visit(std::uint8_t{});
-    case i32:
-      return visit(std::int32_t{});
-    case u32:
-      return visit(std::uint32_t{});
-    case i64:
-      return visit(std::int64_t{});
-    case u64:
-      return visit(std::uint64_t{});
-    case f32:
-      return visit(float{});
-    case f64:
-      break;
+  if constexpr (kFirst + 1 < kDTypes.size()) {
+    if (static_cast<std::size_t>(dtype) != kFirst) return with_dtype<kFirst + 1>(dtype, visit);
   }
-  return visit(double{});
+  return visit(std::tuple_element_t<kFirst, StorageTypes>{});
 }
 
 /// The C++ type in which a tensor stores a `T`.
 template <class T>
-using Stored = std::tuple_element_t<
-    static_cast<std::size_t>(dtype_of<T>()),
-    std::tuple<bool, std::uint8_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>>;
+using Stored = std::tuple_element_t<static_cast<std::size_t>(dtype_of<T>()), StorageTypes>;
 
 }  // namespace detail
 }  // namespace graph

@@ -31,7 +31,8 @@ bool can_share(const Case& a, const Case& b) {
 
 /// Among cases of as many axes, this is the order of promotion.
 auto width_of(const Case& each) {
-  return std::tuple(each.type.shape.size(), detail::kind_of(each.type.dtype), !each.weak, each.type.dtype);
+  return std::tuple(each.type.shape.size(), detail::kind_of(each.type.dtype), !each.weak,
+                    detail::definition_of(each.type.dtype).digits);
 }
 
 bool is_blank(const Case& each) { return each.weak && each.type == ops::type(ops::blank()); }

@@ -144,8 +144,8 @@ std::string Elements::compute_pad(const ir::Node& node, const Point& point) {
     from.coordinates[axis] = statements.let("Index", text("clamped(", wanted, ", ", from.shape[axis] - 1, ')'));
     inside += text(" && ", wanted, " == ", from.coordinates[axis]);
   }
-  return statements.let(type_name(node.result()->type.dtype),
-                        text(inside, " ? ", read(node.operands[0], from), " : 0"));
+  const std::string_view type = type_name(node.result()->type.dtype);
+  return statements.let(type, text(inside, " ? ", read(node.operands[0], from), " : ", type, "(0)"));
 }
 
 std::string Elements::compute_gather(const ir::Node& node, const Point& point) {

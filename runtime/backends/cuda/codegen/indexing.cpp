@@ -87,7 +87,8 @@ void add_resize(Work& work, const ir::Node& node) {
     from.coordinates[axis] = text("least(", point.coordinates[axis], ", ", from.shape[axis] - 1, ')');
     inside += text(" && ", point.coordinates[axis], " < ", from.shape[axis]);
   }
-  store(work, node.result(), point, text(inside, " ? ", work.elements.read(source, from), " : 0"));
+  store(work, node.result(), point,
+        text(inside, " ? ", work.elements.read(source, from), " : ", type_name(source->type.dtype), "(0)"));
   work.pass_over(plan::elements(node.result()));
 }
 

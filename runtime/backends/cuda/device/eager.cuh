@@ -1,5 +1,6 @@
 // The eager kernels of one dtype, which take shapes at run time. The text in front of this defines that dtype as
-// `Element`, the ops' numbers as `kOpAdd` and so on, and `map_element`, which applies an op by its number.
+// `Element`, the ops' numbers as `kOpAdd` and so on, and `map_element`, which applies an op by its number. Its
+// macros list all the dtypes, and say whether this one is narrow.
 #pragma once
 
 #include "backends/cuda/device/factor.cuh"
@@ -65,7 +66,7 @@ void cast_to(const Arguments& given, Index i) {
 }
 
 extern "C" __global__ void cast(Arguments given) {
-  each(given, [&](Index i) { cast_to<bool, u8, i32, u32, i64, u64, f32, f64>(given, i); });
+  each(given, [&](Index i) { cast_to<GRAPH_DTYPES>(given, i); });
 }
 
 extern "C" __global__ void count_up(Arguments given) {
@@ -96,6 +97,26 @@ extern "C" __global__ void gather(Arguments given) {
         element<Element>(given.operands[0], (outer * (last + 1) + position) * cut.inner + inner);
   });
 }
+
+template <bool kAdds, class T>
+void scatter_as(const Arguments& given) {
+  const Index last = given.limits[0];
+  const auto position = [&](Index pick) { return clamped(element<i64>(given.operands[1], pick), last); };
+  if (given.scratch == nullptr) {
+    scatter_in_turn<kAdds>(whole_grid(), given.cut, last + 1, position, loader<T>(given.operands[2]),
+                           result_of<T>(given));
+  } else {
+    scatter_sorted<kAdds>(whole_grid(), given.cut, last + 1, static_cast<const Entry<i64>*>(given.scratch),
+                          loader<T>(given.operands[2]), result_of<T>(given));
+  }
+}
+
+/// The scratch memory, if there is any, has the sorted indices.
+extern "C" __global__ void scatter(Arguments given) {
+  given.op == kOpScatterAdd ? scatter_as<!GRAPH_IS_NARROW, Element>(given) : scatter_as<false, Element>(given);
+}
+
+#if !GRAPH_IS_NARROW
 
 /// Calls `run(partial)` with the reduction that the op names.
 template <class T, class Run>
@@ -156,24 +177,6 @@ extern "C" __global__ void finish_sort(Arguments given) {
   write_order(whole_grid(), given.cut, static_cast<const Entry<Element>*>(given.scratch), result_of<i64>(given));
 }
 
-template <bool kAdds, class T>
-void scatter_as(const Arguments& given) {
-  const Index last = given.limits[0];
-  const auto position = [&](Index pick) { return clamped(element<i64>(given.operands[1], pick), last); };
-  if (given.scratch == nullptr) {
-    scatter_in_turn<kAdds>(whole_grid(), given.cut, last + 1, position, loader<T>(given.operands[2]),
-                           result_of<T>(given));
-  } else {
-    scatter_sorted<kAdds>(whole_grid(), given.cut, last + 1, static_cast<const Entry<i64>*>(given.scratch),
-                          loader<T>(given.operands[2]), result_of<T>(given));
-  }
-}
-
-/// The scratch memory, if there is any, has the sorted indices.
-extern "C" __global__ void scatter(Arguments given) {
-  given.op == kOpScatterAdd ? scatter_as<true, Element>(given) : scatter_as<false, Element>(given);
-}
-
 extern "C" __global__ void running_sum(Arguments given) {
   cumulate(whole_grid(), given.cut, static_cast<const Fold<Add, Element>*>(given.scratch),
            loader<Element>(given.operands[0]), result_of<Element>(given));
@@ -207,5 +210,7 @@ void factor_as(const Arguments& given) {
 
 /// The cut is the result's batch, rows and columns.
 extern "C" __global__ void factor(Arguments given) { factor_as<Element>(given); }
+
+#endif
 
 }  // namespace graph::backends::gpu

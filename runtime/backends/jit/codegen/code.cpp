@@ -43,7 +43,8 @@ Code::Code(llvm::Function& function, const Target& target)
 llvm::Type* Code::value_type(DType dtype) { return dtype == boolean ? getInt1Ty() : memory_type(dtype); }
 
 llvm::Type* Code::memory_type(DType dtype) {
-  if (is_floating(dtype)) return dtype == f32 ? getFloatTy() : getDoubleTy();
+  // A narrow float is only moved and converted, so it is kept as its bits.
+  if (dtype == f32 || dtype == f64) return dtype == f32 ? getFloatTy() : getDoubleTy();
   return getIntNTy(8 * dtype_size(dtype));
 }
 

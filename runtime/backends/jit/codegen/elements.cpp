@@ -20,6 +20,8 @@ llvm::Constant* literal(Code& code, const ir::Array& array, std::int64_t offset)
     const T element = array.as<T>()[offset];
     if constexpr (std::is_floating_point_v<T>) {
       return llvm::ConstantFP::get(code.getContext(), llvm::APFloat(element));
+    } else if constexpr (detail::NarrowStorage<T>) {
+      return llvm::ConstantInt::get(code.value_type(array.dtype()), element.bits);
     } else {
       return llvm::ConstantInt::get(code.value_type(array.dtype()), element, std::is_signed_v<T>);
     }

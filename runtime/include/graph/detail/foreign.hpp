@@ -9,9 +9,6 @@
 
 namespace graph::detail {
 
-/// How foreign elements are stored: as one of the dtypes, in their order, or in a way that widens to one.
-enum class Encoding : std::uint32_t { boolean, u8, i32, u32, i64, u64, f32, f64, i8, i16, u16, f16, bf16 };
-
 template <class T>
 concept Encodable = std::is_arithmetic_v<T> && sizeof(T) <= 8;
 
@@ -21,7 +18,7 @@ concept Storable = Encodable<T> && sizeof(T) == dtype_size(dtype_of<T>());
 
 template <Encodable T>
 constexpr Encoding encoding_of() {
-  if (Storable<T>) return static_cast<Encoding>(dtype_of<T>());
+  if (Storable<T>) return definition_of(dtype_of<T>()).encoding;
   if (sizeof(T) == 1) return std::is_signed_v<T> ? Encoding::i8 : Encoding::u8;
   return std::is_signed_v<T> ? Encoding::i16 : Encoding::u16;
 }
