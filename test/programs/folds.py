@@ -82,9 +82,7 @@ def called(scope: Scope, type_: Type) -> Node:
     result = arithmetic.type_of(body)
     head = text(f"[&]({pack.form} {pack.name}) -> {result.name}")
     declared = Node([head], declares=[pack.name])
-    # In a template the call's type would be dependent, and `.item<T>()` of it would not parse.
-    form = "Tensor($ { return $; }($))" if result.is_tensor else "($ { return $; }($))"
-    return expression(result, body.magnitude, form, declared, body, arguments(scope, type_))
+    return expression(result, body.magnitude, "($ { return $; }($))", declared, body, arguments(scope, type_))
 
 
 def effect(scope: Scope) -> Node | None:

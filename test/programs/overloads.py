@@ -139,6 +139,6 @@ def held_in_optional(scope: Scope) -> Node:
     """An `optional` that is filled from another type, and then stays engaged."""
     name, (type_, source) = scope.name("o"), scope.pick([(METER, INT), (DUAL, SCALAR), (INT, METER)])
     operands = [_operand(scope, source, 1) for _ in range(2)]
-    steps = scope.pick([" = $;\n@ = $", ";\n@ = $;\n@ = $", "($);\n@.emplace($)"]).replace("@", name)
+    steps = scope.pick([" = $;\n@ = $", ";\n@ = $;\n@ = $", "(($));\n@.emplace($)"]).replace("@", name)
     scope.add(f"(*{name})", type_)
     return optional(f"std::optional<{type_.name}> {name}{steps};\n", *operands, declares=[name])

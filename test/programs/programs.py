@@ -41,7 +41,9 @@ def generate(seed: int, features: Sequence[str] = FEATURES) -> Node:
 
 
 def spell(program: Node, edits: Edits) -> str:
-    return indent(minimal(render(program, edits)))
+    source = indent(minimal(render(program, edits)))
+    # In a template, whatever comes from a lambda has a dependent type.
+    return source.replace(".item<", ".template item<") if "template <class = void>" in source else source
 
 
 def _program(scope: Scope) -> Node:

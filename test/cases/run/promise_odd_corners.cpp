@@ -182,6 +182,24 @@ void show() {
 }
 }  // namespace moved_by_return
 
+namespace fill_from_element {
+struct Scaled {
+  Scaled& operator=(int next) {
+    count = 3 * next;
+    return *this;
+  }
+  int count;
+};
+
+[[graph::function]] int filled(int first) {
+  std::vector<Scaled> all{{first}, {0}};
+  std::fill(all.begin(), all.end(), all[0].count);
+  return all[1].count;
+}
+
+void show() { print(filled(2)); }
+}  // namespace fill_from_element
+
 // The graph must follow the compiler, so each is compared with a function that is not annotated.
 namespace by_compiler {
 int level = 1;
@@ -222,6 +240,7 @@ void show() {
 }  // namespace by_compiler
 
 int main() {
+  fill_from_element::show();
   thrown_writes::show();
   signed_zeros::show();
   constants::show();

@@ -74,7 +74,9 @@ Staged<T> accumulate(Iterator first, Iterator last, Held<T>&& total, Step step) 
 
 template <class Iterator, class T, class Assign>
 void fill(Iterator first, Iterator last, const T& value, Assign assign) {
-  for (; first != last; ++first) assign(*first, value);
+  // The library reads a number once, which shows when it is part of an element.
+  const std::conditional_t<Numeric<T>, Held<T>, Referent<const T>> given{value};
+  for (; first != last; ++first) assign(*first, given.object);
 }
 
 template <class Iterator, class Swap>
