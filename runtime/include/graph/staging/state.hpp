@@ -31,18 +31,18 @@ struct Filling {
   Object (*fill)(void* holder, const void* value);
   void (*empty)(void* holder);
 
-  template <class Twins, class LocalRecord, class T>
+  template <class Twins, class Holder, class T>
   static Filling of() {
     const auto fill = [](void* address, const void* value) {
-      LocalRecord& holder = *static_cast<LocalRecord*>(address);
-      if constexpr (SmartPointer<LocalRecord>) {
+      Holder& holder = *static_cast<Holder*>(address);
+      if constexpr (SmartPointer<Holder>) {
         holder.reset(new T(*static_cast<const T*>(value)));
       } else {
         holder.emplace(*static_cast<const T*>(value));
       }
       return Object::of<Twins>(*holder);
     };
-    return {fill, [](void* holder) { static_cast<LocalRecord*>(holder)->reset(); }};
+    return {fill, [](void* holder) { static_cast<Holder*>(holder)->reset(); }};
   }
 };
 
@@ -54,15 +54,15 @@ void create_now(void* holder, const Copyable& value, const Filling& filling);
 [[noreturn]] void fail_to_replace_variable();
 
 /// `holder.emplace(...)`, `holder = std::make_unique<T>(...)` and their like, for a `T` that is or has variables.
-template <class Twins, class LocalRecord, class T>
-LocalRecord& give_variables(LocalRecord& holder, const Held<T>& value) {
-  if constexpr (!SmartPointer<LocalRecord>) {
+template <class Twins, class Holder, class T>
+Holder& give_variables(Holder& holder, const Held<T>& value) {
+  if constexpr (!SmartPointer<Holder>) {
     if (!staging::is_callers(__builtin_addressof(holder)))
-      return staging::assign(holder, Held<LocalRecord>(parts, value).object);
+      return staging::assign(holder, Held<Holder>(parts, value).object);
   }
   if (holder || !staging::is_callers(__builtin_addressof(holder))) fail_to_replace_variable();
   staging::create("the variable", __builtin_addressof(holder), Copyable::of(value.object),
-                  Filling::of<Twins, LocalRecord, T>());
+                  Filling::of<Twins, Holder, T>());
   return holder;
 }
 
