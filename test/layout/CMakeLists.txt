@@ -1,0 +1,1 @@
+graphlift_python_tests()
