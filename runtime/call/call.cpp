@@ -79,6 +79,7 @@ class Effects final : public trace::Effects {
     const auto stored = values.last(effect.destinations.size());
     for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i], mark_);
     if (node.op != ir::Op::host_call) return;
+    signature_.publish_statics();
     trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_, handovers_);
     lend_leaves();
   }
@@ -136,6 +137,19 @@ struct Call::State {
     owner = std::move(call);
   }
 
+  /// Runs `find`, again for each static local that it finds another thread initialising.
+  template <class Find>
+  void awaiting_statics(const Find& find) {
+    while (true) {
+      try {
+        return find();
+      } catch (const trace::ClaimedElsewhere& claimed) {
+        signature.clear();
+        if (!trace::OnceClaim::wait_for(claimed.flag)) throw Error(claimed.error);
+      }
+    }
+  }
+
   /// Reads the inputs where they lie.
   bool run_in_place(Effects& effects) {
     // No number's array may move while `borrowed` points to it.
@@ -190,14 +204,16 @@ void Call::State::PutBack::operator()(State* state) const noexcept {
 Call::Call(Function& function, std::initializer_list<Root> arguments, const Callback<void>& trace) {
   std::unique_ptr<State, State::PutBack> state(State::take());
   if (trace::capture != nullptr) {
-    trace::with_ample_stack(
-        [&] { state->trace_for(*std::exchange(trace::capture, nullptr), function.definition, arguments, trace); });
+    trace::Capture& taker = *std::exchange(trace::capture, nullptr);
+    state->awaiting_statics(
+        [&] { trace::with_ample_stack([&] { state->trace_for(taker, function.definition, arguments, trace); }); });
     state_ = state.release();
     return;
   }
   trace::Signature& signature = state->signature;
-  const trace::TracedCall& traced = function.cache().find_or_trace(arguments, trace, signature, state->owner);
-  state->traced = &traced;
+  state->awaiting_statics(
+      [&] { state->traced = &function.cache().find_or_trace(arguments, trace, signature, state->owner); });
+  const trace::TracedCall& traced = *state->traced;
   for (const trace::Anchor& anchor : traced.anchors) state->anchored.push_back(signature.resolve(anchor));
 
   std::vector<Array>& results = state->results;

@@ -5,6 +5,8 @@
 #include <iomanip>
 #include <set>
 
+#include "kernels/domain.h"
+
 namespace graph::testing {
 namespace {
 
@@ -61,9 +63,9 @@ Expected parse_tensor(std::string word) {
     parsed.digest = parse_list<double>(rest);
     return parsed;
   }
-  parsed.elements = detail::with_dtype(parsed.dtype, [&]<class T>(T) {
-    return tensor(form == '@' ? pattern<T>(parsed.shape.elements(), std::stoi(rest)) : parse_list<T>(rest),
-                  parsed.shape);
+  kernels::with_dtype_in<ir::kAnyDType>(parsed.dtype, [&]<class T>(T) {
+    parsed.elements =
+        tensor(form == '@' ? pattern<T>(parsed.shape.elements(), std::stoi(rest)) : parse_list<T>(rest), parsed.shape);
   });
   detail::raw_contents(parsed.elements).weak = weak;
   return parsed;

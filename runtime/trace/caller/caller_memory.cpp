@@ -68,7 +68,10 @@ void CallerMemory::add_derived(const staging::Object& object) {
 }
 
 Signature::Filled CallerMemory::create(const char* name, void* holder, const staging::Copyable& value,
-                                       const staging::Filling& filling) {
+                                       const staging::Filling& filling, staging::OnceFlag* once) {
+  const bool follows_host_call = !trace_.host_calls.empty();
+  auto claim = once != nullptr ? OnceClaim::try_take(*once, follows_host_call) : std::nullopt;
+  if (once != nullptr && !claim) throw ClaimedElsewhere{*once, trace_.located(describe(name) + kClaimedBeforeHostCall)};
   const Anchor at = anchor(holder).value();
   std::erase_if(reads_, [&](const auto& read) {
     const bool saw_it_empty =
@@ -76,8 +79,9 @@ Signature::Filled CallerMemory::create(const char* name, void* holder, const sta
     if (saw_it_empty && read.second != StepOrder::kNone) order_.never_recheck(read.second);
     return saw_it_empty;
   });
-  const StepOrder::Id step = order_.add(Footprint::Creation{at, filling, Copy(value), producers_.size()}, producer(at));
-  const Signature::Filled filled = trace_.signature.fill(holder, filling, value.object.address);
+  const StepOrder::Id step = order_.add(
+      Footprint::Creation{at, filling, Copy(value), producers_.size(), once, follows_host_call}, producer(at));
+  const Signature::Filled filled = trace_.signature.fill(holder, filling, value.object.address, std::move(claim));
   const std::uint64_t path = mix(at.extent, static_cast<std::uint64_t>(at.offset));
   add_extent(extent_of(filled.made, Kind::shared, {name}, path), step, false);
   add_extent(extent_of(staging::Object::of(*filled.is_confirmed), Kind::shared, {name}, ~path), step, false);

@@ -37,7 +37,7 @@ class CallerMemory {
   void add_derived(const staging::Object& object);
   /// Fills an empty holder of the caller's.
   Signature::Filled create(const char* name, void* holder, const staging::Copyable& value,
-                           const staging::Filling& filling);
+                           const staging::Filling& filling, staging::OnceFlag* once);
 
   /// False for a local, and for a constant.
   bool has(const void* address);

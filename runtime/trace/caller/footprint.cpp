@@ -88,8 +88,11 @@ class Matcher {
     return std::ranges::adjacent_find(step.addresses, std::ranges::greater_equal(), address) == step.addresses.end();
   }
   bool operator()(const Footprint::Creation& step) const {
+    auto claim = step.once != nullptr ? OnceClaim::try_take(*step.once, step.follows_host_call) : std::nullopt;
+    if (step.once != nullptr && !claim) return false;
     void* holder = const_cast<void*>(signature_.resolve(step.holder));
-    const Signature::Filled filled = signature_.fill(holder, step.filling, with_new_variables(step.value).address());
+    const Signature::Filled filled =
+        signature_.fill(holder, step.filling, with_new_variables(step.value).address(), std::move(claim));
     signature_.extents[step.first_extent] = filled.made.address;
     signature_.extents[step.first_extent + 1] = filled.is_confirmed;
     return true;

@@ -88,6 +88,8 @@ struct Footprint {
     staging::Filling filling;
     Copy value;
     std::size_t first_extent;
+    staging::OnceFlag* once;  ///< That of a static local, which the step must be able to claim.
+    bool follows_host_call;
   };
   struct EqualSizes {
     std::size_t leaf, axis, other_leaf, other_axis;

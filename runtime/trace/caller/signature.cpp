@@ -1,5 +1,6 @@
 #include "trace/caller/signature.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -63,13 +64,25 @@ void Leaf::overwrite(Array array, detail::Traits traits, detail::TapeMark mark) 
   }
 }
 
-Signature::Filled Signature::fill(void* holder, const staging::Filling& filling, const void* value) {
+Signature::Filled Signature::fill(void* holder, const staging::Filling& filling, const void* value,
+                                  std::optional<OnceClaim> claim) {
   const staging::Object made = filling.fill(holder, value);
-  fillings_.push_front({holder, filling.empty});
+  fillings_.push_front({holder, filling.empty, std::move(claim)});
   return {made, &fillings_.front().is_confirmed};
 }
 
+bool Signature::has_filled(const void* holder) const {
+  return std::ranges::find(fillings_, holder, &PendingFilling::holder) != fillings_.end();
+}
+
+void Signature::publish_statics() const {
+  for (const PendingFilling& filling : fillings_) {
+    if (filling.claim && filling.is_confirmed) filling.claim->release(true);
+  }
+}
+
 void Signature::empty_holders() {
+  publish_statics();
   for (; !fillings_.empty(); fillings_.pop_front()) {
     if (!fillings_.front().is_confirmed) fillings_.front().empty(fillings_.front().holder);
   }

@@ -10,6 +10,7 @@
 #include "core/traits.h"
 #include "graph/staging/dispatch.hpp"
 #include "graph/staging/state.hpp"
+#include "trace/caller/once_claim.h"
 #include "trace/cell.h"
 
 namespace graph::trace {
@@ -56,7 +57,10 @@ class Signature {
     const bool* is_confirmed;  ///< A run sets it once it has given that object its values.
   };
   /// Puts an object into the caller's empty holder, until it turns out that no run confirms it.
-  Filled fill(void* holder, const staging::Filling& filling, const void* value);
+  Filled fill(void* holder, const staging::Filling& filling, const void* value, std::optional<OnceClaim> claim);
+  bool has_filled(const void* holder) const;
+  /// Lets other threads have the static locals that the run has initialised so far.
+  void publish_statics() const;
   /// As it was when new, but with the room that it has gained.
   void clear() {
     extents.clear();
@@ -71,6 +75,7 @@ class Signature {
   struct PendingFilling {
     void* holder;
     void (*empty)(void*);
+    mutable std::optional<OnceClaim> claim;
     bool is_confirmed = false;
   };
 

@@ -1,6 +1,5 @@
 // Objects that a first call makes: a `Variable` in the caller's `optional` or smart pointer, and static locals.
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
 #include "core/raise.h"
@@ -56,10 +55,10 @@ std::vector<std::pair<Leaf, State>> first_states(Trace& trace, const Object& val
 
 bool is_callers(const void* address) { return Trace::current().caller.has(address); }
 
-void create(const char* name, void* holder, const Copyable& value, const Filling& filling) {
+void create(const char* name, void* holder, const Copyable& value, const Filling& filling, OnceFlag* once) {
   Trace& trace = Trace::current();
   require_host_control(trace, name);
-  const trace::Signature::Filled filled = trace.caller.create(name, holder, value, filling);
+  const trace::Signature::Filled filled = trace.caller.create(name, holder, value, filling, once);
   auto states = first_states(trace, value.object, trace::Layout(filled.made));
   states.emplace_back(Leaf{filled.is_confirmed, number_type<bool>()}, trace::state_of(Number<bool>(true).scalar()));
   for (auto& [leaf, state] : states) trace.set_state_at(leaf, std::move(state));
@@ -79,10 +78,8 @@ void fail_to_replace_variable() {
       "write 'if (!v)' before this, or use 'assign'");
 }
 
-void with_statics_locked(Callback<void> action) {
-  static std::recursive_mutex mutex;
-  const std::scoped_lock lock(mutex);
-  action();
+bool is_initialised(const OnceFlag& flag, const void* slot) {
+  return flag.is_set || Trace::current().signature.has_filled(slot);
 }
 
 void with_all_folded(Callback<void> action) {

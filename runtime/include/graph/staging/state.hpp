@@ -1,8 +1,10 @@
 // State that outlives a call and is not among its arguments: globals, static locals, and what a first call makes.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 #include "graph/staging/control.hpp"
 #include "graph/staging/held.hpp"
@@ -46,9 +48,17 @@ struct Filling {
   }
 };
 
+/// Whether a static local is initialised, and who is initialising it.
+struct OnceFlag {
+  std::atomic<bool> is_set = false;
+  const void* owner = nullptr;
+  bool owner_calls_host_first = false;
+};
+
 bool is_callers(const void* address);
-/// Has each run that gets here put `value` into the caller's holder, which was empty when that run began.
-void create(const char* name, void* holder, const Copyable& value, const Filling& filling);
+/// Has each run that gets here put `value` into the caller's holder, which was empty when that run began. The holder of
+/// a static local has a flag.
+void create(const char* name, void* holder, const Copyable& value, const Filling& filling, OnceFlag* once = nullptr);
 /// Puts a value that is wholly known into the holder, at once.
 void create_now(void* holder, const Copyable& value, const Filling& filling);
 [[noreturn]] void fail_to_replace_variable();
@@ -69,9 +79,13 @@ Holder& give_variables(Holder& holder, const Held<T>& value) {
 /// A twin cannot name the original's static local, so both keep the object here.
 template <class T, class SourceSite>
 inline constinit std::optional<T> static_slot;
+template <class T, class SourceSite>
+inline constinit OnceFlag static_flag;
 
-/// Runs `action` while no other thread makes a static local.
-void with_statics_locked(Callback<void> action);
+/// As `std::call_once`.
+void initialise_once(OnceFlag& flag, Callback<void> initialise);
+/// Whether the static local is initialised, or the trace has passed its declaration already.
+bool is_initialised(const OnceFlag& flag, const void* slot);
 /// Runs `action` with every op computed at once.
 void with_all_folded(Callback<void> action);
 
@@ -80,14 +94,7 @@ template <class SourceSite, class Declare>
 auto& original_static(const Declare& declare) {
   using T = std::remove_reference_t<decltype(declare())>;
   auto& slot = static_slot<std::remove_const_t<T>, SourceSite>;
-  bool is_made = false;
-  with_statics_locked([&] { is_made = slot.has_value(); });
-  if (!is_made) {
-    const T& value = declare();
-    with_statics_locked([&] {
-      if (!slot) slot.emplace(value);
-    });
-  }
+  initialise_once(static_flag<std::remove_const_t<T>, SourceSite>, [&] { slot.emplace(std::as_const(declare())); });
   return static_cast<T&>(slot.value());
 }
 
@@ -95,16 +102,17 @@ auto& original_static(const Declare& declare) {
 template <class Twins, class T, class SourceSite, class Initialiser>
 T& static_local(const char* name, bool is_independent, const Initialiser& initialiser) {
   auto& slot = static_slot<T, SourceSite>;
+  OnceFlag& flag = static_flag<T, SourceSite>;
   const Filling filling = Filling::of<Twins, std::optional<T>, T>();
   if (is_independent) {
-    with_statics_locked([&] {
-      if (!slot)
-        with_all_folded(
-            [&] { staging::create_now(__builtin_addressof(slot), Copyable::of(initialiser().object), filling); });
+    initialise_once(flag, [&] {
+      with_all_folded(
+          [&] { staging::create_now(__builtin_addressof(slot), Copyable::of(initialiser().object), filling); });
     });
   }
-  if (!staging::inspected<Twins>(staging::global<Twins>(name, slot)))
-    staging::create(name, __builtin_addressof(slot), Copyable::of(initialiser().object), filling);
+  staging::global<Twins>(name, slot);
+  if (staging::is_initialised(flag, __builtin_addressof(slot))) return staging::inspected<Twins>(slot).value();
+  staging::create(name, __builtin_addressof(slot), Copyable::of(initialiser().object), filling, &flag);
   return slot.value();
 }
 
@@ -113,11 +121,8 @@ template <class Twins, class T, class Initialiser>
 const T& static_constant(const char* name, const Initialiser& initialiser) {
   if constexpr (std::is_array_v<T>) {
     static T array;
-    static bool is_made = false;
-    with_statics_locked([&] {
-      if (!is_made) staging::copy_plain(array, staging::synced(initialiser().object));
-      is_made = true;
-    });
+    static constinit OnceFlag flag;
+    initialise_once(flag, [&] { staging::copy_plain(array, staging::synced(initialiser().object)); });
     return staging::global<Twins>(name, array);
   } else {
     return staging::static_local<Twins, T, Initialiser>(name, true, initialiser);
