@@ -36,9 +36,9 @@ Tensor concatenated(std::span<const Tensor> tensors, std::int64_t axis) {
   std::vector<Operand> parts = promoted("concat", tensors);
   const Operand first = parts.front();
   const int along = detail::resolve_axis("concat", axis, shape(first));
-  Shape across = shape(first);
+  Dims across = shape(first);
   for (const Operand& part : parts) {
-    const Shape own =
+    const Dims own =
         rank(part) == rank(first) ? detail::with_dimension(shape(part), along, across[along]) : shape(part);
     require_sizes(are_equal(across, own), "concat: shapes ", shape(first), " and ", shape(part),
                   " differ on more than axis ", along);
@@ -53,7 +53,7 @@ Tensor stacked(const char* op, std::span<const Tensor> tensors, std::int64_t axi
   std::vector<Operand> parts = promoted(op, tensors);
   const Operand first = parts.front();
   const int along = detail::resolve_axis(op, axis, shape(first), rank(first) + 1);
-  Shape common = shape(first);
+  Dims common = shape(first);
   for (const Operand& part : parts) {
     require_sizes(are_equal(common, shape(part)), op, ": shapes ", shape(first), " and ", shape(part), " differ");
     common = merged(common, shape(part));
@@ -63,38 +63,37 @@ Tensor stacked(const char* op, std::span<const Tensor> tensors, std::int64_t axi
 }
 
 /// The first shape's elements over the second's, where that is whole whatever the open sizes are.
-std::optional<Size> exact_quotient(Shape whole, const Shape& part) {
-  for (const Size size : part) {
-    Size* same = is_open(size) ? std::ranges::find(whole, size) : nullptr;
+std::optional<Dim> exact_quotient(Dims whole, const Dims& part) {
+  for (const Dim size : part) {
+    Dim* same = is_open(size) ? std::ranges::find(whole, size) : nullptr;
     if (same == whole.end()) return std::nullopt;
     if (same != nullptr) *same = 1;
   }
-  const Size above = detail::with_open_as(whole, 1).elements(), below = detail::with_open_as(part, 1).elements();
+  const auto fixed_part = [](const Dims& shape) { return detail::with_open_as(shape.erased(), 1).elements(); };
+  const std::int64_t above = fixed_part(whole), below = fixed_part(part);
   if (below == 0 || above % below != 0) return std::nullopt;
   // An open dimension that only moves keeps its name.
-  Size quotient = above / below;
-  for (const Size size : whole) quotient = combined(Op::multiply, quotient, is_open(size) ? size : 1);
+  Dim quotient = above / below;
+  for (const Dim size : whole) quotient = combined(Op::multiply, quotient, is_open(size) ? size : 1);
   return quotient;
 }
 
 /// `wanted` with its -1, if it has one, filled in.
-Shape reshaped(const Shape& from, const Shape& wanted) {
-  const Shape plain = without_given_names(wanted);
-  if (!is_open(from) && plain == wanted) return detail::resolve_reshape("reshape", from, wanted);
-  detail::without_unknown("reshape", plain);
-  Shape shape = wanted;
-  std::ranges::replace(shape, -1, 1);
-  const auto unknown = static_cast<std::size_t>(std::ranges::find(wanted, -1) - wanted.begin());
-  const std::optional<Size> quotient = exact_quotient(from, shape);
+Dims reshaped(const Dims& from, const Dims& wanted) {
+  if (!is_open(from) && !is_open(wanted)) return detail::resolve_reshape("reshape", from.fixed(), wanted.fixed());
+  detail::without_unknown("reshape", detail::with_open_as(wanted.erased(), 1));
+  Dims shape = wanted;
+  std::ranges::replace(shape, Dim(-1), Dim(1));
+  const auto unknown = static_cast<std::size_t>(std::ranges::find(wanted, Dim(-1)) - wanted.begin());
+  const std::optional<Dim> quotient = exact_quotient(from, shape);
   Operand fits = constant(true, boolean);
   if (unknown < shape.size()) {
-    const Size others = count(shape);
+    const Dim others = count(shape);
     fits = is_less(0, others);
     if (others != 0) shape[unknown] = quotient ? *quotient : combined(Op::divide, count(from), others);
   }
   if (unknown < shape.size() ? !quotient : quotient != 1) fits = both(fits, are_equal(count(from), count(shape)));
-  require_sizes(fits, "reshape: cannot arrange the ", ShownSize{count(from)}, " elements of shape ", from, " as ",
-                wanted);
+  require_sizes(fits, "reshape: cannot arrange the ", count(from), " elements of shape ", from, " as ", wanted);
   return shape;
 }
 
@@ -103,7 +102,7 @@ Shape reshaped(const Shape& from, const Shape& wanted) {
 Tensor reshape(const Tensor& x, const Shape& shape) {
   if (is_split(x)) return by_case(reshape, x, shape);
   const Operand value = read(x, "reshape");
-  return result(ops::reshape(value, reshaped(ops::shape(value), shape)), value.weak);
+  return result(ops::reshape(value, reshaped(ops::shape(value), given_shape(shape))), value.weak);
 }
 
 Tensor transpose(const Tensor& x) {
@@ -144,7 +143,7 @@ Tensor squeeze(const Tensor& x, HostInt axis) {
 Tensor broadcast_to(const Tensor& x, const Shape& shape) {
   if (is_split(x)) return by_case(broadcast_to, x, shape);
   const Operand value = read(x, "broadcast_to");
-  return result(checked_broadcast("broadcast_to", value, shape), value.weak);
+  return result(checked_broadcast("broadcast_to", value, given_shape(shape)), value.weak);
 }
 
 Tensor concat(std::initializer_list<Tensor> parts, HostInt axis) { return concatenated(parts, axis); }
@@ -163,16 +162,18 @@ Tensor detail::tensor_of(const std::vector<Tensor>& parts) {
 
 Tensor pad(const Tensor& x, HostInt width) {
   if (is_split(x)) return by_case(pad, x, width);
-  const Operand value = read(x, "pad");
+  Operand value = read(x, "pad");
   constexpr std::int64_t kWidest = std::int64_t{1} << 40;
   if (width < 0 || width > kWidest) raise("pad: cannot pad shape ", shape(value), " by ", width);
   if (width == 0 || rank(value) == 0) return detail::make_tensor(value);
-  ir::Attributes attributes;
-  for (const std::int64_t size : shape(value)) {
-    attributes.shape.push_back(combined(Op::add, size, 2 * width));
-    attributes.axes.push_back(width);
+  Dims padded;
+  Shape before;
+  for (const Dim size : shape(value)) {
+    padded.push_back(combined(Op::add, size, 2 * width));
+    before.push_back(width);
   }
-  return result(apply(Op::pad, attributes, value), value.weak);
+  const bool weak = value.weak;
+  return result(apply_shaped(Op::pad, {&value, 1}, padded, {.axes = before}), weak);
 }
 
 }  // namespace graph

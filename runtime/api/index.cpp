@@ -17,15 +17,14 @@ Tensor slice(const Tensor& x, HostInt axis, HostInt begin, HostInt end) {
   if (is_split(x)) return by_case(slice, x, axis, begin, end);
   const Operand whole = read(x, "slice");
   const int along = detail::resolve_axis("slice", axis, shape(whole));
-  const Size size = shape(whole)[along];
+  const Dim size = shape(whole)[along];
   const auto clamped = [&](std::int64_t bound) {
-    if (is_given_name(bound)) return combined(Op::minimum, bound, size);
-    // A bound further out than any axis is long would be taken for a name.
-    bound = std::max(bound, ir::kOpen / 4);
-    if (bound == 0) return Size{0};
-    return bound < 0 ? combined(Op::maximum, combined(Op::add, size, bound), 0) : combined(Op::minimum, bound, size);
+    const Dim given = given_size(bound);
+    if (given == 0) return given;
+    if (is_open(given) || bound > 0) return combined(Op::minimum, given, size);
+    return combined(Op::maximum, combined(Op::add, size, given), 0);
   };
-  const Size first = clamped(begin), length = combined(Op::maximum, combined(Op::subtract, clamped(end), first), 0);
+  const Dim first = clamped(begin), length = combined(Op::maximum, combined(Op::subtract, clamped(end), first), 0);
   return detail::make_tensor(read_part(whole, {IndexStep::Kind::window, shape(whole), along, value_of(first), length}));
 }
 
@@ -38,7 +37,7 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, HostInt axis) {
   const int along = detail::resolve_axis(kOp, axis, shape(values));
   const bool has_rank = rank(positions) == rank(values);
   const Broadcast across(detail::with_dimension(shape(values), along, 1),
-                         has_rank ? detail::with_dimension(shape(positions), along, 1) : Shape{});
+                         has_rank ? detail::with_dimension(shape(positions), along, 1) : Dims{});
   require_sizes(both(constant(has_rank, boolean), across.fits), kOp, ": indices of shape ", shape(positions),
                 " do not fit shape ", shape(values), " on axis ", along);
   const auto widened = [&](const Operand& operand) {
@@ -53,7 +52,7 @@ Tensor scatter_add(const Tensor& x, const Tensor& indices, const Tensor& updates
   constexpr const char* kOp = "scatter_add";
   const Operand target = read(x, kOp), positions = read(indices, kOp), added = read(updates, kOp);
   const int along = detail::resolve_axis(kOp, axis, shape(target));
-  const Shape picked = detail::with_axis_replaced(shape(target), along, shape(positions));
+  const Dims picked = detail::with_axis_replaced(shape(target), along, shape(positions));
   require_sizes(can_broadcast(shape(added), picked), kOp, ": updates of shape ", shape(added), " do not broadcast to ",
                 picked, ", which indices of shape ", shape(positions), " pick from shape ", shape(target));
   const ElementType common = arithmetic_type(common_type(target, added));
@@ -66,10 +65,10 @@ Tensor scatter_add(const Tensor& x, const Tensor& indices, const Tensor& updates
 Tensor one_hot(const Tensor& indices, HostInt depth, DType dtype) {
   if (is_split(indices)) return by_case(one_hot, indices, depth, dtype);
   const Operand classes = read(indices, "one_hot");
-  const Shape encoded = detail::joined(shape(classes), {depth});
-  detail::require_valid_shape("one_hot", detail::joined(detail::with_open_as(shape(classes), 1), {depth}));
+  const Dims encoded = detail::joined(shape(classes), {given_size(depth)});
+  require_valid("one_hot", encoded);
   const Operand checked = checked_indices("one_hot", classes, encoded, static_cast<int>(rank(classes)));
-  return result(cast(map(Op::equal, insert_axis(checked, rank(classes)), iota(depth, i64)), dtype), false);
+  return result(cast(map(Op::equal, insert_axis(checked, rank(classes)), iota(encoded.back(), i64)), dtype), false);
 }
 
 }  // namespace graph

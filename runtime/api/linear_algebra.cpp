@@ -15,13 +15,13 @@ using detail::with_dimension;
 namespace {
 
 /// The axes before a matrix's two. A vector has none.
-Shape batch_of(const Shape& shape) { return dimensions(shape, 0, std::max<std::size_t>(shape.size(), 2) - 2); }
+Dims batch_of(const Dims& shape) { return dimensions(shape, 0, std::max<std::size_t>(shape.size(), 2) - 2); }
 
 /// The axis that a product sums over in its right operand.
 std::size_t summed_axis(const Operand& right) { return batch_of(shape(right)).size(); }
 
 Operand with_rank(const Operand& x, std::size_t wanted) {
-  Shape padded = shape(x);
+  Dims padded = shape(x);
   while (padded.size() < wanted) padded.insert(0, 1);
   return ops::reshape(x, padded);
 }
@@ -30,7 +30,7 @@ Operand with_rank(const Operand& x, std::size_t wanted) {
 std::pair<Operand, Operand> factors(const char* op, const Operand& a, const Operand& b) {
   if (rank(a) == 0 || rank(b) == 0)
     raise(op, ": needs vectors or matrices, but got shapes ", shape(a), " and ", shape(b));
-  const Size columns = shape(a).back(), rows = shape(b)[summed_axis(b)], inner = is_open(rows) ? columns : rows;
+  const Dim columns = shape(a).back(), rows = shape(b)[summed_axis(b)], inner = is_open(rows) ? columns : rows;
   require_sizes(are_equal(columns, rows), op, ": the inner dimensions of shapes ", shape(a), " and ", shape(b),
                 " differ");
   const ElementType common = arithmetic_type(common_type(a, b));
@@ -46,8 +46,8 @@ Operand contract(const Operand& a, const Operand& b) {
     const Operand products = map(Op::multiply, cast(a, wide), cast(b, wide));
     return cast(along(Op::reduce_sum, products, static_cast<int>(rank(a)) - 1), dtype(a));
   }
-  const Shape rows = dimensions(shape(a), 0, rank(a) - 1), columns = dimensions(shape(b), 1, rank(b));
-  const std::int64_t inner = shape(a).back();
+  const Dims rows = dimensions(shape(a), 0, rank(a) - 1), columns = dimensions(shape(b), 1, rank(b));
+  const Dim inner = shape(a).back();
   const Operand product =
       apply(Op::matmul, {}, ops::reshape(a, {count(rows), inner}), ops::reshape(b, {inner, count(columns)}));
   return ops::reshape(product, joined(rows, columns));
@@ -75,7 +75,7 @@ Tensor triangle(const char* op, Relation kept, const Tensor& tensor, std::int64_
 }
 
 /// Returns the length of its sides.
-Size require_square(const char* op, const Operand& a) {
+Dim require_square(const char* op, const Operand& a) {
   require_sizes(rank(a) < 2 ? constant(false, boolean) : are_equal(shape(a)[rank(a) - 2], shape(a).back()), op,
                 ": needs a square matrix, but got shape ", shape(a));
   return is_open(shape(a).back()) ? shape(a)[rank(a) - 2] : shape(a).back();
@@ -83,8 +83,8 @@ Size require_square(const char* op, const Operand& a) {
 
 /// For each matrix of a batch, whether all of it is true.
 Operand throughout(const Operand& truths) {
-  const Shape batch = batch_of(shape(truths));
-  const Size each = count(dimensions(shape(truths), batch.size(), rank(truths)));
+  const Dims batch = batch_of(shape(truths));
+  const Dim each = count(dimensions(shape(truths), batch.size(), rank(truths)));
   return along(Op::reduce_min, ops::reshape(truths, joined(batch, {each})), static_cast<int>(batch.size()));
 }
 
@@ -126,7 +126,7 @@ Tensor diag(const Tensor& x) {
   if (is_split(x)) return by_case(diag, x);
   const Operand value = read(x, "diag");
   if (rank(value) != 1 && rank(value) != 2) raise("diag: needs a vector or a matrix, but got shape ", shape(value));
-  const std::int64_t rows = shape(value).front(), columns = shape(value).back();
+  const Dim rows = shape(value).front(), columns = shape(value).back();
   if (rank(value) == 1) {
     const Operand on_diagonal = map(Op::equal, diagonal_offsets(rows, rows), constant(0, i64));
     return result(select(on_diagonal, value, constant(0, dtype(value))), value.weak);
@@ -143,13 +143,13 @@ Tensor triu(const Tensor& x, HostInt offset) { return triangle("triu", Relation:
 Tensor solve(const Tensor& a, const Tensor& b) {
   if (is_split(a, b)) return by_case(solve, a, b);
   const Operand matrix = read(a, "solve"), right = read(b, "solve");
-  const Size side = require_square("solve", matrix), rows = rank(right) > 0 ? shape(right)[summed_axis(right)] : -1;
+  const Dim side = require_square("solve", matrix), rows = rank(right) > 0 ? shape(right)[summed_axis(right)] : -1;
   const Broadcast batch(batch_of(shape(matrix)), batch_of(shape(right)));
   require_sizes(both(rank(right) > 0 ? are_equal(rows, side) : constant(false, boolean), batch.fits),
                 "solve: a right-hand side of shape ", shape(right), " does not fit a matrix of shape ", shape(matrix));
-  const Size n = is_open(rows) ? side : rows;
+  const Dim n = is_open(rows) ? side : rows;
   const ElementType common = floating_type(common_type(matrix, right));
-  const auto batched = [&](const Operand& x, Size columns) {
+  const auto batched = [&](const Operand& x, Dim columns) {
     const Operand matrices = conformed(cast(x, common.dtype), joined(batch_of(shape(x)), {n, columns}));
     return spread(matrices, joined(batch.shape, dimensions(shape(matrices), rank(x) - 2, rank(x))));
   };
@@ -164,7 +164,7 @@ Tensor solve(const Tensor& a, const Tensor& b) {
 Tensor cholesky(const Tensor& a) {
   if (is_split(a)) return by_case(cholesky, a);
   const Operand given = as_floating(read(a, "cholesky"));
-  const Size n = require_square("cholesky", given);
+  const Dim n = require_square("cholesky", given);
   const Operand matrix = conformed(given, joined(batch_of(shape(given)), {n, n}));
   const Operand factor = apply(Op::cholesky, {}, matrix);
   require(succeeded(factor, throughout(is_finite(matrix))), "cholesky: the matrix of shape ", shape(matrix),

@@ -16,7 +16,7 @@ using detail::recorder;
 
 namespace {
 
-void set_size(TensorList& list, Size size) {
+void set_size(TensorList& list, Dim size) {
   Tensor& own = ListAccess::size(list);
   if (recorder != nullptr) return recorder->assign_size(&own, value_of(size));
   own = detail::make_tensor(value_of(size));
@@ -29,7 +29,7 @@ void drop_rows(TensorList& list) {
 
 Operand position_in(const char* op, const TensorList& list, const Tensor& index) {
   const Operand wanted = scalar(op, "a list's index", read_index(index, op));
-  const Size size = size_of(list);
+  const Dim size = size_of(list);
   const auto [position, in_range] = locate(op, wanted, size, size);
   require(in_range, op, ": index ", wanted, " is out of range for a list of size ", value_of(size));
   return position;
@@ -51,12 +51,12 @@ Tensor tensor_at(const TensorList& list, const Operand& position) {
   }
   const std::vector<Tensor>& mixed = ListAccess::mixed(list);
   return mixed.empty() ? detail::make_tensor(read_row(list, position))
-                       : mixed[static_cast<std::size_t>(size_in(position))];
+                       : mixed[static_cast<std::size_t>(size_in(position).fixed())];
 }
 
 std::string mismatch(const char* op, const TensorList& list, const Operand& x) {
   const Operand rows = read(ListAccess::rows(list));
-  const ir::Type held{dtype(rows), detail::without_axis(shape(rows), 0)};
+  const ir::NamedType held{dtype(rows), detail::without_axis(shape(rows), 0)};
   return detail::concatenate(op, ": a list of ", rows.weak ? "weak " : "", held, " is given ", x.weak ? "weak " : "",
                              type(x),
                              "; in a graph function, a list's tensors may not differ in dtype or device, "
@@ -110,7 +110,8 @@ void put(const char* op, TensorList& list, const Operand& position, const Tensor
     mixed = std::vector<Tensor>(list.begin(), list.end());
     drop_rows(list);
   }
-  (appends ? mixed.emplace_back() : mixed[static_cast<std::size_t>(size_in(position))]) = detail::make_tensor(x);
+  (appends ? mixed.emplace_back() : mixed[static_cast<std::size_t>(size_in(position).fixed())]) =
+      detail::make_tensor(x);
 }
 
 }  // namespace
@@ -137,13 +138,13 @@ TensorList& TensorList::operator=(TensorList&& other) & noexcept {
 std::int64_t TensorList::size() const { return on_host(size_of(*this)); }
 
 void TensorList::push_back(const Tensor& x) {
-  const Size size = size_of(*this);
+  const Dim size = size_of(*this);
   put("push_back", *this, value_of(size), x, /*appends=*/true);
   set_size(*this, combined(Op::add, size, 1));
 }
 
 void TensorList::pop_back() {
-  const Size size = size_of(*this);
+  const Dim size = size_of(*this);
   require(is_less(0, size), "pop_back: the list is empty");
   if (!mixed_.empty()) mixed_.pop_back();
   set_size(*this, combined(Op::subtract, size, 1));

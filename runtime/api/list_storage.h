@@ -10,7 +10,7 @@ namespace graph::ops {
 Operand blank();
 bool is_blank(const Operand& x);
 
-Size size_of(const TensorList& list);
+Dim size_of(const TensorList& list);
 
 /// Whether the rows can take this tensor beside those that they hold.
 bool can_hold(const TensorList& list, const Operand& x);

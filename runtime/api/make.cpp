@@ -12,7 +12,7 @@ using namespace ops;
 namespace {
 
 Tensor filled_with(const char* op, const Operand& value, const Shape& shape) {
-  return result(checked_broadcast(op, value, shape), false);
+  return result(checked_broadcast(op, value, given_shape(shape)), false);
 }
 
 Tensor filled_like(const char* op, int value, const Tensor& tensor) {
@@ -51,8 +51,8 @@ Tensor zeros_like(const Tensor& x) { return filled_like("zeros_like", 0, x); }
 Tensor ones_like(const Tensor& x) { return filled_like("ones_like", 1, x); }
 
 Tensor arange(HostInt n, DType dtype) {
-  const Size size = is_given_name(n) ? Size{n} : std::max<Size>(n, 0);
-  detail::require_valid_shape("arange", without_given_names({size}));
+  const Dim given = given_size(n), size = is_open(given) || n > 0 ? given : 0;
+  require_valid("arange", {size});
   return result(iota(size, dtype), false);
 }
 
@@ -61,9 +61,9 @@ Tensor linspace(const Tensor& first, const Tensor& last, HostInt n, DType dtype)
   detail::require_valid_shape("linspace", {n});
   const auto end = [](const Tensor& x) { return cast(scalar("linspace", "each end", read(x, "linspace")), f64); };
   const Operand from = end(first), to = end(last);
-  Operand values = broadcast(from, {n});
+  Operand values = broadcast(from, Shape{n});
   if (n > 1) {
-    const Operand steps = iota(n, f64), gaps = constant(n - 1, f64);
+    const Operand steps = iota(given_size(n), f64), gaps = constant(n - 1, f64);
     const Operand step = map(Op::divide, map(Op::subtract, to, from), gaps);
     // The last value is exactly the end, whatever the steps add up to.
     values = select(map(Op::equal, steps, gaps), to, map(Op::add, map(Op::multiply, steps, step), from));
@@ -73,7 +73,7 @@ Tensor linspace(const Tensor& first, const Tensor& last, HostInt n, DType dtype)
 
 Tensor eye(HostInt n, DType dtype) {
   detail::require_valid_shape("eye", {n, n});
-  return result(cast(map(Op::equal, diagonal_offsets(n, n), constant(0, i64)), dtype), false);
+  return result(cast(map(Op::equal, diagonal_offsets(given_size(n), given_size(n)), constant(0, i64)), dtype), false);
 }
 
 Tensor astype(const Tensor& x, DType dtype) {

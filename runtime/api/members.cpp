@@ -22,13 +22,14 @@ using detail::read;
 DType Tensor::dtype() const { return ops::read_property(*this, "dtype", ops::dtype); }
 
 Shape Tensor::shape() const {
-  Shape all = ops::read_shape(*this, "shape");
-  for (std::int64_t& size : all) size = ops::on_host(size);
+  if (detail::recorder == nullptr && contents_.array) return contents_.array.shape();
+  Shape all;
+  for (const ir::Dim size : ops::read_shape(*this, "shape")) all.push_back(ops::on_host(size));
   return all;
 }
 
 std::int64_t Tensor::shape(HostInt axis) const {
-  const Shape all = ops::read_shape(*this, "shape");
+  const ir::Dims all = ops::read_shape(*this, "shape");
   return ops::on_host(all[detail::resolve_axis("shape", axis, all)]);
 }
 

@@ -54,14 +54,14 @@ std::pair<Tensor, Tensor> top_k(const Tensor& x, HostInt k, HostInt axis) {
     return top;
   }
   const Lines lines("top_k", x, axis);
-  const Shape& whole = shape(lines.x);
-  const std::int64_t size = whole[lines.axis];
-  require_sizes(k < 0 ? constant(false, boolean) : is_at_most(k, size), "top_k: cannot take ", k, " from axis ",
+  const Dims whole = shape(lines.x);
+  const Dim size = whole[lines.axis], kept = std::max<std::int64_t>(k, 0);
+  require_sizes(k < 0 ? constant(false, boolean) : is_at_most(kept, size), "top_k: cannot take ", k, " from axis ",
                 lines.axis, " of shape ", whole);
   // Sorting the reversed lines and reading the end backwards keeps ties in their order.
   const Operand reversed_order = along(Op::argsort, along(Op::flip, lines.x, lines.axis), lines.axis);
   const Operand largest = read_part(
-      reversed_order, {IndexStep::Kind::window, whole, lines.axis, value_of(combined(Op::subtract, size, k)), k});
+      reversed_order, {IndexStep::Kind::window, whole, lines.axis, value_of(combined(Op::subtract, size, kept)), kept});
   const Operand order =
       map(Op::subtract, value_of(combined(Op::subtract, size, 1)), along(Op::flip, largest, lines.axis));
   return {lines.picked(order), result(order, false)};

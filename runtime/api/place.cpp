@@ -24,14 +24,14 @@ std::optional<std::int64_t> known_integer(const Operand& x) {
   return dtype(x) == u64 && value < 0 ? std::nullopt : std::optional(value);
 }
 
-Operand from_front(const Operand& indices, Size size) {
+Operand from_front(const Operand& indices, Dim size) {
   Operand wide = cast(indices, i64);
   if (!is_signed_integer(dtype(indices))) return wide;
   return select(map(Op::less, wide, constant(0, i64)), map(Op::add, wide, value_of(size)), wide);
 }
 
 /// An index that is out of range, if any is.
-Operand riskiest(const Operand& indices, Size size) {
+Operand riskiest(const Operand& indices, Dim size) {
   Operand highest = reduce_all(Op::reduce_max, indices);
   if (!is_signed_integer(dtype(indices))) return highest;
   return select(map(Op::less, cast(highest, i64), value_of(size)), reduce_all(Op::reduce_min, indices), highest);
@@ -40,7 +40,7 @@ Operand riskiest(const Operand& indices, Size size) {
 /// The box of a tensor that a run of steps without a gather picks.
 class Box {
  public:
-  explicit Box(const Shape& whole) : starts_(whole.size(), constant(0, i64)), extent_(whole) {
+  explicit Box(const Dims& whole) : starts_(whole.size(), constant(0, i64)), extent_(whole) {
     for (std::size_t axis = 0; axis < whole.size(); ++axis) kept_axes_.push_back(static_cast<std::int64_t>(axis));
   }
 
@@ -52,13 +52,13 @@ class Box {
   }
 
   Operand read(const Operand& x) const {
-    Shape part;
+    Dims part;
     for (const std::int64_t axis : kept_axes_) part.push_back(extent_[axis]);
     // Only a failed check lets an index into an empty axis get here.
     if (has_no_elements(shape(x))) return filled_beside(x, 0, dtype(x), part);
     if (extent_ == shape(x)) return reshape(x, part);
     std::vector<Operand> operands = with_starts({x});
-    return reshape(apply_all(Op::slice, operands, {.shape = extent_}), part);
+    return reshape(apply_shaped(Op::slice, operands, extent_), part);
   }
 
   /// The operands of an `update`, with the first left empty.
@@ -74,7 +74,8 @@ class Box {
   }
 
   std::vector<Operand> starts_;
-  Shape extent_, kept_axes_;
+  Dims extent_;
+  Shape kept_axes_;
 };
 
 /// A primitive that replaces part of its first operand, which is left empty until the last moment.
@@ -112,28 +113,29 @@ Edit plan_edit(const Operand& whole, std::span<const IndexStep> steps, const Ope
 /// Where the step's part starts, if that is a row and plain eager code may simply copy it.
 std::optional<std::int64_t> row_offset(const Operand& x, const IndexStep& step) {
   if (!is_plainly_eager() || step.kind != IndexStep::Kind::position || step.axis != 0) return std::nullopt;
-  return *step.index.array.as<std::int64_t>() * (x.array.size() / shape(x).front());
+  return *step.index.array.as<std::int64_t>() * (x.array.size() / x.array.shape().front());
 }
 
 }  // namespace
 
-std::pair<Operand, Operand> locate(const char* op, const Operand& index, Size size, Size limit) {
+std::pair<Operand, Operand> locate(const char* op, const Operand& index, Dim size, Dim limit) {
   require_integers(op, index);
   const std::optional<std::int64_t> known = known_integer(index);
   if (known && !is_open(size) && !is_open(limit)) {
-    const std::int64_t position = *known < 0 ? *known + size : *known;
-    return {constant(position, i64), constant(position >= 0 && position < limit, boolean)};
+    const std::int64_t position = *known < 0 ? *known + size.fixed() : *known;
+    return {constant(position, i64), constant(position >= 0 && position < limit.fixed(), boolean)};
   }
   const Operand position = known && *known >= 0 ? constant(*known, i64) : from_front(index, size);
   // Seen as unsigned, a position that is still negative is too large.
   return {position, map(Op::less, cast(position, u64), value_of(limit, u64))};
 }
 
-Operand checked_indices(const char* op, const Operand& indices, const Shape& whole, int axis) {
+Operand checked_indices(const char* op, const Operand& indices, const Dims& whole, int axis) {
   require_integers(op, indices);
   if (has_no_elements(shape(indices))) return cast(indices, i64);
-  const Size size = whole[axis];
-  if (const auto known = known_integer(indices); known && *known >= 0 && *known < size) return constant(*known, i64);
+  const Dim size = whole[axis];
+  if (const auto known = known_integer(indices); known && !is_open(size) && *known >= 0 && *known < size.fixed())
+    return constant(*known, i64);
   const Operand tested = rank(indices) == 0 ? indices : riskiest(indices, size);
   const auto [position, in_range] = locate(op, tested, size, size);
   require(either(is_empty(shape(indices)), in_range), op, ": index ", tested, " is out of range for axis ", axis,
@@ -141,19 +143,19 @@ Operand checked_indices(const char* op, const Operand& indices, const Shape& who
   return rank(indices) == 0 ? position : from_front(indices, size);
 }
 
-IndexStep index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index) {
+IndexStep index_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& index) {
   if (whole.empty()) raise(op, ": cannot index a tensor of shape []");
   const int resolved = detail::resolve_axis(op, axis, whole);
   const IndexStep::Kind kind = rank(index) == 0 ? IndexStep::Kind::position : IndexStep::Kind::gather;
   return {kind, whole, resolved, checked_indices(op, index, whole, resolved)};
 }
 
-IndexStep window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start,
-                      std::int64_t length) {
+IndexStep window_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& start,
+                      std::int64_t given_length) {
   const int resolved = detail::resolve_axis(op, axis, whole);
-  const Size size = whole[resolved];
-  require_sizes(length < 0 && !is_given_name(length) ? constant(false, boolean) : is_at_most(length, size), op,
-                ": length ", ShownSize{length}, " does not fit axis ", resolved, " of shape ", whole);
+  const Dim size = whole[resolved], length = given_size(given_length);
+  require_sizes(given_length < 0 && !is_open(length) ? constant(false, boolean) : is_at_most(length, size), op,
+                ": length ", length, " does not fit axis ", resolved, " of shape ", whole);
   require_integers(op, start);
   const Operand first = scalar(op, "the start", start);
   const auto [position, in_range] =
@@ -167,7 +169,7 @@ Operand read_part(const Operand& x, const IndexStep& step) {
   if (step.kind == IndexStep::Kind::gather)
     return with_weakness(apply(Op::gather, {.axis = step.axis}, x, step.index), x.weak);
   if (const std::optional<std::int64_t> offset = row_offset(x, step)) {
-    return {kernels::stretch_of(x.array, detail::without_axis(shape(x), 0), *offset), nullptr, x.weak};
+    return {kernels::stretch_of(x.array, detail::without_axis(x.array.shape(), 0), *offset), nullptr, x.weak};
   }
   Box box(shape(x));
   box.narrow(step);
@@ -189,7 +191,7 @@ Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Ten
 Operand fit_to_part(const Operand& value, const Operand& part) {
   if (shape(value) == shape(part)) return with_weakness(cast(value, dtype(part)), part.weak);
   // As in NumPy, a value may have more axes than the part when they are leading ones of size 1.
-  Shape trimmed = shape(value);
+  Dims trimmed = shape(value);
   Operand fits = constant(true, boolean);
   for (; trimmed.size() > rank(part); trimmed.erase(0)) fits = both(fits, are_equal(trimmed.front(), 1));
   require_sizes(both(fits, can_broadcast(trimmed, shape(part))), "operator[]: cannot write shape ", shape(value),
@@ -217,8 +219,8 @@ void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands) {
 
 void write_part(const detail::IndexedPart& place, const Operand& value) {
   Operand whole = read(*place.root, "operator[]");
-  const Shape& indexed = place.steps.front().whole;
-  const bool has_type = dtype(whole) == dtype(value) && ir::unnamed(shape(whole)) == ir::unnamed(indexed);
+  const Dims& indexed = place.steps.front().whole;
+  const bool has_type = type(whole) == ir::Type{dtype(value), indexed.erased()};
   require_sizes(has_type ? are_equal(shape(whole), indexed) : constant(false, boolean),
                 "operator[]: the tensor changed from ", dtype(value), indexed, " to ", dtype(whole), shape(whole),
                 " between indexing and writing");

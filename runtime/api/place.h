@@ -17,10 +17,10 @@ struct IndexStep {
   };
 
   Kind kind;
-  Shape whole;  ///< The shape that is indexed.
+  Dims whole;  ///< The shape that is indexed.
   int axis;
   Operand index;  ///< `i64`, counted from the front.
-  Size length = 1;
+  Dim length = 1;
 };
 
 }  // namespace graph::ops
@@ -40,13 +40,14 @@ struct IndexedPart {
 namespace graph::ops {
 
 /// Integer indices into one axis of a shape, as `i64` from the front. Requires them to be in range.
-Operand checked_indices(const char* op, const Operand& indices, const Shape& whole, int axis);
+Operand checked_indices(const char* op, const Operand& indices, const Dims& whole, int axis);
 
 /// A scalar integer index, from the front of `size` positions, and whether it is below `limit` there.
-std::pair<Operand, Operand> locate(const char* op, const Operand& index, Size size, Size limit);
+std::pair<Operand, Operand> locate(const char* op, const Operand& index, Dim size, Dim limit);
 
-IndexStep index_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& index);
-IndexStep window_step(const char* op, const Shape& whole, std::int64_t axis, const Operand& start, std::int64_t length);
+IndexStep index_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& index);
+IndexStep window_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& start,
+                      std::int64_t given_length);
 
 /// The part, as weak as `x`.
 Operand read_part(const Operand& x, const IndexStep& step);

@@ -27,11 +27,12 @@ Tensor checked_seed(const Tensor& seed) {
 
 Tensor unit_interval(const char* op, Generator& generator, const Shape& shape, DType dtype) {
   if (dtype != f32 && dtype != f64) detail::raise(op, ": the dtype must be f32 or f64, not ", dtype);
-  for (const std::int64_t dimension : ops::without_given_names(shape)) {
-    if (dimension < 0) detail::raise(op, ": the shape ", shape, " has a negative dimension");
+  const ir::Dims given = ops::given_shape(shape);
+  for (const ir::Dim size : given) {
+    if (!size.is_open() && size.fixed() < 0) detail::raise(op, ": the shape ", given, " has a negative dimension");
   }
-  detail::require_valid_shape(op, ops::without_given_names(shape));
-  const ops::Size count = ops::count(shape);
+  ops::require_valid(op, given);
+  const ir::Dim count = ops::count(given);
   Tensor& position = detail::GeneratorAccess::position(generator);
   const Tensor steps = detail::make_tensor(
       ops::map(ir::Op::add, ops::iota(count, u64), beside(ops::constant(1, u64), detail::read(position))));

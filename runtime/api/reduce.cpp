@@ -13,12 +13,12 @@ struct Reduction {
   const char* op;
   Operand x;
   int axis;
-  Shape original;
+  Dims original;
 
   Operand of(Op primitive, const Operand& values) const { return along(primitive, values, axis); }
   /// Puts the axis back, so that a reduced value broadcasts against `x`.
   Operand kept(const Operand& reduced) const { return insert_axis(reduced, axis); }
-  std::int64_t size() const { return shape(x)[axis]; }
+  Dim size() const { return shape(x)[axis]; }
 };
 
 /// Its result lacks the axis, and carries its weakness.

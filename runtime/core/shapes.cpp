@@ -7,7 +7,6 @@
 namespace graph::detail {
 
 void require_valid_shape(std::string_view op, const Shape& shape) {
-  constexpr std::int64_t kMaxElements = std::int64_t{1} << 40;
   // Zero dimensions are left out, so that no partial product of an empty shape overflows either.
   std::int64_t count = 1;
   for (const std::int64_t dimension : shape) {
@@ -37,42 +36,11 @@ std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b) {
   return result;
 }
 
-Shape dimensions(const Shape& shape, std::size_t begin, std::size_t end) {
-  Shape part;
-  for (std::size_t axis = begin; axis < end; ++axis) part.push_back(shape[axis]);
-  return part;
-}
-
-Shape joined(Shape front, const Shape& back) {
-  for (const std::int64_t dimension : back) front.push_back(dimension);
-  return front;
-}
-
-Shape with_dimension(Shape shape, std::size_t axis, std::int64_t size) {
-  shape[axis] = size;
-  return shape;
-}
-
-Shape without_axis(Shape shape, std::size_t axis) {
-  shape.erase(axis);
-  return shape;
-}
-
-Shape with_axis_replaced(const Shape& shape, std::size_t axis, const Shape& inner) {
-  return joined(joined(dimensions(shape, 0, axis), inner), dimensions(shape, axis + 1, shape.size()));
-}
-
 bool is_permutation(const Shape& axes, std::size_t rank) {
   for (std::size_t axis = 0; axis < rank; ++axis) {
     if (std::ranges::find(axes, static_cast<std::int64_t>(axis)) == axes.end()) return false;
   }
   return axes.size() == rank;
-}
-
-int resolve_axis(std::string_view op, std::int64_t axis, const Shape& shape, std::size_t rank) {
-  const auto count = static_cast<std::int64_t>(rank);
-  if (axis < -count || axis >= count) raise(op, ": axis ", axis, " is out of range for shape ", shape);
-  return static_cast<int>(axis < 0 ? axis + count : axis);
 }
 
 Shape without_unknown(std::string_view op, const Shape& wanted) {

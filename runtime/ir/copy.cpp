@@ -22,18 +22,18 @@ class Copier {
   /// Last, since a value may come before the nodes that measure it.
   void copy_names() {
     for (const auto& [from, to] : open_) {
-      Shape named = *from->named;
-      for (std::int64_t& dimension : named) {
-        if (is_name(dimension)) dimension = name_of(values_[size_named(dimension)->id]);
+      Dims dims = *from->dims;
+      for (Dim& each : dims) {
+        if (each.is_open()) each = Dim::named(values_[each.name()->id]).at_most(each.bound());
       }
-      to_.set_named_shape(*to, named);
+      to_.set_dims(*to, dims);
     }
   }
 
  private:
   void note(const Value* from, Value* to) {
     values_[from->id] = to;
-    if (from->named != nullptr) open_.emplace_back(from, to);
+    if (from->dims != nullptr) open_.emplace_back(from, to);
   }
 
   Node* copy(const Node& from) {

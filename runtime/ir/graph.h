@@ -43,8 +43,8 @@ struct Value {
   Type type;
   Node* node = nullptr;  ///< The node that this is a result of, or null for a region's argument.
   std::size_t id = 0;    ///< Dense within the graph, for tables.
-  /// Of an open type, until the passes run: its shape, with the names of `ir/sizes.h`.
-  const Shape* named = nullptr;
+  /// Of an open type: its shape with names. See `ir/sizes.h`.
+  const Dims* dims = nullptr;
 };
 
 struct Region {
@@ -82,7 +82,7 @@ class Graph {
   Node* make_constant(Array constant, Location location);
   Value* add_result(Node& node, const Type& type);
   Value* add_argument(Region& region, const Type& type);
-  void set_named_shape(Value& value, const Shape& named) { value.named = &named_shapes_.emplace_back(named); }
+  void set_dims(Value& value, const Dims& dims) { value.dims = &dims_.emplace_back(dims); }
 
   /// One more than the largest `Value::id`.
   std::size_t value_count() const { return values_.size(); }
@@ -93,6 +93,8 @@ class Graph {
   std::size_t stack_count = 0;
   /// The positions of inputs of fixed sizes that callers hand over, so that a run may change them in place.
   std::vector<std::size_t> own_inputs;
+  /// Whether checks in front of each primitive see to what it assumes of open dimensions. A file need not have them.
+  bool checks_its_sizes = true;
   std::deque<std::string> texts;  ///< In a graph from a file, what is static text in others.
 
  private:
@@ -100,7 +102,7 @@ class Graph {
 
   std::deque<Node> nodes_;
   std::deque<Value> values_;
-  std::deque<Shape> named_shapes_;
+  std::deque<Dims> dims_;
 };
 
 /// Calls `visit(node)` for each node of a region, and for a node's own regions right after it.

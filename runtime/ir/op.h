@@ -15,8 +15,9 @@ namespace graph::ir {
 /// a `check` in front where eager code throws. So passes may move, merge and drop primitives freely.
 ///
 /// Open dimensions are the exception. A type rule takes them to fit: those that meet are equal, and never broadcast,
-/// and a window lies within its tensor. Earlier checks see to that, so such a primitive may not move up. For each open
-/// dimension of its `shape` attribute, it has one more operand at the end: the size, as a 0-d `i64`.
+/// and a window lies within its tensor. The size rule lists these assumptions. Earlier checks see to that, so such a
+/// primitive may not move up. For each open dimension of its `shape` attribute, it has one more operand at the end: the
+/// size, as a 0-d `i64`.
 enum class Op : std::uint8_t {
   // Elementwise. Operands have one dtype and broadcast as in NumPy. Integers wrap.
   negate,   // Not boolean.

@@ -44,6 +44,7 @@ OpFamily::OpFamily(std::initializer_list<OpDef> records) {
       throw InternalError(detail::concatenate("the op ", record.name, " is registered twice"));
     }
     record.op = static_cast<Op>(number);
+    if (record.kind == Kind::elementwise) record.size_rule = sizes_by_broadcasting;
     registry[number] = &record;
   }
 }
@@ -53,7 +54,7 @@ Type OpDef::infer(std::span<const Type> operands, const Attributes& given, std::
   for (const std::int64_t dimension : given.shape) {
     if (!is_open(dimension)) continue;
     const bool has_size = !use.operands.empty() && use.operands.back() == Type{i64, {}};
-    use.require(dimension == kOpen && has_size, "a size for each open dimension");
+    use.require(has_size, "a size for each open dimension");
     use.operands = use.operands.first(use.operands.size() - 1);
   }
   const Type type = type_rule(use);

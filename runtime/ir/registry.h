@@ -11,6 +11,7 @@
 
 #include "graph/detail/contents.hpp"
 #include "ir/op.h"
+#include "ir/size_rule.h"
 #include "ir/type_rule.h"
 
 namespace graph::autodiff {
@@ -77,6 +78,8 @@ struct OpDef {
 
   /// A result's type. Throws `Error` for operands that do not fit.
   Type (*type_rule)(const Use& use) = nullptr;
+  /// A result's open dimensions. Without one they are measured once it has been computed, so no code is generated.
+  Dims (*size_rule)(SizeUse& use) = nullptr;
   /// The result, for fixed shapes that the type rule accepted. It may move from them, and so works in place when
   /// nothing shares.
   Array (*evaluate)(std::span<Array> operands, const Attributes& attributes, const Type& result) = nullptr;

@@ -8,55 +8,11 @@ namespace graph::ir {
 
 namespace {
 
-/// The open dimension among those that broadcast against one another, this far from the end.
-std::int64_t broadcast_name(std::span<Value* const> operands, std::size_t from_end) {
-  for (const Value* operand : operands) {
-    const Shape& shape = named_shape(*operand);
-    if (from_end <= shape.size() && is_open(shape[shape.size() - from_end])) return shape[shape.size() - from_end];
-  }
-  throw InternalError("an open dimension comes from no operand");
-}
-
-/// The name of an open dimension of a primitive's result, which has no `shape` attribute. `kOpen` if it has to be
-/// measured.
-std::int64_t inherited_name(const Node& node, std::size_t axis) {
-  const Shape& first = named_shape(*node.operands.front());
-  const std::size_t from_end = node.result()->type.shape.size() - axis;
-  const auto own_axis = static_cast<std::size_t>(node.attributes.axis);
-  if (is_elementwise(node.op)) return broadcast_name(node.operands, from_end);
-  if (is_reduction(node.op)) return detail::without_axis(first, own_axis)[axis];
-  if (changes_operand(node.op)) return first[axis];
-  switch (node.op) {
-    case Op::flip:
-    case Op::concat:
-    case Op::cumsum:
-    case Op::argsort:
-    case Op::cholesky:
-      return first[axis];
-    case Op::transpose:
-      return first[static_cast<std::size_t>(node.attributes.axes[axis])];
-    case Op::gather:
-      return detail::with_axis_replaced(first, own_axis, named_shape(*node.operands[1]))[axis];
-    case Op::gather_along:
-    case Op::solve:
-      return named_shape(*node.operands[1])[axis];
-    case Op::matmul:
-      return from_end > 2 ? broadcast_name(node.operands, from_end) : named_shape(*node.operands[2 - from_end])[axis];
-    default:
-      return kOpen;
-  }
-}
-
-std::int64_t concatenated_name(Graph& graph, std::vector<Node*>& nodes, const Node& concat) {
-  std::int64_t fixed = 0;
-  std::vector<Value*> sizes;
-  for (const Value* part : concat.operands) {
-    const std::int64_t size = named_shape(*part)[static_cast<std::size_t>(concat.attributes.axis)];
-    is_open(size) ? sizes.push_back(size_named(size)) : void(fixed += size);
-  }
-  Value* total = nodes.emplace_back(graph.make_constant(Array::scalar(fixed), concat.location))->result();
-  for (Value* size : sizes) total = add_primitive(graph, nodes, Op::add, {total, size}, {}, concat.location);
-  return name_of(total);
+Dim sum_of(Graph& graph, std::vector<Node*>& nodes, Dim a, Dim b, Location location) {
+  if (!a.is_open() && !b.is_open()) return a.fixed() + b.fixed();
+  std::vector operands{value_of(graph, nodes, a, location), value_of(graph, nodes, b, location)};
+  const Dim sum = Dim::named(add_primitive(graph, nodes, Op::add, std::move(operands), {}, location));
+  return a.bound() && b.bound() ? sum.at_most(*a.bound() + *b.bound()) : sum;
 }
 
 }  // namespace
@@ -66,41 +22,52 @@ bool has_open_type(const Node& node) {
   return std::ranges::any_of(node.operands, open) || std::ranges::any_of(node.results, open);
 }
 
+Value* value_of(Graph& graph, std::vector<Node*>& nodes, Dim size, Location location) {
+  if (size.is_open()) return size.name();
+  return nodes.emplace_back(graph.make_constant(Array::scalar(size.fixed()), location))->result();
+}
+
 Value* add_primitive(Graph& graph, std::vector<Node*>& nodes, Op op, std::vector<Value*> operands,
-                     Attributes attributes, Location location) {
-  for (std::int64_t& dimension : attributes.shape) {
-    if (is_name(dimension)) operands.push_back(size_named(std::exchange(dimension, kOpen)));
-  }
+                     const Attributes& attributes, Location location) {
   Node* node = graph.make_primitive(op, std::move(operands), attributes, location);
-  Shape named = node->result()->type.shape;
-  if (is_open(named)) {
-    std::span<Value* const> sizes = std::span(node->operands).last(size_operands(attributes));
-    for (std::size_t axis = 0; axis < named.size(); ++axis) {
-      if (!is_open(named[axis])) continue;
-      if (!sizes.empty()) {
-        named[axis] = name_of(sizes.front());
-        sizes = sizes.subspan(1);
-      } else if (op == Op::concat && std::cmp_equal(axis, attributes.axis)) {
-        named[axis] = concatenated_name(graph, nodes, *node);
-      } else {
-        named[axis] = inherited_name(*node, axis);
-      }
-    }
-  }
-  nodes.push_back(node);
-  for (Value* result : node->results) {
-    name_dimensions(graph, nodes, *result, result == node->result() ? named : result->type.shape, location);
-  }
+  append_and_name(graph, nodes, *node);
   return node->result();
 }
 
-void name_dimensions(Graph& graph, std::vector<Node*>& nodes, Value& value, Shape known, Location location) {
+std::vector<SizeAssumption> append_and_name(Graph& graph, std::vector<Node*>& nodes, Node& primitive) {
+  if (!has_open_type(primitive)) {
+    nodes.push_back(&primitive);
+    return {};
+  }
+  SizeUse use{.attributes = primitive.attributes, .shape = primitive.attributes.shape};
+  use.sum = [&](Dim a, Dim b) { return sum_of(graph, nodes, a, b, primitive.location); };
+  auto operand = primitive.operands.begin();
+  while (use.operands.size() < primitive.operands.size() - size_operands(primitive.attributes)) {
+    use.operands.push_back(dims_of(**operand++));
+  }
+  for (Dim& dimension : use.shape) {
+    if (dimension.is_open()) dimension = Dim::named(*operand++);
+  }
+  std::vector<Dims> known;
+  const auto rule = definition(primitive.op).size_rule;
+  for (; use.result < primitive.results.size(); ++use.result) {
+    known.push_back(rule != nullptr ? rule(use) : Dims(primitive.results[use.result]->type.shape));
+  }
+  nodes.push_back(&primitive);
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    name_dimensions(graph, nodes, *primitive.results[i], known[i], primitive.location);
+  }
+  return std::move(use.assumptions);
+}
+
+void name_dimensions(Graph& graph, std::vector<Node*>& nodes, Value& value, Dims known, Location location) {
   if (!is_open(known)) return;
   for (std::size_t axis = 0; axis < known.size(); ++axis) {
     if (known[axis] != kOpen) continue;
-    known[axis] = name_of(add_primitive(graph, nodes, Op::size, {&value}, {.axis = static_cast<int>(axis)}, location));
+    const Attributes along{.axis = static_cast<int>(axis)};
+    known[axis] = Dim::named(nodes.emplace_back(graph.make_primitive(Op::size, {&value}, along, location))->result());
   }
-  graph.set_named_shape(value, known);
+  graph.set_dims(value, known);
 }
 
 Array evaluate_open(const Node& node, std::span<Array> operands, detail::Accelerator* accelerator) {

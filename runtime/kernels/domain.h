@@ -8,6 +8,7 @@ namespace graph::kernels {
 
 using ir::Array;
 using ir::Attributes;
+using ir::Dims;
 using ir::Domain;
 using ir::is_open;
 using ir::kAnyDType;
@@ -21,6 +22,7 @@ using ir::Op;
 using ir::OpDef;
 using ir::OpFamily;
 using ir::Reads;
+using ir::SizeUse;
 using ir::Type;
 using ir::Use;
 

@@ -23,17 +23,17 @@ void MessageStream::show(const Split& split) {
   width(0);
 }
 
-void MessageStream::show(const Shape& shape) {
+void MessageStream::show(const ir::Dims& shape) {
   *this << '[';
-  for (const std::int64_t& dimension : shape) {
-    if (&dimension != shape.begin()) *this << ", ";
-    show_size(dimension);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (axis > 0) *this << ", ";
+    show(shape[axis]);
   }
   *this << ']';
 }
 
-void MessageStream::show_size(std::int64_t dimension) {
-  ir::is_name(dimension) ? show(Contents{{}, ir::size_named(dimension)}) : void(*this << dimension);
+void MessageStream::show(ir::Dim size) {
+  size.name() != nullptr ? show(Contents{{}, size.name()}) : void(*this << size);
 }
 
 void MessageStream::end_part(std::string_view prefix) {

@@ -19,8 +19,8 @@ class MessageStream : public std::ostringstream {
   /// Whichever case a run has.
   void show(const Split& split);
   /// With each run's sizes for its names.
-  void show(const Shape& shape);
-  void show_size(std::int64_t dimension);
+  void show(const ir::Dims& shape);
+  void show(ir::Dim size);
   /// Whether anything was written since the last `end_part`.
   bool has_part() const { return message_.size() > part_start_ || !view().empty(); }
   /// Closes what was written since the last call, and puts the prefix before it.
@@ -44,14 +44,6 @@ class MessageStream : public std::ostringstream {
 
 namespace graph::ops {
 
-/// A dimension among the parts of a message.
-struct ShownSize {
-  std::int64_t size;
-  friend std::ostream& operator<<(std::ostream& out, ShownSize shown) {
-    return is_open(shown.size) ? out << '?' : out << shown.size;
-  }
-};
-
 /// The error of an op whose operands' values are wrong: throws the parts unless `holds`, a boolean scalar. While
 /// tracing it never throws, as the code may never run, but becomes a check. `Operand` parts show their values.
 template <class... Parts>
@@ -59,10 +51,8 @@ void require(const Operand& holds, const Parts&... parts) {
   if (is_known(holds) && *holds.array.as<bool>()) return;
   detail::MessageStream text;
   const auto write = [&]<class Part>(const Part& part) {
-    if constexpr (std::is_same_v<Part, Operand> || std::is_same_v<Part, Shape>) {
+    if constexpr (std::is_same_v<Part, Operand> || std::is_same_v<Part, Dims> || std::is_same_v<Part, Dim>) {
       text.show(part);
-    } else if constexpr (std::is_same_v<Part, ShownSize>) {
-      text.show_size(part.size);
     } else {
       text << part;
     }

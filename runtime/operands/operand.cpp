@@ -84,6 +84,8 @@ Operand rounded(const Operand& result, DType narrow) {
   return rounded(apply_all(op, operands, attributes), narrow);
 }
 
+Operand rearranged(Op op, Operand x, const Dims& to) { return apply_shaped(op, {&x, 1}, to); }
+
 class Computation final : public Interceptor {
   Operand apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override {
     return compute(op, operands, attributes);
@@ -111,6 +113,16 @@ Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attr
   Operand result = dispatch(op, operands, attributes);
   result.placement = placement;
   return result;
+}
+
+Operand apply_shaped(Op op, std::span<Operand> operands, const Dims& shape, ir::Attributes attributes) {
+  attributes.shape = shape.erased();
+  if (!is_open(shape)) return apply_all(op, operands, attributes);
+  std::vector<Operand> with_sizes(std::move_iterator(operands.begin()), std::move_iterator(operands.end()));
+  for (const Dim size : shape) {
+    if (size.is_open()) with_sizes.push_back(value_of(size));
+  }
+  return apply_all(op, with_sizes, attributes);
 }
 
 std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
@@ -184,11 +196,11 @@ Operand along(Op op, const Operand& x, int axis) { return apply(op, {.axis = axi
 
 Operand reduce_all(Op op, const Operand& x) { return rank(x) == 0 ? x : along(op, flatten(x), 0); }
 
-Operand iota(std::int64_t size, DType dtype) { return apply(Op::iota, {.dtype = dtype, .shape = {size}}); }
+Operand iota(Dim size, DType dtype) { return apply_shaped(Op::iota, {}, {size}, {.dtype = dtype}); }
 
-Operand filled(int value, DType dtype, const Shape& shape) { return broadcast(constant(value, dtype), shape); }
+Operand filled(int value, DType dtype, const Dims& shape) { return broadcast(constant(value, dtype), shape); }
 
-Operand filled_beside(const Operand& model, int value, DType dtype, const Shape& shape) {
+Operand filled_beside(const Operand& model, int value, DType dtype, const Dims& shape) {
   return broadcast(beside(constant(value, dtype), model), shape);
 }
 
@@ -197,26 +209,25 @@ Operand is_finite(const Operand& x) {
   return map(Op::less, map(Op::abs, x), constant(std::numeric_limits<double>::infinity(), dtype(x)));
 }
 
-Operand diagonal_offsets(std::int64_t rows, std::int64_t columns) {
+Operand diagonal_offsets(Dim rows, Dim columns) {
   return map(Op::subtract, iota(columns, i64), insert_axis(iota(rows, i64), 1));
 }
 
 Operand cast(const Operand& x, DType to) { return dtype(x) == to ? x : apply(Op::cast, {.dtype = to}, x); }
 
-Operand reshape(const Operand& x, const Shape& to) { return shape(x) == to ? x : apply(Op::reshape, {.shape = to}, x); }
+Operand reshape(const Operand& x, const Dims& to) { return shape(x) == to ? x : rearranged(Op::reshape, x, to); }
 
-Operand broadcast(const Operand& x, const Shape& to) {
-  if (is_open(to)) return ir::unnamed(shape(x)) == ir::unnamed(to) ? x : apply(Op::broadcast, {.shape = to}, x);
-  if (shape(x).elements() == to.elements()) return reshape(x, to);
-  return apply(Op::broadcast, {.shape = to}, x);
+Operand broadcast(const Operand& x, const Dims& to) {
+  if (is_open(to)) return type(x).shape == to.erased() ? x : rearranged(Op::broadcast, x, to);
+  return count(shape(x)) == count(to) ? reshape(x, to) : rearranged(Op::broadcast, x, to);
 }
 
-Operand resize(const Operand& x, const Shape& to) { return shape(x) == to ? x : apply(Op::resize, {.shape = to}, x); }
+Operand resize(const Operand& x, const Dims& to) { return shape(x) == to ? x : rearranged(Op::resize, x, to); }
 
 Operand flatten(const Operand& x) { return reshape(x, {count(shape(x))}); }
 
 Operand insert_axis(const Operand& x, std::size_t axis) {
-  Shape expanded = shape(x);
+  Dims expanded = shape(x);
   expanded.insert(axis, 1);
   return reshape(x, expanded);
 }

@@ -19,17 +19,20 @@ namespace graph::ops {
 using Operand = detail::Contents;
 using detail::ElementType;
 using detail::has_no_elements;
-using detail::is_open;
 using detail::raise;
 using detail::read;
+using ir::Dim;
+using ir::Dims;
+using ir::is_open;
 using ir::Op;
 
 inline bool is_known(const Operand& x) { return x.staged == nullptr; }
 inline DType dtype(const Operand& x) { return is_known(x) ? x.array.dtype() : x.staged->type.dtype; }
-/// Its open dimensions are names, which `operands/sizes.h` computes with.
-inline const Shape& shape(const Operand& x) { return is_known(x) ? x.array.shape() : ir::named_shape(*x.staged); }
-inline std::size_t rank(const Operand& x) { return shape(x).size(); }
-inline ir::Type type(const Operand& x) { return {dtype(x), shape(x)}; }
+/// `operands/sizes.h` computes with its dimensions.
+inline Dims shape(const Operand& x) { return is_known(x) ? Dims(x.array.shape()) : ir::dims_of(*x.staged); }
+inline std::size_t rank(const Operand& x) { return (is_known(x) ? x.array.shape() : x.staged->type.shape).size(); }
+inline ir::Type type(const Operand& x) { return is_known(x) ? ir::type_of(x.array) : x.staged->type; }
+inline ir::NamedType named_type(const Operand& x) { return {dtype(x), shape(x)}; }
 inline ElementType element_type(const Operand& x) { return {dtype(x), x.weak}; }
 
 inline Operand with_weakness(Operand x, bool weak) {
@@ -42,6 +45,8 @@ inline Tensor result(Operand x, bool weak) { return detail::make_tensor(with_wea
 
 /// Runs a primitive, or hands it to the tracer. It may move from the operands.
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes = {});
+/// The same for one that has a `shape` attribute.
+Operand apply_shaped(Op op, std::span<Operand> operands, const Dims& shape, ir::Attributes attributes = {});
 /// The same for a primitive with several results.
 std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes = {});
 
@@ -86,20 +91,20 @@ Operand constant(T value, DType dtype) {
   return {detail::with_dtype(dtype, [&]<class To>(To) { return detail::Array::scalar(static_cast<To>(value)); })};
 }
 
-Operand iota(std::int64_t size, DType dtype);
-Operand filled(int value, DType dtype, const Shape& shape);
+Operand iota(Dim size, DType dtype);
+Operand filled(int value, DType dtype, const Dims& shape);
 /// The same, on the device of `model`.
-Operand filled_beside(const Operand& model, int value, DType dtype, const Shape& shape);
+Operand filled_beside(const Operand& model, int value, DType dtype, const Dims& shape);
 Operand is_finite(const Operand& x);
 /// An `i64` matrix of each element's column minus its row.
-Operand diagonal_offsets(std::int64_t rows, std::int64_t columns);
+Operand diagonal_offsets(Dim rows, Dim columns);
 
 // These add nothing to a graph when there is nothing to change.
 Operand cast(const Operand& x, DType to);
-Operand reshape(const Operand& x, const Shape& to);
+Operand reshape(const Operand& x, const Dims& to);
 /// Only a dimension that is a fixed 1 is repeated. `spread` is for those that may be 1.
-Operand broadcast(const Operand& x, const Shape& to);
-Operand resize(const Operand& x, const Shape& to);
+Operand broadcast(const Operand& x, const Dims& to);
+Operand resize(const Operand& x, const Dims& to);
 Operand flatten(const Operand& x);
 Operand insert_axis(const Operand& x, std::size_t axis);
 Operand transpose(const Operand& x, const Shape& axes);

@@ -79,7 +79,7 @@ Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b
   if (kBitwise.contains(primitive) && is_floating(common.dtype)) {
     raise(op, ": needs integers or booleans, but got ", type(a), " and ", type(b));
   }
-  const Shape result_shape = common_shape(op, shape(a), shape(b));
+  const Dims result_shape = common_shape(op, shape(a), shape(b));
   Operand right = cast(b, common.dtype);
   if ((primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype) &&
       !has_no_elements(result_shape)) {
@@ -93,7 +93,7 @@ Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b
 }
 
 Operand compare(const char* op, Relation relation, const Operand& left, const Operand& right) {
-  const Shape result_shape = common_shape(op, shape(left), shape(right));
+  const Dims result_shape = common_shape(op, shape(left), shape(right));
   const Operand a = stretched(left, result_shape), b = stretched(right, result_shape);
   const DType common = common_type(a, b).dtype;
   const bool exact = is_integer(common) && (a.weak || b.weak);

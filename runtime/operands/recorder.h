@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,10 +44,10 @@ class Recorder : public ErrorLocator {
   /// A known value as a constant of the graph, unless everything is being computed at once.
   virtual Contents staged(const Contents& x) = 0;
 
-  /// The size that a dimension's name stands for. It may restart the trace, or throw.
-  virtual std::int64_t size_on_host(std::int64_t name) = 0;
-  /// Whether a dimension is a name that was handed to the user's code, for an op to take.
-  virtual bool is_lent_name(std::int64_t dimension) const = 0;
+  /// The number that an open dimension stands for. It may restart the trace, or throw.
+  virtual std::int64_t size_on_host(ir::Dim size) = 0;
+  /// The open dimension that was handed to the user's code as this number, for an op to take.
+  virtual std::optional<ir::Dim> lent_size(std::int64_t handle) const = 0;
   /// Restarts the trace with that dimension open, if the value is an input with a fixed one.
   virtual void leave_open(const Contents& x, std::size_t axis) = 0;
   /// Like `read` and `assign`, for a tensor that holds a size. They keep track of what the size depends on.

@@ -10,26 +10,35 @@ Operand truth(bool holds) { return {detail::Array::scalar(holds)}; }
 
 }  // namespace
 
-Operand value_of(Size size, DType dtype) {
-  return is_open(size) ? cast({{}, ir::size_named(size)}, dtype) : constant(size, dtype);
+Operand value_of(Dim size, DType dtype) {
+  return size.is_open() ? cast({{}, size.name()}, dtype) : constant(size.fixed(), dtype);
 }
 
-Size size_in(const Operand& scalar) { return is_known(scalar) ? *scalar.array.as<Size>() : ir::name_of(scalar.staged); }
-
-bool is_given_name(std::int64_t size) {
-  return is_open(size) && detail::recorder != nullptr && detail::recorder->is_lent_name(size);
+Dim size_in(const Operand& scalar) {
+  return is_known(scalar) ? Dim(*scalar.array.as<std::int64_t>()) : Dim::named(scalar.staged);
 }
 
-Shape without_given_names(Shape shape) {
-  std::ranges::replace_if(shape, is_given_name, 1);
-  return shape;
+Dim given_size(std::int64_t size) {
+  if (size >= -1) return size;
+  const std::optional<Dim> lent = detail::recorder != nullptr ? detail::recorder->lent_size(size) : std::nullopt;
+  return lent.value_or(std::max(size, ir::kOpen + 1));
 }
 
-std::int64_t on_host(Size size) { return is_open(size) ? detail::recorder->size_on_host(size) : size; }
+Dims given_shape(const Shape& shape) {
+  Dims given;
+  for (const std::int64_t size : shape) given.push_back(given_size(size));
+  return given;
+}
 
-Size combined(Op op, Size a, Size b) {
+void require_valid(const char* op, const Dims& shape) {
+  detail::require_valid_shape(op, detail::with_open_as(shape.erased(), 1));
+}
+
+std::int64_t on_host(Dim size) { return size.is_open() ? detail::recorder->size_on_host(size) : size.fixed(); }
+
+Dim combined(Op op, Dim a, Dim b) {
   if (is_open(a) || is_open(b)) {
-    const Size neutral = op == Op::multiply || op == Op::divide ? 1 : 0;
+    const Dim neutral = op == Op::multiply || op == Op::divide ? 1 : 0;
     const bool chooses = op == Op::minimum || op == Op::maximum;
     if (!chooses && b == neutral) return a;
     if ((op == Op::add || op == Op::multiply) && a == neutral) return b;
@@ -37,44 +46,48 @@ Size combined(Op op, Size a, Size b) {
     if (chooses && a == b) return a;
     return size_in(map(op, value_of(a), value_of(b)));
   }
-  if (op == Op::add) return a + b;
-  if (op == Op::subtract) return a - b;
-  if (op == Op::multiply) return a * b;
-  if (op == Op::divide) return a / b;
-  return op == Op::minimum ? std::min(a, b) : std::max(a, b);
+  const std::int64_t x = a.fixed(), y = b.fixed();
+  if (op == Op::add) return x + y;
+  if (op == Op::subtract) return x - y;
+  if (op == Op::multiply) return x * y;
+  if (op == Op::divide) return x / y;
+  return op == Op::minimum ? std::min(x, y) : std::max(x, y);
 }
 
-Size chosen(const Operand& condition, Size if_true, Size if_false) {
+Dim chosen(const Operand& condition, Dim if_true, Dim if_false) {
   if (is_known(condition) || if_true == if_false) return surely(condition) ? if_true : if_false;
   return size_in(select(condition, value_of(if_true), value_of(if_false)));
 }
 
-Size count(const Shape& shape) {
-  if (!is_open(shape)) return shape.elements();
-  Size total = detail::with_open_as(shape, 1).elements();
-  for (const Size size : shape) {
+Dim count(const Dims& shape) {
+  std::int64_t fixed = 1;
+  for (const Dim size : shape) fixed *= size.is_open() ? 1 : size.fixed();
+  Dim total = fixed;
+  for (const Dim size : shape) {
     if (is_open(size)) total = combined(Op::multiply, total, size);
   }
   return total;
 }
 
-Operand are_equal(Size a, Size b) {
+Operand are_equal(Dim a, Dim b) {
   return a != b && (is_open(a) || is_open(b)) ? map(Op::equal, value_of(a), value_of(b)) : truth(a == b);
 }
 
-Operand are_equal(const Shape& a, const Shape& b) {
+Operand are_equal(const Dims& a, const Dims& b) {
   if (a == b || a.size() != b.size()) return truth(a == b);
   Operand all = truth(true);
   for (std::size_t axis = 0; axis < a.size(); ++axis) all = both(all, are_equal(a[axis], b[axis]));
   return all;
 }
 
-Operand is_less(Size a, Size b) {
-  return a != b && (is_open(a) || is_open(b)) ? map(Op::less, value_of(a), value_of(b)) : truth(a < b);
+Operand is_less(Dim a, Dim b) {
+  if (a == b) return truth(false);
+  return is_open(a) || is_open(b) ? map(Op::less, value_of(a), value_of(b)) : truth(a.fixed() < b.fixed());
 }
 
-Operand is_at_most(Size a, Size b) {
-  return a != b && (is_open(a) || is_open(b)) ? map(Op::less_equal, value_of(a), value_of(b)) : truth(a <= b);
+Operand is_at_most(Dim a, Dim b) {
+  if (a == b) return truth(true);
+  return is_open(a) || is_open(b) ? map(Op::less_equal, value_of(a), value_of(b)) : truth(a.fixed() <= b.fixed());
 }
 
 Operand both(const Operand& a, const Operand& b) {
@@ -87,16 +100,16 @@ Operand either(const Operand& a, const Operand& b) {
   return is_known(b) ? either(b, a) : map(Op::bit_or, a, b);
 }
 
-Shape merged(const Shape& a, const Shape& b) {
-  Shape shape = a;
+Dims merged(const Dims& a, const Dims& b) {
+  Dims shape = a;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (!is_open(b[axis])) shape[axis] = b[axis];
   }
   return shape;
 }
 
-Operand conformed(const Operand& x, const Shape& to) {
-  return ir::unnamed(shape(x)) == ir::unnamed(to) ? x : with_weakness(resize(x, to), x.weak);
+Operand conformed(const Operand& x, const Dims& to) {
+  return type(x).shape == to.erased() ? x : with_weakness(resize(x, to), x.weak);
 }
 
 }  // namespace graph::ops

@@ -5,34 +5,32 @@
 
 namespace graph::ops {
 
-/// A dimension: a constant, or a name.
-using Size = std::int64_t;
-
-Operand value_of(Size size, DType dtype = i64);
+Operand value_of(Dim size, DType dtype = i64);
 /// The size that a 0-d `i64` holds.
-Size size_in(const Operand& scalar);
+Dim size_in(const Operand& scalar);
 
-/// Whether a size that the user gave is a name, and not just far below zero. A twin passes open sizes on as names.
-bool is_given_name(std::int64_t size);
-/// A shape of the user's with 1 for each name, to check the rest.
-Shape without_given_names(Shape shape);
+/// A size of the user's. A twin hands an open one to an op as a handle, which `Recorder::lent_size` looks up.
+Dim given_size(std::int64_t size);
+Dims given_shape(const Shape& shape);
+/// Throws, naming the user's `op`, for a negative dimension or an absurd size among those that are fixed.
+void require_valid(const char* op, const Dims& shape);
 /// The size as a constant, which may restart the trace. Throws when it depends on a tensor.
-std::int64_t on_host(Size size);
+std::int64_t on_host(Dim size);
 
 /// `add`, `subtract`, `multiply`, `divide`, `minimum` or `maximum`.
-Size combined(Op op, Size a, Size b);
-Size chosen(const Operand& condition, Size if_true, Size if_false);
+Dim combined(Op op, Dim a, Dim b);
+Dim chosen(const Operand& condition, Dim if_true, Dim if_false);
 /// The number of elements.
-Size count(const Shape& shape);
+Dim count(const Dims& shape);
 
 // Conditions are 0-d booleans, which are known where the sizes decide them.
-Operand are_equal(Size a, Size b);
-Operand are_equal(const Shape& a, const Shape& b);
-Operand is_less(Size a, Size b);
-Operand is_at_most(Size a, Size b);
+Operand are_equal(Dim a, Dim b);
+Operand are_equal(const Dims& a, const Dims& b);
+Operand is_less(Dim a, Dim b);
+Operand is_at_most(Dim a, Dim b);
 Operand both(const Operand& a, const Operand& b);
 Operand either(const Operand& a, const Operand& b);
-inline Operand is_empty(const Shape& shape) { return are_equal(count(shape), 0); }
+inline Operand is_empty(const Dims& shape) { return are_equal(count(shape), 0); }
 inline bool surely(const Operand& condition) { return is_known(condition) && *condition.array.as<bool>(); }
 
 /// The error of an op whose operands' shapes are wrong. It is thrown at once where that is known, and else by the run.
@@ -43,8 +41,8 @@ void require_sizes(const Operand& holds, const Parts&... parts) {
 }
 
 /// Of shapes that are equal on every run, the one with every dimension fixed that is so in either.
-Shape merged(const Shape& a, const Shape& b);
+Dims merged(const Dims& a, const Dims& b);
 /// `x` with the type of a shape that it has on every run.
-Operand conformed(const Operand& x, const Shape& to);
+Operand conformed(const Operand& x, const Dims& to);
 
 }  // namespace graph::ops

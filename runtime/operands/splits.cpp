@@ -7,17 +7,17 @@
 namespace graph::ops {
 namespace {
 
-bool is_scalar_or(const Operand& x, const Shape& other) { return rank(x) == 0 || shape(x) == other; }
+bool is_scalar_or(const Operand& x, const Dims& other) { return rank(x) == 0 || shape(x) == other; }
 
 bool can_unify(const Split& x) {
   return std::ranges::all_of(x.cases, [&](const Operand& each) { return is_scalar_or(each, shape(x.widest())); });
 }
 
 /// Whether a scalar in place of `x` would leave the shape of an elementwise result as it is.
-bool is_absorbed(const Shape& x, const Shape& other) {
+bool is_absorbed(const Dims& x, const Dims& other) {
   if (x.size() > other.size()) return false;
   return std::ranges::equal(x, detail::dimensions(other, other.size() - x.size(), other.size()),
-                            [](Size own, Size wanted) { return own == 1 || own == wanted; });
+                            [](Dim own, Dim wanted) { return own == 1 || own == wanted; });
 }
 
 bool gives_one_shape(const Split& x, const Split& other) {
@@ -46,9 +46,9 @@ bool has_one_shape(const Split& x) {
   return std::ranges::all_of(x.cases, [&](const Operand& each) { return shape(each) == shape(x.widest()); });
 }
 
-Operand unified(const Split& x, DType dtype, const Shape& shape) {
+Operand unified(const Split& x, DType dtype, const Dims& shape) {
   const Operand& widest = x.widest();
-  if (x.is_widened && type(widest) == ir::Type{dtype, shape}) return with_weakness(widest, false);
+  if (x.is_widened && named_type(widest) == ir::NamedType{dtype, shape}) return with_weakness(widest, false);
   std::optional<Operand> chosen;
   const ir::Value* fallback = nullptr;
   for (std::size_t i = x.cases.size(); i-- > 0;) {
@@ -96,7 +96,7 @@ std::optional<Tensor> map_unified(
     }
   }
   // Where the shapes do not fit, each case has its own message.
-  const Shape &left_shape = shape(left.widest()), &right_shape = shape(right.widest());
+  const Dims &left_shape = shape(left.widest()), &right_shape = shape(right.widest());
   const bool surely_broadcasts = is_absorbed(left_shape, right_shape) || is_absorbed(right_shape, left_shape);
   if (!surely_broadcasts && !(has_one_shape(left) && has_one_shape(right))) return std::nullopt;
 
@@ -132,7 +132,7 @@ Tensor map_promoted(std::span<const Tensor> parts, const std::function<Tensor(st
     std::vector<Tensor> converted;
     for (const Split& part : all) {
       converted.push_back(
-          result(unified(part, dtype(first), rank(first) == 0 ? Shape{} : shape(part.widest())), first.weak));
+          result(unified(part, dtype(first), rank(first) == 0 ? Dims{} : shape(part.widest())), first.weak));
     }
     return op(converted);
   });

@@ -70,7 +70,7 @@ Operand has_case(const Split& x, std::size_t position);
 bool has_one_shape(const Split& x);
 
 /// The tensor as one ordinary value of a dtype, on runs whose case is a scalar or has the shape. It adds no branch.
-Operand unified(const Split& x, DType dtype, const Shape& shape);
+Operand unified(const Split& x, DType dtype, const Dims& shape);
 
 /// `cast(read(x, op), dtype)`.
 Operand read_as(const Tensor& x, const char* op, DType dtype);
@@ -88,7 +88,7 @@ auto read_property(const Tensor& x, const char* op, const Property& property) {
   return property(read(x, op));
 }
 
-inline Shape read_shape(const Tensor& x, const char* op) {
+inline Dims read_shape(const Tensor& x, const char* op) {
   return read_property(x, op, [](const Operand& each) { return shape(each); });
 }
 

@@ -10,17 +10,27 @@ using ir::Op;
 /// Whether the node reads each element of an operand at the same row-major offset as it is working on.
 bool keeps_offsets(const Plan& plan, const ir::Node& node, std::size_t operand) {
   if (takes_over_operand(plan, node)) return operand == 0;
-  // A slot is given its new array before the step reads anything.
-  if (plan.is_called(node) || plan.is_open(node.operands[operand])) return false;
-  if (ir::is_reduction(node.op)) return true;
-  const bool in_order = ir::is_elementwise(node.op) || node.op == Op::reshape || node.op == Op::broadcast;
-  return in_order && elements(node.operands[operand]) == elements(node.result());
+  if (plan.is_called(node)) return false;
+  return ir::is_reduction(node.op) || keeps_elements(node, operand);
 }
 
 }  // namespace
 
+bool keeps_elements(const ir::Node& node, std::size_t operand) {
+  if (node.op == Op::reshape) return operand == 0;
+  // Open dimensions that meet are equal, and are never repeated.
+  const auto count = [](const ir::Value* value) { return detail::with_open_as(value->type.shape, 2).elements(); };
+  const bool in_order = ir::is_elementwise(node.op) || node.op == Op::broadcast;
+  return in_order && count(node.operands[operand]) == count(node.result());
+}
+
+bool has_empty_tensor(const ir::Node& primitive) {
+  const auto is_void = [](const ir::Value* value) { return detail::has_no_elements(value->type.shape); };
+  return std::ranges::any_of(primitive.operands, is_void) || is_void(primitive.result());
+}
+
 bool takes_over_operand(const Plan& plan, const ir::Node& node) {
-  if (node.op == Op::resize) return plan.is_open(node.operands[0]) && plan.is_open(node.result());
+  if (node.op == Op::resize) return is_open(node.operands[0]) && is_open(node.result());
   return ir::changes_operand(node.op) && !(plan.is_called(node) && is_tiny(node.result()));
 }
 
@@ -31,6 +41,9 @@ void Expression::add_node(const Plan& plan, const ir::Node& node, bool aligned) 
     if (repeats_first_operand(node, operand)) continue;
     add_value(plan, node.operands[operand], aligned && keeps_offsets(plan, node, operand));
   }
+  if (!plan[node.result()].needs_checks || plan.is_called(node)) return;
+  for (const ir::Value* operand : node.operands) add_symbols(plan, operand);
+  add_symbols(plan, node.result());
 }
 
 void Expression::add_value(const Plan& plan, const ir::Value* value, bool aligned) {
@@ -39,6 +52,18 @@ void Expression::add_value(const Plan& plan, const ir::Value* value, bool aligne
     add_read({value, aligned});
   } else if (value->node->op != Op::constant) {
     add_node(plan, *value->node, aligned);
+  }
+}
+
+void Expression::add_symbols(const Plan& plan, const ir::Value* value) {
+  for (const Size& size : plan[value].shape) {
+    for (const Size::Product& product : size.products()) {
+      for (const ir::Value* symbol : product.symbols) {
+        if (std::ranges::find(symbols, symbol) != symbols.end()) continue;
+        symbols.push_back(symbol);
+        add_value(plan, symbol, false);
+      }
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "ir/sizes.h"
 #include "plan/expression.h"
 
 namespace graph::plan {
@@ -34,23 +35,28 @@ bool hands_over_buffer(const Plan& plan, const Node& node, std::size_t operand) 
   return node.op == Op::loop || ir::is_terminator(node.op) || (operand == 0 && takes_over_operand(plan, node));
 }
 
-/// Whether the node reads an open tensor by other means than a loop over its rows.
-bool needs_slot(const Node& node, const Value* operand) {
-  return node.op == Op::size || ir::is_effect(node.op) ||
-         (node.op == Op::reshape && elements(operand) != elements(node.result()));
+bool needs_library(const Node& node) {
+  if (!kGeneratedOps.contains(node.op)) return true;
+  if (node.op == Op::size || !ir::has_open_type(node)) return false;
+  return has_empty_tensor(node) || (node.op == Op::concat && node.operands.size() > kMaxConcatOperands);
 }
 
-bool rereads(const Node& node, std::size_t operand) {
+bool rereads(const Plan& plan, const Node& node, std::size_t operand) {
   if (node.op == Op::matmul) return true;
-  const std::int64_t size = elements(node.operands[operand]);
-  if (node.op == Op::scatter || node.op == Op::scatter_add) return size < elements(node.operands[2]);
-  return is_fusible(node.op) && node.op != Op::pad && size < elements(node.result());
+  const Value* value = node.operands[operand];
+  // Such a read is generated twice: for lanes that are all within the tensor, and for any others.
+  if (operand == 0 && is_open(value) && (node.op == Op::pad || gathers_in_order(node))) return true;
+  const double size = plan.typical_count(value);
+  if (node.op == Op::scatter || node.op == Op::scatter_add) return size < plan.typical_count(node.operands[2]);
+  return is_fusible(node.op) && node.op != Op::pad && !keeps_elements(node, operand) &&
+         size < plan.typical_count(node.result());
 }
 
 /// A product reads such a left operand best where it lies, since a tile's elements are then neighbours.
 bool transposes_short_rows(const Value* value) {
-  return value->node != nullptr && value->node->op == Op::transpose &&
-         value->node->operands[0]->type.shape.back() <= kLongestShortRow;
+  if (value->node == nullptr || value->node->op != Op::transpose) return false;
+  const std::int64_t length = value->node->operands[0]->type.shape.back();
+  return is_open(value) || length <= kLongestShortRow;
 }
 
 class Fusion {
@@ -58,6 +64,9 @@ class Fusion {
   explicit Fusion(Plan& plan) : plan_(plan), usage_(plan.graph->value_count()) {}
 
   void run() {
+    ir::for_each_node(plan_.graph->body, [&](const Node& node) {
+      if (ir::is_primitive(node.op)) plan_[node.result()].is_called = needs_library(node);
+    });
     survey(plan_.exit, 0);
     survey(plan_.graph->body, 0);
     ir::for_each_node(plan_.graph->body, [&](const Node& node) {
@@ -79,21 +88,21 @@ class Fusion {
   void define(const Value* value, int loop_depth) {
     usage_[value->id].defined = time_;
     usage_[value->id].loop_depth = loop_depth;
-    if (elements(value) == 0) plan_[value].placement = Placement::empty;
+    if (is_empty(value)) plan_[value].placement = Placement::empty;
   }
 
   void use(const Node& node, std::size_t operand, int loop_depth) {
     const Value* value = node.operands[operand];
     Usage& usage = usage_[value->id];
     usage.last_used = time_;
-    usage.needs_buffer |= plan_.is_open(value) && needs_slot(node, value);
+    usage.needs_buffer |= is_open(value) && (node.op == Op::size || ir::is_effect(node.op));
     // What a check reports is computed only when it fails.
     if ((node.op == Op::check && operand > 0) || repeats_first_operand(node, operand)) return;
     ++plan_[value].readers;
     usage.needs_buffer |= hands_over_buffer(plan_, node, operand) || ir::is_effect(node.op) || node.op == Op::push ||
                           plan_.is_called(node);
-    usage.reread |= rereads(node, operand);
-    usage.broadcast |= ir::is_elementwise(node.op) && rereads(node, operand);
+    usage.reread |= rereads(plan_, node, operand);
+    usage.broadcast |= ir::is_elementwise(node.op) && rereads(plan_, node, operand);
     if (node.op == Op::matmul && operand == 0 && transposes_short_rows(value)) {
       usage_[value->node->operands[0]->id].reread = true;
     }
@@ -127,15 +136,17 @@ class Fusion {
     return plan_[value].readers <= 1 || is_cheap_to_repeat(value, expression);
   }
 
-  static bool is_cheap_to_repeat(const Value* value, const Expression& expression) {
-    const auto is_full_size = [&](const Read& read) { return elements(read.value) >= elements(value); };
+  bool is_cheap_to_repeat(const Value* value, const Expression& expression) const {
+    const auto is_full_size = [&](const Read& read) {
+      return plan_.typical_count(read.value) >= plan_.typical_count(value);
+    };
     return expression.nodes.size() <= kMaxRepeatedNodes && expression.work <= kMaxRepeatedWork &&
            std::ranges::count_if(expression.reads, is_full_size) <= 1;
   }
 
   /// Whether fusing a part of `source` would keep all of it alive past a change, which then could not be in place.
   bool would_pin(const Value* part, const Value* source) const {
-    if (elements(part) >= elements(source)) return false;
+    if (plan_.typical_count(part) >= plan_.typical_count(source)) return false;
     const Usage& usage = usage_[part->id];
     const std::vector<std::size_t>& changes = usage_[source->id].overwritten;
     const auto next = std::ranges::upper_bound(changes, usage.defined);

@@ -35,7 +35,7 @@ class Analysis {
     exit_ = new_block();
     // Later values may take over an input that is the run's own, or the slot that an open one is put into.
     std::vector<Value*> inputs = plan_.graph->body.arguments;
-    std::erase_if(inputs, [&](const Value* input) { return !plan_.is_open(input); });
+    std::erase_if(inputs, [&](const Value* input) { return !is_open(input); });
     for (const std::size_t own : plan_.graph->own_inputs) inputs.push_back(plan_.graph->body.arguments[own]);
     enter(new_block(), inputs);
     walk(plan_.steps, 0);
@@ -76,8 +76,8 @@ class Analysis {
       if (step.kind == StepKind::effect && !step.regions.empty()) walk(step.regions[0], loop_depth);
       advance();
       result_.steps.push_back({&step, time_, loop_depth});
-      // A read that is not aligned goes on while the step writes.
-      for (const Read& read : step.reads) uses_[read.value->id].push_back({current_, time_ + (read.aligned ? 0 : 1)});
+      for (const Read& read : step.reads)
+        uses_[read.value->id].push_back({current_, time_ + (can_overwrite(step, read) ? 0 : 1)});
       for (const Value* value : step.writes) define(value, time_ + 1);
       if (ir::has_regions(step.node->op)) walk_regions(step, loop_depth);
       if (step.node->op == Op::leave) flow_to(labels_.at(step.node->target).after);

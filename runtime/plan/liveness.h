@@ -13,6 +13,11 @@ struct Interval {
   std::size_t last = 0;
 };
 
+/// Otherwise the read goes on while the step writes. A kernel's slots get their new arrays before it reads anything.
+inline bool can_overwrite(const Step& step, const Read& read) {
+  return read.aligned && !(step.kind == StepKind::kernel && is_open(read.value));
+}
+
 struct TimedStep {
   Step* step = nullptr;
   std::size_t time = 0;  ///< When it reads.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ir/sizes.h"
-#include "plan/plan.h"
+#include "plan/expression.h"
 
 namespace graph::plan {
 namespace {
@@ -13,8 +13,6 @@ namespace {
 using ir::Node;
 using ir::Op;
 using ir::Value;
-
-constexpr std::size_t kMaxConcatOperands = 16;
 
 /// The operand of a transpose that swaps the last two axes and no others, or null.
 Value* transposed_matrix(const Value* value) {
@@ -46,15 +44,16 @@ class Rewrite {
     const std::size_t last = left->type.shape.size() - 1;
     const std::int64_t rows = left->type.shape[last - 1];
     const std::int64_t depth = left->type.shape[last];
+    const bool is_open = ir::has_open_type(node_);
     if (depth == 0) {
       become_filled(zero());
     } else if (right->type.shape[last] == 1) {
       Shape row = right->type.shape;
       std::swap(row[last - 1], row[last]);
-      become_sum_of_products(left, add(Op::reshape, {right}, {.shape = row}), last);
+      become_sum_of_products(left, with_shape(right, row), last);
     } else if (Value* matrix = transposed_matrix(right); matrix != nullptr && rows == 1) {
       become_sum_of_products(left, matrix, last);
-    } else if (depth <= kRegisterElements / elements(node_.result()) && last + 1 < Shape::kMaxRank) {
+    } else if (!is_open && depth <= kRegisterElements / elements(node_.result()) && last + 1 < Shape::kMaxRank) {
       Value* columns = with_unit_axis(left, last + 1);
       become_sum_of_products(columns, with_unit_axis(right, last - 1), last);
     }
@@ -90,15 +89,28 @@ class Rewrite {
     return before_.emplace_back(graph_.make_primitive(op, std::move(operands), attributes, node_.location))->result();
   }
 
+  /// The operands of a primitive whose `shape` attribute has the value's open dimensions, in their order.
+  std::vector<Value*> with_sizes(Value* value) {
+    std::vector operands{value};
+    for (std::size_t axis = 0; axis < value->type.shape.size(); ++axis) {
+      if (ir::is_open(value->type.shape[axis]))
+        operands.push_back(add(Op::size, {value}, {.axis = static_cast<int>(axis)}));
+    }
+    return operands;
+  }
+
+  /// The shapes differ only in axes of size 1.
+  Value* with_shape(Value* value, const Shape& shape) { return add(Op::reshape, with_sizes(value), {.shape = shape}); }
+
   Value* with_unit_axis(Value* value, std::size_t axis) {
     Shape shape = value->type.shape;
     shape.insert(axis, 1);
-    return add(Op::reshape, {value}, {.shape = shape});
+    return with_shape(value, shape);
   }
 
   void become(Op op, Value* operand) {
     node_.op = op;
-    node_.operands = {operand};
+    node_.operands = with_sizes(operand);
     node_.attributes = {.shape = node_.result()->type.shape};
   }
 
@@ -122,6 +134,8 @@ void lower_region(ir::Graph& graph, ir::Region& region) {
       if (ir::is_reduction(node->op)) Rewrite(graph, *node, nodes).reduction();
       if (node->op == Op::matmul) Rewrite(graph, *node, nodes).product();
       if (node->op == Op::concat) Rewrite(graph, *node, nodes).concat();
+    } else if (node->op == Op::matmul && !has_empty_tensor(*node)) {
+      Rewrite(graph, *node, nodes).product();
     }
     for (ir::Region& nested : node->regions) lower_region(graph, nested);
     nodes.push_back(node);

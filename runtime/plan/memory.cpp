@@ -18,6 +18,9 @@ namespace {
 
 using ir::Value;
 
+/// A bound may be far above what any run needs.
+constexpr std::int64_t kMostBoundedElements = std::int64_t{1} << 24;
+
 /// Large buffers get a little slack, so that the streams of one kernel do not all fall into the same cache sets.
 std::size_t footprint(std::size_t bytes) {
   constexpr std::size_t kPage = 4096;
@@ -30,6 +33,7 @@ class MemoryPlanner {
   explicit MemoryPlanner(Plan& plan) : plan_(plan), liveness_(find_liveness(plan)) {}
 
   void run(const Options& options) {
+    place_bounded_values();
     place_fixed_values();
     if (options.moves_addresses) place_views();
     place_shared_values();
@@ -51,7 +55,30 @@ class MemoryPlanner {
   }
 
   std::size_t add_buffer(const Value* value, Storage storage, std::size_t position = 0) {
-    return add_buffer({storage, value->type.dtype, bytes(value), position});
+    const std::int64_t room = is_open(value) ? plan_[value].most_elements.value_or(0) : elements(value);
+    return add_buffer(
+        {storage, value->type.dtype, static_cast<std::size_t>(room) * dtype_size(value->type.dtype), position});
+  }
+
+  /// An open value needs no array of its own if it has a bound, and only generated code meets it.
+  void place_bounded_values() {
+    const auto is_generated = [](const Step& step) {
+      return step.kind == StepKind::kernel || step.kind == StepKind::matmul || step.kind == StepKind::write;
+    };
+    const auto keep_slot = [&](const Value* value) { plan_[value].in_slot = is_open(value); };
+    for (const TimedStep& timed : liveness_.steps) {
+      for (const Value* value : timed.step->writes) {
+        const std::optional<std::int64_t> most = plan_[value].most_elements;
+        if (is_generated(*timed.step) && most && *most <= kMostBoundedElements) plan_[value].in_slot = false;
+      }
+      for (const Read& read : timed.step->reads) {
+        if (!is_generated(*timed.step)) keep_slot(read.value);
+      }
+      for (const auto [from, to] : timed.step->moves) {
+        keep_slot(from);
+        keep_slot(to);
+      }
+    }
   }
 
   /// Lifetimes cover whole steps, so that what one step reads and writes never overlaps in part.
@@ -74,7 +101,7 @@ class MemoryPlanner {
     place_in_registers(plan_.exit.arguments);
     for (std::size_t position = 0; position < body.arguments.size(); ++position) {
       const Value* input = body.arguments[position];
-      if (!is_tiny(input) && !plan_.is_open(input)) plan_[input].buffer = add_buffer(input, Storage::input, position);
+      if (!is_tiny(input) && !is_open(input)) plan_[input].buffer = add_buffer(input, Storage::input, position);
     }
     ir::for_each_node(body, [&](const ir::Node& node) {
       for (const ir::Region& region : node.regions) place_in_registers(region.arguments);
@@ -89,7 +116,7 @@ class MemoryPlanner {
 
   /// From here on they are like inputs, which nothing takes over.
   void place_views() {
-    for (const Value* view : find_views(plan_, liveness_)) {
+    for (const Value* view : find_views(liveness_)) {
       plan_[view].buffer = add_buffer(view, Storage::view);
       liveness_.intervals[view->id].clear();
     }
@@ -101,7 +128,7 @@ class MemoryPlanner {
     std::unordered_map<std::size_t, std::size_t> buffers;
     for (std::size_t position = 0; position < plan_.exit.arguments.size(); ++position) {
       const Value* result = plan_.exit.arguments[position];
-      if (!is_tiny(result) && !plan_.is_open(result))
+      if (!is_tiny(result) && !is_open(result))
         buffers[leaders[result->id]] = add_buffer(result, Storage::result, position);
     }
     for (const std::size_t own : plan_.graph->own_inputs) {
@@ -110,7 +137,7 @@ class MemoryPlanner {
     }
     for (const Value* value : liveness_.values) {
       const auto [group, is_new] = buffers.try_emplace(leaders[value->id]);
-      if (is_new) group->second = add_buffer(value, plan_.is_open(value) ? Storage::slot : Storage::arena);
+      if (is_new) group->second = add_buffer(value, plan_.in_slot(value) ? Storage::slot : Storage::arena);
       plan_[value].buffer = group->second;
       for (const Interval& interval : liveness_.intervals[value->id]) keep(group->second, interval);
     }
@@ -163,7 +190,7 @@ class MemoryPlanner {
     for (const Read& read : step.reads) {
       const std::size_t buffer = plan_[read.value].buffer;
       const bool is_replaced = !step.writes.empty() && plan_[step.writes.front()].buffer == buffer;
-      if (plan_.is_open(read.value) && !is_live(read.value, time + 2) && !is_replaced) step.releases.push_back(buffer);
+      if (plan_.in_slot(read.value) && !is_live(read.value, time + 2) && !is_replaced) step.releases.push_back(buffer);
     }
   }
 

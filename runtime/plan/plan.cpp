@@ -1,14 +1,34 @@
 #include "plan/plan.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "graph/error.hpp"
 #include "plan/fusion.h"
 #include "plan/lowering.h"
 #include "plan/memory.h"
-#include "plan/open_types.h"
+#include "plan/naming.h"
 #include "plan/schedule.h"
 
 namespace graph::plan {
+
+std::int64_t elements(const ir::Value* value) {
+  if (is_open(value)) throw InternalError("the elements of an open type are counted");
+  return value->type.shape.elements();
+}
+
+Sizes Plan::shape(const ir::Value* value) const {
+  return is_open(value) ? (*this)[value].shape : Sizes(value->type.shape.begin(), value->type.shape.end());
+}
+
+Size Plan::count(const ir::Value* value) const {
+  return is_open(value) ? product_of((*this)[value].shape) : Size(value->type.shape.elements());
+}
+
+double Plan::typical_count(const ir::Value* value) const {
+  return std::min(count(value).typical(),
+                  static_cast<double>((*this)[value].most_elements.value_or(detail::kMaxElements)));
+}
 
 Plan make_plan(std::unique_ptr<ir::Graph> graph, const Options& options) {
   Plan plan;
@@ -16,7 +36,7 @@ Plan make_plan(std::unique_ptr<ir::Graph> graph, const Options& options) {
   // Lowering comes first, so that what it spells out can fuse. Lifetimes are known only once the steps are in order.
   lower(*plan.graph);
   for (const ir::Type& type : plan.graph->result_types) plan.graph->add_argument(plan.exit, type);
-  settle_open_types(plan);
+  name_sizes(plan);
   fuse(plan);
   schedule(plan);
   plan_memory(plan, options);

@@ -5,10 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ir/graph.h"
+#include "plan/size.h"
 
 namespace graph::plan {
 
@@ -17,11 +20,14 @@ constexpr std::int64_t kRegisterElements = 8;
 /// Every buffer of the arena starts at a multiple of this.
 constexpr std::size_t kAlignment = 64;
 
-inline std::int64_t elements(const ir::Value* value) { return value->type.shape.elements(); }
+inline bool is_open(const ir::Value* value) { return ir::is_open(value->type); }
+/// These two throw `InternalError` for an open type. `Plan::count` takes any.
+std::int64_t elements(const ir::Value* value);
 inline std::size_t bytes(const ir::Value* value) {
   return static_cast<std::size_t>(elements(value)) * dtype_size(value->type.dtype);
 }
-inline bool is_tiny(const ir::Value* value) { return elements(value) <= kRegisterElements; }
+inline bool is_tiny(const ir::Value* value) { return !is_open(value) && elements(value) <= kRegisterElements; }
+inline bool is_empty(const ir::Value* value) { return !is_open(value) && elements(value) == 0; }
 
 enum class Placement : std::uint8_t {
   empty,      ///< Has no elements.
@@ -30,7 +36,8 @@ enum class Placement : std::uint8_t {
   stored,     ///< Lives in a buffer.
 };
 
-/// A `view` has no memory. A copy to it makes it stand for the source, and nothing else writes it.
+/// A `view` has no memory. A copy to it makes it stand for the source, and nothing else writes it. A `slot` holds
+/// an array that is allocated when the run knows its size.
 enum class Storage : std::uint8_t { registers, input, constant, result, arena, slot, view };
 
 /// The home of one value, or of several that replace one another in place. One of `Graph::own_inputs` may have a
@@ -49,19 +56,24 @@ struct ValuePlan {
   Placement placement = Placement::stored;
   std::size_t buffer = 0;
   std::size_t readers = 0;    ///< How many nodes use it, not counting the messages of checks.
-  bool is_open = false;       ///< Its shape is nominal; see `plan/open_types.h`.
   bool is_called = false;     ///< A library computes it.
   bool needs_checks = false;  ///< Its primitive has an open type, and so may not run before the checks ahead of it.
+  std::vector<std::pair<Size, Size>> equal_sizes;  ///< What that primitive takes to be equal.
+
+  // Of an open type.
+  Sizes shape;
+  std::optional<std::int64_t> most_elements;  ///< If all its dimensions have bounds.
+  bool in_slot = false;                       ///< Otherwise the arena has room for that many.
 };
 
 /// The elements that a kernel visits, as a row-major box. Its reductions run along `axis`.
 struct Space {
-  std::int64_t outer = 1;
-  std::int64_t axis = 1;
-  std::int64_t inner = 1;
+  Size outer = 1;
+  Size axis = 1;
+  Size inner = 1;
   bool reduces = false;
 
-  std::int64_t size() const { return outer * axis * inner; }
+  Size size() const { return outer * axis * inner; }
   bool operator==(const Space&) const = default;
 };
 
@@ -88,7 +100,7 @@ enum class StepKind : std::uint8_t {
   kernel,  ///< Computes `members` in one pass over `space`. At each point, every read comes before every write.
   matmul,
   write,   ///< Fills its result piece by piece: `update`, `scatter`, `scatter_add`, `concat`, `cumsum`.
-  call,    ///< Left to the op's kernel: one that is not generated, or that open types keep from being a kernel.
+  call,    ///< Left to the op's eager kernel.
   effect,  ///< `print`, `store` or `check`. A check runs its one region only when it fails, before it reports.
   stack,   ///< `push` or `pop`.
   block,
@@ -132,7 +144,11 @@ struct Plan {
   ValuePlan& operator[](const ir::Value* value) { return values[value->id]; }
   const ValuePlan& operator[](const ir::Value* value) const { return values[value->id]; }
   bool is_fused(const ir::Value* value) const { return (*this)[value].placement == Placement::fused; }
-  bool is_open(const ir::Value* value) const { return (*this)[value].is_open; }
+  bool in_slot(const ir::Value* value) const { return (*this)[value].in_slot; }
+  Sizes shape(const ir::Value* value) const;
+  Size count(const ir::Value* value) const;
+  /// For weighing costs: as many elements as it has, or usually has.
+  double typical_count(const ir::Value* value) const;
   bool is_called(const ir::Node& node) const { return ir::is_primitive(node.op) && (*this)[node.result()].is_called; }
   bool is_stored(const ir::Value* value) const { return (*this)[value].placement == Placement::stored; }
 };

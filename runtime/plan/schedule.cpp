@@ -21,15 +21,11 @@ constexpr std::size_t kMaxKernelNodes = 128;
 constexpr std::size_t kMaxKernelReads = 24;
 constexpr std::ptrdiff_t kMaxKernelReductions = 4;
 
-Space space_of(const Node& node) {
-  if (!ir::is_reduction(node.op)) return {.inner = elements(node.result())};
-  const Shape& shape = node.operands[0]->type.shape;
+Space space_of(const Plan& plan, const Node& node) {
+  if (!ir::is_reduction(node.op)) return {.inner = plan.count(node.result())};
+  const Sizes shape = plan.shape(node.operands[0]);
   const auto axis = static_cast<std::size_t>(node.attributes.axis);
-  Space space{.axis = shape[axis], .reduces = true};
-  for (std::size_t other = 0; other < shape.size(); ++other) {
-    if (other != axis) (other < axis ? space.outer : space.inner) *= shape[other];
-  }
-  return space;
+  return {product_of(std::span(shape).first(axis)), shape[axis], product_of(std::span(shape).subspan(axis + 1)), true};
 }
 
 StepKind kind_of(const Plan& plan, const Node& node) {
@@ -75,9 +71,7 @@ class Scheduler {
         if (ir::has_regions(node->op)) open.clear();
       } else if (std::ranges::any_of(node->results, [&](const Value* each) { return plan_.is_stored(each); })) {
         Entry entry = primitive_entry(*node);
-        // Spaces of one nominal size may differ in a run.
-        const bool is_open = plan_.is_open(ir::is_reduction(node->op) ? node->operands[0] : node->result());
-        const bool joinable = entry.step.kind == StepKind::kernel && !entry.movable && !is_open;
+        const bool joinable = entry.step.kind == StepKind::kernel && !entry.movable;
         if (joinable && join_any(open, entry)) continue;
         record(entries.emplace_back(std::move(entry)));
         if (joinable) open.push_back(&entries.back());
@@ -126,7 +120,7 @@ class Scheduler {
     if (takes_over_operand(plan_, node)) entry.step.moves = {{node.operands[0], node.result()}};
     if (entry.step.kind == StepKind::kernel) {
       entry.step.members = {&node};
-      entry.step.space = space_of(node);
+      entry.step.space = space_of(plan_, node);
       entry.movable = entry.step.tiny;
     }
     return entry;
@@ -161,7 +155,7 @@ class Scheduler {
     }
     if (const std::vector<Value*>* receivers = receivers_of(node)) {
       for (std::size_t i = 0; i < node.operands.size(); ++i) {
-        if (elements(node.operands[i]) > 0) entry.step.moves.push_back({node.operands[i], (*receivers)[i]});
+        if (!is_empty(node.operands[i])) entry.step.moves.push_back({node.operands[i], (*receivers)[i]});
       }
     }
     for (const Value* operand : node.operands) entry.expression.add_value(plan_, operand, true);

@@ -31,7 +31,7 @@ std::vector<Wish> collect_wishes(const Liveness& liveness) {
     for (const ir::Value* output : step->writes) {
       const Loss otherwise = output->node->op == ir::Op::reshape ? Loss::copy : Loss::memory;
       for (const Read& read : step->reads) {
-        if (read.aligned) {
+        if (can_overwrite(*step, read) && !is_open(output)) {
           wishes.push_back({{read.value, output}, otherwise, loop_depth, wishes.size(), otherwise == Loss::memory});
         }
       }
@@ -105,8 +105,10 @@ std::vector<std::size_t> share_buffers(const Plan& plan, const Liveness& livenes
       return groups.share(input, wish.move.from) || groups.share(input, wish.move.to);
     };
     if (wish.is_scratch && spares_own_inputs && std::ranges::any_of(plan.graph->own_inputs, takes_over)) continue;
-    const bool fits = plan.is_open(to) || (from->type.dtype == to->type.dtype && elements(from) == elements(to));
-    if (fits && plan.is_open(from) == plan.is_open(to)) groups.try_merge(wish.move);
+    const bool fits = is_open(from) || is_open(to)
+                          ? is_open(from) && is_open(to)
+                          : from->type.dtype == to->type.dtype && elements(from) == elements(to);
+    if (fits) groups.try_merge(wish.move);
   }
   return std::move(groups).leaders();
 }

@@ -53,7 +53,9 @@ class Printer {
 
   void print_kernel(const Step& step) {
     const Space& space = step.space;
-    out_ << ' ' << (space.reduces ? Shape{space.outer, space.axis, space.inner} : Shape{space.size()});
+    out_ << " [";
+    if (space.reduces) out_ << space.outer << ", " << space.axis << ", ";
+    out_ << space.inner << ']';
     for (const ir::Node* member : step.members) {
       if (member != step.node) out_ << ';';
       print_computation(*member);

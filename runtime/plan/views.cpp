@@ -24,7 +24,7 @@ bool covers(const std::vector<Interval>& outer, const std::vector<Interval>& inn
 
 }  // namespace
 
-std::vector<const Value*> find_views(const Plan& plan, const Liveness& liveness) {
+std::vector<const Value*> find_views(const Liveness& liveness) {
   std::map<std::size_t, std::vector<const Value*>> sources;
   for (const TimedStep& timed : liveness.steps) {
     for (const auto [from, to] : timed.step->moves) {
@@ -35,7 +35,7 @@ std::vector<const Value*> find_views(const Plan& plan, const Liveness& liveness)
   // What each view may be, which is never another view. A join comes after those that it chooses between.
   std::map<std::size_t, std::vector<const Value*>> choices;
   for (const Value* value : liveness.values) {
-    if (!is_join(value) || plan.is_open(value)) continue;
+    if (!is_join(value) || is_open(value)) continue;
     std::vector<const Value*> own;
     for (const Value* source : sources[value->id]) {
       const auto view = choices.find(source->id);
@@ -47,7 +47,7 @@ std::vector<const Value*> find_views(const Plan& plan, const Liveness& liveness)
     }
     const auto outlives = [&](const Value* choice) {
       const std::vector<Interval>& intervals = liveness.intervals[choice->id];
-      return !plan.is_open(choice) && (intervals.empty() || covers(intervals, liveness.intervals[value->id]));
+      return !is_open(choice) && (intervals.empty() || covers(intervals, liveness.intervals[value->id]));
     };
     if (own.empty() || own.size() > kMaxChoices || !std::ranges::all_of(own, outlives)) continue;
     choices.emplace(value->id, std::move(own));

@@ -8,6 +8,6 @@ namespace graph::plan {
 
 /// The results of blocks and branches that only choose between tensors which outlive them, such as two inputs. Each can
 /// be the address of its choice, in place of a copy.
-std::vector<const ir::Value*> find_views(const Plan& plan, const Liveness& liveness);
+std::vector<const ir::Value*> find_views(const Liveness& liveness);
 
 }  // namespace graph::plan

@@ -14,7 +14,7 @@ namespace {
 
 using namespace ops;
 
-constexpr Size kUsualLength = 4096;
+constexpr std::int64_t kUsualLength = 4096;
 
 Operand take_or_zeros(VjpContext& s, std::size_t position) {
   Operand cotangent = s.take(position);
@@ -33,18 +33,24 @@ std::vector<Operand> with_starts(std::vector<Operand> front, VjpContext& s, std:
   return front;
 }
 
+/// The window of `x` at the step's starts, which are its operands from `first` on.
+Operand window_of(const Operand& x, const Dims& window, VjpContext& s, std::size_t first) {
+  std::vector<Operand> operands = with_starts({x}, s, first);
+  return apply_shaped(Op::slice, operands, window);
+}
+
 void slice_vjp(VjpContext& s, Operand g) {
   Operand whole = s.take(0);
   if (is_absent(whole)) {
     whole = zeros(s.type(0));
   } else {
-    g = sum_of(edit(Op::slice, {.shape = shape(g)}, whole, with_starts({}, s, 1)), g);
+    g = sum_of(window_of(whole, shape(g), s, 1), g);
   }
   s.put(0, edit(Op::update, {}, std::move(whole), with_starts({g}, s, 1)));
 }
 
 void update_vjp(VjpContext& s, Operand g) {
-  s.add(1, [&] { return edit(Op::slice, {.shape = s.type(1).shape}, g, with_starts({}, s, 2)); });
+  s.add(1, [&] { return window_of(g, s.type(1).shape, s, 2); });
   s.add(0, [&] { return edit(Op::update, {}, std::move(g), with_starts({zeros(s.type(1))}, s, 2)); });
 }
 
@@ -54,29 +60,29 @@ void gather_vjp(VjpContext& s, Operand g) {
 }
 
 void gather_along_vjp(VjpContext& s, Operand g) {
-  const Shape whole = s.type(0).shape;
+  const Dims whole = s.type(0).shape;
   const auto axis = static_cast<std::size_t>(s.attributes.axis);
-  const Size outer = count(detail::dimensions(whole, 0, axis));
-  const Size inner = count(detail::dimensions(whole, axis + 1, whole.size()));
-  const auto scaled = [](const Operand& x, Size by) { return map(Op::multiply, x, value_of(by)); };
+  const Dim outer = count(detail::dimensions(whole, 0, axis));
+  const Dim inner = count(detail::dimensions(whole, axis + 1, whole.size()));
+  const auto scaled = [](const Operand& x, Dim by) { return map(Op::multiply, x, value_of(by)); };
   const Operand lines =
       map(Op::add, scaled(reshape(iota(outer, i64), {outer, 1, 1}), combined(Op::multiply, whole[axis], inner)),
           iota(inner, i64));
-  const Shape picks{outer, shape(g)[axis], inner};
+  const Dims picks{outer, shape(g)[axis], inner};
   const Operand offsets = map(Op::add, lines, scaled(reshape(s.operand(1), picks), inner));
   Operand flat = flatten(take_or_zeros(s, 0));
   s.put(0, reshape(edit(Op::scatter_add, {}, std::move(flat), {offsets, reshape(g, picks)}), whole));
 }
 
 /// Whether each of these indices into an axis is the last with its value.
-Operand is_last_write(const Operand& indices, Size axis_size) {
+Operand is_last_write(const Operand& indices, Dim axis_size) {
   const Operand flat = flatten(indices);
-  const Size writes = shape(flat).front();
+  const Dim writes = shape(flat).front();
   const Operand turns = iota(writes, i64);
   // Comparing each pair is quicker for a few writes than a table of the whole axis.
-  const Size length = is_open(axis_size) ? kUsualLength : axis_size;
+  const std::int64_t length = is_open(axis_size) ? kUsualLength : axis_size.fixed();
   const Operand last =
-      !is_open(writes) && writes < length / std::max<Size>(writes, 1)
+      !is_open(writes) && writes.fixed() < length / std::max<std::int64_t>(writes.fixed(), 1)
           ? along(Op::reduce_max, select(map(Op::equal, insert_axis(flat, 1), flat), turns, constant(0, i64)), 1)
           : apply(Op::gather, {}, apply(Op::scatter, {}, filled(0, i64, {axis_size}), flat, turns), flat);
   return reshape(map(Op::equal, last, turns), shape(indices));
@@ -139,6 +145,14 @@ Type infer_slice(const Use& use) {
   return {use.operands[0].dtype, use.attributes.shape};
 }
 
+Dims within_operand(SizeUse& use, Dims window) {
+  for (std::size_t axis = 0; axis < window.size(); ++axis)
+    window[axis] = use.within(window[axis], use.operands[0][axis]);
+  return window;
+}
+
+Dims slice_sizes(SizeUse& use) { return within_operand(use, use.shape); }
+
 Array slice(std::span<Array> operands, const Attributes&, const Type& result) {
   const Array& x = operands[0];
   const Layout layout = window_layout(x.shape(), result.shape, operands.subspan(1));
@@ -150,6 +164,11 @@ Type infer_update(const Use& use) {
   use.require(use.operands.size() >= 2 && use.operands[0].dtype == use.operands[1].dtype,
               "an operand and a window of its dtype");
   require_window(use, use.operands[1].shape, 2);
+  return use.operands[0];
+}
+
+Dims update_sizes(SizeUse& use) {
+  within_operand(use, use.operands[1]);
   return use.operands[0];
 }
 
@@ -172,6 +191,8 @@ Type gathered_type(const Use& use, std::size_t operands) {
 }
 
 Type infer_gather(const Use& use) { return gathered_type(use, 2); }
+
+Dims gather_sizes(SizeUse& use) { return detail::with_axis_replaced(use.operands[0], use.axis(), use.operands[1]); }
 
 /// Calls `visit(offset in x, offset in the gathered array, length)` for each run of elements that an index picks.
 template <class Visitor>
@@ -209,6 +230,11 @@ Type infer_gather_along(const Use& use) {
   return {use.operands[0].dtype, indices};
 }
 
+Dims gather_along_sizes(SizeUse& use) {
+  const Dims& indices = use.operands[1];
+  return use.meet(indices, detail::with_dimension(use.operands[0], use.axis(), indices[use.axis()]));
+}
+
 Array gather_along(std::span<Array> operands, const Attributes& attributes, const Type& result) {
   if (operands[0].size() == 0) return zeroed_array(result.dtype, result.shape);
   Array output(result.dtype, result.shape);
@@ -229,6 +255,11 @@ Type infer_scatter(const Use& use) {
   const Type gathered = gathered_type(use, 3);
   use.require(use.operands[2] == gathered, "updates of the type that a gather would give");
   use.require(kDomain.contains(gathered.dtype), "another dtype");
+  return use.operands[0];
+}
+
+Dims scatter_sizes(SizeUse& use) {
+  use.meet(gather_sizes(use), use.operands[2]);
   return use.operands[0];
 }
 
@@ -265,6 +296,7 @@ const OpFamily kFamily{
      .cost = 0,
      .takes_narrow_dtypes = true,
      .type_rule = infer_slice,
+     .size_rule = slice_sizes,
      .evaluate = slice,
      .vjp = {Reads::nothing, autodiff::slice_vjp}},
     {.op = Op::gather,
@@ -274,6 +306,7 @@ const OpFamily kFamily{
      .cost = 2,
      .takes_narrow_dtypes = true,
      .type_rule = infer_gather,
+     .size_rule = gather_sizes,
      .evaluate = gather,
      .vjp = {Reads::nothing, autodiff::gather_vjp}},
     {.op = Op::gather_along,
@@ -283,6 +316,7 @@ const OpFamily kFamily{
      .cost = 2,
      .takes_narrow_dtypes = true,
      .type_rule = infer_gather_along,
+     .size_rule = gather_along_sizes,
      .evaluate = gather_along,
      .vjp = {Reads::nothing, autodiff::gather_along_vjp}},
     {.op = Op::update,
@@ -290,6 +324,7 @@ const OpFamily kFamily{
      .kind = Kind::write,
      .takes_narrow_dtypes = true,
      .type_rule = infer_update,
+     .size_rule = update_sizes,
      .evaluate = update,
      .vjp = {Reads::nothing, autodiff::update_vjp}},
     {.op = Op::scatter,
@@ -298,6 +333,7 @@ const OpFamily kFamily{
      .attributes = {.axis = true},
      .takes_narrow_dtypes = true,
      .type_rule = infer_scatter<kAnyDType>,
+     .size_rule = scatter_sizes,
      .evaluate = scatter<kAnyDType, Replace>,
      .vjp = {Reads::nothing, autodiff::scatter_vjp}},
     {.op = Op::scatter_add,
@@ -305,6 +341,7 @@ const OpFamily kFamily{
      .kind = Kind::write,
      .attributes = {.axis = true},
      .type_rule = infer_scatter<kNumbers>,
+     .size_rule = scatter_sizes,
      .evaluate = scatter<kNumbers, Add>,
      .vjp = {Reads::nothing, autodiff::scatter_add_vjp}},
 };

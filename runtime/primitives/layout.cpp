@@ -11,10 +11,10 @@ namespace {
 
 using namespace ops;
 
-Operand window(const Operand& x, const Shape& starts, const Shape& extent) {
+Operand window(const Operand& x, const Dims& starts, const Dims& extent) {
   std::vector<Operand> operands{x};
-  for (const Size start : starts) operands.push_back(value_of(start));
-  return apply_all(Op::slice, operands, {.shape = extent});
+  for (const Dim start : starts) operands.push_back(value_of(start));
+  return apply_shaped(Op::slice, operands, extent);
 }
 
 void broadcast_vjp(VjpContext& s, Operand g) {
@@ -25,7 +25,7 @@ void reshape_vjp(VjpContext& s, Operand g) {
   s.add(0, [&] {
     // Moved on, so that an indexed write further back is undone in place.
     if (shape(g) == s.type(0).shape) return std::move(g);
-    return apply_all(Op::reshape, {&g, 1}, {.shape = s.type(0).shape});
+    return apply_shaped(Op::reshape, {&g, 1}, s.type(0).shape);
   });
 }
 
@@ -45,7 +45,7 @@ void pad_vjp(VjpContext& s, Operand g) {
 }
 
 void concat_vjp(VjpContext& s, Operand g) {
-  Shape starts(std::vector<int>(rank(g)));
+  Dims starts = Shape(std::vector<int>(rank(g)));
   for (std::size_t part = 0; part < s.count(); ++part) {
     s.add(part, [&] { return window(g, starts, s.type(part).shape); });
     starts[s.attributes.axis] = combined(Op::add, starts[s.attributes.axis], s.type(part).shape[s.attributes.axis]);
@@ -100,6 +100,8 @@ Type infer_broadcast(const Use& use) {
   return result;
 }
 
+Dims broadcast_sizes(SizeUse& use) { return use.broadcast(use.shape, use.operands[0]); }
+
 Array broadcast(std::span<Array> operands, const Attributes&, const Type& result) {
   return extract_box(result.shape, operands[0], {broadcast_strides(operands[0].shape(), result.shape.size())});
 }
@@ -112,6 +114,11 @@ Type infer_reshape(const Use& use) {
   return result;
 }
 
+Dims reshape_sizes(SizeUse& use) {
+  use.assume_as_many_elements(use.shape, use.operands[0]);
+  return use.shape;
+}
+
 Array reshape(std::span<Array> operands, const Attributes&, const Type& result) {
   return operands[0].view(result.shape);
 }
@@ -122,6 +129,12 @@ Type infer_transpose(const Use& use) {
   use.require(detail::is_permutation(use.attributes.axes, x.shape.size()), "a permutation of the axes");
   Type result{x.dtype, {}};
   for (const std::int64_t axis : use.attributes.axes) result.shape.push_back(x.shape[static_cast<std::size_t>(axis)]);
+  return result;
+}
+
+Dims transpose_sizes(SizeUse& use) {
+  Dims result;
+  for (const std::int64_t axis : use.attributes.axes) result.push_back(use.operands[0][static_cast<std::size_t>(axis)]);
   return result;
 }
 
@@ -160,6 +173,13 @@ Type infer_pad(const Use& use) {
   return result;
 }
 
+Dims pad_sizes(SizeUse& use) {
+  for (std::size_t axis = 0; axis < use.shape.size(); ++axis) {
+    use.within(use.operands[0][axis], use.shape[axis], use.attributes.axes[axis]);
+  }
+  return use.shape;
+}
+
 Array pad(std::span<Array> operands, const Attributes& attributes, const Type& result) {
   Array output = zeroed_array(result.dtype, result.shape);
   Layout to{row_major_strides(result.shape)};
@@ -178,6 +198,15 @@ Type infer_concat(const Use& use) {
                 "shapes that agree on the other axes");
     std::int64_t& total = result.shape[axis];
     total = is_open(total) || is_open(part.shape[axis]) ? ir::kOpen : total + part.shape[axis];
+  }
+  return result;
+}
+
+Dims concat_sizes(SizeUse& use) {
+  Dims result = use.operands[0];
+  for (const Dims& part : std::span(use.operands).subspan(1)) {
+    result[use.axis()] = use.sum(result[use.axis()], part[use.axis()]);
+    result = use.meet(result, detail::with_dimension(part, use.axis(), result[use.axis()]));
   }
   return result;
 }
@@ -230,6 +259,7 @@ const OpFamily kFamily{
      .attributes = {.dtype = true, .shape = true},
      .cost = 0,
      .type_rule = infer_iota,
+     .size_rule = ir::sizes_of_attribute,
      .evaluate = iota,
      .vjp = kZeroGradient},
     {.op = Op::broadcast,
@@ -239,6 +269,7 @@ const OpFamily kFamily{
      .cost = 0,
      .takes_narrow_dtypes = true,
      .type_rule = infer_broadcast,
+     .size_rule = broadcast_sizes,
      .evaluate = broadcast,
      .vjp = {Reads::nothing, autodiff::broadcast_vjp}},
     {.op = Op::reshape,
@@ -248,6 +279,7 @@ const OpFamily kFamily{
      .cost = 0,
      .takes_narrow_dtypes = true,
      .type_rule = infer_reshape,
+     .size_rule = reshape_sizes,
      .evaluate = reshape,
      .vjp = {Reads::nothing, autodiff::reshape_vjp}},
     {.op = Op::transpose,
@@ -257,6 +289,7 @@ const OpFamily kFamily{
      .cost = 0,
      .takes_narrow_dtypes = true,
      .type_rule = infer_transpose,
+     .size_rule = transpose_sizes,
      .evaluate = transpose,
      .vjp = {Reads::nothing, autodiff::transpose_vjp}},
     {.op = Op::flip,
@@ -266,6 +299,7 @@ const OpFamily kFamily{
      .cost = 0,
      .takes_narrow_dtypes = true,
      .type_rule = infer_flip,
+     .size_rule = ir::sizes_of_operand,
      .evaluate = flip,
      .vjp = {Reads::nothing, autodiff::flip_vjp}},
     {.op = Op::pad,
@@ -274,6 +308,7 @@ const OpFamily kFamily{
      .attributes = {.shape = true, .axes = "before"},
      .takes_narrow_dtypes = true,
      .type_rule = infer_pad,
+     .size_rule = pad_sizes,
      .evaluate = pad,
      .vjp = {Reads::nothing, autodiff::pad_vjp}},
     {.op = Op::concat,
@@ -282,6 +317,7 @@ const OpFamily kFamily{
      .attributes = {.axis = true},
      .takes_narrow_dtypes = true,
      .type_rule = infer_concat,
+     .size_rule = concat_sizes,
      .evaluate = concat,
      .vjp = {Reads::nothing, autodiff::concat_vjp}},
     {.op = Op::resize,
@@ -290,6 +326,7 @@ const OpFamily kFamily{
      .attributes = {.shape = true},
      .takes_narrow_dtypes = true,
      .type_rule = infer_resize,
+     .size_rule = ir::sizes_of_attribute,
      .evaluate = resize,
      .vjp = {Reads::nothing, autodiff::resize_vjp}},
 };

@@ -20,8 +20,8 @@ using namespace ops;
 /// `careful()` is `plain` when `factor` is finite. For a large factor, it is quicker to see that in the product.
 template <class Plain, class Careful>
 Operand guarded(VjpContext& s, const Operand& factor, const Plain& plain, const Careful& careful) {
-  constexpr Size kLarge = 4096;
-  if (!is_open(shape(factor)) && shape(factor).elements() < kLarge) return careful();
+  constexpr std::int64_t kLarge = 4096;
+  if (!is_open(shape(factor)) && count(shape(factor)).fixed() < kLarge) return careful();
   const Operand result = plain();
   return s.choose(reduce_all(Op::reduce_min, is_finite(result)), result, careful);
 }
@@ -80,6 +80,14 @@ Type infer_matmul(const Use& use) {
   return {use.require_dtype(kNumbers), detail::joined(*batch, {a.rows, b.columns})};
 }
 
+Dims matmul_sizes(SizeUse& use) {
+  const Dims &a = use.operands[0], &b = use.operands[1];
+  const std::size_t rows = a.size() - 2;
+  use.meet(a.back(), b[rows]);
+  const Dims batch = use.broadcast(detail::dimensions(a, 0, rows), detail::dimensions(b, 0, rows));
+  return detail::joined(batch, {a[rows], b.back()});
+}
+
 template <class T>
 void multiply(const T* a, const T* b, T* out, std::int64_t m, std::int64_t k, std::int64_t n) {
   if constexpr (std::is_floating_point_v<T>) {
@@ -136,6 +144,8 @@ Type infer_solve(const Use& use) {
   return {use.require_dtype(kFloats), use.operands[1].shape};
 }
 
+Dims solve_sizes(SizeUse& use) { return use.operands[1]; }
+
 Array solve(std::span<Array> operands, const Attributes&, const Type& result) {
   const Matrices a(operands[0].shape()), b(result.shape);
   return map_matrices(result, [&]<class T>(T* out, std::int64_t index) {
@@ -163,18 +173,21 @@ const OpFamily kFamily{
      .name = "matmul",
      .kind = Kind::whole_tensor,
      .type_rule = infer_matmul,
+     .size_rule = matmul_sizes,
      .evaluate = matmul,
      .vjp = {Reads::operands, autodiff::matmul_vjp}},
     {.op = Op::solve,
      .name = "solve",
      .kind = Kind::whole_tensor,
      .type_rule = infer_solve,
+     .size_rule = solve_sizes,
      .evaluate = solve,
      .vjp = {Reads::both, autodiff::solve_vjp}},
     {.op = Op::cholesky,
      .name = "cholesky",
      .kind = Kind::whole_tensor,
      .type_rule = infer_cholesky,
+     .size_rule = ir::sizes_of_operand,
      .evaluate = cholesky,
      .vjp = {Reads::result, autodiff::cholesky_vjp}},
 };

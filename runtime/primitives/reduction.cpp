@@ -87,6 +87,8 @@ Type infer_reduction(const Use& use) {
   return {use.require_dtype(kDomain), detail::without_axis(use.operands[0].shape, use.require_axis())};
 }
 
+Dims reduction_sizes(SizeUse& use) { return detail::without_axis(use.operands[0], use.axis()); }
+
 /// The result for no elements, in the type that partial results have.
 template <class T>
 Accumulator<T> identity(Add) {
@@ -212,6 +214,7 @@ constexpr OpDef reduction(OpDef record) {
   record.kind = Kind::reduction;
   record.attributes = {.axis = true};
   record.type_rule = infer_reduction<kDomain>;
+  record.size_rule = reduction_sizes;
   record.evaluate = reduce<kDomain, Combine>;
   return record;
 }
@@ -220,6 +223,11 @@ Type infer_best_position(const Use& use) {
   const Shape shape = infer_reduction<kAnyDType>(use).shape;
   use.require(use.operands[0].shape[use.require_axis()] != 0, "an axis that is not empty");
   return {i64, shape};
+}
+
+Dims best_position_sizes(SizeUse& use) {
+  use.within(1, use.operands[0][use.axis()]);
+  return reduction_sizes(use);
 }
 
 /// A tie goes to what came first, and nothing beats a NaN. It has no branch, since those would be unpredictable.
@@ -276,6 +284,7 @@ const OpFamily kFamily{
      .kind = Kind::reduction,
      .attributes = {.axis = true},
      .type_rule = infer_best_position,
+     .size_rule = best_position_sizes,
      .evaluate = best_position<std::greater<>>,
      .vjp = kZeroGradient},
     {.op = Op::argmin,
@@ -283,6 +292,7 @@ const OpFamily kFamily{
      .kind = Kind::reduction,
      .attributes = {.axis = true},
      .type_rule = infer_best_position,
+     .size_rule = best_position_sizes,
      .evaluate = best_position<std::less<>>,
      .vjp = kZeroGradient},
 };

@@ -58,6 +58,7 @@ const OpFamily kFamily{
      .kind = Kind::whole_tensor,
      .attributes = {.axis = true},
      .type_rule = infer_scan<kNumbers>,
+     .size_rule = ir::sizes_of_operand,
      .evaluate = cumsum,
      .vjp = {Reads::nothing, autodiff::cumsum_vjp}},
     {.op = Op::argsort,
@@ -65,6 +66,7 @@ const OpFamily kFamily{
      .kind = Kind::whole_tensor,
      .attributes = {.axis = true},
      .type_rule = infer_argsort,
+     .size_rule = ir::sizes_of_operand,
      .evaluate = argsort,
      .vjp = kZeroGradient},
 };

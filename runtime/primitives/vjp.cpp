@@ -9,7 +9,7 @@ namespace graph::autodiff {
 using namespace ops;
 
 void VjpContext::add_part(std::size_t position, Operand part) {
-  const Shape wanted = type(position).shape;
+  const Dims wanted = type(position).shape;
   if (detail::has_one_element(wanted)) part = reduce_all(Op::reduce_sum, part);
   const std::size_t axes = rank(part);
   for (std::size_t from_end = 1; from_end <= axes; ++from_end) {
@@ -17,7 +17,7 @@ void VjpContext::add_part(std::size_t position, Operand part) {
     const bool was_spread = from_end > wanted.size() || wanted[wanted.size() - from_end] == 1;
     if (was_spread && shape(part)[axis] != 1) part = along(Op::reduce_sum, part, static_cast<int>(axis));
   }
-  if (ir::unnamed(shape(part)) != ir::unnamed(wanted)) part = reshape(part, wanted);
+  if (ops::type(part).shape != wanted.erased()) part = reshape(part, wanted);
   put(position, sum_of(take(position), std::move(part)));
 }
 

@@ -11,6 +11,8 @@
 
 namespace graph::autodiff {
 
+using ir::Dim;
+using ir::Dims;
 using ir::Op;
 using ops::Operand;
 
@@ -18,7 +20,7 @@ inline bool is_absent(const Operand& x) { return x.staged == nullptr && !x.array
 inline bool can_have_cotangent(const ir::Type& type) {
   return is_floating(type.dtype) && !ops::has_no_elements(type.shape);
 }
-inline Operand zeros(const ir::Type& type) { return ops::filled(0, type.dtype, type.shape); }
+inline Operand zeros(const ir::NamedType& type) { return ops::filled(0, type.dtype, type.shape); }
 
 /// One use of a primitive in the forward pass, and the cotangents of its operands.
 class VjpContext {
@@ -28,7 +30,7 @@ class VjpContext {
 
   virtual std::size_t count() const = 0;
   /// Asking for one of these makes the forward pass save it. Of a type, that is its open sizes.
-  virtual ir::Type type(std::size_t position) = 0;
+  virtual ir::NamedType type(std::size_t position) = 0;
   virtual Operand operand(std::size_t position) = 0;
   Operand result() { return result_at(0); }
   virtual Operand result_at(std::size_t position) = 0;

@@ -10,8 +10,12 @@
 namespace graph::trace {
 
 Contents Trace::alias(const Contents& x, bool stops_gradient) {
-  ir::Value* same = ir::add_primitive(*graph, region->nodes, ir::Op::reshape, {value_in(*region, x)},
-                                      {.shape = ops::shape(x)}, location());
+  std::vector operands{value_in(*region, x)};
+  for (const ir::Dim size : ops::shape(x)) {
+    if (size.is_open()) operands.push_back(size.name());
+  }
+  ir::Value* same = ir::add_primitive(*graph, region->nodes, ir::Op::reshape, std::move(operands),
+                                      {.shape = ops::type(x).shape}, location());
   same->node->stops_gradient = stops_gradient;
   return with_traits({{}, same}, traits_of(x));
 }

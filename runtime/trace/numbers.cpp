@@ -162,7 +162,7 @@ Scalar only_element(const Tensor& x, NumberType type, const char* op) {
     return only_element(is_scalar ? astype(x, type.dtype) : ops::map_cases(x, converted), type, op);
   }
   detail::Contents contents = ops::without_gradient(detail::read(x, op));
-  const ir::Type tensor = ops::type(contents);
+  const ir::NamedType tensor = ops::named_type(contents);
   ops::require_sizes(ops::are_equal(ops::count(tensor.shape), 1), op,
                      ": the tensor must have one element, but has shape ", tensor.shape);
   contents = ops::cast(ops::reshape(contents, {}), detail::computed_as(tensor.dtype));

@@ -9,24 +9,32 @@
 
 namespace graph::trace {
 
+namespace {
+
+/// The public ops take sizes as integers. Those that stand for open ones count up from a number that no program has.
+constexpr std::int64_t kFirstHandle = -0x5eed'0f09'e4d1'0000;
+
+}  // namespace
+
 ir::Value* Sizes::add_input(std::size_t leaf) {
   const Array array = trace_.signature.leaves()[leaf].contents();
   const std::uint64_t path = trace_.caller.path_of(leaf);
-  Shape named = trace_.caller.input_shape(leaf);
-  for (std::size_t axis = 0; axis < named.size(); ++axis) {
-    if (!ir::is_open(named[axis]) && trace_.specialisations.open_size(path, array.shape(), axis) != nullptr)
-      named[axis] = ir::kOpen;
+  Shape shape = trace_.caller.input_shape(leaf);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (!ir::is_open(shape[axis]) && trace_.specialisations.open_size(path, array.shape(), axis) != nullptr)
+      shape[axis] = ir::kOpen;
   }
-  trace_.caller.require_type(leaf, named);
+  trace_.caller.require_type(leaf, shape);
   ir::Graph& graph = *trace_.graph;
-  ir::Value* input = graph.add_argument(graph.body, {array.dtype(), named});
-  if (!ir::is_open(named)) return input;
+  ir::Value* input = graph.add_argument(graph.body, {array.dtype(), shape});
+  if (!ir::is_open(shape)) return input;
+  ir::Dims named = shape;
   for (std::size_t axis = 0; axis < named.size(); ++axis) {
     if (!ir::is_open(named[axis])) continue;
     const ir::Attributes attributes{.axis = static_cast<int>(axis)};
-    const ir::Value* size = ir::add_primitive(graph, prologue_, ir::Op::size, {input}, attributes, trace_.location());
+    ir::Value* size = ir::add_primitive(graph, prologue_, ir::Op::size, {input}, attributes, trace_.location());
     const OpenSize* open = find_size(trace_.specialisations.open_sizes, path, axis);
-    named[axis] = ir::name_of(size);
+    named[axis] = ir::Dim::named(size);
     groups_[size] = open != nullptr ? std::optional(open->group) : std::nullopt;
     if (open == nullptr) continue;
     left_open_.push_back(*open);
@@ -37,7 +45,7 @@ ir::Value* Sizes::add_input(std::size_t leaf) {
     note_origin(size, {Origin::Kind::argument});
     follows_input_[size] = true;
   }
-  graph.set_named_shape(*input, named);
+  graph.set_dims(*input, named);
   return input;
 }
 
@@ -60,10 +68,22 @@ Origin Sizes::origin_of(const ir::Value* size) {
   return origin.kind == Origin::Kind::host ? kTensorOrigin : origin;
 }
 
-Scalar Sizes::number(std::int64_t size) {
+Scalar Sizes::number(ir::Dim size) {
   constexpr NumberType kType = staging::number_type<std::int64_t>();
-  if (!ir::is_open(size)) return {kType, static_cast<std::uint64_t>(size)};
-  return {kType, 0, ir::size_named(size), origin_of(ir::size_named(size))};
+  if (!size.is_open()) return {kType, static_cast<std::uint64_t>(size.fixed())};
+  return {kType, 0, size.name(), origin_of(size.name())};
+}
+
+std::int64_t Sizes::lend(ir::Dim size) {
+  if (!size.is_open()) return size.fixed();
+  const auto [entry, is_new] = handles_.try_emplace(size.name(), kFirstHandle + std::ssize(lent_));
+  if (is_new) lent_.push_back(ir::Dim::named(size.name()));
+  return entry->second;
+}
+
+std::optional<ir::Dim> Sizes::lent(std::int64_t handle) const {
+  if (handle < kFirstHandle || handle >= kFirstHandle + std::ssize(lent_)) return std::nullopt;
+  return lent_[static_cast<std::size_t>(handle - kFirstHandle)];
 }
 
 bool Sizes::follows_input(const ir::Value* value) {
@@ -91,11 +111,11 @@ std::int64_t Sizes::lend(const Scalar& number) {
   const staging::Number<std::int64_t> size(number);
   if (number.origin.kind != Origin::Kind::argument || !follows_input(number.staged)) return host(size);
   // A size that went through an `int` keeps its name, as long as it fits.
-  const ir::Value* source = trace_.guards.source_of(number.staged);
+  auto* source = const_cast<ir::Value*>(trace_.guards.source_of(number.staged));
   while (source->node != nullptr && source->node->op == ir::Op::cast) source = source->node->operands.front();
-  if (const std::int64_t name = ir::name_of(source); is_of_input(source)) {
+  if (const ir::Dim name = ir::Dim::named(source); is_of_input(source)) {
     const bool is_same = source == number.staged || host(size == staging::Number<std::int64_t>(this->number(name)));
-    return is_same ? lend_name(name) : host(size);
+    return is_same ? lend(name) : host(size);
   }
   // Ops give negative sizes a meaning of their own, or an error.
   // Such a value is guarded, which leaves the sizes behind it open.
@@ -104,7 +124,7 @@ std::int64_t Sizes::lend(const Scalar& number) {
     return static_cast<std::int64_t>(number_bits(value, number.type));
   }
   note_origin(number.staged, number.origin);
-  return lend_name(ir::name_of(number.staged));
+  return lend(ir::Dim::named(number.staged));
 }
 
 void Sizes::fix_those_behind(const ir::Value* value) {
@@ -126,7 +146,7 @@ void Sizes::fix_those_behind(const ir::Value* value) {
   }
 }
 
-std::int64_t Trace::size_on_host(std::int64_t name) { return host(staging::Number<std::int64_t>(sizes.number(name))); }
+std::int64_t Trace::size_on_host(ir::Dim size) { return host(staging::Number<std::int64_t>(sizes.number(size))); }
 
 void Trace::leave_open(const Contents& x, std::size_t axis) {
   const std::vector<ir::Value*>& inputs = graph->body.arguments;
@@ -160,7 +180,7 @@ namespace graph::staging {
 
 namespace {
 
-Number<std::int64_t> as_number(ops::Size size) {
+Number<std::int64_t> as_number(ir::Dim size) {
   return Number<std::int64_t>(trace::Trace::current().sizes.number(size));
 }
 
@@ -174,15 +194,15 @@ Number<std::int64_t> size_of(const Tensor& x, HostInt axis) {
     ops::for_each_case([&](const Tensor& each) { detail::resolve_axis("shape", axis, ops::read_shape(each, "shape")); },
                        x);
   }
-  const Shape all = ops::read_shape(x, "shape");
+  const ir::Dims all = ops::read_shape(x, "shape");
   return as_number(all[detail::resolve_axis("shape", axis, all)]);
 }
 
 std::int64_t dimension(const Number<std::int64_t>& size) { return trace::Trace::current().sizes.lend(size.scalar()); }
 
 Shape dimensions_of(const Tensor& x) {
-  Shape all = ops::read_shape(x, "shape");
-  for (std::int64_t& size : all) size = trace::Trace::current().sizes.lend_name(size);
+  Shape all;
+  for (const ir::Dim size : ops::read_shape(x, "shape")) all.push_back(trace::Trace::current().sizes.lend(size));
   return all;
 }
 

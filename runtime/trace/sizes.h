@@ -26,16 +26,14 @@ class Sizes {
   bool is_of_input(const ir::Value* size) const { return groups_.contains(size); }
 
   /// A size, fixed or named, as a number of the user's.
-  Scalar number(std::int64_t size);
+  Scalar number(ir::Dim size);
   void note_origin(const ir::Value* size, Origin origin) { origins_.insert_or_assign(size, origin); }
 
-  /// A number as a dimension for an op: a name if it follows the size of an input, and else its value on the host.
+  /// A number as a dimension for an op: a handle if it follows the size of an input, and else its value on the host.
   std::int64_t lend(const Scalar& number);
   /// A tensor's own dimension can go to an op whatever it depends on.
-  std::int64_t lend_name(std::int64_t dimension) {
-    return ir::is_open(dimension) ? *lent_.insert(dimension).first : dimension;
-  }
-  bool is_lent(std::int64_t dimension) const { return lent_.contains(dimension); }
+  std::int64_t lend(ir::Dim size);
+  std::optional<ir::Dim> lent(std::int64_t handle) const;
   /// The size of a list, which only the inputs decide.
   void note_list_size(const ir::Value* size) { follows_input_.insert_or_assign(size, true); }
 
@@ -49,14 +47,15 @@ class Sizes {
   Trace& trace_;
   std::vector<ir::Node*> prologue_;
   /// The name of each group of open sizes, with its first leaf and axis, by its number and its size in this call.
-  std::map<std::pair<std::uint64_t, std::int64_t>, std::tuple<std::int64_t, std::size_t, std::size_t>> names_;
+  std::map<std::pair<std::uint64_t, std::int64_t>, std::tuple<ir::Dim, std::size_t, std::size_t>> names_;
   std::vector<OpenSize> left_open_;
   /// For each size of an input, its group. A list's room has none.
   std::unordered_map<const ir::Value*, std::optional<std::uint64_t>> groups_;
   std::unordered_map<const ir::Value*, Origin> origins_;
   std::unordered_set<const ir::Value*> free_of_open_sizes_;
   std::unordered_map<const ir::Value*, bool> follows_input_;
-  std::unordered_set<std::int64_t> lent_;
+  std::vector<ir::Dim> lent_;
+  std::unordered_map<const ir::Value*, std::int64_t> handles_;
 };
 
 }  // namespace graph::trace

@@ -62,7 +62,7 @@ ir::Value* Trace::value_in(ir::Region& into, const Contents& contents) {
 }
 
 Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) {
-  const bool is_known = std::ranges::none_of(operands, &Contents::staged) && !ir::is_open(attributes.shape);
+  const bool is_known = std::ranges::none_of(operands, &Contents::staged);
   if (is_known) {
     std::vector<ir::Type> types;
     for (const Contents& operand : operands) types.push_back(type_of(operand));

@@ -53,7 +53,7 @@ struct Activation {
 /// What is kept of a staged loop for the next time that a loop around it is retraced.
 struct CarriedBefore {
   const void* address;
-  std::vector<std::pair<ir::Type, bool>> types;  ///< With their weakness: those that the loop's trips gave it.
+  std::vector<std::pair<ir::NamedType, bool>> types;  ///< With their weakness: those that the loop's trips gave it.
 };
 
 /// One pass over a staged loop's body.
@@ -91,8 +91,8 @@ class Trace final : public detail::Recorder {
   Contents alias(const Contents& x, bool stops_gradient) override;
   std::vector<Contents> gradients(const Contents& loss, std::span<const Contents> aliases) override;
   Contents staged(const Contents& x) override;
-  std::int64_t size_on_host(std::int64_t name) override;
-  bool is_lent_name(std::int64_t dimension) const override { return sizes.is_lent(dimension); }
+  std::int64_t size_on_host(ir::Dim size) override;
+  std::optional<ir::Dim> lent_size(std::int64_t handle) const override { return sizes.lent(handle); }
   void leave_open(const Contents& x, std::size_t axis) override;
   Contents read_size(const Tensor* tensor) override;
   void assign_size(const Tensor* tensor, Contents size) override;

@@ -28,7 +28,7 @@ Operand Emitter::choose(const Operand& condition, const Operand& if_true, const 
   into(branch.regions[0].nodes, [&] { jump(Op::leave, branch, {first}); });
   into(branch.regions[1].nodes, [&] { jump(Op::leave, branch, {value_of(if_false())}); });
   ir::Value* chosen = graph.add_result(branch, first->type);
-  chosen->named = first->named;
+  chosen->dims = first->dims;
   return staged(chosen);
 }
 
@@ -39,15 +39,16 @@ ir::Value* Emitter::pop(std::size_t stack, const ir::Type& type) {
 }
 
 ir::Value* Emitter::named(ir::Value* value) {
-  if (value->named == nullptr) ir::name_dimensions(graph, *out, *value, value->type.shape, location);
+  if (value->dims == nullptr) ir::name_dimensions(graph, *out, *value, value->type.shape, location);
   return value;
 }
 
-ir::Value* Emitter::zero_cotangent(ir::Type type) {
-  for (std::int64_t& dimension : type.shape) {
-    if (ir::is_open(dimension)) dimension = ir::name_of(value_of(ops::constant(0, i64)));
+ir::Value* Emitter::zero_cotangent(const ir::Type& type) {
+  Dims shape = type.shape;
+  for (Dim& size : shape) {
+    if (size.is_open()) size = Dim::named(value_of(ops::constant(0, i64)));
   }
-  return value_of(zeros(type));
+  return value_of(zeros({type.dtype, shape}));
 }
 
 void Emitter::insert_all(Nodes& nodes, std::size_t first) {

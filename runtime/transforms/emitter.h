@@ -25,7 +25,7 @@ class Emitter final : public ops::Interceptor {
   /// Measures the open dimensions of a value that has just come from a jump or a stack.
   ir::Value* named(ir::Value* value);
   /// Its open dimensions are 0. A cotangent may lack the zeros at the end of those, until a rule uses it.
-  ir::Value* zero_cotangent(ir::Type type);
+  ir::Value* zero_cotangent(const ir::Type& type);
   ir::Node& add(Op op, std::vector<ir::Value*> operands = {});
   void jump(Op op, ir::Node& target, std::vector<ir::Value*> operands = {});
   /// Adds a branch, and has `taken` fill its first side, which must end in a jump.

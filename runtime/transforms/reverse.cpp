@@ -42,7 +42,7 @@ class Reversal {
     if (!activity_.has(value) || is_absent(part)) return;
     Operand before = take_from(cotangents, {value->id});
     if (!is_absent(before) && ir::is_open(value->type)) {
-      Shape larger = ops::shape(part);
+      Dims larger = ops::shape(part);
       for (std::size_t axis = 0; axis < larger.size(); ++axis) {
         larger[axis] = ops::combined(Op::maximum, larger[axis], ops::shape(before)[axis]);
       }
@@ -83,7 +83,7 @@ class Reversal {
         : VjpContext(node.op, node.attributes), owner_(owner), node_(node), cotangents_(cotangents) {}
 
     std::size_t count() const override { return node_.operands.size() - ir::size_operands(node_.attributes); }
-    ir::Type type(std::size_t position) override { return owner_.type_of(*node_.operands[position], node_); }
+    ir::NamedType type(std::size_t position) override { return owner_.type_of(*node_.operands[position], node_); }
     Operand operand(std::size_t position) override {
       return staged(owner_.saved_.get(node_.operands[position], node_));
     }
@@ -109,10 +109,10 @@ class Reversal {
   };
 
   /// The type of an operand or the result of `user`, with names that the backward pass can see.
-  ir::Type type_of(const Value& value, const Node& user) {
-    ir::Type type{value.type.dtype, ir::named_shape(value)};
-    for (std::int64_t& dimension : type.shape) {
-      if (ir::is_open(dimension)) dimension = ir::name_of(saved_.get(ir::size_named(dimension), user));
+  ir::NamedType type_of(const Value& value, const Node& user) {
+    ir::NamedType type{value.type.dtype, ir::dims_of(value)};
+    for (Dim& size : type.shape) {
+      if (size.is_open()) size = Dim::named(saved_.get(size.name(), user));
     }
     return type;
   }
@@ -288,7 +288,7 @@ std::vector<Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, s
   Cotangents at_start = reversal.reverse_flow(flow, junctions);
   std::vector<Value*> found;
   for (const Value* input : inputs) {
-    found.push_back(ops::resize(staged(reversal.cotangent_or_zeros(at_start, input)), ir::named_shape(*input)).staged);
+    found.push_back(ops::resize(staged(reversal.cotangent_or_zeros(at_start, input)), ir::dims_of(*input)).staged);
   }
 
   region.nodes.insert(region.nodes.end(), backward.begin(), backward.end());

@@ -47,7 +47,9 @@ class Tape::Pass {
           index_(index) {}
 
     std::size_t count() const override { return entry_.inputs.size(); }
-    ir::Type type(std::size_t position) override { return entry_.inputs[position].type; }
+    ir::NamedType type(std::size_t position) override {
+      return {entry_.inputs[position].type.dtype, entry_.inputs[position].type.shape};
+    }
     Operand operand(std::size_t position) override { return entry_.inputs[position].saved; }
     Operand result_at(std::size_t position) override { return pass_.entries_[index_ + position].result; }
     bool wants(std::size_t position) const override { return pass_.wants(entry_.inputs[position]); }
@@ -77,7 +79,7 @@ class Tape::Pass {
     if (std::ranges::all_of(own, is_absent)) return;
     std::vector<Operand> given(std::move_iterator(own.begin()), std::move_iterator(own.end()));
     for (std::size_t i = 0; i < given.size(); ++i) {
-      if (is_absent(given[i])) given[i] = zeros(ops::type(entries_[first_ + index + i].result));
+      if (is_absent(given[i])) given[i] = zeros(ops::named_type(entries_[first_ + index + i].result));
     }
     TapeContext(*this, first_ + index).pass_on(std::move(given));
   }
@@ -178,7 +180,7 @@ std::vector<Operand> Tape::gradients(const Operand& loss, std::span<const Operan
     cotangents = std::move(pass).run(loss.mark.entry, ops::constant(1, ops::dtype(loss)), watched.size());
   }
   for (std::size_t i = 0; i < cotangents.size(); ++i) {
-    if (is_absent(cotangents[i])) cotangents[i] = zeros(ops::type(watched[i]));
+    if (is_absent(cotangents[i])) cotangents[i] = zeros(ops::named_type(watched[i]));
   }
   return cotangents;
 }

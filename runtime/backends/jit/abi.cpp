@@ -36,7 +36,7 @@ bool guarded(Run& run, const Action& action) {
 bool perform_effect(Run& run, const ir::Node& node, void* const* values) {
   Arrays operands;
   for (const ir::Value* operand : std::span(node.operands).subspan(node.op == ir::Op::check ? 1 : 0)) {
-    if (run.plan.is_open(operand)) {
+    if (run.plan.in_slot(operand)) {
       operands.push_back(as_slot(*values++).share());
     } else {
       Array& copy = operands.emplace_back(operand->type.dtype, operand->type.shape);
@@ -48,6 +48,7 @@ bool perform_effect(Run& run, const ir::Node& node, void* const* values) {
 
 void use_stack(std::vector<Array>& stack, const ir::Node& node, Slot& slot) {
   if (node.op == ir::Op::push) return stack.push_back(slot.share());
+  if (stack.empty()) throw Error("the graph is malformed: it pops an empty stack");
   slot.hold(std::move(stack.back()));
   stack.pop_back();
 }
@@ -57,7 +58,7 @@ void call_library(const plan::Plan& plan, const ir::Node& node, void* const* val
   Arrays operands, borrowed;
   for (const ir::Value* operand : node.operands) {
     const bool is_taken = operands.empty() && plan::takes_over_operand(plan, node);
-    if (plan.is_open(operand)) {
+    if (plan.in_slot(operand)) {
       operands.push_back(is_taken ? as_slot(*values).take() : as_slot(*values).share());
     } else {
       operands.push_back(Array::borrowing(operand->type.dtype, operand->type.shape, *values));
@@ -66,7 +67,7 @@ void call_library(const plan::Plan& plan, const ir::Node& node, void* const* val
     ++values;
   }
   const auto deliver = [&](const ir::Value* value, Array result, void* address) {
-    if (plan.is_open(value)) {
+    if (plan.in_slot(value)) {
       if (llvm::any_of(borrowed, [&](const Array& array) { return array.shares_buffer_with(result); })) {
         result.mutable_data();
       }

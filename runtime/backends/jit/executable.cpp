@@ -30,7 +30,7 @@ class NativeExecutable final : public Executable {
     for (const std::size_t own : plan_.graph->own_inputs) inputs[own].mutable_data();
     for (const auto [input, value] : llvm::zip(inputs, plan_.graph->body.arguments)) {
       tensors.push_back(const_cast<void*>(input.data()));
-      if (plan_.is_open(value)) slots[slot_of(value)].hold(std::move(input));
+      if (plan_.in_slot(value)) slots[slot_of(value)].hold(std::move(input));
     }
     return run_on(tensors, slots.data(), inputs, results, host);
   }
@@ -94,7 +94,7 @@ class NativeExecutable final : public Executable {
 
   bool run_into(Tensors& tensors, Slot* slots, std::span<Array> inputs, std::span<Array> results, Host& host) const {
     share_own_inputs(inputs, results);
-    const auto is_open = [&](const ir::Value* value) { return slots != nullptr && plan_.is_open(value); };
+    const auto is_open = [&](const ir::Value* value) { return slots != nullptr && plan_.in_slot(value); };
     for (const auto [result, value] : llvm::zip(results, plan_.exit.arguments)) {
       if (!is_open(value) && !result) result = Array(value->type.dtype, value->type.shape);
       tensors.push_back(const_cast<void*>(result.address()));

@@ -24,6 +24,7 @@ class Decoder {
 
   Snapshot run(bool has_values) && {
     Snapshot read{{std::make_unique<ir::Graph>(), {}, {}, {}, {}}, {}};
+    read.model.graph->checks_its_sizes = false;
     Model& model = read.model;
     graph_ = model.graph.get();
     graph_->name = text();

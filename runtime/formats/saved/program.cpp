@@ -2,11 +2,9 @@
 
 #include <exception>
 
-#include "backends/interpreter/interpreter.h"
 #include "core/fork_delay.h"
 #include "formats/saved/format.h"
 #include "graph/error.hpp"
-#include "ir/sizes.h"
 #include "operands/recorder.h"
 #include "transforms/tape.h"
 
@@ -46,13 +44,8 @@ class Effects final : public backends::Host {
 }  // namespace
 
 Program::Program(Model given) : model(std::move(given)), writes_variables_(!model.written.empty()) {
-  const auto is_open = [](const ir::Value* value) { return ir::is_open(value->type); };
-  has_open_types_ =
-      std::ranges::any_of(model.graph->body.arguments, is_open) ||
-      std::ranges::any_of(model.graph->result_types, [](const ir::Type& type) { return ir::is_open(type); });
   ir::for_each_node(model.graph->body, [&](const ir::Node& node) {
     writes_variables_ = writes_variables_ || !node.effect.destinations.empty();
-    has_open_types_ = has_open_types_ || ir::has_open_type(node);
   });
 }
 
@@ -75,10 +68,8 @@ const backends::Executable& Program::executable_on(Device device) const {
   const std::scoped_lock lock(mutex_);
   std::unique_ptr<backends::Executable>& executable = executables_[static_cast<std::size_t>(device)];
   if (executable) return *executable;
-  // Generated code relies on a graph's own checks of open sizes, which a file need not have. The interpreter does not.
-  backends::Backend& backend =
-      device == cpu && has_open_types_ ? backends::interpreter::backend() : backends::backend_for(device);
-  executable = backend.compile(std::move(decode(encode(model), "", /*has_values=*/false).model.graph));
+  executable =
+      backends::backend_for(device).compile(std::move(decode(encode(model), "", /*has_values=*/false).model.graph));
   return *executable;
 }
 

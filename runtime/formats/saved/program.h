@@ -24,7 +24,7 @@ class Program {
   ir::Array checked_input(std::size_t which, const detail::Contents& given) const;
   const backends::Executable& executable_on(Device device) const;
 
-  bool writes_variables_, has_open_types_ = false;
+  bool writes_variables_;
   mutable std::mutex mutex_;
   mutable std::array<std::unique_ptr<backends::Executable>, 2> executables_;
 };

@@ -1,5 +1,6 @@
 #include "trace/caller/once_claim.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
@@ -23,9 +24,11 @@ constinit thread_local char this_thread = 0;  ///< Its address tells threads apa
 
 }  // namespace
 
+bool is_set(staging::OnceFlag& flag) { return std::atomic_ref(flag.is_set); }
+
 std::optional<OnceClaim> OnceClaim::try_take(staging::OnceFlag& flag, bool calls_host_first) {
   const std::scoped_lock lock(claims().mutex);
-  if (flag.is_set || flag.owner != nullptr) return std::nullopt;
+  if (is_set(flag) || flag.owner != nullptr) return std::nullopt;
   flag.owner = &this_thread;
   flag.owner_calls_host_first = calls_host_first;
   claims().changed.notify_all();
@@ -42,7 +45,7 @@ bool OnceClaim::wait_for(const staging::OnceFlag& flag) {
 void OnceClaim::release(bool is_initialised) {
   if (flag_ == nullptr) return;
   const std::scoped_lock lock(claims().mutex);
-  flag_->is_set = is_initialised;
+  std::atomic_ref(flag_->is_set) = is_initialised;
   std::exchange(flag_, nullptr)->owner = nullptr;
   claims().changed.notify_all();
 }
@@ -52,7 +55,7 @@ void OnceClaim::release(bool is_initialised) {
 namespace graph::staging {
 
 void initialise_once(OnceFlag& flag, Callback<void> initialise) {
-  while (!flag.is_set) {
+  while (!trace::is_set(flag)) {
     if (auto claim = trace::OnceClaim::try_take(flag, /*calls_host_first=*/false)) {
       initialise();
       claim->release(true);

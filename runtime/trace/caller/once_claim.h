@@ -9,6 +9,8 @@
 
 namespace graph::trace {
 
+bool is_set(staging::OnceFlag& flag);
+
 /// A thread's right to initialise a static local.
 class OnceClaim {
  public:

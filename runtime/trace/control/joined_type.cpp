@@ -21,7 +21,7 @@ using Case = JoinedType::Case;
 constexpr std::size_t kMaxCases = 16;
 
 /// Whether one type can hold both shapes. Fixed ones must agree: the run would pay for a slip of the user's.
-bool can_share(const Shape& a, const Shape& b) {
+bool can_share(const ir::Dims& a, const ir::Dims& b) {
   return a == b || (a.size() == b.size() && (ir::is_open(a) || ir::is_open(b)));
 }
 
@@ -35,24 +35,24 @@ auto width_of(const Case& each) {
                     detail::definition_of(each.type.dtype).digits);
 }
 
-bool is_blank(const Case& each) { return each.weak && each.type == ops::type(ops::blank()); }
-bool is_open(const Case& each) { return ir::is_open(each.type); }
+bool is_blank(const Case& each) { return each.weak && each.type == ops::named_type(ops::blank()); }
+bool is_open(const Case& each) { return ir::is_open(each.type.shape); }
 
 /// Zeros, for a path that has no value of this type. Sizes without a name are 0.
-Contents placeholder(const ir::Type& type) {
-  Shape shape = type.shape;
-  for (std::int64_t& size : shape) {
+Contents placeholder(const ir::NamedType& type) {
+  ir::Dims shape = type.shape;
+  for (ir::Dim& size : shape) {
     if (size == ir::kOpen) size = ops::size_in(Trace::current().staged(ops::value_of(0)));
   }
   return ops::filled(0, type.dtype, shape);
 }
 
 /// The value, with each dimension open that is so in the shape.
-Contents opened(const Contents& value, const Shape& shape) {
-  Shape named = ops::shape(value);
+Contents opened(const Contents& value, const ir::Dims& shape) {
+  ir::Dims named = ops::shape(value);
   for (std::size_t axis = 0; axis < named.size(); ++axis) {
     if (!ir::is_open(shape[axis]) || ir::is_open(named[axis])) continue;
-    named[axis] = ir::name_of(Trace::current().value_in(*Trace::current().region, ops::value_of(named[axis])));
+    named[axis] = ir::Dim::named(Trace::current().value_in(*Trace::current().region, ops::value_of(named[axis])));
   }
   return ops::resize(value, named);
 }
@@ -71,11 +71,11 @@ void JoinedType::add(const State& state) {
   may_be_blank_ = may_be_blank_ || state.may_be_blank;
   if (std::ranges::any_of(cases_, is_open) && std::erase_if(cases_, is_blank) > 0) may_be_blank_ = true;
   for (Case& each : cases_) {
-    if (may_be_blank_) each = {{each.type.dtype, ir::unnamed(each.type.shape)}, each.weak, std::nullopt};
+    if (may_be_blank_) each = {{each.type.dtype, each.type.shape.erased()}, each.weak, std::nullopt};
   }
 }
 
-void JoinedType::expect(const ir::Type& type, bool weak) {
+void JoinedType::expect(const ir::NamedType& type, bool weak) {
   // That pass may have had another object at this address, and a number must never be split.
   if (std::ranges::any_of(cases_, &Case::weak)) add_case({type, weak, std::nullopt});
 }
@@ -85,16 +85,18 @@ void JoinedType::add_value(const Contents& value, bool is_alone) {
     mixes_devices_ = mixes_devices_ || clash(placement_, placement_of(value));
     placement_ = meet(placement_, placement_of(value));
   }
-  ir::Type type = ops::type(value);
+  ir::NamedType type = ops::named_type(value);
   if (is_alone && !value.weak) require_agreement(type);
-  for (std::int64_t& dimension : type.shape) {
-    const ir::Value* size = ir::is_name(dimension) ? ir::size_named(dimension) : nullptr;
+  for (ir::Dim& dimension : type.shape) {
+    const ir::Value* size = dimension.name();
+    // A bound holds only on the path that has checked it.
+    if (size != nullptr) dimension = ir::Dim::named(dimension.name());
     if (size != nullptr && size->id >= scope_->start.value && !trace_->sizes.is_of_input(size)) dimension = ir::kOpen;
   }
   add_case({type, value.weak, scope_->is_older(value) ? std::optional(value) : std::nullopt});
 }
 
-void JoinedType::require_agreement(const ir::Type& ordinary) {
+void JoinedType::require_agreement(const ir::NamedType& ordinary) {
   if (!ordinary_) {
     // A loop's later states are those of successive passes, which the next pass joins.
     if (scope_->kind != Scope::Kind::loop || states_ == 0) ordinary_ = ordinary;
@@ -103,7 +105,7 @@ void JoinedType::require_agreement(const ir::Type& ordinary) {
   const bool dtypes_fit = ordinary_->dtype == ordinary.dtype || scope_->splits != Scope::Splitting::weak;
   const bool shapes_fit = can_share(ordinary_->shape, ordinary.shape) || scope_->splits >= Scope::Splitting::any;
   if (!dtypes_fit || !shapes_fit) conflict_ = {*ordinary_, ordinary};
-  if (ir::is_open(ordinary)) ordinary_->shape = ordinary.shape;
+  if (ir::is_open(ordinary.shape)) ordinary_->shape = ordinary.shape;
 }
 
 void JoinedType::add_case(Case added) {
@@ -130,15 +132,16 @@ void JoinedType::add_case(Case added) {
 }
 
 std::size_t JoinedType::position_of(const Contents& value) const {
-  const Case own{ops::type(value), value.weak, std::nullopt};
+  const Case own{ops::named_type(value), value.weak, std::nullopt};
   const auto found = std::ranges::find_if(cases_, [&](const Case& each) { return can_share(each, own); });
   return std::min(static_cast<std::size_t>(found - cases_.begin()), cases_.size() - 1);  // A blank has no case.
 }
 
 bool JoinedType::is_widened() const {
-  const Shape& widest = cases_.back().type.shape;
+  const ir::Dims& widest = cases_.back().type.shape;
   const auto broadcasts = [&](const Case& each) { return each.type.shape.empty() || each.type.shape == widest; };
-  return cases_.size() > 1 && std::ranges::count(widest, ir::kOpen) == 0 && std::ranges::all_of(cases_, broadcasts);
+  return cases_.size() > 1 && std::ranges::count(widest, ir::Dim(ir::kOpen)) == 0 &&
+         std::ranges::all_of(cases_, broadcasts);
 }
 
 bool JoinedType::is_passed(const Case& each) const {
@@ -149,7 +152,7 @@ bool JoinedType::is_passed(const Case& each) const {
 
 detail::Traits JoinedType::traits_of(const Case& each) const {
   if (!detail::devices_in_use()) return {each.weak};
-  ir::Value value{.type = {each.type.dtype, ir::unnamed(each.type.shape)}};
+  ir::Value value{.type = {each.type.dtype, each.type.shape.erased()}};
   return {each.weak, detail::settled_placement({.array = {}, .staged = &value, .placement = placement_})};
 }
 
@@ -180,7 +183,7 @@ void JoinedType::pass(ir::Region& region, const State& state, std::vector<ir::Va
     operands.push_back(trace_->value_in(region, tag));
   }
   for (std::size_t i = 0; i < cases_.size(); ++i) {
-    const ir::Type& type = cases_[i].type;
+    const ir::NamedType& type = cases_[i].type;
     if (!is_passed(cases_[i])) continue;
     if (is_widened() && i + 1 == cases_.size() && state.has_value()) {
       operands.push_back(trace_->value_in(region, ops::unified(own, type.dtype, type.shape)));
@@ -197,7 +200,7 @@ State JoinedType::receive(ir::Region& region, staging::Callback<ir::Value*, cons
   for (const Case& each : cases_) {
     Contents& value = split.cases.emplace_back(each.fixed.value_or(Contents{}));
     if (!is_passed(each)) continue;
-    value = with_traits({{}, make({each.type.dtype, ir::unnamed(each.type.shape)})}, traits_of(each));
+    value = with_traits({{}, make({each.type.dtype, each.type.shape.erased()})}, traits_of(each));
     ir::name_dimensions(*trace_->graph, region.nodes, *value.staged, each.type.shape, scope_->location);
   }
   for (std::size_t i = 0; i + 1 < cases_.size(); ++i) {

@@ -13,7 +13,7 @@ namespace graph::trace {
 class JoinedType {
  public:
   struct Case {
-    ir::Type type;  ///< With the names that all paths share and that code outside the scope can see.
+    ir::NamedType type;  ///< With the names that all paths share and that code outside the scope can see.
     bool weak;
     /// Its value, if that is the same on all paths that have this case and is older than the scope. It is not passed.
     std::optional<Contents> fixed;
@@ -24,7 +24,7 @@ class JoinedType {
   /// The state is resolved.
   void add(const State& state);
   /// Adds a case that an earlier pass over a loop found.
-  void expect(const ir::Type& type, bool weak);
+  void expect(const ir::NamedType& type, bool weak);
 
   /// Whether every state that was set has a value, and they may meet.
   bool fits() const { return !poison_ && !has_empty_ && !conflict_ && !mixes_devices_; }
@@ -45,7 +45,7 @@ class JoinedType {
  private:
   void add_value(const Contents& value, bool is_alone);
   void add_case(Case added);
-  void require_agreement(const ir::Type& ordinary);
+  void require_agreement(const ir::NamedType& ordinary);
   bool is_widened() const;
   bool is_passed(const Case& each) const;
   detail::Traits traits_of(const Case& each) const;
@@ -57,9 +57,9 @@ class JoinedType {
   detail::DevicePlacement placement_ = detail::DevicePlacement::nowhere;
   bool mixes_devices_ = false;
   bool may_be_blank_ = false;
-  std::optional<ir::Type> ordinary_;  ///< Of the first state that was neither weak nor split.
+  std::optional<ir::NamedType> ordinary_;  ///< Of the first state that was neither weak nor split.
   bool has_empty_ = false;
-  std::optional<std::pair<ir::Type, ir::Type>> conflict_;
+  std::optional<std::pair<ir::NamedType, ir::NamedType>> conflict_;
   std::shared_ptr<const Poison> poison_;
 };
 

@@ -115,7 +115,7 @@ class LoopNode {
       if (each.poison) continue;
       before.push_back({each.cell->address, {}});
       for (const JoinedType::Case& one : each.joined.cases()) {
-        if (!one.fixed && !ir::is_open(one.type)) before.back().types.emplace_back(one.type, one.weak);
+        if (!one.fixed && !ir::is_open(one.type.shape)) before.back().types.emplace_back(one.type, one.weak);
       }
     }
   }

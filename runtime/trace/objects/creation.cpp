@@ -78,8 +78,8 @@ void fail_to_replace_variable() {
       "write 'if (!v)' before this, or use 'assign'");
 }
 
-bool is_initialised(const OnceFlag& flag, const void* slot) {
-  return flag.is_set || Trace::current().signature.has_filled(slot);
+bool is_initialised(OnceFlag& flag, const void* slot) {
+  return trace::is_set(flag) || Trace::current().signature.has_filled(slot);
 }
 
 void with_all_folded(Callback<void> action) {

@@ -41,7 +41,7 @@ bool all_agree(const std::vector<Tensor (*)(const Tensor&)>& functions) {
   for (std::size_t i = 0; i < functions.size(); ++i) {
     threads.emplace_back([&, i] {
       start.arrive_and_wait();
-      seen[i] = functions[i](graph::tensor(static_cast<int>(i) + 1)).item<int>();
+      seen[i] = functions[i](static_cast<int>(i) + 1).item<int>();
     });
   }
   for (std::thread& thread : threads) thread.join();

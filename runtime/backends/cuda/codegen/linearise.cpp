@@ -147,7 +147,7 @@ class Lineariser {
 
   static std::int64_t size_of_work(const Step& step) {
     const ir::Node& node = *step.node;
-    if (step.kind == StepKind::kernel) return step.space.size();
+    if (step.kind == StepKind::kernel) return step.space.size().fixed();
     return plan::elements(ir::changes_operand(node.op) ? node.operands[node.op == Op::update ? 1 : 2] : node.result());
   }
 

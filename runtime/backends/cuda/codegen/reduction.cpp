@@ -103,8 +103,8 @@ void add_reductions(Work& work, const Cut& lines, std::span<const Reduction> red
 }
 
 void add_kernel(Work& work, const plan::Step& step) {
-  const Cut lines{step.space.outer, step.space.axis, step.space.inner, 1, 1};
-  const Point point = step.space.reduces ? reduced_point(lines) : Point::at("i", step.space.size());
+  const Cut lines{step.space.outer.fixed(), step.space.axis.fixed(), step.space.inner.fixed(), 1, 1};
+  const Point point = step.space.reduces ? reduced_point(lines) : Point::at("i", step.space.size().fixed());
   Elements& elements = work.elements;
   std::vector<Reduction> reductions;
   for (const ir::Node* member : step.members) {
@@ -120,7 +120,7 @@ void add_kernel(Work& work, const plan::Step& step) {
     const std::string offset = elements.statements.offset_of(point);
     elements.statements.add(text(work.target(value), '[', offset, "] = ", elements.read(value, point), ";\n"));
   }
-  step.space.reduces ? add_reductions(work, lines, reductions) : work.pass_over(step.space.size());
+  step.space.reduces ? add_reductions(work, lines, reductions) : work.pass_over(step.space.size().fixed());
 }
 
 void add_cumsum(Work& work, const ir::Node& node) {

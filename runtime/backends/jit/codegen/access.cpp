@@ -35,12 +35,11 @@ class Window {
     code_.CreateIntrinsic(llvm::Intrinsic::prefetch, {code_.getPtrTy()},
                           {address(offset), code_.getInt32(for_writing ? 1 : 0), locality, is_data});
   }
-
- private:
   llvm::Value* address(std::int64_t offset) const {
     return offset == 0 ? origin_ : code_.CreateGEP(element_, origin_, code_.integer(offset));
   }
 
+ private:
   Code& code_;
   llvm::Type* element_;
   llvm::Align alignment_;
@@ -104,6 +103,11 @@ llvm::Value* addresses_of(Code& code, DType dtype, llvm::Value* buffer, const In
   return code.CreateGEP(code.memory_type(dtype), buffer, index.emit(code));
 }
 
+llvm::Value* first_lanes(Code& code, const Index& index, llvm::Value* count) {
+  const auto lanes = static_cast<int>(index.offsets().size());
+  return code.CreateICmpULT(Index().across(lanes).emit(code), code.spread(count, lanes));
+}
+
 }  // namespace
 
 llvm::Value* load_elements(Code& code, DType dtype, llvm::Value* buffer, const Index& index) {
@@ -136,6 +140,19 @@ void store_elements(Code& code, DType dtype, llvm::Value* buffer, const Index& i
                  is_whole ? elements : code.shuffle(elements, llvm::createSequentialMask(first, run, 0)));
     first = last + 1;
   }
+}
+
+llvm::Value* load_first(Code& code, DType dtype, llvm::Value* buffer, const Index& index, llvm::Value* count) {
+  llvm::Type* type = with_lanes(code.memory_type(dtype), static_cast<int>(index.offsets().size()));
+  return code.CreateMaskedLoad(type, Window(code, dtype, buffer, index).address(index.offsets().front()),
+                               llvm::Align(dtype_size(dtype)), first_lanes(code, index, count),
+                               llvm::Constant::getNullValue(type));
+}
+
+void store_first(Code& code, DType dtype, llvm::Value* buffer, const Index& index, llvm::Value* count,
+                 llvm::Value* elements) {
+  code.CreateMaskedStore(elements, Window(code, dtype, buffer, index).address(index.offsets().front()),
+                         llvm::Align(dtype_size(dtype)), first_lanes(code, index, count));
 }
 
 void prefetch_for_writing(Code& code, DType dtype, llvm::Value* buffer, const Index& index) {

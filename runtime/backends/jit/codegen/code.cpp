@@ -4,6 +4,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include <algorithm>
+#include <array>
 
 #include "plan/plan.h"
 
@@ -64,6 +65,16 @@ llvm::AllocaInst* Code::variable(llvm::Value* initial) {
   llvm::AllocaInst* room = local(initial->getType());
   CreateStore(initial, room);
   return room;
+}
+
+llvm::Value* Code::size(const Size& size) {
+  llvm::Value* total = integer(size.constant());
+  for (const auto& [factor, symbols] : size.products()) {
+    llvm::Value* product = integer(factor);
+    for (const ir::Value* symbol : symbols) product = CreateNSWMul(symbols_.at(symbol), product);
+    total = CreateNSWAdd(product, total);
+  }
+  return total;
 }
 
 llvm::Value* Code::lesser(llvm::Value* a, llvm::Value* b) { return CreateSelect(CreateICmpSLT(a, b), a, b); }
@@ -144,6 +155,28 @@ void Code::when(llvm::Value* condition, llvm::function_ref<void()> body, llvm::M
 
 void Code::rarely(llvm::Value* condition, llvm::function_ref<void()> body) {
   when(condition, body, llvm::MDBuilder(getContext()).createUnlikelyBranchWeights());
+}
+
+llvm::Value* Code::choose(llvm::Value* condition, llvm::function_ref<llvm::Value*()> if_true,
+                          llvm::function_ref<llvm::Value*()> if_false) {
+  std::array<std::pair<llvm::BasicBlock*, llvm::Value*>, 2> sides{{{new_block(), nullptr}, {new_block(), nullptr}}};
+  CreateCondBr(condition, sides[0].first, sides[1].first);
+  for (auto& side : sides) {
+    SetInsertPoint(side.first);
+    side.second = &side == &sides.front() ? if_true() : if_false();
+    side.first = GetInsertBlock();
+  }
+  const int lanes = std::max(lanes_of(sides[0].second), lanes_of(sides[1].second));
+  llvm::BasicBlock* after = new_block();
+  SetInsertPoint(after);
+  llvm::PHINode* chosen = CreatePHI(with_lanes(sides[0].second->getType()->getScalarType(), lanes), 2);
+  for (const auto& [end, elements] : sides) {
+    SetInsertPoint(end);
+    chosen->addIncoming(spread(elements, lanes), end);
+    CreateBr(after);
+  }
+  SetInsertPoint(after);
+  return chosen;
 }
 
 llvm::Value* Code::unless_rarely(llvm::Value* condition, llvm::Value* unusual, llvm::Value* usual) {

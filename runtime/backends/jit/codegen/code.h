@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/IR/IRBuilder.h>
 
@@ -8,8 +9,12 @@
 #include <vector>
 
 #include "graph/dtype.hpp"
+#include "plan/size.h"
 
 namespace graph::backends::jit {
+
+using plan::Size;
+using plan::Sizes;
 
 /// What the schedules need to know of a CPU.
 struct Target {
@@ -42,6 +47,10 @@ class Code : public llvm::IRBuilder<> {
   llvm::Type* memory_type(DType dtype);
   llvm::Constant* integer(std::int64_t value) { return llvm::ConstantInt::getSigned(getInt64Ty(), value); }
 
+  /// Its symbols must have been bound.
+  llvm::Value* size(const Size& size);
+  void bind(const ir::Value* symbol, llvm::Value* value) { symbols_[symbol] = value; }
+
   /// Of two `i64`. Constants give a constant.
   llvm::Value* lesser(llvm::Value* a, llvm::Value* b);
   llvm::Value* greater(llvm::Value* a, llvm::Value* b);
@@ -66,6 +75,9 @@ class Code : public llvm::IRBuilder<> {
   void when(llvm::Value* condition, llvm::function_ref<void()> body, llvm::MDNode* weights = nullptr);
   /// The same, off the hot path.
   void rarely(llvm::Value* condition, llvm::function_ref<void()> body);
+  /// Runs only the side that the condition picks, and gives its elements.
+  llvm::Value* choose(llvm::Value* condition, llvm::function_ref<llvm::Value*()> if_true,
+                      llvm::function_ref<llvm::Value*()> if_false);
   /// A choice that is seldom `unusual`. Between scalars it becomes a branch, so that nothing waits for the condition.
   llvm::Value* unless_rarely(llvm::Value* condition, llvm::Value* unusual, llvm::Value* usual);
 
@@ -90,6 +102,7 @@ class Code : public llvm::IRBuilder<> {
 
   llvm::Function& function_;
   Target target_;
+  llvm::DenseMap<const ir::Value*, llvm::Value*> symbols_;
   Counters counters_;  ///< Of the innermost loop that is being written.
 };
 

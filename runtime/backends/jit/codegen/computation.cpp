@@ -17,7 +17,9 @@ using ir::Op;
 
 /// Takes its own `Elements`, since what a kernel binds holds only inside it.
 void emit_in_place(Elements elements, const plan::Step& step) {
-  if (step.kind == plan::StepKind::kernel) emit_kernel(elements, step);
+  const plan::Expression expression = plan::expression_of(elements.plan(), step);
+  elements.take_sizes(expression);
+  if (step.kind == plan::StepKind::kernel) emit_kernel(elements, step, expression);
   if (step.kind == plan::StepKind::matmul) emit_matmul(elements, step);
   if (step.kind == plan::StepKind::write) emit_write(elements, step);
 }

@@ -1,14 +1,12 @@
 #include "backends/jit/codegen/elements.h"
 
 #include <algorithm>
+#include <numeric>
 #include <type_traits>
 
 #include "backends/jit/codegen/access.h"
 #include "backends/jit/codegen/elementwise.h"
-#include "backends/jit/codegen/layout.h"
 #include "backends/jit/codegen/slots.h"
-#include "ir/sizes.h"
-#include "plan/expression.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -46,6 +44,9 @@ Elements Elements::moved_to(Code& code, Addresses& addresses) const {
   for (const auto& [buffer, address] : addresses_) addresses[buffer] = counterpart(address);
   Elements moved(code, plan_, addresses);
   for (const auto& [value, elements] : bound_) moved.bind(value, counterpart(elements));
+  moved.replacements_ = replacements_;
+  moved.symbols_ = symbols_;
+  for (const ir::Value* symbol : symbols_) code.bind(symbol, moved.read(symbol, 0));
   return moved;
 }
 
@@ -57,22 +58,40 @@ llvm::Value* Elements::address(std::size_t buffer) const {
 }
 
 llvm::Value* Elements::address(const ir::Value* value) const {
-  return plan_.is_open(value) ? slot_data(code_, home(value)) : home(value);
+  return plan_.in_slot(value) ? slot_data(code_, home(value)) : home(value);
 }
 
-llvm::Value* Elements::rows(const ir::Value* value) {
-  if (!plan_.is_open(value)) return code_.integer(value->type.shape.front());
-  return plan_.is_fused(value) ? rows_of(*value->node) : slot_size(code_, home(value), 0);
+void Elements::take_sizes(const plan::Expression& expression) {
+  symbols_ = expression.symbols;
+  for (const ir::Value* symbol : symbols_) code_.bind(symbol, read(symbol, 0));
+  for (const ir::Node* node : expression.nodes) {
+    for (const auto& [a, b] : plan_[node->result()].equal_sizes) unify(unified(a), unified(b));
+  }
 }
 
-llvm::Value* Elements::rows_of(const ir::Node& node) {
-  if (ir::size_operands(node.attributes) > 0) return read(node.operands.back(), 0);
-  if (node.op == Op::gather) return rows(node.operands[1]);
-  return rows(*std::ranges::find_if(node.operands, [&](const ir::Value* operand) { return plan_.is_open(operand); }));
+/// No symbol may be cancelled from both, since it could be 0. Sizes that stay apart only cost a division at run time.
+void Elements::unify(const Size& a, const Size& b) {
+  const std::int64_t common = std::gcd(a.factor(), b.factor());
+  const Size left = a.over(common).value(), right = b.over(common).value();
+  for (const auto& [replaced, other] : {std::pair(right, left), std::pair(left, right)}) {
+    const ir::Value* symbol = replaced.as_symbol();
+    if (symbol != nullptr && !other.over(replaced)) return void(replacements_.emplace_back(symbol, other));
+  }
+}
+
+Size Elements::unified(Size size) const {
+  for (const auto& [symbol, replacement] : replacements_) size = size.with(symbol, replacement);
+  return size;
+}
+
+Sizes Elements::shape(const ir::Value* value) const {
+  Sizes sizes = plan_.shape(value);
+  for (Size& size : sizes) size = unified(std::move(size));
+  return sizes;
 }
 
 llvm::Value* Elements::read(const ir::Value* value, const Index& index) {
-  const std::int64_t size = plan::elements(value);
+  const Size size = count(value);
   if (size == 0) return llvm::Constant::getNullValue(code_.value_type(value->type.dtype));
   if (llvm::Value* bound = bound_.lookup(value)) return bound;
   const Index at = size == 1 ? Index(0) : index;
@@ -87,31 +106,36 @@ void Elements::write(const ir::Value* value, const Index& index, llvm::Value* el
   store_elements(code_, value->type.dtype, address(value), index, elements);
 }
 
-Index Elements::read_position(const ir::Value* positions, const Index& index, std::int64_t size) {
+Index Elements::read_position(const ir::Value* positions, const Index& index, const Size& size) {
   return Index::clamped(code_, read(positions, index), size - 1);
 }
 
-Index Elements::read_open_position(llvm::Value* position, const ir::Value* whole, llvm::Value* window_rows) {
-  llvm::Value* last = code_.spread(code_.CreateNSWSub(rows(whole), window_rows), lanes_of(position));
-  position = code_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, position, last);
-  position =
-      code_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, position, llvm::Constant::getNullValue(position->getType()));
-  return Index::variable(position, 0, whole->type.shape.front() - 1);
+llvm::Value* Elements::read_clamped(const ir::Value* value, const Index& first, const Index& position, const Size& size,
+                                    const Size& stride) {
+  const auto read_at = [&](const Index& inside) { return read(value, first + inside * stride); };
+  const auto read_each_lane = [&] { return read_at(Index::clamped(code_, position.emit(code_), size - 1)); };
+  if (position.is_within(size - 1)) return read_at(position);
+  // The loops over a fixed size keep its borders apart. Those over an open one cannot.
+  if (size.is_fixed() || position.is_scattered() || position.offsets().size() == 1) return read_each_lane();
+  const auto [is_inside, inside] = position.test_within(code_, size - 1);
+  return code_.choose(is_inside, [&] { return read_at(inside); }, read_each_lane);
+}
+
+llvm::Value* Elements::read_if_any(const ir::Value* value, llvm::function_ref<llvm::Value*()> reader) {
+  if (count(value).is_fixed()) return reader();
+  return code_.choose(code_.CreateIsNotNull(code_.size(count(value))), reader,
+                      [&] { return llvm::Constant::getNullValue(code_.value_type(value->type.dtype)); });
 }
 
 Index Elements::window_start(const ir::Node& node) {
   const bool reads = node.op == Op::slice;
-  const ir::Value* whole = reads ? node.operands[0] : node.result();
-  const ir::Value* window = reads ? node.result() : node.operands[1];
-  const Shape& shape = whole->type.shape;
-  const Shape strides = strides_of(shape);
+  const Sizes whole = shape(reads ? node.operands[0] : node.result());
+  const Sizes window = shape(reads ? node.result() : node.operands[1]);
+  const Sizes strides = strides_of(whole);
   Index start;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    const ir::Value* given = node.operands[(reads ? 1 : 2) + axis];
-    const bool is_open = axis == 0 && (plan_.is_open(whole) || plan_.is_open(window));
-    const Index position = is_open ? read_open_position(read(given, 0), whole, rows(window))
-                                   : read_position(given, 0, shape[axis] - window->type.shape[axis] + 1);
-    start = start + position * strides[axis];
+  for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+    start =
+        start + read_position(node.operands[(reads ? 1 : 2) + axis], 0, whole[axis] - window[axis] + 1) * strides[axis];
   }
   return start;
 }
@@ -122,20 +146,24 @@ llvm::Value* Elements::compute(const ir::Node& node, const Index& index) {
   const ir::Value* source = node.operands[0];
   if (node.op == Op::size) {
     const auto axis = static_cast<std::size_t>(node.attributes.axis);
-    return plan_.is_open(source) ? slot_size(code_, home(source), axis) : code_.integer(source->type.shape[axis]);
+    return plan_.in_slot(source) ? slot_size(code_, home(source), axis) : code_.integer(source->type.shape[axis]);
   }
-  if (node.op == Op::reshape || plan::elements(source) == 0) return read(source, index);
-  if (node.op == Op::pad) return compute_pad(node, index);
-  if (node.op == Op::gather || node.op == Op::gather_along) return compute_gather(node, index);
-  const Shape& shape = node.result()->type.shape;
+  if (node.op == Op::reshape || plan::is_empty(source)) return read(source, index);
+  if (node.op == Op::pad) return read_if_any(source, [&] { return compute_pad(node, index); });
+  if (node.op == Op::gather || node.op == Op::gather_along) {
+    return read_if_any(source, [&] { return compute_gather(node, index); });
+  }
   Index first;
   if (node.op == Op::slice) first = window_start(node);
-  if (node.op == Op::flip) first = (shape[node.attributes.axis] - 1) * strides_of(shape)[node.attributes.axis];
-  return read(source, first + Layout::of_operand(node, 0).apply(code_, index));
+  if (node.op == Op::flip) {
+    const Sizes sizes = shape(source);
+    first = Index::of(code_, sizes[node.attributes.axis] - 1) * strides_of(sizes)[node.attributes.axis];
+  }
+  return read(source, first + layout_of(node, 0).apply(code_, index));
 }
 
 llvm::Value* Elements::read_operand(const ir::Node& node, std::size_t operand, const Index& index) {
-  return read(node.operands[operand], Layout::of_operand(node, operand).apply(code_, index));
+  return read(node.operands[operand], layout_of(node, operand).apply(code_, index));
 }
 
 llvm::Value* Elements::compute_elementwise(const ir::Node& node, const Index& index) {
@@ -148,24 +176,25 @@ llvm::Value* Elements::compute_elementwise(const ir::Node& node, const Index& in
 
 /// Reads the nearest real element and then discards it, which needs no branch.
 llvm::Value* Elements::compute_pad(const ir::Node& node, const Index& index) {
-  const Shape& padded = node.result()->type.shape;
-  const Shape& shape = node.operands[0]->type.shape;
-  const Shape strides = strides_of(shape);
+  const Sizes padded = shape(node.result()), inner = shape(node.operands[0]), strides = strides_of(inner);
   llvm::SmallVector<llvm::Value*, 2> conditions;
-  Index offset;
+  Index first;
+  Index column;
   Index rest = index;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
+  for (std::size_t axis = inner.size(); axis-- > 0;) {
     Index coordinate = rest;
     if (axis > 0) std::tie(rest, coordinate) = coordinate.divide(code_, padded[axis]);
     coordinate = coordinate + -node.attributes.axes[axis];
-    if (padded[axis] != shape[axis] && !coordinate.is_within(shape[axis] - 1)) {
+    const bool may_be_outside = padded[axis] != inner[axis] && !coordinate.is_within(inner[axis] - 1);
+    if (may_be_outside) {
       llvm::Value* wanted = coordinate.emit(code_);
-      conditions.push_back(code_.CreateICmpULT(wanted, llvm::ConstantInt::get(wanted->getType(), shape[axis])));
-      coordinate = Index::clamped(code_, wanted, shape[axis] - 1);
+      conditions.push_back(code_.CreateICmpULT(wanted, code_.spread(code_.size(inner[axis]), lanes_of(wanted))));
+      if (axis + 1 == inner.size()) column = std::exchange(coordinate, 0);
+      if (axis + 1 < inner.size()) coordinate = Index::clamped(code_, wanted, inner[axis] - 1);
     }
-    offset = offset + coordinate * strides[axis];
+    first = first + coordinate * strides[axis];
   }
-  llvm::Value* elements = read(node.operands[0], offset);
+  llvm::Value* elements = read_clamped(node.operands[0], first, column, inner.empty() ? 1 : inner.back(), 1);
   for (llvm::Value* inside : conditions) elements = keep_where(code_, inside, elements);
   return elements;
 }
@@ -174,15 +203,13 @@ llvm::Value* Elements::compute_gather(const ir::Node& node, const Index& index) 
   const ir::Value* source = node.operands[0];
   const ir::Value* positions = node.operands[1];
   const auto axis = static_cast<std::size_t>(node.attributes.axis);
-  const std::int64_t size = source->type.shape[axis];
-  const std::int64_t inner = strides_of(source->type.shape)[axis];
-  const std::int64_t picks = node.op == Op::gather ? plan::elements(positions) : positions->type.shape[axis];
+  const Size size = shape(source)[axis], inner = strides_of(shape(source))[axis];
+  const Size picks = node.op == Op::gather ? count(positions) : shape(positions)[axis];
   const auto [row, column] = index.divide(code_, inner);
-  const bool has_outer = plan::elements(source) > size * inner;
-  const auto [outer, pick] = has_outer ? row.divide(code_, picks) : std::pair(Index(), row);
-  const Index position = plan_.is_open(source) ? read_open_position(read(positions, pick), source, code_.integer(1))
-                                               : read_position(positions, node.op == Op::gather ? pick : index, size);
-  return read(source, (outer * size + position) * inner + column);
+  const auto [outer, pick] = count(source) != size * inner ? row.divide(code_, picks) : std::pair(Index(), row);
+  const Index first = outer * (size * inner) + column;
+  if (plan::gathers_in_order(node)) return read_clamped(source, first, pick, size, inner);
+  return read(source, first + read_position(positions, node.op == Op::gather ? pick : index, size) * inner);
 }
 
 }  // namespace graph::backends::jit

@@ -3,9 +3,12 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <cstddef>
+#include <utility>
+#include <vector>
 
 #include "backends/jit/codegen/index.h"
-#include "plan/plan.h"
+#include "backends/jit/codegen/layout.h"
+#include "plan/expression.h"
 
 namespace graph::backends::jit {
 
@@ -25,17 +28,20 @@ class Elements {
   Code& code() const { return code_; }
   const plan::Plan& plan() const { return plan_; }
   llvm::Value* address(std::size_t buffer) const;
-  /// Of a stored value's buffer, which for an open one is its slot.
+  /// Of a stored value's buffer, which may be a slot.
   llvm::Value* home(const ir::Value* value) const { return address(plan_[value].buffer); }
   /// Of its elements.
   llvm::Value* address(const ir::Value* value) const;
 
-  /// A value's first dimension, as an `i64`.
-  llvm::Value* rows(const ir::Value* value);
-  /// The same for the tall result of a primitive, before it is computed.
-  llvm::Value* rows_of(const ir::Node& node);
-  /// Null unless the value is open.
-  llvm::Value* open_rows(const ir::Value* value) { return plan_.is_open(value) ? rows(value) : nullptr; }
+  /// Comes before a step's code. It reads the step's open sizes, and gives those that it takes to be equal one symbol.
+  void take_sizes(const plan::Expression& expression);
+  /// These are in those symbols.
+  Size unified(Size size) const;
+  Sizes shape(const ir::Value* value) const;
+  Size count(const ir::Value* value) const { return unified(plan_.count(value)); }
+  Layout layout_of(const ir::Node& node, std::size_t operand) const {
+    return Layout::of_operand(node, shape(node.result()), shape(node.operands[operand]));
+  }
 
   /// A scalar when every lane has the same element.
   llvm::Value* read(const ir::Value* value, const Index& index);
@@ -46,13 +52,17 @@ class Elements {
   void bind(const ir::Value* value, llvm::Value* elements) { bound_[value] = elements; }
 
   /// An element of an `i64` tensor, clamped to an axis of this size.
-  Index read_position(const ir::Value* positions, const Index& index, std::int64_t size);
+  Index read_position(const ir::Value* positions, const Index& index, const Size& size);
   /// The offset in a `slice`'s or an `update`'s first operand at which its window starts.
   Index window_start(const ir::Node& node);
 
  private:
-  /// A row of `whole` at which a window fits, where only the run knows one of the two.
-  Index read_open_position(llvm::Value* position, const ir::Value* whole, llvm::Value* window_rows);
+  void unify(const Size& a, const Size& b);
+  /// The element at `first + position * stride`, with the position clamped to an axis of this size.
+  llvm::Value* read_clamped(const ir::Value* value, const Index& first, const Index& position, const Size& size,
+                            const Size& stride);
+  /// Zero in a run in which the value has no elements.
+  llvm::Value* read_if_any(const ir::Value* value, llvm::function_ref<llvm::Value*()> reader);
   llvm::Value* read_operand(const ir::Node& node, std::size_t operand, const Index& index);
   llvm::Value* compute_elementwise(const ir::Node& node, const Index& index);
   llvm::Value* compute_pad(const ir::Node& node, const Index& index);
@@ -62,6 +72,8 @@ class Elements {
   const plan::Plan& plan_;
   const Addresses& addresses_;
   llvm::DenseMap<const ir::Value*, llvm::Value*> bound_;
+  std::vector<const ir::Value*> symbols_;
+  std::vector<std::pair<const ir::Value*, Size>> replacements_;  ///< Of symbols, in the order in which they apply.
 };
 
 }  // namespace graph::backends::jit

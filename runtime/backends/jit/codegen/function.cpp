@@ -199,12 +199,18 @@ class FunctionEmitter {
     for (const auto [from, to] : step.moves) {
       if (plan::is_tiny(to)) spill(from, elements_.address(to));
     }
-    if (const ir::Value* result = step.node->result(); plan_.is_open(result)) {
-      step.moves.empty() ? emit_allocate(code_, parameter(kRun), elements_.home(result), result->type.dtype,
-                                         result->type.shape, elements_.rows_of(*step.node))
-                         : emit_unshare(code_, parameter(kRun), elements_.home(result));
+    for (const ir::Value* result : step.writes) {
+      if (plan_.in_slot(result))
+        step.moves.empty() ? allocate(result) : emit_unshare(code_, parameter(kRun), elements_.home(result));
     }
     emit_computation(elements_, step);
+  }
+
+  void allocate(const ir::Value* value) {
+    plan::Expression sizes;
+    sizes.add_symbols(plan_, value);
+    elements_.take_sizes(sizes);
+    emit_allocate(code_, parameter(kRun), elements_.home(value), value->type.dtype, plan_.shape(value));
   }
 
   /// A block whose phis take the elements of the tiny ones among some values. Storing each of those only once, there,
@@ -296,8 +302,8 @@ class FunctionEmitter {
 
   void emit_push(const ir::Node& node) {
     const ir::Value* value = node.operands.front();
-    if (plan::elements(value) == 0) return;
-    if (plan_.is_open(value)) return emit_callback(node);
+    if (plan::is_empty(value)) return;
+    if (plan_.in_slot(value)) return emit_callback(node);
     llvm::Value* entry = stack_entry(kPush, node, value);
     code_.end_unless(entry);
     if (plan::is_tiny(value)) return spill(value, entry);
@@ -306,8 +312,8 @@ class FunctionEmitter {
 
   void emit_pop(const ir::Node& node) {
     const ir::Value* value = node.result();
-    if (plan::elements(value) == 0) return;
-    if (plan_.is_open(value)) return emit_callback(node);
+    if (plan::is_empty(value)) return;
+    if (plan_.in_slot(value)) return emit_callback(node);
     llvm::Value* entry = stack_entry(kPop, node, value);
     code_.end_unless(entry);
     if (plan::is_tiny(value)) return fill(value, entry);

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <vector>
 
 #include "backends/jit/abi.h"
-#include "plan/open_types.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -32,26 +30,31 @@ void Share::each_piece(Code& code, std::int64_t most, llvm::function_ref<void(co
 
 // A power of two divides evenly among the usual numbers of threads.
 std::int64_t Cost::pieces() const {
+  if (!work.is_fixed()) return kMaxPieces;
   const double worth = std::clamp<double>(cycles / kCyclesPerPiece, 1, kMaxPieces);
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(worth)));
 }
 
 llvm::Value* Cost::pieces(Code& code, std::int64_t most) const {
-  if (rows == nullptr) return code.integer(std::min(pieces(), most));
-  const auto rows_per_piece = static_cast<std::int64_t>(std::ceil(kCyclesPerPiece * plan::kNominalRows / cycles));
-  llvm::Value* worth = code.CreateUDiv(rows, code.integer(rows_per_piece));
-  return code.greater(code.lesser(worth, code.integer(std::min(kMaxPieces, most))), code.integer(1));
+  if (work.is_fixed()) return code.integer(std::min(pieces(), most));
+  llvm::Value* each = llvm::ConstantFP::get(code.getDoubleTy(), cycles / work.typical() / kCyclesPerPiece);
+  llvm::Value* worth = code.CreateFMul(code.CreateSIToFP(code.size(work), code.getDoubleTy()), each);
+  worth = code.CreateMinNum(worth,
+                            llvm::ConstantFP::get(code.getDoubleTy(), static_cast<double>(std::min(kMaxPieces, most))));
+  return code.greater(code.CreateFPToSI(worth, code.getInt64Ty()), code.integer(1));
 }
 
-double cycles_of(const Target& target, const plan::Expression& expression, std::int64_t size,
-                 std::size_t written_bytes) {
-  const auto points = static_cast<double>(size);
+Cost cost_of(const Elements& elements, const plan::Expression& expression, const Size& size,
+             std::size_t written_bytes) {
+  const double points = size.typical();
   double bytes = points * static_cast<double>(written_bytes);
   for (const plan::Read& read : expression.reads) {
-    bytes += static_cast<double>(std::min(plan::elements(read.value), size) * dtype_size(read.value->type.dtype));
+    bytes += std::min(elements.count(read.value).typical(), points) *
+             static_cast<double>(dtype_size(read.value->type.dtype));
   }
-  const double vectors = points * static_cast<double>(expression.widest_element()) / target.vector_bytes;
-  return vectors * expression.work / kInstructionsPerCycle + bytes / kBytesPerCycle;
+  const double vectors =
+      points * static_cast<double>(expression.widest_element()) / elements.code().target().vector_bytes;
+  return {vectors * expression.work / kInstructionsPerCycle + bytes / kBytesPerCycle, size};
 }
 
 void in_parallel(Elements& elements, const Cost& cost, llvm::Value* pieces, llvm::Value* scratch, Worker worker) {

@@ -34,18 +34,17 @@ struct Share {
 /// A guess at the time that a step takes on one thread.
 struct Cost {
   double cycles = 0;
-  /// Of a step of nominal size, the rows in this run.
-  llvm::Value* rows = nullptr;
+  /// That time is for the typical value of this size, and grows with it.
+  Size work = 1;
 
-  /// How many pieces it is worth. For a nominal size, the most.
+  /// How many pieces it is worth. With open sizes, the most.
   std::int64_t pieces() const;
   /// No more than `most` of those, in this run.
   llvm::Value* pieces(Code& code, std::int64_t most) const;
 };
 
 /// Of computing an expression at `size` points, and storing `written_bytes` for each.
-double cycles_of(const Target& target, const plan::Expression& expression, std::int64_t size,
-                 std::size_t written_bytes);
+Cost cost_of(const Elements& elements, const plan::Expression& expression, const Size& size, std::size_t written_bytes);
 
 using Worker = llvm::function_ref<void(Elements& elements, const Share& share, llvm::Value* scratch)>;
 

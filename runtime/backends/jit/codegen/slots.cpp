@@ -37,10 +37,9 @@ void emit_pass(Code& code, llvm::Value* to, llvm::Value* from, bool is_last_use)
 
 void emit_release(Code& code, llvm::Value* slot) { code.call(kRelease, code.getVoidTy(), {slot}); }
 
-void emit_allocate(Code& code, llvm::Value* run, llvm::Value* slot, DType dtype, const Shape& shape,
-                   llvm::Value* rows) {
+void emit_allocate(Code& code, llvm::Value* run, llvm::Value* slot, DType dtype, const Sizes& shape) {
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    code.CreateStore(axis == 0 ? rows : code.integer(shape[axis]), size_field(code, slot, axis));
+    code.CreateStore(code.size(shape[axis]), size_field(code, slot, axis));
   }
   code.end_unless(
       code.call(kAllocate, code.getInt8Ty(),

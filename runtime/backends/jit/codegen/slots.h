@@ -2,7 +2,6 @@
 #pragma once
 
 #include "backends/jit/codegen/code.h"
-#include "graph/shape.hpp"
 
 namespace graph::backends::jit {
 
@@ -14,8 +13,8 @@ void emit_pass(Code& code, llvm::Value* to, llvm::Value* from, bool is_last_use)
 void emit_release(Code& code, llvm::Value* slot);
 
 // These return from the graph's function when memory runs out.
-/// Gives the slot a new array: `rows` in place of the first dimension of a nominal shape.
-void emit_allocate(Code& code, llvm::Value* run, llvm::Value* slot, DType dtype, const Shape& shape, llvm::Value* rows);
+/// Gives the slot a new array.
+void emit_allocate(Code& code, llvm::Value* run, llvm::Value* slot, DType dtype, const Sizes& shape);
 /// Comes before a write into the slot's elements.
 void emit_unshare(Code& code, llvm::Value* run, llvm::Value* slot);
 

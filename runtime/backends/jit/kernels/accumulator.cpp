@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "backends/jit/codegen/elementwise.h"
-#include "plan/open_types.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -103,7 +102,7 @@ Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::
   if (is_search(reduction.op)) {
     const std::int64_t length = reduction.operands[0]->type.shape[reduction.attributes.axis];
     const bool is_narrow =
-        dtype_size(dtype_) <= 4 && !plan::is_nominal(length) && length < std::numeric_limits<std::int32_t>::max();
+        dtype_size(dtype_) <= 4 && !ir::is_open(length) && length < std::numeric_limits<std::int32_t>::max();
     position_ = code.variable(zeros(is_narrow ? i32 : i64));
   } else if (reduction.op == Op::reduce_sum && dtype_ == f32 && steps > 2 * kFlushInterval) {
     total_ = code.variable(zeros(f64));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <ranges>
 #include <utility>
 #include <vector>
@@ -10,7 +11,6 @@
 #include "backends/jit/codegen/loop_nest.h"
 #include "backends/jit/kernels/accumulator.h"
 #include "backends/jit/kernels/transposition.h"
-#include "plan/open_types.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -30,6 +30,11 @@ struct Division {
   std::int64_t most_pieces = 1;
 };
 
+/// An open count may be of any size.
+std::int64_t at_most(const Size& count) {
+  return count.is_fixed() ? count.fixed() : std::numeric_limits<std::int32_t>::max();
+}
+
 bool finds_extreme_float(const ir::Node& node) {
   return (node.op == ir::Op::reduce_max || node.op == ir::Op::reduce_min) && is_floating(node.result()->type.dtype);
 }
@@ -41,9 +46,9 @@ class Kernel {
         code_(elements.code()),
         step_(step),
         expression_(expression),
-        space_(step.space),
-        rows_(elements.open_rows(ir::is_reduction(step.node->op) ? step.node->operands[0] : step.node->result())),
-        nest_(code_, expression, space_.size(), step.tiny, {space_.inner, space_.axis * space_.inner}, rows_) {
+        space_{elements.unified(step.space.outer), elements.unified(step.space.axis),
+               elements.unified(step.space.inner), step.space.reduces},
+        nest_(elements, expression, space_.size(), step.tiny, {space_.inner, space_.axis * space_.inner}) {
     for (const ir::Node* member : step.members) {
       if (is_search(member->op)) add_reduction(member);
     }
@@ -57,7 +62,7 @@ class Kernel {
     for (const ir::Value* value : step_.writes) {
       if (!ir::is_reduction(value->node->op)) written += dtype_size(value->type.dtype);
     }
-    const Cost cost{cycles_of(code_.target(), expression_, space_.size(), written), rows_};
+    const Cost cost = cost_of(elements_, expression_, space_.size(), written);
     division_ = divide(cost.pieces());
     if (division_.most_pieces == 1) return emit_loops();
     if (division_.cut == Cut::axis) {
@@ -80,8 +85,8 @@ class Kernel {
     if (server == reductions_.end()) reductions_.push_back(reduction);
   }
 
-  bool has_short_rows() const { return space_.reduces && space_.inner == 1 && space_.axis <= nest_.width(); }
-  std::int64_t results() const { return space_.outer * space_.inner; }
+  bool has_short_rows() const { return space_.reduces && space_.inner == 1 && at_most(space_.axis) <= nest_.width(); }
+  std::int64_t results() const { return at_most(space_.outer * space_.inner); }
   std::int64_t bytes_per_piece() const { return results() * std::ssize(reductions_) * kPartialBytes; }
 
   Range range(Cut cut) const {
@@ -94,10 +99,10 @@ class Kernel {
   int width(Cut cut) const {
     if (!space_.reduces) return nest_.width();
     if (has_short_rows()) {
-      return std::min(nest_.native_width(), kBlocksPerTile * nest_.width() / static_cast<int>(space_.axis));
+      return std::min(nest_.native_width(), kBlocksPerTile * nest_.width() / static_cast<int>(space_.axis.fixed()));
     }
-    if (cut == Cut::outer && space_.inner > 1) return matrices_at_once();
-    return cut == (space_.inner > 1 ? Cut::inner : Cut::axis) ? accumulating_width() : 1;
+    if (cut == Cut::outer && space_.inner != 1) return matrices_at_once();
+    return cut == (space_.inner != 1 ? Cut::inner : Cut::axis) ? accumulating_width() : 1;
   }
 
   /// Narrower than the nest would like when the partial results would not fit half of the registers. A search keeps a
@@ -111,7 +116,7 @@ class Kernel {
 
   /// Where a matrix has too few columns to hide the latency of a step, others are reduced beside it.
   int matrices_at_once() const {
-    const std::int64_t registers = llvm::divideCeil(space_.inner, nest_.native_width());
+    const std::int64_t registers = llvm::divideCeil(at_most(space_.inner), nest_.native_width());
     return static_cast<int>(std::max<std::int64_t>(accumulating_width() / nest_.native_width() / registers, 1));
   }
 
@@ -149,7 +154,7 @@ class Kernel {
       visit_all();
     } else if (step_.tiny && finds_extreme_float(*step_.node)) {
       find_tiny_extremes();
-    } else if (space_.inner > 1) {
+    } else if (space_.inner != 1) {
       reduce_columns();
     } else if (has_short_rows()) {
       reduce_short_rows();
@@ -159,7 +164,7 @@ class Kernel {
   }
 
   void visit_all() {
-    const auto transposition = rows_ == nullptr ? Transposition::of(expression_, space_.size(), nest_) : std::nullopt;
+    const auto transposition = Transposition::of(expression_, space_.size(), nest_);
     if (transposition) return transposition->each_tile(code_, nest_, share_, [&](const Index& tile) { visit(tile); });
     nest_.sweep(range(Cut::inner), width(Cut::inner),
                 [&](const Index& start, int lanes) { visit(start.across(lanes)); });
@@ -188,7 +193,7 @@ class Kernel {
 
   /// Of the steps along the whole axis, those that one accumulator takes.
   std::int64_t own_steps(std::int64_t steps) const {
-    return scratch_ != nullptr && rows_ == nullptr ? steps / division_.most_pieces : steps;
+    return scratch_ != nullptr && space_.axis.is_fixed() ? steps / division_.most_pieces : steps;
   }
 
   /// Only a product that nothing but a sum reads may skip its rounding. A fused multiply-add has more latency than an
@@ -198,7 +203,7 @@ class Kernel {
     const plan::Plan& plan = elements_.plan();
     const bool is_private_product = plan.is_fused(terms) && terms->node->op == ir::Op::multiply &&
                                     is_floating(terms->type.dtype) && plan[terms].readers == 1;
-    const bool is_one_chain = space_.outer == 1 && space_.inner > 1 && space_.inner <= nest_.native_width();
+    const bool is_one_chain = space_.outer == 1 && space_.inner != 1 && at_most(space_.inner) <= nest_.native_width();
     return reduction.op == ir::Op::reduce_sum && is_private_product && !is_one_chain;
   }
 
@@ -255,7 +260,7 @@ class Kernel {
   }
 
   void merge_partial_results(llvm::Value* pieces) {
-    const LoopNest nest(code_, {}, results(), false, {}, nullptr);
+    const LoopNest nest(elements_, {}, results(), false, {});
     nest.sweep({results()}, nest_.native_width(), [&](const Index& first, int lanes) {
       Accumulators accumulators = start(lanes, division_.most_pieces);
       code_.loop(code_.integer(0), pieces, [&](llvm::Value* piece) {
@@ -273,13 +278,14 @@ class Kernel {
   /// Such code is bound by latency, so the test for NaN runs beside the comparisons and not between them.
   void find_tiny_extremes() {
     const ir::Node& node = *step_.node;
+    const std::int64_t length = space_.axis.fixed(), inner = space_.inner.fixed();
     for (std::int64_t result = 0; result < results(); ++result) {
-      const std::int64_t first = result / space_.inner * space_.axis * space_.inner + result % space_.inner;
+      const std::int64_t first = result / inner * length * inner + result % inner;
       llvm::Value* best = elements_.read(node.operands[0], first);
       llvm::Value* has_nan = code_.CreateFCmpUNO(best, best);
       llvm::Value* sign = best;
-      for (std::int64_t position = 1; position < space_.axis; ++position) {
-        llvm::Value* next = elements_.read(node.operands[0], first + position * space_.inner);
+      for (std::int64_t position = 1; position < length; ++position) {
+        llvm::Value* next = elements_.read(node.operands[0], first + position * inner);
         llvm::Value* wins =
             node.op == ir::Op::reduce_max ? code_.CreateFCmpOGT(next, best) : code_.CreateFCmpOLT(next, best);
         best = code_.CreateSelect(wins, next, best);
@@ -297,8 +303,8 @@ class Kernel {
       nest_.sweep(range(Cut::inner), width(Cut::inner), [&](const Index& column, int lanes) {
         std::vector<Accumulators> all;
         all.reserve(matrices);
-        for (int i = 0; i < matrices; ++i) all.push_back(start(lanes, own_steps(space_.axis)));
-        accumulate(all, space_.axis, [&] {
+        for (int i = 0; i < matrices; ++i) all.push_back(start(lanes, own_steps(at_most(space_.axis))));
+        accumulate(all, at_most(space_.axis), [&] {
           nest_.each(range(Cut::axis), [&](const Index& position) {
             for (int i = 0; i < matrices; ++i) {
               take(all[i], ((first + i) * space_.axis + position) * space_.inner + column, lanes, position);
@@ -313,8 +319,8 @@ class Kernel {
   void reduce_long_rows() {
     const int block = nest_.block(range(Cut::axis), width(Cut::axis));
     nest_.each(range(Cut::outer), [&](const Index& row) {
-      Accumulators accumulators = start(block, own_steps(space_.axis / block));
-      accumulate(accumulators, space_.axis / block, [&] {
+      Accumulators accumulators = start(block, own_steps(at_most(space_.axis) / block));
+      accumulate(accumulators, at_most(space_.axis) / block, [&] {
         nest_.sweep(range(Cut::axis), width(Cut::axis), [&](const Index& position, int lanes) {
           take(accumulators, row * space_.axis + position, lanes, position.across(lanes));
         });
@@ -325,7 +331,7 @@ class Kernel {
 
   /// Folding several rows together fills the lanes that folding one alone would leave idle.
   void reduce_short_rows() {
-    const auto length = static_cast<int>(space_.axis);
+    const auto length = static_cast<int>(space_.axis.fixed());
     nest_.sweep(range(Cut::outer), width(Cut::outer), [&](const Index& row, int rows) {
       const int lanes = rows * length;
       Accumulators accumulators = start(lanes, 1);
@@ -341,7 +347,6 @@ class Kernel {
   const plan::Step& step_;
   const plan::Expression& expression_;
   plan::Space space_;
-  llvm::Value* rows_;
   LoopNest nest_;
   std::vector<const ir::Node*> reductions_;                       ///< One for each accumulator.
   std::vector<std::pair<const ir::Node*, std::size_t>> outputs_;  ///< Every reduction, with its accumulator.
@@ -353,8 +358,7 @@ class Kernel {
 
 }  // namespace
 
-void emit_kernel(Elements& elements, const plan::Step& step) {
-  const plan::Expression expression = plan::expression_of(elements.plan(), step);
+void emit_kernel(Elements& elements, const plan::Step& step, const plan::Expression& expression) {
   Kernel(elements, step, expression).emit();
 }
 

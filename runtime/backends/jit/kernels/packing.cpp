@@ -65,7 +65,8 @@ class Packer {
     while (is_view(source)) source = source->node->operands[0];
     const std::size_t level = levels_[source->id];
     const std::size_t bytes = plan::bytes(right);
-    const Tiling tiling(target_, matmul);
+    const Shape &a = matmul.operands[0]->type.shape, &b = right->type.shape;
+    const Tiling tiling(target_, right->type.dtype, {a.begin(), a.end()}, {b.begin(), b.end()});
     if (level >= loops_.size() || bytes < kLeastBytes || bytes > kMostBytes || tiling.panels() == 1) return;
     Value*& panels = loops_[level].packed[{right, tiling.tile_columns}];
     if (panels == nullptr && packed_bytes_ + bytes > kMostBytesInAll) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/jit/kernels/tiling.h"
+#include "ir/graph.h"
 
 namespace graph::backends::jit {
 

@@ -9,8 +9,8 @@ constexpr std::int64_t kMaxTileRows = 8;
 /// A narrower tile loads too much for each multiplication.
 constexpr std::int64_t kLeastVectorsForAllRows = 3;
 
-std::int64_t from_end(const ir::Value* value, std::size_t distance) {
-  return value->type.shape[value->type.shape.size() - distance];
+std::int64_t from_end(const Sizes& shape, std::size_t distance) {
+  return static_cast<std::int64_t>(std::min<double>(shape[shape.size() - distance].typical(), detail::kMaxElements));
 }
 
 /// Beside the sums, each column vector needs a register, and so does the left operand's element.
@@ -23,11 +23,8 @@ std::int64_t most_vectors(std::int64_t registers, std::int64_t rows) {
 
 }  // namespace
 
-Tiling::Tiling(const Target& target, const ir::Node& matmul)
-    : rows(from_end(matmul.result(), 2)),
-      depth(from_end(matmul.operands[1], 2)),
-      columns(from_end(matmul.operands[1], 1)),
-      lanes(target.lanes(matmul.result()->type.dtype)) {
+Tiling::Tiling(const Target& target, DType dtype, const Sizes& left, const Sizes& right)
+    : rows(from_end(left, 2)), depth(from_end(right, 2)), columns(from_end(right, 1)), lanes(target.lanes(dtype)) {
   const std::int64_t registers = target.vector_registers;
   const std::int64_t all_vectors = llvm::divideCeil(columns, lanes);
   const std::int64_t vectors =

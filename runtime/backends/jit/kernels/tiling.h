@@ -3,14 +3,13 @@
 #include <cstdint>
 
 #include "backends/jit/codegen/code.h"
-#include "ir/graph.h"
 
 namespace graph::backends::jit {
 
 /// How a product of `[rows, depth]` and `[depth, columns]` is blocked. A *tile* of the result stays in registers. A
-/// *panel* is the right operand's columns for one tile.
+/// *panel* is the right operand's columns for one tile. An open size counts as its typical value.
 struct Tiling {
-  Tiling(const Target& target, const ir::Node& matmul);
+  Tiling(const Target& target, DType dtype, const Sizes& left, const Sizes& right);
 
   std::int64_t panels() const { return (columns + tile_columns - 1) / tile_columns; }
   /// Down one panel.

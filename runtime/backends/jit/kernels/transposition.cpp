@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "backends/jit/codegen/layout.h"
-
 namespace graph::backends::jit {
 namespace {
 
@@ -15,16 +13,18 @@ constexpr int kMaxWork = 40;
 
 }  // namespace
 
-std::optional<Transposition> Transposition::of(const plan::Expression& expression, std::int64_t size,
+std::optional<Transposition> Transposition::of(const plan::Expression& expression, const Size& space,
                                                const LoopNest& nest) {
-  if (expression.work > kMaxWork || nest.has_borders()) return std::nullopt;
+  if (!space.is_fixed() || expression.work > kMaxWork || nest.has_borders()) return std::nullopt;
+  const std::int64_t size = space.fixed();
   for (const ir::Node* node : expression.nodes) {
-    if (node->op != ir::Op::transpose || plan::elements(node->result()) != size) continue;
+    if (node->op != ir::Op::transpose || plan::is_open(node->result()) || plan::elements(node->result()) != size)
+      continue;
     const Shape& shape = node->result()->type.shape;
     const Shape& axes = node->attributes.axes;
     const auto along = static_cast<std::size_t>(std::ranges::max_element(axes) - axes.begin());
     if (along + 1 == shape.size() || shape[along] < kBand || shape.back() < kSide) continue;
-    const std::int64_t stride = strides_of(shape)[along];
+    const std::int64_t stride = detail::dimensions(shape, along + 1, shape.size()).elements();
     const Transposition found{.outer = {size / (shape[along] * stride), shape[along] * stride},
                               .rows = {shape[along], stride},
                               .between = {stride / shape.back(), shape.back()},
@@ -37,7 +37,7 @@ std::optional<Transposition> Transposition::of(const plan::Expression& expressio
 void Transposition::each_tile(Code& code, const LoopNest& nest, const Share* share,
                               llvm::function_ref<void(const Index&)> body) const {
   Transposition shared = *this;
-  (outer.count > rows.count / kBand ? shared.outer : shared.rows).share = share;
+  (outer.count.fixed() > rows.count.fixed() / kBand ? shared.outer : shared.rows).share = share;
   const auto each_in_band = [&](const Index& start, int height) {
     nest.sweep(columns, kSide, [&](const Index& column, int width) {
       nest.sweep({height, rows.stride}, kSide, [&](const Index& row, int count) {

@@ -11,7 +11,7 @@ namespace graph::backends::jit {
 /// so it goes by square tiles. Its space is `[outer, rows, between, columns]`, and that tensor's elements are
 /// neighbours along `rows`.
 struct Transposition {
-  static std::optional<Transposition> of(const plan::Expression& expression, std::int64_t size, const LoopNest& nest);
+  static std::optional<Transposition> of(const plan::Expression& expression, const Size& space, const LoopNest& nest);
 
   /// Calls the body with the offsets of each tile's points. A share may be null.
   void each_tile(Code& code, const LoopNest& nest, const Share* share,

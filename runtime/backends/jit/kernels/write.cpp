@@ -18,7 +18,7 @@ class Writer {
         code_(elements.code()),
         node_(node),
         result_(node.result()),
-        shape_(result_->type.shape),
+        shape_(elements.shape(result_)),
         share_(share) {}
 
   /// An `update` or a `concat`, on several threads if that pays.
@@ -26,18 +26,21 @@ class Writer {
     const ir::Value* written = node_.op == Op::update ? node_.operands[1] : result_;
     plan::Expression expression;
     for (const ir::Value* part : parts()) expression.add_value(elements_.plan(), part, true);
-    Cost cost{cycles_of(code_.target(), expression, plan::elements(written), dtype_size(written->type.dtype))};
+    const Cost cost = cost_of(elements_, expression, elements_.count(written), dtype_size(written->type.dtype));
     if (cost.pieces() == 1) return place_parts();
-    cost.rows = elements_.open_rows(written);
     in_parallel(
         elements_, cost, cost.pieces(code_, cost.pieces()), nullptr,
         [&](Elements& elements, const Share& share, llvm::Value*) { Writer(elements, node_, &share).place_parts(); });
   }
 
+  void scatter_if_any() {
+    length().is_fixed() ? scatter() : code_.when(code_.CreateIsNotNull(code_.size(length())), [&] { scatter(); });
+  }
+
   void scatter() {
     const ir::Value* positions = node_.operands[1];
     const ir::Value* updates = node_.operands[2];
-    const std::int64_t picks = plan::elements(positions);
+    const Size picks = elements_.count(positions);
     if (picks == 0) return;
     const LoopNest nest = nest_over(updates, {inner(), picks * inner()});
     nest.each({outer(), picks * inner()}, [&](const Index& row) {
@@ -82,31 +85,31 @@ class Writer {
   }
 
   void place_parts() {
-    std::int64_t start = 0;
+    Size start = 0;
     for (const ir::Value* part : parts()) {
-      if (plan::elements(part) == 0) continue;
+      if (plan::is_empty(part)) continue;
       if (node_.op == Op::update) return place(part, elements_.window_start(node_));
-      place(part, start * inner());
-      start += part->type.shape[node_.attributes.axis];
+      place(part, Index::of(code_, start) * inner());
+      start = start + elements_.shape(part)[node_.attributes.axis];
     }
   }
 
   /// The result's elements along the node's axis, after it and before it.
-  std::int64_t length() const { return shape_[node_.attributes.axis]; }
-  std::int64_t inner() const { return strides_of(shape_)[node_.attributes.axis]; }
-  std::int64_t outer() const { return shape_.elements() / (length() * inner()); }
+  Size length() const { return shape_[node_.attributes.axis]; }
+  Size inner() const { return strides_of(shape_)[node_.attributes.axis]; }
+  Size outer() const { return plan::product_of(std::span(shape_).first(node_.attributes.axis)); }
 
-  LoopNest nest_over(const ir::Value* source, const std::vector<std::int64_t>& breaks) const {
+  LoopNest nest_over(const ir::Value* source, const Sizes& breaks) const {
     plan::Expression expression;
     expression.add_value(elements_.plan(), source, true);
-    return {code_, expression, plan::elements(source), plan::is_tiny(source), breaks, elements_.open_rows(source)};
+    return {elements_, expression, elements_.count(source), plan::is_tiny(source), breaks};
   }
 
   /// Writes a tensor into the window of the result that starts at an offset.
   void place(const ir::Value* source, const Index& start) {
-    const Layout layout(source->type.shape, strides_of(shape_));
+    const Layout layout(elements_.shape(source), strides_of(shape_));
     const LoopNest nest = nest_over(source, layout.breaks());
-    nest.sweep({plan::elements(source), 1, share_}, nest.width(), [&](const Index& first, int lanes) {
+    nest.sweep({elements_.count(source), 1, share_}, nest.width(), [&](const Index& first, int lanes) {
       const Index at = first.across(lanes);
       llvm::Value* value = elements_.read(source, at);
       elements_.write(result_, start + layout.apply(code_, at), value);
@@ -117,7 +120,7 @@ class Writer {
   Code& code_;
   const ir::Node& node_;
   const ir::Value* result_;
-  const Shape& shape_;
+  Sizes shape_;
   const Share* share_;
 };
 
@@ -135,7 +138,7 @@ void emit_write(Elements& elements, const plan::Step& step) {
       break;
     case Op::scatter:
     case Op::scatter_add:
-      writer.scatter();
+      writer.scatter_if_any();
       break;
     default:
       ir::fail_for_lack_of_entry("the JIT", step.node->op);

@@ -1,7 +1,6 @@
 // State that outlives a call and is not among its arguments: globals, static locals, and what a first call makes.
 #pragma once
 
-#include <atomic>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -50,7 +49,7 @@ struct Filling {
 
 /// Whether a static local is initialised, and who is initialising it.
 struct OnceFlag {
-  std::atomic<bool> is_set = false;
+  bool is_set = false;  ///< Used through `std::atomic_ref`, since `<atomic>` would declare POSIX's names.
   const void* owner = nullptr;
   bool owner_calls_host_first = false;
 };
@@ -85,7 +84,7 @@ inline constinit OnceFlag static_flag;
 /// As `std::call_once`.
 void initialise_once(OnceFlag& flag, Callback<void> initialise);
 /// Whether the static local is initialised, or the trace has passed its declaration already.
-bool is_initialised(const OnceFlag& flag, const void* slot);
+bool is_initialised(OnceFlag& flag, const void* slot);
 /// Runs `action` with every op computed at once.
 void with_all_folded(Callback<void> action);
 
