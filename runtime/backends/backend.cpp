@@ -77,4 +77,14 @@ Backend& backend_for(Device device) {
   return loaded;
 }
 
+bool perform(Host& host, const ir::Node& node, std::span<const Array> values, std::span<Array> results) {
+  if (!host.perform(node, values, results)) return false;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!results[i] || !conforms(results[i], node.results[i]->type))
+      throw InternalError("the host gave a wrong result");
+    results[i] = results[i].on_host();
+  }
+  return true;
+}
+
 }  // namespace graph::backends

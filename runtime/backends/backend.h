@@ -19,9 +19,12 @@ class Host {
   virtual ~Host() = default;
   /// Performs a `print`, a `host_call`, a `store` or a failed `check`. It may keep the values, so they are not the
   /// run's scratch memory. Returns false when the run must end, as it always must after a check. It throws nothing,
-  /// but a thread that is cancelled in it unwinds through the run.
-  virtual bool perform(const ir::Node& node, std::span<const Array> values) = 0;
+  /// but a thread that is cancelled in it unwinds through the run. If the run goes on, `results` has the node's.
+  virtual bool perform(const ir::Node& node, std::span<const Array> values, std::span<Array> results) = 0;
 };
+
+/// `host.perform`, which throws `InternalError` for results that lack the node's types.
+bool perform(Host& host, const ir::Node& node, std::span<const Array> values, std::span<Array> results);
 
 /// How a device runs a graph's control flow, and why not in a faster way. Both are our own text, for the report.
 struct Route {

@@ -4,12 +4,13 @@
 
 #include <exception>
 
-#include "graph/error.hpp"
 #include "call/report.h"
+#include "graph/error.hpp"
 
 namespace graph::trace {
 
-bool Effects::perform(const ir::Node& node, std::span<const detail::Array> values) {
+bool Effects::perform(const ir::Node& node, std::span<const detail::Array> values,
+                      std::span<detail::Array> /*results*/) {
   const ir::Effect& effect = node.effect;
   try {
     reach_caller(node, values);

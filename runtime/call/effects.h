@@ -10,7 +10,7 @@ namespace graph::trace {
 /// The host of a call's run. It prints, and keeps what a failed check throws until the run is over.
 class Effects : public backends::Host {
  public:
-  bool perform(const ir::Node& node, std::span<const detail::Array> values) final;
+  bool perform(const ir::Node& node, std::span<const detail::Array> values, std::span<detail::Array> results) final;
   /// After a run that it has ended.
   [[noreturn]] void rethrow() const;
 

@@ -26,6 +26,13 @@ Node* Graph::make_primitive(Op op, std::vector<Value*> operands, const Attribute
   return node;
 }
 
+Node* Graph::make_call(std::shared_ptr<const Callee> callee, std::vector<Value*> operands, Location location) {
+  Node* node = make_node(Op::call, std::move(operands), location);
+  for (const Type& type : callee->body->result_types) add_result(*node, type);
+  node->callee = std::move(callee);
+  return node;
+}
+
 Node* Graph::make_constant(Array constant, Location location) {
   Node* node = make_node(Op::constant, {}, location);
   add_result(*node, type_of(constant));

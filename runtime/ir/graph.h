@@ -3,7 +3,9 @@
 //   constant     One result, `constant`.
 //   print        Hands its operands to the host.
 //   store        The same. It writes the caller's state.
+//   host_call    The same. It runs the user's code, which gives it its results.
 //   check        When its first operand (a 0-d boolean) is false, hands the others to the host and ends the run.
+//   call         Runs `callee` on its operands. The first pass inlines it, once its gradients have been taken.
 //   push         Puts its operand on `stack`. A run has its own stacks, each of one type, and empty at first.
 //   pop          Takes its one result off `stack`, which is not empty.
 //   block        Runs its one region.
@@ -22,6 +24,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +34,7 @@
 
 namespace graph::ir {
 
+class Graph;
 struct Node;
 
 /// A line of the user's source. `file` points to static text.
@@ -52,6 +56,15 @@ struct Region {
   std::vector<Node*> nodes;
 };
 
+/// What a `call` runs, with its own rules.
+struct Callee {
+  /// No pass has run on it. It has no effects but checks, and only its last node is a `finish`.
+  std::shared_ptr<const Graph> body;
+  /// Takes the operands, the results, and the cotangents of those results that can have one. Gives the cotangents of
+  /// the operands that can. Without it, a backward pass runs the body again, and so saves none of the values inside.
+  std::shared_ptr<const Callee> vjp{};
+};
+
 struct Node {
   Op op = Op::unreachable;
   std::vector<Value*> operands;
@@ -59,6 +72,7 @@ struct Node {
   Attributes attributes;
   Array constant;
   Effect effect;
+  std::shared_ptr<const Callee> callee;
   std::vector<Region> regions;
   Node* target = nullptr;
   std::size_t stack = 0;
@@ -79,6 +93,8 @@ class Graph {
   Node* make_node(Op op, std::vector<Value*> operands, Location location);
   /// A primitive with its results, typed by its definition.
   Node* make_primitive(Op op, std::vector<Value*> operands, const Attributes& attributes, Location location);
+  /// With its results.
+  Node* make_call(std::shared_ptr<const Callee> callee, std::vector<Value*> operands, Location location);
   Node* make_constant(Array constant, Location location);
   Value* add_result(Node& node, const Type& type);
   Value* add_argument(Region& region, const Type& type);

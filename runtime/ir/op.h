@@ -96,6 +96,7 @@ enum class Op : std::uint8_t {
   check,
   host_call,
   store,
+  call,
   push,
   pop,
   block,

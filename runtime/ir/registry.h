@@ -16,6 +16,11 @@
 
 namespace graph::autodiff {
 class VjpContext;
+struct JvpContext;
+}  // namespace graph::autodiff
+
+namespace graph::batching {
+struct BatchContext;
 }
 
 namespace graph::kernels {
@@ -35,6 +40,7 @@ enum class Kind : std::uint8_t {
   // The others.
   constant,
   effect,
+  call,
   stack,
   control,  ///< It has regions.
   terminator,
@@ -92,6 +98,10 @@ struct OpDef {
   /// back end or exporter meets the op.
   detail::Contents (*decomposition)(std::span<const detail::Contents> operands) = nullptr;
   Vjp vjp;
+  /// The Jacobian-vector product: the results' tangents. For an elementwise op or a reduction it follows from `vjp`.
+  std::vector<detail::Contents> (*jvp)(const autodiff::JvpContext& context) = nullptr;
+  /// The op for many items at once. For an elementwise op or a reduction it follows from the kind.
+  std::vector<detail::Contents> (*batch)(const batching::BatchContext& context) = nullptr;
 
   /// Applies the type rule to the operands other than sizes, and checks what it gives.
   Type infer(std::span<const Type> operands, const Attributes& given, std::size_t result = 0) const;

@@ -137,6 +137,7 @@ class Writer {
     if (is_effect(node.op)) return write_effect(node);
     // The result's type shows the dtype and the shape.
     const AttributeSet& has = definition(node.op).attributes;
+    if (node.callee != nullptr) line_ << node.callee->body->name << (node.operands.empty() ? "" : ", ");
     if (has.function) line_ << node.attributes.function << ", ";
     write_uses(node.operands);
     if (has.axis) line_ << ", axis " << node.attributes.axis;

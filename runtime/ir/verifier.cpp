@@ -94,7 +94,10 @@ class Verifier {
     }
     if (node.regions.size() != expected_regions(node.op)) fail("has ", node.regions.size(), " regions");
     if (enclosing_.contains(&node)) fail("contains itself");
-    if ((is_effect(node.op) || is_terminator(node.op)) && !node.results.empty()) fail("has results");
+    const bool gives_nothing = is_terminator(node.op) || (is_effect(node.op) && node.op != Op::host_call);
+    if (gives_nothing && !node.results.empty()) fail("has results");
+    if ((node.op == Op::call) != (node.callee != nullptr)) fail(node.op == Op::call ? "has no callee" : "has a callee");
+    if (is_primitive(node.op)) return verify_primitive(node);
     if (node.target != nullptr && node.op != Op::leave && node.op != Op::repeat) fail("has a target");
 
     switch (node.op) {
@@ -125,8 +128,11 @@ class Verifier {
         return verify_jump(node);
       case Op::finish:
         return expect_types(node, graph_.result_types, "graph results");
+      case Op::call:
+        expect_types(node, types_of(node.callee->body->body.arguments), "callee's inputs");
+        return expect_results(node, node.callee->body->result_types);
       default:
-        return verify_primitive(node);
+        fail_for_lack_of_entry("the verifier", node.op);
     }
   }
 

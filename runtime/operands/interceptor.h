@@ -9,7 +9,8 @@
 
 namespace graph::ops {
 
-/// Gets a thread's primitives in place of the tracer and the kernels: to put them on a tape, or into a backward pass.
+/// Gets a thread's primitives in place of the tracer and the kernels: to put them into a graph, or, as a `Transform`,
+/// to hand others on.
 class Interceptor {
  public:
   virtual ~Interceptor() = default;
@@ -29,6 +30,8 @@ class Interception {
   Interception(const Interception&) = delete;
   Interception& operator=(const Interception&) = delete;
   ~Interception() { interceptor = outer_; }
+
+  Interceptor* outer() const { return outer_; }
 
  private:
   Interceptor* outer_;

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/copy.h"
 #include "operands/interceptor.h"
 #include "operands/operand.h"
 #include "passes/replacements.h"
@@ -19,6 +20,7 @@ class Inliner final : public ops::Interceptor {
   void visit(ir::Region& region) {
     for (ir::Node* node : std::exchange(region.nodes, {})) {
       replacements_.apply(*node);
+      if (node->op == ir::Op::call) ir::inline_call(graph_, *node);
       if (definition(node->op).decomposition == nullptr) {
         region.nodes.push_back(node);
         for (ir::Region& nested : node->regions) visit(nested);

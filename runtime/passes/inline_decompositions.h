@@ -4,7 +4,8 @@
 
 namespace graph::passes {
 
-/// Replaces each op that has a decomposition by that. It needs the names of open dimensions, and so comes first.
+/// Replaces each call by its callee, and each op that has a decomposition by that. It needs the names of open
+/// dimensions, and so comes first.
 void inline_decompositions(ir::Graph& graph);
 
 }  // namespace graph::passes

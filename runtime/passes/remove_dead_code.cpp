@@ -132,7 +132,7 @@ class Remover {
     if (has_regions(node->op)) return !nests_.at(node).needed;
     if (uses_stack(node->op)) return !stacks_[node->stack].needed;
     const auto is_needed = [&](const Value* result) { return values_[result->id].needed; };
-    return !node->results.empty() && std::ranges::none_of(node->results, is_needed);
+    return !is_effect(node->op) && !node->results.empty() && std::ranges::none_of(node->results, is_needed);
   }
 
   void sweep(Region& region) {

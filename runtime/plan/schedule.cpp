@@ -145,9 +145,9 @@ class Scheduler {
   Entry control_entry(Node& node) {
     Entry entry = entry_for(node);
     entry.turn = ++turn_;
-    if (node.op == Op::pop) {
-      entry.step.writes = {node.result()};
-      sources_[node.result()->id].ready = entry.turn;
+    for (const Value* result : ir::has_regions(node.op) ? std::span<Value*>() : node.results) {
+      entry.step.writes.push_back(result);
+      sources_[result->id].ready = entry.turn;
     }
     if (node.op == Op::check) {
       last_check_ = entry.turn;

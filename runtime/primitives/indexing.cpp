@@ -6,7 +6,8 @@
 #include "kernels/domain.h"
 #include "kernels/scalar.h"
 #include "kernels/strided.h"
-#include "primitives/vjp.h"
+#include "primitives/indexing_batches.h"
+#include "primitives/jvp.h"
 
 // These change a cotangent in place and only where the indices point, so a loop over a tensor's elements stays linear.
 namespace graph::autodiff {
@@ -298,7 +299,9 @@ const OpFamily kFamily{
      .type_rule = infer_slice,
      .size_rule = slice_sizes,
      .evaluate = slice,
-     .vjp = {Reads::nothing, autodiff::slice_vjp}},
+     .vjp = {Reads::nothing, autodiff::slice_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_slice},
     {.op = Op::gather,
      .name = "gather",
      .kind = Kind::view,
@@ -308,7 +311,9 @@ const OpFamily kFamily{
      .type_rule = infer_gather,
      .size_rule = gather_sizes,
      .evaluate = gather,
-     .vjp = {Reads::nothing, autodiff::gather_vjp}},
+     .vjp = {Reads::nothing, autodiff::gather_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_gather},
     {.op = Op::gather_along,
      .name = "gather_along",
      .kind = Kind::view,
@@ -318,7 +323,9 @@ const OpFamily kFamily{
      .type_rule = infer_gather_along,
      .size_rule = gather_along_sizes,
      .evaluate = gather_along,
-     .vjp = {Reads::nothing, autodiff::gather_along_vjp}},
+     .vjp = {Reads::nothing, autodiff::gather_along_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::along_next_axis},
     {.op = Op::update,
      .name = "update",
      .kind = Kind::write,
@@ -326,7 +333,9 @@ const OpFamily kFamily{
      .type_rule = infer_update,
      .size_rule = update_sizes,
      .evaluate = update,
-     .vjp = {Reads::nothing, autodiff::update_vjp}},
+     .vjp = {Reads::nothing, autodiff::update_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_update},
     {.op = Op::scatter,
      .name = "scatter",
      .kind = Kind::write,
@@ -335,7 +344,9 @@ const OpFamily kFamily{
      .type_rule = infer_scatter<kAnyDType>,
      .size_rule = scatter_sizes,
      .evaluate = scatter<kAnyDType, Replace>,
-     .vjp = {Reads::nothing, autodiff::scatter_vjp}},
+     .vjp = {Reads::nothing, autodiff::scatter_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_scatter},
     {.op = Op::scatter_add,
      .name = "scatter_add",
      .kind = Kind::write,
@@ -343,7 +354,9 @@ const OpFamily kFamily{
      .type_rule = infer_scatter<kNumbers>,
      .size_rule = scatter_sizes,
      .evaluate = scatter<kNumbers, Add>,
-     .vjp = {Reads::nothing, autodiff::scatter_add_vjp}},
+     .vjp = {Reads::nothing, autodiff::scatter_add_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_scatter},
 };
 
 }  // namespace

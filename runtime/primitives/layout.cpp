@@ -4,7 +4,8 @@
 
 #include "kernels/domain.h"
 #include "kernels/strided.h"
-#include "primitives/vjp.h"
+#include "primitives/batching.h"
+#include "primitives/jvp.h"
 
 namespace graph::autodiff {
 namespace {
@@ -58,6 +59,35 @@ void resize_vjp(VjpContext& s, Operand g) {
 
 }  // namespace
 }  // namespace graph::autodiff
+
+namespace graph::batching {
+namespace {
+
+using namespace ops;
+
+std::vector<Operand> batch_size(const BatchContext& c) {
+  return {broadcast(value_of(c.item_shape(0)[static_cast<std::size_t>(c.attributes.axis)]), {c.items})};
+}
+
+std::vector<Operand> batch_broadcast(const BatchContext& c) {
+  return {broadcast(c.aligned(0, c.shape.size()), c.with_items(c.shape))};
+}
+
+/// The items' axis is one more that keeps its size, with no padding before it.
+std::vector<Operand> batch_shaped(const BatchContext& c) {
+  Operand x = c.operands[0];
+  const Shape before = c.op == Op::pad ? detail::joined(Shape{0}, c.attributes.axes) : Shape{};
+  return {apply_shaped(c.op, {&x, 1}, c.with_items(c.shape), {.axes = before})};
+}
+
+std::vector<Operand> batch_transpose(const BatchContext& c) {
+  Shape axes{0};
+  for (const std::int64_t axis : c.attributes.axes) axes.push_back(axis + 1);
+  return {transpose(c.operands[0], axes)};
+}
+
+}  // namespace
+}  // namespace graph::batching
 
 namespace graph::kernels {
 namespace {
@@ -252,7 +282,8 @@ const OpFamily kFamily{
      .takes_narrow_dtypes = true,
      .type_rule = infer_size,
      .evaluate = size,
-     .vjp = kZeroGradient},
+     .vjp = kZeroGradient,
+     .batch = batching::batch_size},
     {.op = Op::iota,
      .name = "iota",
      .kind = Kind::view,
@@ -271,7 +302,9 @@ const OpFamily kFamily{
      .type_rule = infer_broadcast,
      .size_rule = broadcast_sizes,
      .evaluate = broadcast,
-     .vjp = {Reads::nothing, autodiff::broadcast_vjp}},
+     .vjp = {Reads::nothing, autodiff::broadcast_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_broadcast},
     {.op = Op::reshape,
      .name = "reshape",
      .kind = Kind::view,
@@ -281,7 +314,9 @@ const OpFamily kFamily{
      .type_rule = infer_reshape,
      .size_rule = reshape_sizes,
      .evaluate = reshape,
-     .vjp = {Reads::nothing, autodiff::reshape_vjp}},
+     .vjp = {Reads::nothing, autodiff::reshape_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_shaped},
     {.op = Op::transpose,
      .name = "transpose",
      .kind = Kind::view,
@@ -291,7 +326,9 @@ const OpFamily kFamily{
      .type_rule = infer_transpose,
      .size_rule = transpose_sizes,
      .evaluate = transpose,
-     .vjp = {Reads::nothing, autodiff::transpose_vjp}},
+     .vjp = {Reads::nothing, autodiff::transpose_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_transpose},
     {.op = Op::flip,
      .name = "flip",
      .kind = Kind::view,
@@ -301,7 +338,9 @@ const OpFamily kFamily{
      .type_rule = infer_flip,
      .size_rule = ir::sizes_of_operand,
      .evaluate = flip,
-     .vjp = {Reads::nothing, autodiff::flip_vjp}},
+     .vjp = {Reads::nothing, autodiff::flip_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::along_next_axis},
     {.op = Op::pad,
      .name = "pad",
      .kind = Kind::view,
@@ -310,7 +349,9 @@ const OpFamily kFamily{
      .type_rule = infer_pad,
      .size_rule = pad_sizes,
      .evaluate = pad,
-     .vjp = {Reads::nothing, autodiff::pad_vjp}},
+     .vjp = {Reads::nothing, autodiff::pad_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_shaped},
     {.op = Op::concat,
      .name = "concat",
      .kind = Kind::whole_tensor,
@@ -319,7 +360,9 @@ const OpFamily kFamily{
      .type_rule = infer_concat,
      .size_rule = concat_sizes,
      .evaluate = concat,
-     .vjp = {Reads::nothing, autodiff::concat_vjp}},
+     .vjp = {Reads::nothing, autodiff::concat_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::along_next_axis},
     {.op = Op::resize,
      .name = "resize",
      .kind = Kind::whole_tensor,
@@ -328,7 +371,9 @@ const OpFamily kFamily{
      .type_rule = infer_resize,
      .size_rule = ir::sizes_of_attribute,
      .evaluate = resize,
-     .vjp = {Reads::nothing, autodiff::resize_vjp}},
+     .vjp = {Reads::nothing, autodiff::resize_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::batch_shaped},
 };
 
 }  // namespace

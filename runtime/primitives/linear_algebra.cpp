@@ -9,8 +9,9 @@
 #include "kernels/product.h"
 #include "kernels/scalar.h"
 #include "kernels/strided.h"
+#include "primitives/batching.h"
+#include "primitives/jvp.h"
 #include "primitives/matrices.h"
-#include "primitives/vjp.h"
 
 namespace graph::autodiff {
 namespace {
@@ -63,6 +64,26 @@ void cholesky_vjp(VjpContext& s, Operand g) {
   const Operand upper = transposed(s.result());
   const Operand whole = solved(upper, transposed(solved(upper, lower_half(matrix_product(upper, g)))));
   s.add(0, [&] { return harmless(lower_half(map(Op::add, whole, transposed(whole))), unused_matrices(g)); });
+}
+
+std::vector<Operand> matmul_jvp(const JvpContext& c) {
+  const auto part = [&](std::size_t varied) {
+    if (is_absent(c.tangents[varied])) return Operand{};
+    return varied == 0 ? matrix_product(c.tangents[0], c.operands[1]) : matrix_product(c.operands[0], c.tangents[1]);
+  };
+  return {sum_of(part(0), part(1))};
+}
+
+std::vector<Operand> solve_jvp(const JvpContext& c) {
+  Operand sides = c.tangent_or_zeros(1);
+  if (!is_absent(c.tangents[0])) sides = map(Op::subtract, sides, matrix_product(c.tangents[0], c.results[0]));
+  return {solved(c.operands[0], sides)};
+}
+
+std::vector<Operand> cholesky_jvp(const JvpContext& c) {
+  const Operand &lower = c.results[0], half = lower_half(c.tangents[0]);
+  const Operand whole = map(Op::add, half, transposed(half));
+  return {matrix_product(lower, lower_half(solved(lower, transposed(solved(lower, whole)))))};
 }
 
 }  // namespace
@@ -175,21 +196,27 @@ const OpFamily kFamily{
      .type_rule = infer_matmul,
      .size_rule = matmul_sizes,
      .evaluate = matmul,
-     .vjp = {Reads::operands, autodiff::matmul_vjp}},
+     .vjp = {Reads::operands, autodiff::matmul_vjp},
+     .jvp = autodiff::matmul_jvp,
+     .batch = batching::over_leading_axes},
     {.op = Op::solve,
      .name = "solve",
      .kind = Kind::whole_tensor,
      .type_rule = infer_solve,
      .size_rule = solve_sizes,
      .evaluate = solve,
-     .vjp = {Reads::both, autodiff::solve_vjp}},
+     .vjp = {Reads::both, autodiff::solve_vjp},
+     .jvp = autodiff::solve_jvp,
+     .batch = batching::over_leading_axes},
     {.op = Op::cholesky,
      .name = "cholesky",
      .kind = Kind::whole_tensor,
      .type_rule = infer_cholesky,
      .size_rule = ir::sizes_of_operand,
      .evaluate = cholesky,
-     .vjp = {Reads::result, autodiff::cholesky_vjp}},
+     .vjp = {Reads::result, autodiff::cholesky_vjp},
+     .jvp = autodiff::cholesky_jvp,
+     .batch = batching::over_leading_axes},
 };
 
 }  // namespace

@@ -4,7 +4,8 @@
 #include "kernels/scalar.h"
 #include "kernels/sort.h"
 #include "kernels/strided.h"
-#include "primitives/vjp.h"
+#include "primitives/batching.h"
+#include "primitives/jvp.h"
 
 namespace graph::autodiff {
 namespace {
@@ -60,7 +61,9 @@ const OpFamily kFamily{
      .type_rule = infer_scan<kNumbers>,
      .size_rule = ir::sizes_of_operand,
      .evaluate = cumsum,
-     .vjp = {Reads::nothing, autodiff::cumsum_vjp}},
+     .vjp = {Reads::nothing, autodiff::cumsum_vjp},
+     .jvp = autodiff::linear_jvp,
+     .batch = batching::along_next_axis},
     {.op = Op::argsort,
      .name = "argsort",
      .kind = Kind::whole_tensor,
@@ -68,7 +71,8 @@ const OpFamily kFamily{
      .type_rule = infer_argsort,
      .size_rule = ir::sizes_of_operand,
      .evaluate = argsort,
-     .vjp = kZeroGradient},
+     .vjp = kZeroGradient,
+     .batch = batching::along_next_axis},
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "kernels/elementwise.h"
 #include "kernels/scalar.h"
-#include "primitives/vjp.h"
+#include "primitives/jvp.h"
 
 namespace graph::autodiff {
 namespace {
@@ -70,7 +70,8 @@ const OpFamily kFamily{
      .takes_narrow_dtypes = true,
      .type_rule = infer_cast,
      .evaluate = cast,
-     .vjp = {Reads::nothing, autodiff::cast_vjp}},
+     .vjp = {Reads::nothing, autodiff::cast_vjp},
+     .jvp = autodiff::linear_jvp},
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ Activity::Activity(std::span<Node* const> forward, std::span<Value* const> input
       if (node.op == Op::push) link(key_of(operand), key_of_stack(node));
       if (node.op == Op::loop) flows(operand, node.regions.front().arguments[i]);
       if (node.target != nullptr) flows(operand, ir::receivers(node)[i]);
-      if (!has_gradient(node.op) || node.stops_gradient) continue;
+      if (!(has_gradient(node.op) || node.op == Op::call) || node.stops_gradient) continue;
       for (const Value* result : node.results) flows(operand, result);
     }
   });

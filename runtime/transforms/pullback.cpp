@@ -11,14 +11,18 @@
 namespace graph::autodiff {
 namespace {
 
-/// The checks held on the first run. Only other rounding can make one fail on the second.
+/// The checks held on the first run, so only other rounding can make one fail on the second. A host call is not
+/// repeated.
 class FailedChecks final : public backends::Host {
  public:
-  bool perform(const ir::Node& node, std::span<const ir::Array> /*values*/) noexcept override {
+  bool perform(const ir::Node& node, std::span<const ir::Array> /*values*/,
+               std::span<ir::Array> /*results*/) noexcept override {
     at = node.location;
+    problem = node.op == Op::check ? "this check failed" : "the result of this host call was missing";
     return false;
   }
   ir::Location at;
+  const char* problem = "";
 };
 
 }  // namespace
@@ -47,7 +51,7 @@ std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Oper
   const Derivative& backward = derivative(wanted);
   backends::prepare_inputs(*backward.executable, arrays);
   if (FailedChecks failed; !backward.executable->run(arrays, results, failed)) {
-    detail::raise(failed.at.file, ':', failed.at.line, ": grad: this check failed when ", graph_->name,
+    detail::raise(failed.at.file, ':', failed.at.line, ": grad: ", failed.problem, " when ", graph_->name,
                   " ran again for its gradient");
   }
 
@@ -62,24 +66,7 @@ const Pullback::Derivative& Pullback::derivative(const std::vector<bool>& wanted
   const std::scoped_lock lock(mutex_);
   if (const auto known = derivatives_.find(wanted); known != derivatives_.end()) return known->second;
 
-  std::unique_ptr<ir::Graph> graph = ir::copy_without_effects(*graph_);
-  ir::Region& body = graph->body;
-  ir::Node* finish = body.nodes.back();
-  body.nodes.pop_back();
-  std::vector<ir::Value*> inputs, outputs, cotangents;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (wanted[i]) inputs.push_back(body.arguments[i]);
-  }
-  for (ir::Value* result : finish->operands) {
-    if (!can_have_cotangent(result->type)) continue;
-    outputs.push_back(result);
-    cotangents.push_back(graph->add_argument(body, result->type));
-  }
-  finish->operands = append_backward_pass(*graph, body, 0, inputs, outputs, cotangents, finish->location);
-  body.nodes.push_back(finish);
-  graph->result_types.clear();
-  for (const ir::Value* input : inputs) graph->result_types.push_back(input->type);
-
+  std::unique_ptr<ir::Graph> graph = backward_graph(*graph_, wanted);
   auto pullback = std::make_shared<const Pullback>(*graph, backend_);
   passes::optimise(*graph);
   return derivatives_.emplace(wanted, Derivative{std::move(pullback), backend_.compile(std::move(graph))})

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "graph/error.hpp"
+#include "ir/copy.h"
 #include "transforms/flow.h"
 #include "transforms/junctions.h"
 #include "transforms/saved_values.h"
@@ -141,7 +142,31 @@ class Reversal {
       if (is_absent(given[i])) given[i] = zeros(type_of(*node.results[i], node));
     }
     GraphContext context(*this, node, cotangents);
-    context.pass_on(std::move(given));
+    node.op == Op::call ? reverse_call(node, context, given) : context.pass_on(std::move(given));
+  }
+
+  /// The derivative of a call is another call.
+  void reverse_call(const Node& call, GraphContext& context, const std::vector<Operand>& given) {
+    std::shared_ptr<const ir::Callee> vjp = call.callee->vjp;
+    std::vector<Value*> operands;
+    std::vector<bool> gets_cotangent;
+    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+      operands.push_back(context.operand(i).staged);
+      gets_cotangent.push_back(vjp ? can_have_cotangent(call.operands[i]->type) : context.wants(i));
+    }
+    for (std::size_t i = 0; vjp && i < given.size(); ++i) operands.push_back(context.result_at(i).staged);
+    for (const Operand& cotangent : given) {
+      if (can_have_cotangent(ops::type(cotangent))) operands.push_back(emitter_.value_of(cotangent));
+    }
+    if (!vjp) vjp = std::make_shared<ir::Callee>(ir::Callee{backward_graph(*call.callee->body, gets_cotangent)});
+    const Node& reversed =
+        *emitter_.out->emplace_back(emitter_.graph.make_call(vjp, std::move(operands), call.location));
+    auto part = reversed.results.begin();
+    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+      if (!gets_cotangent[i]) continue;
+      const Operand cotangent = staged(emitter_.named(*part++));
+      context.add(i, [&] { return cotangent; });
+    }
   }
 
   /// What an inner gradient saved has its cotangents on a stack too, which is filled and emptied the other way round.
@@ -294,6 +319,27 @@ std::vector<Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, s
   region.nodes.insert(region.nodes.end(), backward.begin(), backward.end());
   emitter.insert_all(region.nodes, first);
   return found;
+}
+
+std::unique_ptr<ir::Graph> backward_graph(const ir::Graph& forward, const std::vector<bool>& wanted) {
+  std::unique_ptr<ir::Graph> graph = ir::copy_without_effects(forward);
+  ir::Region& body = graph->body;
+  Node* finish = body.nodes.back();
+  body.nodes.pop_back();
+  std::vector<Value*> inputs, outputs, cotangents;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (wanted[i]) inputs.push_back(body.arguments[i]);
+  }
+  for (Value* result : finish->operands) {
+    if (!can_have_cotangent(result->type)) continue;
+    outputs.push_back(result);
+    cotangents.push_back(graph->add_argument(body, result->type));
+  }
+  finish->operands = append_backward_pass(*graph, body, 0, inputs, outputs, cotangents, finish->location);
+  body.nodes.push_back(finish);
+  graph->result_types.clear();
+  for (const Value* input : inputs) graph->result_types.push_back(input->type);
+  return graph;
 }
 
 }  // namespace graph::autodiff

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -15,5 +16,9 @@ namespace graph::autodiff {
 std::vector<ir::Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, std::size_t first,
                                              std::span<ir::Value* const> inputs, std::span<ir::Value* const> outputs,
                                              std::span<ir::Value* const> cotangents, ir::Location location);
+
+/// A graph that takes the inputs of this one, and then the cotangents of the results that can have one. It computes the
+/// values again, without effects, and gives the cotangents of the inputs that are wanted. No pass has run on either.
+std::unique_ptr<ir::Graph> backward_graph(const ir::Graph& forward, const std::vector<bool>& wanted);
 
 }  // namespace graph::autodiff

@@ -1,7 +1,6 @@
 #include "transforms/tape.h"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
 namespace graph::autodiff {
@@ -102,11 +101,6 @@ class Tape::Pass {
   std::vector<Operand> cotangents_;
 };
 
-Tape::Tape() {
-  static std::atomic<std::uint64_t> count;
-  serial_ = ++count;
-}
-
 Tape* Tape::current() { return ops::interceptor != nullptr ? dynamic_cast<Tape*>(ops::interceptor) : nullptr; }
 
 std::vector<Tape::Input> Tape::inputs_from(std::span<const Operand> operands) const {
@@ -121,7 +115,7 @@ std::vector<Tape::Input> Tape::inputs_from(std::span<const Operand> operands) co
 
 std::optional<Tape::Entry> Tape::entry_for(Op op, std::span<const Operand> operands,
                                            const ir::Attributes& attributes) const {
-  if (!has_gradient(op) || std::ranges::none_of(operands, [&](const Operand& x) { return holds(x); }))
+  if (!is_recording_ || !has_gradient(op) || std::ranges::none_of(operands, [&](const Operand& x) { return holds(x); }))
     return std::nullopt;
   Entry entry{inputs_from(operands), op, attributes};
   const ir::Reads reads = ir::definition(op).vjp.reads;
@@ -134,9 +128,9 @@ std::optional<Tape::Entry> Tape::entry_for(Op op, std::span<const Operand> opera
 
 Operand Tape::apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
   std::optional<Entry> entry = entry_for(op, operands, attributes);
-  Operand result = ops::compute(op, operands, attributes);
+  Operand result = apply_below(op, operands, attributes);
   if (!entry || !can_have_cotangent(ops::type(result))) return result;
-  result.mark = {serial_, entries_.size()};
+  wrap(result);
   const ir::Reads reads = ir::definition(op).vjp.reads;
   if (reads == ir::Reads::result || reads == ir::Reads::both) entry->result = result;
   entries_.push_back(std::move(*entry));
@@ -145,11 +139,11 @@ Operand Tape::apply(Op op, std::span<Operand> operands, const ir::Attributes& at
 
 std::vector<Operand> Tape::apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
   std::optional<Entry> entry = entry_for(op, operands, attributes);
-  std::vector<Operand> results = ops::compute_several(op, operands, attributes);
+  std::vector<Operand> results = apply_several_below(op, operands, attributes);
   if (!entry) return results;
   entry->result_count = results.size();
   for (Operand& result : results) {
-    result.mark = {serial_, entries_.size()};
+    wrap(result);
     entries_.push_back(std::exchange(*entry, {}));
     entries_.back().result = result;
   }
@@ -157,15 +151,17 @@ std::vector<Operand> Tape::apply_several(Op op, std::span<Operand> operands, con
 }
 
 Operand Tape::watch(const Operand& x) {
-  Operand watched = x;
-  watched.mark = {serial_, entries_.size()};
+  Operand watched = unwrapped(x);
+  wrap(watched);
   entries_.push_back({inputs_from({&x, 1}), Op::reshape});
   return watched;
 }
 
 TapeMark Tape::add_results(std::span<const Operand> inputs, std::size_t count, Backward backward) {
-  const TapeMark first{serial_, entries_.size()};
-  if (count == 0) return first;
+  if (count == 0) return {};
+  std::vector<Operand> results(count);
+  for (Operand& result : results) wrap(result);
+  const TapeMark first = results.front().mark;
   entries_.push_back({.inputs = inputs_from(inputs), .backward = std::move(backward), .result_count = count});
   entries_.resize(first.entry + count);
   return first;
@@ -173,7 +169,9 @@ TapeMark Tape::add_results(std::span<const Operand> inputs, std::size_t count, B
 
 std::vector<Operand> Tape::gradients(const Operand& loss, std::span<const Operand> watched, bool records) {
   std::vector<Operand> cotangents(watched.size());
-  const ops::Interception listener(records ? this : nullptr);
+  // The values that it has saved carry its marks, which a level below must not meet.
+  const ops::Interception listener(records || below() != nullptr ? this : nullptr);
+  is_recording_ = records;
   const ops::DeviceMixing mixing;
   if (holds(loss)) {
     Pass pass(entries_, watched.front().mark.entry, watched.size());

@@ -62,7 +62,9 @@ std::optional<std::string> obstacle_in(const ir::Graph& graph) {
   ir::for_each_node(graph.body, [&](const ir::Node& node) {
     if (!reason && has_open(node.results))
       reason = text("a size on line ", node.location.line, " that only a run knows");
-    if (!reason && ir::is_primitive(node.op) && !runs_on_gpu(node.op)) {
+    const bool needs_host =
+        ir::is_primitive(node.op) ? !runs_on_gpu(node.op) : ir::is_effect(node.op) && !node.results.empty();
+    if (!reason && needs_host) {
       reason = text(ir::definition(node.op).name, " on line ", node.location.line, " runs on the host");
     }
   });

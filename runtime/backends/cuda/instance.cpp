@@ -154,7 +154,7 @@ bool Instance::perform_log(Run& run) {
       std::memcpy(copy.mutable_data(), next, copy.bytes());
       next += in_whole_words(copy.bytes());
     }
-    if (!run.host.perform(effect, values)) return false;
+    if (!run.host.perform(effect, values, {})) return false;
   }
   return true;
 }

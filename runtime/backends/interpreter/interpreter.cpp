@@ -112,9 +112,12 @@ class Run {
   /// Returns whether the run goes on.
   bool perform(const Instruction& step) {
     load(step);
-    if (step.node->op != Op::check) return host_.perform(*step.node, operands_);
+    if (step.node->op != Op::check) {
+      return backends::perform(host_, *step.node, operands_,
+                               std::span(slots_).subspan(step.result, step.result_count()));
+    }
     if (*operands_.front().as<bool>()) return true;
-    host_.perform(*step.node, std::span(operands_).subspan(1));
+    host_.perform(*step.node, std::span(operands_).subspan(1), {});
     return false;
   }
 
@@ -166,7 +169,10 @@ Backend& backend() {
 
 bool run_timed(const ir::Graph& graph, std::span<const Array> inputs, const Stopwatch& stopwatch) {
   struct Deaf final : Host {
-    bool perform(const ir::Node& /*node*/, std::span<const Array> /*values*/) noexcept override { return true; }
+    bool perform(const ir::Node& /*node*/, std::span<const Array> /*values*/,
+                 std::span<Array> results) noexcept override {
+      return results.empty();
+    }
   } host;
   Program program = lay_out(graph);
   mark_last_uses(program);

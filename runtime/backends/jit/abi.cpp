@@ -33,6 +33,14 @@ bool guarded(Run& run, const Action& action) {
   }
 }
 
+void deliver(const plan::Plan& plan, const ir::Value* value, Array result, void* address) {
+  if (plan.in_slot(value)) {
+    as_slot(address).hold(std::move(result));
+  } else if (result.size() > 0 && result.data() != address) {
+    std::memcpy(address, result.data(), result.bytes());
+  }
+}
+
 bool perform_effect(Run& run, const ir::Node& node, void* const* values) {
   Arrays operands;
   for (const ir::Value* operand : std::span(node.operands).subspan(node.op == ir::Op::check ? 1 : 0)) {
@@ -43,7 +51,10 @@ bool perform_effect(Run& run, const ir::Node& node, void* const* values) {
       std::memcpy(copy.mutable_data(), *values++, copy.bytes());
     }
   }
-  return run.host.perform(node, operands);
+  Arrays results(node.results.size());
+  if (!perform(run.host, node, operands, results)) return false;
+  for (std::size_t i = 0; i < results.size(); ++i) deliver(run.plan, node.results[i], std::move(results[i]), values[i]);
+  return true;
 }
 
 void use_stack(std::vector<Array>& stack, const ir::Node& node, Slot& slot) {
@@ -66,19 +77,14 @@ void call_library(const plan::Plan& plan, const ir::Node& node, void* const* val
     }
     ++values;
   }
-  const auto deliver = [&](const ir::Value* value, Array result, void* address) {
-    if (plan.in_slot(value)) {
-      if (llvm::any_of(borrowed, [&](const Array& array) { return array.shares_buffer_with(result); })) {
-        result.mutable_data();
-      }
-      as_slot(address).hold(std::move(result));
-    } else if (result.size() > 0 && result.data() != address) {
-      std::memcpy(address, result.data(), result.bytes());
-    }
+  const auto give = [&](std::size_t position, Array result) {
+    const auto lends = [&](const Array& array) { return array.shares_buffer_with(result); };
+    if (plan.in_slot(node.results[position]) && llvm::any_of(borrowed, lends)) result.mutable_data();
+    deliver(plan, node.results[position], std::move(result), values[position]);
   };
-  if (node.results.size() == 1) return deliver(node.result(), ir::evaluate_open(node, operands), *values);
+  if (node.results.size() == 1) return give(0, ir::evaluate_open(node, operands));
   std::vector<Array> results = ir::evaluate_several(node.op, operands, node.attributes);
-  for (std::size_t i = 0; i < results.size(); ++i) deliver(node.results[i], std::move(results[i]), values[i]);
+  for (std::size_t i = 0; i < results.size(); ++i) give(i, std::move(results[i]));
 }
 
 }  // namespace

@@ -111,7 +111,8 @@ class Decoder {
   Op op() {
     const std::string& name = word();
     const ir::OpDef* found = ir::find_op(name);
-    if (found != nullptr && found->op != Op::host_call && found->decomposition == nullptr) return found->op;
+    if (found != nullptr && found->op != Op::host_call && found->op != Op::call && found->decomposition == nullptr)
+      return found->op;
     fail("there is no op '", io::printable(name), "'");
   }
 

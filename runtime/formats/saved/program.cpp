@@ -15,7 +15,8 @@ class Effects final : public backends::Host {
  public:
   Effects(const Model& model, std::vector<ir::Array>& variables) : model_(model), variables_(variables) {}
 
-  bool perform(const ir::Node& node, std::span<const ir::Array> values) noexcept override {
+  bool perform(const ir::Node& node, std::span<const ir::Array> values,
+               std::span<ir::Array> /*results*/) noexcept override {
     try {
       const auto stored = values.last(node.effect.destinations.size());
       for (std::size_t i = 0; i < stored.size(); ++i) write(node.effect.destinations[i].leaf, stored[i]);
