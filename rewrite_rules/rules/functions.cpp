@@ -24,7 +24,7 @@ using namespace clang;
 std::string parameter_type(Twin& twin, const ParmVarDecl* parameter) {
   const QualType type = parameter->getType();
   const QualType value = type.getNonReferenceType();
-  twin.place = parameter->getLocation();
+  twin.position.place = parameter->getLocation();
   if (is_function_object(value)) {
     if (is_callers_function(twin, parameter)) return type_name(twin, type);
     const char* reference = type->isLValueReferenceType() ? "&" : type->isReferenceType() ? "&&" : "";
@@ -36,11 +36,11 @@ std::string parameter_type(Twin& twin, const ParmVarDecl* parameter) {
   if (type->isReferenceType()) {
     const auto* function = cast<FunctionDecl>(parameter->getDeclContext());
     if (!value->isFunctionType() && !twin.unit.host_code.takes_unread(function, parameter->getFunctionScopeIndex())) {
-      require_walkable(twin, value, twin.place);
+      require_walkable(twin, value, twin.position.place);
     }
     return type_name(twin, type);
   }
-  require_copyable(twin, type, twin.place);
+  require_copyable(twin, type, twin.position.place);
   return is_held(role_of(twin.program, type)) ? cat("gl_::Held<", value_type_name(twin, type), '>')
                                               : type_name(twin, type);
 }
@@ -52,9 +52,9 @@ bool is_held_parameter(const Twin& twin, const ParmVarDecl* parameter) {
 /// What the function's frame is instantiated with.
 std::string result_type(Twin& twin, const FunctionDecl* function) {
   const QualType type = function->getReturnType();
-  twin.place = function->getLocation();
+  twin.position.place = function->getLocation();
   if (type->isReferenceType()) return type_name(twin, type.getNonReferenceType()) + "&";
-  if (!type->isVoidType()) require_copyable(twin, type, twin.place);
+  if (!type->isVoidType()) require_copyable(twin, type, twin.position.place);
   return value_type_name(twin, type);
 }
 
@@ -65,7 +65,7 @@ std::string template_head(Twin& twin, llvm::ArrayRef<QualType> parameter_types) 
     any_part(twin.program, type.getNonReferenceType(), [&](QualType part) {
       const TagDecl* tag = part->getAsTagDecl();
       if (tag != nullptr && twin.program.in_user_code(tag) && !try_type_name(twin, part)) {
-        names.push_back("class " + (twin.type_names[tag] = cat("gl_Type", names.size())));
+        names.push_back("class " + (twin.locals.type_names[tag] = cat("gl_Type", names.size())));
       }
       return false;
     });
@@ -187,11 +187,11 @@ std::string prologue_of(Twin& twin, const FunctionDecl* function) {
 }
 
 std::string body_of(Twin& twin, const FunctionDecl* function) {
-  const llvm::SaveAndRestore line(twin.line);
+  const llvm::SaveAndRestore line(twin.position.line);
   const llvm::SaveAndRestore current(twin.current, function);
-  const llvm::SaveAndRestore own_code(twin.is_in_library_call, false);
-  const llvm::SaveAndRestore slots(twin.has_operand_slots);
-  const llvm::SaveAndRestore<std::vector<std::string>*> own_parts(twin.inner_parts, nullptr);
+  const llvm::SaveAndRestore own_code(twin.uses.is_in_library_call, false);
+  const llvm::SaveAndRestore slots(twin.hoisting.has_operand_slots);
+  const llvm::SaveAndRestore<std::vector<std::string>*> own_parts(twin.hoisting.inner_parts, nullptr);
   const std::string prologue = prologue_of(twin, function);
   return cat(prologue, " return gl_frame.run(", code_lambda(twin, function->getBody(), "", own_copies(twin, function)),
              "); }");
@@ -199,7 +199,7 @@ std::string body_of(Twin& twin, const FunctionDecl* function) {
 
 void write_twin(Unit& unit, const FunctionDecl* function) {
   Twin twin(unit, function);
-  twin.place = function->getLocation();
+  twin.position.place = function->getLocation();
   require_fixed_body(twin, function);
   const auto implicit = implicit_parameters(function);
   std::vector<QualType> types;
@@ -223,7 +223,7 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
     signature.parameters.insert(
         signature.parameters.begin(),
         cat(type_name(twin, type), "& ", variable != nullptr ? local_name(variable) : "gl_self"));
-    if (variable != nullptr) twin.locals.insert(variable);
+    if (variable != nullptr) twin.locals.variables.insert(variable);
   }
 
   const std::string name = unit.twin_name(function);

@@ -18,7 +18,7 @@ std::optional<std::string> qualifier(Twin& twin, const DeclContext* context) {
   if (const auto* tag = dyn_cast<TagDecl>(context)) {
     if (isa<EnumDecl>(tag) && tag->getIdentifier() == nullptr) return qualifier(twin, context->getParent());
     const auto* record = dyn_cast<CXXRecordDecl>(tag);
-    if (record != nullptr && !twin.type_names.contains(tag) && !twin.unit.befriend(record)) return std::nullopt;
+    if (record != nullptr && !twin.locals.type_names.contains(tag) && !twin.unit.befriend(record)) return std::nullopt;
     const std::optional<std::string> name = try_type_name(twin, type_of(tag));
     return name ? std::optional(*name + "::") : std::nullopt;
   }
@@ -35,7 +35,7 @@ std::optional<std::string> qualifier(Twin& twin, const DeclContext* context) {
 /// `struct { int n; } counts[2];` is named by way of that member.
 std::optional<std::string> member_type_name(Twin& twin, const TagDecl* tag) {
   const auto* owner = dyn_cast<CXXRecordDecl>(tag->getDeclContext());
-  if (owner == nullptr || twin.type_names.contains(owner)) return std::nullopt;
+  if (owner == nullptr || twin.locals.type_names.contains(owner)) return std::nullopt;
   for (const FieldDecl* field : owner->fields()) {
     if (field->getIdentifier() == nullptr ||
         !declaresSameEntity(field->getType()->getBaseElementTypeUnsafe()->getAsTagDecl(), tag))
@@ -48,7 +48,7 @@ std::optional<std::string> member_type_name(Twin& twin, const TagDecl* tag) {
 }
 
 std::optional<std::string> tag_name(Twin& twin, const TagDecl* tag) {
-  if (const auto local = twin.type_names.find(tag); local != twin.type_names.end()) return local->second;
+  if (const auto local = twin.locals.type_names.find(tag); local != twin.locals.type_names.end()) return local->second;
   if (is_outside_closure(twin.program, type_of(tag))) {
     return outside_closure_name(twin, cast<CXXRecordDecl>(tag));
   }
@@ -151,10 +151,10 @@ std::optional<std::string> try_type_name(Twin& twin, QualType type) {
 std::string type_name(Twin& twin, QualType type) {
   if (std::optional<std::string> name = try_type_name(twin, type)) return *name;
   if (is_outside_closure(twin.program, type.getNonReferenceType())) {
-    return twin.refuse(twin.place, Refusal::unreachable_lambda).text;
+    return twin.refuse(twin.position.place, Refusal::unreachable_lambda).text;
   }
 
-  return twin.refuse(twin.place, Refusal::unnamed_type, spelt_type(twin, type)).text;
+  return twin.refuse(twin.position.place, Refusal::unnamed_type, spelt_type(twin, type)).text;
 }
 
 std::string local_name(const ValueDecl* variable) {

@@ -12,6 +12,7 @@
 
 #include <string>
 
+#include "rules/twin_state.h"
 #include "rules/unit.h"
 
 namespace graphlift::rules {
@@ -23,8 +24,7 @@ struct Code {
   bool staged = false;
 };
 
-struct OrderedOperands;
-
+/// The function whose twin is being written. Its parts, in `twin_state.h`, hold what the rules tell one another.
 class Twin {
  public:
   Twin(Unit& owner, const clang::FunctionDecl* original)
@@ -43,44 +43,10 @@ class Twin {
   /// That, or the lambda in it whose body is being written.
   const clang::FunctionDecl* current;
 
-  /// Where to report a problem with a type.
-  clang::SourceLocation place;
-  /// The line that the trace is at when the code being written runs.
-  unsigned line = 0;
-  /// While writing a default argument or initialiser, the expression that uses it.
-  const clang::Expr* default_user = nullptr;
-  /// The expression being written whose value nothing uses.
-  const clang::Expr* unused = nullptr;
-  /// The expression being written that only a twin's reference is bound to, so that nothing is moved from it yet.
-  const clang::Expr* bound_to_reference = nullptr;
-  /// While writing the arguments of a library function, which may read or write all that their iterators lead to.
-  bool is_in_library_call = false;
-  /// While writing a constructor's initialisers there is no object yet, only the members so far.
-  bool is_initialising = false;
-  llvm::DenseMap<const clang::ValueDecl*, std::string> member_parts;
-  int loops = 0;
-  int depth = 0;
-
-  llvm::DenseSet<const clang::ValueDecl*> locals;
-  /// Captured by copy, and so a `Held` in the lambda being written.
-  llvm::DenseSet<const clang::ValueDecl*> held_captures;
-  /// References that have a `Borrow`.
-  llvm::DenseSet<const clang::ValueDecl*> borrowed;
-  /// Types that have a name only in here: the twin's own local ones, and its template parameters.
-  llvm::DenseMap<const clang::TagDecl*, std::string> type_names;
-  /// Calls of `begin` and `end` whose iterators go to a function that only reads.
-  llvm::DenseSet<const clang::Expr*> read_only_calls;
-  /// Pointers whose targets are not read.
-  llvm::DenseSet<const clang::Expr*> tested_pointers;
-  /// Expressions that the enclosing rule has computed another way.
-  llvm::DenseMap<const clang::Expr*, std::string> substitutes;
-
-  /// See `evaluation_order.h`: whether the function has `gl_operands`, how many of its slots are taken, and by what.
-  bool has_operand_slots = false;
-  unsigned operand_slots = 0;
-  OrderedOperands* ordered_operands = nullptr;
-  /// See `nesting.h`: the declarations that go before the expression being written.
-  std::vector<std::string>* inner_parts = nullptr;
+  Position position;
+  Locals locals;
+  Uses uses;
+  Hoisting hoisting;
 
  private:
   llvm::StringSet<> reasons_;

@@ -40,7 +40,7 @@ bool put_back_on_every_exit(ir::Graph& graph, std::size_t leaf, ir::Value* input
 
 std::vector<std::size_t> take_written_lists(Trace& trace, std::span<const ir::Destination> at_finish) {
   std::vector<std::size_t> taken;
-  for (const CellPtr& cell : trace.written_leaves) {
+  for (const CellPtr& cell : trace.boundary.written_leaves) {
     const std::size_t leaf = cell->leaf.value();
     const bool is_input = cell->input && cell->input->contents.staged != nullptr;
     if (!trace.signature.leaves()[leaf].is_of_list || !is_input || !writes(at_finish, leaf)) continue;

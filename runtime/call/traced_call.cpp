@@ -18,10 +18,11 @@ namespace graph::trace {
 namespace {
 
 void add_finish(Trace& trace, TracedCall& call) {
-  for (const CellPtr& cell : trace.written_leaves) require_one_type(trace, cell->state);
+  for (const CellPtr& cell : trace.boundary.written_leaves) require_one_type(trace, cell->state);
   ir::Node* finish = trace.graph->make_node(ir::Op::finish, {}, trace.location());
-  for (const Contents& value : trace.result_values) finish->operands.push_back(trace.value_in(*trace.region, value));
-  trace.add_pending_writes(finish->operands, call.destinations);
+  for (const Contents& value : trace.boundary.result_values)
+    finish->operands.push_back(trace.value_in(*trace.region, value));
+  trace.boundary.add_pending_writes(finish->operands, call.destinations);
   for (const ir::Value* result : finish->operands) trace.graph->result_types.push_back(result->type);
   call.result_count = finish->operands.size();
   Trace::append(*trace.region, finish);
@@ -47,15 +48,15 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   call.taken_leaves = take_written_lists(trace, call.destinations);
   call.open_sizes = trace.sizes.left_open();
   call.footprint = trace.caller.finish();
-  call.globals = std::move(trace.globals);
-  call.anchors = std::move(trace.anchors);
+  call.globals = std::move(trace.boundary.globals);
+  call.anchors = std::move(trace.boundary.anchors);
   call.handovers = std::move(trace.moves.handovers);
-  call.host_calls = std::move(trace.host_calls);
-  call.device = detail::devices_in_use() ? device_of(trace.placement) : cpu;
-  call.result = std::move(trace.result);
-  for (const CellPtr& cell : trace.written_leaves) call.written_leaves.push_back(cell->leaf.value_or(0));
+  call.host_calls = std::move(trace.boundary.host_calls);
+  call.device = detail::devices_in_use() ? device_of(trace.boundary.placement) : cpu;
+  call.result = std::move(trace.boundary.result);
+  for (const CellPtr& cell : trace.boundary.written_leaves) call.written_leaves.push_back(cell->leaf.value_or(0));
   call.guards = std::move(trace.guards);
-  call.input_leaves = std::move(trace.input_leaves);
+  call.input_leaves = std::move(trace.boundary.input_leaves);
   return std::move(trace.graph);
 }
 
@@ -118,7 +119,7 @@ namespace graph::staging {
 
 void set_result(const Copyable& result) {
   trace::Trace& trace = trace::Trace::current();
-  trace.result.emplace(trace, result, "the result", trace.result_values);
+  trace.boundary.result.emplace(trace, result, "the result", trace.boundary.result_values);
   trace.moves.note_result(result.object);
 }
 

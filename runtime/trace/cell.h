@@ -36,6 +36,7 @@ struct Poison {
   Origin control;       ///< What chose between the paths.
   /// The loop whose entry and back edge disagree, if that is the join.
   std::optional<std::uint64_t> carried_by;
+  std::string subject{};  ///< The join and the variable. Other attempts at the trace give the same.
 };
 
 /// What a tensor or number holds at one point of the trace.

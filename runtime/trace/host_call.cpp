@@ -47,18 +47,18 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
                        std::span<const Tensor> tensors = {}) {
   HostCall call{function.run, {}};
   for (const Tensor& tensor : tensors) {
-    const State state = trace.state_at({&tensor, std::nullopt});
-    call.tensors.emplace_back(trace, trace.usable(state, ""), values);
+    const State state = trace.states.at({&tensor, std::nullopt});
+    call.tensors.emplace_back(trace, trace.states.usable(state, ""), values);
   }
   for (const staging::Capture& capture : function.captures) {
-    if (const std::optional<std::size_t> anchor = trace.anchor(capture.source.object.address)) {
+    if (const std::optional<std::size_t> anchor = trace.boundary.anchor(capture.source.object.address)) {
       call.captures.emplace_back(*anchor);
     } else {
       call.captures.emplace_back(local_capture(trace, capture, values));
     }
   }
-  const auto loop = std::ranges::find(trace.scopes, Scope::Kind::loop, &Scope::kind);
-  call.time = loop != trace.scopes.end() ? (*loop)->opened : trace.memory.tick();
+  const auto loop = std::ranges::find(trace.control.scopes, Scope::Kind::loop, &Scope::kind);
+  call.time = loop != trace.control.scopes.end() ? (*loop)->opened : trace.memory.tick();
   call.changed_structure = trace.located(
       "host_call: its function changed a size, text, pointer or optional that the graph function goes on to use; "
       "change it before or after the call");
@@ -74,9 +74,9 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
       "the operand of this throw wrote something that the graph function still needs, since destructors follow; "
       "compute that value before the throw");
   call.makes_exception = true;
-  call.awaits_destructors = !trace.cleanups.empty();
+  call.awaits_destructors = !trace.control.cleanups.empty();
   call.changed_structure = call.wrote_state = wrote;
-  const std::size_t position = trace.host_calls.size();
+  const std::size_t position = trace.boundary.host_calls.size();
   for (auto& capture : call.captures) {
     if (auto* local = std::get_if<HostCall::Local>(&capture)) local->written.clear();
   }
@@ -85,21 +85,21 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
   std::vector<std::vector<const void*>> parts;
   for (const staging::Capture& capture : function.captures) {
     std::vector<const void*>& addresses = parts.emplace_back();
-    if (trace.cleanups.empty() || trace.caller.has(capture.source.object.address)) continue;
+    if (trace.control.cleanups.empty() || trace.caller.has(capture.source.object.address)) continue;
     const Layout layout(local_of(trace, capture).object);
     addresses = layout.nodes;
     for (const Leaf& leaf : layout.leaves) addresses.push_back(leaf.address);
   }
-  const std::size_t first_read = trace.reads_while_unwinding.size();
+  const std::size_t first_read = trace.control.reads_while_unwinding.size();
   const auto protect_what_was_read = [&] {
-    --trace.unwindings;
-    const auto read = std::span(trace.reads_while_unwinding).subspan(first_read);
+    --trace.control.unwindings;
+    const auto read = std::span(trace.control.reads_while_unwinding).subspan(first_read);
     for (std::size_t i = 0; i < parts.size(); ++i) {
       if (std::ranges::find_first_of(read, parts[i]) == read.end()) continue;
-      std::get<HostCall::Local>(trace.host_calls[position].captures[i]).written = wrote;
+      std::get<HostCall::Local>(trace.boundary.host_calls[position].captures[i]).written = wrote;
     }
   };
-  ++trace.unwindings;
+  ++trace.control.unwindings;
   try {
     staging::fail([] {
       const std::exception_ptr exception = std::move(exceptions_under_way.back());
@@ -160,8 +160,8 @@ void try_to_throw_from(const HostFunction& function) {
 void trace_time(const HostFunction& function) {
   trace::Trace& trace = trace::Trace::current();
   // A trace visits its code again when it restarts, and in each pass over a loop.
-  const std::uint64_t site = trace::mix(trace.calls.back().path, reinterpret_cast<std::uintptr_t>(function.run));
-  if (!trace.specialisations.is_first_visit(site, ++trace.visits[site])) return;
+  const std::uint64_t site = trace::mix(trace.calls.innermost().path, reinterpret_cast<std::uintptr_t>(function.run));
+  if (!trace.specialisations.is_first_visit(site, ++trace.trace_time.visits[site])) return;
   std::vector<void*> captures;
   for (const Capture& capture : function.captures) {
     trace::show_known_numbers(trace, capture.source.object);
@@ -171,7 +171,7 @@ void trace_time(const HostFunction& function) {
   struct Running {
     ~Running() { flag = false; }
     bool& flag;
-  } const running{trace.runs_trace_time = true};
+  } const running{trace.trace_time.is_running = true};
   function.run(captures.data(), nullptr);
 }
 

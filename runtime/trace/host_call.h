@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <exception>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -29,6 +30,11 @@ struct HostCall {
   std::uint64_t time = 0;
   std::string changed_structure{};  ///< The error for a function that changes structure that is needed then.
   std::string wrote_state{};        ///< The error for a function that writes what the graph reads or writes.
+};
+
+struct TraceTime {
+  std::unordered_map<std::uint64_t, std::uint64_t> visits;  ///< To each use of `trace_time`.
+  bool is_running = false;
 };
 
 /// Those that await destructors. A destructor's host call may run another graph, so they nest.

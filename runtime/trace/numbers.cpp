@@ -42,7 +42,7 @@ State state_of(const Scalar& number) { return State::of(contents_of(number), num
 
 Scalar scalar_of(const State& state, NumberType type) {
   if (state.kind == State::Kind::unset) return {type};
-  const Contents& contents = Trace::current().usable(state, "").contents;
+  const Contents& contents = Trace::current().states.usable(state, "").contents;
   if (contents.staged != nullptr) return {type, 0, contents.staged, state.origin};
   return {type, number_bits(contents.array, type)};
 }
@@ -136,10 +136,10 @@ Scalar convert(const Scalar& x, NumberType type) {
 }
 
 Scalar load(const void* address, NumberType type) {
-  return trace::scalar_of(Trace::current().state_at({address, type}), type);
+  return trace::scalar_of(Trace::current().states.at({address, type}), type);
 }
 
-void store(void* address, const Scalar& x) { Trace::current().set_state_at({address, x.type}, trace::state_of(x)); }
+void store(void* address, const Scalar& x) { Trace::current().states.set({address, x.type}, trace::state_of(x)); }
 
 std::uint64_t demand(const Scalar& x) {
   if (x.staged == nullptr) return x.bits;

@@ -152,7 +152,7 @@ void Trace::leave_open(const Contents& x, std::size_t axis) {
   const std::vector<ir::Value*>& inputs = graph->body.arguments;
   const auto input = std::ranges::find(inputs, x.staged);
   if (input == inputs.end()) return;
-  const std::uint64_t path = caller.path_of(input_leaves[static_cast<std::size_t>(input - inputs.begin())]);
+  const std::uint64_t path = caller.path_of(boundary.input_leaves[static_cast<std::size_t>(input - inputs.begin())]);
   if (const OpenSize* known = find_size(specialisations.open_sizes, path, axis);
       known != nullptr && known->is_asked_for)
     return;
@@ -164,14 +164,14 @@ void Trace::leave_open(const Contents& x, std::size_t axis) {
 Contents Trace::read_size(const Tensor* tensor) {
   Contents size = read(tensor);
   if (size.staged == nullptr) return size;
-  const Origin origin = state_at({tensor, std::nullopt}).origin;
+  const Origin origin = states.at({tensor, std::nullopt}).origin;
   sizes.note_origin(size.staged, origin);
   if (origin.kind == Origin::Kind::argument) sizes.note_list_size(size.staged);
   return size;
 }
 
 void Trace::assign_size(const Tensor* tensor, Contents size) {
-  set_state_at({tensor, std::nullopt}, state_of(sizes.number(ops::size_in(size))));
+  states.set({tensor, std::nullopt}, state_of(sizes.number(ops::size_in(size))));
 }
 
 }  // namespace graph::trace

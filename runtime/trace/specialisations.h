@@ -21,6 +21,11 @@ enum class Unrolling : std::uint8_t { none, first_trip, whole };
 /// Thrown to abandon a trace and begin it again, with what it has learnt.
 struct Restart {};
 
+struct Failure {
+  std::string message;
+  std::string subject;  ///< That of its `Poison`, if it has one.
+};
+
 /// What earlier attempts at one trace have learnt. Every loop starts out staged, and is unrolled only on need.
 class Specialisations {
  public:
@@ -37,9 +42,9 @@ class Specialisations {
   }
 
   /// The same for an error that may come only from staging the loop. Peeling one trip is cheap, and often enough.
-  void unroll_further(std::uint64_t loop, Unrolling limit, const std::string& error) {
+  void unroll_further(std::uint64_t loop, Unrolling limit, const std::string& error, const std::string& subject = "") {
     if (unrolling(loop) >= limit) return;
-    if (!first_error) first_error = error;
+    if (!first_error) first_error = {error, subject};
     unroll(loop, unrolling(loop) == Unrolling::none ? Unrolling::first_trip : limit);
   }
 
@@ -82,7 +87,7 @@ class Specialisations {
   std::vector<OpenSize> fixed_sizes;  ///< Those that an attempt or an earlier trace could not leave open.
 
   /// The error that unrolling was first tried on. It is the one to report when unrolling runs into its limit.
-  std::optional<std::string> first_error;
+  std::optional<Failure> first_error;
 
  private:
   std::unordered_map<std::uint64_t, Unrolling> loops_;

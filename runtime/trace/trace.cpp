@@ -1,12 +1,12 @@
-// The trace as the recorder of ops and effects. `trace_state.cpp` has its tensors and numbers.
 #include "trace/trace.h"
 
 #include <algorithm>
 #include <utility>
-#include "ir/sizes.h"
 
+#include "api/list_storage.h"
 #include "core/raise.h"
 #include "graph/error.hpp"
+#include "ir/sizes.h"
 #include "operands/operand.h"
 #include "trace/control/branches.h"
 #include "trace/control/cleanups.h"
@@ -16,9 +16,10 @@ namespace graph::trace {
 using detail::concatenate;
 
 Trace::Trace(const staging::Definition& function, Signature& objects, Specialisations& learnt)
-    : signature(objects), specialisations(learnt), first_frame(number_of(__builtin_frame_address(0))) {
+    : signature(objects),
+      specialisations(learnt),
+      calls{{{function.name, {function.file, function.line}, 0}}, number_of(__builtin_frame_address(0))} {
   graph->name = function.name;
-  calls.push_back({function.name, {function.file, function.line}, 0});
   detail::error_locator = detail::recorder = this;
 }
 
@@ -29,26 +30,9 @@ Trace& Trace::current() {
   return static_cast<Trace&>(*detail::recorder);
 }
 
-std::string Trace::callers() const {
-  constexpr std::size_t kShown = 10;
-  std::string chain;
-  // The first activation is the dispatch, and the last is where the message points.
-  for (std::size_t i = calls.size() - 1; i-- > 1;) {
-    if (calls.size() - i > kShown + 1 && i > 1) {
-      chain += "\n  ...";
-      i = 1;
-    }
-    chain +=
-        concatenate("\n  called from ", calls[i].location.file, ':', calls[i].location.line, " in ", calls[i].function);
-  }
-  return chain;
+std::string Trace::located(const std::string& message) const {
+  return calls.located(calls.activations.back().location, message);
 }
-
-std::string Trace::located(const ir::Location& at, const std::string& message) const {
-  return concatenate(at.file, ':', at.line, ": ", message, callers());
-}
-
-std::string Trace::located(const std::string& message) const { return located(calls.back().location, message); }
 
 ir::Node* Trace::append(ir::Region& into, ir::Node* node) {
   const bool ended = !into.nodes.empty() && ir::is_terminator(into.nodes.back()->op);
@@ -59,6 +43,45 @@ ir::Node* Trace::append(ir::Region& into, ir::Node* node) {
 ir::Value* Trace::value_in(ir::Region& into, const Contents& contents) {
   if (contents.staged != nullptr) return contents.staged;
   return append(into, graph->make_constant(contents.array, location()))->result();
+}
+
+void Trace::create(const Tensor* tensor, Contents contents) {
+  const bool empty = contents.staged == nullptr && !contents.array;
+  if (!empty && !ops::is_blank(contents)) boundary.note_placement(contents);
+  memory.create(tensor, std::nullopt, empty ? State{State::Kind::empty} : State::of(std::move(contents)),
+                memory.tick());
+}
+
+void Trace::create_copy(const Tensor* tensor, const Tensor* source) {
+  memory.create(tensor, std::nullopt, {State::Kind::empty}, memory.tick());
+  assign(tensor, source);
+}
+
+void Trace::assign(const Tensor* tensor, const Tensor* source) {
+  try {
+    states.set({tensor, std::nullopt}, states.at({source, std::nullopt}));
+    moves.copy_tensor_mark(tensor, source);
+  } catch (...) {
+    if (!deferred_) deferred_ = std::current_exception();
+  }
+}
+
+void Trace::destroy(const Tensor* tensor) noexcept { memory.destroy(tensor); }
+
+Contents Trace::read(const Tensor* tensor) {
+  throw_deferred();
+  moves.require_tensor(tensor);
+  const State state = states.at({tensor, std::nullopt});
+  return state.split ? splits_.fork(state) : states.usable(state, memory.find(tensor)->name).contents;
+}
+
+void Trace::poison(const Tensor* tensor, const std::string& reason) {
+  states.set({tensor, std::nullopt},
+             {.kind = State::Kind::poisoned, .poison = std::make_shared<Poison>(Poison{located(reason), {}, {}})});
+}
+
+bool Trace::is_poisoned(const Tensor* tensor) {
+  return states.at({tensor, std::nullopt}).kind == State::Kind::poisoned;
 }
 
 Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::Attributes& attributes) {
@@ -77,7 +100,7 @@ Contents Trace::apply(ir::Op op, std::span<const Contents> operands, const ir::A
     }
   }
   if (graph->value_count() > kMaxValues) {
-    if (specialisations.first_error) throw Error(*specialisations.first_error);
+    if (specialisations.first_error) throw Error(specialisations.first_error->message);
     detail::raise("the graph has more than ", kMaxValues,
                   " values; keep its loops staged by indexing tensors, not host containers, with their counters");
   }
@@ -107,23 +130,23 @@ void Trace::add_check(ir::Value* holds, ir::Effect effect, std::span<const Conte
   ir::Node* node = graph->make_node(ir::Op::check, {holds}, location());
   for (const Contents& value : values) node->operands.push_back(value_in(*region, value));
   node->effect = std::move(effect);
-  node->effect.terminates = is_noexcept;
+  node->effect.terminates = calls.is_noexcept;
   // Writes to the caller's state are stored only on the way out, so a loop that writes it still works in place.
-  add_pending_writes(node->operands, node->effect.destinations);
+  boundary.add_pending_writes(node->operands, node->effect.destinations);
   append(*region, node);
 }
 
 void Trace::check(const Contents& holds, ir::Message message, std::span<const Contents> values) {
   if (holds.staged == nullptr && *holds.array.as<bool>()) return;
   message.insert(message.begin(), concatenate(location().file, ':', location().line, ": "));
-  if (std::string chain = callers(); !chain.empty()) message.emplace_back(std::move(chain));
+  if (std::string chain = calls.callers(); !chain.empty()) message.emplace_back(std::move(chain));
   if (holds.staged == nullptr) {
     // No run gets past this, and what follows may rely on it.
     run_cleanups(*this, 0);
     add_check(value_in(*region, holds), {std::move(message), {}}, values);
     staging::end_path();
   }
-  if (cleanups.empty()) return add_check(value_in(*region, holds), {std::move(message), {}}, values);
+  if (control.cleanups.empty()) return add_check(value_in(*region, holds), {std::move(message), {}}, values);
 
   // Destructors run between the failure and the exception.
   const auto unwind = [&] {
@@ -138,17 +161,17 @@ void Trace::check(const Contents& holds, ir::Message message, std::span<const Co
 void Trace::add_host_call(HostCall call, std::span<const Contents> values) {
   ir::Node* node = graph->make_node(ir::Op::host_call, {}, location());
   for (const Contents& value : values) node->operands.push_back(value_in(*region, value));
-  node->effect.host_call = host_calls.size();
+  node->effect.host_call = boundary.host_calls.size();
   node->effect.makes_exception = call.makes_exception;
-  node->effect.terminates = is_noexcept;
-  host_calls.push_back(std::move(call));
+  node->effect.terminates = calls.is_noexcept;
+  boundary.host_calls.push_back(std::move(call));
   // The function may read the caller's objects, and may throw.
-  add_pending_writes(node->operands, node->effect.destinations);
+  boundary.add_pending_writes(node->operands, node->effect.destinations);
   append(*region, node);
 }
 
 void Trace::throw_deferred() {
-  if (deferred) std::rethrow_exception(std::exchange(deferred, nullptr));
+  if (deferred_) std::rethrow_exception(std::exchange(deferred_, nullptr));
 }
 
 void Trace::fail(std::function<void()> raise) {

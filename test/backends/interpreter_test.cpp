@@ -102,7 +102,7 @@ TEST_CASE("running unreachable code is an internal error") {
 
 /// Notes where each printed tensor lives, without keeping it.
 struct AddressBook final : backends::Host {
-  bool perform(const Node&, std::span<const Array> values) noexcept override {
+  bool perform(const Node&, std::span<const Array> values, std::span<Array>) noexcept override {
     addresses.insert(values.front().data());
     return true;
   }

@@ -115,9 +115,9 @@ TEST_CASE_METHOD(Scratch, "a bad file is refused with its reason") {
            {one(entry("F32", "1", "0,4,4")), "two 'data_offsets'"},
            {one(good + R"(,"y":)" + good), "overlaps another"},
            {one(good + R"(,"x":)" + good), "the name 'x' twice"},
-           {one(good + R"(,"\ud83d":0)"), "expected an escape"},
+           {one(good + R"(,"\ud83d":0)"), "malformed at byte 62"},
            {one(good + ",\"\xc0\x80\":0"), "not UTF-8"},
-           {one(good + "}"), "expected its end"},
+           {one(good + "}"), "malformed at byte 55"},
            {file_with(R"({"__metadata__":)" + std::string(100'000, '[')), "nested more than 32 deep"},
        }) {
     CHECK_THAT(refusal(bytes), ContainsSubstring(words) && ContainsSubstring("load_safetensors: " + file.string()));

@@ -36,7 +36,8 @@ TEST_CASE("the host may run a graph in the middle of a run") {
   class NestingHost final : public backends::Host {
    public:
     explicit NestingHost(const Compiled& inner) : inner_(inner) {}
-    bool perform(const Node& /*node*/, std::span<const Array> /*values*/) noexcept override {
+    bool perform(const Node& /*node*/, std::span<const Array> /*values*/,
+                 std::span<Array> /*results*/) noexcept override {
       return inner_.run({filled(7)}).finished;
     }
 

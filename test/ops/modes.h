@@ -38,6 +38,23 @@ inline Tensors run(const std::string& mode, const Body& body, const Tensors& inp
   return as_graph(mode.substr(0, mode.find(',')), opened, inputs);
 }
 
+/// A graph that can be saved, and run on other inputs.
+inline Graph traced(const Body& body, const Tensors& inputs, const std::string& mode = "interpreter") {
+  const std::function<void()> call = [&] { run(mode, body, inputs); };
+  return detail::trace_call([](const void* context) { (*static_cast<const std::function<void()>*>(context))(); }, &call,
+                            {Tensor()});
+}
+
+inline void check_close(const Tensors& found, const Tensors& expected, double tolerance = 1e-12) {
+  REQUIRE(found.size() == expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    CAPTURE(i, found[i].shape(), expected[i].shape());
+    REQUIRE((found[i].dtype() == expected[i].dtype() && found[i].shape() == expected[i].shape()));
+    if (found[i].size() > 0)
+      CHECK(max(abs(astype(found[i], f64) - astype(expected[i], f64))).item<double>() <= tolerance);
+  }
+}
+
 inline bool is_weak(const Tensor& x) { return detail::read(x).weak; }
 
 template <class T>

@@ -4,9 +4,12 @@
 #include <set>
 
 #include "modes.h"
+#include "plan/expression.h"
+#include "primitives/batching.h"
 #include "primitives/composite.h"
-#include "primitives/vjp.h"
+#include "primitives/jvp.h"
 #include "support/scratch_folder.h"
+#include "transforms/forward.h"
 
 namespace graph::testing {
 namespace {
@@ -54,7 +57,7 @@ Sample sample_for(const ir::OpDef& op) {
       {"transpose", {{x}, {.axes = {1, 0}}}},
       {"pad", {{x}, {.shape = {4, 4}, .axes = {1, 0}}}},
       {"resize", {{x}, {.shape = {3, 2}}}},
-      {"slice", {{x, zero, zero}, {.shape = {1, 2}}}},
+      {"slice", {{x, zero, zero + 1}, {.shape = {1, 2}}}},
       {"gather", {{x, picks}}},
       {"gather_along", {{x, whole % 2}}},
       {"update", {{x, corner, zero, zero}}},
@@ -94,20 +97,6 @@ void for_each_primitive(const Check& check) {
     };
     check(record, body, sample.operands);
   }
-}
-
-void check_close(const Tensors& found, const Tensors& expected, double tolerance = 1e-12) {
-  REQUIRE(found.size() == expected.size());
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    REQUIRE((found[i].dtype() == expected[i].dtype() && found[i].shape() == expected[i].shape()));
-    CHECK(max(abs(astype(found[i], f64) - astype(expected[i], f64))).item<double>() <= tolerance);
-  }
-}
-
-Graph traced(const Body& body, const Tensors& operands) {
-  const std::function<void()> call = [&] { as_graph("interpreter", body, operands); };
-  return detail::trace_call([](const void* context) { (*static_cast<const std::function<void()>*>(context))(); }, &call,
-                            {Tensor()});
 }
 
 }  // namespace
@@ -156,6 +145,93 @@ TEST_CASE("every primitive has the gradient that its record claims") {
       check_close(run(mode, derivative, inputs), {difference / (2 * kStep)}, 1e-6);
     }
   });
+}
+
+TEST_CASE("every primitive has the tangents that its record claims") {
+  for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
+    for (std::size_t i = 0; i < operands.size() && op.op != Op::libm; ++i) {
+      if (!is_floating(operands[i].dtype())) continue;
+      const Tensor direction = reshape(cos(astype(arange(operands[i].size()), f64)), operands[i].shape());
+      const auto results_with = [&](const Tensor& varied) {
+        Tensors given = operands;
+        given[i] = varied;
+        return body(given);
+      };
+      const auto tangents = [&] {
+        autodiff::Forward forward;
+        Tensors found =
+            results_with(detail::make_tensor(forward.with_tangent(detail::read(operands[i]), detail::read(direction))));
+        for (Tensor& each : found) each = astype(detail::make_tensor(forward.tangent_of(detail::read(each))), f64);
+        return found;
+      };
+      if (op.vjp.apply == autodiff::refuse_gradient) {
+        CHECK_THAT(error_of(tangents), Catch::Matchers::EndsWith(std::string(op.name) + " has no derivative"));
+        continue;
+      }
+      constexpr double kStep = 1e-6;
+      const Tensors before = results_with(operands[i] - kStep * direction);
+      Tensors expected = results_with(operands[i] + kStep * direction);
+      for (std::size_t k = 0; k < expected.size(); ++k)
+        expected[k] = (astype(expected[k], f64) - astype(before[k], f64)) / (2 * kStep);
+      check_close(tangents(), expected, 1e-6);
+    }
+  });
+}
+
+TEST_CASE("every primitive is batched as a loop over its items would run it, whichever operands differ") {
+  constexpr int kItems = 3;
+  for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
+    for (unsigned batched = 1; batched < 1U << operands.size(); ++batched) {
+      CAPTURE(batched);
+      const ir::Attributes attributes = sample_for(op).attributes;
+      batching::BatchContext context{op.op, attributes, attributes.shape, {}, {}, kItems};
+      std::vector<Tensors> items(kItems);
+      for (const Tensor& x : operands) {
+        const bool differs = (batched >> context.operands.size() & 1U) != 0;
+        // Some indices leave their range.
+        const Tensors rows = x.dtype() == boolean     ? Tensors{x, !x, x}
+                             : is_floating(x.dtype()) ? Tensors{x, x * 1.5, x * 0.75}
+                                                      : Tensors{x, x + 1, x - 1};
+        for (int item = 0; item < kItems; ++item) items[item].push_back(differs ? rows[item] : x);
+        context.operands.push_back(detail::read(differs ? stack(rows) : x));
+        context.is_batched.push_back(differs);
+      }
+      if (op.batch == batching::refuse_batching) {
+        CHECK_THAT(error_of([&] { batched_results(context); }), Catch::Matchers::EndsWith("cannot be batched"));
+        continue;
+      }
+      Tensors found, expected;
+      for (const Operand& result : batched_results(context)) found.push_back(detail::make_tensor(result));
+      for (std::size_t k = 0; k < op.results; ++k)
+        expected.push_back(stack({body(items[0])[k], body(items[1])[k], body(items[2])[k]}));
+      check_close(found, expected);
+    }
+  });
+}
+
+TEST_CASE("every op that code is generated for has a size rule") {
+  for (const Op op : ir::all_ops()) {
+    CAPTURE(definition(op).name);
+    CHECK((!plan::kGeneratedOps.contains(op) || op == Op::size || definition(op).size_rule != nullptr));
+  }
+}
+
+TEST_CASE("transforms stack in any order") {
+  const Tensor x = tensor({0.3, -1.2, 2.0}), v = tensor({1.0, 0.5, -2.0});
+  const auto f = [](const Tensor& y) { return sum(sin(y) * y); };
+  const auto derivative = [&](const auto& function, const Tensor& at) {
+    autodiff::Forward forward;
+    const Tensor result = function(detail::make_tensor(forward.with_tangent(detail::read(at), detail::read(v))));
+    return detail::make_tensor(forward.tangent_of(detail::read(result)));
+  };
+  const Tensor curvature = 2 * cos(x) - x * sin(x);
+  check_close({derivative([&](const Tensor& y) { return grad(f, y); }, x)}, {curvature * v});
+  check_close({grad([&](const Tensor& y) { return derivative(f, y); }, x)}, {curvature * v});
+  check_close({derivative([&](const Tensor& y) { return derivative(f, y); }, x)}, {sum(curvature * v * v)});
+  const auto slope_along = [&](const Tensor& y) {
+    return sum(derivative([&](const Tensor& z) { return grad(f, z); }, y));
+  };
+  check_close({grad(slope_along, x)}, {(-3 * sin(x) - x * cos(x)) * v});
 }
 
 TEST_CASE("every primitive is saved and loaded, and is exported or refused by name") {

@@ -52,7 +52,7 @@ TEST_CASE_METHOD(Planned, "a loop changes rows in place, in the result's own mem
   CHECK(copies_in_loops() == 0);
   CHECK(buffer(last).storage == Storage::result);
   CHECK(plan.arena_bytes < 1000);
-  CHECK(std::ranges::all_of(kernels(), [](const plan::Step* kernel) { return kernel->space.size() <= 50; }));
+  CHECK(std::ranges::all_of(kernels(), [](const plan::Step* kernel) { return kernel->space.size().fixed() <= 50; }));
 }
 
 TEST_CASE_METHOD(Planned, "a choice between tensors that outlive it is no copy") {

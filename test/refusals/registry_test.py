@@ -57,7 +57,7 @@ class Registry(ScratchTest):
             self.assertIn(words, self.graphlift("check", "a.cpp", "--", *flags, status=1))
 
     def test_the_rules_use_each_of_their_entries(self):
-        rules = "".join(path.read_text() for path in (ROOT / "rewrite_rules").glob("*/*.cpp"))
+        rules = "".join(path.read_text() for path in (ROOT / "rewrite_rules").glob("*/**/*.cpp"))
         self.assertEqual({name for name, _, _ in ENTRIES} - set(re.findall(r"Refusal::(\w+)", rules)), set())
 
     def test_every_id_has_a_case(self):

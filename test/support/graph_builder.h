@@ -68,7 +68,14 @@ class GraphBuilder {
   ir::Node* check(ir::Value* holds, const std::string& text, const Values& values = {}) {
     return say(ir::Op::check, {holds}, text, values);
   }
-  ir::Node* host_call(const Values& values) { return add(ir::Op::host_call, values); }
+  ir::Node* host_call(const Values& values, const Types& results = {}) {
+    ir::Node* node = add(ir::Op::host_call, values);
+    for (const ir::Type& type : results) graph_->add_result(*node, type);
+    return node;
+  }
+  Values call(std::shared_ptr<const ir::Callee> callee, Values operands) {
+    return append(graph_->make_call(std::move(callee), std::move(operands), here()))->results;
+  }
   ir::Node* store(std::size_t leaf, ir::Value* value) {
     ir::Node* node = add(ir::Op::store, {value});
     node->effect.destinations.push_back({.leaf = leaf});

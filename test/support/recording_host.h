@@ -1,6 +1,7 @@
 // Runs a compiled graph and keeps everything that can be seen of the run.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -27,7 +28,10 @@ class RecordingHost final : public backends::Host {
   /// Ends the run at a failed check, or once it has recorded `limit` events.
   explicit RecordingHost(std::vector<Event>& events, std::size_t limit) : events_(events), limit_(limit) {}
 
-  bool perform(const ir::Node& node, std::span<const ir::Array> values) noexcept override {
+  /// A host call gives back its last values, as many as it has results.
+  bool perform(const ir::Node& node, std::span<const ir::Array> values,
+               std::span<ir::Array> results) noexcept override {
+    std::ranges::copy(values.last(results.size()), results.begin());
     events_.push_back({node.op, node.location.line, {values.begin(), values.end()}});
     return node.op != ir::Op::check && events_.size() < limit_;
   }

@@ -83,11 +83,11 @@ class Entry {
       for_twin_.push_back(name);
     }
     for (const ParmVarDecl* parameter : function_->parameters()) add_parameter(parameter);
-    twin_.place = function_->getLocation();
+    twin_.position.place = function_->getLocation();
     const std::string result = result_name(twin_, function_);
     const SourceManager& sources = twin_.program.sources();
-    return cat(line_directive(sources, sources.getExpansionLoc(twin_.place), true), "static void has_entry(", instance,
-               "); static ", result, " enter(", instance, ", gl_::Function& gl_function", parameters_,
+    return cat(line_directive(sources, sources.getExpansionLoc(twin_.position.place), true), "static void has_entry(",
+               instance, "); static ", result, " enter(", instance, ", gl_::Function& gl_function", parameters_,
                ") { return gl_::call<", result, ">(gl_function, {", commas(roots_),
                "}, [&]() -> decltype(auto) { return ", twin_.unit.twin_name(function_), '(', commas(for_twin_),
                "); }); }");
@@ -98,12 +98,12 @@ class Entry {
   void add_root(const std::string& name, StringRef shown, QualType type, const ValueDecl* reference, bool is_implicit) {
     const bool is_unread = reference != nullptr && twin_.unit.host_code.is_unread(function_, reference) &&
                            (is_implicit || !is_input_of_trace(twin_.program, type));
-    if (!is_unread) require_lasting(twin_, type, twin_.place);
+    if (!is_unread) require_lasting(twin_, type, twin_.position.place);
     parameters_ += cat(", ", type_name(twin_, type), "& ", name);
     std::string object = name;
     const bool may_be_derived = !is_unread && (reference != nullptr || name == "gl_self");
     if (const std::optional<QualType> derived = may_be_derived ? recurring_class(type) : std::nullopt) {
-      require_lasting(twin_, *derived, twin_.place);
+      require_lasting(twin_, *derived, twin_.position.place);
       object = cat("static_cast<const ", value_type_name(twin_, *derived), "&>(", name, ')');
     }
     const bool is_own_list =
@@ -115,7 +115,7 @@ class Entry {
   void add_parameter(const ParmVarDecl* parameter) {
     const std::string name = local_name(parameter);
     const QualType type = parameter->getType();
-    twin_.place = parameter->getLocation();
+    twin_.position.place = parameter->getLocation();
     add_root(name, parameter->getName(), type.getNonReferenceType(), type->isReferenceType() ? parameter : nullptr,
              /*is_implicit=*/false);
     if (is_held(role_of(twin_.program, type))) {
@@ -197,11 +197,11 @@ bool needs_result_in_place(const Program& program, const FunctionDecl* function)
 
 void add_entry(Unit& unit, const FunctionDecl* function, unsigned place, llvm::StringSet<>& written) {
   Twin twin(unit, function);
-  twin.place = function->getLocation();
+  twin.position.place = function->getLocation();
   if (takes_twins_closure(unit.program, function)) return;
   const std::optional<std::string> instance = instance_of(twin, function, place, false).in_twin;
   if (!instance) {
-    twin.refuse(twin.place, Refusal::odd_template_argument);
+    twin.refuse(twin.position.place, Refusal::odd_template_argument);
   } else if (written.insert(*instance).second) {
     unit.members += Entry(twin).write(*instance);
   }
@@ -211,7 +211,7 @@ void add_entry(Unit& unit, const FunctionDecl* function, unsigned place, llvm::S
 void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
   const FunctionDecl* function = instances.front();
   Twin twin(unit, function);
-  const SourceLocation at = twin.place = function->getLocation();
+  const SourceLocation at = twin.position.place = function->getLocation();
   for (const FunctionDecl* each : instances) {
     if (const std::optional<Refusal> problem = obstacle(unit.program, each)) {
       Twin(unit, each).refuse(at, *problem);

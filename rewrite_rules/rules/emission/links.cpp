@@ -26,7 +26,7 @@ Needs needs_of(Twin& twin, const Expr* function) {
     needs.self = needs.self || isa<CXXThisExpr>(node);
     const auto* name = dyn_cast<DeclRefExpr>(node);
     const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    if (name != nullptr && twin.locals.contains(name->getDecl()) &&
+    if (name != nullptr && twin.locals.variables.contains(name->getDecl()) &&
         (variable == nullptr || !variable->isStaticLocal())) {
       needs.locals.insert(name->getDecl());
     }
@@ -40,7 +40,7 @@ const VarDecl* unready_static(const Twin& twin, const Expr* e) {
   visit_text(e, [&](const Stmt* node) {
     const auto* name = dyn_cast<DeclRefExpr>(node);
     const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    if (variable != nullptr && variable->isStaticLocal() && twin.locals.contains(variable) &&
+    if (variable != nullptr && variable->isStaticLocal() && twin.locals.variables.contains(variable) &&
         !is_constant(twin, variable) && !twin.unit.shared_statics.contains(variable)) {
       found = variable;
     }
@@ -102,7 +102,7 @@ Link link(Twin& twin, const Expr* e, std::optional<unsigned> tensors) {
       cat("gl_::linked<", place.in_original, ", ", tensors ? cat(*tensors) : "gl_::kThrown",
           needs.self ? ">([this](" : ">([](", commas(parameters), tensors ? ") -> decltype(auto) { " : ") { ",
           names.empty() ? "" : cat("GRAPH_BEGIN_SHADOWING ", names, "GRAPH_END_SHADOWING "), "return (");
-  const bool is_in_place = twin.default_user == nullptr && !twin.is_initialising;
+  const bool is_in_place = !twin.position.is_before_object();
   if (!is_in_place || !place.in_twin ||
       !twin.unit.edits.wrap(e->getSourceRange(), before, cat("); }", arguments, ')'))) {
     return {{}, Refusal::unreachable_host_function};

@@ -16,8 +16,8 @@ using namespace clang;
 std::optional<std::string> declare_names(Twin& twin) {
   const Stmt* body = twin.current->getBody();
   // C++20 allows no static in a `constexpr` function.
-  if (!isa_and_nonnull<CompoundStmt>(body) || twin.current->isConstexprSpecified() || twin.is_initialising ||
-      twin.default_user != nullptr) {
+  if (!isa_and_nonnull<CompoundStmt>(body) || twin.current->isConstexprSpecified() || twin.position.is_initialising ||
+      twin.position.default_user != nullptr) {
     return std::nullopt;
   }
   std::string prefix = cat("gl_", twin.unit.number_of(body->getBeginLoc()));

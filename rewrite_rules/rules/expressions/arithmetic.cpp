@@ -76,7 +76,7 @@ Code unary_operator(Twin& twin, const UnaryOperator* e) {
     return expression(twin, operand);
   if (e->getOpcode() == UO_Deref) return {cat("gl_::pointee(", plain(twin, operand), ')')};
   if (e->getOpcode() == UO_AddrOf && role_of(twin.program, e->getType()) == Role::host) {
-    twin.bound_to_reference = operand->IgnoreParens();
+    twin.uses.bound_to_reference = operand->IgnoreParens();
     return {cat("__builtin_addressof(", expression(twin, operand).text, ')')};
   }
   if (e->getOpcode() == UO_AddrOf) return twin.refuse(e, Refusal::odd_pointer);

@@ -87,7 +87,7 @@ Code by_callee(Twin& twin, const CallParts& parts) {
 }  // namespace
 
 std::string twin_argument(Twin& twin, const Expr* argument, QualType parameter) {
-  if (parameter->isReferenceType()) twin.bound_to_reference = unwrapped(argument);
+  if (parameter->isReferenceType()) twin.uses.bound_to_reference = unwrapped(argument);
   return is_held(role_of(twin.program, parameter)) ? held(twin, argument, parameter) : expression(twin, argument).text;
 }
 

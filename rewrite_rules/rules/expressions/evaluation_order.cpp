@@ -144,11 +144,11 @@ std::string with_operands_in_place(std::string text, llvm::ArrayRef<Operand> ope
 }  // namespace
 
 Code in_evaluation_order(Twin& twin, const Expr* e, llvm::function_ref<Code()> write) {
-  OrderedOperands operands{twin.has_operand_slots ? ordered_operands(twin, e) : std::vector<Operand>()};
+  OrderedOperands operands{twin.hoisting.has_operand_slots ? ordered_operands(twin, e) : std::vector<Operand>()};
   if (operands.all.empty()) return write();
-  const llvm::SaveAndRestore slots(twin.operand_slots);
-  for (Operand& operand : operands.all) operand.slot = twin.operand_slots++;
-  const llvm::SaveAndRestore own(twin.ordered_operands, &operands);
+  const llvm::SaveAndRestore slots(twin.hoisting.operand_slots);
+  for (Operand& operand : operands.all) operand.slot = twin.hoisting.operand_slots++;
+  const llvm::SaveAndRestore own(twin.hoisting.ordered_operands, &operands);
   const auto write_in_order = [&]() -> Code {
     const Code code = write();
     std::map<unsigned, std::vector<std::string>> steps;
@@ -165,11 +165,11 @@ Code in_evaluation_order(Twin& twin, const Expr* e, llvm::function_ref<Code()> w
 }
 
 Code as_ordered_operand(Twin& twin, const Expr* e, bool is_value, llvm::function_ref<Code()> write) {
-  if (twin.ordered_operands == nullptr) return write();
-  std::vector<Operand>& all = twin.ordered_operands->all;
+  if (twin.hoisting.ordered_operands == nullptr) return write();
+  std::vector<Operand>& all = twin.hoisting.ordered_operands->all;
   const auto operand = llvm::find_if(all, [&](const Operand& each) { return stands_for(e, each.source); });
   if (operand == all.end()) return write();
-  const llvm::SaveAndRestore<OrderedOperands*> inside(twin.ordered_operands, nullptr);
+  const llvm::SaveAndRestore<OrderedOperands*> inside(twin.hoisting.ordered_operands, nullptr);
   Code code = write();
   const Role role = role_of(twin.program, e->getType());
   const QualType type = is_value ? e->getType().getUnqualifiedType() : e->getType();
@@ -189,12 +189,13 @@ Code as_ordered_operand(Twin& twin, const Expr* e, bool is_value, llvm::function
 }
 
 std::string declare_operands(Twin& twin, const FunctionDecl* function) {
-  twin.has_operand_slots = false;
+  twin.hoisting.has_operand_slots = false;
   walk(function, [&](const Stmt* node, SourceLocation /*at*/) {
     const auto* e = dyn_cast<Expr>(node);
-    twin.has_operand_slots = twin.has_operand_slots || (e != nullptr && !ordered_operands(twin, e).empty());
+    twin.hoisting.has_operand_slots =
+        twin.hoisting.has_operand_slots || (e != nullptr && !ordered_operands(twin, e).empty());
   });
-  return twin.has_operand_slots ? " gl_::Operands gl_operands;" : "";
+  return twin.hoisting.has_operand_slots ? " gl_::Operands gl_operands;" : "";
 }
 
 }  // namespace graphlift::rules

@@ -42,7 +42,8 @@ Code temporary(Twin& twin, const MaterializeTemporaryExpr* e) {
 Code written_elsewhere(Twin& twin, const Expr* user, const Expr* value) {
   // `__builtin_LINE()` needs to know where it is used.
   if (std::optional<std::string> constant = value->isPRValue() ? folded(twin, user) : std::nullopt) return {*constant};
-  const llvm::SaveAndRestore using_default(twin.default_user, twin.default_user != nullptr ? twin.default_user : user);
+  const llvm::SaveAndRestore using_default(twin.position.default_user,
+                                           twin.position.default_user != nullptr ? twin.position.default_user : user);
   return expression(twin, value);
 }
 
@@ -85,11 +86,12 @@ Code by_rule_or_value(Twin& twin, const Expr* e) {
 }  // namespace
 
 Code expression(Twin& twin, const Expr* e) {
-  if (const auto found = twin.substitutes.find(e); found != twin.substitutes.end()) {
+  if (const auto found = twin.locals.substitutes.find(e); found != twin.locals.substitutes.end()) {
     const std::string text = found->second;
     return {!text.empty() && needs_inspection(twin, e) ? inspected(twin, e, e->getType(), text) : as_operand(text)};
   }
-  const llvm::SaveAndRestore place(twin.place, e->getExprLoc().isValid() ? e->getExprLoc() : twin.place);
+  const llvm::SaveAndRestore place(twin.position.place,
+                                   e->getExprLoc().isValid() ? e->getExprLoc() : twin.position.place);
   const bool is_inspected = needs_inspection(twin, e);
   const auto by_its_rule = [&] {
     const Code code = by_rule_or_value(twin, e);
@@ -132,7 +134,7 @@ std::string as_tensor(Twin& twin, const Expr* e) {
 }
 
 std::string discarded(Twin& twin, const Expr* e) {
-  twin.unused = unwrapped(e);
+  twin.uses.unused = unwrapped(e);
   if (const auto* choice = dyn_cast<ConditionalOperator>(unwrapped(e))) return discarded_conditional(twin, choice);
   const std::string text = without_parentheses(expression(twin, e).text);
   const auto* binary = dyn_cast<BinaryOperator>(unwrapped(e));
@@ -143,9 +145,9 @@ std::string discarded(Twin& twin, const Expr* e) {
 
 Code on_own_line(Twin& twin, const Expr* e, llvm::function_ref<Code()> write) {
   const unsigned line = twin.line_of(e->getExprLoc());
-  if (line == twin.line || line == 0 || twin.default_user != nullptr) return write();
-  const llvm::SaveAndRestore moved(twin.line, line);
-  const bool is_unused = twin.unused == e && isa<CallExpr>(e);
+  if (line == twin.position.line || line == 0 || twin.position.default_user != nullptr) return write();
+  const llvm::SaveAndRestore moved(twin.position.line, line);
+  const bool is_unused = twin.uses.unused == e && isa<CallExpr>(e);
   const Code code = write();
   if (e->getType()->isVoidType() || is_unused) return {cat("(gl_::line(", line, "), ", code.text, ')')};
   const bool in_place = e->isGLValue() || graph_name(twin.program, e->getType()) == "Element";

@@ -25,9 +25,9 @@ std::string host_lambda(Twin& twin, const VarDecl* variable, unsigned tensors) {
       llvm::any_of(lambda->captures(), [&](const auto& c) { return lambda->isInitCapture(&c); })) {
     return twin.refuse(lambda, Refusal::stateful_host_lambda).text;
   }
-  llvm::DenseSet<const ValueDecl*> held_inside = twin.held_captures;
+  llvm::DenseSet<const ValueDecl*> held_inside = twin.locals.held_captures;
   const std::string captures = capture_list(twin, lambda, held_inside);
-  const llvm::SaveAndRestore held_outside(twin.held_captures, held_inside);
+  const llvm::SaveAndRestore held_outside(twin.locals.held_captures, held_inside);
   return cat('[', captures, "] { return ", linked(twin, lambda, tensors), "; }");
 }
 

@@ -32,7 +32,7 @@ std::string write_dispatcher(Twin& twin, const Signature& signature, const std::
       twin.unit.dispatchers.try_emplace(rest, cat("gl_dispatch_", twin.unit.dispatchers.size()));
   if (is_new) {
     const SourceManager& sources = twin.program.sources();
-    twin.unit.members += cat(line_directive(sources, sources.getExpansionLoc(twin.place), true), "static ",
+    twin.unit.members += cat(line_directive(sources, sources.getExpansionLoc(twin.position.place), true), "static ",
                              signature.result, ' ', entry->second, rest);
   }
   return entry->second;
@@ -78,9 +78,9 @@ bool is_dispatched(const CallParts& parts) {
 }
 
 std::string virtual_dispatcher(Twin& twin, const CXXMethodDecl* method) {
-  const SourceLocation at = twin.place;
+  const SourceLocation at = twin.position.place;
   const Signature signature = signature_of(twin, method);
-  twin.place = at;
+  twin.position.place = at;
   const QualType self = method->getFunctionObjectParameterType();
   std::vector<std::string> arguments = forwarded(signature.parameters);
   arguments.insert(arguments.begin(), "*gl_object");
@@ -110,7 +110,7 @@ Code function_object(Twin& twin, const FunctionDecl* function) {
   }
   if (!name || !arguments ||
       (method != nullptr && (!method->isStatic() || method->getParent()->isLocalClass() != nullptr))) {
-    return twin.refuse(twin.place, Refusal::odd_function_address, describe(function));
+    return twin.refuse(twin.position.place, Refusal::odd_function_address, describe(function));
   }
   return {cat("(*static_cast<", type_name(twin, function->getType()), "*>(&", *name, *arguments, "))")};
 }
@@ -128,7 +128,7 @@ Code pointer_call(Twin& twin, const CallExpr* e) {
   }
 
   const Signature signature = signature_of(twin, targets.front());
-  twin.place = e->getExprLoc();
+  twin.position.place = e->getExprLoc();
   std::string cases;
   for (const FunctionDecl* target : targets) {
     const std::string call = has_twin(twin.program, target)

@@ -46,7 +46,7 @@ llvm::SetVector<const VarDecl*> constant_references(const Twin& twin, const Lamb
     const auto* name = dyn_cast<DeclRefExpr>(node);
     const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     if (variable == nullptr || !variable->getType()->isReferenceType() || !variable->hasLocalStorage() ||
-        variable->isConstexpr() || name->isNonOdrUse() != NOUR_Constant || !twin.locals.contains(variable) ||
+        variable->isConstexpr() || name->isNonOdrUse() != NOUR_Constant || !twin.locals.variables.contains(variable) ||
         e->getCallOperator()->Encloses(variable->getDeclContext())) {
       return true;
     }
@@ -78,7 +78,7 @@ std::string capture_list(Twin& twin, const LambdaExpr* e, llvm::DenseSet<const V
     if (!capture.capturesVariable() || references.contains(dyn_cast<VarDecl>(capture.getCapturedVar()))) continue;
     const ValueDecl* variable = capture.getCapturedVar();
     const bool is_new = e->isInitCapture(&capture);
-    if (!is_new && (capture.getCaptureKind() == LCK_ByRef || !twin.locals.contains(variable))) continue;
+    if (!is_new && (capture.getCaptureKind() == LCK_ByRef || !twin.locals.variables.contains(variable))) continue;
 
     const Expr* initial = is_new ? cast<VarDecl>(variable)->getInit() : nullptr;
     const QualType type = variable->getType().getNonReferenceType();
@@ -95,7 +95,7 @@ std::string capture_list(Twin& twin, const LambdaExpr* e, llvm::DenseSet<const V
       value = initial != nullptr ? expression(twin, initial).text : local_object(twin, variable);
     }
     text += cat(by_reference ? ", &" : ", ", local_name(variable), " = ", value);
-    twin.locals.insert(variable);
+    twin.locals.variables.insert(variable);
     if (holds) held_inside.insert(variable);
   }
   return text;
@@ -165,10 +165,10 @@ Code lambda(Twin& twin, const LambdaExpr* e) {
   if (is_outside_closure(twin.program, e->getType())) {
     return twin.refuse(e, Refusal::lambda_in_default);
   }
-  llvm::DenseSet<const ValueDecl*> held_inside = twin.held_captures;
+  llvm::DenseSet<const ValueDecl*> held_inside = twin.locals.held_captures;
   const std::string captures = capture_list(twin, e, held_inside);
-  const llvm::SaveAndRestore held_outside(twin.held_captures, held_inside);
-  const llvm::SaveAndRestore<const Expr*> own_text(twin.default_user, nullptr);
+  const llvm::SaveAndRestore held_outside(twin.locals.held_captures, held_inside);
+  const llvm::SaveAndRestore<const Expr*> own_text(twin.position.default_user, nullptr);
   const FunctionTemplateDecl* generic = e->getDependentCallOperator();
   if (generic == nullptr) return {cat('[', captures, ']', head_and_body(twin, e->getCallOperator(), e->isMutable()))};
 

@@ -40,18 +40,18 @@ bool is_self_contained(const Twin& twin, const Expr* e) {
 
 Code with_shallow_nesting(Twin& twin, const Expr* e, llvm::function_ref<Code()> write) {
   // A member's initialiser may name parts that are declared further in.
-  if (twin.default_user != nullptr || !is_self_contained(twin, e)) return write();
+  if (twin.position.default_user != nullptr || !is_self_contained(twin, e)) return write();
   std::vector<std::string> own_parts;
-  const bool is_root = twin.inner_parts == nullptr;
-  const llvm::SaveAndRestore parts(twin.inner_parts, is_root ? &own_parts : twin.inner_parts);
+  const bool is_root = twin.hoisting.inner_parts == nullptr;
+  const llvm::SaveAndRestore parts(twin.hoisting.inner_parts, is_root ? &own_parts : twin.hoisting.inner_parts);
   Code code = write();
   if (is_root ? own_parts.empty() : depth_of(code.text) <= kMaxPartDepth) return code;
   const std::string type = value_type_name(twin, e->getType());
   const std::string lambda = cat("[&]() -> ", code.staged ? cat("gl_::Staged<", type, '>') : type, " { ",
                                  llvm::join(own_parts, ""), "return ", code.text, "; }");
   if (is_root) return {cat('(', lambda, "())"), code.staged};
-  const std::string name = cat("gl_inner_", twin.inner_parts->size());
-  twin.inner_parts->push_back(cat("const auto ", name, " = ", lambda, "; "));
+  const std::string name = cat("gl_inner_", twin.hoisting.inner_parts->size());
+  twin.hoisting.inner_parts->push_back(cat("const auto ", name, " = ", lambda, "; "));
   return {name + "()", code.staged};
 }
 

@@ -44,9 +44,9 @@ void add_effects(Twin& twin, const Expr* e, std::string& text) {
 Code after_unused_object(Twin& twin, const Expr* e, llvm::function_ref<Code()> write) {
   std::string effects;
   if (const Expr* object = unused_object(twin, e)) {
-    const Expr* unused = twin.unused;
+    const Expr* unused = twin.uses.unused;
     add_effects(twin, object, effects);
-    twin.unused = unused;
+    twin.uses.unused = unused;
   }
   const Code code = write();
   return effects.empty() ? code : Code{cat('(', effects, code.text, ')'), code.staged};

@@ -81,12 +81,13 @@ std::optional<Code> constant_value(Twin& twin, const Expr* glvalue) {
 }
 
 std::string local_object(const Twin& twin, const ValueDecl* local) {
-  return local_name(local) + (twin.held_captures.contains(local) ? ".object" : "");
+  return local_name(local) + (twin.locals.held_captures.contains(local) ? ".object" : "");
 }
 
 Code variable(Twin& twin, const DeclRefExpr* e) {
   const ValueDecl* declaration = e->getDecl();
-  if (twin.locals.contains(declaration)) return {borrowed_object(twin, declaration, local_object(twin, declaration))};
+  if (twin.locals.variables.contains(declaration))
+    return {borrowed_object(twin, declaration, local_object(twin, declaration))};
   if (const auto* object = dyn_cast<VarDecl>(declaration)) return global(twin, object, e);
   if (isa<EnumConstantDecl>(declaration) && e->getType()->isEnumeralType()) {
     const bool is_local = declaration->getParentFunctionOrMethod() != nullptr;
@@ -102,8 +103,8 @@ std::string unread_object(Twin& twin, const Expr* e) {
   const Expr* object = referred_object(e);
   const auto* local = dyn_cast<DeclRefExpr>(object);
   const bool is_callers =
-      isa<MemberExpr>(object) ||
-      (local != nullptr && (!twin.locals.contains(local->getDecl()) || is_callers_function(twin, local->getDecl())));
+      isa<MemberExpr>(object) || (local != nullptr && (!twin.locals.variables.contains(local->getDecl()) ||
+                                                       is_callers_function(twin, local->getDecl())));
   if (is_function_object(e->getType()) && !is_callers) {
     return twin.refuse(e, Refusal::function_object_for_host).text;
   }
@@ -117,14 +118,14 @@ std::string unread_object(Twin& twin, const Expr* e) {
   const auto* member = dyn_cast<MemberExpr>(object);
   const auto* field = member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
   if (field != nullptr && field->getIdentifier() != nullptr && !field->getType()->isReferenceType() &&
-      !twin.is_initialising) {
+      !twin.position.is_initialising) {
     return cat(accessed_object(twin, member->getBase()), '.', field->getName());
   }
   return expression(twin, e).text;
 }
 
 std::string accessed_object(Twin& twin, const Expr* base) {
-  if (isa<CXXThisExpr>(unwrapped(base)) && twin.default_user == nullptr && !twin.is_initialising) return "gl_self";
+  if (isa<CXXThisExpr>(unwrapped(base)) && !twin.position.is_before_object()) return "gl_self";
   std::string text = plain(twin, base);
   if (!base->getType()->isPointerType()) return text;
   const std::string object = cat("gl_::pointee(", text, ')');
@@ -145,9 +146,9 @@ Code field(Twin& twin, const MemberExpr* e) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
     return twin.refuse(e, Refusal::odd_member);
   }
-  const bool is_being_made = twin.is_initialising || twin.default_user != nullptr;
-  if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.member_parts.contains(member)) {
-    return {twin.member_parts.lookup(member)};
+  const bool is_being_made = twin.position.is_before_object();
+  if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.locals.member_parts.contains(member)) {
+    return {twin.locals.member_parts.lookup(member)};
   }
   const QualType owner = type_of(cast<FieldDecl>(member)->getParent());
   if (twin.program.in_user_code(member) && !is_lambda_owner(twin.program, owner)) {
@@ -168,7 +169,7 @@ Code field(Twin& twin, const MemberExpr* e) {
 }
 
 Code this_pointer(Twin& twin, const CXXThisExpr* e) {
-  if (twin.default_user == nullptr && !twin.is_initialising) return {"__builtin_addressof(gl_self)"};
+  if (!twin.position.is_before_object()) return {"__builtin_addressof(gl_self)"};
   return twin.refuse(e, Refusal::object_in_own_initialiser);
 }
 

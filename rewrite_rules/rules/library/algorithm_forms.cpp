@@ -114,7 +114,7 @@ std::optional<Code> accumulation(Twin& twin, const CallParts& parts) {
 std::optional<Code> visit(Twin& twin, const CallParts& parts, StringRef name) {
   const Loop loop(twin, parts, 2);
   const bool asks = name != "for_each";
-  if (!loop.is_possible() || !is_callable(twin, parts.arguments[2]) || (!asks && twin.unused != parts.call)) {
+  if (!loop.is_possible() || !is_callable(twin, parts.arguments[2]) || (!asks && twin.uses.unused != parts.call)) {
     return std::nullopt;
   }
   const Callable given = callable(twin, parts.arguments[2], Ownership::copy);
@@ -131,7 +131,7 @@ std::optional<Code> output(Twin& twin, const CallParts& parts, bool transforms) 
   const Expr* grown = iterated(twin, parts.arguments[count - 1], {"back_inserter"});
   const Loop loop(twin, parts, count - (grown != nullptr ? 1 : 0));
   if (!loop.is_possible() || (transforms && !is_callable(twin, parts.arguments.back())) ||
-      (grown != nullptr && twin.unused != parts.call)) {
+      (grown != nullptr && twin.uses.unused != parts.call)) {
     return std::nullopt;
   }
   Callable given = transforms ? callable(twin, parts.arguments.back(), Ownership::copy) : Callable{"", nullptr};

@@ -88,7 +88,7 @@ std::optional<Code> assignment(Twin& twin, const CallParts& parts, QualType type
   if (role_of(twin.program, type) == Role::host && (list != nullptr || source->getType()->isCharType()))
     return std::nullopt;
   if (list != nullptr && !llvm::is_contained({"vector", "deque"}, std_name(type))) return std::nullopt;
-  const bool is_unused = twin.unused == parts.call;
+  const bool is_unused = twin.uses.unused == parts.call;
   const std::string value = list != nullptr ? cat("gl_::hold<", value_type_name(twin, type), ">(",
                                                   from_parts(twin, type, list_elements(list)).text, ')')
                                             : converted(twin, parts.arguments.front(), type);
@@ -112,7 +112,7 @@ std::optional<Code> access(Twin& twin, const CallParts& parts, QualType type) {
   if (is_optional && op == OO_Arrow) return Code{cat("__builtin_addressof(gl_::lvalue(", object(), ".value()))")};
   if (is_optional && isa<CXXConversionDecl>(parts.callee)) return Code{object() + ".has_value()"};
   // A `std::vector<bool>` that is not `const` hands out a proxy, which can write unless it is known to be only read.
-  const bool is_bit = parts.call->getType()->isBooleanType() || twin.read_only_calls.contains(parts.call);
+  const bool is_bit = parts.call->getType()->isBooleanType() || twin.uses.read_only_calls.contains(parts.call);
   if (is_iterator(type) || (!parts.call->isGLValue() && !is_bit)) return std::nullopt;
   if (name == "front" || name == "back") return Code{cat("gl_::filled(", object(), ").", name, "()")};
   if (name != "at" && op != OO_Subscript) return std::nullopt;
@@ -178,7 +178,8 @@ std::optional<Code> container_form(Twin& twin, const CallParts& parts) {
     return std::nullopt;
   if (parts.callee->getOverloadedOperator() == OO_Equal) return assignment(twin, parts, type);
   // The twin's own code reads and writes elements where they lie.
-  if (!twin.is_in_library_call && is_iterator(parts.call->getType()) && parts.arguments.empty() && !is_iterator(type)) {
+  if (!twin.uses.is_in_library_call && is_iterator(parts.call->getType()) && parts.arguments.empty() &&
+      !is_iterator(type)) {
     return Code{cat(intact(accessed_object(twin, parts.object)), '.', callee_name(parts), "()")};
   }
   const bool is_standard = !std_name(type).empty();

@@ -69,7 +69,7 @@ std::string converted(Twin& twin, const Expr* value, QualType type) {
       part_types(twin.program, from).size() != part_types(twin.program, type).size()) {
     return held(twin, resolve_construction(twin, type, {value}), type);
   }
-  if (!require_copyable(twin, type, twin.place)) return "";
+  if (!require_copyable(twin, type, twin.position.place)) return "";
   return with_operands(twin, {value},
                        [&](Expressions source) { return assembling(twin, type, tuple_elements(twin, source[0])); });
 }
@@ -87,7 +87,7 @@ std::string assembling(Twin& twin, QualType type, Expressions values) {
 }
 
 std::string converted_optional(Twin& twin, const Expr* other, QualType type) {
-  if (!require_copyable(twin, type, twin.place)) return "";
+  if (!require_copyable(twin, type, twin.position.place)) return "";
   const std::string name = cat("gl_::Held<", value_type_name(twin, type), '>');
   return with_operands(twin, {other}, [&](Expressions source) {
     return cat("return ", expression(twin, source[0]).text, ".has_value() ? ", name, "{gl_::parts, ",
@@ -129,7 +129,7 @@ std::string swapped(Twin& twin, const FunctionDecl* callee, const Expr* a, const
   }
   const std::string first = expression(twin, a).text, second = expression(twin, b).text;
   const auto plainly = [&] {
-    require_copyable(twin, type, twin.place);
+    require_copyable(twin, type, twin.position.place);
     return cat("gl_::swap_objects(", first, ", ", second, ");");
   };
   if (!runs_own_operations(twin, callee)) return plainly();
@@ -163,7 +163,7 @@ Callable callable(Twin& twin, const Expr* function, Ownership ownership) {
   const QualType type = function->getType();
   if (const FunctionDecl* named = named_function(function)) {
     return {"", new (twin.context) DeclRefExpr(twin.context, const_cast<FunctionDecl*>(named), false, named->getType(),
-                                               VK_LValue, twin.place)};
+                                               VK_LValue, twin.position.place)};
   }
   if (is_stateless(type)) return {"", operand(twin, value_type_name(twin, type) + "()", type)};
   const Expr* written = as_written(function);

@@ -38,7 +38,7 @@ void mark_read_only(Twin& twin, const Expr* argument) {
   const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
   if (callee == nullptr || twin.program.origin(callee) != Origin::library) return;
   const bool steps = llvm::is_contained({"operator+", "operator-", "next", "prev"}, callee->getNameAsString());
-  if (is_iterator_source(call) || is_bit_proxy(call->getType())) twin.read_only_calls.insert(call);
+  if (is_iterator_source(call) || is_bit_proxy(call->getType())) twin.uses.read_only_calls.insert(call);
   if (steps || callee->getOverloadedOperator() == OO_Star) mark_read_only(twin, call->getArg(0));
 }
 
@@ -174,7 +174,7 @@ bool only_reads(Twin& twin, const CallParts& parts) {
   const auto* method = dyn_cast<CXXMethodDecl>(parts.callee);
   const bool reads_bit = method != nullptr && method->isConst() && method->getOverloadedOperator() != OO_Equal &&
                          is_bit_proxy(method->getFunctionObjectParameterType());
-  return access == Access::reads || reads_bit || twin.read_only_calls.contains(parts.call);
+  return access == Access::reads || reads_bit || twin.uses.read_only_calls.contains(parts.call);
 }
 
 std::string operator_call(OverloadedOperatorKind op, std::vector<std::string> operands) {
@@ -202,7 +202,7 @@ std::string template_arguments(Twin& twin, llvm::ArrayRef<TemplateArgumentLoc> w
   }
   if (std::optional<std::string> text = try_template_arguments(twin, llvm::ArrayRef(flat).take_front(written.size())))
     return *text;
-  return twin.refuse(twin.place, Refusal::odd_library_template_arguments).text;
+  return twin.refuse(twin.position.place, Refusal::odd_library_template_arguments).text;
 }
 
 }  // namespace
@@ -268,7 +268,7 @@ Code library_call(Twin& twin, const CallParts& parts) {
   // A container's method is given a position in that container first.
   const bool has_position = parts.object != nullptr && llvm::is_contained({"erase", "insert", "emplace"}, name);
   if (takes_iterators) refuse_kept_iterators(twin, llvm::ArrayRef(parts.arguments).drop_front(has_position ? 1 : 0));
-  const llvm::SaveAndRestore inside(twin.is_in_library_call, twin.is_in_library_call || takes_iterators);
+  const llvm::SaveAndRestore inside(twin.uses.is_in_library_call, twin.uses.is_in_library_call || takes_iterators);
 
   std::optional<std::string> callback =
       parts.arguments.empty() ? std::nullopt : host_callback(twin, parts, parts.arguments.back());
@@ -297,7 +297,7 @@ Code library_construction(Twin& twin, const CXXConstructExpr* e, llvm::ArrayRef<
   if (reaches_user_code(twin, e)) return {};
   const bool takes_iterators = !is_iterator(e->getType());
   if (takes_iterators) refuse_kept_iterators(twin, arguments);
-  const llvm::SaveAndRestore inside(twin.is_in_library_call, twin.is_in_library_call || takes_iterators);
+  const llvm::SaveAndRestore inside(twin.uses.is_in_library_call, twin.uses.is_in_library_call || takes_iterators);
   // Whatever is given a span or an inserter may write through it.
   std::vector<std::string> each = library_arguments(twin, arguments, !is_view(e->getType()));
   announce_counted_text(twin, e->getConstructor(), arguments, each);

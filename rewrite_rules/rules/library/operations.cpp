@@ -25,7 +25,7 @@ const Expr* resolve(Twin& twin, Expressions operands, QualType placeholder, Buil
   // Clang may change the outermost node of an operand, which the user's own syntax tree may share.
   llvm::SmallVector<Expr*, 4> shielded;
   for (const Expr* each : operands) {
-    shielded.push_back(new (twin.context) ParenExpr(twin.place, twin.place, const_cast<Expr*>(each)));
+    shielded.push_back(new (twin.context) ParenExpr(twin.position.place, twin.position.place, const_cast<Expr*>(each)));
   }
   ExprResult result;
   {
@@ -36,7 +36,7 @@ const Expr* resolve(Twin& twin, Expressions operands, QualType placeholder, Buil
   sema->DiscardCleanupsInEvaluationContext();
   sema->PerformPendingInstantiations();
   if (result.isUsable() && !result.get()->containsErrors()) return result.get();
-  return operand(twin, twin.refuse(twin.place, Refusal::class_to_library).text, placeholder);
+  return operand(twin, twin.refuse(twin.position.place, Refusal::class_to_library).text, placeholder);
 }
 
 /// One that is constant can have been folded where a default argument or a member's initialiser calls it.
@@ -47,20 +47,20 @@ bool may_be_folded(const FunctionDecl* function) {
 }  // namespace
 
 const Expr* operand(Twin& twin, const std::string& text, QualType type, ExprValueKind kind) {
-  const auto* made = new (twin.context) OpaqueValueExpr(twin.place, type, kind);
-  twin.substitutes[made] = kind == VK_XValue ? cat("::std::move(", text, ')') : text;
+  const auto* made = new (twin.context) OpaqueValueExpr(twin.position.place, type, kind);
+  twin.locals.substitutes[made] = kind == VK_XValue ? cat("::std::move(", text, ')') : text;
   return made;
 }
 
 const Expr* resolve_operator(Twin& twin, BinaryOperatorKind op, const Expr* left, const Expr* right) {
   return resolve(twin, {left, right}, twin.context.IntTy, [&](Sema& sema, MultiExprArg operands) {
-    return sema.BuildBinOp(nullptr, twin.place, op, operands[0], operands[1]);
+    return sema.BuildBinOp(nullptr, twin.position.place, op, operands[0], operands[1]);
   });
 }
 
 const Expr* resolve_operator(Twin& twin, UnaryOperatorKind op, const Expr* argument) {
   return resolve(twin, {argument}, twin.context.IntTy, [&](Sema& sema, MultiExprArg operands) {
-    return sema.BuildUnaryOp(nullptr, twin.place, op, operands[0]);
+    return sema.BuildUnaryOp(nullptr, twin.position.place, op, operands[0]);
   });
 }
 
@@ -68,28 +68,30 @@ const Expr* resolve_call(Twin& twin, const Expr* function, Expressions arguments
   std::vector<const Expr*> all{function};
   llvm::append_range(all, arguments);
   return resolve(twin, all, twin.context.IntTy, [&](Sema& sema, MultiExprArg operands) {
-    return sema.BuildCallExpr(nullptr, operands.front(), twin.place, operands.drop_front(), twin.place);
+    return sema.BuildCallExpr(nullptr, operands.front(), twin.position.place, operands.drop_front(),
+                              twin.position.place);
   });
 }
 
 const Expr* resolve_call(Twin& twin, const FunctionDecl* function, Expressions arguments) {
-  const auto* name = new (twin.context)
-      DeclRefExpr(twin.context, const_cast<FunctionDecl*>(function), false, function->getType(), VK_LValue, twin.place);
+  const auto* name = new (twin.context) DeclRefExpr(twin.context, const_cast<FunctionDecl*>(function), false,
+                                                    function->getType(), VK_LValue, twin.position.place);
   return resolve_call(twin, name, arguments);
 }
 
 const Expr* resolve_construction(Twin& twin, QualType type, Expressions arguments) {
   type = type.getUnqualifiedType();
   return resolve(twin, arguments, type, [&](Sema& sema, MultiExprArg operands) {
-    return sema.BuildCXXTypeConstructExpr(twin.context.getTrivialTypeSourceInfo(type, twin.place), twin.place, operands,
-                                          twin.place, /*ListInitialization=*/false);
+    return sema.BuildCXXTypeConstructExpr(twin.context.getTrivialTypeSourceInfo(type, twin.position.place),
+                                          twin.position.place, operands, twin.position.place,
+                                          /*ListInitialization=*/false);
   });
 }
 
 const Expr* resolve_conversion(Twin& twin, const Expr* value, QualType type) {
   return resolve(twin, {value}, type.getNonReferenceType(), [&](Sema& sema, MultiExprArg operands) {
     const InitializedEntity target = InitializedEntity::InitializeParameter(twin.context, type, /*Consumed=*/false);
-    return sema.PerformCopyInitialization(target, twin.place, operands[0]);
+    return sema.PerformCopyInitialization(target, twin.position.place, operands[0]);
   });
 }
 
@@ -102,7 +104,7 @@ std::string operand_lambda(Twin& twin, const std::string& captures, Expressions 
   std::vector<std::string> parameters;
   std::vector<const Expr*> operands;
   for (const Expr* each : like) {
-    const std::string name = cat("gl_operand", twin.substitutes.size());
+    const std::string name = cat("gl_operand", twin.locals.substitutes.size());
     parameters.push_back("auto&& " + name);
     operands.push_back(operand(twin, name, each->getType(), each->isLValue() ? VK_LValue : VK_XValue));
   }

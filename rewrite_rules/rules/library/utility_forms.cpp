@@ -57,7 +57,7 @@ std::optional<Code> exchanged(Twin& twin, const CallParts& parts, StringRef name
     return Code{with_operands(twin, parts.arguments,
                               [&](Expressions pair) { return swapped(twin, parts.callee, pair[0], pair[1], false); })};
   }
-  if (!require_copyable(twin, type, twin.place)) return Code{};
+  if (!require_copyable(twin, type, twin.position.place)) return Code{};
   if (name == "swap") return Code{"gl_::swap_objects" + argument_list(twin, parts)};
   if (!is_own) {
     const std::string object = expression(twin, parts.arguments[0]).text;

@@ -30,12 +30,12 @@ class Aggregate {
   explicit Aggregate(Twin& owner) : twin_(owner) {}
 
   Code build(QualType type, const Expr* initial) {
-    if (!require_copyable(twin_, type, twin_.place)) return {};
+    if (!require_copyable(twin_, type, twin_.position.place)) return {};
     const std::string name = value_type_name(twin_, type);
     if (std::optional<std::string> constant = constant_braces(initial)) {
       return {cat("gl_::Held<", name, ">(", name, *constant, ')'), true};
     }
-    const llvm::SaveAndRestore outer(twin_.member_parts);
+    const llvm::SaveAndRestore outer(twin_.locals.member_parts);
     names_parts_ = reads_own_members(type);
     const std::string made = cat("gl_::Held<", name, ">{gl_::parts", parts(type, initial), '}');
     return {names_parts_ ? cat("[&] { ", declarations_, "return ", made, "; }()") : made, true};
@@ -74,7 +74,7 @@ class Aggregate {
     const std::string name = cat("gl_part_", field->getName());
     declarations_ += cat("auto ", name, " = ", StringRef(parts_).drop_front(start + 2), "; ");
     parts_.replace(start + 2, std::string::npos, name);
-    twin_.member_parts[field] = name + ".object";
+    twin_.locals.member_parts[field] = name + ".object";
   }
 
   /// Tables of constants may be long, and need no parts.
@@ -97,7 +97,7 @@ class Aggregate {
     const llvm::ArrayRef<const Expr*> given = initialisers(initial).value_or(llvm::ArrayRef<const Expr*>());
     if (const ConstantArrayType* array = twin_.context.getAsConstantArrayType(type)) {
       if (array->getZExtSize() > kMaxStagedElements) {
-        twin_.refuse(twin_.place, Refusal::long_array, cat(kMaxStagedElements));
+        twin_.refuse(twin_.position.place, Refusal::long_array, cat(kMaxStagedElements));
         return;
       }
       for (std::size_t i = 0; i < array->getZExtSize(); ++i)
@@ -115,7 +115,7 @@ class Aggregate {
         add(field->getType(), given[next++]);
       } else if (const Expr* own = field->getInClassInitializer()) {
         add(field->getType(),
-            CXXDefaultInitExpr::Create(twin_.context, twin_.place, const_cast<FieldDecl*>(field),
+            CXXDefaultInitExpr::Create(twin_.context, twin_.position.place, const_cast<FieldDecl*>(field),
                                        const_cast<FunctionDecl*>(twin_.function), const_cast<Expr*>(own)));
       } else {
         add(field->getType(), nullptr);
@@ -131,8 +131,8 @@ class Aggregate {
       parts_ += ", " + member_value(twin_, type, initial);
       return;
     }
-    const llvm::SaveAndRestore using_default(twin_.default_user,
-                                             by_default != nullptr ? by_default : twin_.default_user);
+    const llvm::SaveAndRestore using_default(twin_.position.default_user,
+                                             by_default != nullptr ? by_default : twin_.position.default_user);
     if (by_default != nullptr) initial = unwrapped(by_default->getExpr());
     if (initial != nullptr && !initialisers(initial)) {
       twin_.refuse(initial, Refusal::array_member_initialiser);
@@ -148,7 +148,7 @@ class Aggregate {
       return record != nullptr && record->hasDefinition() &&
              (record->hasInClassInitializer() || record->hasUserProvidedDefaultConstructor());
     };
-    if (!require_copyable(twin, type, twin.place)) return {};
+    if (!require_copyable(twin, type, twin.position.place)) return {};
     if (llvm::is_contained({"vector", "deque", "map", "unordered_map", "optional"}, std_name(type)) ||
         !any_part(twin.program, type, {.pointers = false}, has_initialisers)) {
       return {cat("gl_::Held<", value_type_name(twin, type), ">()"), true};
@@ -163,7 +163,7 @@ class Aggregate {
   }
 
   static Code refuse_constructor(Twin& twin, QualType type) {
-    return twin.refuse(twin.place, Refusal::odd_construction, spelt_type(twin, type));
+    return twin.refuse(twin.position.place, Refusal::odd_construction, spelt_type(twin, type));
   }
 
  private:
@@ -216,7 +216,7 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
   if (constructor->isCopyOrMoveConstructor()) return Code{converted(twin, arguments.front(), type), true};
   if (twin.program.in_user_code(constructor) && (constructor->isUserProvided() || !arguments.empty()) &&
       !type->isArrayType()) {
-    if (!require_copyable(twin, type, twin.place)) return Code{};
+    if (!require_copyable(twin, type, twin.position.place)) return Code{};
     return on_own_line(twin, e, [&] { return constructor_call(twin, constructor, {e->getArgs(), e->getNumArgs()}); });
   }
   if (arguments.empty()) return Aggregate::default_value(twin, type);
@@ -226,7 +226,7 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
   const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(arguments.front()));
   if (list != nullptr && (name == "vector" || name == "deque")) return from_parts(twin, type, list_elements(list));
   if (name == "vector") {
-    if (arguments.size() > 2 || !first->isIntegerType() || !require_copyable(twin, type, twin.place))
+    if (arguments.size() > 2 || !first->isIntegerType() || !require_copyable(twin, type, twin.position.place))
       return std::nullopt;
     const QualType element = part_types(twin.program, type).front();
     if (arguments.size() == 1) {
@@ -307,7 +307,7 @@ std::string held_list(Twin& twin, const CXXStdInitializerListExpr* list) {
 }
 
 Code from_parts(Twin& twin, QualType type, llvm::ArrayRef<const Expr*> parts) {
-  if (!require_copyable(twin, type, twin.place)) return {};
+  if (!require_copyable(twin, type, twin.position.place)) return {};
   const std::vector<QualType> types = part_types(twin.program, type);
   const std::string name = value_type_name(twin, type);
   // A tuple's constructor takes references, and copies or converts only when all its arguments have run.

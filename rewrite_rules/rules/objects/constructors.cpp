@@ -89,14 +89,14 @@ class Parts {
     }
     if (const CXXRecordDecl* base = field == nullptr ? type->getAsCXXRecordDecl() : nullptr;
         base && base->isAbstract()) {
-      twin_.refuse(twin_.place, Refusal::abstract_base);
+      twin_.refuse(twin_.position.place, Refusal::abstract_base);
     }
     const std::string name = cat("gl_part", count_++);
     if (initialiser != nullptr && initialiser->isWritten())
       text += start_traced_line(twin_, initialiser->getSourceLocation());
     text += cat(" auto ", name, " = ", member_value(twin_, type, initial), ';');
     names += ", " + name;
-    if (field != nullptr) twin_.member_parts[field] = name + ".object";
+    if (field != nullptr) twin_.locals.member_parts[field] = name + ".object";
   }
 
   std::string text, names;
@@ -124,7 +124,7 @@ Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
     const auto found = llvm::find_if(constructor->inits(), matches);
     return found != constructor->init_end() ? *found : nullptr;
   };
-  const llvm::SaveAndRestore initialising(twin.is_initialising, true);
+  const llvm::SaveAndRestore initialising(twin.position.is_initialising, true);
   Parts parts(twin);
   for (const CXXBaseSpecifier& base : constructor->getParent()->bases()) {
     if (is_interface(base) && !is_dependent_base(constructor->getParent(), base)) continue;
@@ -138,7 +138,7 @@ Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
     parts.add(field->getType(), find([&](const CXXCtorInitializer* each) { return each->getMember() == field; }),
               field);
   }
-  twin.member_parts.clear();
+  twin.locals.member_parts.clear();
   return parts;
 }
 
@@ -152,7 +152,7 @@ std::string null_of(Twin& twin, QualType type) {
 Code constructor_call(Twin& twin, const CXXConstructorDecl* constructor, llvm::ArrayRef<const Expr*> arguments) {
   const QualType type = type_of(constructor->getParent());
   if (!constructor->hasBody() || constructor->isVariadic() || constructor->isInheritingConstructor()) {
-    return twin.refuse(twin.place, Refusal::odd_constructor, describe(constructor));
+    return twin.refuse(twin.position.place, Refusal::odd_constructor, describe(constructor));
   }
   std::vector<std::string> texts{null_of(twin, type)};
   for (const auto& [argument, parameter] : llvm::zip(arguments, constructor->parameters())) {

@@ -55,7 +55,7 @@ bool is_own(const Twin& twin, const Expr* e) {
 
 bool needs_inspection(Twin& twin, QualType type) {
   return has_own_structure(twin.program, type) && is_walkable(twin.program, type) &&
-         require_walkable(twin, type, twin.place);
+         require_walkable(twin, type, twin.position.place);
 }
 
 bool needs_inspection(Twin& twin, const Expr* e) {
@@ -63,18 +63,18 @@ bool needs_inspection(Twin& twin, const Expr* e) {
   const bool names_object = isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr, OpaqueValueExpr>(e) ||
                             is_to_base(e) || (unary != nullptr && unary->getOpcode() == UO_Deref);
   // What a reference is bound to is announced where that reference is used.
-  return names_object && e != twin.bound_to_reference && e != twin.unused &&
+  return names_object && e != twin.uses.bound_to_reference && e != twin.uses.unused &&
          (!is_own(twin, e) || (e->isGLValue() && is_view_of_text(e->getType()))) &&
          needs_inspection(twin, e->getType());
 }
 
 std::string inspected(const Twin& twin, const Expr* e, QualType type, const std::string& object) {
-  const bool reads_text = is_view_of_text(type) && (e == nullptr || !twin.tested_pointers.contains(e));
+  const bool reads_text = is_view_of_text(type) && (e == nullptr || !twin.uses.tested_pointers.contains(e));
   return reads_text ? cat("gl_::inspected_text(", object, ')') : inspected(object);
 }
 
 std::string tested_pointer(Twin& twin, const Expr* pointer) {
-  twin.tested_pointers.insert(pointer->IgnoreParenImpCasts());
+  twin.uses.tested_pointers.insert(pointer->IgnoreParenImpCasts());
   return plain(twin, pointer);
 }
 

@@ -26,7 +26,7 @@ std::string add_arguments(Twin& twin, const std::string& object, const CXXConstr
                 "; ");
     const bool is_in_held = !is_named && is_held(role_of(twin.program, type.getNonReferenceType()));
     names += cat("auto& ", local_name(parameter), " = ", name, is_in_held ? ".object; " : "; ");
-    twin.locals.insert(parameter);
+    twin.locals.variables.insert(parameter);
   }
   return names;
 }
@@ -54,7 +54,7 @@ std::string lambda_owner(Twin& twin, const std::string& object, const Expr* init
   }
   std::string text, fields;
   const std::string parameters = made != nullptr ? add_arguments(twin, object, made, text) : "";
-  const llvm::SaveAndRestore initialising(twin.is_initialising, made != nullptr);
+  const llvm::SaveAndRestore initialising(twin.position.is_initialising, made != nullptr);
   std::vector<std::string> members;
   for (const FieldDecl* field : initial->getType()->getAsCXXRecordDecl()->fields()) {
     const Expr* value = initialiser_of(field, initial);

@@ -75,7 +75,7 @@ std::string borrow(Twin& twin, const ValueDecl* reference) {
       is_outside_closure(twin.program, type) || !moves_buffers(twin.unit)) {
     return "";
   }
-  twin.borrowed.insert(reference);
+  twin.locals.borrowed.insert(reference);
   return cat(" gl_::Borrow gl_borrow_", local_name(reference), '(', local_name(reference), ");");
 }
 
@@ -95,7 +95,7 @@ std::string borrowed_object(const Twin& twin, const ValueDecl* local, const std:
                     capture.getCaptureKind() == LCK_ByCopy;
            });
   };
-  if (!twin.borrowed.contains(local) || twin.held_captures.contains(local)) return object;
+  if (!twin.locals.borrowed.contains(local) || twin.locals.held_captures.contains(local)) return object;
   for (const FunctionDecl* function = twin.current; function != nullptr; function = enclosing_function(function)) {
     if (has_copy(function)) return object;
   }

@@ -43,7 +43,7 @@ bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
     const CXXRecordDecl* record = user_class(twin.program, part);
     if (record == nullptr) return false;
     std::optional<Refusal> problem = obstacle(record);
-    if (!problem && !twin.type_names.contains(record) && record->isLocalClass() == nullptr) {
+    if (!problem && !twin.locals.type_names.contains(record) && record->isLocalClass() == nullptr) {
       if (!twin.unit.befriend(record)) problem = Refusal::private_class_in_macro;
       twin.unit.walks.insert({record->getDefinition(), twin.function});
     }

@@ -56,7 +56,7 @@ std::vector<const CXXRecordDecl*> dynamic_types(Twin& twin, const CXXRecordDecl*
   derived.remove_if([&](const CXXRecordDecl* each) {
     const QualType type = type_of(each);
     return each->isLocalClass() != nullptr || !is_walkable(twin.program, type) || !try_type_name(twin, type) ||
-           !require_walkable(twin, type, twin.place);
+           !require_walkable(twin, type, twin.position.place);
   });
   return {derived.begin(), derived.end()};
 }
@@ -80,11 +80,11 @@ std::string walk_statements(Twin& twin, const CXXRecordDecl* record) {
 
 void write_walk(Unit& unit, const CXXRecordDecl* record) {
   Twin twin(unit, unit.walks.lookup(record));
-  twin.place = record->getLocation();
+  twin.position.place = record->getLocation();
   if (!unit.imports.empty() || is_in_traced_argument(unit.program, record)) use_all_walkable_fields(twin, record);
   const SourceManager& sources = unit.program.sources();
   const std::string name = type_name(twin, type_of(record));
-  unit.members += cat(line_directive(sources, sources.getExpansionLoc(twin.place), true),
+  unit.members += cat(line_directive(sources, sources.getExpansionLoc(twin.position.place), true),
                       "template <class gl_Twins> static void walk(gl_::Reach<gl_Twins> gl_reach, const ", name,
                       "* gl_object, gl_::Walker& gl_walker) { const auto& gl_self = *gl_object; ",
                       walk_statements(twin, record), '}');

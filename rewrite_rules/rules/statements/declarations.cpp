@@ -51,12 +51,12 @@ std::string definition(Twin& twin, const VarDecl* variable) {
   if (decomposition != nullptr && user_class(twin.program, referent) != nullptr &&
       llvm::any_of(decomposition->bindings(),
                    [](const BindingDecl* each) { return each->getHoldingVar() != nullptr; })) {
-    twin.refuse(twin.place, Refusal::binding_through_get);
+    twin.refuse(twin.position.place, Refusal::binding_through_get);
   }
   if (type->isReferenceType()) {
     if (role_of(twin.program, referent) != Role::closure) require_walkable(twin, referent, variable->getLocation());
     if (isa<DecompositionDecl>(variable)) require_fields(twin, referent, variable->getLocation());
-    twin.bound_to_reference = unwrapped(variable->getInit());
+    twin.uses.bound_to_reference = unwrapped(variable->getInit());
     const char* reference = type->isLValueReferenceType() && !is_deduced ? "& " : "&& ";
     const bool keeps_const = type->isLValueReferenceType() && is_deduced && referent.isConstant(twin.context);
     const std::string object = expression(twin, variable->getInit()).text;
@@ -77,24 +77,24 @@ std::string definition(Twin& twin, const VarDecl* variable) {
 }
 
 std::string variable_declaration(Twin& twin, const DeclStmt* s, const VarDecl* variable) {
-  twin.place = variable->getLocation();
+  twin.position.place = variable->getLocation();
   if (variable->isLocalExternDecl()) return "";
   require_plain_local(twin, variable);
   if (std::optional<std::string> text = variable->isStaticLocal() ? static_local(twin, s, variable) : std::nullopt) {
     return *text;
   }
   if (const std::optional<unsigned> tensors = twin.unit.host_code.host_lambda(twin.function, variable)) {
-    twin.locals.insert(variable);
+    twin.locals.variables.insert(variable);
     return cat("const auto ", variable->getName(), " = ", host_lambda(twin, variable, *tensors), ';');
   }
   std::vector<const ValueDecl*> declared{variable};
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable)) {
     declared.assign(decomposition->bindings().begin(), decomposition->bindings().end());
   }
-  twin.locals.insert(variable);
+  twin.locals.variables.insert(variable);
   std::string text = definition(twin, variable);
   if (variable->getType()->isReferenceType()) {
-    twin.locals.insert(declared.begin(), declared.end());
+    twin.locals.variables.insert(declared.begin(), declared.end());
     for (const ValueDecl* each : declared) text += borrow(twin, each);
   } else {
     for (const ValueDecl* each : declared) text += introduce(twin, each);
@@ -106,8 +106,8 @@ std::string variable_declaration(Twin& twin, const DeclStmt* s, const VarDecl* v
 std::string local_type(Twin& twin, const TagDecl* tag) {
   if (!tag->isThisDeclarationADefinition()) return "";
   const std::string name =
-      cat("gl_", tag->getIdentifier() != nullptr ? tag->getName() : "unnamed", '_', twin.type_names.size());
-  twin.type_names[tag] = name;
+      cat("gl_", tag->getIdentifier() != nullptr ? tag->getName() : "unnamed", '_', twin.locals.type_names.size());
+  twin.locals.type_names[tag] = name;
   if (const auto* enumeration = dyn_cast<EnumDecl>(tag)) {
     return cat(enumeration->isScoped() ? "enum class " : "enum ", name, " : ",
                type_name(twin, enumeration->getIntegerType()), " {};");
@@ -128,7 +128,7 @@ std::string local_type(Twin& twin, const TagDecl* tag) {
 }  // namespace
 
 std::string introduce(Twin& twin, const ValueDecl* local) {
-  twin.locals.insert(local);
+  twin.locals.variables.insert(local);
   const QualType type = local->getType();
   if (type->isReferenceType()) return borrow(twin, local);
   const bool can_be_joined =

@@ -60,7 +60,7 @@ bool has_scoped_variable(const Twin& twin) {
 
 std::string scoped_block(Twin& twin, const VarDecl* variable, llvm::ArrayRef<Stmt*> rest) {
   const QualType type = variable->getType();
-  const SourceLocation at = twin.place = variable->getLocation();
+  const SourceLocation at = twin.position.place = variable->getLocation();
   require_plain_local(twin, variable);
   std::string text = start_traced_line(twin, at);
   std::string object = cat("gl_scoped_", variable->getName());

@@ -12,7 +12,7 @@ namespace {
 
 using namespace clang;
 
-std::string site(Twin& twin) { return cat('{', twin.line, ", ", twin.loops++, '}'); }
+std::string site(Twin& twin) { return cat('{', twin.position.line, ", ", twin.position.loops++, '}'); }
 
 std::string condition_lambda(Twin& twin, const Expr* condition) {
   return cat("[&] { return ", condition != nullptr ? number(twin, condition) : "true", "; }");
@@ -30,7 +30,7 @@ TestAndBody test_and_body(Twin& twin, const Loop* s) {
     std::string test = condition_lambda(twin, s->getCond());
     return {std::move(test), code_lambda(twin, s->getBody())};
   }
-  const llvm::SaveAndRestore line(twin.line);
+  const llvm::SaveAndRestore line(twin.position.line);
   std::string prologue = statement(twin, variable);
   prologue += cat(" if (gl_::if_(!", number(twin, s->getCond()), ", [] { return gl_::break_(); })) return true;");
   return {condition_lambda(twin, nullptr), code_lambda(twin, s->getBody(), "", prologue)};
@@ -55,7 +55,7 @@ std::string mark_positions(const Twin& twin, const Stmt* start) {
   if (declared == nullptr) return text;
   for (const Decl* each : declared->decls()) {
     const auto* variable = dyn_cast<VarDecl>(each);
-    if (variable != nullptr && variable->hasLocalStorage() && twin.locals.contains(variable) &&
+    if (variable != nullptr && variable->hasLocalStorage() && twin.locals.variables.contains(variable) &&
         (variable->getType()->isPointerType() || is_iterator(variable->getType()))) {
       text += cat(" gl_::ends_with_loop(__builtin_addressof(", local_name(variable), "));");
     }
@@ -96,7 +96,7 @@ std::string for_loop(Twin& twin, const ForStmt* s) {
   }
   std::string start = statement(twin, s->getInit());
   start += mark_positions(twin, s->getInit());
-  twin.line = twin.line_of(s->getBeginLoc());
+  twin.position.line = twin.line_of(s->getBeginLoc());
   const std::string where = site(twin);
   const std::string step = s->getInc() != nullptr ? discarded(twin, s->getInc()) + "; " : "";
   const auto [test, body] = test_and_body(twin, s);
@@ -122,7 +122,7 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   const bool is_staged = role == Role::tensor;
   const std::string parameter =
       is_staged ? "::graph::Tensor" : type_name(twin, element->getType()) + (element->isGLValue() ? "&" : "");
-  twin.substitutes[element] = is_staged ? "::graph::Tensor(gl_element)" : "gl_element";
+  twin.locals.substitutes[element] = is_staged ? "::graph::Tensor(gl_element)" : "gl_element";
   const std::string variable = statement(twin, s->getLoopVarStmt());
   return cat('{', start, traced, "auto&& gl_range = ", object,
              "; if (gl_::", is_staged ? "loop_over(" : "for_each_on_host(", where,

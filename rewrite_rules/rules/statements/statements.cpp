@@ -43,13 +43,13 @@ std::string start_line(Twin& twin, SourceLocation at) {
 }
 
 std::string start_traced_line(Twin& twin, SourceLocation at) {
-  twin.line = twin.line_of(at);
-  return cat(start_line(twin, at), "gl_::line(", twin.line, "); ");
+  twin.position.line = twin.line_of(at);
+  return cat(start_line(twin, at), "gl_::line(", twin.position.line, "); ");
 }
 
 std::string statement(Twin& twin, const Stmt* s) {
   if (s == nullptr || isa<NullStmt>(s)) return "";
-  twin.place = s->getBeginLoc();
+  twin.position.place = s->getBeginLoc();
   if (const auto* attributed = dyn_cast<AttributedStmt>(s)) return statement(twin, attributed->getSubStmt());
   if (const auto* label = dyn_cast<LabelStmt>(s)) return statement(twin, label->getSubStmt());
   if (isa<CompoundStmt>(s)) {
@@ -76,9 +76,9 @@ std::string statement(Twin& twin, const Stmt* s) {
 }
 
 std::string code_lambda(Twin& twin, const Stmt* s, const std::string& parameters, const std::string& prologue) {
-  const llvm::SaveAndRestore nested(twin.depth, twin.depth + 1);
-  const llvm::SaveAndRestore line(twin.line);
-  if (twin.depth > kMaxNesting + 1 && s != nullptr) {
+  const llvm::SaveAndRestore nested(twin.position.depth, twin.position.depth + 1);
+  const llvm::SaveAndRestore line(twin.position.line);
+  if (twin.position.depth > kMaxNesting + 1 && s != nullptr) {
     return twin.refuse(s, Refusal::deep_nesting, cat(kMaxNesting)).text;
   }
   const std::string head = parameters.empty() ? "[&] {" : cat("[&](", parameters, ") {");

@@ -139,7 +139,7 @@ std::optional<std::string> shared_in_place(Twin& twin, const DeclStmt* s, const 
                    ">([] { return __builtin_addressof(", cast<VarDecl>(each)->getName(), "); });");
   }
   if (!twin.unit.edits.insert_after(s->getEndLoc(), sharing, Edits::Role::sharing)) return std::nullopt;
-  twin.locals.insert(variable);
+  twin.locals.variables.insert(variable);
   twin.unit.shared_statics.insert(variable);
   require_lasting(twin, type, variable->getLocation());
   const std::string object = cat("*gl_::shared<", *place.in_twin, ", ", *name, "*>()");
@@ -151,7 +151,7 @@ std::optional<std::string> shared_in_place(Twin& twin, const DeclStmt* s, const 
 std::optional<std::string> own_constant(Twin& twin, const VarDecl* variable) {
   const QualType type = variable->getType();
   if (type->isReferenceType() || !variable->hasInit()) return std::nullopt;
-  twin.locals.insert(variable);
+  twin.locals.variables.insert(variable);
   require_lasting(twin, type, variable->getLocation());
   return cat(type_name(twin, type), "& ", variable->getName(), " = gl_::static_constant<gl_twins, ",
              value_type_name(twin, type), ">(", quoted(variable->getName()), ", [&] { return ",
@@ -164,7 +164,7 @@ std::string moved_to_slot(Twin& twin, const DeclStmt* s, const VarDecl* variable
   const auto refuse = [&](Refusal refusal) {
     return twin.refuse(variable->getLocation(), refusal, quoted_name(variable)).text;
   };
-  twin.locals.insert(variable);
+  twin.locals.variables.insert(variable);
   const QualType type = variable->getType();
 
   if (type->isReferenceType() || type->isArrayType() || name.empty() || !s->isSingleDecl() || names_itself(variable)) {
@@ -201,7 +201,7 @@ std::optional<std::string> static_local(Twin& twin, const DeclStmt* s, const Var
   if (needs_no_run && twin.unit.host_code.is_unread(twin.function, variable)) return "";
   if (variable->getTLSKind() != VarDecl::TLS_None) {
     if (can_be_local) return std::nullopt;
-    twin.locals.insert(variable);
+    twin.locals.variables.insert(variable);
     return twin.refuse(variable->getLocation(), Refusal::thread_local_static, quoted_name(variable)).text;
   }
   if (std::optional<std::string> text = shared_in_place(twin, s, variable)) return text;

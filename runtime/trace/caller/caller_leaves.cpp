@@ -79,7 +79,7 @@ Shape CallerMemory::input_shape(std::size_t leaf) {
   const TensorList& list = *leaves_[leaf].list;
   const bool is_rows = own.address == &ListAccess::rows(list);
   // Whether the rows differ in shape is part of their type.
-  if (is_rows) trace_.read_as_input(ListAccess::extents(list));
+  if (is_rows) trace_.states.read_as_input(ListAccess::extents(list));
   std::fill_n(shape.begin(), is_rows && has_rows(ListAccess::extents(list)) ? shape.size() : 1, ir::kOpen);
   return shape;
 }

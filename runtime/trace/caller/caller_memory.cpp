@@ -52,7 +52,7 @@ void CallerMemory::add_global(const staging::Root& root, bool is_constant) {
   Extent extent = extent_of(root.object, Kind::root, {root.name}, trace::number_of(root.object.address));
   extent.is_constant = is_constant;
   add_extent(extent, StepOrder::kNone, true);
-  if (!is_constant) trace_.globals.push_back(root);
+  if (!is_constant) trace_.boundary.globals.push_back(root);
 }
 
 void CallerMemory::add_derived(const staging::Object& object) {
@@ -69,7 +69,7 @@ void CallerMemory::add_derived(const staging::Object& object) {
 
 Signature::Filled CallerMemory::create(const char* name, void* holder, const staging::Copyable& value,
                                        const staging::Filling& filling, staging::OnceFlag* once) {
-  const bool follows_host_call = !trace_.host_calls.empty();
+  const bool follows_host_call = !trace_.boundary.host_calls.empty();
   auto claim = once != nullptr ? OnceClaim::try_take(*once, follows_host_call) : std::nullopt;
   if (once != nullptr && !claim) throw ClaimedElsewhere{*once, trace_.located(describe(name) + kClaimedBeforeHostCall)};
   const Anchor at = anchor(holder).value();

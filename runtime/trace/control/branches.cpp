@@ -53,7 +53,7 @@ bool run_chain(std::span<const Case> arms) {
 /// A loop's bound must not cost a trace per value, so in its condition arguments count as part of the loop.
 Number<bool> as_part_of_test(const Number<bool>& operand) {
   Scalar scalar = operand.scalar();
-  const std::optional<std::uint64_t> loop = Trace::current().testing_loop;
+  const std::optional<std::uint64_t> loop = Trace::current().control.testing_loop;
   if (loop && scalar.origin.kind == Origin::Kind::argument) scalar.origin = trace::loop_origin(*loop);
   return Number<bool>(scalar);
 }

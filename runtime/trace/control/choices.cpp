@@ -49,12 +49,11 @@ State read_choice(Trace& trace, const Cell& cell) {
   Tensor chosen;
   staging::name(chosen, "the chosen tensor");
   for_chosen(trace, choice, 0, [&](const void* candidate) { chosen = *static_cast<const Tensor*>(candidate); });
-  return trace.state_at({&chosen, std::nullopt});
+  return trace.states.at({&chosen, std::nullopt});
 }
 
 void write_choice(Trace& trace, const Cell& cell, const State& state) {
-  for_chosen(trace, *cell.choice, 0,
-             [&](const void* candidate) { trace.set_state_at({candidate, cell.number}, state); });
+  for_chosen(trace, *cell.choice, 0, [&](const void* candidate) { trace.states.set({candidate, cell.number}, state); });
 }
 
 }  // namespace graph::trace
@@ -81,14 +80,14 @@ Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void*
 const Tensor* either_tensor(const Scalar& which, std::span<const void* const> candidates) {
   if (which.staged == nullptr) return static_cast<const Tensor*>(candidates[which.bits]);
   trace::Trace& trace = trace::Trace::current();
-  const Tensor& tensor = trace.stand_in_tensors.emplace_back();
+  const Tensor& tensor = trace.stand_ins.tensors.emplace_back();
   return static_cast<const Tensor*>(trace::stand_in(*trace.memory.find(&tensor), which, candidates));
 }
 
 const TensorList* either_list(const Scalar& which, std::span<const void* const> candidates) {
   if (which.staged == nullptr) return static_cast<const TensorList*>(candidates[which.bits]);
   trace::Trace& trace = trace::Trace::current();
-  const TensorList& list = trace.stand_in_lists.emplace_back();
+  const TensorList& list = trace.stand_ins.lists.emplace_back();
   using Access = detail::ListAccess;
   for (const auto part :
        {Access::rows<const TensorList>, Access::extents<const TensorList>, Access::size<const TensorList>}) {
@@ -102,7 +101,7 @@ const TensorList* either_list(const Scalar& which, std::span<const void* const> 
 const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type) {
   if (which.staged == nullptr) return candidates[which.bits];
   trace::Trace& trace = trace::Trace::current();
-  const std::uint64_t& number = trace.stand_in_numbers.emplace_back();
+  const std::uint64_t& number = trace.stand_ins.numbers.emplace_back();
   return trace::stand_in(*trace.memory.create(&number, type, {}, trace.memory.tick()), which, candidates);
 }
 

@@ -12,10 +12,10 @@ namespace {
 /// The trace goes on with other paths, on which the locals are still alive.
 class SavedCleanups {
  public:
-  explicit SavedCleanups(Trace& owner) : trace_(owner), saved_(owner.cleanups) {}
+  explicit SavedCleanups(Trace& owner) : trace_(owner), saved_(owner.control.cleanups) {}
   SavedCleanups(const SavedCleanups&) = delete;
   SavedCleanups& operator=(const SavedCleanups&) = delete;
-  ~SavedCleanups() { trace_.cleanups = std::move(saved_); }
+  ~SavedCleanups() { trace_.control.cleanups = std::move(saved_); }
 
  private:
   Trace& trace_;
@@ -26,9 +26,9 @@ class SavedCleanups {
 
 void run_cleanups(Trace& trace, std::size_t depth) {
   const SavedCleanups saved(trace);
-  while (!trace.cleanups.empty() && trace.cleanups.back().depth > depth) {
-    const staging::Callback<void> run = trace.cleanups.back().run;
-    trace.cleanups.pop_back();
+  while (!trace.control.cleanups.empty() && trace.control.cleanups.back().depth > depth) {
+    const staging::Callback<void> run = trace.control.cleanups.back().run;
+    trace.control.cleanups.pop_back();
     run();
   }
 }
@@ -39,7 +39,7 @@ bool graph::staging::guarded(Callback<void> cleanup, Code rest) {
   trace::Trace& trace = trace::Trace::current();
   {
     const trace::SavedCleanups saved(trace);
-    trace.cleanups.push_back({cleanup, trace.scopes.size()});
+    trace.control.cleanups.push_back({cleanup, trace.control.scopes.size()});
     // The scope catches what library code throws, while the object is still there.
     if (trace::Scope(trace, trace::Scope::Kind::label).run(rest)) return true;
   }

@@ -64,12 +64,12 @@ struct Splits::Fork {
 
 Contents Splits::fork(const State& state) {
   if (reads_widest_) return state.split->widest();
-  if (trace_.scopes.empty()) throw InternalError("a tensor is read outside every function");
-  if (fork_ == nullptr || fork_->pass != trace_.scopes.back()) {
+  if (trace_.control.scopes.empty()) throw InternalError("a tensor is read outside every function");
+  if (fork_ == nullptr || fork_->pass != trace_.control.scopes.back()) {
     // The first trip of a counted loop is often all that changes the type.
     if (state.origin.kind == Origin::Kind::loop)
       trace_.specialisations.unroll(state.origin.loop, Unrolling::first_trip);
-    trace_.specialisations.fork(trace_.scopes.back()->site);
+    trace_.specialisations.fork(trace_.control.scopes.back()->site);
   }
   ++branch_count_;
   Fork& own = *fork_;
@@ -81,7 +81,7 @@ Contents Splits::fork(const State& state) {
   if (own.reached == own.replayed) drop_effects(*trace_.region);
   if (decision.position > 0) {
     const auto to_next_pass = [&] {
-      trace_.leaving_to = own.pass;
+      trace_.control.leaving_to = own.pass;
       return true;
     };
     const Scalar is_chosen{staging::number_type<bool>(), 0, ops::has_case(split, decision.position).staged,
@@ -96,14 +96,14 @@ bool Splits::run_forked(staging::Code code) {
   Scope all(trace_, Scope::Kind::fork);
   all.splits = Scope::Splitting::any_within;
   all.stage(ir::Op::block, {}, kTensorOrigin);
-  const auto visits = trace_.visits;
+  const auto visits = trace_.trace_time.visits;
   const auto one_pass = [&] {
-    if (!code()) trace_.leaving_to = &all;
+    if (!code()) trace_.control.leaving_to = &all;
     return true;
   };
   all.trace_region(all.node->regions.front(), [&] {
     for (std::size_t passes = 1; passes <= kMaxPasses; ++passes) {
-      trace_.visits = visits;
+      trace_.trace_time.visits = visits;
       const LoopContext context(trace_, all.site + passes);
       // Its edges are never joined, so the next pass starts from the state that this one found.
       Scope pass(trace_, Scope::Kind::fork);

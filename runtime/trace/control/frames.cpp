@@ -38,7 +38,7 @@ void line(int number) { Trace::current().location().line = number; }
 Line::Line(int number) : outer_(std::exchange(Trace::current().location().line, number)) {}
 
 Entered::Entered(const Definition& definition) {
-  std::vector<trace::Activation>& calls = Trace::current().calls;
+  std::vector<trace::Activation>& calls = Trace::current().calls.activations;
   if (calls.size() > trace::kMaxCallDepth) {
     detail::raise("calls nest more than ", trace::kMaxCallDepth,
                   " deep; recursion must be ended by a host value, and a loop can be ended by a tensor");
@@ -50,7 +50,7 @@ Entered::Entered(const Definition& definition) {
   calls.push_back({definition.name, {definition.file, definition.line}, path});
 }
 
-Entered::~Entered() { static_cast<Trace*>(detail::recorder)->calls.pop_back(); }
+Entered::~Entered() { static_cast<Trace*>(detail::recorder)->calls.activations.pop_back(); }
 
 void run_frame(bool returns_value, Code body) {
   Trace& trace = Trace::current();
@@ -58,7 +58,7 @@ void run_frame(bool returns_value, Code body) {
     if (body()) return true;
     // The checks accept this only where no valid value gets here, as after a `switch` over all of an enum.
     if (!returns_value) return false;
-    fail_with_error(detail::concatenate(trace.calls.back().function, " reached its end without returning"));
+    fail_with_error(detail::concatenate(trace.calls.innermost().function, " reached its end without returning"));
   });
   if (all_fail) end_path();
 }

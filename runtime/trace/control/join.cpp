@@ -51,7 +51,7 @@ State join_at_end(Trace& trace, const Scope& scope, Cell& cell, std::span<const 
   JoinedType joined(trace, scope);
   Origin origin = agree ? Origin{} : scope.control;
   for (const Arrival& arrival : arrivals) {
-    const State& state = trace.resolve(cell, arrival.state);
+    const State& state = trace.states.resolve(cell, arrival.state);
     joined.add(state);
     origin = join(origin, state.origin);
   }
@@ -61,7 +61,7 @@ State join_at_end(Trace& trace, const Scope& scope, Cell& cell, std::span<const 
   }
 
   for (const Arrival& arrival : arrivals) {
-    joined.pass(*arrival.region, trace.resolve(cell, arrival.state), arrival.region->nodes.back()->operands);
+    joined.pass(*arrival.region, trace.states.resolve(cell, arrival.state), arrival.region->nodes.back()->operands);
   }
   const auto add_result = [&](const ir::Type& type) { return trace.graph->add_result(*scope.node, type); };
   State state = joined.receive(*trace.region, add_result, origin);

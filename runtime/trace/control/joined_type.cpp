@@ -218,7 +218,7 @@ std::shared_ptr<const Poison> JoinedType::poison(const Cell& cell, Origin contro
   const std::optional carried_by = is_loop ? std::optional(scope.control.loop) : std::nullopt;
   if (poison_ && !conflict_ && !mixes_devices_) {
     if (!is_loop || poison_->carried_by) return poison_;
-    return std::make_shared<Poison>(Poison{poison_->message, poison_->control, carried_by});
+    return std::make_shared<Poison>(Poison{poison_->message, poison_->control, carried_by, poison_->subject});
   }
 
   const char* construct = "this branch";
@@ -238,8 +238,9 @@ std::shared_ptr<const Poison> JoinedType::poison(const Cell& cell, Origin contro
     problem = concatenate(" is ", conflict_->first, " on one path through ", construct, " and ", conflict_->second,
                           " on another; paths that a tensor chooses between must agree in dtype and shape");
   }
-  return std::make_shared<Poison>(
-      Poison{trace_->located(scope.location, describe(cell.name) + problem), control, carried_by});
+  return std::make_shared<Poison>(Poison{trace_->calls.located(scope.location, describe(cell.name) + problem), control,
+                                         carried_by,
+                                         concatenate(scope.location.file, ':', scope.location.line, ' ', cell.name)});
 }
 
 }  // namespace graph::trace

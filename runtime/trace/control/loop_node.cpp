@@ -45,34 +45,34 @@ class LoopNode {
   LoopNode(Trace& owner, std::uint64_t loop, const Origin& ends_by)
       : trace_(owner), scope_(owner, Scope::Kind::loop), loop_(loop), ends_by_(ends_by) {
     identity_ = loop;
-    if (!trace_.loop_passes.empty()) {
-      LoopPass& outer = trace_.loop_passes.back();
+    if (!trace_.control.loop_passes.empty()) {
+      LoopPass& outer = trace_.control.loop_passes.back();
       identity_ = mix(mix(outer.identity, loop), outer.loops_seen[loop]++);
     }
     scope_.stage(ir::Op::loop, {}, loop_origin(loop));
     if (trace_.specialisations.unrolling(loop) != Unrolling::none) scope_.splits = Scope::Splitting::dtypes;
-    trace_.loop_passes.push_back({identity_});
+    trace_.control.loop_passes.push_back({identity_});
   }
   LoopNode(const LoopNode&) = delete;
   LoopNode& operator=(const LoopNode&) = delete;
   ~LoopNode() {
-    trace_.loop_passes.pop_back();
-    if (trace_.loop_passes.empty()) trace_.carried_before.clear();
+    trace_.control.loop_passes.pop_back();
+    if (trace_.control.loop_passes.empty()) trace_.control.carried_before.clear();
   }
 
   /// Returns false, and leaves no trace, if it would be better to peel the first trip.
   bool build(staging::Code trip, bool may_peel) {
     recall();
     std::vector<std::size_t> edge_counts;
-    for (const Scope* scope : trace_.scopes) edge_counts.push_back(scope->edges.size());
+    for (const Scope* scope : trace_.control.scopes) edge_counts.push_back(scope->edges.size());
     const Guards::Mark guards = trace_.guards.mark();
     const std::size_t reads = trace_.caller.mark();
-    const auto visits = trace_.visits;
+    const auto visits = trace_.trace_time.visits;
     const auto forget_pass = [&] {
-      for (std::size_t i = 0; i < edge_counts.size(); ++i) trace_.scopes[i]->edges.resize(edge_counts[i]);
+      for (std::size_t i = 0; i < edge_counts.size(); ++i) trace_.control.scopes[i]->edges.resize(edge_counts[i]);
       trace_.guards.truncate(guards);
       trace_.caller.truncate(reads);
-      trace_.visits = visits;
+      trace_.trace_time.visits = visits;
     };
     for (trace_pass(trip); !scope_.edges.empty() && widen(scope_.edges.front()); trace_pass(trip)) forget_pass();
     remember();
@@ -90,14 +90,14 @@ class LoopNode {
     const auto [found, is_new] = positions_.try_emplace(cell.get(), carried_.size());
     if (is_new) {
       carried_.push_back({cell, cell->state, {trace_, scope_}});
-      carried_.back().joined.add(trace_.resolve(*cell, cell->state));
+      carried_.back().joined.add(trace_.states.resolve(*cell, cell->state));
     }
     return carried_[found->second];
   }
 
   /// Starting from the last time's set keeps nested loops from costing passes exponential in their depth.
   void recall() {
-    for (const CarriedBefore& before : trace_.carried_before[identity_]) {
+    for (const CarriedBefore& before : trace_.control.carried_before[identity_]) {
       // A counter has no cell until it is first written.
       if (!trace_.memory.find(before.address)) track_numbers_around(trace_, before.address);
       const CellPtr cell = trace_.memory.find(before.address);
@@ -109,7 +109,7 @@ class LoopNode {
   }
 
   void remember() {
-    std::vector<CarriedBefore>& before = trace_.carried_before[identity_];
+    std::vector<CarriedBefore>& before = trace_.control.carried_before[identity_];
     before.clear();
     for (const Carried& each : carried_) {
       if (each.poison) continue;
@@ -136,15 +136,15 @@ class LoopNode {
   void trace_pass(staging::Code trip) {
     ir::Region& body = scope_.node->regions.front();
     body = {};
-    trace_.loop_passes.back().loops_seen.clear();
+    trace_.control.loop_passes.back().loops_seen.clear();
     for (const Carried& each : carried_) {
       State head{.kind = Kind::poisoned, .poison = each.poison};
       if (!each.poison) {
-        const Origin origin = join(loop_origin(loop_), trace_.resolve(*each.cell, each.entry).origin);
+        const Origin origin = join(loop_origin(loop_), trace_.states.resolve(*each.cell, each.entry).origin);
         const auto add_argument = [&](const ir::Type& type) { return trace_.graph->add_argument(body, type); };
         head = each.joined.receive(body, add_argument, origin);
       }
-      trace_.write(each.cell, std::move(head));
+      trace_.states.write(each.cell, std::move(head));
     }
     const std::size_t branches = trace_.splits().branch_count();
     scope_.trace_region(body, trip);
@@ -161,7 +161,7 @@ class LoopNode {
       if (each.poison) continue;
 
       JoinedType joined = each.joined;
-      joined.add(trace_.resolve(*cell, state));
+      joined.add(trace_.states.resolve(*cell, state));
       if (!joined.fits()) each.poison = joined.poison(*cell, join(loop_origin(loop_), ends_by_));
       changed = changed || is_new || each.poison || !joined.is_like(each.joined);
       each.joined = joined;
@@ -184,7 +184,7 @@ class LoopNode {
       if (each.poison) {
         store_now(trace_, *each.cell, {&outside, each.entry, write_flag_at_entry(*each.cell)});
       } else {
-        each.joined.pass(outside, trace_.resolve(*each.cell, each.entry), scope_.node->operands);
+        each.joined.pass(outside, trace_.states.resolve(*each.cell, each.entry), scope_.node->operands);
       }
     }
     outside.nodes.push_back(scope_.node);
@@ -221,15 +221,15 @@ void trace_loop_node(Trace& trace, std::uint64_t loop, const Origin& ends_by, st
 }
 
 LoopContext::LoopContext(Trace& trace, std::uint64_t distinction)
-    : trace_(trace), is_nested_(!trace.loop_passes.empty()) {
+    : trace_(trace), is_nested_(!trace.control.loop_passes.empty()) {
   if (!is_nested_) return;
-  LoopPass& outer = trace.loop_passes.back();
+  LoopPass& outer = trace.control.loop_passes.back();
   const std::uint64_t identity = mix(mix(~outer.identity, distinction), outer.loops_seen[~distinction]++);
-  trace.loop_passes.push_back({identity});
+  trace.control.loop_passes.push_back({identity});
 }
 
 LoopContext::~LoopContext() {
-  if (is_nested_) trace_.loop_passes.pop_back();
+  if (is_nested_) trace_.control.loop_passes.pop_back();
 }
 
 }  // namespace graph::trace

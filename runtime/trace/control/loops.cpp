@@ -31,7 +31,7 @@ class Loop {
   Loop(Site site, Condition condition, Callback<void> step, Code body)
       : trace_(Trace::current()),
         line_(site.line),
-        key_(trace::mix(trace::mix(trace_.calls.back().path, site.line), site.ordinal)),
+        key_(trace::mix(trace::mix(trace_.calls.innermost().path, site.line), site.ordinal)),
         condition_(condition),
         step_(step),
         body_(body) {}
@@ -48,9 +48,9 @@ class Loop {
       if (tests_first && exits(unrolling)) return true;
       if (unrolling == Unrolling::whole) return unroll();
       if (unrolling == Unrolling::first_trip && (trip() || exits(Unrolling::none))) return true;
-      const Scope* outside = trace_.scopes.back();
+      const Scope* outside = trace_.control.scopes.back();
       trace_loop_node(trace_, key_, ends_by_, [&] {
-        const bool is_peeled = trace_.scopes.back() == outside;
+        const bool is_peeled = trace_.control.scopes.back() == outside;
         if (is_peeled) scope.splits = Scope::Splitting::any_within;
         return trip() || exits(Unrolling::none);
       });
@@ -66,8 +66,8 @@ class Loop {
         check_limits(trips);
       } catch (const Error&) {
         // Unrolling was only an attempt to get past that error.
-        const bool is_hopeless = tensor_may_end_it() || trace_.unrolled_trips > trace::kMaxUnrolledTrips;
-        if (is_hopeless && trace_.specialisations.first_error) throw Error(*trace_.specialisations.first_error);
+        const bool is_hopeless = tensor_may_end_it() || trace_.control.unrolled_trips > trace::kMaxUnrolledTrips;
+        if (is_hopeless && trace_.specialisations.first_error) throw Error(trace_.specialisations.first_error->message);
         throw;
       }
     }
@@ -80,14 +80,14 @@ class Loop {
           "a tensor ends this loop, but its body needs the host: it changes a container, or uses a number "
           "that the loop changes as a shape or a container's index; use tensors instead");
     }
-    if (++trace_.unrolled_trips > trace::kMaxUnrolledTrips) {
+    if (++trace_.control.unrolled_trips > trace::kMaxUnrolledTrips) {
       detail::raise("this loop needs the host, and unrolling takes more than ", trace::kMaxUnrolledTrips,
                     " trips; index tensors, not host containers, with its counter");
     }
   }
 
   bool tensor_may_end_it() const {
-    return std::ranges::any_of(trace_.scopes, [this](const Scope* scope) {
+    return std::ranges::any_of(trace_.control.scopes, [this](const Scope* scope) {
       return scope->staged && scope->start.clock > began_ && scope->control.kind == Origin::Kind::tensor;
     });
   }
@@ -122,7 +122,7 @@ class Loop {
       ~Restore() { slot = before; }
       std::optional<std::uint64_t>& slot;
       std::optional<std::uint64_t> before;
-    } const restore{trace_.testing_loop, std::exchange(trace_.testing_loop, staged_loop)};
+    } const restore{trace_.control.testing_loop, std::exchange(trace_.control.testing_loop, staged_loop)};
     return condition_().scalar();
   }
 

@@ -15,12 +15,13 @@ struct Noexcept::Outside {
 
 Noexcept::Noexcept() {
   trace::Trace& trace = trace::Trace::current();
-  outside_ = new Outside{trace, std::exchange(trace.is_noexcept, true), std::exchange(trace.cleanups, {})};
+  outside_ =
+      new Outside{trace, std::exchange(trace.calls.is_noexcept, true), std::exchange(trace.control.cleanups, {})};
 }
 
 Noexcept::~Noexcept() {
-  outside_->trace.is_noexcept = outside_->is_noexcept;
-  outside_->trace.cleanups = std::move(outside_->cleanups);
+  outside_->trace.calls.is_noexcept = outside_->is_noexcept;
+  outside_->trace.control.cleanups = std::move(outside_->cleanups);
   delete outside_;
 }
 

@@ -17,10 +17,11 @@ Scope::Scope(Trace& owner, Kind scope_kind)
     : kind(scope_kind),
       location(owner.location()),
       opened(owner.memory.tick()),
-      site(mix(mix(owner.calls.back().path, location.line), static_cast<std::uint64_t>(kind))),
+      site(mix(mix(owner.calls.innermost().path, location.line), static_cast<std::uint64_t>(kind))),
       trace_(owner) {
-  if (!trace_.scopes.empty() && trace_.scopes.back()->splits == Splitting::any_within) splits = Splitting::any_within;
-  trace_.scopes.push_back(this);
+  if (!trace_.control.scopes.empty() && trace_.control.scopes.back()->splits == Splitting::any_within)
+    splits = Splitting::any_within;
+  trace_.control.scopes.push_back(this);
 }
 
 void Scope::stage(ir::Op op, std::vector<ir::Value*> operands, Origin condition) {
@@ -56,20 +57,20 @@ bool Scope::run_path(staging::Code code) {
     run_cleanups(trace_, 0);
     trace_.fail([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
   }
-  trace_.leaving_to = nullptr;
+  trace_.control.leaving_to = nullptr;
   return true;
 }
 
 void Scope::add_edge() {
-  const auto self = std::ranges::find(trace_.scopes, this);
+  const auto self = std::ranges::find(trace_.control.scopes, this);
   const auto is_staged = [](const Scope* scope) { return scope->staged; };
   if (!staged) {
-    start = (*std::find_if(self, trace_.scopes.end(), is_staged))->start;
+    start = (*std::find_if(self, trace_.control.scopes.end(), is_staged))->start;
     node = trace_.graph->make_node(ir::Op::block, {}, location);
     staged = true;
   }
   Origin condition;
-  for (auto scope = self; scope != trace_.scopes.end(); ++scope) {
+  for (auto scope = self; scope != trace_.control.scopes.end(); ++scope) {
     if ((*scope)->staged) condition = join(condition, (*scope)->control);
     if ((*scope)->kind == Kind::fork) splits = std::max(splits, Splitting::any);
   }
@@ -82,7 +83,7 @@ void Scope::add_edge() {
 }
 
 void Scope::end_path(bool left) {
-  if (Scope* target = left ? std::exchange(trace_.leaving_to, nullptr) : this) {
+  if (Scope* target = left ? std::exchange(trace_.control.leaving_to, nullptr) : this) {
     target->add_edge();
   } else {
     Trace::append(*trace_.region, trace_.graph->make_node(ir::Op::unreachable, {}, location));
@@ -101,8 +102,8 @@ void Scope::trace_region(ir::Region& region, staging::Code code) {
 bool Scope::run(staging::Code code) {
   const bool left = run_path(code);
   if (!staged) {
-    if (!left || trace_.leaving_to != this) return left;
-    trace_.leaving_to = nullptr;
+    if (!left || trace_.control.leaving_to != this) return left;
+    trace_.control.leaving_to = nullptr;
     return false;
   }
   std::vector<ir::Node*>& nodes = start.region->nodes;
@@ -139,7 +140,8 @@ bool Scope::join_edges() {
       arrivals.at(cell.get())[i].write_flag = changed != arrivals.end() ? changed->second[i].state : flag->state;
     }
   }
-  for (const CellPtr& cell : cells) trace_.write(cell, join_at_end(trace_, *this, *cell, arrivals.at(cell.get())));
+  for (const CellPtr& cell : cells)
+    trace_.states.write(cell, join_at_end(trace_, *this, *cell, arrivals.at(cell.get())));
   return false;
 }
 
@@ -149,16 +151,17 @@ bool leave(Scope& target) {
 
 bool leave(Scope& target, staging::Callback<void> last) {
   Trace& trace = Trace::current();
-  if (!trace.cleanups.empty()) {
-    run_cleanups(trace, static_cast<std::size_t>(std::ranges::find(trace.scopes, &target) - trace.scopes.begin()));
+  if (!trace.control.cleanups.empty()) {
+    run_cleanups(trace, static_cast<std::size_t>(std::ranges::find(trace.control.scopes, &target) -
+                                                 trace.control.scopes.begin()));
   }
   last();
-  trace.leaving_to = &target;
+  trace.control.leaving_to = &target;
   return true;
 }
 
 Scope& innermost(Scope::Kind kind) {
-  const std::vector<Scope*>& scopes = Trace::current().scopes;
+  const std::vector<Scope*>& scopes = Trace::current().control.scopes;
   const auto found = std::find_if(scopes.rbegin(), scopes.rend(), [&](const Scope* s) { return s->kind == kind; });
   if (found == scopes.rend()) throw InternalError("a jump has no target");
   return **found;

@@ -54,7 +54,7 @@ class Scope {
   Scope(Trace& owner, Kind scope_kind);
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
-  ~Scope() { trace_.scopes.pop_back(); }
+  ~Scope() { trace_.control.scopes.pop_back(); }
 
   /// Makes a branch or loop scope's node, at the end of the current region.
   void stage(ir::Op op, std::vector<ir::Value*> operands, Origin condition);

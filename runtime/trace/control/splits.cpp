@@ -46,8 +46,8 @@ class CaseTree {
   CaseTree(Trace& trace, std::span<const Tensor* const> tensors, const Visitor& visit)
       : trace_(trace), tensors_(tensors), visit_(visit) {
     for (const Tensor* tensor : tensors) {
-      const State& state = states_.emplace_back(trace.state_at({tensor, std::nullopt}));
-      trace.usable(state, trace.memory.find(tensor)->name);
+      const State& state = states_.emplace_back(trace.states.at({tensor, std::nullopt}));
+      trace.states.usable(state, trace.memory.find(tensor)->name);
       if (state.kind != Kind::split || find(state) != tags_.end()) continue;
       tags_.push_back({state.split});
       combinations_ *= state.split->cases.size();
@@ -97,7 +97,7 @@ class CaseTree {
     std::vector<Tensor> cases(states_.size());
     for (std::size_t i = 0; i < cases.size(); ++i) {
       const State& state = states_[i];
-      trace_.set_state_at({&cases[i], std::nullopt}, state.split ? state.in_case(find(state)->current) : state);
+      trace_.states.set({&cases[i], std::nullopt}, state.split ? state.in_case(find(state)->current) : state);
     }
     try {
       visit_(cases);
@@ -116,7 +116,8 @@ class CaseTree {
     for (const Tensor* tensor : tensors_) {
       const CellPtr cell = trace_.memory.find(tensor);
       const auto tag = find(cell->state);
-      if (tag != tags_.end() && tag->passed.size() == 1) trace_.write(cell, cell->state.in_case(*tag->passed.begin()));
+      if (tag != tags_.end() && tag->passed.size() == 1)
+        trace_.states.write(cell, cell->state.in_case(*tag->passed.begin()));
     }
   }
 
@@ -137,7 +138,7 @@ bool Splits::may_be_split(const Tensor& x) {
   if (!cell->choice) return cell->state.kind == Kind::split && narrowed(cell->state).kind == Kind::split;
   std::optional<std::pair<ir::Type, bool>> first;
   for (const void* candidate : cell->choice->candidates) {
-    const State state = trace_.state_at({candidate, std::nullopt});
+    const State state = trace_.states.at({candidate, std::nullopt});
     if (state.kind == Kind::split) return true;
     if (state.kind != Kind::value) continue;
     const std::pair own(type_of(state.contents), state.contents.weak);
@@ -149,13 +150,13 @@ bool Splits::may_be_split(const Tensor& x) {
 
 Split Splits::read(const Tensor& x) {
   trace_.throw_deferred();
-  const State state = trace_.state_at({&x, std::nullopt});
-  return trace_.usable(state, trace_.memory.find(&x)->name).cases();
+  const State state = trace_.states.at({&x, std::nullopt});
+  return trace_.states.usable(state, trace_.memory.find(&x)->name).cases();
 }
 
 Tensor Splits::make(Split split) {
   Tensor made;
-  trace_.set_state_at({&made, std::nullopt}, State::of(std::make_shared<const Split>(std::move(split)), kTensorOrigin));
+  trace_.states.set({&made, std::nullopt}, State::of(std::make_shared<const Split>(std::move(split)), kTensorOrigin));
   return made;
 }
 
@@ -166,7 +167,7 @@ void Splits::for_each_case(std::span<const Tensor* const> tensors,
   CaseTree(trace_, tensors, visit).run();
 }
 
-bool Splits::may_be_blank(const Tensor& rows) { return trace_.state_at({&rows, std::nullopt}).may_be_blank; }
+bool Splits::may_be_blank(const Tensor& rows) { return trace_.states.at({&rows, std::nullopt}).may_be_blank; }
 
 void fail_with_error(Trace& trace, const std::exception& error) {
   run_cleanups(trace, 0);

@@ -18,7 +18,7 @@ using trace::Trace;
 /// Later code asks the host whether the holder is filled, so the answer must be the same on every path.
 void require_host_control(Trace& trace, const char* name) {
   Origin control;
-  for (const trace::Scope* scope : trace.scopes) {
+  for (const trace::Scope* scope : trace.control.scopes) {
     if (scope->staged) control = trace::join(control, scope->control);
   }
   if (control.kind == Origin::Kind::loop) {
@@ -37,10 +37,10 @@ std::vector<std::pair<Leaf, State>> first_states(Trace& trace, const Object& val
   std::vector<std::pair<Leaf, State>> states;
   const trace::Layout from(value);
   for (std::size_t i = 0; i < made.leaves.size(); ++i)
-    states.emplace_back(made.leaves[i], trace.state_at(from.leaves[i]));
+    states.emplace_back(made.leaves[i], trace.states.at(from.leaves[i]));
   for (const Variable* variable : from.variables) {
     const Leaf shared{&detail::VariableAccess::tensor(*variable)};
-    const State state = trace.state_at(shared);
+    const State state = trace.states.at(shared);
     if (!trace.memory.find(shared.address)->leaf) states.emplace_back(shared, state);
   }
   // Copying made the tensors locals of the trace.
@@ -61,7 +61,7 @@ void create(const char* name, void* holder, const Copyable& value, const Filling
   const trace::Signature::Filled filled = trace.caller.create(name, holder, value, filling, once);
   auto states = first_states(trace, value.object, trace::Layout(filled.made));
   states.emplace_back(Leaf{filled.is_confirmed, number_type<bool>()}, trace::state_of(Number<bool>(true).scalar()));
-  for (auto& [leaf, state] : states) trace.set_state_at(leaf, std::move(state));
+  for (auto& [leaf, state] : states) trace.states.set(leaf, std::move(state));
 }
 
 void create_now(void* holder, const Copyable& value, const Filling& filling) {

@@ -9,7 +9,7 @@ Layout::Layout(const staging::Object& object) {
   if (detail::recorder == nullptr) return;
   Trace& trace = Trace::current();
   if (!trace.caller.read(object, Depth::whole)) return;
-  for (const Leaf& leaf : leaves) trace.cell_at(leaf);
+  for (const Leaf& leaf : leaves) trace.states.cell_at(leaf);
 }
 
 }  // namespace graph::trace

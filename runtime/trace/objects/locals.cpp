@@ -18,7 +18,7 @@ extern "C" [[gnu::weak]] void* __asan_addr_is_in_fake_stack(void* stack, void* a
 namespace graph::trace {
 
 bool Locals::is_on_stack(const void* address) const {
-  return number_of(address) >= number_of(__builtin_frame_address(0)) && number_of(address) < trace_.first_frame;
+  return number_of(address) >= number_of(__builtin_frame_address(0)) && number_of(address) < trace_.calls.first_frame;
 }
 
 bool Locals::contain(const void* address) {

@@ -14,13 +14,13 @@
 namespace graph::trace {
 
 CellPtr Moves::new_buffer_cell(const State& state, std::uint64_t birth) {
-  return trace_.memory.create(&trace_.stand_in_numbers.emplace_back(), staging::number_type<int>(), state, birth);
+  return trace_.memory.create(&trace_.stand_ins.numbers.emplace_back(), staging::number_type<int>(), state, birth);
 }
 
 CellPtr Moves::buffer_cell(const staging::Buffer& buffer, bool is_needed) {
   const auto found = buffers_.find(buffer.container);
   if (buffer.first == nullptr || (found == buffers_.end() && !is_needed)) return nullptr;
-  const std::optional<std::size_t> anchor = trace_.anchor(buffer.container);
+  const std::optional<std::size_t> anchor = trace_.boundary.anchor(buffer.container);
   const std::optional<std::uint64_t> birth = anchor ? 0 : birth_of(trace_, buffer.container);
   if (found != buffers_.end() && birth == found->second.birth) return found->second.flag;
   if (!birth || !is_needed) return nullptr;
@@ -46,8 +46,8 @@ void Moves::pass_buffers(const staging::Object& from, const staging::Object& to,
     const CellPtr first = buffer_cell(one, true), second = buffer_cell(other, true);
     if (!first || !second) continue;
     State before = first->state;
-    trace_.write(first, both_ways ? second->state : no_buffer_);
-    trace_.write(second, std::move(before));
+    trace_.states.write(first, both_ways ? second->state : no_buffer_);
+    trace_.states.write(second, std::move(before));
   }
 }
 
@@ -56,7 +56,7 @@ void Moves::pick_up_buffers(const Layout& source, Carried& carried) {
     const CellPtr cell = buffer_cell(buffer, false);
     if (!cell) continue;
     carried.emplace_back(buffer.first, cell->state);
-    trace_.write(cell, no_buffer_);
+    trace_.states.write(cell, no_buffer_);
   }
 }
 
@@ -66,7 +66,7 @@ void Moves::put_down_buffers(const staging::Object& target, const Carried& carri
   for (const staging::Buffer& buffer : Layout(target).buffers) {
     const auto found = states.find(buffer.first);
     const CellPtr cell = buffer_cell(buffer, found != states.end());
-    if (cell) trace_.write(cell, found != states.end() ? found->second : no_buffer_);
+    if (cell) trace_.states.write(cell, found != states.end() ? found->second : no_buffer_);
   }
 }
 

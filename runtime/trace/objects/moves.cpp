@@ -47,7 +47,7 @@ void add_relocations(const staging::Object& from, const staging::Object& to,
 Moves::Mark& Moves::mark_at(Marks& marks, const void* address, std::uint64_t birth) {
   Mark& mark = marks[address];
   if (!mark.flag || mark.birth != birth) {
-    mark = {trace_.memory.create(&trace_.stand_in_numbers.emplace_back(), staging::number_type<bool>(), unset_, birth),
+    mark = {trace_.memory.create(&trace_.stand_ins.numbers.emplace_back(), staging::number_type<bool>(), unset_, birth),
             birth};
   }
   return mark;
@@ -76,7 +76,7 @@ void Moves::mark(const staging::Object& source, bool is_real, staging::Emptying 
     }
     flags.push_back(mark_at(tensors_, leaf.address, cell->birth).flag);
   }
-  const std::optional<std::size_t> anchor = is_real ? std::nullopt : trace_.anchor(source.address);
+  const std::optional<std::size_t> anchor = is_real ? std::nullopt : trace_.boundary.anchor(source.address);
   if (anchor) trace_.caller.note_move(layout);
   const std::optional<std::uint64_t> birth =
       anchor ? std::optional<std::uint64_t>(0) : birth_of(trace_, source.address);
@@ -85,7 +85,7 @@ void Moves::mark(const staging::Object& source, bool is_real, staging::Emptying 
     container.control = control_since(trace_, *birth);
     flags.push_back(container.flag);
   }
-  for (const CellPtr& flag : flags) trace_.write(flag, set_);
+  for (const CellPtr& flag : flags) trace_.states.write(flag, set_);
   const auto is_same = [&](const Handover& each) { return each.empty == empty && each.anchor == anchor; };
   if (!anchor || flags.empty() || std::ranges::any_of(handovers, is_same)) return;
   handovers.push_back({*anchor, source.walk_at, empty});
@@ -112,16 +112,16 @@ void Moves::copy_tensor_mark(const void* to, const void* from) {
   const Mark* source = tensor_mark(from);
   if (source == nullptr || same(source->flag->state, unset_)) return;
   State state = source->flag->state;
-  trace_.write(mark_at(tensors_, to, trace_.memory.find(to)->birth).flag, std::move(state));
+  trace_.states.write(mark_at(tensors_, to, trace_.memory.find(to)->birth).flag, std::move(state));
 }
 
 void Moves::clear_tensor_mark(const void* tensor) {
-  if (const Mark* mark = tensor_mark(tensor)) trace_.write(mark->flag, unset_);
+  if (const Mark* mark = tensor_mark(tensor)) trace_.states.write(mark->flag, unset_);
 }
 
 void Moves::require_containers(std::span<const void* const> nodes) {
-  std::vector<const void*>& reads = trace_.reads_while_unwinding;
-  if (trace_.unwindings > 0) reads.insert(reads.end(), nodes.begin(), nodes.end());
+  std::vector<const void*>& reads = trace_.control.reads_while_unwinding;
+  if (trace_.control.unwindings > 0) reads.insert(reads.end(), nodes.begin(), nodes.end());
   for (const void* node : containers_.empty() ? nodes.first(0) : nodes) {
     const Mark* mark = container_mark(node);
     if (mark == nullptr || same(mark->flag->state, unset_)) continue;
@@ -134,7 +134,7 @@ void Moves::require_containers(std::span<const void* const> nodes) {
 
 void Moves::clear_container_marks(std::span<const void* const> nodes) {
   for (const void* node : containers_.empty() ? nodes.first(0) : nodes) {
-    if (const Mark* mark = container_mark(node)) trace_.write(mark->flag, unset_);
+    if (const Mark* mark = container_mark(node)) trace_.states.write(mark->flag, unset_);
   }
 }
 
@@ -174,7 +174,7 @@ void Moves::redirect_references(const staging::Object& from, const staging::Obje
     }
     Mark& mark = mark_at(stale_, borrow, borrow->birth);
     mark.control = control;
-    trace_.write(mark.flag, set_);
+    trace_.states.write(mark.flag, set_);
   }
 }
 

@@ -59,7 +59,7 @@ void add_number_states(Trace& trace, const staging::Object& source, std::vector<
   const Layout layout(source);
   trace.moves.require_containers(layout.nodes);
   for (const Leaf& number : layout.numbers) {
-    states.push_back(trace.memory.find(number.address) ? std::optional(trace.state_at(number)) : std::nullopt);
+    states.push_back(trace.memory.find(number.address) ? std::optional(trace.states.at(number)) : std::nullopt);
   }
 }
 
@@ -76,8 +76,8 @@ void give_number_states(Trace& trace, LocalRecord& owner, const staging::Object&
 /// scope never see it again.
 Origin control_over(const Trace& trace, const LocalRecord& owner) {
   Origin control;
-  for (std::size_t i = 0; i < trace.scopes.size(); ++i) {
-    const Scope& scope = *trace.scopes[i];
+  for (std::size_t i = 0; i < trace.control.scopes.size(); ++i) {
+    const Scope& scope = *trace.control.scopes[i];
     if (scope.staged && scope.opened > owner.birth && owner.own_loop != i) control = join(control, scope.control);
   }
   return control;
@@ -201,7 +201,7 @@ void Registration::backdate(const Registration& elder) const {
   for (const Leaf& leaf : layout.leaves) {
     const trace::CellPtr cell = trace.memory.find(leaf.address);
     cell->birth = record_->birth;
-    trace.write(cell, std::exchange(cell->state, {}));
+    trace.states.write(cell, std::exchange(cell->state, {}));
   }
 }
 
@@ -289,7 +289,7 @@ void Transfer::arrive(Object target) const {
 
 void ends_with_loop(const void* variable) {
   Trace& trace = Trace::current();
-  find_owner(trace, variable)->own_loop = trace.scopes.size();
+  find_owner(trace, variable)->own_loop = trace.control.scopes.size();
 }
 
 bool is_free_to_change(Object container) {
@@ -323,8 +323,8 @@ bool assign_leaves(Object to, Object from) {
   trace.moves.require_containers(source.nodes);
   trace.moves.clear_container_marks(target.nodes);
   std::vector<State> states;
-  for (const Leaf& leaf : source.leaves) states.push_back(trace.state_at(leaf));
-  for (std::size_t i = 0; i < states.size(); ++i) trace.set_state_at(target.leaves[i], std::move(states[i]));
+  for (const Leaf& leaf : source.leaves) states.push_back(trace.states.at(leaf));
+  for (std::size_t i = 0; i < states.size(); ++i) trace.states.set(target.leaves[i], std::move(states[i]));
   return true;
 }
 

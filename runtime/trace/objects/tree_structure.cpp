@@ -13,12 +13,13 @@ TreeStructure::TreeStructure(Trace& trace, const staging::Copyable& source, cons
     : prototype_(source), capacities_(source.object) {
   const Layout layout(source.object);
   for (const Leaf& leaf : layout.leaves) {
-    const State state = trace.moves.is_emptied(leaf.address) ? State{State::Kind::empty} : trace.state_at(leaf);
-    if (state.kind == State::Kind::poisoned) trace.usable(state, "");
+    const State state = trace.moves.is_emptied(leaf.address) ? State{State::Kind::empty} : trace.states.at(leaf);
+    if (state.kind == State::Kind::poisoned) trace.states.usable(state, "");
     leaves_.push_back(state.has_value() ? std::optional(Form(trace, state, values)) : std::nullopt);
   }
   for (const staging::Pointer& pointer : layout.pointers) {
-    const std::optional<std::size_t> anchor = pointer.rebind != nullptr ? trace.anchor(pointer.target) : std::nullopt;
+    const std::optional<std::size_t> anchor =
+        pointer.rebind != nullptr ? trace.boundary.anchor(pointer.target) : std::nullopt;
     if (!anchor) {
       detail::raise(describe(name), " refers to a local or to an object that a tensor chooses, or holds a reference ",
                     "member or smart pointer; use a value, or a plain pointer to an object of the caller's");

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "../../samples/conjugate_gradient/solver.h"
+#include "../../../samples/conjugate_gradient/solver.h"
 
 namespace {
 
