@@ -3,7 +3,7 @@
 namespace graphlift::rules {
 
 Code Twin::refuse(clang::SourceLocation at, Refusal refusal, const std::string& subject) {
-  if (default_user != nullptr) at = default_user->getExprLoc();
+  if (position.default_user != nullptr) at = position.default_user->getExprLoc();
   if (reasons_.insert(cat(static_cast<int>(refusal), ' ', subject)).second)
     unit.refusals.unsupported(refusal, function, at.isValid() ? at : position.place, subject);
   return {"gl_refused"};

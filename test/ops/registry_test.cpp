@@ -189,7 +189,7 @@ TEST_CASE("every primitive is batched as a loop over its items would run it, whi
       for (const Tensor& x : operands) {
         const bool differs = (batched >> context.operands.size() & 1U) != 0;
         // Some indices leave their range.
-        const Tensors rows = x.dtype() == boolean     ? Tensors{x, !x, x}
+        const Tensors rows = x.dtype() == boolean     ? Tensors{x, x == false, x}
                              : is_floating(x.dtype()) ? Tensors{x, x * 1.5, x * 0.75}
                                                       : Tensors{x, x + 1, x - 1};
         for (int item = 0; item < kItems; ++item) items[item].push_back(differs ? rows[item] : x);

@@ -93,7 +93,7 @@ class Advise(ScratchTest):
         whole = self.read("profile.json")
         self.write("cut.json", whole[: len(whole) // 2])
         self.assertIn("cut.json", self.graphlift("advise", "cut.json", status=1))
-        self.write("newer.json", whole.replace('"graphlift_profile": 1', '"graphlift_profile": 2'))
+        self.write("newer.json", json.dumps(json.loads(whole) | {"graphlift_profile": 2}))
         self.assertIn("version", self.graphlift("advise", "newer.json", status=1))
 
         # A long call as a graph and a brief eager one say nothing of each other.
