@@ -45,12 +45,13 @@ Tensor pushed(const Tensor& x, int trips) {
   return sum(x);
 }
 
-enum class Work : std::uint8_t { rows, softmax, layer, gram };
+enum class Work : std::uint8_t { rows, softmax, layer, gram, scores };
 
 Tensor perform(Work work, const Tensor& x) {
   if (work == Work::softmax) return softmax(x * 2 - mean(x, 0));
   if (work == Work::layer) return tanh(matmul(x, graph::eye(64) + 1));
   if (work == Work::gram) return matmul(transpose(x), x);
+  if (work == Work::scores) return matmul(softmax(matmul(x, transpose(x)) / 8), x);
   Tensor state = x[0];
   for (const Tensor& row : x) state = maximum(0.5 * state, row);
   return state;
@@ -59,6 +60,11 @@ Tensor perform(Work work, const Tensor& x) {
 [[graph::function]] Tensor with_fixed_rows(Work work, const Tensor& x) { return perform(work, x); }
 [[graph::function]] Tensor with_open_rows(Work work, const Tensor& x) {
   open_size(x);
+  return perform(work, x);
+}
+[[graph::function]] Tensor with_all_open(Work work, const Tensor& x) {
+  open_size(x, 0);
+  open_size(x, 1);
   return perform(work, x);
 }
 
@@ -104,8 +110,10 @@ void compare(const char* name, Work work) {
   const Tensor x = normal(random, {1000, 64});
   const double fixed = least_milliseconds(200, [&] { with_fixed_rows(work, x); });
   const double open = least_milliseconds(200, [&] { with_open_rows(work, x); });
+  const double all_open = least_milliseconds(200, [&] { with_all_open(work, x); });
   const double eager = least_milliseconds(20, [&] { perform(work, x); });
-  std::printf("%-24s %7.0f us %8.2fx %8.1fx\n", name, fixed * 1000, open / fixed, eager / fixed);
+  std::printf("%-24s %7.0f us %8.2fx %8.2fx %8.1fx\n", name, fixed * 1000, open / fixed, all_open / fixed,
+              eager / fixed);
 }
 
 }  // namespace
@@ -122,10 +130,11 @@ int main() {
                    scale("gradient through pushes", [&](int trips) { list_gradient(x, trips); }) &&
                    scale("one push a call", by_calls) &&
                    scale("rows of a stencil", [](int rows) { smoothed(graph::ones({rows, 64})); });
-  std::printf("\n%-24s %10s %9s %9s\n", "on f32[1000, 64]", "fixed", "open", "eager");
+  std::printf("\n%-24s %10s %9s %9s %9s\n", "on f32[1000, 64]", "fixed", "rows open", "all open", "eager");
   compare("loop over rows", Work::rows);
   compare("softmax", Work::softmax);
   compare("dense layer", Work::layer);
   compare("transpose(x) times x", Work::gram);
+  compare("attention", Work::scores);
   return ran ? 0 : 1;
 }

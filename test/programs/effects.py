@@ -122,7 +122,7 @@ def _with_effect(scope: Scope, types: Sequence[Type]) -> Node | None:
         return call(scope, types)
 
     def assigning() -> Node | None:
-        return _assignment(scope, types)
+        return _assignment(scope, types, is_used=True)
 
     def ordered() -> Node | None:
         return order.number(scope, 2) if cxx.INT in types else order.tensor(scope, 2) if cxx.SCALAR in types else None
@@ -135,19 +135,22 @@ def _with_effect(scope: Scope, types: Sequence[Type]) -> Node | None:
     return scope.pick(makers)()
 
 
-def _target(scope: Scope, types: Sequence[Type]) -> tuple[Node, Type] | None:
+def _target(scope: Scope, types: Sequence[Type], is_used: bool = False) -> tuple[Node, Type] | None:
     if scope.chance(0.5) and (element := expressions.host_element(scope, types, writable=True)):
         return text("$", element[0]), element[1]
     place = scope.find(types, writable=True)
     if place is None:
         return None
     if scope.chance(0.12) and (other := scope.find([place.type], writable=True)):
-        return text("($ ? $ : $)", condition(scope, 1), place.code, other.code), place.type
+        chosen = text("($ ? $ : $)", condition(scope, 1), place.code, other.code)
+        # The docs allow a chosen object of a class to be assigned only in a statement.
+        if not is_used or place.type.is_number or place.type.name == "Tensor":
+            return chosen, place.type
     return text("$", place.code), place.type
 
 
-def _assignment(scope: Scope, types: Sequence[Type]) -> Node | None:
-    if (found := _target(scope, types)) is None:
+def _assignment(scope: Scope, types: Sequence[Type], is_used: bool = False) -> Node | None:
+    if (found := _target(scope, types, is_used)) is None:
         return None
     target, type_ = found
     if type_.is_on_heap:

@@ -13,7 +13,7 @@ using namespace clang;
 class Arguments {
  public:
   // A twin of its own knows no local types, whose names in the twin are not the original's.
-  explicit Arguments(Twin& owner) : twin_(owner.unit, owner.function) { twin_.position.position.place = owner.place; }
+  explicit Arguments(Twin& owner) : twin_(owner.unit, owner.function) { twin_.position.place = owner.position.place; }
 
   void add_function(const FunctionDecl* function) {
     const FunctionDecl* pattern = pattern_of(function);

@@ -12,6 +12,7 @@ endfunction()
 graphlift_embed(library_text device/math.cuh ../../kernels/scalar.h device/shared.h device/base.cuh device/reduce.cuh
                 device/sort.cuh device/scatter.cuh device/factor.cuh)
 graphlift_embed(eager_text device/eager.cuh)
+graphlift_embed(eager_arithmetic_text device/eager_arithmetic.cuh)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlift_cuda MODULE ${sources})

@@ -20,6 +20,9 @@ using ir::Op;
 constexpr const char* kEagerText =
 #include "eager_text.inc"
     ;
+constexpr const char* kArithmeticText =
+#include "eager_arithmetic_text.inc"
+    ;
 
 /// Nothing if the op's type rule does not take the dtype.
 std::optional<DType> result_dtype(Op op, std::size_t operands, DType dtype) {
@@ -47,7 +50,7 @@ std::string text_for(DType dtype) {
   return concatenate("#define GRAPH_DTYPES ", types, "\n#define GRAPH_IS_NARROW ", detail::is_narrow(dtype) ? "1" : "0",
                      "\nnamespace graph::backends::gpu {\nusing Element = ", type_name(dtype), ";\n", numbers,
                      "void map_element(int op, Element a, Element b, void* out, Index i) {\n  switch (op) {\n", cases,
-                     "  }\n}\n}\n", kEagerText);
+                     "  }\n}\n}\n", kEagerText, detail::is_narrow(dtype) ? "" : kArithmeticText);
 }
 
 class Kernels {

@@ -130,6 +130,10 @@ std::string Elements::compute_elementwise(const ir::Node& node, const Point& poi
   // An unqualified name finds the function of `device/math.cuh`, where there is one, before CUDA's.
   if (node.op == Op::libm) function = node.attributes.function;
   if ((node.op == Op::exp || node.op == Op::log) && plan::is_tiny(node.result())) function = ir::op_name(node.op);
+  const auto is_wide_float = [](DType dtype) { return dtype == f32 || dtype == f64; };
+  if (node.op == Op::cast && is_wide_float(result.dtype) && is_wide_float(node.operands[0]->type.dtype)) {
+    return statements.let(type, text("fenced(", function, '(', list, "))"));
+  }
   return statements.let(type, text(function, '(', list, ')'));
 }
 

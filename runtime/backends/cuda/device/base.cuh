@@ -52,6 +52,22 @@ T not_a_number() {
   return static_cast<T>(from_bits<f64>(0x7ff8000000000000));
 }
 
+/// Hides where a float comes from. Where a choice is between converted ones, LLVM takes it for a minimum or maximum and
+/// turns its comparison round, which gives the other zero.
+template <class T>
+T fenced(T x) {
+#ifdef __CUDACC_RTC__
+  if constexpr (sizeof(T) == 4) {
+    asm("" : "+f"(x));
+  } else {
+    asm("" : "+d"(x));
+  }
+#else
+  asm("" : "+r"(x));
+#endif
+  return x;
+}
+
 inline Index clamped(i64 position, Index last) {
   return position < 0 ? 0 : position > last ? last : static_cast<Index>(position);
 }
