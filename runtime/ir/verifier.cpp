@@ -97,8 +97,8 @@ class Verifier {
     const bool gives_nothing = is_terminator(node.op) || (is_effect(node.op) && node.op != Op::host_call);
     if (gives_nothing && !node.results.empty()) fail("has results");
     if ((node.op == Op::call) != (node.callee != nullptr)) fail(node.op == Op::call ? "has no callee" : "has a callee");
-    if (is_primitive(node.op)) return verify_primitive(node);
     if (node.target != nullptr && node.op != Op::leave && node.op != Op::repeat) fail("has a target");
+    if (is_primitive(node.op)) return verify_primitive(node);
 
     switch (node.op) {
       case Op::constant:

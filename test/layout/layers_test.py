@@ -26,9 +26,11 @@ def points_up(top, user, used):
     return order.index(layer_of(used)) > order.index(layer_of(user))
 
 
-def symbols(object_file, *flags):
-    listed = subprocess.run(["nm", "--portability", *flags, object_file], capture_output=True, text=True, check=True)
-    return [line.split()[:2] for line in listed.stdout.splitlines()]
+def symbols(objects, flag):
+    """The source, name and kind of each. One run of nm serves all, since it is slow to start."""
+    command = ["nm", "--portability", "--print-file-name", flag, *objects]
+    listed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return [(objects[file], name, kind) for file, name, kind in re.findall(r"(?m)^(.*): (\S+) (\S)", listed)]
 
 
 class Layers(unittest.TestCase):
@@ -46,19 +48,9 @@ class Layers(unittest.TestCase):
     def test_no_object_of_the_runtime_links_to_a_later_layer(self):
         folder = BUILD / "runtime/CMakeFiles/graphlift_runtime.dir"
         sources = [source.relative_to(ROOT / "runtime") for source in (ROOT / "runtime").rglob("*.cpp")]
-        objects = {source: folder / f"{source}.o" for source in sources if (folder / f"{source}.o").exists()}
-        owners = {
-            name: source
-            for source, file in objects.items()
-            for name, kind in symbols(file, "--defined-only")
-            if kind in "TDBR"
-        }
-        uses = {
-            (source, owners[name])
-            for source, file in objects.items()
-            for name, _ in symbols(file, "--undefined-only")
-            if name in owners
-        }
+        objects = {str(folder / f"{source}.o"): source for source in sources if (folder / f"{source}.o").exists()}
+        owners = {name: source for source, name, kind in symbols(objects, "--defined-only") if kind in "TDBR"}
+        uses = {(source, owners[name]) for source, name, _ in symbols(objects, "--undefined-only") if name in owners}
         self.assertGreater(len(uses), 500)
         self.assertEqual([each for each in uses if points_up("runtime", *each)], [])
 

@@ -67,9 +67,13 @@ void CallerMemory::add_derived(const staging::Object& object) {
   map_.add(whole);
 }
 
+void CallerMemory::note_declaration(const staging::OnceFlag& once) {
+  if (!trace_.boundary.host_calls.empty()) declared_after_host_call_.push_back(&once);
+}
+
 Signature::Filled CallerMemory::create(const char* name, void* holder, const staging::Copyable& value,
                                        const staging::Filling& filling, staging::OnceFlag* once) {
-  const bool follows_host_call = !trace_.boundary.host_calls.empty();
+  const bool follows_host_call = std::ranges::count(declared_after_host_call_, once) > 0;
   auto claim = once != nullptr ? OnceClaim::try_take(*once, follows_host_call) : std::nullopt;
   if (once != nullptr && !claim) throw ClaimedElsewhere{*once, trace_.located(describe(name) + kClaimedBeforeHostCall)};
   const Anchor at = anchor(holder).value();

@@ -38,6 +38,8 @@ class CallerMemory {
   /// Fills an empty holder of the caller's.
   Signature::Filled create(const char* name, void* holder, const staging::Copyable& value,
                            const staging::Filling& filling, staging::OnceFlag* once);
+  /// The trace has reached a static local that is not initialised, and goes on to its initialiser.
+  void note_declaration(const staging::OnceFlag& once);
 
   /// False for a local, and for a constant.
   bool has(const void* address);
@@ -126,6 +128,7 @@ class CallerMemory {
   std::map<std::uintptr_t, std::size_t> leaves_by_address_;
   std::vector<Footprint::Step> last_steps_;
   bool moves_structure_ = false;
+  std::vector<const staging::OnceFlag*> declared_after_host_call_;
 };
 
 }  // namespace graph::trace

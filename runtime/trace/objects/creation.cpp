@@ -79,7 +79,10 @@ void fail_to_replace_variable() {
 }
 
 bool is_initialised(OnceFlag& flag, const void* slot) {
-  return trace::is_set(flag) || Trace::current().signature.has_filled(slot);
+  Trace& trace = Trace::current();
+  if (trace::is_set(flag) || trace.signature.has_filled(slot)) return true;
+  trace.caller.note_declaration(flag);
+  return false;
 }
 
 void with_all_folded(Callback<void> action) {
