@@ -19,8 +19,8 @@ set_source_files_properties(kernels/product.cpp PROPERTIES COMPILE_OPTIONS -ffp-
 target_include_directories(graphlift_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_precompile_headers(graphlift_runtime PRIVATE <algorithm> <deque> <functional> <memory> <optional> <span> <sstream>
-                                                    <unordered_map> <variant> <vector>)
+target_precompile_headers(graphlift_runtime PRIVATE <algorithm> <deque> <functional> <list> <map> <memory> <mutex> <optional>
+                          <span> <sstream> <unordered_map> <unordered_set> <variant> <vector> operands/splits.h)
 target_link_libraries(graphlift_runtime PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB
                                                 ${GRAPHLIFT_XXHASH} ${CMAKE_DL_LIBS})
 set_source_files_properties(backends/disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHLIFT_VERSION="${PROJECT_VERSION}")

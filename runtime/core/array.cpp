@@ -85,7 +85,8 @@ Array::Array(DType dtype, const Shape& shape) : kind_(kind_for(dtype, cpu)) {
   if (!shape.empty()) allocate(shape, checked_bytes(dtype, shape));
 }
 
-Allocator::Allocator(DType dtype, const Shape& shape) : dtype_(dtype), shape_(shape), bytes_(checked_bytes(dtype, shape)) {}
+Allocator::Allocator(DType dtype, const Shape& shape)
+    : dtype_(dtype), shape_(shape), bytes_(checked_bytes(dtype, shape)) {}
 
 void* Allocator::allocate_into(Array& array) const {
   array = {};

@@ -47,8 +47,9 @@ void Size::add(Product product) {
   });
   if (place == products_.end() || place->symbols != product.symbols) {
     products_.insert(place, std::move(product));
-  } else if ((place->factor += product.factor) == 0) {
-    products_.erase(place);
+  } else {
+    place->factor += product.factor;
+    if (place->factor == 0) products_.erase(place);
   }
 }
 

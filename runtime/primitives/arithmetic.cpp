@@ -79,7 +79,7 @@ void extreme_vjp(VjpContext& s, Operand g) {
 namespace graph::kernels {
 namespace {
 
-const OpFamily kFamily{
+const OpFamily kArithmeticOps{
     binary<kNumbers, Add>(
         {.op = Op::add, .name = "add", .is_commutative = true, .vjp = {Reads::nothing, autodiff::add_vjp}}),
     binary<kNumbers, Subtract>(

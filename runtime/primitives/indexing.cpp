@@ -289,7 +289,7 @@ Array scatter(std::span<Array> operands, const Attributes& attributes, const Typ
   return std::move(operands[0]);
 }
 
-const OpFamily kFamily{
+const OpFamily kIndexingOps{
     {.op = Op::slice,
      .name = "slice",
      .kind = Kind::view,

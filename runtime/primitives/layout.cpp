@@ -273,7 +273,7 @@ Array resize(std::span<Array> operands, const Attributes&, const Type& result) {
   return output;
 }
 
-const OpFamily kFamily{
+const OpFamily kLayoutOps{
     {.op = Op::size,
      .name = "size",
      .kind = Kind::view,

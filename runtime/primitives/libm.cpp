@@ -106,7 +106,7 @@ Array libm(std::span<Array> operands, const Attributes& attributes, const Type& 
   return map_rows(result.dtype == f32 ? function->for_f32 : function->for_f64, operands, result);
 }
 
-const OpFamily kFamily{
+const OpFamily kLibmOps{
     // Only staged numbers use it, and no gradient flows through those.
     {.op = Op::libm,
      .name = "libm",

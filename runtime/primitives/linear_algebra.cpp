@@ -189,7 +189,7 @@ Array cholesky(std::span<Array> operands, const Attributes&, const Type& result)
   });
 }
 
-const OpFamily kFamily{
+const OpFamily kLinearAlgebraOps{
     {.op = Op::matmul,
      .name = "matmul",
      .kind = Kind::whole_tensor,

@@ -72,7 +72,7 @@ Array select(std::span<Array> operands, const Attributes&, const Type& result) {
                   result);
 }
 
-const OpFamily kFamily{
+const OpFamily kLogicOps{
     binary<kBits, BitAnd>({.op = Op::bit_and, .name = "bit_and", .is_commutative = true, .vjp = kZeroGradient}),
     binary<kBits, BitOr>({.op = Op::bit_or, .name = "bit_or", .is_commutative = true, .vjp = kZeroGradient}),
     binary<kBits, BitXor>({.op = Op::bit_xor, .name = "bit_xor", .is_commutative = true, .vjp = kZeroGradient}),

@@ -271,7 +271,7 @@ Array best_position(std::span<Array> operands, const Attributes& attributes, con
   return output;
 }
 
-const OpFamily kFamily{
+const OpFamily kReductionOps{
     reduction<kNumbers, Add>({.op = Op::reduce_sum, .name = "reduce_sum", .vjp = {Reads::nothing, autodiff::sum_vjp}}),
     reduction<kNumbers, Multiply>(
         {.op = Op::reduce_prod, .name = "reduce_prod", .vjp = {Reads::operands, autodiff::prod_vjp}}),

@@ -53,7 +53,7 @@ Array argsort(std::span<Array> operands, const Attributes& attributes, const Typ
   return sorting_order(operands[0], attributes.axis);
 }
 
-const OpFamily kFamily{
+const OpFamily kScanOps{
     {.op = Op::cumsum,
      .name = "cumsum",
      .kind = Kind::whole_tensor,

@@ -107,7 +107,7 @@ constexpr OpDef series(std::string_view name, int cost, ir::Vjp vjp) {
           .vjp = vjp};
 }
 
-const OpFamily kFamily{
+const OpFamily kTranscendentalOps{
     series<Op::exp, Exp>("exp", 16, {Reads::result, autodiff::exp_vjp}),
     series<Op::log, Log>("log", 16, {Reads::operands, autodiff::log_vjp}),
     series<Op::log1p, Log1p>("log1p", 28, {Reads::operands, autodiff::log1p_vjp}),

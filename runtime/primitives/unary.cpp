@@ -55,7 +55,7 @@ Array cast(std::span<Array> operands, const Attributes& /*attributes*/, const Ty
   return map_rows(kernel, operands, result);
 }
 
-const OpFamily kFamily{
+const OpFamily kUnaryOps{
     unary<kNumbers, Negate>({.op = Op::negate, .name = "negate", .vjp = {Reads::nothing, autodiff::negate_vjp}}),
     unary<kNumbers, Abs>({.op = Op::abs, .name = "abs", .vjp = {Reads::operands, autodiff::abs_vjp}}),
     unary<kBits, BitNot>({.op = Op::bit_not, .name = "bit_not", .vjp = kZeroGradient}),

@@ -164,7 +164,7 @@ class Reversal {
     auto part = reversed.results.begin();
     for (std::size_t i = 0; i < call.operands.size(); ++i) {
       if (!gets_cotangent[i]) continue;
-      const Operand cotangent = staged(emitter_.named(*part++));
+      Operand cotangent = staged(emitter_.named(*part++));
       context.add(i, [&] { return cotangent; });
     }
   }

@@ -36,7 +36,7 @@ TEST_CASE("an axis that turns out to be empty gives zeros and takes no writes") 
       {counting({2, 0}), array_of(std::vector<std::int64_t>(20, 3))});
 }
 
-TEST_CASE("a graph that does not check its own sizes fails where they do not fit") {
+TEST_CASE("a graph that does not check its own sizes fails where they do not fit", "[cpu]") {
   struct Case {
     const char* name;
     Value* (*make)(GraphBuilder& b, Value* x, Value* y, Value* n);

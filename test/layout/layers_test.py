@@ -7,7 +7,7 @@ from collections import Counter
 
 from harness import BUILD, ROOT
 
-# Each layer may use those before it. Its own subfolders only group its files. "." stands for the files beside the layers.
+# Each layer may use those before it. Its subfolders only group its files. "." stands for the files beside the layers.
 LAYERS = {
     "runtime": "core ir kernels operands primitives api passes plan backends transforms formats profile trace call",
     "rewrite_rules": "analysis checks rules .",

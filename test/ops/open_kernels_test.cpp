@@ -40,7 +40,7 @@ Tensors one_tensor(std::int64_t a, std::int64_t b, std::int64_t c) { return {sam
 
 }  // namespace
 
-TEST_CASE("open dimensions broadcast on any axis, also from a size that turns out to be 1") {
+TEST_CASE("open dimensions broadcast on any axis, also from a size that turns out to be 1", "[cpu]") {
   const bool repeats = GENERATE(false, true);
   check_all_sizes(
       [](const Tensors& in) { return Tensors{in[0] * expand_dims(in[1], 1) + expand_dims(in[2], 2) * in[3]}; },
@@ -50,7 +50,7 @@ TEST_CASE("open dimensions broadcast on any axis, also from a size that turns ou
       0, {{0, 3, 4}, {3, 0, 4}});
 }
 
-TEST_CASE("any open axis is reduced") {
+TEST_CASE("any open axis is reduced", "[cpu]") {
   const int axis = GENERATE(0, 1, 2);
   CAPTURE(axis);
   check_all_sizes([&](const Tensors& in) { return Tensors{sum(in[0] * in[0], axis), sum(in[0])}; }, one_tensor, 0,
@@ -61,7 +61,7 @@ TEST_CASE("any open axis is reduced") {
   check_all_sizes([&](const Tensors& in) { return Tensors{softmax(in[0], axis)}; }, one_tensor, 1e-6);
 }
 
-TEST_CASE("views of open dimensions fuse") {
+TEST_CASE("views of open dimensions fuse", "[cpu]") {
   const int axis = GENERATE(0, 1, 2);
   CAPTURE(axis);
   check_all_sizes(
@@ -73,7 +73,7 @@ TEST_CASE("views of open dimensions fuse") {
       one_tensor, 0, {{0, 3, 4}, {3, 4, 0}});
 }
 
-TEST_CASE("open dimensions are padded, joined, summed up and indexed") {
+TEST_CASE("open dimensions are padded, joined, summed up and indexed", "[cpu]") {
   const int axis = GENERATE(0, 1, 2);
   CAPTURE(axis);
   check_all_sizes(
@@ -92,7 +92,7 @@ TEST_CASE("open dimensions are padded, joined, summed up and indexed") {
       });
 }
 
-TEST_CASE("every dimension of a product may be open") {
+TEST_CASE("every dimension of a product may be open", "[cpu]") {
   const bool transposes = GENERATE(false, true);
   const DType dtype = GENERATE(f32, i32);
   CAPTURE(transposes, dtype);
@@ -105,7 +105,7 @@ TEST_CASE("every dimension of a product may be open") {
       0, {{0, 3, 4}, {3, 0, 4}, {3, 4, 0}, {100, 600, 150}, {7, 20000, 19}});
 }
 
-TEST_CASE("attention and its gradient have an open batch and length") {
+TEST_CASE("attention and its gradient have an open batch and length", "[cpu]") {
   const Body attend = [](const Tensors& in) {
     const auto loss = [&](const Tensor& x) {
       const Tensor q = matmul(x, sample({8, 8}, 5, f64) / 8);

@@ -12,6 +12,7 @@ target_link_libraries(graphlift_jit PRIVATE graphlift_runtime
                       $<IF:$<TARGET_EXISTS:graphlift_static_llvm>,graphlift_static_llvm,graphlift_llvm>)
 # Hidden visibility alone would still export the standard library's templates.
 target_link_options(graphlift_jit PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-target_precompile_headers(graphlift_jit PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <algorithm> <span> <vector>)
+target_precompile_headers(graphlift_jit PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <algorithm> <span> <vector>
+                                                ${PROJECT_SOURCE_DIR}/runtime/plan/expression.h)
 
 install(TARGETS graphlift_jit LIBRARY DESTINATION lib/graphlift)

@@ -39,6 +39,10 @@ class Check:
     command: list[str]
     inputs: list[Path]  # Every file that the verdict depends on.
     prepare: Callable[[], list[str]] = list  # Work that only a real run needs; gives flags that speed it up.
+    source: Path | None = None  # Set if it may be checked in one run with others of its kind.
+
+    def kind(self) -> tuple[Path | None, list[str]]:
+        return self.source and self.source.parent, [word for word in self.command if word != str(self.source)]
 
     @functools.cached_property
     def record(self) -> Path:
@@ -46,11 +50,16 @@ class Check:
         facts = [version(self.command[0]), *self.command, *(f"{file} {digest(file)}" for file in self.inputs)]
         return CACHE / hashlib.sha256("\0".join(facts).replace(f"{ROOT}/", "").encode()).hexdigest()
 
-    def run(self) -> str:
-        """Returns what is wrong, if anything."""
+    def faults(self) -> str:
+        """What is wrong, if anything."""
         done = execute([*self.command, *self.prepare()])
-        if done.returncode:
-            return done.stdout or f"exit status {done.returncode}\n"
+        return (done.stdout or f"exit status {done.returncode}\n") if done.returncode else ""
+
+    def remember(self) -> None:
         CACHE.mkdir(parents=True, exist_ok=True)
         self.record.touch()
-        return ""
+
+    def run(self) -> str:
+        if not (faults := self.faults()):
+            self.remember()
+        return faults

@@ -7,8 +7,10 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 
+import batches
 import tidy
 from check import ROOT, Check, configuration, execute
 
@@ -76,7 +78,9 @@ def main() -> int:
         checks = list(plan(project_files(args.files), args.build.resolve(), Path(scratch)))
         pending = [check for check in checks if not check.record.exists()]
         failed = []
-        for done, (check, faults) in enumerate(zip(pending, pool.map(Check.run, pending), strict=True), 1):
+        runs = batches.batches(pending)
+        verdicts = zip(chain(*runs), chain.from_iterable(pool.map(batches.run, runs)), strict=True)
+        for done, (check, faults) in enumerate(verdicts, 1):
             if faults or check.title.startswith("clang-tidy"):
                 print(f"[{done}/{len(pending)}] {check.title}\n{faults}", end="", flush=True)
             if faults:

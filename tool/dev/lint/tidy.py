@@ -106,5 +106,6 @@ class Planner:
             # The generated header holds this checkout's path; the headers that it names stand in for it.
             inputs = [path for path in includes.get(file, [file]) if str(path) != flags.precompiled]
             inputs += configuration(file, ".clang-tidy")
-            checks.append(Check(f"clang-tidy {file}", command, inputs, functools.partial(self.precompile, flags)))
+            prepare = functools.partial(self.precompile, flags)
+            checks.append(Check(f"clang-tidy {file}", command, inputs, prepare, file if file in self.built else None))
         return checks

@@ -25,10 +25,10 @@ std::optional<Transposition> Transposition::of(const plan::Expression& expressio
     const auto along = static_cast<std::size_t>(std::ranges::max_element(axes) - axes.begin());
     if (along + 1 == shape.size() || shape[along] < kBand || shape.back() < kSide) continue;
     const std::int64_t stride = detail::dimensions(shape, along + 1, shape.size()).elements();
-    const Transposition found{.outer = {size / (shape[along] * stride), shape[along] * stride},
-                              .rows = {shape[along], stride},
-                              .between = {stride / shape.back(), shape.back()},
-                              .columns = {shape.back(), 1}};
+    Transposition found{.outer = {size / (shape[along] * stride), shape[along] * stride},
+                        .rows = {shape[along], stride},
+                        .between = {stride / shape.back(), shape.back()},
+                        .columns = {shape.back(), 1}};
     if (nest.is_unbroken(found.rows) && nest.is_unbroken(found.columns)) return found;
   }
   return std::nullopt;
