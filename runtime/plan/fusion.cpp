@@ -44,8 +44,6 @@ bool needs_library(const Node& node) {
 bool rereads(const Plan& plan, const Node& node, std::size_t operand) {
   if (node.op == Op::matmul) return true;
   const Value* value = node.operands[operand];
-  // Such a read is generated twice: for lanes that are all within the tensor, and for any others.
-  if (operand == 0 && is_open(value) && (node.op == Op::pad || gathers_in_order(node))) return true;
   const double size = plan.typical_count(value);
   if (node.op == Op::scatter || node.op == Op::scatter_add) return size < plan.typical_count(node.operands[2]);
   return is_fusible(node.op) && node.op != Op::pad && !keeps_elements(node, operand) &&

@@ -186,7 +186,9 @@ class Scheduler {
   bool join_any(const std::vector<Entry*>& open, const Entry& entry) {
     for (std::size_t age = 1; age <= std::min(open.size(), kOpenKernels); ++age) {
       Entry& kernel = *open[open.size() - age];
-      if (!has_room(kernel, entry) || !can_read_in(kernel, entry) || !shares_data(kernel, entry)) continue;
+      if (!has_room(kernel, entry) || !has_same_rows(kernel, entry) || !can_read_in(kernel, entry) ||
+          !shares_data(kernel, entry))
+        continue;
       join(kernel, entry);
       return true;
     }
@@ -203,6 +205,16 @@ class Scheduler {
     return have.size() == want.size() &&
            kernel.expression.nodes.size() + entry.expression.nodes.size() <= kMaxKernelNodes &&
            kernel.expression.reads.size() + entry.expression.reads.size() <= kMaxKernelReads;
+  }
+
+  /// Loops that do not follow an open shape would have to divide by its sizes at each element.
+  bool has_same_rows(const Entry& kernel, const Entry& entry) const {
+    const auto shape_of = [&](const Node& node) {
+      Sizes shape = plan_.shape(ir::is_reduction(node.op) ? node.operands[0] : node.result());
+      std::erase(shape, Size(1));
+      return shape;
+    };
+    return entry.step.space.size().is_fixed() || shape_of(*kernel.step.node) == shape_of(*entry.step.node);
   }
 
   bool can_read_in(const Entry& kernel, const Entry& entry) const {

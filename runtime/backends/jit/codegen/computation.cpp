@@ -16,12 +16,23 @@ namespace {
 using ir::Op;
 
 /// Takes its own `Elements`, since what a kernel binds holds only inside it.
-void emit_in_place(Elements elements, const plan::Step& step) {
-  const plan::Expression expression = plan::expression_of(elements.plan(), step);
-  elements.take_sizes(expression);
+void emit_version(Elements elements, const plan::Step& step, const plan::Expression& expression) {
   if (step.kind == plan::StepKind::kernel) emit_kernel(elements, step, expression);
   if (step.kind == plan::StepKind::matmul) emit_matmul(elements, step);
   if (step.kind == plan::StepKind::write) emit_write(elements, step);
+}
+
+/// Open dimensions that meet might broadcast, but mostly are equal. That case gets simpler loops of its own.
+void emit_in_place(Elements elements, const plan::Step& step) {
+  const plan::Expression expression = plan::expression_of(elements.plan(), step);
+  elements.take_sizes(expression);
+  const bool is_worth_two = !step.tiny && step.kind != plan::StepKind::matmul;
+  llvm::Value* is_plain = is_worth_two ? elements.repeats_nothing(expression) : nullptr;
+  if (is_plain == nullptr) return emit_version(elements, step, expression);
+  Code& code = elements.code();
+  code.when(code.CreateNot(is_plain), [&] { emit_version(elements, step, expression); });
+  elements.assume_no_repeats(expression);
+  code.when(is_plain, [&] { emit_version(elements, step, expression); });
 }
 
 /// Whether knowing a constant operand makes for better code: a divisor, an exponent, or a start inside fused code.

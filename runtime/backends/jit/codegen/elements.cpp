@@ -1,5 +1,7 @@
 #include "backends/jit/codegen/elements.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <algorithm>
 #include <numeric>
 #include <type_traits>
@@ -12,6 +14,13 @@ namespace graph::backends::jit {
 namespace {
 
 using ir::Op;
+
+/// Each doubles the code of what it reads.
+constexpr int kMostNestedChoices = 2;
+
+bool may_repeat(const ir::Node& node) {
+  return plan::gathers_in_order(node) && ir::is_open(node.operands[0]->type.shape[node.attributes.axis]);
+}
 
 llvm::Constant* literal(Code& code, const ir::Array& array, std::int64_t offset) {
   return detail::with_dtype(array.dtype(), [&]<class T>(T) -> llvm::Constant* {
@@ -45,6 +54,7 @@ Elements Elements::moved_to(Code& code, Addresses& addresses) const {
   Elements moved(code, plan_, addresses);
   for (const auto& [value, elements] : bound_) moved.bind(value, counterpart(elements));
   moved.replacements_ = replacements_;
+  moved.has_no_repeats_ = has_no_repeats_;
   moved.symbols_ = symbols_;
   for (const ir::Value* symbol : symbols_) code.bind(symbol, moved.read(symbol, 0));
   return moved;
@@ -67,6 +77,28 @@ void Elements::take_sizes(const plan::Expression& expression) {
   for (const ir::Node* node : expression.nodes) {
     for (const auto& [a, b] : plan_[node->result()].equal_sizes) unify(unified(a), unified(b));
   }
+}
+
+llvm::Value* Elements::repeats_nothing(const plan::Expression& expression) {
+  llvm::Value* all = nullptr;
+  for (const ir::Node* node : expression.nodes) {
+    if (!may_repeat(*node)) continue;
+    const Size own = shape(node->operands[0])[node->attributes.axis];
+    llvm::Value* agrees = code_.CreateICmpEQ(code_.size(own), code_.size(count(node->operands[1])));
+    all = all != nullptr ? code_.CreateAnd(all, agrees) : agrees;
+  }
+  return all;
+}
+
+void Elements::assume_no_repeats(const plan::Expression& expression) {
+  has_no_repeats_ = true;
+  for (const ir::Node* node : expression.nodes) {
+    if (may_repeat(*node)) unify(count(node->operands[1]), shape(node->operands[0])[node->attributes.axis]);
+  }
+}
+
+bool Elements::only_reshapes(const ir::Node& node) const {
+  return node.op == Op::reshape || (has_no_repeats_ && may_repeat(node));
 }
 
 /// No symbol may be cancelled from both, since it could be 0. Sizes that stay apart only cost a division at run time.
@@ -116,7 +148,10 @@ llvm::Value* Elements::read_clamped(const ir::Value* value, const Index& first, 
   const auto read_each_lane = [&] { return read_at(Index::clamped(code_, position.emit(code_), size - 1)); };
   if (position.is_within(size - 1)) return read_at(position);
   // The loops over a fixed size keep its borders apart. Those over an open one cannot.
-  if (size.is_fixed() || position.is_scattered() || position.offsets().size() == 1) return read_each_lane();
+  if (size.is_fixed() || position.is_scattered() || position.offsets().size() == 1 || choices_ == kMostNestedChoices) {
+    return read_each_lane();
+  }
+  const llvm::SaveAndRestore nested(choices_, choices_ + 1);
   const auto [is_inside, inside] = position.test_within(code_, size - 1);
   return code_.choose(is_inside, [&] { return read_at(inside); }, read_each_lane);
 }
@@ -148,7 +183,7 @@ llvm::Value* Elements::compute(const ir::Node& node, const Index& index) {
     const auto axis = static_cast<std::size_t>(node.attributes.axis);
     return plan_.in_slot(source) ? slot_size(code_, home(source), axis) : code_.integer(source->type.shape[axis]);
   }
-  if (node.op == Op::reshape || plan::is_empty(source)) return read(source, index);
+  if (only_reshapes(node) || plan::is_empty(source)) return read(source, index);
   if (node.op == Op::pad) return read_if_any(source, [&] { return compute_pad(node, index); });
   if (node.op == Op::gather || node.op == Op::gather_along) {
     return read_if_any(source, [&] { return compute_gather(node, index); });

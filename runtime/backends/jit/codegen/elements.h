@@ -35,6 +35,12 @@ class Elements {
 
   /// Comes before a step's code. It reads the step's open sizes, and gives those that it takes to be equal one symbol.
   void take_sizes(const plan::Expression& expression);
+  /// Whether, in this run, no open dimension that the expression broadcasts is repeated. Null if it has none.
+  llvm::Value* repeats_nothing(const plan::Expression& expression);
+  /// For code that runs only then.
+  void assume_no_repeats(const plan::Expression& expression);
+  /// Whether it has its first operand's elements, in their order.
+  bool only_reshapes(const ir::Node& node) const;
   /// These are in those symbols.
   Size unified(Size size) const;
   Sizes shape(const ir::Value* value) const;
@@ -72,6 +78,8 @@ class Elements {
   const plan::Plan& plan_;
   const Addresses& addresses_;
   llvm::DenseMap<const ir::Value*, llvm::Value*> bound_;
+  bool has_no_repeats_ = false;
+  int choices_ = 0;  ///< How many reads around the current one are generated twice.
   std::vector<const ir::Value*> symbols_;
   std::vector<std::pair<const ir::Value*, Size>> replacements_;  ///< Of symbols, in the order in which they apply.
 };

@@ -19,6 +19,8 @@ namespace {
 constexpr int kBlocksPerTile = 4;
 /// What a piece leaves in the scratch for each result: a value and a position.
 constexpr std::int64_t kPartialBytes = 16;
+/// An open row that is shorter is reduced element by element.
+constexpr std::int64_t kShortestInLanes = 16;
 /// More than a tiny kernel has.
 constexpr std::int64_t kStepsWorthOverlooking = 16;
 
@@ -316,12 +318,22 @@ class Kernel {
     });
   }
 
+  /// Open rows may turn out to be so short that folding the lanes of each would take most of the time.
   void reduce_long_rows() {
-    const int block = nest_.block(range(Cut::axis), width(Cut::axis));
+    const std::int64_t longest = at_most(space_.axis);
+    if (space_.axis.is_fixed() || space_.outer == 1) return reduce_rows(width(Cut::axis), longest);
+    llvm::Value* are_short = code_.CreateICmpSLT(code_.size(space_.axis), code_.integer(kShortestInLanes));
+    code_.when(are_short, [&] { reduce_rows(1, kShortestInLanes - 1); });
+    code_.when(code_.CreateNot(are_short), [&] { reduce_rows(width(Cut::axis), longest); });
+  }
+
+  void reduce_rows(int lanes_at_once, std::int64_t longest) {
+    const int block = nest_.block(range(Cut::axis), lanes_at_once);
+    const std::int64_t steps = longest / block;
     nest_.each(range(Cut::outer), [&](const Index& row) {
-      Accumulators accumulators = start(block, own_steps(at_most(space_.axis) / block));
-      accumulate(accumulators, at_most(space_.axis) / block, [&] {
-        nest_.sweep(range(Cut::axis), width(Cut::axis), [&](const Index& position, int lanes) {
+      Accumulators accumulators = start(block, own_steps(steps));
+      accumulate(accumulators, steps, [&] {
+        nest_.sweep(range(Cut::axis), lanes_at_once, [&](const Index& position, int lanes) {
           take(accumulators, row * space_.axis + position, lanes, position.across(lanes));
         });
       });
