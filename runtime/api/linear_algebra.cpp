@@ -1,6 +1,7 @@
 // Products, triangles and factorisations, with NumPy's rules for vectors and batches.
 #include <algorithm>
 
+#include "graph/linalg.hpp"
 #include "graph/ops.hpp"
 #include "operands/message.h"
 #include "operands/promote.h"
@@ -170,6 +171,16 @@ Tensor cholesky(const Tensor& a) {
   require(succeeded(factor, throughout(is_finite(matrix))), "cholesky: the matrix of shape ", shape(matrix),
           " is not positive definite");
   return result(factor, matrix.weak);
+}
+
+std::pair<Tensor, Tensor> linalg::qr(const Tensor& a) {
+  static const Op kQr = ir::op_named("qr");
+  const Operand given = as_floating(read(a, "qr"));
+  if (rank(given) < 2) raise("qr: needs a matrix, but got shape ", shape(given));
+  const Dims each{on_host(shape(given)[rank(given) - 2]), on_host(shape(given).back())};
+  Operand matrix = conformed(given, joined(batch_of(shape(given)), each));
+  std::vector<Operand> factors = apply_several(kQr, {&matrix, 1});
+  return {result(std::move(factors[0]), given.weak), result(std::move(factors[1]), given.weak)};
 }
 
 }  // namespace graph

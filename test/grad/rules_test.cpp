@@ -24,6 +24,11 @@ Tensor written(Tensor x, In index, In value) {
 
 Tensor dominant(In a) { return a + 4 * eye(3, f64); }
 
+Tensor both_factors(In a) {
+  const auto [q, r] = linalg::qr(a);
+  return concat({reshape(q, {-1}), reshape(r, {-1})});
+}
+
 Tensor listed(In a, In b) {
   TensorList list;
   // More than a new list has room for.
@@ -77,6 +82,9 @@ const std::vector<Case>& cases() {
       {"list", {3, 12}, {12}, listed},
       {"ragged list", {2, 4}, {2}, ragged},
       {"repeated row", {1, 3}, {4, 3}, [](In a, In b) { return square(a * b); }},
+      {"qr of tall matrices", {2, 4, 3}, {}, [](In a, In b) { return both_factors(a * b + eye(4, f64).at(1, 0, 3)); }},
+      {"qr of a wide matrix", {2, 4}, {}, [](In a, In b) { return both_factors(a * b + eye(4, f64).at(0, 0, 2)); }},
+      {"qr for R alone", {3, 3}, {}, [](In a, In b) { return linalg::qr(dominant(a * b)).second; }},
       {"cholesky", {2, 3, 3}, {}, [](In a, In b) { return cholesky(dominant(a * b)); }},
   };
   return kCases;

@@ -94,6 +94,7 @@ together(
     "stop_gradient sum tanh transpose tril triu zeros_like",
 )
 together("graph::print(graph::@(graph::eye(2), graph::ones({2}) * int(a)));", "dot matmul maximum minimum pow solve")
+once("graph::print(graph::linalg::qr(graph::eye(2) * int(a)).second);")
 together("graph::print(graph::@(graph::zeros({1, 2}), 0));", "expand_dims squeeze pad take")
 together("graph::print(graph::@(graph::arange(2), {1, 2}));", "broadcast_to reshape")
 together("graph::print(graph::@(graph::linspace(0, 1, 3), 0, 1, 2));", "narrow slice")

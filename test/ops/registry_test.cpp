@@ -237,7 +237,7 @@ TEST_CASE("transforms stack in any order") {
 TEST_CASE("every primitive is saved and loaded, and is exported or refused by name") {
   const test::ScratchFolder folder;
   const std::string path = (folder.path() / "file").string();
-  const std::set<std::string_view> lacking_in_onnx{"solve", "cholesky", "test_kernel", "test_without_derivative"};
+  const std::set<std::string_view> lacking_in_onnx{"solve", "cholesky", "qr", "test_kernel", "test_without_derivative"};
   for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
     const Graph graph = traced(body, operands);
     graph.save(path);

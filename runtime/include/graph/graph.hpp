@@ -27,6 +27,7 @@
 #include "graph/gradients.hpp"
 #include "graph/host.hpp"
 #include "graph/io.hpp"
+#include "graph/linalg.hpp"
 #include "graph/list.hpp"
 #include "graph/ops.hpp"
 #include "graph/print.hpp"
