@@ -23,14 +23,15 @@ constexpr int kind_of(DType dtype) {
 // clang-format off
 /// What two dtypes promote to. Rows and columns are in the order of `DType`.
 inline constexpr std::array<std::array<DType, kDTypes.size()>, kDTypes.size()> kPromotions{{
-    {boolean, u8,   i32,  u32,  i64,  u64,  f32,  f64},
-    {u8,      u8,   i32,  u32,  i64,  u64,  f32,  f64},
-    {i32,     i32,  i32,  u32,  i64,  u64,  f32,  f64},
-    {u32,     u32,  u32,  u32,  i64,  u64,  f32,  f64},
-    {i64,     i64,  i64,  i64,  i64,  u64,  f32,  f64},
-    {u64,     u64,  u64,  u64,  u64,  u64,  f32,  f64},
-    {f32,     f32,  f32,  f32,  f32,  f32,  f32,  f64},
-    {f64,     f64,  f64,  f64,  f64,  f64,  f64,  f64},
+    {boolean, u8,   i32,  u32,  i64,  u64,  f32,  f64,  bf16},
+    {u8,      u8,   i32,  u32,  i64,  u64,  f32,  f64,  bf16},
+    {i32,     i32,  i32,  u32,  i64,  u64,  f32,  f64,  bf16},
+    {u32,     u32,  u32,  u32,  i64,  u64,  f32,  f64,  bf16},
+    {i64,     i64,  i64,  i64,  i64,  u64,  f32,  f64,  bf16},
+    {u64,     u64,  u64,  u64,  u64,  u64,  f32,  f64,  bf16},
+    {f32,     f32,  f32,  f32,  f32,  f32,  f32,  f64,  f32},
+    {f64,     f64,  f64,  f64,  f64,  f64,  f64,  f64,  f64},
+    {bf16,    bf16, bf16, bf16, bf16, bf16, f32,  f64,  bf16},
 }};
 // clang-format on
 

@@ -12,10 +12,10 @@ namespace graph {
 
 /// Element types. `detail::kDTypes` describes each.
 // An enum that programs pass to the library has 32 bits: GCC does not extend a narrower one, and Clang takes it to be.
-enum class DType : std::uint32_t { boolean, u8, i32, u32, i64, u64, f32, f64 };
+enum class DType : std::uint32_t { boolean, u8, i32, u32, i64, u64, f32, f64, bf16 };
 
 inline constexpr DType boolean = DType::boolean, u8 = DType::u8, i32 = DType::i32, u32 = DType::u32, i64 = DType::i64,
-                       u64 = DType::u64, f32 = DType::f32, f64 = DType::f64;
+                       u64 = DType::u64, f32 = DType::f32, f64 = DType::f64, bf16 = DType::bf16;
 
 namespace detail {
 
@@ -40,6 +40,23 @@ struct DTypeDef {
 template <class T>
 concept NarrowStorage = requires { T::kDType; };
 
+/// The upper half of a `float`. Any other number is rounded to a `float` first.
+struct BFloat16 {
+  static constexpr DType kDType = bf16;
+
+  BFloat16() = default;
+  template <class T>
+  constexpr explicit BFloat16(T value) {
+    const auto whole = __builtin_bit_cast(std::uint32_t, static_cast<float>(value));
+    const bool is_nan = (whole & 0x7fffffffU) > 0x7f800000U;
+    // To the nearest, and from a tie to the even one.
+    bits = static_cast<std::uint16_t>((is_nan ? whole | 0x400000U : whole + 0x7fffU + (whole >> 16U & 1U)) >> 16U);
+  }
+  constexpr operator float() const { return __builtin_bit_cast(float, std::uint32_t{bits} << 16U); }
+
+  std::uint16_t bits;
+};
+
 /// These two are in the order of `DType`.
 inline constexpr std::array kDTypes{
     DTypeDef{"boolean", NumberKind::boolean, 1, 1, boolean, Encoding::boolean, "b1", 9},
@@ -50,9 +67,10 @@ inline constexpr std::array kDTypes{
     DTypeDef{"u64", NumberKind::unsigned_integer, 8, 64, u64, Encoding::u64, "u8", 13},
     DTypeDef{"f32", NumberKind::floating, 4, 24, f32, Encoding::f32, "f4", 1},
     DTypeDef{"f64", NumberKind::floating, 8, 53, f64, Encoding::f64, "f8", 11},
+    DTypeDef{"bf16", NumberKind::floating, 2, 8, f32, Encoding::bf16, "", 0},
 };
 using StorageTypes =
-    std::tuple<bool, std::uint8_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>;
+    std::tuple<bool, std::uint8_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double, BFloat16>;
 static_assert(std::tuple_size_v<StorageTypes> == kDTypes.size());
 
 constexpr const DTypeDef& definition_of(DType dtype) { return kDTypes[static_cast<std::size_t>(dtype)]; }

@@ -42,6 +42,28 @@ T from_bits(u64 bits) {
   return value;
 }
 
+/// As the host's `BFloat16`.
+struct bf16 {
+  bf16() = default;
+  template <class T>
+  bf16(T value) {
+    const float single = static_cast<float>(value);
+    u32 whole;
+    memcpy(&whole, &single, sizeof whole);
+    bits = static_cast<unsigned short>((single != single ? whole | 0x400000U : whole + 0x7fffU + (whole >> 16U & 1U)) >> 16U);
+  }
+  operator float() const { return from_bits<float>(static_cast<u32>(bits) << 16U); }
+
+  unsigned short bits;
+};
+
+}  // namespace graph::backends::gpu
+
+template <>
+inline constexpr bool graph::kernels::kIsFloat<graph::backends::gpu::bf16> = true;
+
+namespace graph::backends::gpu {
+
 template <class T>
 T infinity() {
   return static_cast<T>(from_bits<f64>(0x7ff0000000000000));

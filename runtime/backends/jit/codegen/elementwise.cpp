@@ -192,6 +192,20 @@ Value* saturate(Code& code, Value* value, llvm::Type* type, bool is_signed) {
   return code.CreateSelect(code.CreateFCmpORD(value, value), result, like(result, 0));
 }
 
+Value* from_bfloat(Code& code, Value* bits) {
+  Value* wide = code.CreateZExt(bits, bits->getType()->getWithNewBitWidth(32));
+  return code.CreateBitCast(code.CreateShl(wide, 16), wide->getType()->getWithNewType(code.getFloatTy()));
+}
+
+/// As `BFloat16` rounds. LLVM's own conversion would flush subnormal numbers on some CPUs.
+Value* to_bfloat(Code& code, Value* value) {
+  Value* whole = code.CreateBitCast(value, value->getType()->getWithNewType(code.getInt32Ty()));
+  Value* half = code.CreateAdd(code.CreateAnd(code.CreateLShr(whole, 16), 1), like(whole, 0x7fff));
+  Value* rounded =
+      code.CreateSelect(code.CreateFCmpUNO(value, value), code.CreateOr(whole, 0x400000), code.CreateAdd(whole, half));
+  return code.CreateTrunc(code.CreateLShr(rounded, 16), whole->getType()->getWithNewBitWidth(16));
+}
+
 }  // namespace
 
 Value* emit_division(Code& code, Op op, bool is_signed, Value* a, Value* b) {
@@ -233,6 +247,9 @@ Value* emit_combination(Code& code, Op op, DType dtype, Value* a, Value* b) {
 }
 
 Value* emit_cast(Code& code, DType from, DType to, Value* value) {
+  if (from == to) return value;
+  if (from == bf16) return emit_cast(code, f32, to, from_bfloat(code, value));
+  if (to == bf16) return to_bfloat(code, emit_cast(code, from, f32, value));
   llvm::Type* type = with_lanes(code.value_type(to), lanes_of(value));
   if (is_floating(from)) {
     if (to == boolean) return code.CreateFCmpUNE(value, llvm::Constant::getNullValue(value->getType()));
