@@ -10,8 +10,8 @@ using namespace clang;
 const Expr* unused_object(const Twin& twin, const Expr* e) {
   if (const auto* written = dyn_cast<CXXOperatorCallExpr>(e)) {
     const auto* method = dyn_cast_or_null<CXXMethodDecl>(written->getDirectCallee());
-    const bool is_stateless = method != nullptr && method->getParent()->capture_size() == 0 &&
-                              is_outside_closure(twin.program, written->getArg(0)->getType());
+    const bool is_stateless = method != nullptr && is_outside_closure(twin.program, written->getArg(0)->getType()) &&
+                              method->getParent()->capture_size() == 0;
     return is_stateless || (method != nullptr && method->isStatic()) ? written->getArg(0) : nullptr;
   }
   if (const auto* call = dyn_cast<CallExpr>(e); call != nullptr && call->getDirectCallee() != nullptr) {
