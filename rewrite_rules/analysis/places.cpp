@@ -190,6 +190,9 @@ PlaceSet Places::pointees(const PlaceSet& holders, const FieldDecl* member) cons
 bool Places::outlives(Place place, const FunctionDecl* function) const {
   if (place.declaration() == nullptr) return false;
   const FunctionDecl* owner = place.function();
+  // What a constructor or destructor does to its own object is part of that object's life.
+  if (isa<CXXConstructorDecl, CXXDestructorDecl>(function) && place.declaration() == function && place.depth == 1)
+    return false;
   if (owner == function) return place.is_passed_to(function);
   for (const FunctionDecl* outer = function; outer != nullptr; outer = enclosing_function(outer)) {
     if (outer == owner) return true;

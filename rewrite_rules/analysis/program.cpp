@@ -10,6 +10,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/clang_versions.h"
+#include "analysis/function_targets.h"
 #include "analysis/library/library_table.h"
 #include "analysis/traced.h"
 #include "analysis/types.h"
@@ -45,6 +46,16 @@ FileID file_of(SourceLocation at, const SourceManager& sources) {
 llvm::StringRef folder_of(FileID file, const SourceManager& sources) {
   const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
   return entry ? sources.getFileManager().getCanonicalName(entry->getDir()) : "";
+}
+
+bool is_within(llvm::StringRef folder, llvm::StringRef root) {
+  return !root.empty() && folder.consume_front(root) && (folder.empty() || llvm::sys::path::is_separator(folder[0]));
+}
+
+/// Whether a call through a class of the standard library, such as `std::exception`, can reach its methods.
+bool has_standard_interface(const CXXRecordDecl* record) {
+  return !record->forallBases(
+      [](const CXXRecordDecl* base) { return !in_standard_library(base) || !base->isPolymorphic(); });
 }
 
 }  // namespace
@@ -83,10 +94,15 @@ Program::Program(ASTContext& context, const Preprocessor& preprocessor, Extent e
     : context_(context),
       preprocessor_(preprocessor),
       extent_(std::move(extent)),
-      tensor_(find_api_class(context, "Tensor")) {
+      tensor_(find_api_class(context, "Tensor")),
+      function_targets_(std::make_unique<FunctionTargets>()) {
   // Users may have a namespace `graph` too, so GraphLift's headers are known by their folder.
   if (const CXXRecordDecl* landmark = find_api_class(context, "InternalError")) {
     api_folder_ = folder_of(file_of(landmark->getLocation(), sources()), sources());
+  }
+  if (const auto* landmark =
+          context.getTranslationUnitDecl()->lookup(&context.Idents.get("div_t")).find_first<TypeDecl>()) {
+    c_folder_ = folder_of(file_of(landmark->getLocation(), sources()), sources());
   }
   for (const SourceLocation at : extent_.annotations) annotated_files_.insert(file_of(at, sources()));
   for (const Decl* declaration : extent_.declarations) collect(declaration);
@@ -105,14 +121,11 @@ bool Program::in_graph_api(const Decl* declaration) const {
   if (api_folder_.empty() || declaration->getLocation().isInvalid()) return false;
   const FileID file = file_of(declaration->getLocation(), sources());
   const auto [entry, is_new] = api_files_.try_emplace(file, false);
-  if (is_new && file != sources().getMainFileID()) {
-    llvm::StringRef folder = folder_of(file, sources());
-    entry->second = folder.consume_front(api_folder_) && (folder.empty() || llvm::sys::path::is_separator(folder[0]));
-  }
+  if (is_new && file != sources().getMainFileID()) entry->second = is_within(folder_of(file, sources()), api_folder_);
   return entry->second;
 }
 
-bool Program::in_user_code(const Decl* declaration) const {
+bool Program::in_own_code(const Decl* declaration) const {
   const SourceLocation at = declaration->getLocation();
   if (at.isInvalid() || in_graph_api(declaration) || in_eigen(declaration)) return false;
   if (!sources().isInSystemHeader(at)) return true;
@@ -120,16 +133,44 @@ bool Program::in_user_code(const Decl* declaration) const {
   return annotated_files_.contains(file) || !is_library_file(file, preprocessor_);
 }
 
+/// C's library, and what the compiler and the standard library keep under reserved names.
+bool Program::in_toolchain(const Decl* declaration) const {
+  const Decl* outermost = declaration;
+  while (!outermost->getDeclContext()->getRedeclContext()->isTranslationUnit())
+    outermost = cast<Decl>(outermost->getDeclContext());
+  const auto* named = dyn_cast<NamedDecl>(outermost);
+  if (named != nullptr && named->getIdentifier() != nullptr && named->getName().starts_with("_")) return true;
+  if (isa<NamespaceDecl>(outermost)) return false;
+  if (const auto* function = dyn_cast<FunctionDecl>(outermost); function != nullptr && !can_convert(function))
+    return true;
+  return outermost->getDeclContext()->isExternCContext() &&
+         is_within(folder_of(file_of(outermost->getLocation(), sources()), sources()), c_folder_);
+}
+
+bool Program::in_user_code(const Decl* declaration) const {
+  return in_own_code(declaration) || (in_other_library(declaration) && !in_toolchain(declaration));
+}
+
 bool Program::in_other_library(const Decl* declaration) const {
-  return declaration->getLocation().isValid() && !in_user_code(declaration) && !in_graph_api(declaration) &&
+  return declaration->getLocation().isValid() && !in_own_code(declaration) && !in_graph_api(declaration) &&
          !in_standard_library(declaration) && !in_eigen(declaration);
 }
 
 bool Program::can_convert(const FunctionDecl* function) const {
-  const auto* method = dyn_cast<CXXMethodDecl>(function);
-  if (method != nullptr && !method->isStatic() && !isLambdaCallOperator(method)) return false;
   return in_other_library(function) && !function->isImplicit() && function->getBuiltinID() == 0 &&
          !function->isReservedGlobalPlacementOperator() && !find_standard_function(function);
+}
+
+bool Program::is_skipped(const FunctionDecl* function) const {
+  const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+  const FunctionDecl* definition = nullptr;
+  return (pattern != nullptr ? pattern : function)->isDefined(definition) && definition->hasSkippedBody() &&
+         can_convert(function);
+}
+
+bool Program::has_twin(const FunctionDecl* function) const {
+  const Origin from = origin(function);
+  return from == Origin::user || (from == Origin::opaque && is_graph_function(function)) || is_skipped(function);
 }
 
 /// Whether a `[[graph::pure]]` function of host values uses what has no twin, so that it can only be run as it is.
@@ -160,7 +201,7 @@ Origin Program::origin(const FunctionDecl* function) const {
   const FunctionDecl* first = function->getCanonicalDecl();
   if (in_graph_api(function) || in_graph_api(first)) return Origin::graph_api;
   const bool provided = function->getBuiltinID() != 0 || function->isImplicit() || function->isDefaulted();
-  return provided || !in_user_code(function) || !in_user_code(first) ? Origin::library : Origin::opaque;
+  return provided || !in_own_code(function) || !in_own_code(first) ? Origin::library : Origin::opaque;
 }
 
 bool Program::is_tensor(QualType type) const {
@@ -169,11 +210,18 @@ bool Program::is_tensor(QualType type) const {
   return record->getDefinition() == tensor_ || record->isDerivedFrom(tensor_);
 }
 
+void Program::follow(const FunctionTargets& targets) {
+  *function_targets_ = targets;
+  call_graph_ = std::make_unique<CallGraph>(*this);
+}
+
 QualType Program::tensor_type() const { return type_of(tensor_); }
 
 // Closure types and local classes are members of their function, so no statement needs a visit.
 void Program::collect(const Decl* declaration) {
-  if (declaration == nullptr || !in_user_code(declaration) || !collected_.insert(declaration).second) return;
+  if (declaration == nullptr) return;
+  if (!in_own_code(declaration)) return collect_virtual_methods(declaration);
+  if (!collected_.insert(declaration).second) return;
   const auto collect_all = [&](const auto& declarations) {
     for (const Decl* each : declarations) collect(each);
   };
@@ -193,6 +241,25 @@ void Program::collect(const Decl* declaration) {
     collect_all(partial->getSpecializedTemplate()->specializations());
   }
   if (const auto* scope = dyn_cast<DeclContext>(declaration)) collect_all(scope->decls());
+}
+
+// The rest of a library matters only where graph code names it, so a large one costs little.
+void Program::collect_virtual_methods(const Decl* declaration) {
+  if (!isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl, ClassTemplateDecl>(declaration)) return;
+  const auto* space = dyn_cast<NamespaceDecl>(declaration);
+  if (space != nullptr && (space->isStdNamespace() || space->getName() == "Eigen")) return;
+  if (!in_user_code(declaration) || !collected_.insert(declaration).second) return;
+  if (const auto* classes = dyn_cast<ClassTemplateDecl>(declaration)) {
+    for (const Decl* each : classes->specializations()) collect_virtual_methods(each);
+    return;
+  }
+  const auto* record = dyn_cast<CXXRecordDecl>(declaration);
+  if (record != nullptr && (record->isDependentContext() || !record->isThisDeclarationADefinition())) return;
+  for (const Decl* each : cast<DeclContext>(declaration)->decls()) collect_virtual_methods(each);
+  if (record == nullptr || !record->isPolymorphic() || has_standard_interface(record)) return;
+  for (const CXXMethodDecl* method : record->methods()) {
+    if (method->isVirtual()) collect_function(representative(method));
+  }
 }
 
 void Program::collect_function(const FunctionDecl* function) {

@@ -30,7 +30,7 @@ void check_opaque_call(const Program& program, const Writes& writes, Refusals& r
       }
       const Origin origin = program.origin(call.callee);
       if (origin == Origin::user || behaviour_of(call.callee, program) != Behaviour::unknown) continue;
-      // Neither attribute would help a constructor or a destructor.
+      // A constructor or a destructor changes its object, so it cannot be pure.
       const Refusal unseen =
           isa<CXXConstructorDecl, CXXDestructorDecl>(call.callee) ? Refusal::opaque_constructor : Refusal::opaque_call;
       refusals.refuse(origin == Origin::opaque ? unseen : Refusal::unknown_library_call, function, call.at,

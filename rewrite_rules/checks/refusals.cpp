@@ -8,6 +8,8 @@
 #include <set>
 #include <tuple>
 
+#include "checks/consequences.h"
+
 namespace graphlift {
 namespace {
 
@@ -26,8 +28,6 @@ constexpr std::array kWordings{
 
 constexpr llvm::StringRef id_of(Refusal refusal) { return kWordings.at(static_cast<std::size_t>(refusal)).id; }
 
-constexpr llvm::StringRef kUnsupported = id_of(Refusal::jump);
-
 /// A call that reaches more causes of one kind than this names only the first ones.
 constexpr std::size_t kMaxCausesPerError = 8;
 
@@ -37,7 +37,6 @@ std::string fill(llvm::StringRef text, const std::string& subject) {
 }
 
 struct Error : Refused {
-  const FunctionDecl* graph_function;
   std::set<SourceLocation> causes;
   bool from_rules;
 };
@@ -58,17 +57,14 @@ class Placement {
   }
 
   std::vector<Error> take_errors() {
-    // Instantiations of one template share a location, and count as one function.
-    std::set<SourceLocation> refused;
+    join_errors_of_one_line();
     std::set<SourceLocation> effects;
     for (const Error& error : errors_) {
-      if (error.id != kUnsupported) refused.insert(error.graph_function->getLocation());
       if (error.id == id_of(Refusal::host_object)) effects.insert(error.at);
     }
     std::erase_if(errors_, [&](const Error& error) {
       // A change that is refused on every path need not be refused for its condition too.
-      if (error.id == id_of(Refusal::host_mutation)) return effects.contains(error.at);
-      return error.from_rules && refused.contains(error.graph_function->getLocation());
+      return error.text.empty() || (error.id == id_of(Refusal::host_mutation) && effects.contains(error.at));
     });
     llvm::sort(errors_, [&](const Error& a, const Error& b) {
       return a.at == b.at ? a.text < b.text : sources_.isBeforeInTranslationUnit(a.at, b.at);
@@ -78,6 +74,23 @@ class Placement {
 
  private:
   using Route = llvm::MapVector<const FunctionDecl*, const Call*>;
+
+  /// On a line that a check refuses, what the rules refuse becomes a note, since one change often mends both.
+  void join_errors_of_one_line() {
+    std::map<std::pair<FileID, unsigned>, Error*> checked;
+    for (const auto& [key, position] : index_) {
+      Error& error = errors_[position];
+      if (error.id != id_of(Refusal::jump))
+        checked.try_emplace({std::get<FileID>(key), std::get<unsigned>(key)}, &error);
+    }
+    for (const auto& [key, position] : index_) {
+      Error& error = errors_[position];
+      const auto host = checked.find({std::get<FileID>(key), std::get<unsigned>(key)});
+      if (!error.from_rules || host == checked.end()) continue;
+      host->second->notes.push_back({error.at, "also, " + std::exchange(error.text, "")});
+      llvm::append_range(host->second->notes, error.notes);
+    }
+  }
 
   bool place_on_callers(const FunctionDecl* where, llvm::ArrayRef<Cause> causes) {
     bool placed = false;
@@ -131,7 +144,7 @@ class Placement {
     const auto [file, offset] = sources_.getDecomposedLoc(at);
     const auto [entry, is_new] =
         index_.try_emplace({file, sources_.getLineNumber(file, offset), cause.id, subject}, errors_.size());
-    if (is_new) errors_.push_back({{cause.id, at, {}, {}, {}}, owner, {}, cause.from_rules});
+    if (is_new) errors_.push_back({{cause.id, at, {}, {}, {}}, {}, cause.from_rules});
     return errors_[entry->second];
   }
 
@@ -162,7 +175,11 @@ void Refusals::unsupported(Refusal refusal, const FunctionDecl* where, SourceLoc
 
 std::vector<Refused> Refusals::errors() const {
   Placement placement(program_);
-  for (const auto& [where, causes] : causes_) placement.place(where, causes);
+  const Consequences consequences(program_, causes_);
+  for (auto [where, causes] : causes_) {
+    std::erase_if(causes, [&](const Cause& cause) { return consequences.contain(where, cause); });
+    placement.place(where, causes);
+  }
   std::vector<Refused> errors;
   for (Error& error : placement.take_errors()) {
     std::set<std::pair<SourceLocation, std::string>> said;

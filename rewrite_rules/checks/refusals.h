@@ -57,8 +57,7 @@ class Refusals {
                       clang::SourceLocation at, const std::string& subject, std::vector<Note> notes = {},
                       Fixes fixes = {});
 
-  /// For the rules. A graph function that a check refuses under another id gets none of these, since the rules stumble
-  /// over the same code, and over what follows from it.
+  /// For the rules. One that only follows from a check's refusal is not reported; see `Consequences`.
   void unsupported(Refusal refusal, const clang::FunctionDecl* where, clang::SourceLocation at,
                    const std::string& subject);
 
@@ -76,10 +75,11 @@ class Refusals {
     Fixes fixes;
     bool from_rules = false;
   };
+  using Causes = llvm::MapVector<const clang::FunctionDecl*, std::vector<Cause>>;
 
  private:
   const Program& program_;
-  llvm::MapVector<const clang::FunctionDecl*, std::vector<Cause>> causes_;
+  Causes causes_;
 };
 
 }  // namespace graphlift

@@ -77,7 +77,9 @@ std::string template_head(Twin& twin, llvm::ArrayRef<QualType> parameter_types) 
 /// transpiled.
 std::string shared_name(const Twin& twin) {
   const std::string symbol = ASTNameGenerator(twin.context).getName(twin.function);
-  const StringRef name = twin.function->getIdentifier() != nullptr ? twin.function->getName() : "operator";
+  const NamedDecl* named = twin.function;
+  if (isa<CXXConstructorDecl, CXXDestructorDecl>(named)) named = cast<CXXMethodDecl>(named)->getParent();
+  const StringRef name = named->getIdentifier() != nullptr ? named->getName() : "operator";
   return cat("gl_transpiled_", name, '_', llvm::utohexstr(llvm::xxh3_64bits(symbol), true));
 }
 
@@ -201,21 +203,17 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
   Twin twin(unit, function);
   twin.position.place = function->getLocation();
   require_fixed_body(twin, function);
-  const auto implicit = implicit_parameters(function);
+  auto implicit = implicit_parameters(function);
   std::vector<QualType> types;
   for (const auto& [variable, type] : implicit) types.push_back(type);
   for (const ParmVarDecl* parameter : function->parameters()) types.push_back(parameter->getType());
   const SourceManager& sources = unit.program.sources();
   const std::string head = cat(line_directive(sources, sources.getExpansionLoc(function->getLocation()), true),
                                template_head(twin, types), "static ");
-  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
-    const std::string text = constructor_twin(twin, constructor);
-    require_shallow_nesting(twin, text);
-    unit.members += head + text;
-    return;
-  }
-
-  Signature signature = signature_of(twin, function);
+  const auto* constructor = dyn_cast<CXXConstructorDecl>(function);
+  Signature signature =
+      constructor != nullptr ? constructor_signature(twin, constructor) : signature_of(twin, function);
+  if (constructor != nullptr) implicit.clear();
   for (const auto& [variable, type] : llvm::reverse(implicit)) {
     if (variable == nullptr ? !is_lambda_owner(unit.program, type) : !unit.host_code.is_unread(function, variable)) {
       require_walkable(twin, type, function->getLocation());
@@ -230,7 +228,7 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
   const std::string parameters = cat('(', commas(signature.parameters), ')');
   std::string body;
   if (function->hasBody()) {
-    body = body_of(twin, function);
+    body = constructor != nullptr ? constructor_body(twin, constructor) : body_of(twin, function);
     require_shallow_nesting(twin, body);
     if (is_exported(function)) {
       unit.exports += cat(R"([[gnu::visibility("default")]] )", signature.result, ' ', shared_name(twin), parameters,

@@ -40,7 +40,7 @@ std::optional<Rewritten> rewrite(const Program& program, const Includes& include
 
   Rewritten result = splice(unit.edits, includes, program.preprocessor());
   add_macro_checks(unit, macros, result);
-  result.has_twins = !unit.edits.empty();
+  result.has_twins = !unit.edits.empty() || !unit.exports.empty();
   if (!result.has_twins) return result.macro_checks.empty() ? std::nullopt : std::optional(result);
   const std::string twins = cat(unit.imports, "namespace {\nstruct gl_twins {", tidy_lines(unit.members),
                                 "\n};\n}  // namespace\n", unit.exports);

@@ -4,8 +4,12 @@ namespace graphlift::rules {
 
 Code Twin::refuse(clang::SourceLocation at, Refusal refusal, const std::string& subject) {
   if (position.default_user != nullptr) at = position.default_user->getExprLoc();
-  if (reasons_.insert(cat(static_cast<int>(refusal), ' ', subject)).second)
-    unit.refusals.unsupported(refusal, function, at.isValid() ? at : position.place, subject);
+  if (at.isInvalid()) at = position.place;
+  ++progress.refusals;
+  // A type or a variable is mended in one place, and a construct wherever it stands.
+  const bool is_construct = subject.empty() || refusal == Refusal::odd_expression || refusal == Refusal::odd_statement;
+  if (reasons_.insert(cat(static_cast<int>(refusal), ' ', subject, ' ', is_construct ? line_of(at) : 0)).second)
+    unit.refusals.unsupported(refusal, function, at, subject);
   return {"gl_refused"};
 }
 

@@ -30,7 +30,7 @@ class Twin {
   Twin(Unit& owner, const clang::FunctionDecl* original)
       : unit(owner), program(owner.program), context(program.context()), function(original), current(original) {}
 
-  /// Reports an entry of `checks/unsupported.def`, once for each subject, and returns a placeholder.
+  /// Reports an entry of `checks/unsupported.def`, once for each line or type, and returns a placeholder.
   Code refuse(clang::SourceLocation at, Refusal refusal, const std::string& subject = "");
   Code refuse(const clang::Stmt* at, Refusal refusal, const std::string& subject = "");
 
@@ -47,6 +47,7 @@ class Twin {
   Locals locals;
   Uses uses;
   Hoisting hoisting;
+  Progress progress;
 
  private:
   llvm::StringSet<> reasons_;

@@ -55,6 +55,12 @@ struct Uses {
   bool is_in_library_call = false;
 };
 
+/// What the rules have got to, since one that refuses may skip the parts of its construct.
+struct Progress {
+  llvm::DenseSet<const clang::Stmt*> written;
+  unsigned refusals = 0;
+};
+
 struct OrderedOperands;
 
 /// The parts of an expression that are written ahead of it.

@@ -57,6 +57,46 @@ class OtherLibraries(ScratchTest):
         """
         self.assertEqual(self.prints(source, "-isystem", "system"), "4\n13\n")
 
+    def test_classes_of_system_header_are_converted(self):
+        header = """
+            #pragma once
+            extern "C" { typedef struct { double low, high; } vendor_limits; }
+            namespace vendor {
+            struct Filter { virtual double next(double x) = 0; };
+            class Mean : public Filter {
+             public:
+              double next(double x) override { int unused; return (sum_ += x) / ++count_; }
+             private:
+              double sum_ = 0;
+              int count_ = 0;
+            };
+            template <class T> class Gate {
+             public:
+              explicit Gate(vendor_limits limits) : low_(limits.low), high_(limits.high) {}
+              T operator()(T x) const { return x < low_ ? low_ : x > high_ ? high_ : x; }
+             private:
+              T low_, high_;
+            };
+            inline void unused() { delete new int; }
+            }
+        """
+        self.write("system/vendor.h", header)
+        source = """
+            #include <cstdlib>
+            #include <graph/graph.hpp>
+            #include <vendor.h>
+            [[graph::function]] double f(vendor::Filter& filter, const graph::Tensor& x) {
+              return vendor::Gate<double>({0, 10})(filter.next(x.item<double>())) + std::div(7, 2).rem;
+            }
+            int main() {
+              vendor::Mean mean;
+              for (const double x : {4., 8., 90.}) graph::print(f(mean, x));
+            }
+        """
+        flags = ["-isystem", "system", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+        self.assertEqual(self.prints(source, *flags), "5\n7\n11\n")
+        self.graphlift("launch", "--", "g++", *FLAGS, *flags, "-c", "main.cpp")
+
     def test_wrapper_behind_pointer_is_traced_whole(self):
         source = """
             #include <functional>

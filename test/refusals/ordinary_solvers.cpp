@@ -162,7 +162,8 @@ struct Beam {
     beam.tokens[position] = token;
     if (beam.score > best.score) std::swap(best, beam);
   }
-  const Tensor* last = blocks.data() + blocks.size();  // refused: graph-unsupported
-  for (const Tensor* block = blocks.data(); block != last && best.score < 0; ++block) best.score += sum(*block);
+  const Tensor* last = blocks.data() + blocks.size();                                  // refused: graph-unsupported
+  for (const Tensor* block = blocks.data(); block != last && best.score < 0; ++block)  // refused: graph-unsupported
+    best.score += sum(*block);
   return best;
 }

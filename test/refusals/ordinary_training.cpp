@@ -113,12 +113,13 @@ class Trainer {
 
   [[graph::function]] Tensor widest(Tensor x) {
     std::vector<std::shared_ptr<Layer>> order;
-    order.assign(model_.layers.begin(), model_.layers.end());          // refused: graph-unsupported
-    std::ranges::stable_sort(order, std::greater<>(), &Layer::width);  // refused: graph-unsupported
-    order.erase(std::remove(order.begin(), order.end(), nullptr), order.end());
+    order.assign(model_.layers.begin(), model_.layers.end());                    // refused: graph-unsupported
+    std::ranges::stable_sort(order, std::greater<>(), &Layer::width);            // refused: graph-unsupported
+    order.erase(std::remove(order.begin(), order.end(), nullptr), order.end());  // refused: graph-unsupported
     for (auto layer = order.begin(); layer != order.end() && norm(x) > 1; ++layer) x = (*layer)->forward(x);
-    if (const auto dense = std::dynamic_pointer_cast<Dense>(order.front())) x += dense->bias;
-    return reshape(x, {-1, order.back()->shared_from_this()->width()});
+    if (const auto dense = std::dynamic_pointer_cast<Dense>(order.front()))  // refused: graph-unsupported
+      x += dense->bias;
+    return reshape(x, {-1, order.back()->shared_from_this()->width()});  // refused: graph-unsupported
   }
 
  private:

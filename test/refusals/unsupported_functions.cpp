@@ -38,10 +38,6 @@ int uses_odd_template_argument() {
 DEFINE(function_in_macro)  // refused: graph-unsupported
 // says: a graph function that a macro defines cannot be rewritten
 
-struct AnnotatedConstructor {
-  [[graph::function]] AnnotatedConstructor() {}  // refused: graph-unsupported
-  // says: a constructor or destructor cannot be a graph function
-};
 [[graph::function]] constexpr int annotated_constexpr() {  // refused: graph-unsupported
   // says: a graph function cannot be 'constexpr'
   return 1;

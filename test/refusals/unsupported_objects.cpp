@@ -264,14 +264,11 @@ struct Concrete : Abstract {
 
 struct Sized {
   int n;
-  explicit Sized(int size) : n(size) {}
-};
-struct Inherits : Sized {
-  using Sized::Sized;
+  explicit Sized(int size, ...) : n(size) {}
 };
 [[graph::function]] void odd_constructor() {
-  Inherits made(1);  // refused: graph-unsupported
-  // says: this constructor, 'Inherits::Inherits', cannot be staged
+  Sized made(1);  // refused: graph-unsupported
+  // says: this constructor, 'Sized::Sized', cannot be staged
 }
 
 #define DEFINE_MADE \
@@ -419,7 +416,7 @@ const char* name_of(int& kind) { return kind++ == 0 ? "plain" : "other"; }
 [[graph::function]] void class_to_library(std::vector<Later> v) {
   std::rotate(v.begin(), v.begin(), v.end());  // refused: graph-unsupported
   // says: this library function cannot make or take an object of the program's own class
-  v.resize(2);
+  v.resize(2);  // refused: graph-unsupported
 }
 [[graph::function]] bool odd_library_template_arguments(int n) {
   return std::holds_alternative<decltype(nameless)>(  // refused: graph-unsupported

@@ -91,10 +91,8 @@ Behaviour behaviour_of(const FunctionDecl* callee, const Program& program) {
   if (listed != Behaviour::unknown) return listed;
   if (in_eigen(callee)) return Behaviour::eigen;
   // What a defaulted function runs is among the callbacks of its call. The editor skips the bodies in libraries.
-  const FunctionDecl* pattern = callee->getTemplateInstantiationPattern();
-  const bool is_skipped = program.can_convert(callee) && (pattern != nullptr ? pattern : callee)->hasSkippedBody();
   const bool is_provided = callee->isDefaulted() || callee->isReplaceableGlobalAllocationFunction();
-  return is_provided || is_skipped ? Behaviour::pure : Behaviour::unknown;
+  return is_provided || program.is_skipped(callee) ? Behaviour::pure : Behaviour::unknown;
 }
 
 bool makes_variable(const FunctionDecl* callee, const Program& program) {

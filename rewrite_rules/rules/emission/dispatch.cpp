@@ -20,10 +20,8 @@ namespace {
 using namespace clang;
 
 std::optional<Refusal> obstacle(const Program& program, const FunctionDecl* function) {
-  if (isa<CXXConstructorDecl, CXXDestructorDecl>(function)) {
-    return Refusal::annotated_constructor;
-  }
-  if ((function->isConstexprSpecified() && !isLambdaCallOperator(function)) || function->isConsteval()) {
+  const bool may_be_constant = isLambdaCallOperator(function) || isa<CXXConstructorDecl, CXXDestructorDecl>(function);
+  if ((function->isConstexprSpecified() && !may_be_constant) || function->isConsteval()) {
     return Refusal::annotated_constexpr;
   }
   if (function->isVariadic()) return Refusal::annotated_variadic;
@@ -215,8 +213,15 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
   for (const FunctionDecl* each : instances) {
     if (const std::optional<Refusal> problem = obstacle(unit.program, each)) {
       Twin(unit, each).refuse(at, *problem);
+      // Its body may have other faults.
+      if (*problem != Refusal::annotated_without_body) unit.twin_name(each);
       return;
     }
+  }
+  // Only other twins call the twin of one: an object that the host makes or destroys is the host's business.
+  if (isa<CXXConstructorDecl, CXXDestructorDecl>(function)) {
+    for (const FunctionDecl* each : instances) unit.twin_name(each);
+    return;
   }
 
   const SourceManager& sources = unit.program.sources();

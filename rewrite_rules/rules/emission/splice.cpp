@@ -6,6 +6,7 @@
 #include <set>
 #include <system_error>
 
+#include "analysis/program.h"
 #include "rules/emission/lines.h"
 #include "rules/emission/macro_shield.h"
 #include "rules/emission/text.h"
@@ -64,7 +65,7 @@ class Splicer {
       if (!headers_.contains(&include.file.getFileEntry())) {
         result.text += include_by_path(include) + '\n';
       } else if (include.entered) {
-        result.text += text_of(*include.entered) + "\n\n";
+        result.text += text_of_header(*include.entered) + "\n\n";
       }
     }
     result.text += text_of(sources_.getMainFileID());
@@ -112,13 +113,19 @@ class Splicer {
     const SourceLocation end = sources_.getComposedLoc(include.includer, include.end);
     if (include.entered && copies_.contains(*include.entered)) {
       // Two line breaks, in case the header ends in a backslash.
-      return cat('\n', text_of(*include.entered), '\n', line_directive(sources_, end, true));
+      return cat('\n', text_of_header(*include.entered), '\n', line_directive(sources_, end, true));
     }
     if (!include.entered && headers_.contains(&include.file.getFileEntry()))
       return line_directive(sources_, end, false);
     if (!changes_meaning(include.quoted_name, include.includer)) return "";
     // A directive may have been continued over several lines.
     return include_by_path(include) + line_directive(sources_, end, false);
+  }
+
+  /// A system header's text would get the warnings of the main file.
+  std::string text_of_header(FileID file) const {
+    if (!is_library_file(file, preprocessor_)) return text_of(file);
+    return cat("GRAPH_BEGIN_LIBRARY\n", text_of(file), "\n\nGRAPH_RESTORE_WARNINGS\n");
   }
 
   std::string text_of(FileID file) const {

@@ -71,8 +71,7 @@ Code by_callee(Twin& twin, const CallParts& parts) {
   if (is_host_call(twin.program, parts.call)) return host_call(twin, parts);
   if (std::optional<Code> code = staged_form(twin, parts)) return *code;
   const Origin origin = twin.program.origin(parts.callee);
-  const bool is_users =
-      origin == Origin::user || (origin == Origin::opaque && (is_graph_function(parts.callee) || is_dispatched(parts)));
+  const bool is_users = twin.program.has_twin(parts.callee) || (origin == Origin::opaque && is_dispatched(parts));
   if (is_users && representative(parts.callee)->isDefaulted() &&
       parts.callee->getOverloadedOperator() != OO_EqualEqual) {
     return twin.refuse(parts.call, Refusal::defaulted_ordering);
@@ -109,7 +108,7 @@ Code twin_result(const Twin& twin, const std::string& call, QualType result) {
 Code call(Twin& twin, const CallExpr* e) {
   const CallParts parts = take_apart(e);
   if (parts.callee == nullptr) return on_own_line(twin, e, [&] { return pointer_call(twin, e); });
-  if (!twin.program.in_user_code(parts.callee) && e->isPRValue()) {
+  if (e->isPRValue() && (!twin.program.in_user_code(parts.callee) || twin.program.in_other_library(parts.callee))) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
   }
   return on_own_line(twin, e, [&] { return by_callee(twin, parts); });

@@ -20,6 +20,7 @@
 #include "rules/objects/inspections.h"
 #include "rules/objects/moves.h"
 #include "rules/objects/tracking.h"
+#include "rules/skipped_parts.h"
 #include "rules/statements/exits.h"
 #include "rules/twin.h"
 #include "rules/types.h"
@@ -94,7 +95,9 @@ Code expression(Twin& twin, const Expr* e) {
                                    e->getExprLoc().isValid() ? e->getExprLoc() : twin.position.place);
   const bool is_inspected = needs_inspection(twin, e);
   const auto by_its_rule = [&] {
+    SkippedParts parts(twin, e);
     const Code code = by_rule_or_value(twin, e);
+    parts.visit();
     return is_inspected && !code.staged ? Code{inspected(twin, e, e->getType(), code.text)} : code;
   };
   const auto in_order = [&] { return in_evaluation_order(twin, e, by_its_rule); };

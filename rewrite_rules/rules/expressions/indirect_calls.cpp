@@ -18,11 +18,6 @@ namespace {
 
 using namespace clang;
 
-bool has_twin(const Program& program, const FunctionDecl* function) {
-  const Origin origin = program.origin(function);
-  return origin == Origin::user || (origin == Origin::opaque && is_graph_function(function));
-}
-
 std::string write_dispatcher(Twin& twin, const Signature& signature, const std::string& first,
                              const std::string& cases) {
   std::vector<std::string> parameters = signature.parameters;
@@ -87,7 +82,7 @@ std::string virtual_dispatcher(Twin& twin, const CXXMethodDecl* method) {
   std::string cases = require_walkable(twin, self, at) ? inspected("gl_self") + "; " : "";
   for (const CXXRecordDecl* record : dynamic_types(twin, method->getParent())) {
     const CXXMethodDecl* target = method->getCorrespondingMethodInClass(record);
-    if (target == nullptr || !has_twin(twin.program, target)) continue;
+    if (target == nullptr || !twin.program.has_twin(target)) continue;
     const std::string call = cat(twin.unit.twin_name(target), '(', commas(arguments), ')');
     const bool is_covariant = method->getReturnType()->isPointerType();
     cases += cat("if (auto* gl_object = gl_::as_exactly<", self.isConstQualified() ? "const " : "",
@@ -131,7 +126,7 @@ Code pointer_call(Twin& twin, const CallExpr* e) {
   twin.position.place = e->getExprLoc();
   std::string cases;
   for (const FunctionDecl* target : targets) {
-    const std::string call = has_twin(twin.program, target)
+    const std::string call = twin.program.has_twin(target)
                                  ? cat(twin.unit.twin_name(target), '(', commas(forwarded(signature.parameters)), ')')
                                  : unconverted_call(twin, target, signature);
     cases += cat("if (gl_target == &", function_object(twin, target).text, ") return ", call, "; ");

@@ -333,6 +333,7 @@ Code from_parts(Twin& twin, QualType type, llvm::ArrayRef<const Expr*> parts) {
 
 std::optional<Code> construction(Twin& twin, const Expr* e) {
   if (const auto* made = dyn_cast<CXXConstructExpr>(e)) return construct(twin, made);
+  if (const auto* base = dyn_cast<CXXInheritedCtorInitExpr>(e)) return inherited_constructor_call(twin, base);
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(e)) return zero(twin, e->getType());
   if (const auto* copy = dyn_cast<ArrayInitLoopExpr>(e))
     return Code{converted(twin, copy->getCommonExpr()->getSourceExpr(), e->getType()), true};

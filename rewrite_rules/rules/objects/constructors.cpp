@@ -71,7 +71,9 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
   return !name.empty() &&
          twin.unit.edits.insert(record->getBraceRange().getEnd(),
                                 cat(" public: using gl_built = void; ",
-                                    record->hasUserDeclaredConstructor() ? "" : cat(name, "() = default; "),
+                                    record->hasUserDeclaredConstructor()
+                                        ? ""
+                                        : cat("GRAPH_BEGIN_TWINS ", name, "() = default; GRAPH_RESTORE_WARNINGS "),
                                     "template <gl_::IsBuilt gl_Tag, class gl_Parts> ", name,
                                     "(gl_Tag, [[maybe_unused]] gl_Parts&& gl_parts) ", initialisers.empty() ? "" : ": ",
                                     commas(initialisers), " { ", body, "} "),
@@ -142,6 +144,10 @@ Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
   return parts;
 }
 
+std::string made_type(Twin& twin, QualType type) {
+  return cat(is_scoped(twin.program, type) ? "gl_::Scoped<" : "gl_::Held<", type_name(twin, type), '>');
+}
+
 /// A constructor's twin takes this first, so that a template can deduce a local class from it.
 std::string null_of(Twin& twin, QualType type) {
   return cat("static_cast<", value_type_name(twin, type), "*>(nullptr)");
@@ -151,7 +157,7 @@ std::string null_of(Twin& twin, QualType type) {
 
 Code constructor_call(Twin& twin, const CXXConstructorDecl* constructor, llvm::ArrayRef<const Expr*> arguments) {
   const QualType type = type_of(constructor->getParent());
-  if (!constructor->hasBody() || constructor->isVariadic() || constructor->isInheritingConstructor()) {
+  if ((!constructor->hasBody() && !twin.program.has_twin(constructor)) || constructor->isVariadic()) {
     return twin.refuse(twin.position.place, Refusal::odd_constructor, describe(constructor));
   }
   std::vector<std::string> texts{null_of(twin, type)};
@@ -159,6 +165,15 @@ Code constructor_call(Twin& twin, const CXXConstructorDecl* constructor, llvm::A
     texts.push_back(twin_argument(twin, argument, parameter->getType()));
   }
   return {cat(twin.unit.twin_name(constructor), '(', commas(texts), ')'), true};
+}
+
+Code inherited_constructor_call(Twin& twin, const CXXInheritedCtorInitExpr* e) {
+  const CXXConstructorDecl* inherited = e->getConstructor();
+  const CXXRecordDecl* base = e->getType()->getAsCXXRecordDecl();
+  if (!twin.program.has_twin(inherited)) return twin.refuse(e, Refusal::odd_constructor, describe(inherited));
+  std::vector<std::string> arguments = forwarded(signature_of(twin, twin.function).parameters);
+  arguments.insert(arguments.begin(), null_of(twin, type_of(base)));
+  return {cat(twin.unit.twin_name(inherited), '(', commas(arguments), ')'), true};
 }
 
 std::string dismantler(Twin& twin, const CXXRecordDecl* record) {
@@ -172,17 +187,24 @@ std::string dismantler(Twin& twin, const CXXRecordDecl* record) {
   return cat("[](", type_name(twin, type_of(record)), "& gl_self) { ", text, '}');
 }
 
-std::string constructor_twin(Twin& twin, const CXXConstructorDecl* constructor) {
+Signature constructor_signature(Twin& twin, const CXXConstructorDecl* constructor) {
+  const QualType type = type_of(constructor->getParent());
+  Signature signature{made_type(twin, type), signature_of(twin, constructor).parameters};
+  signature.parameters.insert(signature.parameters.begin(), type_name(twin, type) + "* gl_class");
+  if (constructor->getParent()->isAbstract()) {
+    twin.refuse(constructor->getLocation(), Refusal::abstract_base);
+  } else if (require_walkable(twin, type, constructor->getLocation())) {
+    require_fields(twin, type, constructor->getLocation());
+  }
+  return signature;
+}
+
+std::string constructor_body(Twin& twin, const CXXConstructorDecl* constructor) {
   const CXXRecordDecl* record = constructor->getParent();
   const QualType type = type_of(record);
-  const std::string name = type_name(twin, type);
+  const std::string name = type_name(twin, type), result = made_type(twin, type);
   const bool scoped = is_scoped(twin.program, type);
-  const std::string result = cat(scoped ? "gl_::Scoped<" : "gl_::Held<", name, '>');
-  std::vector<std::string> parameters = signature_of(twin, constructor).parameters;
-  parameters.insert(parameters.begin(), name + "*");
-
-  std::string text =
-      cat(result, ' ', twin.unit.twin_name(constructor), '(', commas(parameters), ") ", prologue_of(twin, constructor));
+  std::string text = prologue_of(twin, constructor);
   const auto body = [&] {
     return cat("[&](", name, "& gl_self) { gl_frame.run(", code_lambda(twin, constructor->getBody()), "); }");
   };

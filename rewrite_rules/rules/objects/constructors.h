@@ -9,6 +9,7 @@
 ///   }
 #pragma once
 
+#include "rules/functions.h"
 #include "rules/twin.h"
 
 namespace graphlift::rules {
@@ -17,8 +18,11 @@ namespace graphlift::rules {
 Code constructor_call(Twin& twin, const clang::CXXConstructorDecl* constructor,
                       llvm::ArrayRef<const clang::Expr*> arguments);
 
-/// The twin's result type, name, parameters and body.
-std::string constructor_twin(Twin& twin, const clang::CXXConstructorDecl* constructor);
+/// The same for the base in a constructor that is inherited from it, which hands its arguments on.
+Code inherited_constructor_call(Twin& twin, const clang::CXXInheritedCtorInitExpr* e);
+
+Signature constructor_signature(Twin& twin, const clang::CXXConstructorDecl* constructor);
+std::string constructor_body(Twin& twin, const clang::CXXConstructorDecl* constructor);
 
 /// A function that destroys the bases and fields of an object, and not the object.
 std::string dismantler(Twin& twin, const clang::CXXRecordDecl* record);

@@ -77,7 +77,7 @@ std::string scoped_block(Twin& twin, const VarDecl* variable, llvm::ArrayRef<Stm
   text += cat(" = ", object, ';', introduce(twin, variable));
 
   const CXXDestructorDecl* destructor = own_destructor(type->getAsCXXRecordDecl());
-  if (destructor != nullptr && !destructor->hasBody()) {
+  if (destructor != nullptr && !twin.program.has_twin(destructor)) {
     twin.refuse(at, Refusal::unseen_body, describe(destructor));
   }
   const std::string cleanup = destructor != nullptr ? cat(twin.unit.twin_name(destructor), '(', object, "); ") : "";

@@ -112,7 +112,15 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   if (user_class(twin.program, type) != nullptr) return spelt_out(twin, s);
   if (element == nullptr || (role == Role::other && list == nullptr) ||
       std_name(element->getType()) == "_Bit_reference") {
-    return twin.refuse(range, Refusal::odd_range).text;
+    twin.refuse(range, Refusal::odd_range);
+    // The body may have faults of its own.
+    const VarDecl* variable = s->getLoopVariable();
+    twin.locals.variables.insert(variable);
+    if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable))
+      twin.locals.variables.insert(decomposition->bindings().begin(), decomposition->bindings().end());
+    const bool is_known =
+        s->getInit() == nullptr && role_of(twin.program, variable->getType().getNonReferenceType()) != Role::other;
+    return is_known ? code_lambda(twin, s->getBody()) : "";
   }
 
   const std::string start = statement(twin, s->getInit());

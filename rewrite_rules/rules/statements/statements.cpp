@@ -2,6 +2,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "rules/emission/lines.h"
+#include "rules/skipped_parts.h"
 #include "rules/statements/branches.h"
 #include "rules/statements/declarations.h"
 #include "rules/statements/destructors.h"
@@ -59,7 +60,12 @@ std::string statement(Twin& twin, const Stmt* s) {
 
   const std::string start = start_traced_line(twin, s->getBeginLoc());
   if (const auto* e = dyn_cast<Expr>(s)) return cat(start, discarded(twin, e), ';');
-  if (const auto* declaration = dyn_cast<DeclStmt>(s)) return start + declarations(twin, declaration);
+  SkippedParts parts(twin, s);
+  if (const auto* declaration = dyn_cast<DeclStmt>(s)) {
+    const std::string text = declarations(twin, declaration);
+    parts.visit();
+    return start + text;
+  }
   if (const auto* branch = dyn_cast<IfStmt>(s)) return start + if_statement(twin, branch);
   if (const auto* cases = dyn_cast<SwitchStmt>(s)) return start + switch_statement(twin, cases);
   if (const auto* loop = dyn_cast<WhileStmt>(s)) return start + while_loop(twin, loop);
@@ -68,11 +74,13 @@ std::string statement(Twin& twin, const Stmt* s) {
   if (const auto* loop = dyn_cast<CXXForRangeStmt>(s)) return start + range_loop(twin, loop);
   if (isa<BreakStmt, ContinueStmt, ReturnStmt>(s)) return start + exit_statement(twin, s);
   if (isa<SwitchCase>(s)) {
-    return twin.refuse(s, Refusal::nested_case_label).text;
+    return twin.refuse(s, Refusal::nested_case_label).text + statement(twin, cast<SwitchCase>(s)->getSubStmt());
   }
   // The checks refuse these, and say why.
   if (isa<GotoStmt, IndirectGotoStmt, AsmStmt, CoroutineBodyStmt>(s) && !twin.unit.refusals.empty()) return "";
-  return twin.refuse(s, Refusal::odd_statement, describe_construct(s)).text;
+  const Code refused = twin.refuse(s, Refusal::odd_statement, describe_construct(s));
+  parts.visit();
+  return refused.text;
 }
 
 std::string code_lambda(Twin& twin, const Stmt* s, const std::string& parameters, const std::string& prologue) {

@@ -27,6 +27,7 @@ namespace gl_ = graph::staging;  // NOLINT(misc-unused-alias-decls): transpiled 
 // clang-format off
 #if defined(__clang__)
 #define GRAPH_BEGIN_TWINS _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"")
+#define GRAPH_BEGIN_LIBRARY GRAPH_BEGIN_TWINS
 #define GRAPH_RESTORE_WARNINGS _Pragma("clang diagnostic pop")
 #else
 #define GRAPH_PRAGMA(text) _Pragma(#text)
@@ -43,6 +44,24 @@ namespace gl_ = graph::staging;  // NOLINT(misc-unused-alias-decls): transpiled 
   GRAPH_IGNORE("-Wtype-limits") GRAPH_IGNORE("-Wfloat-equal") GRAPH_IGNORE("-Woverflow") GRAPH_IGNORE("-Waddress")     \
   GRAPH_IGNORE("-Wdiv-by-zero") GRAPH_IGNORE("-Wbool-compare") GRAPH_IGNORE("-Wtautological-compare")                  \
   GRAPH_IGNORE("-Weffc++") GRAPH_IGNORE("-Wold-style-cast") GRAPH_IGNORE("-Wsign-promo") GRAPH_IGNORE("-Wlogical-op")
+// For a system header that is written into the main file. GCC cannot turn off all warnings at once.
+#define GRAPH_BEGIN_LIBRARY GRAPH_BEGIN_TWINS                                                                          \
+  GRAPH_IGNORE("-Wpedantic") GRAPH_IGNORE("-Wcast-qual") GRAPH_IGNORE("-Wcast-align")                                  \
+  GRAPH_IGNORE("-Wzero-as-null-pointer-constant") GRAPH_IGNORE("-Wnon-virtual-dtor")                                   \
+  GRAPH_IGNORE("-Woverloaded-virtual") GRAPH_IGNORE("-Wreorder") GRAPH_IGNORE("-Wsuggest-override")                    \
+  GRAPH_IGNORE("-Wdeprecated") GRAPH_IGNORE("-Wdeprecated-copy") GRAPH_IGNORE("-Wdeprecated-copy-dtor")                \
+  GRAPH_IGNORE("-Wignored-qualifiers") GRAPH_IGNORE("-Wimplicit-fallthrough") GRAPH_IGNORE("-Wswitch")                 \
+  GRAPH_IGNORE("-Wswitch-enum") GRAPH_IGNORE("-Wswitch-default") GRAPH_IGNORE("-Wclass-memaccess")                     \
+  GRAPH_IGNORE("-Wstrict-aliasing") GRAPH_IGNORE("-Wuninitialized") GRAPH_IGNORE("-Wmaybe-uninitialized")              \
+  GRAPH_IGNORE("-Wreturn-type") GRAPH_IGNORE("-Wextra-semi") GRAPH_IGNORE("-Wattributes")                              \
+  GRAPH_IGNORE("-Wignored-attributes") GRAPH_IGNORE("-Wempty-body") GRAPH_IGNORE("-Wchar-subscripts")                  \
+  GRAPH_IGNORE("-Wvolatile") GRAPH_IGNORE("-Wdeprecated-enum-enum-conversion")                                         \
+  GRAPH_IGNORE("-Wdeprecated-enum-float-conversion") GRAPH_IGNORE("-Wduplicated-branches")                             \
+  GRAPH_IGNORE("-Wduplicated-cond") GRAPH_IGNORE("-Wnull-dereference") GRAPH_IGNORE("-Wctor-dtor-privacy")             \
+  GRAPH_IGNORE("-Wdelete-non-virtual-dtor") GRAPH_IGNORE("-Wformat") GRAPH_IGNORE("-Wformat-nonliteral")               \
+  GRAPH_IGNORE("-Wint-in-bool-context") GRAPH_IGNORE("-Wdangling-else") GRAPH_IGNORE("-Warray-bounds")                 \
+  GRAPH_IGNORE("-Wredundant-move") GRAPH_IGNORE("-Wpessimizing-move") GRAPH_IGNORE("-Wcatch-value")                    \
+  GRAPH_IGNORE("-Wunused-label") GRAPH_IGNORE("-Wextra")
 #define GRAPH_RESTORE_WARNINGS _Pragma("GCC diagnostic pop")
 #endif
 
