@@ -2,6 +2,8 @@
 
 #include <cxxabi.h>
 
+#include <bit>
+#include <cstring>
 #include <exception>
 
 #include "call/report.h"
@@ -9,10 +11,30 @@
 
 namespace graph::trace {
 
-bool Effects::perform(const ir::Node& node, std::span<const detail::Array> values,
-                      std::span<detail::Array> /*results*/) {
+namespace {
+
+void access_memory(const ir::Node& node, std::span<const detail::Array> values, std::span<detail::Array> results) {
+  const auto integer = [&](std::size_t position) { return *values[position].as<std::int64_t>(); };
+  char* const address = std::bit_cast<char*>(integer(0) + integer(1));
+  const auto bytes_of = [&](const detail::Array& x) { return static_cast<std::size_t>(x.size()) * node.effect.width; };
+  if (node.op == ir::Op::write_memory) {
+    if (values[2].size() > 0) std::memcpy(address, values[2].data(), bytes_of(values[2]));
+    return;
+  }
+  detail::Array& read = results[0] = {node.result()->type.dtype, values.size() > 2 ? Shape{integer(2)} : Shape{}};
+  if (bytes_of(read) < read.bytes()) std::memset(read.mutable_data(), 0, read.bytes());
+  if (read.size() > 0) std::memcpy(read.mutable_data(), address, bytes_of(read));
+}
+
+}  // namespace
+
+bool Effects::perform(const ir::Node& node, std::span<const detail::Array> values, std::span<detail::Array> results) {
   const ir::Effect& effect = node.effect;
   try {
+    if (ir::accesses_memory(node.op)) {
+      access_memory(node, values, results);
+      return true;
+    }
     reach_caller(node, values);
     if (node.op == ir::Op::print) ir::print_line(effect.message, values);
     if (node.op != ir::Op::check) return true;

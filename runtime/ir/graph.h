@@ -4,13 +4,14 @@
 //   print        Hands its operands to the host.
 //   store        The same. It writes the caller's state.
 //   host_call    The same. It runs the user's code, which gives it its results.
-//   check        When its first operand (a 0-d boolean) is false, hands the others to the host and ends the run.
-//   call         Runs `callee` on its operands. The first pass inlines it, once its gradients have been taken.
-//   push         Puts its operand on `stack`. A run has its own stacks, each of one type, and empty at first.
-//   pop          Takes its one result off `stack`, which is not empty.
-//   block        Runs its one region.
-//   branch       Runs the first of two regions when its operand (a 0-d boolean) is true, and else the second.
-//   loop         Runs its one region, with its operands as the region's arguments.
+//   read_memory  (address, offset in bytes) -> the number there in the host's memory. With a count, a 1-d tensor of
+//   them. write_memory (address, offset in bytes, a number or a 1-d tensor). check        When its first operand (a 0-d
+//   boolean) is false, hands the others to the host and ends the run. call         Runs `callee` on its operands. The
+//   first pass inlines it, once its gradients have been taken. push         Puts its operand on `stack`. A run has its
+//   own stacks, each of one type, and empty at first. pop          Takes its one result off `stack`, which is not
+//   empty. block        Runs its one region. branch       Runs the first of two regions when its operand (a 0-d
+//   boolean) is true, and else the second. loop         Runs its one region, with its operands as the region's
+//   arguments.
 //
 // Every region ends in one terminator:
 //
@@ -129,6 +130,8 @@ void for_each_node(const Region& region, Visitor&& visit) {
     for (const Region& nested : node->regions) for_each_node(nested, visit);
   }
 }
+
+inline bool accesses_memory(Op op) { return op == Op::read_memory || op == Op::write_memory; }
 
 /// What a `leave` or `repeat` gives its operands to.
 inline const std::vector<Value*>& receivers(const Node& jump) {

@@ -96,6 +96,8 @@ enum class Op : std::uint8_t {
   check,
   host_call,
   store,
+  read_memory,
+  write_memory,
   call,
   push,
   pop,

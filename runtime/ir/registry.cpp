@@ -19,6 +19,8 @@ const OpFamily kStructure{
     structural(Op::check, "check", Kind::effect),
     structural(Op::host_call, "host_call", Kind::effect),
     structural(Op::store, "store", Kind::effect),
+    structural(Op::read_memory, "read_memory", Kind::effect),
+    structural(Op::write_memory, "write_memory", Kind::effect),
     structural(Op::call, "call", Kind::call),
     structural(Op::push, "push", Kind::stack),
     structural(Op::pop, "pop", Kind::stack),

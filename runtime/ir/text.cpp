@@ -134,7 +134,7 @@ class Writer {
   void write_operands(const Node& node) {
     if (node.op == Op::constant) return write_elements(node.constant);
     if (node.op == Op::loop) return write_carries(node);
-    if (is_effect(node.op)) return write_effect(node);
+    if (is_effect(node.op) && !accesses_memory(node.op)) return write_effect(node);
     // The result's type shows the dtype and the shape.
     const AttributeSet& has = definition(node.op).attributes;
     if (node.callee != nullptr) line_ << node.callee->body->name << (node.operands.empty() ? "" : ", ");

@@ -94,7 +94,8 @@ class Verifier {
     }
     if (node.regions.size() != expected_regions(node.op)) fail("has ", node.regions.size(), " regions");
     if (enclosing_.contains(&node)) fail("contains itself");
-    const bool gives_nothing = is_terminator(node.op) || (is_effect(node.op) && node.op != Op::host_call);
+    const bool gives_nothing =
+        is_terminator(node.op) || (is_effect(node.op) && node.op != Op::host_call && node.op != Op::read_memory);
     if (gives_nothing && !node.results.empty()) fail("has results");
     if ((node.op == Op::call) != (node.callee != nullptr)) fail(node.op == Op::call ? "has no callee" : "has a callee");
     if (node.target != nullptr && node.op != Op::leave && node.op != Op::repeat) fail("has a target");
@@ -112,6 +113,9 @@ class Verifier {
       case Op::host_call:
       case Op::store:
         return verify_effect(node.effect, node.operands.size());
+      case Op::read_memory:
+      case Op::write_memory:
+        return verify_memory_access(node);
       case Op::push:
       case Op::pop:
         return verify_stack_use(node);
@@ -157,6 +161,20 @@ class Verifier {
         fail("its message shows a value that it lacks");
       }
     }
+  }
+
+  void verify_memory_access(const Node& node) const {
+    const bool reads = node.op == Op::read_memory;
+    if (reads && node.results.size() != 1) fail("has ", node.results.size(), " results");
+    const Type integer{i64, {}};
+    std::vector expected{integer, integer};
+    if (!reads) {
+      expect_operand_count(node, 3);
+      expected.push_back(node.operands.back()->type);
+    } else if (!node.result()->type.shape.empty()) {
+      expected.push_back(integer);
+    }
+    expect_types(node, expected, "parts of an access");
   }
 
   void verify_stack_use(const Node& node) {

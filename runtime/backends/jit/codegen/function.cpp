@@ -161,7 +161,7 @@ class FunctionEmitter {
           emit_call(*step.node);
           break;
         case StepKind::effect:
-          step.node->op == Op::check ? emit_check(step) : emit_callback(*step.node);
+          emit_effect(step);
           break;
         case StepKind::stack:
           step.node->op == Op::push ? emit_push(*step.node) : emit_pop(*step.node);
@@ -273,6 +273,29 @@ class FunctionEmitter {
   }
 
   void emit_callback(const ir::Node& node) { code_.end_unless(call_back(node)); }
+
+  void emit_effect(const Step& step) {
+    const ir::Node& node = *step.node;
+    if (node.op == Op::check) return emit_check(step);
+    if (!ir::accesses_memory(node.op)) return emit_callback(node);
+    const ir::Value* number = node.op == Op::read_memory ? node.result() : node.operands.back();
+    number->type.shape.empty() ? emit_memory_access(node, number) : emit_callback(node);
+  }
+
+  void emit_memory_access(const ir::Node& node, const ir::Value* number) {
+    llvm::Value* base = code_.CreateIntToPtr(elements_.read(node.operands[0], 0), code_.getPtrTy());
+    llvm::Value* address = code_.CreateInBoundsGEP(code_.getInt8Ty(), base, elements_.read(node.operands[1], 0));
+    const DType dtype = number->type.dtype;
+    llvm::Type* stored = is_floating(dtype) ? code_.memory_type(dtype) : code_.getIntNTy(8 * node.effect.width);
+    // A packed struct may have it anywhere.
+    const llvm::Align unaligned;
+    if (node.op == Op::write_memory) {
+      code_.CreateAlignedStore(code_.CreateIntCast(elements_.read(number, 0), stored, false), address, unaligned);
+    } else {
+      llvm::Value* loaded = code_.CreateAlignedLoad(stored, address, unaligned);
+      elements_.write(number, 0, code_.CreateIntCast(loaded, code_.value_type(dtype), false));
+    }
+  }
 
   /// Most pushes find room, so a `resize` that changes nothing stays in the generated code.
   void emit_call(const ir::Node& node) {

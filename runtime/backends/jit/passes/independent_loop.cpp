@@ -65,7 +65,9 @@ class Analysis {
       if (offset->hasMetadata(kBufferStart)) break;
       buffer = offset->getPointerOperand();
     }
-    return !llvm::isa<llvm::Argument>(buffer) && outer_.isLoopInvariant(buffer) && is_only_read(buffer);
+    // The caller's memory, which is reached by an integer, has neither of the properties that this relies on.
+    return !llvm::isa<llvm::Argument, llvm::IntToPtrInst>(buffer) && outer_.isLoopInvariant(buffer) &&
+           is_only_read(buffer);
   }
 
   /// An address that the loop writes to may have been worked out before it.

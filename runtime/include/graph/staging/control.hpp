@@ -22,6 +22,9 @@ class Callback {
 
   Result operator()(Arguments... arguments) const { return call_(context_, std::forward<Arguments>(arguments)...); }
 
+  /// The same for every reference to lambdas of one type.
+  std::uintptr_t identity() const { return reinterpret_cast<std::uintptr_t>(call_); }
+
  private:
   template <class F>
   static Result call(const void* context, Arguments... arguments) {

@@ -74,6 +74,30 @@ struct Buffer {
   void (*reserve)(void* container, std::size_t capacity) = nullptr;
 };
 
+/// What an array's elements are.
+struct ArrayElement {
+  std::size_t size;
+  /// Null unless they may be *flat*: nothing but numbers, which can be copied as bytes.
+  Walk walk;
+};
+
+/// A vector, or a built-in or standard array, whose elements may be flat.
+struct Sequence {
+  const void* container;
+  Walk walk;  ///< Of the container.
+  const void* first;
+  std::size_t count;
+  ArrayElement element;
+  /// Gives a vector these elements, and at least this capacity. Null for an array.
+  void (*assign)(void* vector, const void* first, std::size_t count, std::size_t capacity) = nullptr;
+};
+
+/// A pointer into an array whose elements may be flat: alone, or as the first word of an iterator or a span.
+struct Cursor {
+  const void* address;
+  ArrayElement element;
+};
+
 class Walker {
  public:
   virtual void tensor(const Tensor& tensor) = 0;
@@ -94,6 +118,12 @@ class Walker {
   virtual void buffer(const Buffer& /*buffer*/) {}
   /// What an iterator into such a container holds, where that is not an element's address.
   virtual void position(std::uint64_t /*position*/) {}
+  /// Before the pointer or the structure that it is.
+  virtual void cursor(const Cursor& /*cursor*/) {}
+
+  /// Before its size and its elements. Returns whether to walk those.
+  virtual bool sequence(const Sequence& /*sequence*/) { return true; }
+
   /// These three return whether to walk what they announce.
   virtual bool pointer(const Pointer& pointer) = 0;
   virtual bool elements(const Elements& /*elements*/) { return true; }
@@ -135,6 +165,67 @@ void walk_at(const void* address, Walker& walker) {
 
 template <class T>
 concept Leaflike = Numeric<T> || std::is_base_of_v<Tensor, T>;
+
+/// Characters are left out, since text belongs to the host.
+template <class T>
+concept MayBeFlat = std::is_object_v<T> && !std::is_pointer_v<std::remove_all_extents_t<T>> &&
+                    !std::is_same_v<std::remove_cv_t<std::remove_all_extents_t<T>>, char> &&
+                    std::is_trivially_copy_constructible_v<std::remove_all_extents_t<T>>;
+
+template <class T>
+ArrayElement array_element() {
+  if constexpr (MayBeFlat<T>) {
+    return {sizeof(T), walk_at<void, std::remove_cv_t<T>>};
+  } else {
+    return {sizeof(T), nullptr};
+  }
+}
+
+/// Told by their members, so that a program without them needs no <span>.
+template <class T>
+concept Span = requires(const T& span) { span.size_bytes(); };
+template <class T>
+concept Contiguous = requires(const T& container) { std::data(container); } && !Span<T>;
+template <class Container>
+using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<Container&>()))>;
+
+template <class T>
+concept FlatContainer = Contiguous<T> && MayBeFlat<ElementOf<T>> && !std::is_same_v<T, Shape>;
+
+/// An iterator of a vector or a span, in either direction.
+template <class T>
+concept ArrayIterator = requires(const T& iterator) {
+  typename T::iterator_category;
+  iterator.base();
+  iterator[0];
+} && sizeof(T) == sizeof(void*) && std::is_lvalue_reference_v<typename T::reference>;
+
+template <class Container, class T = std::remove_const_t<ElementOf<Container>>>
+Sequence sequence_of(const Container& container) {
+  Sequence sequence{__builtin_addressof(container), walk_at<void, Container>, std::data(container),
+                    std::size(container), array_element<T>()};
+  if constexpr (requires { typename Container::allocator_type; }) {
+    sequence.assign = [](void* address, const void* first, std::size_t count, std::size_t capacity) {
+      Container& vector = *static_cast<Container*>(address);
+      const T* const elements = static_cast<const T*>(first);
+      vector.clear();
+      vector.reserve(capacity);
+      if constexpr (std::is_copy_assignable_v<T>) {
+        vector.assign(elements, elements + count);
+      } else {
+        for (std::size_t i = 0; i < count; ++i) vector.push_back(elements[i]);
+      }
+    };
+  }
+  return sequence;
+}
+
+/// Where libstdc++ and libc++ both keep it.
+template <class T>
+const std::size_t& size_in_span(const T& span) {
+  static_assert(sizeof span == 2 * sizeof(std::size_t));
+  return reinterpret_cast<const std::size_t*>(__builtin_addressof(span))[1];
+}
 
 template <class Twins, class T>
 void walk_target(Reach<Twins> reach, const void* address, const T* target, Rebind rebind, Walker& walker) {
@@ -194,9 +285,12 @@ void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
   constexpr bool kOwnsBuffer = requires { typename T::allocator_type; };
   // Only a shallow walk lists every field, as a move needs.
   constexpr bool kShowsBuffer = kOwnsBuffer && !Reach<Twins>::kIsDeep;
-  walker.structure(__builtin_addressof(container), std::size(container));
   if constexpr (kShowsBuffer) walker.buffer(staging::buffer_of(container));
-  if constexpr (requires { std::data(container); }) {
+  if constexpr (FlatContainer<T>) {
+    if (!walker.sequence(staging::sequence_of(container))) return;
+  }
+  walker.structure(__builtin_addressof(container), std::size(container));
+  if constexpr (Contiguous<T>) {
     if constexpr (kShowsBuffer) walker.position(staging::position_of(container.end()));
     staging::walk_elements(reach, std::data(container), std::size(container),
                            kOwnsBuffer ? Storage::separate : Storage::inside, walker);
@@ -214,6 +308,19 @@ void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
 
 inline void rebind_pointer(void* address, const void* target) {
   std::memcpy(address, static_cast<const void*>(&target), sizeof target);
+}
+
+/// A pointer, and a size that is a number like any other.
+template <class Twins, class T>
+void walk_span(Reach<Twins> reach, const T& span, Walker& walker) {
+  using Each = typename T::value_type;
+  if constexpr (MayBeFlat<Each>) walker.cursor({__builtin_addressof(span), array_element<Each>()});
+  if constexpr (sizeof span > sizeof(void*)) staging::walk(reach, staging::size_in_span(span), walker);
+  static char type = 0;
+  if (walker.pointer(
+          {__builtin_addressof(span), span.data(), &type, rebind_pointer, sizeof(Each), walk_at<Twins, Each>})) {
+    for (const Each& each : span) staging::walk(reach, each, walker);
+  }
 }
 
 inline void rebind_view(void* address, const void* target) {
@@ -245,6 +352,8 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   } else if constexpr (std::is_pointer_v<T> && std::is_function_v<std::remove_pointer_t<T>>) {
     walker.structure(__builtin_addressof(object), reinterpret_cast<std::uintptr_t>(object));
   } else if constexpr (std::is_pointer_v<T>) {
+    using Target = std::remove_pointer_t<T>;
+    if constexpr (MayBeFlat<Target>) walker.cursor({__builtin_addressof(object), array_element<Target>()});
     staging::walk_target(reach, __builtin_addressof(object), object, rebind_pointer, walker);
   } else if constexpr (TupleLike<T>) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
@@ -267,7 +376,13 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
     object.gl_walk(walker);
   } else if constexpr (requires { object.gl_captures; }) {
     staging::walk(reach, object.gl_captures, walker);
+  } else if constexpr (Span<T>) {
+    staging::walk_span(reach, object, walker);
   } else if constexpr (requires { typename T::iterator_category; }) {
+    if constexpr (ArrayIterator<T>) {
+      using Each = typename T::value_type;
+      if constexpr (MayBeFlat<Each>) walker.cursor({__builtin_addressof(object), array_element<Each>()});
+    }
     walker.structure(__builtin_addressof(object), staging::position_of(object));
   } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
     walker.structure(__builtin_addressof(object), object.size());
