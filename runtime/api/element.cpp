@@ -25,7 +25,7 @@ Operand index_into(IndexedPart& place, const char* op, const Tensor& x, std::int
   return read_part(whole, place.steps.emplace_back(index_step(op, shape(whole), axis, read_index(index, op))));
 }
 
-Operand window_into(IndexedPart& place, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
+Operand window_into(IndexedPart& place, const Tensor& x, std::int64_t axis, const Tensor& start, WindowBound length) {
   if (is_split(x)) (void)take_window("at", x, axis, start, length);
   const Operand whole = read(x, "at");
   return read_part(whole,
@@ -50,7 +50,7 @@ Tensor Tensor::operator[](const Tensor& index) const& { return take_part(kSubscr
 
 Tensor Tensor::at(HostInt axis, const Tensor& index) const& { return take_part("at", *this, axis, index); }
 
-Tensor Tensor::at(HostInt axis, const Tensor& start, HostInt length) const& {
+Tensor Tensor::at(HostInt axis, const Tensor& start, WindowBound length) const& {
   return take_window("at", *this, axis, start, length);
 }
 
@@ -64,7 +64,7 @@ Element Tensor::at(HostInt axis, const Tensor& index) & {
   return {index_into(part, "at", *this, axis, index), std::move(part)};
 }
 
-Element Tensor::at(HostInt axis, const Tensor& start, HostInt length) & {
+Element Tensor::at(HostInt axis, const Tensor& start, WindowBound length) & {
   IndexedPart part = {this, {}};
   return {window_into(part, *this, axis, start, length), std::move(part)};
 }
@@ -79,7 +79,7 @@ Element Element::at(HostInt axis, const Tensor& index) && {
   return {index_into(part, "at", *this, axis, index), std::move(part)};
 }
 
-Element Element::at(HostInt axis, const Tensor& start, HostInt length) && {
+Element Element::at(HostInt axis, const Tensor& start, WindowBound length) && {
   IndexedPart part = place();
   return {window_into(part, *this, axis, start, length), std::move(part)};
 }

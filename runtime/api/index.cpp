@@ -9,22 +9,26 @@ namespace graph {
 
 using namespace ops;
 
-Tensor narrow(const Tensor& x, HostInt axis, const Tensor& start, HostInt length) {
+Tensor narrow(const Tensor& x, HostInt axis, const Tensor& start, WindowBound length) {
   return take_window("narrow", x, axis, start, length);
 }
 
-Tensor slice(const Tensor& x, HostInt axis, HostInt begin, HostInt end) {
+Tensor slice(const Tensor& x, HostInt axis, WindowBound begin, WindowBound end) {
   if (is_split(x)) return by_case(slice, x, axis, begin, end);
   const Operand whole = read(x, "slice");
   const int along = detail::resolve_axis("slice", axis, shape(whole));
   const Dim size = shape(whole)[along];
-  const auto clamped = [&](std::int64_t bound) {
-    const Dim given = given_size(bound);
+  const auto clamped = [&](const char* role, WindowBound bound) {
+    const Dim given = given_bound("slice", role, bound);
     if (given == 0) return given;
-    if (is_open(given) || bound > 0) return combined(Op::minimum, given, size);
-    return combined(Op::maximum, combined(Op::add, size, given), 0);
+    const auto from_front = [&] { return combined(Op::minimum, given, size); };
+    const auto from_end = [&] { return combined(Op::maximum, combined(Op::add, size, given), 0); };
+    if (!is_open(given)) return given.fixed() > 0 ? from_front() : from_end();
+    const Dim if_negative = from_end(), otherwise = from_front();
+    return chosen(is_less(given, 0), if_negative, otherwise);
   };
-  const Dim first = clamped(begin), length = combined(Op::maximum, combined(Op::subtract, clamped(end), first), 0);
+  const Dim first = clamped("the beginning", begin), last = clamped("the end", end);
+  const Dim length = first == 0 ? last : combined(Op::maximum, combined(Op::subtract, last, first), 0);
   return detail::make_tensor(read_part(whole, {IndexStep::Kind::window, shape(whole), along, value_of(first), length}));
 }
 

@@ -1,5 +1,6 @@
 #include "api/place.h"
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
 
@@ -143,6 +144,15 @@ Operand checked_indices(const char* op, const Operand& indices, const Dims& whol
   return rank(indices) == 0 ? position : from_front(indices, size);
 }
 
+Dim given_bound(const char* op, const char* role, WindowBound bound) {
+  const Tensor* tensor = detail::TensorAccess::tensor(bound);
+  if (tensor == nullptr) return given_size(detail::TensorAccess::number(bound));
+  const Operand given = read_index(*tensor, op);
+  if (!is_integer(dtype(given))) raise(op, ": ", role, " must be an integer, but got ", type(given));
+  const Operand wide = cast(scalar(op, role, given), i64);
+  return is_known(wide) ? Dim(std::max(*on_host(op, wide).as<std::int64_t>(), ir::kOpen + 1)) : size_in(wide);
+}
+
 IndexStep index_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& index) {
   if (whole.empty()) raise(op, ": cannot index a tensor of shape []");
   const int resolved = detail::resolve_axis(op, axis, whole);
@@ -151,11 +161,11 @@ IndexStep index_step(const char* op, const Dims& whole, std::int64_t axis, const
 }
 
 IndexStep window_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& start,
-                      std::int64_t given_length) {
+                      WindowBound given_length) {
   const int resolved = detail::resolve_axis(op, axis, whole);
-  const Dim size = whole[resolved], length = given_size(given_length);
-  require_sizes(given_length < 0 && !is_open(length) ? constant(false, boolean) : is_at_most(length, size), op,
-                ": length ", length, " does not fit axis ", resolved, " of shape ", whole);
+  const Dim size = whole[resolved], length = given_bound(op, "the length", given_length);
+  require_sizes(both(is_at_most(0, length), is_at_most(length, size)), op, ": length ", length, " does not fit axis ",
+                resolved, " of shape ", whole);
   require_integers(op, start);
   const Operand first = scalar(op, "the start", start);
   const auto [position, in_range] =
@@ -182,7 +192,7 @@ Tensor take_part(const char* op, const Tensor& x, std::int64_t axis, const Tenso
   return detail::make_tensor(read_part(whole, index_step(op, shape(whole), axis, read_index(index, op))));
 }
 
-Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length) {
+Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, WindowBound length) {
   if (is_split(x)) return by_case(take_window, op, x, axis, start, length);
   const Operand whole = read(x, op);
   return detail::make_tensor(read_part(whole, window_step(op, shape(whole), axis, read_index(start, op), length)));

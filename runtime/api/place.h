@@ -45,14 +45,17 @@ Operand checked_indices(const char* op, const Operand& indices, const Dims& whol
 /// A scalar integer index, from the front of `size` positions, and whether it is below `limit` there.
 std::pair<Operand, Operand> locate(const char* op, const Operand& index, Dim size, Dim limit);
 
+/// The bound as it was given, so even an open one may be negative. `role` names it in errors.
+Dim given_bound(const char* op, const char* role, WindowBound bound);
+
 IndexStep index_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& index);
 IndexStep window_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& start,
-                      std::int64_t given_length);
+                      WindowBound given_length);
 
 /// The part, as weak as `x`.
 Operand read_part(const Operand& x, const IndexStep& step);
 Tensor take_part(const char* op, const Tensor& x, std::int64_t axis, const Tensor& index);
-Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, std::int64_t length);
+Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, WindowBound length);
 
 /// The value in the part's dtype, weakness and shape.
 Operand fit_to_part(const Operand& value, const Operand& part);

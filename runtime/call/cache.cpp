@@ -106,6 +106,8 @@ std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<con
   const std::shared_ptr<const TracedCall> latest = traces_.empty() || repeats ? nullptr : traces_.front();
   trace::Specialisations specialisations;
   specialisations.fixed_sizes = fixed_sizes_;
+  specialisations.bounds = bounds_;
+  specialisations.bounds.start_trace();
   for (std::size_t i = 0; i < traces_.size() && !repeats; ++i) specialisations.history.add(traces_[i]->footprint);
   lock.unlock();
 
@@ -120,6 +122,7 @@ std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<con
   if (Visit::ProfiledCall* profiled = Visit::ProfiledCall::of(function_))
     profiled->note_trace(mismatch.root, mismatch.how, began);
   fixed_sizes_ = std::move(specialisations.fixed_sizes);
+  bounds_ = std::move(specialisations.bounds);
   if (latest && mismatches_.size() + 1 < kTracesBeforeWarning) {
     mismatches_.push_back(mismatch);
     if (mismatches_.size() + 1 == kTracesBeforeWarning) warn_of_retracing();

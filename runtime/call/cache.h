@@ -74,4 +74,5 @@ struct graph::staging::Function::Cache {
   std::uint64_t attempts_ = 0;  ///< Traces begun, those that failed included.
   std::vector<trace::Mismatch> mismatches_;   ///< Behind the traces that lead up to the warning.
   std::vector<trace::OpenSize> fixed_sizes_;  ///< Those that a trace could not leave open.
+  trace::BoundHistory bounds_;
 };

@@ -34,6 +34,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   signature.clear();
   Trace trace(function, signature, specialisations);
   for (const staging::Root& argument : arguments) trace.caller.add_argument(argument);
+  trace.sizes.note_arguments(arguments);
   try {
     twin();
     trace.throw_deferred();
@@ -76,9 +77,11 @@ std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std:
       return attempt(function, arguments, twin, signature, specialisations, call);
     } catch (const Restart&) {
       call = {};
-    } catch (const Error&) {
-      // Sizes that nobody asked to leave open must not turn into an error.
-      if (!specialisations.fix_sizes([](const OpenSize&) { return true; })) throw;
+    } catch (const Error& error) {
+      if (!specialisations.fix_sizes_after(error)) {
+        if (specialisations.inner_sizes_error) throw Error(*specialisations.inner_sizes_error);
+        throw;
+      }
       call = {};
     }
   }

@@ -10,6 +10,9 @@ struct TensorAccess {
   static Tensor make(Contents&& contents) { return {Tensor::Adopt{}, std::move(contents)}; }
   static Contents& contents(Tensor& tensor) { return tensor.contents_; }
   static const Contents& contents(const Tensor& tensor) { return tensor.contents_; }
+  /// Null for a number.
+  static const Tensor* tensor(WindowBound bound) { return bound.tensor_; }
+  static std::int64_t number(WindowBound bound) { return bound.number_; }
 };
 
 /// The tensor's value, from the recorder while tracing. Throws when it is empty, naming `op` if there is one.

@@ -4,7 +4,10 @@ namespace graph::ops {
 
 namespace {
 
-Operand reaches(Dim from, Dim to) { return either(are_equal(from, 1), are_equal(from, to)); }
+Operand reaches(Dim from, Dim to) {
+  const Operand equal = are_equal(from, to);
+  return surely(equal) ? equal : either(are_equal(from, 1), equal);
+}
 
 }  // namespace
 
@@ -13,7 +16,7 @@ Broadcast::Broadcast(const Dims& a, const Dims& b) : shape(a.size() < b.size() ?
   for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
     Dim& size = shape[shape.size() - shorter.size() + axis];
     const Dim other = shorter[axis];
-    if (size == other || other == 1) continue;
+    if (other == 1 || are_alike(size, other)) continue;
     if (size == 1) {
       size = other;
       continue;
@@ -43,7 +46,7 @@ Operand stretched(Operand x, const Dims& to) {
   const bool weak = x.weak;
   for (std::size_t axis = 0; axis < rank(x); ++axis) {
     const Dim own = shape(x)[axis], wanted = to[to.size() - rank(x) + axis];
-    if (own == wanted || own == 1) continue;
+    if (own == 1 || are_alike(own, wanted)) continue;
     // A gather clamps its indices, and so repeats an axis that proves to be of size 1.
     x = is_open(own) ? apply(Op::gather, {.axis = static_cast<int>(axis)}, x, iota(wanted, i64))
                      : resize(x, detail::with_dimension(shape(x), axis, wanted));

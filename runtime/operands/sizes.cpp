@@ -1,5 +1,7 @@
 #include "operands/sizes.h"
 
+#include <algorithm>
+
 #include "operands/recorder.h"
 
 namespace graph::ops {
@@ -7,6 +9,17 @@ namespace graph::ops {
 namespace {
 
 Operand truth(bool holds) { return {detail::Array::scalar(holds)}; }
+
+/// It gives up once it has compared `budget` pairs of nodes.
+bool are_computed_alike(const ir::Value* a, const ir::Value* b, int& budget) {
+  if (a == b) return true;
+  const ir::Node *left = a->node, *right = b->node;
+  if (left == nullptr || right == nullptr || left->op != right->op || a->type != b->type || --budget < 0) return false;
+  if (left->op == Op::constant) return left->constant.identical(right->constant);
+  const auto alike = [&](const ir::Value* x, const ir::Value* y) { return are_computed_alike(x, y, budget); };
+  return ir::is_elementwise(left->op) && left->attributes == right->attributes &&
+         std::ranges::equal(left->operands, right->operands, alike);
+}
 
 }  // namespace
 
@@ -69,8 +82,15 @@ Dim count(const Dims& shape) {
   return total;
 }
 
+bool are_alike(Dim a, Dim b) {
+  constexpr int kMostComparisons = 256;
+  int budget = kMostComparisons;
+  return a == b || (a.name() != nullptr && b.name() != nullptr && are_computed_alike(a.name(), b.name(), budget));
+}
+
 Operand are_equal(Dim a, Dim b) {
-  return a != b && (is_open(a) || is_open(b)) ? map(Op::equal, value_of(a), value_of(b)) : truth(a == b);
+  if (are_alike(a, b)) return truth(true);
+  return is_open(a) || is_open(b) ? map(Op::equal, value_of(a), value_of(b)) : truth(false);
 }
 
 Operand are_equal(const Dims& a, const Dims& b) {

@@ -23,6 +23,9 @@ Dim chosen(const Operand& condition, Dim if_true, Dim if_false);
 /// The number of elements.
 Dim count(const Dims& shape);
 
+/// Whether they have one name, or are computed alike, as the lengths of two windows that end at `i + 1` are.
+bool are_alike(Dim a, Dim b);
+
 // Conditions are 0-d booleans, which are known where the sizes decide them.
 Operand are_equal(Dim a, Dim b);
 Operand are_equal(const Dims& a, const Dims& b);

@@ -20,6 +20,7 @@ using ir::Value;
 
 /// A bound may be far above what any run needs.
 constexpr std::int64_t kMostBoundedElements = std::int64_t{1} << 24;
+constexpr std::int64_t kMostCopiedElements = 4096;
 
 /// Large buffers get a little slack, so that the streams of one kernel do not all fall into the same cache sets.
 std::size_t footprint(std::size_t bytes) {
@@ -66,6 +67,7 @@ class MemoryPlanner {
       return step.kind == StepKind::kernel || step.kind == StepKind::matmul || step.kind == StepKind::write;
     };
     const auto keep_slot = [&](const Value* value) { plan_[value].in_slot = is_open(value); };
+    std::vector<Move> changes;
     for (const TimedStep& timed : liveness_.steps) {
       for (const Value* value : timed.step->writes) {
         const std::optional<std::int64_t> most = plan_[value].most_elements;
@@ -74,11 +76,32 @@ class MemoryPlanner {
       for (const Read& read : timed.step->reads) {
         if (!is_generated(*timed.step)) keep_slot(read.value);
       }
-      for (const auto [from, to] : timed.step->moves) {
-        keep_slot(from);
-        keep_slot(to);
+      for (const Move& move : timed.step->moves) {
+        if (timed.step->kind == StepKind::write && is_cheap_in_arena(move, timed.time)) {
+          changes.push_back(move);
+          continue;
+        }
+        keep_slot(move.from);
+        keep_slot(move.to);
       }
     }
+    // What is changed in place has a slot both before and after, or neither.
+    const auto is_mixed = [&](const Move& move) { return plan_.in_slot(move.from) != plan_.in_slot(move.to); };
+    while (std::ranges::any_of(changes, is_mixed)) {
+      for (const Move& move : changes) {
+        if (!is_mixed(move)) continue;
+        keep_slot(move.from);
+        keep_slot(move.to);
+      }
+      std::ranges::reverse(changes);
+    }
+  }
+
+  /// For a write into an open value. If the old elements are still needed, all that the bound allows is copied.
+  bool is_cheap_in_arena(const Move& move, std::size_t time) const {
+    const std::optional<std::int64_t> most = plan_[move.to].most_elements;
+    return is_open(move.to) && most && most == plan_[move.from].most_elements &&
+           (*most <= kMostCopiedElements || !is_live(move.from, time + 2));
   }
 
   /// Lifetimes cover whole steps, so that what one step reads and writes never overlaps in part.

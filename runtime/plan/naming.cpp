@@ -23,6 +23,8 @@ using ir::Value;
 constexpr int kDeepestProduct = 8;
 constexpr std::int64_t kLargestFactor = std::int64_t{1} << 20;
 constexpr std::size_t kMostSymbols = 4;
+/// Past this, a choice between sizes has no bound.
+constexpr int kDeepestChoice = 6;
 
 std::optional<std::int64_t> times(std::optional<std::int64_t> a, std::optional<std::int64_t> b) {
   std::int64_t product = 0;
@@ -93,13 +95,24 @@ class Namer {
     return sizes;
   }
 
+  /// The size that two windows broadcast to is a choice between their lengths.
+  std::optional<std::int64_t> bound_of(const Value* size, int depth) {
+    if (const std::optional<Known>& known = known_[size]; known && known->bounded.bound())
+      return known->bounded.bound();
+    if (const Node* constant = passes::defined_by(size, Op::constant))
+      return std::max<std::int64_t>(*constant->constant.as<std::int64_t>(), 0);
+    const Node* choice = depth < kDeepestChoice ? passes::defined_by(size, Op::select) : nullptr;
+    if (choice == nullptr) return std::nullopt;
+    const auto first = bound_of(choice->operands[1], depth + 1), second = bound_of(choice->operands[2], depth + 1);
+    return first && second ? std::max(first, second) : std::nullopt;
+  }
+
   void record(const Value& value) {
     if (!ir::is_open(value.type)) return;
     std::optional<std::int64_t> most = 1;
     for (Dim dimension : *value.dims) {
       if (dimension.is_open()) {
-        if (const std::optional<Known>& known = known_[dimension.name()])
-          dimension = dimension.at_most(known->bounded.bound());
+        dimension = dimension.at_most(bound_of(dimension.name(), 0));
         learn(dimension.name(), {size_of(dimension), dimension});
       }
       most = times(most, dimension.bound());

@@ -39,6 +39,12 @@ std::optional<OpenSize> SizeHistory::keeps_changing(std::uint64_t path, const Sh
   return OpenSize{path, axis, group};
 }
 
+void BoundHistory::add(std::uint64_t site, std::int64_t value) {
+  if (has_changed_) return;
+  const bool was_reached = first_traces_.try_emplace(site, traces_).first->second < traces_;
+  has_changed_ = seen_.insert(mix(site, static_cast<std::uint64_t>(value))).second && was_reached;
+}
+
 bool Repeats::count(const Footprint& footprint, const Signature& signature) {
   auto hash = reinterpret_cast<std::uint64_t>(&footprint);
   for (const Footprint::Step& step : footprint.steps) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "graph/shape.hpp"
@@ -43,6 +44,22 @@ class SizeHistory {
     Shape shape, needed;
   };
   std::unordered_map<std::uint64_t, std::vector<Seen>> shapes_;
+};
+
+/// The values that a function's number arguments have given to the bounds of its windows. They are fixed in its traces
+/// until one changes, since code for fixed sizes is faster.
+class BoundHistory {
+ public:
+  void start_trace() { ++traces_; }
+  void add(std::uint64_t site, std::int64_t value);
+  /// Whether a trace has brought a new value to a site that an earlier one had reached.
+  bool has_changed() const { return has_changed_; }
+
+ private:
+  std::size_t traces_ = 0;
+  std::unordered_map<std::uint64_t, std::size_t> first_traces_;  ///< By site.
+  std::unordered_set<std::uint64_t> seen_;                       ///< Hashes of a site and a value.
+  bool has_changed_ = false;
 };
 
 /// Finds the sizes that keep coming among those that open traces serve, in constant space (Misra and Gries).

@@ -127,6 +127,48 @@ std::int64_t Sizes::lend(const Scalar& number) {
   return lend(ir::Dim::named(number.staged));
 }
 
+void Sizes::note_arguments(std::span<const staging::Root> arguments) {
+  for (const staging::Root& argument : arguments) {
+    if (trace_.specialisations.is_for_saved_graph && !argument.is_implicit) saved_inputs_.push_back(argument.object);
+  }
+}
+
+bool Sizes::follows_saved_input(const ir::Value* value) const {
+  if (saved_inputs_.empty()) return false;
+  const std::vector<ir::Value*>& inputs = trace_.graph->body.arguments;
+  std::unordered_set<const ir::Value*> seen;
+  for (std::vector pending{value}; !pending.empty();) {
+    const ir::Value* next = trace_.guards.source_of(pending.back());
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    if (next->node != nullptr) pending.insert(pending.end(), next->node->operands.begin(), next->node->operands.end());
+    const auto input = static_cast<std::size_t>(std::ranges::find(inputs, next) - inputs.begin());
+    if (input == inputs.size()) continue;
+    const std::uintptr_t address = number_of(trace_.signature.leaves()[trace_.boundary.input_leaves[input]].address);
+    const auto holds = [&](const staging::Object& each) { return address - number_of(each.address) < each.size; };
+    if (std::ranges::any_of(saved_inputs_, holds)) return true;
+  }
+  return false;
+}
+
+std::int64_t Sizes::lend_bound(const Scalar& number) {
+  Specialisations& learnt = trace_.specialisations;
+  const staging::Number<std::int64_t> bound(number);
+  if (number.staged == nullptr) return host(bound);
+  if (number.origin.kind == Origin::Kind::argument) {
+    if (follows_input(number.staged)) return lend(number);
+    if (!learnt.bounds.has_changed() && !follows_saved_input(number.staged)) {
+      const std::int64_t value = host(bound);
+      learnt.bounds.add(mix(trace_.calls.innermost().path, trace_.location().line), value);
+      if (learnt.bounds.has_changed()) throw Restart{};
+      return value;
+    }
+  }
+  if (number.origin.kind != Origin::Kind::tensor && !learnt.opens_inner_size()) return host(bound);
+  note_origin(number.staged, number.origin);
+  return lend(ir::Dim::named(number.staged));
+}
+
 void Sizes::fix_those_behind(const ir::Value* value) {
   if (names_.empty()) return;
   for (std::vector pending{value}; !pending.empty();) {
@@ -199,6 +241,10 @@ Number<std::int64_t> size_of(const Tensor& x, HostInt axis) {
 }
 
 std::int64_t dimension(const Number<std::int64_t>& size) { return trace::Trace::current().sizes.lend(size.scalar()); }
+
+WindowBound window_bound(const Number<std::int64_t>& bound) {
+  return trace::Trace::current().sizes.lend_bound(bound.scalar());
+}
 
 Shape dimensions_of(const Tensor& x) {
   Shape all;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
+#include "graph/staging/object.hpp"
 #include "trace/cell.h"
 #include "trace/open_sizes.h"
 
@@ -18,6 +20,7 @@ class Sizes {
  public:
   explicit Sizes(Trace& trace) : trace_(trace) {}
 
+  void note_arguments(std::span<const staging::Root> arguments);
   /// Makes the graph's input for a leaf of the call, with its open dimensions named.
   ir::Value* add_input(std::size_t leaf);
   /// The nodes that measure the inputs. They go first in the graph, once it is complete.
@@ -31,6 +34,8 @@ class Sizes {
 
   /// A number as a dimension for an op: a handle if it follows the size of an input, and else its value on the host.
   std::int64_t lend(const Scalar& number);
+  /// The same for the bound of a window, which may stay staged whatever it follows, and may be negative.
+  std::int64_t lend_bound(const Scalar& number);
   /// A tensor's own dimension can go to an op whatever it depends on.
   std::int64_t lend(ir::Dim size);
   std::optional<ir::Dim> lent(std::int64_t handle) const;
@@ -43,8 +48,11 @@ class Sizes {
  private:
   Origin origin_of(const ir::Value* size);
   bool follows_input(const ir::Value* value);
+  /// A saved graph has only one trace for all the values of its number arguments.
+  bool follows_saved_input(const ir::Value* value) const;
 
   Trace& trace_;
+  std::vector<staging::Object> saved_inputs_;
   std::vector<ir::Node*> prologue_;
   /// The name of each group of open sizes, with its first leaf and axis, by its number and its size in this call.
   std::map<std::pair<std::uint64_t, std::int64_t>, std::tuple<ir::Dim, std::size_t, std::size_t>> names_;

@@ -74,22 +74,51 @@ class Specialisations {
     const auto is_fixed = [&](const OpenSize& size) { return !size.is_asked_for && is_needed(size); };
     std::ranges::copy_if(open_sizes, std::back_inserter(fixed_sizes), is_fixed);
     if (std::erase_if(open_sizes, is_fixed) == 0) return false;
-    // Loops may have been unrolled only for those sizes' sake.
-    loops_.clear();
-    forks_.clear();
-    first_error.reset();
+    inner_sizes_ = InnerSizes::unasked;
+    inner_sizes_error.reset();
+    forget_unrolling();
+    return true;
+  }
+
+  /// Whether to leave open a size inside the function that unrolling or a guard could fix: that of a window, or of a
+  /// tensor that grows. It is asked only where there is one.
+  bool opens_inner_size() {
+    if (inner_sizes_ == InnerSizes::unasked) inner_sizes_ = InnerSizes::open;
+    return has_open_inner_sizes();
+  }
+  bool has_open_inner_sizes() const { return inner_sizes_ == InnerSizes::open; }
+
+  /// Sizes that nobody asked to leave open must not turn into an error. Returns whether there were any left to fix.
+  bool fix_sizes_after(const Error& error) {
+    if (!has_open_inner_sizes()) return fix_sizes([](const OpenSize&) { return true; });
+    inner_sizes_ = InnerSizes::fixed;
+    inner_sizes_error = error.what();
+    forget_unrolling();
     return true;
   }
 
   bool is_for_saved_graph = false;
   SizeHistory history;
+  BoundHistory bounds;
   std::vector<OpenSize> open_sizes;
   std::vector<OpenSize> fixed_sizes;  ///< Those that an attempt or an earlier trace could not leave open.
 
   /// The error that unrolling was first tried on. It is the one to report when unrolling runs into its limit.
   std::optional<Failure> first_error;
+  /// The error that inner sizes were fixed for. If that does not help, later errors may come only from unrolling.
+  std::optional<std::string> inner_sizes_error;
 
  private:
+  enum class InnerSizes : std::uint8_t { unasked, open, fixed };
+
+  /// Loops may have been unrolled only for the sake of sizes that are now fixed.
+  void forget_unrolling() {
+    loops_.clear();
+    forks_.clear();
+    first_error.reset();
+  }
+
+  InnerSizes inner_sizes_ = InnerSizes::unasked;
   std::unordered_map<std::uint64_t, Unrolling> loops_;
   std::unordered_set<std::uint64_t> forks_;
   std::unordered_map<std::uint64_t, std::uint64_t> visits_;

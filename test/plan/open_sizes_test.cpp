@@ -46,5 +46,20 @@ TEST_CASE("a window of a fixed tensor has a bound, and so has room in the arena"
   CHECK(b.buffer(scores).bytes == sizeof(float) * 100 * 24);
 }
 
+TEST_CASE("a window stays in the arena when it is written, and when it is broadcast with another") {
+  Planned b;
+  Value *x = b.input(f32, {100}), *first = b.input(i64), *second = b.input(i64);
+  Value* window = b.op(Op::exp, {b.op(Op::slice, {x, b.index(0), first}, {.shape = {kOpen}})});
+  Value* other = b.op(Op::slice, {x, b.index(1), second}, {.shape = {kOpen}});
+  Value* written = b.op(Op::update, {window, b.input(f32, {1}), b.index(0)});
+  Value* common = b.op(Op::select, {b.op(Op::equal, {first, b.index(1)}), second, first});
+  Value* positions = b.op(Op::iota, {common}, {.dtype = i64, .shape = {kOpen}});
+  Value* both = b.op(Op::add, {b.op(Op::gather, {written, positions}), b.op(Op::gather, {other, positions})});
+  const plan::Plan& plan = b.plan_with({b.op(Op::reduce_max, {b.op(Op::cumsum, {both})})});
+  INFO(b.text());
+  CHECK(plan.slot_count == 0);
+  CHECK(b.share(window, written));
+}
+
 }  // namespace
 }  // namespace graph::test

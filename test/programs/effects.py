@@ -12,6 +12,7 @@ import mixed
 import order
 import overloads
 import reals
+import windows
 from arithmetic import expression
 from cxx_types import Type
 from expressions import condition, integer, number, tensor, value
@@ -37,6 +38,7 @@ def effect(scope: Scope) -> Node:
             (scope.weight("overloads", 30), lambda: overloads.effect(scope)),
             (scope.weight("statics", 4), lambda: text("graph::print($)", overloads.static_use(scope))),
             (scope.weight("order", 8), lambda: order.effect(scope)),
+            (scope.weight("windows", 12), lambda: windows.change(scope)),
             (10 * bool(scope.packs), lambda: folds.effect(scope)),
             (1, lambda: _swap(scope)),
             (1, lambda: _tie(scope)),

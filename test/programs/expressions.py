@@ -11,6 +11,7 @@ import lists
 import mixed
 import overloads
 import reals
+import windows
 from arithmetic import cast, expression, literal, type_of
 from cxx_types import Type
 from scope import Scope
@@ -226,6 +227,7 @@ def tensor(scope: Scope, type_: Type, depth: int) -> Node:
             (1, lambda: of_higher_rank(scope.pick(["sum($, 0)", "max($, -1)"]))),
             (1, filled),
             (6, lambda: lists.tensor(scope, type_, depth)),
+            (scope.weight("windows", 20), lambda: windows.scalar(scope, depth) if type_ == cxx.SCALAR else None),
             (scope.weight("folds", 2), lambda: None if type_.rank else folds.called(scope, type_)),
             (scope.weight("overloads", 3), lambda: None if type_.rank else overloads.tensor(scope, depth - 1)),
         ]

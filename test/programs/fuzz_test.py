@@ -27,6 +27,7 @@ class Generator(unittest.TestCase):
         words = ["else if", "switch", "do {", "while", "graph::range", "break;", "continue;", "throw", " ? ", "&&"]
         words += [".item<", "helper_", "lambda_", "Nest", "& r_", "* r_", "call >=", "std::swap", "graph::print"]
         words += ["struct Model", "template", "Tally", ".value()", "uniform(", "host_call"]
+        words += ["narrow(", "graph::concat("]
         words += ["push_back", "pop_back", "stack(", "grad(", "open_size"]
         words += ["...)", "sizeof", "5000000000", "sqrt(", ".reserve(", ".swap(", "std::move(", "std::optional<"]
         words += ["std::fill(", "std::accumulate(", "Rank", ".twice(", "noted(", "stepped("]

@@ -30,7 +30,7 @@ struct Sizes {
   // says: a number that depends on a tensor is used as a shape, a length, an axis or another setting of an op
   BLANK(n + 1);             // refused: graph-host-use
   sum(x, 0, n > 0);         // refused: graph-host-use
-  slice(x, 0, 0, n);        // refused: graph-host-use
+  slice(x, n, 0, 1);        // refused: graph-host-use
   graph::print(layers[n]);  // refused: graph-host-use
   // says: is used as the index of a container
   const int table[] = {1, 2};
@@ -88,7 +88,7 @@ void reset(int& n) { n = 2; }
   int n = count_of(x);
   std::vector<int> numbers;
   numbers.push_back(n);
-  graph::print(x[n], narrow(x, 0, n, 1), graph::tensor({n, n}), graph::full({2}, n), doubled(n), n);
+  graph::print(x[n], narrow(x, 0, n, n), graph::tensor({n, n}), graph::full({2}, n), doubled(n), n);
   graph::print(x > 0 ? "up" : "down");
   blank_twice(rows);
   BLANK(x.shape(0) + x.size() + x.ndim() + sizeof n);

@@ -32,6 +32,20 @@ TEST_CASE("a graph takes the tensors and numbers among the arguments, and loops 
   }
 }
 
+[[graph::function]] Tensor prefix_sums(const Tensor& x, int count) {
+  Tensor sums = slice(x, 0, 0, count);
+  for (int i = 0; i < count; ++i) sums[i] = sum(narrow(x, 0, 0, i + 1));
+  return sums;
+}
+
+TEST_CASE("a graph serves any bounds of its windows") {
+  const Tensor x = tensor({1.0, 2.0, 4.0});
+  const Graph loaded = reloaded(graph::trace(prefix_sums, x, 2));
+  CHECK(loaded({x, 3})[0].to_vector<double>() == Numbers{1, 3, 7});
+  CHECK(loaded({x, 0})[0].size() == 0);
+  CHECK_THROWS_WITH(loaded({x, 4}), ContainsSubstring("length 4 does not fit"));
+}
+
 TEST_CASE("wrong inputs are refused") {
   const Graph traced = graph::trace(halve, tensor({1.0, 2.0}), 1.0);
   CHECK_THROWS_AS(traced({tensor({1.0, 2.0})}), Error);

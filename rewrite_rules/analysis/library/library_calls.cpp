@@ -166,8 +166,9 @@ llvm::StringRef host_role(const FunctionDecl* callee, unsigned argument, const P
   const QualType owner = method != nullptr ? type_of(method->getParent()) : QualType();
   if (argument == 0 && method != nullptr && (name == "operator[]" || name == "at")) return "the index of a container";
   if (program.origin(callee) == Origin::graph_api) {
-    const bool becomes_tensor = isa<CXXConstructorDecl>(callee) && program.is_tensor(owner);
-    return becomes_tensor || name == "print" || name == "host_call"
+    const bool stays_staged =
+        isa<CXXConstructorDecl>(callee) && (program.is_tensor(owner) || api_class(owner, program) == "WindowBound");
+    return stays_staged || name == "print" || name == "host_call"
                ? ""
                : "a shape, a length, an axis or another setting of an op";
   }

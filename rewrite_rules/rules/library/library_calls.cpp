@@ -11,6 +11,7 @@
 #include "rules/expressions/precedence.h"
 #include "rules/expressions/variables.h"
 #include "rules/library/element_operations.h"
+#include "rules/library/staged_forms.h"
 #include "rules/library/tuple_comparisons.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
@@ -294,6 +295,7 @@ Code library_call(Twin& twin, const CallParts& parts) {
 }
 
 Code library_construction(Twin& twin, const CXXConstructExpr* e, llvm::ArrayRef<const Expr*> arguments) {
+  if (graph_name(twin.program, e->getType()) == "WindowBound") return window_bound(twin, arguments.front());
   if (reaches_user_code(twin, e)) return {};
   const bool takes_iterators = !is_iterator(e->getType());
   if (takes_iterators) refuse_kept_iterators(twin, arguments);

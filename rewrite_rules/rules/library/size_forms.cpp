@@ -82,26 +82,29 @@ std::string dimensions(Twin& twin, const Expr* e) {
 
 std::optional<Code> op_with_sizes(Twin& twin, const CallParts& parts) {
   const StringRef name = callee_name(parts);
-  if (!llvm::is_contained(
-          {"zeros", "ones", "full", "broadcast_to", "reshape", "uniform", "normal", "arange", "narrow", "slice"},
-          name)) {
+  if (!llvm::is_contained({"zeros", "ones", "full", "broadcast_to", "reshape", "uniform", "normal", "arange"}, name)) {
     return std::nullopt;
   }
   std::vector<std::string> arguments;
-  for (const auto [index, argument] : llvm::enumerate(parts.arguments)) {
+  for (const Expr* argument : parts.arguments) {
     if (isa<CXXDefaultArgExpr>(argument)) break;
     const StringRef type = graph_name(twin.program, argument->getType());
     if (type == "Shape") {
       arguments.push_back(dimensions(twin, argument));
     } else {
-      const bool is_size = type == "HostInt" && parts.callee->getParamDecl(index)->getName() != "axis";
-      arguments.push_back(is_size ? dimension(twin, argument) : library_argument(twin, argument));
+      arguments.push_back(type == "HostInt" ? dimension(twin, argument) : library_argument(twin, argument));
     }
   }
   return Code{cat(library_callee(twin, parts), '(', commas(arguments), ')')};
 }
 
 }  // namespace
+
+Code window_bound(Twin& twin, const Expr* source) {
+  if (role_of(twin.program, source->getType()) != Role::number || folded(twin, source))
+    return {library_argument(twin, source, true)};
+  return {cat("gl_::window_bound(gl_::cast<::std::int64_t>(", number(twin, source), "))")};
+}
 
 std::optional<Code> size_form(Twin& twin, const CallParts& parts) {
   const bool is_api = twin.program.in_graph_api(parts.callee);

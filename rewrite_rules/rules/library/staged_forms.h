@@ -30,4 +30,7 @@ clang::QualType object_type(const Twin& twin, const CallParts& parts);
 /// Empty for an operator.
 llvm::StringRef callee_name(const CallParts& parts);
 
+/// The conversion of a number or a tensor to a `WindowBound`.
+Code window_bound(Twin& twin, const clang::Expr* source);
+
 }  // namespace graphlift::rules

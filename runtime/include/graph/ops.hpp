@@ -183,11 +183,11 @@ Tensor stack(const std::vector<Tensor>& parts, HostInt axis = 0);
 /// Adds `width` zeros at both ends of every axis.
 Tensor pad(const Tensor& x, HostInt width);
 /// Python's `begin:end` on one axis: negative bounds count from the end, and all are clamped.
-Tensor slice(const Tensor& x, HostInt axis, HostInt begin, HostInt end);
+Tensor slice(const Tensor& x, HostInt axis, WindowBound begin, WindowBound end);
 
 // Indexing by tensors. A negative index counts from the end, and one out of range throws.
 
-Tensor narrow(const Tensor& x, HostInt axis, const Tensor& start, HostInt length);
+Tensor narrow(const Tensor& x, HostInt axis, const Tensor& start, WindowBound length);
 Tensor take(const Tensor& x, const Tensor& indices, HostInt axis = 0);
 Tensor take_along_axis(const Tensor& x, const Tensor& indices, HostInt axis);
 /// `x` with each update added where `take` would read it. Repeated indices add up.

@@ -14,6 +14,7 @@
 namespace graph {
 
 class Element;
+class Tensor;
 class TensorList;
 
 namespace detail {
@@ -35,6 +36,22 @@ Array number_array(T number) {
 }
 
 }  // namespace detail
+
+/// An end or the length of a window: any integer, or an integer tensor of one element. It is for parameters alone,
+/// since it refers to the tensor.
+class WindowBound {
+ public:
+  template <class T>
+    requires std::is_convertible_v<T, HostInt> && (std::is_scalar_v<T> || std::is_same_v<T, HostInt>)
+  WindowBound(T number) : number_(HostInt(number)) {}
+  WindowBound(const Tensor& tensor) : tensor_(&tensor) {}
+
+ private:
+  friend struct detail::TensorAccess;
+
+  std::int64_t number_ = 0;
+  const Tensor* tensor_ = nullptr;
+};
 
 /// An n-dimensional array, as a value: a copy never sees later writes to the original.
 class Tensor {
@@ -91,8 +108,8 @@ class Tensor {
   Tensor at(HostInt axis, const Tensor& index) const&;
   Element at(HostInt axis, const Tensor& index) &;
   /// A window of `length` positions along an axis.
-  Tensor at(HostInt axis, const Tensor& start, HostInt length) const&;
-  Element at(HostInt axis, const Tensor& start, HostInt length) &;
+  Tensor at(HostInt axis, const Tensor& start, WindowBound length) const&;
+  Element at(HostInt axis, const Tensor& start, WindowBound length) &;
 
   /// Iteration over axis 0.
   Iterator begin() const;
@@ -152,7 +169,7 @@ class Element : public Tensor {
   using Tensor::operator[], Tensor::at;
   Element operator[](const Tensor& index) &&;
   Element at(HostInt axis, const Tensor& index) &&;
-  Element at(HostInt axis, const Tensor& start, HostInt length) &&;
+  Element at(HostInt axis, const Tensor& start, WindowBound length) &&;
 
   using Tensor::operator+=, Tensor::operator-=, Tensor::operator*=, Tensor::operator/=, Tensor::operator%=,
       Tensor::operator&=, Tensor::operator|=, Tensor::operator^=, Tensor::operator<<=, Tensor::operator>>=,

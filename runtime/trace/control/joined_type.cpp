@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_set>
 
 #include "api/list_storage.h"
 #include "core/raise.h"
@@ -20,13 +21,18 @@ using Case = JoinedType::Case;
 
 constexpr std::size_t kMaxCases = 16;
 
-/// Whether one type can hold both shapes. Fixed ones must agree: the run would pay for a slip of the user's.
-bool can_share(const ir::Dims& a, const ir::Dims& b) {
-  return a == b || (a.size() == b.size() && (ir::is_open(a) || ir::is_open(b)));
-}
-
-bool can_share(const Case& a, const Case& b) {
-  return a.type.dtype == b.type.dtype && a.weak == b.weak && can_share(a.type.shape, b.type.shape);
+/// Whether the shape of one of the values may come from a `concat` that is no older than `first_value`.
+bool follows_concat(std::vector<const ir::Value*> pending, std::size_t first_value) {
+  std::unordered_set<const ir::Value*> seen;
+  while (!pending.empty()) {
+    const ir::Value* value = pending.back();
+    pending.pop_back();
+    if (value->id < first_value || value->node == nullptr || value->type.shape.empty() || !seen.insert(value).second)
+      continue;
+    if (value->node->op == ir::Op::concat) return true;
+    pending.insert(pending.end(), value->node->operands.begin(), value->node->operands.end());
+  }
+  return false;
 }
 
 /// Among cases of as many axes, this is the order of promotion.
@@ -59,6 +65,29 @@ Contents opened(const Contents& value, const ir::Dims& shape) {
 
 }  // namespace
 
+// Fixed shapes must agree unless the tensor grows: the run would pay for a slip of the user's.
+bool JoinedType::can_share(const ir::Dims& a, const ir::Dims& b) const {
+  return a == b || (a.size() == b.size() && (grows_ || ir::is_open(a) || ir::is_open(b)));
+}
+
+bool JoinedType::can_share(const Case& a, const Case& b) const {
+  return a.type.dtype == b.type.dtype && a.weak == b.weak && can_share(a.type.shape, b.type.shape);
+}
+
+void JoinedType::look_for_growth(const Contents& value) {
+  if (grows_ || ops::rank(value) == 0) return;
+  if (value.staged != nullptr) staged_.push_back(value.staged);
+  const auto differs_in_size = [&](const Case& each) {
+    return each.type.shape.size() == ops::rank(value) && !can_share(each.type.shape, ops::shape(value));
+  };
+  if (std::ranges::none_of(cases_, differs_in_size)) return;
+  for (const Scope* scope : trace_->control.scopes) {
+    if (!scope->first_value_of_loop) continue;
+    grows_ = follows_concat(staged_, *scope->first_value_of_loop) && trace_->specialisations.opens_inner_size();
+    return;
+  }
+}
+
 void JoinedType::add(const State& state) {
   if (state.kind == Kind::empty) has_empty_ = true;
   if (state.kind == Kind::poisoned && !poison_) poison_ = state.poison;
@@ -86,6 +115,7 @@ void JoinedType::add_value(const Contents& value, bool is_alone) {
     placement_ = meet(placement_, placement_of(value));
   }
   ir::NamedType type = ops::named_type(value);
+  look_for_growth(value);
   if (is_alone && !value.weak) require_agreement(type);
   for (ir::Dim& dimension : type.shape) {
     const ir::Value* size = dimension.name();
@@ -202,6 +232,11 @@ State JoinedType::receive(ir::Region& region, staging::Callback<ir::Value*, cons
     if (!is_passed(each)) continue;
     value = with_traits({{}, make({each.type.dtype, each.type.shape.erased()})}, traits_of(each));
     ir::name_dimensions(*trace_->graph, region.nodes, *value.staged, each.type.shape, scope_->location);
+    // If the host needs such a size, unrolling may tell it.
+    if (origin.kind != Origin::Kind::loop || !trace_->specialisations.has_open_inner_sizes()) continue;
+    for (std::size_t axis = 0; axis < each.type.shape.size(); ++axis) {
+      if (each.type.shape[axis] == ir::kOpen) trace_->sizes.note_origin(ops::shape(value)[axis].name(), origin);
+    }
   }
   for (std::size_t i = 0; i + 1 < cases_.size(); ++i) {
     if (!is_passed(cases_[i]) && !cases_[i].fixed) split.cases[i] = ops::with_weakness(split.widest(), true);

@@ -45,6 +45,11 @@ class JoinedType {
  private:
   void add_value(const Contents& value, bool is_alone);
   void add_case(Case added);
+  /// Finds out whether a tensor that `concat` lengthens in a loop is why the value does not fit the earlier ones.
+  void look_for_growth(const Contents& value);
+  /// Whether one type can hold both.
+  bool can_share(const ir::Dims& a, const ir::Dims& b) const;
+  bool can_share(const Case& a, const Case& b) const;
   void require_agreement(const ir::NamedType& ordinary);
   bool is_widened() const;
   bool is_passed(const Case& each) const;
@@ -54,6 +59,8 @@ class JoinedType {
   const Scope* scope_;
   std::vector<Case> cases_;
   std::size_t states_ = 0;
+  std::vector<const ir::Value*> staged_;  ///< The values that were added and have axes.
+  bool grows_ = false;
   detail::DevicePlacement placement_ = detail::DevicePlacement::nowhere;
   bool mixes_devices_ = false;
   bool may_be_blank_ = false;

@@ -41,6 +41,7 @@ class Loop {
   bool run(bool tests_first, Unrolling unrolling) {
     line(line_);
     Scope scope(trace_, Scope::Kind::breakable);
+    scope.first_value_of_loop = trace_.graph->value_count();
     // The first trip may change a type, and a run may make no trip.
     if (unrolling == Unrolling::first_trip) scope.splits = std::max(scope.splits, Scope::Splitting::any);
     if (unrolling == Unrolling::none) scope.splits = std::max(scope.splits, Scope::Splitting::dtypes);

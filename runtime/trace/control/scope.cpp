@@ -46,7 +46,7 @@ bool Scope::run_path(staging::Code code) {
     }
     // Eager code throws it only when a split tensor has that case, and most runs will not.
     if (!trace_.splits().is_in_narrow_case()) throw;
-    if (trace_.specialisations.fix_sizes([](const OpenSize&) { return true; })) throw Restart{};
+    if (trace_.specialisations.fix_sizes_after(error)) throw Restart{};
     fail_with_error(trace_, error);
   } catch (const InternalError&) {
     throw;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "graph/staging/control.hpp"
@@ -77,6 +78,8 @@ class Scope {
   ir::Node* node = nullptr;
   Origin control;
   std::vector<Edge> edges;
+  /// For a loop statement, staged or not, the `id` of the first value that it computes.
+  std::optional<std::size_t> first_value_of_loop;
 
  private:
   bool run_path(staging::Code code);

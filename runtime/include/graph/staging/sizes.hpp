@@ -19,5 +19,6 @@ Number<bool> have_one_shape(const Tensor& a, const Tensor& b);
 // These go straight to an op that takes open sizes. To any other code, such a dimension is no size.
 std::int64_t dimension(const Number<std::int64_t>& size);
 Shape dimensions_of(const Tensor& x);
+WindowBound window_bound(const Number<std::int64_t>& bound);
 
 }  // namespace graph::staging
