@@ -135,12 +135,13 @@ llvm::DenseSet<const CXXRecordDecl*> find_host_function_types(const Program& pro
   ASTContext& context = program.context();
   const auto* api = context.getTranslationUnitDecl()->lookup(&context.Idents.get("graph")).find_first<NamespaceDecl>();
   if (api == nullptr) return types;
-  for (const char* name : {"host_call", "trace_time"}) {
+  for (const char* name : {"host_call", "host_value", "trace_time"}) {
     for (const NamedDecl* found : api->lookup(&context.Idents.get(name))) {
       const auto* runner = dyn_cast<FunctionTemplateDecl>(found);
       if (runner == nullptr || !program.in_graph_api(runner)) continue;
       for (const FunctionDecl* instance : runner->specializations()) {
-        types.insert(instance->getParamDecl(0)->getType().getNonReferenceType()->getAsCXXRecordDecl());
+        const unsigned position = host_function_position(instance, program).value_or(0);
+        types.insert(instance->getParamDecl(position)->getType().getNonReferenceType()->getAsCXXRecordDecl());
       }
     }
   }
@@ -169,8 +170,8 @@ std::vector<Call> CallFinder::calls_in(const FunctionDecl* function) {
     const auto* written = dyn_cast_or_null<CallExpr>(named.site);
     const FunctionDecl* runner = written != nullptr ? written->getDirectCallee() : nullptr;
     const auto add = [&](Call::Kind kind, const FunctionDecl* callee) {
-      if (kind == Call::Kind::callback && runs_host_function(runner, program_)) {
-        if (runner->getName() != "host_call" || program_.origin(callee) != Origin::user) return;
+      if (kind == Call::Kind::callback && host_function_position(runner, program_)) {
+        if (runner->getName() == "trace_time" || program_.origin(callee) != Origin::user) return;
         kind = Call::Kind::hosted;
       }
       calls.push_back({kind, function, callee, named.site, named.at});

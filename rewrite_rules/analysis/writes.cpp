@@ -210,8 +210,9 @@ void Writes::find_reads(const FunctionDecl* function) {
     if (program_.origin(call.callee) == Origin::user) continue;
     const Operands operands(call.site);
     if (operands.object != nullptr) add_read(operands.object, call.site, call.at);
-    for (const Expr* argument : operands.arguments.drop_front(runs_host_function(call.callee, program_) ? 1 : 0)) {
-      if (argument->isGLValue()) add_read(argument, call.site, call.at);
+    const std::optional<unsigned> hosted = host_function_position(call.callee, program_);
+    for (const auto [index, argument] : llvm::enumerate(operands.arguments)) {
+      if (argument->isGLValue() && index != hosted) add_read(argument, call.site, call.at);
     }
   }
 }

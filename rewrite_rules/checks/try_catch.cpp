@@ -14,8 +14,8 @@ using Functions = llvm::SetVector<const FunctionDecl*>;
 bool is_tensor_code(const Stmt* node, const Program& program) {
   const auto* expression = dyn_cast<Expr>(node);
   if (expression == nullptr || expression->getType().isNull()) return false;
-  if (const auto* call = dyn_cast<CallExpr>(node); call && runs_host_function(call->getDirectCallee(), program)) {
-    return call->getDirectCallee()->getName() == "host_call";
+  if (const auto* call = dyn_cast<CallExpr>(node); call && host_function_position(call->getDirectCallee(), program)) {
+    return call->getDirectCallee()->getName() != "trace_time";
   }
   return is_staged_whole(expression->getType(), program);
 }

@@ -3,6 +3,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 
+#include "analysis/library/library_calls.h"
 #include "rules/twin.h"
 
 namespace graphlift::rules {
@@ -31,9 +32,7 @@ const VarDecl* named_lambda(const Expr* e) {
 }  // namespace
 
 bool is_host_call(const Program& program, const CallExpr* call) {
-  const FunctionDecl* callee = call->getDirectCallee();
-  return callee != nullptr && callee->getIdentifier() != nullptr &&
-         (callee->getName() == "host_call" || callee->getName() == "trace_time") && program.in_graph_api(callee);
+  return host_function_position(call->getDirectCallee(), program).has_value();
 }
 
 const Expr* referred_object(const Expr* e) {
@@ -64,10 +63,12 @@ bool HostCode::scan_node(const FunctionDecl* function, const Stmt* node) {
   if (skipped_.contains(node)) return false;
   if (const auto* name = dyn_cast<DeclRefExpr>(node)) used_.insert({function, name->getDecl()});
   const auto* call = dyn_cast<CallExpr>(node);
-  if (call != nullptr && is_host_call(program_, call)) {
-    skipped_.insert(call->getArg(0));
-    if (const VarDecl* variable = named_lambda(call->getArg(0))) handed_over_[variable] = call->getNumArgs() - 1;
-  } else if (const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr) {
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (const std::optional<unsigned> position = host_function_position(callee, program_)) {
+    const Expr* hosted = call->getArg(*position);
+    skipped_.insert(hosted);
+    if (const VarDecl* variable = named_lambda(hosted)) handed_over_[variable] = call->getNumArgs() - *position - 1;
+  } else if (callee != nullptr) {
     const unsigned first = isa<CXXOperatorCallExpr>(call) && isa<CXXMethodDecl>(callee) ? 1 : 0;
     for (unsigned i = first; i < call->getNumArgs(); ++i) {
       const Expr* argument = call->getArg(i);

@@ -26,8 +26,13 @@ using detail::Array;
 class Effects final : public trace::Effects {
  public:
   Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void*> anchored,
-          trace::Handovers& handovers, detail::TapeMark mark)
-      : traced_(traced), signature_(signature), anchored_(anchored), handovers_(handovers), mark_(mark) {}
+          trace::Handovers& handovers, const trace::CallMarks& marks)
+      : traced_(traced),
+        signature_(signature),
+        anchored_(anchored),
+        handovers_(handovers),
+        mark_(marks.early_writes),
+        host_results_(marks.host_results.get()) {}
 
   void write(const ir::Destination& destination, Array value, detail::TapeMark mark) {
     if (destination.is_outcome) return handovers_.set_outcome(destination.leaf, *value.on_host().as<std::int32_t>());
@@ -70,7 +75,7 @@ class Effects final : public trace::Effects {
  private:
   static constexpr std::size_t kNoLeaf = ~std::size_t{0};
 
-  void reach_caller(const ir::Node& node, std::span<const Array> values) override {
+  void reach_caller(const ir::Node& node, std::span<const Array> values, std::span<Array> results) override {
     const ir::Effect& effect = node.effect;
     if (node.op == ir::Op::print) return;
     // A store is never of a leaf that is lent.
@@ -80,7 +85,9 @@ class Effects final : public trace::Effects {
     for (std::size_t i = 0; i < stored.size(); ++i) write(effect.destinations[i], stored[i], mark_);
     if (node.op != ir::Op::host_call) return;
     signature_.publish_statics();
-    trace::perform(traced_.host_calls[effect.host_call], values, traced_, signature_, anchored_, handovers_);
+    trace::perform(traced_.host_calls[effect.host_call], values, results, traced_, signature_, anchored_, handovers_);
+    if (host_results_ != nullptr && !results.empty())
+      host_results_->push_back({effect.host_call, {results.begin(), results.end()}});
     lend_leaves();
   }
 
@@ -89,6 +96,7 @@ class Effects final : public trace::Effects {
   std::span<const void*> anchored_;
   trace::Handovers& handovers_;
   detail::TapeMark mark_;
+  autodiff::HostResults* host_results_;
   std::vector<detail::Loan> loans_;
   std::size_t unwritten_ = kNoLeaf;
   bool skips_next_ = false;
@@ -222,7 +230,7 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, const Call
       ops::interceptor != nullptr ? trace::put_on_tape(traced, signature, function.definition) : trace::CallMarks{};
   state->first_result = marks.first_result;
   state->handovers.start(traced.handovers, state->anchored);
-  Effects effects(traced, signature, state->anchored, state->handovers, marks.early_writes);
+  Effects effects(traced, signature, state->anchored, state->handovers, marks);
   const bool borrows =
       traced.only_reads_inputs && !detail::devices_in_use() && std::ranges::none_of(arguments, &Root::own_list);
   if (!(borrows ? state->run_in_place(effects) : state->run_on_copies(effects, arguments))) {

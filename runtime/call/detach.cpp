@@ -188,7 +188,10 @@ class Detacher {
     std::erase_if(region.nodes, [](const ir::Node* node) { return node->effect.makes_exception; });
     for (ir::Node* node : region.nodes) {
       for (ir::Region& nested : node->regions) detach_effects(nested);
-      if (node->op == Op::host_call) fail(node->location, "host_call runs code of this program");
+      if (node->op == Op::host_call) {
+        fail(node->location,
+             node->results.empty() ? "host_call runs code of this program" : "host_value runs code of this program");
+      }
       if (std::exchange(node->effect.raise, nullptr)) {
         node->effect.message = {
             concatenate(node->location.file, ':', node->location.line, ": ", graph_.name, " threw an exception here")};

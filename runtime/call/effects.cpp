@@ -35,7 +35,7 @@ bool Effects::perform(const ir::Node& node, std::span<const detail::Array> value
       access_memory(node, values, results);
       return true;
     }
-    reach_caller(node, values);
+    reach_caller(node, values, results);
     if (node.op == ir::Op::print) ir::print_line(effect.message, values);
     if (node.op != ir::Op::check) return true;
     if (effect.raise) effect.raise();

@@ -16,7 +16,8 @@ class Effects : public backends::Host {
 
  private:
   /// The part of an effect that reaches the caller's objects.
-  virtual void reach_caller(const ir::Node& /*node*/, std::span<const detail::Array> /*values*/) {}
+  virtual void reach_caller(const ir::Node& /*node*/, std::span<const detail::Array> /*values*/,
+                            std::span<detail::Array> /*results*/) {}
 
   std::exception_ptr failure_;
 };

@@ -64,9 +64,27 @@ class UsedState {
   std::vector<std::pair<Leaf, Array>> before_;
 };
 
+/// `sizes` starts with those that are open.
+void accept_results(const HostCall& call, std::vector<Tensor> given, std::span<const Array> sizes,
+                    std::span<Array> results) {
+  std::vector<detail::ExpectedResults::Each> expected = call.results;
+  auto next = sizes.begin();
+  for (detail::ExpectedResults::Each& each : expected) {
+    for (std::int64_t& size : each.shape) {
+      if (ir::is_open(size)) size = *(next++)->on_host().as<std::int64_t>();
+    }
+  }
+  try {
+    given = detail::ExpectedResults(std::move(expected)).accept(std::move(given));
+  } catch (const Error& error) {
+    throw Error(call.place + error.what() + call.callers);
+  }
+  for (std::size_t i = 0; i < results.size(); ++i) results[i] = detail::raw_contents(given[i]).array;
+}
+
 /// Sets `thrown` to an exception that awaits destructors.
-void run_function(const HostCall& call, std::span<const Array> values, std::span<const void* const> anchored,
-                  std::exception_ptr& thrown) {
+void run_function(const HostCall& call, std::span<const Array> values, std::span<Array> results,
+                  std::span<const void* const> anchored, std::exception_ptr& thrown) {
   std::vector<Array> own(values.begin(), values.end());
   std::span<Array> rest = own;
   std::vector<Tensor> tensors;
@@ -88,23 +106,25 @@ void run_function(const HostCall& call, std::span<const Array> values, std::span
     }
   }
 
+  std::vector<Tensor> given;
   try {
-    call.run(captures.data(), tensors.data());
+    call.run(captures.data(), tensors.data(), results.empty() ? nullptr : &given);
   } catch (...) {
     if (!call.awaits_destructors) throw;
     thrown = std::current_exception();
   }
   for (const LocalCopy& local : locals) local.require_unchanged();
+  if (!results.empty()) accept_results(call, std::move(given), rest, results);
 }
 
 }  // namespace
 
-void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
-             std::span<const void* const> anchored, Handovers& handovers) {
+void perform(const HostCall& call, std::span<const Array> values, std::span<Array> results, const TracedCall& traced,
+             const Signature& signature, std::span<const void* const> anchored, Handovers& handovers) {
   const UsedState state(traced, signature);
   std::exception_ptr thrown;
-  handovers.during([&] { run_function(call, values, anchored, thrown); }, traced.footprint, signature, call.time,
-                   call.changed_structure);
+  handovers.during([&] { run_function(call, values, results, anchored, thrown); }, traced.footprint, signature,
+                   call.time, call.changed_structure);
   // First, since such a change may have freed the leaves.
   if (!traced.footprint.is_unchanged_for(call.time, signature)) throw Error(call.changed_structure);
   if (!state.is_unchanged()) throw Error(call.wrote_state);

@@ -1,4 +1,4 @@
-// Running the function of a `host_call`.
+// Running the function of a `host_call` or a `host_value`.
 #pragma once
 
 #include <span>
@@ -8,7 +8,7 @@
 namespace graph::trace {
 
 /// Runs the function, and throws if it wrote what the graph would not see it write.
-void perform(const HostCall& call, std::span<const Array> values, const TracedCall& traced, const Signature& signature,
-             std::span<const void* const> anchored, Handovers& handovers);
+void perform(const HostCall& call, std::span<const Array> values, std::span<Array> results, const TracedCall& traced,
+             const Signature& signature, std::span<const void* const> anchored, Handovers& handovers);
 
 }  // namespace graph::trace

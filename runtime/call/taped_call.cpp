@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "transforms/pullback.h"
-
 namespace graph::trace {
 
 CallMarks put_on_tape(const TracedCall& traced, const Signature& signature, const staging::Definition& function) {
@@ -22,7 +20,9 @@ CallMarks put_on_tape(const TracedCall& traced, const Signature& signature, cons
     detail::raise(function.file, ':', function.line, ": grad: cannot follow a tensor that ", function.name,
                   " wrote before it threw, or whose shape depends on its path; return that tensor instead");
   });
-  if (traced.pullback) marks.first_result = autodiff::Pullback::record(traced.pullback, *tape, std::move(inputs));
+  if (!traced.pullback) return marks;
+  if (!traced.host_calls.empty()) marks.host_results = std::make_shared<autodiff::HostResults>();
+  marks.first_result = autodiff::Pullback::record(traced.pullback, *tape, std::move(inputs), marks.host_results);
   return marks;
 }
 

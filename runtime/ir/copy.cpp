@@ -52,6 +52,7 @@ class Copier {
     Node* to = to_.make_node(from.op, {}, from.location);
     for (const Value* operand : from.operands) to->operands.push_back(values_[operand->id]);
     if (whole_) to->effect = from.effect;
+    to->effect.host_call = from.effect.host_call;
     if (!whole_ && from.op == Op::check) to->operands.resize(1);
     to->callee = from.callee;
     to->attributes = from.attributes;

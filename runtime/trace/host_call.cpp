@@ -1,4 +1,4 @@
-// `host_call`, `trace_time`, and exceptions that a run makes.
+// `host_call`, `host_value`, `trace_time`, and exceptions that a run makes.
 #include "trace/host_call.h"
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 
 #include "core/raise.h"
 #include "graph/error.hpp"
-#include "operands/access.h"
+#include "operands/sizes.h"
 #include "trace/control/scope.h"
 #include "trace/hash.h"
 #include "trace/objects/layout.h"
@@ -29,22 +29,22 @@ const staging::Copyable& local_of(const Trace& trace, const staging::Capture& ca
   return *source;
 }
 
-HostCall::Local local_capture(Trace& trace, const staging::Capture& capture, std::vector<Contents>& values) {
+HostCall::Local local_capture(Trace& trace, const staging::Capture& capture, std::vector<Contents>& values,
+                              const char* op) {
   const staging::Copyable* source = &local_of(trace, capture);
   if (source->copy == nullptr) {
-    detail::raise("host_call: its function uses '", capture.name,
-                  "', which refers to a local that cannot be copied for ",
-                  "each run; pass the tensors that it needs as arguments of host_call");
+    detail::raise(op, ": its function uses '", capture.name, "', which refers to a local that cannot be copied for ",
+                  "each run; pass the tensors that it needs as arguments of ", op);
   }
   return {{trace, *source, capture.name, values},
           offset_in(*source, capture),
-          trace.located(detail::concatenate("host_call: its function wrote the local '", capture.name,
+          trace.located(detail::concatenate(op, ": its function wrote the local '", capture.name,
                                             "', which the graph holds; let it write the caller's objects"))};
 }
 
 /// `values` gains those of the tensors, and then those of the locals.
 HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std::vector<Contents>& values,
-                       std::span<const Tensor> tensors = {}) {
+                       std::span<const Tensor> tensors = {}, const char* op = "host_call") {
   HostCall call{function.run, {}};
   for (const Tensor& tensor : tensors) {
     const State state = trace.states.at({&tensor, std::nullopt});
@@ -54,16 +54,17 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
     if (const std::optional<std::size_t> anchor = trace.boundary.anchor(capture.source.object.address)) {
       call.captures.emplace_back(*anchor);
     } else {
-      call.captures.emplace_back(local_capture(trace, capture, values));
+      call.captures.emplace_back(local_capture(trace, capture, values, op));
     }
   }
   const auto loop = std::ranges::find(trace.control.scopes, Scope::Kind::loop, &Scope::kind);
   call.time = loop != trace.control.scopes.end() ? (*loop)->opened : trace.memory.tick();
-  call.changed_structure = trace.located(
-      "host_call: its function changed a size, text, pointer or optional that the graph function goes on to use; "
-      "change it before or after the call");
-  call.wrote_state = trace.located(
-      "host_call: its function wrote a tensor or number that the graph function uses; write it in the graph function");
+  call.changed_structure = trace.located(detail::concatenate(
+      op,
+      ": its function changed a size, text, pointer or optional that the graph function goes on to use; "
+      "change it before or after the call"));
+  call.wrote_state = trace.located(detail::concatenate(
+      op, ": its function wrote a tensor or number that the graph function uses; write it in the graph function"));
   return call;
 }
 
@@ -138,6 +139,33 @@ void host_call(const HostFunction& function, std::initializer_list<Tensor> tenso
   trace.add_host_call(std::move(call), values);
 }
 
+std::vector<Tensor> host_results(const std::vector<Tensor>& like, const HostFunction& function,
+                                 const std::vector<Tensor>& tensors) {
+  trace::Trace& trace = trace::Trace::current();
+  std::vector<detail::Contents> models, values;
+  for (const Tensor& each : like) models.push_back(detail::read(each, "host_value"));
+  trace.moves.require_whole_moves();
+  trace::HostCall call = trace::bind_captures(trace, function, values, tensors, "host_value");
+  call.place = detail::concatenate(trace.location().file, ':', trace.location().line, ": ");
+  call.callers = trace.calls.callers();
+  for (std::size_t i = 0; i < like.size(); ++i) {
+    call.results.push_back(
+        {ops::dtype(models[i]), ops::type(models[i]).shape, detail::beside({}, models[i]).placement});
+    for (const ir::Dim size : ops::shape(models[i])) {
+      if (size.is_open()) values.push_back(ops::value_of(size));
+    }
+  }
+  trace.add_host_call(std::move(call), values);
+  ir::Node& node = *trace.region->nodes.back();
+  std::vector<Tensor> results;
+  for (std::size_t i = 0; i < like.size(); ++i) {
+    ir::Value* value = trace.graph->add_result(node, ops::type(models[i]));
+    if (ir::is_open(value->type)) trace.graph->set_dims(*value, ops::shape(models[i]));
+    results.push_back(detail::make_tensor(detail::beside({{}, value}, models[i])));
+  }
+  return results;
+}
+
 void throw_from(const HostFunction& function) {
   trace::Trace& trace = trace::Trace::current();
   std::vector<detail::Contents> values;
@@ -172,7 +200,7 @@ void trace_time(const HostFunction& function) {
     ~Running() { flag = false; }
     bool& flag;
   } const running{trace.trace_time.is_running = true};
-  function.run(captures.data(), nullptr);
+  function.run(captures.data(), nullptr, nullptr);
 }
 
 }  // namespace graph::staging

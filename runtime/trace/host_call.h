@@ -12,7 +12,8 @@
 
 namespace graph::trace {
 
-/// One `host_call` of a trace. Its node's values are the tensors, and then those of the locals.
+/// One `host_call` or `host_value` of a trace. Its node's values are the tensors, those of the locals, and then the
+/// open sizes of its results.
 struct HostCall {
   struct Local {
     TreeStructure structure;
@@ -24,6 +25,9 @@ struct HostCall {
   std::vector<Form> tensors;
   /// An anchor, or a local.
   std::vector<std::variant<std::size_t, Local>> captures{};
+  /// Of a `host_value`, with `kOpen` for open sizes.
+  std::vector<detail::ExpectedResults::Each> results{};
+  std::string place{}, callers{};   ///< What goes before and after the error for another result.
   bool makes_exception = false;     ///< It is the operand of a `throw`.
   bool awaits_destructors = false;  ///< That exception is kept until they have run.
   /// On the trace's clock. A run may get to anything that was traced later, after this.

@@ -11,18 +11,30 @@
 namespace graph::autodiff {
 namespace {
 
-/// The checks held on the first run, so only other rounding can make one fail on the second. A host call is not
-/// repeated.
-class FailedChecks final : public backends::Host {
+/// The host of a graph that runs again. The checks held on the first run, and the host calls came in this order, so
+/// only other rounding can change either.
+class Replay final : public backends::Host {
  public:
-  bool perform(const ir::Node& node, std::span<const ir::Array> /*values*/,
-               std::span<ir::Array> /*results*/) noexcept override {
-    at = node.location;
-    problem = node.op == Op::check ? "this check failed" : "the result of this host call was missing";
-    return false;
+  explicit Replay(const HostResults* results) {
+    if (results != nullptr) rest_ = *results;
   }
+
+  bool perform(const ir::Node& node, std::span<const ir::Array> /*values*/,
+               std::span<ir::Array> results) noexcept override {
+    at = node.location;
+    if (node.op != Op::host_call) problem = node.op == Op::check ? "this check failed" : "this value was missing";
+    if (node.op != Op::host_call || rest_.empty() || rest_.front().host_call != node.effect.host_call) return false;
+    std::ranges::copy(rest_.front().arrays, results.begin());
+    rest_ = rest_.subspan(1);
+    return true;
+  }
+  bool is_complete() const { return rest_.empty(); }
+
   ir::Location at;
-  const char* problem = "";
+  const char* problem = "rounding changed how often this host_value is reached";
+
+ private:
+  std::span<const HostResult> rest_;
 };
 
 }  // namespace
@@ -30,15 +42,18 @@ class FailedChecks final : public backends::Host {
 Pullback::Pullback(const ir::Graph& graph, backends::Backend& backend)
     : graph_(ir::copy_without_effects(graph)), backend_(backend) {}
 
-TapeMark Pullback::record(const std::shared_ptr<const Pullback>& pullback, Tape& tape, std::vector<Operand> inputs) {
+TapeMark Pullback::record(const std::shared_ptr<const Pullback>& pullback, Tape& tape, std::vector<Operand> inputs,
+                          std::shared_ptr<const HostResults> host_results) {
   return tape.add_results(inputs, pullback->graph_->result_types.size(),
-                          [pullback, inputs](std::vector<Operand> cotangents, const std::vector<bool>& wanted) {
-                            return pullback->run(inputs, std::move(cotangents), wanted);
+                          [pullback, inputs, replayed = std::move(host_results)](std::vector<Operand> cotangents,
+                                                                                 const std::vector<bool>& wanted) {
+                            return pullback->run(inputs, std::move(cotangents), wanted, replayed);
                           });
 }
 
 std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Operand> cotangents,
-                                   const std::vector<bool>& wanted) const {
+                                   const std::vector<bool>& wanted,
+                                   const std::shared_ptr<const HostResults>& host_results) const {
   for (std::size_t i = 0; i < cotangents.size(); ++i) {
     const ir::Type& type = graph_->result_types[i];
     if (can_have_cotangent(type))
@@ -50,13 +65,13 @@ std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Oper
   std::vector<ir::Array> results(std::ranges::count(wanted, true));
   const Derivative& backward = derivative(wanted);
   backends::prepare_inputs(*backward.executable, arrays);
-  if (FailedChecks failed; !backward.executable->run(arrays, results, failed)) {
-    detail::raise(failed.at.file, ':', failed.at.line, ": grad: ", failed.problem, " when ", graph_->name,
+  if (Replay replay(host_results.get()); !backward.executable->run(arrays, results, replay) || !replay.is_complete()) {
+    detail::raise(replay.at.file, ':', replay.at.line, ": grad: ", replay.problem, " when ", graph_->name,
                   " ran again for its gradient");
   }
 
   Tape* outer = Tape::current();
-  TapeMark mark = outer != nullptr ? record(backward.pullback, *outer, std::move(inputs)) : TapeMark{};
+  TapeMark mark = outer != nullptr ? record(backward.pullback, *outer, std::move(inputs), host_results) : TapeMark{};
   std::vector<Operand> found;
   for (ir::Array& result : results) found.push_back({.array = std::move(result), .mark = {mark.tape, mark.entry++}});
   return found;

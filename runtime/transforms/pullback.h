@@ -10,6 +10,13 @@
 
 namespace graph::autodiff {
 
+/// What one host call gave to a run.
+struct HostResult {
+  std::size_t host_call;  ///< As in `ir::Effect`.
+  std::vector<ir::Array> arrays;
+};
+using HostResults = std::vector<HostResult>;
+
 /// Lets a tape go back through the run of a graph. The run itself is the usual one, with its effects. The way back is a
 /// second graph, which computes the values again without them; it is compiled when it is first needed.
 class Pullback {
@@ -17,8 +24,10 @@ class Pullback {
   /// Takes a graph that no pass has run on.
   Pullback(const ir::Graph& graph, backends::Backend& backend);
 
-  /// Puts a run on the tape, and returns the mark of its first result.
-  static TapeMark record(const std::shared_ptr<const Pullback>& pullback, Tape& tape, std::vector<Operand> inputs);
+  /// Puts a run on the tape, and returns the mark of its first result. The run goes on to fill `host_results`,
+  /// if it has any, which the way back takes in place of calling the host again.
+  static TapeMark record(const std::shared_ptr<const Pullback>& pullback, Tape& tape, std::vector<Operand> inputs,
+                         std::shared_ptr<const HostResults> host_results);
 
  private:
   struct Derivative {
@@ -27,7 +36,8 @@ class Pullback {
   };
 
   std::vector<Operand> run(std::vector<Operand> inputs, std::vector<Operand> cotangents,
-                           const std::vector<bool>& wanted) const;
+                           const std::vector<bool>& wanted,
+                           const std::shared_ptr<const HostResults>& host_results) const;
   const Derivative& derivative(const std::vector<bool>& wanted) const;
 
   std::unique_ptr<const ir::Graph> graph_;

@@ -102,9 +102,11 @@ bool makes_variable(const FunctionDecl* callee, const Program& program) {
          program.is_tensor(constructor->getParamDecl(0)->getType());
 }
 
-bool runs_host_function(const FunctionDecl* callee, const Program& program) {
-  return callee != nullptr && callee->getIdentifier() != nullptr &&
-         (callee->getName() == "host_call" || callee->getName() == "trace_time") && program.in_graph_api(callee);
+std::optional<unsigned> host_function_position(const FunctionDecl* callee, const Program& program) {
+  const bool runs_one = callee != nullptr && callee->getIdentifier() != nullptr &&
+                        llvm::is_contained({"host_call", "host_value", "trace_time"}, callee->getName());
+  if (!runs_one || !program.in_graph_api(callee)) return std::nullopt;
+  return callee->getName() == "host_value" ? 1 : 0;
 }
 
 llvm::SmallVector<WrittenOperand, 2> written_operands(const FunctionDecl* callee, const Operands& operands,
@@ -168,7 +170,7 @@ llvm::StringRef host_role(const FunctionDecl* callee, unsigned argument, const P
   if (program.origin(callee) == Origin::graph_api) {
     const bool stays_staged =
         isa<CXXConstructorDecl>(callee) && (program.is_tensor(owner) || api_class(owner, program) == "WindowBound");
-    return stays_staged || name == "print" || name == "host_call"
+    return stays_staged || name == "print" || host_function_position(callee, program)
                ? ""
                : "a shape, a length, an axis or another setting of an op";
   }

@@ -5,6 +5,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
+#include <optional>
 
 #include "analysis/library/library_table.h"
 #include "analysis/operands.h"
@@ -21,8 +22,8 @@ LibraryEntry library_entry(const clang::FunctionDecl* callee, const Program& pro
 /// Whether it is the constructor of a `Variable` from a tensor.
 bool makes_variable(const clang::FunctionDecl* callee, const Program& program);
 
-/// Whether it is `host_call` or `trace_time`, whose first argument is no graph code.
-bool runs_host_function(const clang::FunctionDecl* callee, const Program& program);
+/// For `host_call`, `host_value` and `trace_time`, the position of the function, which is no graph code.
+std::optional<unsigned> host_function_position(const clang::FunctionDecl* callee, const Program& program);
 
 struct WrittenOperand {
   enum class Part : std::uint8_t {

@@ -128,7 +128,7 @@ Level OperandEffects::of_library_call(const CallExpr* call, bool in_callee) cons
   const std::string name = callee->getNameAsString();
   const bool is_api = program_.in_graph_api(callee);
   // A `Variable` is written through a `const` handle.
-  if (is_api && (llvm::is_contained({"print", "host_call", "trace_time", "assign"}, name) ||
+  if (is_api && (llvm::is_contained({"print", "host_call", "host_value", "trace_time", "assign"}, name) ||
                  graph_name(program_, call->getType()) == "Variable")) {
     return Level::writes;
   }

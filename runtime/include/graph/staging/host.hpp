@@ -1,5 +1,6 @@
-// `host_call` and `trace_time`. Their function is not converted, so the twin runs the very lambda of the original. It
-// cannot name that, and so the original makes it in a *factory*, which takes what it captures and is linked to a place.
+// `host_call`, `host_value` and `trace_time`. Their function is not converted, so the twin runs the very lambda of the
+// original. It cannot name that, and so the original makes it in a *factory*, which takes what it captures and is
+// linked to a place.
 //
 //   host_call([&](const Tensor& t) { log.push_back(t); }, x)
 // becomes, in the original,
@@ -13,12 +14,15 @@
 #include <utility>
 #include <vector>
 
+#include "graph/host.hpp"
+#include "graph/staging/frame.hpp"
 #include "graph/staging/object.hpp"
 
 namespace graph::staging {
 
-/// Makes the function from the addresses of what it captures, `this` last, and calls it.
-using Runner = void (*)(void* const* captures, const Tensor* tensors);
+/// Makes the function from the addresses of what it captures, `this` last, and calls it. `results` is
+/// null unless they are wanted.
+using Runner = void (*)(void* const* captures, const Tensor* tensors, std::vector<Tensor>* results);
 
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
@@ -26,15 +30,15 @@ using Runner = void (*)(void* const* captures, const Tensor* tensors);
 #endif
 template <class SourceSite>
 struct Link {
-  friend void gl_run(Link link, void* const* captures, const Tensor* tensors);
+  friend void gl_run(Link link, void* const* captures, const Tensor* tensors, std::vector<Tensor>* results);
 };
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic pop
 #endif
 
 template <class SourceSite>
-void run_linked(void* const* captures, const Tensor* tensors) {
-  gl_run(Link<SourceSite>{}, captures, tensors);
+void run_linked(void* const* captures, const Tensor* tensors, std::vector<Tensor>* results) {
+  gl_run(Link<SourceSite>{}, captures, tensors, results);
 }
 
 /// In place of a count of tensors: what the factory makes is thrown, and not called.
@@ -46,7 +50,8 @@ inline constexpr std::size_t kAddressed = kThrown - 1;
 template <class SourceSite, std::size_t TensorCount, class Factory, class... Captures>
 struct Linker {
   template <std::size_t... C, std::size_t... T>
-  static void run(void* const* captures, [[maybe_unused]] const Tensor* tensors, std::index_sequence<C...> /*unused*/,
+  static void run(void* const* captures, [[maybe_unused]] const Tensor* tensors,
+                  [[maybe_unused]] std::vector<Tensor>* results, std::index_sequence<C...> /*unused*/,
                   std::index_sequence<T...> /*unused*/) {
     const auto factory = [&] {
       if constexpr (std::is_empty_v<Factory>) {
@@ -60,12 +65,17 @@ struct Linker {
     } else if constexpr (TensorCount == kAddressed) {
       *static_cast<decltype(+factory())*>(captures[0]) = +factory();
     } else {
-      static_cast<void>(factory(*static_cast<Captures*>(captures[C])...)(tensors[T]...));
+      decltype(auto) function = factory(*static_cast<Captures*>(captures[C])...);
+      if constexpr (detail::HostValue<decltype(function(tensors[T]...))>) {
+        if (results != nullptr) return void(*results = detail::tensors_in(function(tensors[T]...)));
+      }
+      static_cast<void>(function(tensors[T]...));
     }
   }
 
-  friend void gl_run(Link<SourceSite> /*link*/, void* const* captures, const Tensor* tensors) {
-    run(captures, tensors, std::index_sequence_for<Captures...>{},
+  friend void gl_run(Link<SourceSite> /*link*/, void* const* captures, const Tensor* tensors,
+                     std::vector<Tensor>* results) {
+    run(captures, tensors, results, std::index_sequence_for<Captures...>{},
         std::make_index_sequence<(TensorCount >= kAddressed ? 0 : TensorCount)>{});
   }
 };
@@ -81,7 +91,7 @@ template <class SourceSite, class FunctionPointer>
 FunctionPointer address_of_lambda() {
   FunctionPointer address = nullptr;
   void* const result = static_cast<void*>(&address);
-  run_linked<SourceSite>(&result, nullptr);
+  run_linked<SourceSite>(&result, nullptr, nullptr);
   return address;
 }
 
@@ -99,10 +109,30 @@ struct HostFunction {
 void host_call(const HostFunction& function, std::initializer_list<Tensor> tensors);
 void trace_time(const HostFunction& function);
 
+std::vector<Tensor> host_results(const std::vector<Tensor>& like, const HostFunction& function,
+                                 const std::vector<Tensor>& tensors);
+
+/// Takes the parts of `like` as tensors.
+template <class Like>
+std::vector<Tensor> tensors_like(const Like& like) {
+  if constexpr (Numeric<Like>) {
+    return {Tensor(Like{})};
+  } else if constexpr (detail::OneTensor<const Like&>) {
+    return {Tensor(staging::wholly_read(like))};
+  } else {
+    return std::apply([](const auto&... parts) { return std::vector{staging::tensors_like(parts).front()...}; }, like);
+  }
+}
+
+template <class Like>
+auto host_value(const Like& like, const HostFunction& function, const std::vector<Tensor>& tensors) {
+  return staging::staged(detail::HostResult<Like>::of(host_results(staging::tensors_like(like), function, tensors)));
+}
+
 /// A function that a twin writes: it calls `Lambda`, which captures nothing, with each run's values of the objects.
 template <class Lambda, class... Types>
 HostFunction with_values(Lambda /*lambda*/, const Types&... objects) {
-  const Runner run = [](void* const* captures, const Tensor* /*tensors*/) {
+  const Runner run = [](void* const* captures, const Tensor* /*tensors*/, std::vector<Tensor>* /*results*/) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       Lambda{}(*static_cast<Types*>(captures[I])...);
     }(std::index_sequence_for<Types...>{});
