@@ -1,4 +1,5 @@
-// Tells the text of a function that `host_call` and `trace_time` run from the text that becomes the graph.
+// Tells the text of a function that `host_call`, `host_value` and `trace_time` run from the text that becomes the
+// graph.
 #pragma once
 
 #include <clang/AST/Expr.h>

@@ -1,4 +1,4 @@
-"""Windows whose bounds may be staged, and tensors that grow. Each comes down to one number, so its size may vary."""
+"""Windows with staged bounds, tensors that grow, and what the host makes of them. Each comes down to one number."""
 
 import cxx_types as cxx
 import expressions
@@ -11,6 +11,7 @@ DIGESTS = ["sum($)", "sum(cumsum($, 0))", "sum(flip(cumsum($ + 1, 0), 0))", "Ten
 GROWN = "[](Tensor all, const Tensor& more) {{ {} all = graph::concat({{all, all * 2 + more[0]}}); return all; }}($, $)"
 LOOPS = ["for (int trip = 0; trip < 3; ++trip)", "while (all.size() < 7 + more[1] % 4)"]
 LOOPS += ["for (const Tensor& each : more) if (each % 2 == 0)"]
+HOSTED = "[](const Tensor& in) { return graph::host_value(in, [](Tensor t) { return flip(t, 0) + 1; }, in); }($)"
 
 
 def _bound(scope: Scope, count: int) -> Node:
@@ -45,6 +46,8 @@ def scalar(scope: Scope, depth: int) -> Node:
             (2, lambda: text(GROWN.format(scope.pick(LOOPS)), vector(), vector())),
         ]
     )
+    if scope.chance(0.2):
+        window = text(HOSTED, window)
     return expression(cxx.SCALAR, 0, f"astype({scope.pick(DIGESTS)}, graph::i32)", window)
 
 

@@ -91,3 +91,9 @@ struct Trainer {
 
   [[graph::function]] Tensor calls_refused(const Tensor& x) { return writes_what_is_read(x); }
 };
+
+int served = 0;
+[[graph::function]] Tensor writes_from_host_value(const Tensor& x) {
+  const Tensor ticket = graph::host_value(0, [] { return ++served; });  // refused: graph-host-side-effect
+  return x * served + ticket;                                           // noted: the use
+}

@@ -1,4 +1,4 @@
-/// `host_call` and `trace_time`. `graph/staging/host.hpp` shows what the original becomes.
+/// `host_call`, `host_value` and `trace_time`. `graph/staging/host.hpp` shows what the original becomes.
 ///
 ///   host_call([&](const Tensor& t) { log.push_back(t); }, x)
 /// becomes, in the twin,
