@@ -4,6 +4,7 @@
 
 #include "analysis/clang_versions.h"
 #include "rules/expressions/outside_closures.h"
+#include "rules/library_types/library_types.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -142,6 +143,7 @@ std::optional<std::string> try_type_name(Twin& twin, QualType type) {
     return around("gl_::Type<", function->getReturnType(),
                   cat('(', commas(parameters), function->isNothrow() ? ") noexcept>" : ")>"));
   }
+  if (type->isMemberPointerType()) return member_pointer_name(twin, type);
   if (type->isNullPtrType()) return "decltype(nullptr)";
   if (type->isBuiltinType()) return type.getAsString(twin.context.getPrintingPolicy());
   if (const TagDecl* tag = type->getAsTagDecl()) return tag_name(twin, tag);

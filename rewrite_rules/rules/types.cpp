@@ -5,6 +5,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/types.h"
+#include "rules/library_types/library_types.h"
 
 namespace graphlift::rules {
 namespace {
@@ -28,37 +29,31 @@ std::vector<QualType> template_types(QualType type) {
     for (const TemplateArgument& element : arguments[0].pack_elements()) types.push_back(element.getAsType());
   } else {
     types.push_back(arguments[0].getAsType());
-    if (llvm::is_contained({"pair", "map", "unordered_map"}, std_name(type))) types.push_back(arguments[1].getAsType());
+    if (std_name(type) == "pair") types.push_back(arguments[1].getAsType());
   }
   return types;
 }
 
-/// Whether the container's keys can be part of a trace's key, and it runs none of the user's code to order them.
-bool is_plain_map(const Program& program, QualType type) {
-  const auto* map = cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  const QualType key = template_types(type).front();
-  return (key->isIntegralOrEnumerationType() || std_name(key) == "basic_string") &&
-         llvm::none_of(map->getTemplateArgs().asArray().drop_front(2), [&](const TemplateArgument& argument) {
-           const CXXRecordDecl* record = argument.getAsType()->getAsCXXRecordDecl();
-           return record == nullptr || program.in_user_code(record);
-         });
-}
-
-Role role_of_standard_class(const Program& program, QualType type) {
+Role role_of_standard_class(QualType type) {
   const StringRef name = std_name(type);
   if (is_text(type) || is_iterator(type)) return Role::host;
   if (name == "function") return Role::closure;
   if (is_smart_pointer(type)) return template_types(type).front()->isArrayType() ? Role::other : Role::host;
   if (name == "vector") return template_types(type).front()->isBooleanType() ? Role::host : Role::carrier;
-  if (name == "map" || name == "unordered_map") return is_plain_map(program, type) ? Role::carrier : Role::other;
   return llvm::is_contained({"tuple", "pair", "array", "deque", "optional"}, name) ? Role::carrier : Role::other;
+}
+
+/// Whether its parts are other objects.
+bool refers(const Program& program, QualType type) {
+  const std::optional<LibraryType> library = library_type(program, type);
+  return library ? library->refers : type->isPointerType() || is_smart_pointer(type);
 }
 
 bool any_part_once(const Program& program, QualType type, Through through, llvm::function_ref<bool(QualType)> test,
                    llvm::DenseSet<QualType>& seen) {
   if (!seen.insert(type.getCanonicalType()).second) return false;
   if (test(type)) return true;
-  if (!through.pointers && (type->isPointerType() || is_smart_pointer(type))) return false;
+  if (!through.pointers && refers(program, type)) return false;
   const CXXRecordDecl* record = through.fields ? nullptr : user_class(program, type);
   return llvm::any_of(record != nullptr ? walked_bases(program, record) : part_types(program, type),
                       [&](QualType part) { return any_part_once(program, part, through, test, seen); });
@@ -96,22 +91,24 @@ Role role_of(const Program& program, QualType type) {
   }
   if (type->isConstantArrayType()) return Role::carrier;
   if (type->isPointerType()) return type->isVoidPointerType() ? Role::other : Role::host;
+  if (const std::optional<LibraryType> library = library_type(program, type)) return library->role;
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr) return Role::other;
   if (record->isLambda()) return is_outside_closure(program, type) ? Role::carrier : Role::closure;
-  if (is_lambda_owner(program, type)) return Role::closure;
+  if (is_lambda_owner(program, type) || is_overload_set(program, type)) return Role::closure;
   if (user_class(program, type) != nullptr) return program.is_tensor(type) ? Role::other : Role::carrier;
   const StringRef name = graph_name(program, type);
   if (program.is_tensor(type) || name == "Range" || name == "Generator" || name == "TensorList") return Role::tensor;
   if (name == "Shape" || name == "Variable") return Role::host;
-  return role_of_standard_class(program, type);
+  return role_of_standard_class(type);
 }
 
 bool is_iterator(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr || record->getIdentifier() == nullptr || !in_standard_library(record)) return false;
   return llvm::is_contained({"__normal_iterator", "_Deque_iterator", "_Rb_tree_iterator", "_Rb_tree_const_iterator",
-                             "_Node_iterator", "_Node_const_iterator"},
+                             "_Node_iterator", "_Node_const_iterator", "_List_iterator", "_List_const_iterator",
+                             "_Fwd_list_iterator", "_Fwd_list_const_iterator"},
                             record->getName()) ||
          (std_name(type) == "reverse_iterator" && is_iterator(template_types(type).front()));
 }
@@ -120,7 +117,7 @@ bool is_smart_pointer(QualType type) { return llvm::is_contained({"unique_ptr", 
 
 bool is_handle(const Program& program, QualType type) {
   if (!type->isPointerType())
-    return is_smart_pointer(type) || is_iterator(type) || graph_name(program, type) == "Variable";
+    return refers(program, type) || is_iterator(type) || graph_name(program, type) == "Variable";
   return !type->getPointeeType()->isCharType() || !type->getPointeeType().isConstQualified();
 }
 
@@ -159,6 +156,7 @@ std::vector<QualType> walked_bases(const Program& program, const CXXRecordDecl* 
 
 std::vector<QualType> part_types(const Program& program, QualType type) {
   if (type->isObjectPointerType()) return {type->getPointeeType()};
+  if (std::optional<LibraryType> library = library_type(program, type)) return std::move(library->parts);
   if (is_smart_pointer(type)) return template_types(type);
   if (role_of(program, type) != Role::carrier) return {};
   if (const ArrayType* array = program.context().getAsArrayType(type)) return {array->getElementType()};

@@ -1,8 +1,9 @@
-// Calls of the C math library by name, for `<cmath>` functions of staged numbers.
+// Calls of the C math library by name, for `<cmath>` and `<complex>` functions of staged numbers.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "kernels/complex_functions.h"
 #include "kernels/elementwise.h"
 
 namespace graph::kernels {
@@ -94,7 +95,17 @@ const CFunction* find_function(const Attributes& attributes) {
   return std::ranges::find(kFunctions, attributes.function, &CFunction::name);
 }
 
+Type infer_complex_part(const Use& use, const ComplexPart& part) {
+  use.require_operands(part.operands);
+  const Type result{use.require_dtype(kFloats), use.require_broadcast()};
+  for (const Type& operand : use.operands) {
+    use.require(operand.shape.empty() || operand.shape == result.shape, "scalars, or operands of one shape");
+  }
+  return result;
+}
+
 Type infer_libm(const Use& use) {
+  if (const auto part = find_complex_part(use.attributes.function)) return infer_complex_part(use, *part);
   const CFunction* function = find_function(use.attributes);
   use.require(function != kFunctions.end(), "the name of a function of the C math library");
   use.require_operands(function->operands);
@@ -102,6 +113,7 @@ Type infer_libm(const Use& use) {
 }
 
 Array libm(std::span<Array> operands, const Attributes& attributes, const Type& result) {
+  if (const auto part = find_complex_part(attributes.function)) return compute(*part, operands, result.shape);
   const CFunction* function = find_function(attributes);
   return map_rows(result.dtype == f32 ? function->for_f32 : function->for_f64, operands, result);
 }

@@ -11,6 +11,7 @@
 #include <array>
 #include <vector>
 
+#include "analysis/library/library_types.h"
 #include "analysis/types.h"
 
 namespace graphlift {
@@ -189,7 +190,8 @@ std::optional<LibraryEntry> math_function(const FunctionDecl* callee) {
 
 bool takes_staged_numbers(const FunctionDecl* callee) {
   const Form form = find_standard_function(callee).value_or(LibraryEntry()).form;
-  return form == Form::staged || form == Form::operation || math_function(callee);
+  return form == Form::staged || form == Form::operation || math_function(callee) ||
+         computes_with(callee, is_complex) || computes_with(callee, is_timed);
 }
 
 }  // namespace graphlift

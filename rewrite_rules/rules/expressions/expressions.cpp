@@ -15,6 +15,7 @@
 #include "rules/expressions/variables.h"
 #include "rules/library/library_calls.h"
 #include "rules/library/operations.h"
+#include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
 #include "rules/objects/inspections.h"
@@ -50,6 +51,7 @@ Code written_elsewhere(Twin& twin, const Expr* user, const Expr* value) {
 
 std::optional<Code> by_rule(Twin& twin, const Expr* e) {
   if (is_current_location(e)) return twin.refuse(e, Refusal::current_location);
+  if (std::optional<Code> code = library_type_expression(twin, e)) return code;
   if (const auto* paren = dyn_cast<ParenExpr>(e)) return expression(twin, paren->getSubExpr());
   if (const auto* full = dyn_cast<ExprWithCleanups>(e)) return expression(twin, full->getSubExpr());
   if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(e)) return expression(twin, bound->getSubExpr());

@@ -4,6 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/types.h"
+#include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
@@ -57,7 +58,10 @@ bool may_convert_by_own_code(const Twin& twin, QualType from, QualType to) {
     return any_part(twin.program, type, {.pointers = false},
                     [&](QualType part) { return user_class(twin.program, part.getNonReferenceType()) != nullptr; });
   };
-  return !twin.context.hasSameUnqualifiedType(from, to) && (has_own_class(from) || has_own_class(to));
+  // These have constructors that take staged numbers or references, or that pick an alternative.
+  const bool has_own_rule = any_part(twin.program, to, {.pointers = false},
+                                     [&](QualType part) { return library_type(twin.program, part).has_value(); });
+  return !twin.context.hasSameUnqualifiedType(from, to) && (has_own_class(from) || has_own_class(to) || has_own_rule);
 }
 
 std::string converted(Twin& twin, const Expr* value, QualType type) {

@@ -2,6 +2,7 @@
 
 #include "rules/expressions/function_objects.h"
 #include "rules/library/operations.h"
+#include "rules/library_types/library_types.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -24,6 +25,7 @@ std::optional<Code> by_family(Twin& twin, const CallParts& parts) {
   }
   const bool is_library = twin.program.origin(parts.callee) == Origin::library;
   if (std::optional<Code> code = is_library ? pointer_form(twin, parts) : std::nullopt) return code;
+  if (std::optional<Code> code = is_library ? library_type_call(twin, parts) : std::nullopt) return code;
   if (parts.object != nullptr && is_function_object(object_type(twin, parts)))
     return function_object_method(twin, parts);
   if (std::optional<Code> code = is_library ? operation_form(twin, parts) : std::nullopt) return code;

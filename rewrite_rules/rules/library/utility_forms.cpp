@@ -1,4 +1,5 @@
 // Free functions of <algorithm>, <utility>, <tuple> and <cassert>.
+#include "analysis/library/library_types.h"
 #include "rules/library/element_operations.h"
 #include "rules/library/library_calls.h"
 #include "rules/library/staged_forms.h"
@@ -27,7 +28,7 @@ std::optional<Code> extreme(Twin& twin, const CallParts& parts, StringRef name) 
   std::size_t count = name == "clamp" ? 3 : 2;
   if (parts.call->isPRValue()) count = 1;
   const Expr* comparison = parts.arguments.size() > count ? parts.arguments.back() : nullptr;
-  const bool is_own = comparison != nullptr || runs_own_operations(twin, parts.callee);
+  const bool is_own = comparison != nullptr || runs_own_operations(twin, parts.callee) || is_timed(type);
   if ((role != Role::number && !is_tensor && !(is_own && is_held(role))) || (count == 1 && list == nullptr) ||
       (comparison != nullptr && !is_callable(twin, comparison))) {
     return std::nullopt;

@@ -10,6 +10,7 @@
 #include "rules/expressions/literals.h"
 #include "rules/library/element_operations.h"
 #include "rules/library/library_calls.h"
+#include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/constructors.h"
 #include "rules/objects/moves.h"
@@ -149,7 +150,8 @@ class Aggregate {
              (record->hasInClassInitializer() || record->hasUserProvidedDefaultConstructor());
     };
     if (!require_copyable(twin, type, twin.position.place)) return {};
-    if (llvm::is_contained({"vector", "deque", "map", "unordered_map", "optional"}, std_name(type)) ||
+    if (std_name(type) == "variant") return default_variant(twin, type);
+    if (llvm::is_contained({"vector", "deque", "optional"}, std_name(type)) || container_type(twin.program, type) ||
         !any_part(twin.program, type, {.pointers = false}, has_initialisers)) {
       return {cat("gl_::Held<", value_type_name(twin, type), ">()"), true};
     }
@@ -253,6 +255,7 @@ std::optional<Code> make_carrier(Twin& twin, const CXXConstructExpr* e) {
 std::optional<Code> construction_form(Twin& twin, const CXXConstructExpr* e) {
   const Role role = role_of(twin.program, e->getType());
   if (role == Role::tensor) return make_tensor(twin, e);
+  if (std::optional<Code> code = library_type_construction(twin, e, written_arguments(e))) return code;
   if (is_function_object(e->getType())) return make_function_object(twin, e);
   if (role == Role::closure && e->getNumArgs() == 1 && !is_lambda_owner(twin.program, e->getType()))
     return expression(twin, e->getArg(0));
@@ -289,6 +292,7 @@ llvm::ArrayRef<const Expr*> list_elements(const CXXStdInitializerListExpr* list)
 }
 
 std::string member_value(Twin& twin, QualType type, const Expr* initial) {
+  if (is_owner(type)) return twin.refuse(twin.position.place, Refusal::made_unique_ptr).text;
   if (initial == nullptr) return Aggregate::default_value(twin, type).text;
   if (!type->isReferenceType()) return held(twin, initial, type);
   if (unwrapped(initial)->isPRValue()) {

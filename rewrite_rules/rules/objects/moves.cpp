@@ -15,7 +15,9 @@ using namespace clang;
 
 bool has_buffer(const Program& program, QualType type) {
   return any_part(program, type, [](QualType part) {
-    return llvm::is_contained({"vector", "deque", "map", "unordered_map"}, std_name(part));
+    return llvm::is_contained({"vector", "deque", "list", "forward_list", "map", "multimap", "unordered_map",
+                               "unordered_multimap", "stack", "queue", "unique_ptr"},
+                              std_name(part));
   });
 }
 

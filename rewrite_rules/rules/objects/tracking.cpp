@@ -1,6 +1,7 @@
 #include "rules/objects/tracking.h"
 
 #include "analysis/types.h"
+#include "rules/library_types/library_types.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -75,6 +76,11 @@ bool require_fields(Twin& twin, QualType type, SourceLocation at) {
 }
 
 bool require_copyable(Twin& twin, QualType type, SourceLocation at) {
+  // The runtime can copy such a pointer with its object, but not as a part of something else.
+  if (is_owner(type)) {
+    const QualType object = part_types(twin.program, type).front();
+    if (!is_owner(object)) return require_copyable(twin, object, at);
+  }
   const auto cannot_be_copied = [&](QualType part) {
     if (std_name(part) == "unique_ptr") {
       twin.refuse(at, Refusal::made_unique_ptr);

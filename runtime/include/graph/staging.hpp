@@ -19,6 +19,13 @@
 #include "graph/staging/operands.hpp"
 #include "graph/staging/sizes.hpp"
 #include "graph/staging/state.hpp"
+#include "graph/staging/types/complex.hpp"
+#include "graph/staging/types/containers.hpp"
+#include "graph/staging/types/duration.hpp"
+#include "graph/staging/types/function_objects.hpp"
+#include "graph/staging/types/references.hpp"
+#include "graph/staging/types/unique_pointer.hpp"
+#include "graph/staging/types/variant.hpp"
 #include "graph/staging/walk.hpp"
 
 namespace gl_ = graph::staging;  // NOLINT(misc-unused-alias-decls): transpiled code uses it.

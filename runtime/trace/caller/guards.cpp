@@ -10,7 +10,7 @@ template <class ValueOf>
 Array Guards::evaluate(const Step& step, std::span<const Leaf> leaves, const ValueOf& value_of) {
   if (step.op == ir::Op::constant) return step.leaf ? leaves[*step.leaf].contents() : step.traced;
   if (step.op == ir::Op::size) return Array::scalar(leaves[*step.leaf].contents().shape()[step.attributes.axis]);
-  std::array<Array, 3> operands;
+  std::array<Array, 4> operands;
   for (std::size_t i = 0; i < step.operands.size(); ++i) operands.at(i) = value_of(step.operands[i]);
   return ir::definition(step.op).evaluate(std::span(operands).first(step.operands.size()), step.attributes, step.type);
 }

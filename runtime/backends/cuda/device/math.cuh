@@ -111,6 +111,33 @@ inline double tgamma(double x) {
   return product.high;
 }
 
+/// `(a + bi) (c + di)` as C defines it: where the formula gives only NaN, an infinite factor still gives an infinity.
+template <class T>
+inline T complex_product_part(bool is_imaginary, T a, T b, T c, T d) {
+  const T real = a * c - b * d, imag = a * d + b * c;
+  if (real == real || imag == imag) return is_imaginary ? imag : real;
+  const auto is_infinite = [](T x) { return ::fabs(double{x}) > kLargestDouble; };
+  const bool left = is_infinite(a) || is_infinite(b), right = is_infinite(c) || is_infinite(d);
+  const bool overflows = is_infinite(a * c) || is_infinite(b * d) || is_infinite(a * d) || is_infinite(b * c);
+  if (!left && !right && !overflows) return is_imaginary ? imag : real;
+  // An infinite factor keeps only its direction, and NaN counts as zero.
+  const auto tamed = [&](T x, bool of_infinite) {
+    return of_infinite || x != x ? static_cast<T>(::copysign(is_infinite(x) ? 1.0 : 0.0, double{x})) : x;
+  };
+  a = tamed(a, left), b = tamed(b, left), c = tamed(c, right), d = tamed(d, right);
+  return static_cast<T>(::scalbn(1.0, 2000)) * (is_imaginary ? a * d + b * c : a * c - b * d);
+}
+
+template <class T>
+inline T cmul_real(T a, T b, T c, T d) {
+  return complex_product_part(false, a, b, c, d);
+}
+
+template <class T>
+inline T cmul_imag(T a, T b, T c, T d) {
+  return complex_product_part(true, a, b, c, d);
+}
+
 // An `f64` result is so much closer than an `f32` can tell that CUDA's will do.
 inline float exp(float x) { return static_cast<float>(::exp(double{x})); }
 inline float exp2(float x) { return static_cast<float>(::exp2(double{x})); }

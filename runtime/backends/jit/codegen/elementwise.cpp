@@ -8,6 +8,7 @@
 #include <string>
 
 #include "backends/jit/abi.h"
+#include "backends/jit/codegen/complex_functions.h"
 #include "backends/jit/codegen/vector_math.h"
 #include "ir/text.h"
 #include "kernels/series.h"
@@ -67,7 +68,10 @@ Value* float_power(Code& code, Value* base, Value* exponent) {
 
 Value* transcendental(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operands) {
   if (node.op == Op::power) return float_power(code, operands[0], operands[1]);
-  if (node.op == Op::libm) return call_libm(code, node.attributes.function, operands);
+  if (node.op == Op::libm) {
+    const std::optional<kernels::ComplexPart> part = kernels::find_complex_part(node.attributes.function);
+    return part ? emit_complex_part(code, *part, operands) : call_libm(code, node.attributes.function, operands);
+  }
   if (node.op == Op::remainder) return call_libm(code, "fmod", operands);
   static_assert(plan::kRegisterElements == kernels::kMostExactElements);
   const auto exactly = [&] { return call_libm(code, ir::op_name(node.op), operands); };

@@ -42,6 +42,8 @@ T& either(const Scalar& which, std::span<const void* const> candidates) {
   const void* chosen = nullptr;
   if constexpr (Numeric<Plain>) {
     chosen = either_number(which, candidates, number_type<Plain>());
+  } else if constexpr (Timed<Plain>) {
+    chosen = either_number(which, candidates, number_type<typename Plain::rep>());
   } else if constexpr (std::is_same_v<Plain, Tensor>) {
     chosen = either_tensor(which, candidates);
   } else if constexpr (std::is_same_v<Plain, TensorList>) {

@@ -88,8 +88,8 @@ template <class T>
 void copy_plain(T& to, const T& from) {
   if constexpr (std::is_array_v<T>) {
     for (std::size_t i = 0; i < std::extent_v<T>; ++i) staging::copy_plain(to[i], from[i]);
-  } else if constexpr (std::is_copy_assignable_v<T>) {
-    to = from;
+  } else if constexpr (std::is_copy_assignable_v<T> || Owner<T>) {
+    to = staging::copy_source(from);
   } else {
     to.~T();  // It has const members.
     ::new (static_cast<void*>(__builtin_addressof(to))) T(from);
@@ -166,7 +166,7 @@ class Held {
   explicit Held(Uninitialised /*tag*/) : object{} { registration.unset_numbers(); }
   explicit Held(const T& source)
     requires(!std::is_array_v<T>)
-      : object(staging::wholly_read(source)) {
+      : object(staging::copy_source(staging::wholly_read(source))) {
     registration.copy_numbers({Object::of(source)});
   }
   explicit Held(const T& source)
@@ -265,7 +265,7 @@ T&& mutated(T&& object) {
 
 template <class T>
 T host(const Held<T>& held) {
-  return staging::synced(held.object);
+  return staging::copy_source(staging::synced(held.object));
 }
 
 template <class T>

@@ -26,6 +26,16 @@ struct Object {
   void walk(Walker& walker) const { walk_at(address, walker); }
 };
 
+/// What a copy is constructed from. That of a `unique_ptr` has a copy of the object, and stands for a move.
+template <class T>
+decltype(auto) copy_source(const T& source) {
+  if constexpr (Owner<T>) {
+    return source ? T(new typename T::element_type(*source)) : T();
+  } else {
+    return (source);
+  }
+}
+
 /// An object that the runtime can make copies of, with the same structure and bytes.
 struct Copyable {
   Object object;
@@ -37,8 +47,14 @@ struct Copyable {
     struct Box {  // An array can be copied only as a member.
       T value;
     };
-    return {Object::of(object), [](const void* source) -> void* { return new Box(*static_cast<const Box*>(source)); },
-            [](void* copy) { delete static_cast<Box*>(copy); }};
+    const auto duplicate = [](const void* source) -> void* {
+      if constexpr (Owner<T>) {
+        return new Box{staging::copy_source(*static_cast<const T*>(source))};
+      } else {
+        return new Box(*static_cast<const Box*>(source));
+      }
+    };
+    return {Object::of(object), duplicate, [](void* copy) { delete static_cast<Box*>(copy); }};
   }
 };
 

@@ -98,6 +98,48 @@ struct Cursor {
   ArrayElement element;
 };
 
+/// An `optional`. While tracing, one that has a value on only some paths stays engaged, and the cell at `flag` says
+/// where it has one.
+struct Optional {
+  /// What can be done with any of its type.
+  struct Type {
+    std::size_t size, flag_offset;
+    bool is_trivial;  ///< Whether writing the flag's byte is enough to empty it.
+    void (*reset)(void* optional);
+    /// Engages `to` with the value of `from`. Null if moving that might not compile, or might throw.
+    void (*take)(void* to, void* from);
+    void* (*make_empty)();
+    void (*destroy)(void* made);
+  };
+
+  /// The library keeps a `bool` there too, right after the value.
+  const void* flag() const { return static_cast<const char*>(address) + type->flag_offset; }
+
+  void* address;
+  const Type* type;
+  bool is_engaged;
+};
+
+template <class T, class Holder = std::optional<T>>
+inline constexpr Optional::Type kOptionalType{
+    sizeof(Holder),
+    sizeof(T),
+    std::is_trivially_destructible_v<T>,
+    [](void* optional) { static_cast<Holder*>(optional)->reset(); },
+    []() -> void (*)(void*, void*) {
+      if constexpr (std::is_nothrow_move_constructible_v<T>) {
+        return [](void* to, void* from) { static_cast<Holder*>(to)->emplace(std::move(**static_cast<Holder*>(from))); };
+      }
+      return nullptr;
+    }(),
+    []() -> void* { return new Holder(); },
+    [](void* made) { delete static_cast<Holder*>(made); }};
+
+template <class T>
+Optional optional_of(const std::optional<T>& optional) {
+  return {const_cast<std::optional<T>*>(__builtin_addressof(optional)), &kOptionalType<T>, optional.has_value()};
+}
+
 class Walker {
  public:
   virtual void tensor(const Tensor& tensor) = 0;
@@ -124,6 +166,10 @@ class Walker {
   /// Before its size and its elements. Returns whether to walk those.
   virtual bool sequence(const Sequence& /*sequence*/) { return true; }
 
+  /// Before an `optional`'s structure. Returns whether it counts as engaged.
+  virtual bool enter_optional(const Optional& optional) { return optional.is_engaged; }
+  /// After the value of one that does.
+  virtual void leave_optional(const Optional& /*optional*/) {}
   /// These three return whether to walk what they announce.
   virtual bool pointer(const Pointer& pointer) = 0;
   virtual bool elements(const Elements& /*elements*/) { return true; }
@@ -155,8 +201,34 @@ concept TupleLike = kIsInstance<T, std::tuple> || kIsInstance<T, std::pair>;
 template <class T>
 concept SmartPointer = requires { typename T::deleter_type; } || requires { typename T::weak_type; };
 
+/// A `unique_ptr` whose object has the pointer's own type. Twins can make one, and a shallow walk enters it.
+template <class T>
+concept Owner = std::is_empty_v<typename T::deleter_type> && requires(const T& pointer) { *pointer; } &&
+                !std::is_polymorphic_v<typename T::element_type>;
+
+/// A duration or time point of <chrono>, which is one number.
+template <class T>
+concept Timed = Numeric<typename T::rep> && sizeof(T) == sizeof(typename T::rep) && requires { typename T::period; };
+
 template <class Twins, class T>
 void walk(Reach<Twins> reach, const T& object, Walker& walker);
+
+/// The headers in `types/` give this a `walk` for further types of the standard library.
+template <class T>
+struct LibraryWalk {};
+
+/// Such a walk for a type whose value is its bytes, and belongs to the host.
+struct BytesAsStructure {
+  template <class Twins, class T>
+  static void walk(Reach<Twins> /*reach*/, const T& object, Walker& walker) {
+    const auto* bytes = reinterpret_cast<const char*>(__builtin_addressof(object));
+    for (std::size_t at = 0; at + sizeof(std::uint64_t) <= sizeof object; at += sizeof(std::uint64_t)) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, bytes + at, sizeof word);
+      walker.structure(bytes, word);
+    }
+  }
+};
 
 template <class Twins, class T>
 void walk_at(const void* address, Walker& walker) {
@@ -245,6 +317,20 @@ void walk_elements(Reach<Twins> reach, const T* first, std::size_t count, Elemen
   for (std::size_t i = 0; i < count; ++i) staging::walk(reach, first[i], walker);
 }
 
+/// The key of a set or map, all of which is structure.
+template <class Key>
+void walk_key(const Key& key, Walker& walker) {
+  if constexpr (Numeric<Key>) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, __builtin_addressof(key), sizeof key);
+    walker.key(__builtin_addressof(key), sizeof key, bits);
+  } else if constexpr (std::is_same_v<Key, std::string>) {
+    walker.text(__builtin_addressof(key), key);
+  } else {
+    std::apply([&](const auto&... parts) { (staging::walk_key(parts, walker), ...); }, key);
+  }
+}
+
 /// A map's node. Its key is structure, and so is shown even to a walker that leaves out its value.
 template <class Twins, class Key, class T>
 void walk_entry(Reach<Twins> reach, const std::pair<const Key, T>& entry, Walker& walker) {
@@ -252,11 +338,7 @@ void walk_entry(Reach<Twins> reach, const std::pair<const Key, T>& entry, Walker
     staging::walk(Reach<Twins>{}, static_cast<const std::pair<const Key, T>*>(address)->second, inner);
   };
   const bool enters = walker.elements({&entry, 1, sizeof entry, walk_value, Elements::Storage::separate, Leaflike<T>});
-  if constexpr (Numeric<Key>) {
-    walker.key(&entry.first, sizeof(Key), static_cast<std::uint64_t>(entry.first));
-  } else {
-    staging::walk(reach, entry.first, walker);
-  }
+  staging::walk_key(entry.first, walker);
   if (enters) staging::walk(reach, entry.second, walker);
 }
 
@@ -289,7 +371,11 @@ void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
   if constexpr (FlatContainer<T>) {
     if (!walker.sequence(staging::sequence_of(container))) return;
   }
-  walker.structure(__builtin_addressof(container), std::size(container));
+  if constexpr (requires { std::size(container); }) {
+    walker.structure(__builtin_addressof(container), std::size(container));
+  } else {
+    walker.structure(__builtin_addressof(container), std::distance(container.begin(), container.end()));
+  }
   if constexpr (Contiguous<T>) {
     if constexpr (kShowsBuffer) walker.position(staging::position_of(container.end()));
     staging::walk_elements(reach, std::data(container), std::size(container),
@@ -299,10 +385,29 @@ void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
       if constexpr (kShowsBuffer) walker.position(staging::position_of(each));
       if constexpr (requires { typename T::mapped_type; }) {
         staging::walk_entry(reach, *each, walker);
+      } else if constexpr (requires { typename T::key_type; }) {
+        staging::walk_key(*each, walker);
       } else {
         staging::walk_elements(reach, __builtin_addressof(*each), 1, Storage::separate, walker);
       }
     }
+  }
+}
+
+template <class T>
+void walk_owned(const T& pointer, Walker& walker) {
+  walker.structure(__builtin_addressof(pointer), pointer != nullptr);
+  walker.buffer({__builtin_addressof(pointer), pointer.get(), walk_at<void, T>,
+                 [](void* a, void* b) { static_cast<T*>(a)->swap(*static_cast<T*>(b)); }});
+  if (pointer) staging::walk_elements(Reach<>{}, pointer.get(), 1, Elements::Storage::separate, walker);
+}
+
+template <std::size_t I, class Twins, class Tuple>
+void walk_tuple_element(Reach<Twins> reach, const Tuple& tuple, Walker& walker) {
+  if constexpr (std::is_reference_v<std::tuple_element_t<I, Tuple>>) {
+    staging::walk_target(reach, __builtin_addressof(tuple), __builtin_addressof(std::get<I>(tuple)), nullptr, walker);
+  } else {
+    staging::walk(reach, std::get<I>(tuple), walker);
   }
 }
 
@@ -357,11 +462,15 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
     staging::walk_target(reach, __builtin_addressof(object), object, rebind_pointer, walker);
   } else if constexpr (TupleLike<T>) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (staging::walk(reach, std::get<I>(object), walker), ...);
+      (staging::walk_tuple_element<I>(reach, object, walker), ...);
     }(std::make_index_sequence<std::tuple_size_v<T>>{});
   } else if constexpr (kIsInstance<T, std::optional>) {
-    walker.structure(__builtin_addressof(object), object.has_value());
-    if (object) staging::walk_elements(reach, __builtin_addressof(*object), 1, Elements::Storage::separate, walker);
+    const Optional optional = staging::optional_of(object);
+    const bool is_engaged = walker.enter_optional(optional);
+    walker.structure(optional.address, is_engaged);
+    if (!is_engaged) return;
+    staging::walk_elements(reach, __builtin_addressof(*object), 1, Elements::Storage::separate, walker);
+    walker.leave_optional(optional);
   } else if constexpr (requires {
                          gl_walk(__builtin_addressof(object), walker);
                        }) {  // The transpiler lists the fields of the user's classes,
@@ -378,6 +487,8 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
     staging::walk(reach, object.gl_captures, walker);
   } else if constexpr (Span<T>) {
     staging::walk_span(reach, object, walker);
+  } else if constexpr (requires { LibraryWalk<T>::walk(reach, object, walker); }) {
+    LibraryWalk<T>::walk(reach, object, walker);
   } else if constexpr (requires { typename T::iterator_category; }) {
     if constexpr (ArrayIterator<T>) {
       using Each = typename T::value_type;
@@ -387,6 +498,8 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
     walker.structure(__builtin_addressof(object), object.size());
     for (const bool bit : object) walker.structure(__builtin_addressof(object), bit);
+  } else if constexpr (Owner<T> && !Reach<Twins>::kIsDeep) {
+    staging::walk_owned(object, walker);
   } else if constexpr (SmartPointer<T>) {
     staging::walk_target(reach, __builtin_addressof(object), object.get(), nullptr, walker);
   } else {

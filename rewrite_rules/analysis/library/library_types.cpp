@@ -1,0 +1,52 @@
+#include "analysis/library/library_types.h"
+
+#include <clang/AST/DeclTemplate.h>
+
+#include "analysis/types.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+bool is_real(QualType type) {
+  return type->isSpecificBuiltinType(BuiltinType::Float) || type->isSpecificBuiltinType(BuiltinType::Double);
+}
+
+bool is_staged_number(QualType type) {
+  return is_real(type) ||
+         (type->isBuiltinType() && type->isIntegerType() && !type->isSpecificBuiltinType(BuiltinType::Int128) &&
+          !type->isSpecificBuiltinType(BuiltinType::UInt128));
+}
+
+}  // namespace
+
+QualType type_argument(QualType instance, unsigned position) {
+  const CXXRecordDecl* record = instance.getNonReferenceType()->getAsCXXRecordDecl();
+  return cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[position].getAsType();
+}
+
+bool is_complex(QualType type) { return standard_class(type) == "complex" && is_real(type_argument(type, 0)); }
+
+bool is_timed(QualType type) {
+  if (standard_class(type) == "time_point") return is_timed(type_argument(type, 1));
+  return standard_class(type) == "duration" && is_staged_number(type_argument(type, 0));
+}
+
+QualType tick_type(QualType timed) {
+  return type_argument(standard_class(timed) == "time_point" ? type_argument(timed, 1) : timed, 0);
+}
+
+bool computes_with(const FunctionDecl* function, bool (*is_of_kind)(QualType)) {
+  llvm::SmallVector<QualType, 4> types;
+  if (!function->getReturnType()->isVoidType()) types.push_back(function->getReturnType().getNonReferenceType());
+  if (const auto* method = dyn_cast<CXXMethodDecl>(function); method != nullptr && method->isInstance()) {
+    types.push_back(method->getFunctionObjectParameterType());
+  }
+  for (const ParmVarDecl* parameter : function->parameters())
+    types.push_back(parameter->getType().getNonReferenceType());
+  return llvm::any_of(types, is_of_kind) &&
+         llvm::all_of(types, [&](QualType type) { return is_of_kind(type) || is_staged_number(type); });
+}
+
+}  // namespace graphlift

@@ -1,0 +1,109 @@
+#include "rules/library_types/library_types.h"
+
+#include "analysis/library/library_types.h"
+#include "analysis/types.h"
+#include "rules/expressions/casts.h"
+#include "rules/expressions/conditionals.h"
+#include "rules/expressions/literals.h"
+#include "rules/names.h"
+#include "rules/objects/constructions.h"
+
+namespace graphlift::rules {
+namespace {
+
+using namespace clang;
+
+/// The function objects of <functional>, and `std::monostate`.
+bool is_stateless(QualType type) {
+  static const llvm::StringSet<> kNames{
+      "plus",   "minus",      "multiplies", "divides",       "modulus",     "negate",     "equal_to",    "not_equal_to",
+      "less",   "less_equal", "greater",    "greater_equal", "logical_and", "logical_or", "logical_not", "bit_and",
+      "bit_or", "bit_xor",    "bit_not",    "identity",      "hash",        "monostate"};
+  return kNames.contains(standard_class(type));
+}
+
+bool add_numbers(Twin& twin, const APValue& value, QualType number, std::vector<std::string>& literals) {
+  if (value.isStruct()) {
+    return value.getStructNumFields() == 1 && add_numbers(twin, value.getStructField(0), number, literals);
+  }
+  if (value.isComplexFloat()) {
+    return add_numbers(twin, APValue(value.getComplexFloatReal()), number, literals) &&
+           add_numbers(twin, APValue(value.getComplexFloatImag()), number, literals);
+  }
+  const std::optional<std::string> literal = number_literal(twin, value, number);
+  if (literal) literals.push_back(cat("gl_::Number<", value_type_name(twin, number), ">(", *literal, ')'));
+  return literal.has_value();
+}
+
+}  // namespace
+
+std::optional<LibraryType> library_type(const Program& program, QualType type) {
+  if (type->isMemberPointerType()) return LibraryType{Role::host};
+  if (type->isReferenceType() || standard_class(type).empty()) return std::nullopt;
+  if (is_complex(type)) return LibraryType{Role::carrier, {type_argument(type, 0)}};
+  if (is_timed(type)) return LibraryType{Role::carrier, {tick_type(type)}};
+  if (is_stateless(type)) return LibraryType{Role::carrier};
+  if (is_owner(type)) return LibraryType{Role::carrier, {type_argument(type, 0)}, true};
+  if (std::optional<LibraryType> found = variant_type(type)) return found;
+  if (std::optional<LibraryType> found = reference_type(program, type)) return found;
+  return container_type(program, type);
+}
+
+std::optional<Code> library_type_call(Twin& twin, const CallParts& parts) {
+  if (!in_standard_library(parts.callee)) return std::nullopt;
+  for (const auto family : {complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
+    if (std::optional<Code> code = family(twin, parts)) return code;
+  }
+  return std::nullopt;
+}
+
+std::optional<Code> library_type_construction(Twin& twin, const CXXConstructExpr* e,
+                                              llvm::ArrayRef<const Expr*> arguments) {
+  const QualType type = e->getType();
+  if (!library_type(twin.program, type)) return std::nullopt;
+  for (const auto family : {complex_construction, duration_construction, variant_construction, reference_construction,
+                            owner_construction}) {
+    if (std::optional<Code> code = e->getConstructor()->isCopyOrMoveConstructor() ? std::nullopt : family(twin, e)) {
+      return code;
+    }
+  }
+  const auto* list = arguments.size() == 1 ? dyn_cast<CXXStdInitializerListExpr>(unwrapped(arguments[0])) : nullptr;
+  if (list == nullptr || !std_name(type).ends_with("list")) return std::nullopt;
+  return from_parts(twin, type, list_elements(list));
+}
+
+std::optional<Code> library_type_expression(Twin& twin, const Expr* e) {
+  const auto* braces = dyn_cast<InitListExpr>(e);
+  if (braces != nullptr && !braces->isTransparent() && is_stateless(e->getType())) {
+    return Code{cat("gl_::Held<", value_type_name(twin, e->getType()), ">()"), true};
+  }
+  if (const auto* comparison = dyn_cast<CXXRewrittenBinaryOperator>(e)) return duration_comparison(twin, comparison);
+  if (std::optional<Code> code = overload_set_expression(twin, e)) return code;
+  return member_pointer_expression(twin, e);
+}
+
+std::string number_operand(Twin& twin, const Expr* e, QualType type) {
+  const Code code = e->isGLValue() ? read_number(twin, e) : expression(twin, e);
+  std::string text =
+      code.staged ? code.text : cat("gl_::Number<", value_type_name(twin, e->getType()), ">(", code.text, ')');
+  if (twin.context.hasSameUnqualifiedType(e->getType(), type)) return text;
+  return cat("gl_::cast<", value_type_name(twin, type), ">(", text, ')');
+}
+
+std::string read_operand(Twin& twin, const Expr* e) {
+  if (e->getType()->isPointerType()) return cat("gl_::pointee(", plain(twin, e), ')');
+  const std::optional<Code> chosen = conditional_value(twin, e);
+  return (chosen ? *chosen : expression(twin, e)).text;
+}
+
+std::optional<std::vector<std::string>> constant_numbers(Twin& twin, const Expr* e, QualType number) {
+  Expr::EvalResult result;
+  std::vector<std::string> literals;
+  if (e->isValueDependent() || e->HasSideEffects(twin.context, false) || !e->EvaluateAsRValue(result, twin.context) ||
+      result.HasSideEffects || !add_numbers(twin, result.Val, number, literals)) {
+    return std::nullopt;
+  }
+  return literals;
+}
+
+}  // namespace graphlift::rules

@@ -1,0 +1,21 @@
+// The functions of complex numbers, which the `libm` primitive computes one part at a time.
+#include <vector>
+
+#include "graph/staging/types/complex.hpp"
+#include "trace/numbers.h"
+#include "trace/trace.h"
+
+namespace graph::staging {
+
+Scalar compute_part(const char* function, std::initializer_list<Scalar> parts) {
+  std::vector<detail::Contents> operands;
+  Origin origin;
+  for (const Scalar& part : parts) {
+    operands.push_back(trace::state_of(part).contents);
+    origin = trace::join(origin, part.origin);
+  }
+  const detail::Contents result = trace::Trace::current().apply(ir::Op::libm, operands, {.function = function});
+  return trace::scalar_of(trace::State::of(result, origin), parts.begin()->type);
+}
+
+}  // namespace graph::staging
