@@ -32,6 +32,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
                                    Twin twin, Signature& signature, Specialisations& specialisations,
                                    TracedCall& call) {
   signature.clear();
+  specialisations.watch.start_attempt();
   Trace trace(function, signature, specialisations);
   for (const staging::Root& argument : arguments) trace.caller.add_argument(argument);
   trace.sizes.note_arguments(arguments);
@@ -92,6 +93,7 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
                                              Specialisations& specialisations, backends::Backend* backend) {
   auto call = std::make_shared<TracedCall>();
   std::unique_ptr<ir::Graph> graph = trace_graph(function, arguments, twin, signature, specialisations, *call);
+  const std::size_t values = graph->value_count();
   call->nodes = ir::count_nodes(graph->body);
   log_graph("as traced", *graph);
   ir::verify(*graph);
@@ -112,6 +114,7 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   log_graph("after the passes", *graph);
   const std::vector<ir::Type> result_types = graph->result_types;
   call->executable = backend->compile(std::move(graph));
+  specialisations.watch.note_compiled(values);
   call->direct = DirectCall::of(*call, result_types);
   return call;
 }

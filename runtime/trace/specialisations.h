@@ -10,8 +10,10 @@
 #include <utility>
 #include <vector>
 
+#include "core/raise.h"
 #include "graph/error.hpp"
 #include "trace/open_sizes.h"
+#include "trace/unrolling_watch.h"
 
 namespace graph::trace {
 
@@ -34,18 +36,16 @@ class Specialisations {
     return found != loops_.end() ? found->second : Unrolling::none;
   }
 
-  /// Restarts the trace with the loop unrolled that far, unless it already is.
-  void unroll(std::uint64_t loop, Unrolling extent) {
-    if (unrolling(loop) >= extent) return;
-    loops_[loop] = extent;
-    throw Restart{};
+  /// Restarts the trace with the loop unrolled that far, unless it already is. `reason` is said of the current line.
+  void unroll(std::uint64_t loop, Unrolling extent, const char* reason = kNeedsHost) {
+    if (unrolling(loop) < extent) restart_with(loop, extent, detail::error_locator->located(reason));
   }
 
   /// The same for an error that may come only from staging the loop. Peeling one trip is cheap, and often enough.
   void unroll_further(std::uint64_t loop, Unrolling limit, const std::string& error, const std::string& subject = "") {
     if (unrolling(loop) >= limit) return;
     if (!first_error) first_error = {error, subject};
-    unroll(loop, unrolling(loop) == Unrolling::none ? Unrolling::first_trip : limit);
+    restart_with(loop, unrolling(loop) == Unrolling::none ? Unrolling::first_trip : limit, error);
   }
 
   /// Whether the scope is traced once for each case of a split tensor. See `forks.cpp`.
@@ -100,6 +100,7 @@ class Specialisations {
   bool is_for_saved_graph = false;
   SizeHistory history;
   BoundHistory bounds;
+  UnrollingWatch watch;
   std::vector<OpenSize> open_sizes;
   std::vector<OpenSize> fixed_sizes;  ///< Those that an attempt or an earlier trace could not leave open.
 
@@ -110,6 +111,16 @@ class Specialisations {
 
  private:
   enum class InnerSizes : std::uint8_t { unasked, open, fixed };
+
+  static constexpr const char* kNeedsHost =
+      "this needs the host on each trip: it changes a container, or uses a number that the loop changes as a "
+      "container's index, a shape or a library function's argument";
+
+  [[noreturn]] void restart_with(std::uint64_t loop, Unrolling extent, std::string reason) {
+    loops_[loop] = extent;
+    watch.note_reason(loop, std::move(reason));
+    throw Restart{};
+  }
 
   /// Loops may have been unrolled only for the sake of sizes that are now fixed.
   void forget_unrolling() {

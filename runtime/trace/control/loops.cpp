@@ -61,9 +61,14 @@ class Loop {
 
  private:
   bool unroll() {
+    const auto began = trace::UnrollingWatch::Clock::now();
     for (std::size_t trips = 0;; ++trips) {
       try {
-        if (trip() || exits(Unrolling::whole)) return true;
+        const std::size_t values = trace_.graph->value_count();
+        const bool is_last = trip() || exits(Unrolling::whole);
+        const ir::Location location{trace_.location().file, line_};
+        trace_.specialisations.watch.note_trip(key_, location, trace_.graph->value_count() - values, began);
+        if (is_last) return true;
         check_limits(trips);
       } catch (const Error&) {
         // Unrolling was only an attempt to get past that error.

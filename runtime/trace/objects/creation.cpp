@@ -23,7 +23,8 @@ void require_host_control(Trace& trace, const char* name) {
   }
   if (control.kind == Origin::Kind::loop) {
     trace.specialisations.unroll(control.loop, trace::Unrolling::first_trip);
-    trace.specialisations.unroll(control.loop, trace::Unrolling::whole);
+    trace.specialisations.unroll(control.loop, trace::Unrolling::whole,
+                                 "this makes a Variable or a static local on some trips");
   }
   if (control.kind != Origin::Kind::host) {
     detail::raise("a tensor decides whether ", trace::describe(name),
