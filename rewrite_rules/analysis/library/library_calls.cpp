@@ -30,7 +30,7 @@ constexpr Names kAccessors(
 constexpr Names kAssigners("operator= swap exchange");
 constexpr Names kVariableWriters("assign operator+= operator-= operator*= operator/=");
 /// Classes whose every method leaves the structure as it is.
-constexpr Names kFixedStructures("array pair tuple complex duration");
+constexpr Names kFixedStructures("array pair tuple complex duration time_point");
 constexpr Names kVisitFirstRange("for_each for_each_n transform");
 constexpr Names kSizedContainers("vector deque list basic_string valarray");
 

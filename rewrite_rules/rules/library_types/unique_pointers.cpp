@@ -32,7 +32,7 @@ std::optional<Code> taking(Twin& twin, QualType type, const Expr* given) {
   const auto* made = dyn_cast<CXXNewExpr>(unwrapped(given));
   const QualType object = type_argument(type, 0);
   if (made == nullptr || made->isArray() || made->getNumPlacementArgs() > 0 ||
-      twin.program.in_user_code(made->getOperatorNew()) ||
+      !made->getOperatorNew()->isReplaceableGlobalAllocationFunction() ||
       !twin.context.hasSameUnqualifiedType(made->getAllocatedType(), object)) {
     return std::nullopt;
   }
