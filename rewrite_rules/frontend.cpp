@@ -10,6 +10,7 @@
 #include "attributes.h"
 #include "checks/checks.h"
 #include "checks/refusals.h"
+#include "following.h"
 #include "rules/rewrite.h"
 
 namespace graphlift {
@@ -23,8 +24,13 @@ class Transpiler : public clang::ASTConsumer {
         preprocessor_(compiler.getPreprocessor()),
         spelling_(compiler.getDiagnostics()),
         includes_(compiler.getPreprocessor()),
-        macros_(compiler.getPreprocessor()) {
-    spelling_.watch(compiler.getPreprocessor());
+        macros_(compiler.getPreprocessor()),
+        expansions_(compiler.getPreprocessor()) {
+    refuse_feature_tests(compiler.getPreprocessor());
+    compiler.getPreprocessor().setTokenWatcher([this](const clang::Token& token) {
+      spelling_.see(token);
+      expansions_.see(token);
+    });
   }
 
   /// Asked only of bodies that nothing needs to compile the rest. A template's may instantiate the user's.
@@ -37,14 +43,15 @@ class Transpiler : public clang::ASTConsumer {
     if (context.getDiagnostics().hasErrorOccurred()) return;
     Extent extent = whole_unit(context, spelling_.annotations());
     extent.sema = &compiler_.getSema();
-    const Program program(context, preprocessor_, std::move(extent));
+    Program program(context, preprocessor_, std::move(extent));
+    follow_function_targets(program);
     if (!program.graph_functions().empty()) {
       const clang::SourceManager& sources = program.sources();
       outcome_.first_function = sources.getFileLoc(program.graph_functions()[0]->getLocation()).printToString(sources);
     }
     Refusals refusals(program);
     run_checks(program, refusals);
-    outcome_.rewritten = rules::rewrite(program, includes_, macros_, refusals);
+    outcome_.rewritten = rules::rewrite(program, includes_, macros_, expansions_, refusals);
     outcome_.status = refusals.empty() ? Outcome::Status::clean : Outcome::Status::refused;
     emit(refusals.errors(), context.getDiagnostics());
   }
@@ -56,6 +63,7 @@ class Transpiler : public clang::ASTConsumer {
   AttributeSpelling spelling_;
   rules::Includes includes_;
   rules::MacroUses macros_;
+  rules::Expansions expansions_;
 };
 
 class TranspileAction : public clang::ASTFrontendAction {

@@ -2,10 +2,12 @@
 
 #include "checks/checks.h"
 #include "rules/rewrite.h"
+#include "following.h"
 
 namespace graphlift {
 
-std::vector<Refused> inspect(const Program& program) {
+std::vector<Refused> inspect(Program&& program) {
+  follow_function_targets(program);
   Refusals refusals(program);
   run_checks(program, refusals);
   rules::rehearse(program, refusals);

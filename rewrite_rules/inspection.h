@@ -8,6 +8,6 @@
 namespace graphlift {
 
 /// All that transpiling would refuse, for the editors and plugins, which write nothing.
-std::vector<Refused> inspect(const Program& program);
+std::vector<Refused> inspect(Program&& program);
 
 }  // namespace graphlift

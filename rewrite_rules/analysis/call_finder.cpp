@@ -3,7 +3,9 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 
+#include "analysis/function_targets.h"
 #include "analysis/library/library_calls.h"
+#include "analysis/memberwise.h"
 #include "analysis/walk.h"
 
 namespace graphlift {
@@ -176,6 +178,7 @@ std::vector<Call> CallFinder::calls_in(const FunctionDecl* function) {
       }
       calls.push_back({kind, function, callee, named.site, named.at});
     };
+    for (const FunctionDecl* callback : indirect_callbacks(named)) add(Call::Kind::callback, callback);
     for (const FunctionDecl* target : targets_of(named)) {
       add(named.kind, target);
       if (target == nullptr || program_.origin(target) == Origin::user) continue;
@@ -188,7 +191,9 @@ std::vector<Call> CallFinder::calls_in(const FunctionDecl* function) {
 CallFinder::Functions CallFinder::targets_of(const Call& call) {
   Functions targets;
   if (call.callee == nullptr) {
-    targets = targets_of_pointer(cast<CallExpr>(call.site)->getCallee());
+    const Expr* pointer = cast<CallExpr>(call.site)->getCallee();
+    targets =
+        targets_of_pointer(pointer->hasPlaceholderType() ? Expr::findBoundMemberType(pointer) : pointer->getType());
   } else if (const Expr* object = dispatched_object(call)) {
     const auto* method = cast<CXXMethodDecl>(call.callee);
     if (const CXXMethodDecl* only = method->getDevirtualizedMethod(object, /*IsAppleKext=*/false)) {
@@ -212,7 +217,21 @@ void CallFinder::add_overriders(const CXXMethodDecl* method, const CXXRecordDecl
   }
 }
 
-CallFinder::Functions CallFinder::targets_of_pointer(const Expr* pointer) {
+CallFinder::Functions CallFinder::indirect_callbacks(const Call& call) {
+  Functions callbacks;
+  if (const QualType wrapper = called_wrapper(call); !wrapper.isNull()) {
+    for (const FunctionTarget* target : program_.function_targets().followed(wrapper))
+      callbacks.set_union(target->callees);
+  }
+  const auto* site = dyn_cast_or_null<CallExpr>(call.site);
+  if (call.kind != Call::Kind::written || site == nullptr || call.callee == nullptr || site->getNumArgs() < 2)
+    return callbacks;
+  const Expr* function = site->getArg(0)->IgnoreParenImpCasts();
+  const bool is_pointer = function->getType()->isFunctionPointerType() && !isa<UnaryOperator, CastExpr>(function);
+  return is_pointer && is_transform(call.callee) ? targets_of_pointer(function->getType()) : callbacks;
+}
+
+CallFinder::Functions CallFinder::targets_of_pointer(QualType type, bool with_graph_functions) {
   const ASTContext& context = program_.context();
   if (!address_taken_) {
     NamedCalls all(nullptr);
@@ -226,12 +245,17 @@ CallFinder::Functions CallFinder::targets_of_pointer(const Expr* pointer) {
       if (call.kind == Call::Kind::callback) address_taken_->insert(call.callee);
     }
   }
-  QualType type = pointer->hasPlaceholderType() ? Expr::findBoundMemberType(pointer) : pointer->getType();
+  Functions candidates = *address_taken_;
+  for (const DeclaratorDecl* declaration : program_.declarations()) {
+    const auto* function = dyn_cast<FunctionDecl>(declaration);
+    if (with_graph_functions && function != nullptr && !isa<CXXMethodDecl>(function) && is_graph_function(function))
+      candidates.insert(function);
+  }
   if (!type.isNull() && type->isPointerType()) type = type->getPointeeType();
   const auto* wanted = type.isNull() ? nullptr : type->getAs<FunctionProtoType>();
   const auto same = [&](QualType a, QualType b) { return context.hasSameType(a, b); };
   Functions targets;
-  for (const FunctionDecl* candidate : *address_taken_) {
+  for (const FunctionDecl* candidate : candidates) {
     const auto* offered = candidate->getType()->getAs<FunctionProtoType>();
     if (wanted != nullptr && offered != nullptr && same(wanted->getReturnType(), offered->getReturnType()) &&
         std::ranges::equal(wanted->param_types(), offered->param_types(), same)) {
@@ -248,9 +272,10 @@ CallFinder::Functions CallFinder::operations_behind(const FunctionDecl* callee) 
     for (const FunctionDecl* each : callbacks_of(generated[next])) {
       const Origin origin = program_.origin(each);
       if (origin != Origin::user && origin != Origin::opaque) continue;
+      if (is_memberwise(program_, each)) continue;
       const auto* body = dyn_cast_or_null<CompoundStmt>(each->getBody());
-      const bool is_generated =
-          (each->isDefaulted() || each->isImplicit()) && each->getOverloadedOperator() != OO_EqualEqual;
+      const bool is_generated = (each->isDefaulted() || each->isImplicit()) &&
+                                !llvm::is_contained({OO_EqualEqual, OO_Spaceship}, each->getOverloadedOperator());
       const bool does_nothing = isa<CXXDestructorDecl>(each) && body != nullptr && body->body_empty();
       (is_generated || does_nothing ? generated : operations).insert(each);
     }

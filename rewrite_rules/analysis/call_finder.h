@@ -19,12 +19,14 @@ class CallFinder {
   using Functions = llvm::SmallSetVector<const clang::FunctionDecl*, 4>;
   /// See `CallGraph::operations_behind`.
   Functions operations_behind(const clang::FunctionDecl* callee);
+  Functions targets_of_pointer(clang::QualType pointer, bool with_graph_functions = false);
 
  private:
   /// Adds the overriders that a call of `method` on an object of at least the class `object` may reach.
   void add_overriders(const clang::CXXMethodDecl* method, const clang::CXXRecordDecl* object, Functions& targets) const;
   Functions targets_of(const Call& call);
-  Functions targets_of_pointer(const clang::Expr* pointer);
+  /// What a library function may call through a `std::function` from outside, or through a pointer that it is given.
+  Functions indirect_callbacks(const Call& call);
   /// The user's functions that a library template runs (comparisons, constructors, destructors), its I/O, and its
   /// making of variables.
   const Functions& callbacks_of(const clang::FunctionDecl* library_function);

@@ -29,6 +29,10 @@ llvm::SmallVector<const FunctionDecl*, 4> CallGraph::operations_behind(const Fun
   return finder_->operations_behind(callee).takeVector();
 }
 
+llvm::SmallVector<const FunctionDecl*, 4> CallGraph::targets_of_pointer(QualType pointer) const {
+  return finder_->targets_of_pointer(pointer, /*with_graph_functions=*/true).takeVector();
+}
+
 void CallGraph::add_reached_from(const FunctionDecl* root, const Program& program) {
   struct Visit {
     const FunctionDecl* function;

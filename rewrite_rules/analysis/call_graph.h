@@ -56,6 +56,9 @@ class CallGraph {
   /// conversions, constructors, operators, `swap`, hashes, destructors and lambdas.
   llvm::SmallVector<const clang::FunctionDecl*, 4> operations_behind(const clang::FunctionDecl* callee) const;
 
+  /// The functions of a pointer's type whose address the program takes, and the graph functions that it declares.
+  llvm::SmallVector<const clang::FunctionDecl*, 4> targets_of_pointer(clang::QualType pointer) const;
+
  private:
   void add_reached_from(const clang::FunctionDecl* root, const Program& program);
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/call_graph.h"
 #include "analysis/program.h"
 
 namespace graphlift {
@@ -30,8 +31,10 @@ struct FunctionTargets {
   std::vector<const FunctionTarget*> left_out(clang::QualType wrapper) const;
 };
 
-/// The type of the `std::function` whose `operator()` this is. Null for any other function.
-clang::QualType called_wrapper(const clang::FunctionDecl* callee);
+/// The type of the `std::function` that this calls, or gives to a library function that may. Else null.
+clang::QualType called_wrapper(const Call& call);
+/// Whether it is one of GraphLift's functions that call their first argument as graph code.
+bool is_transform(const clang::FunctionDecl* callee);
 const clang::FunctionProtoType* signature_of_wrapper(clang::QualType wrapper);
 
 /// The types that this source file converts to the `std::function`, and the functions that a pointer among them, or one

@@ -226,7 +226,11 @@ PlaceSet Places::elements_of(const Expr* expression, const FunctionDecl* functio
 
 PlaceSet Places::find(const Expr* expression, const FunctionDecl* function) {
   if (isa<CXXThisExpr>(expression)) {
-    while (function != nullptr && isLambdaCallOperator(function)) function = enclosing_function(function);
+    const auto has_copy = [](const FunctionDecl* lambda) {
+      return llvm::any_of(cast<CXXMethodDecl>(lambda)->getParent()->captures(),
+                          [](const LambdaCapture& capture) { return capture.getCaptureKind() == LCK_StarThis; });
+    };
+    while (function != nullptr && isLambdaCallOperator(function) && !has_copy(function)) function = enclosing_function(function);
     return function != nullptr ? PlaceSet{object_of(function)} : PlaceSet();
   }
   if (!expression->isGLValue() && !indirection_.holds_pointers(expression->getType())) return {};

@@ -6,7 +6,7 @@
 
 #include "rules/emission/lines.h"
 #include "rules/expressions/evaluation_order.h"
-#include "rules/expressions/function_objects.h"
+#include "rules/expressions/lambdas.h"
 #include "rules/expressions/nesting.h"
 #include "rules/names.h"
 #include "rules/objects/constructors.h"
@@ -25,11 +25,6 @@ std::string parameter_type(Twin& twin, const ParmVarDecl* parameter) {
   const QualType type = parameter->getType();
   const QualType value = type.getNonReferenceType();
   twin.position.place = parameter->getLocation();
-  if (is_function_object(value)) {
-    if (is_callers_function(twin, parameter)) return type_name(twin, type);
-    const char* reference = type->isLValueReferenceType() ? "&" : type->isReferenceType() ? "&&" : "";
-    return cat(value.isConstQualified() ? "const " : "", function_object_type(twin, value), reference);
-  }
   if (role_of(twin.program, value) == Role::closure) {
     return try_type_name(twin, type).value_or(type->isReferenceType() ? "auto&&" : "auto");
   }
@@ -54,6 +49,7 @@ std::string result_type(Twin& twin, const FunctionDecl* function) {
   const QualType type = function->getReturnType();
   twin.position.place = function->getLocation();
   if (type->isReferenceType()) return type_name(twin, type.getNonReferenceType()) + "&";
+  if (is_twins_lambda(twin.program, type)) return named_lambda_type(twin, type);
   if (!type->isVoidType()) require_copyable(twin, type, twin.position.place);
   return value_type_name(twin, type);
 }

@@ -90,6 +90,7 @@ bool add_template_argument(Twin& twin, const TemplateArgument& argument, std::ve
       text = name ? std::optional(cat("static_cast<", *name, ">(", *text, ')')) : std::nullopt;
     }
   }
+  if (!text) text = try_address(twin, argument);
   if (text) spelt.push_back(*text);
   return text.has_value();
 }
@@ -113,6 +114,22 @@ std::optional<std::string> try_template_arguments(Twin& twin, llvm::ArrayRef<Tem
     if (!add_template_argument(twin, argument, spelt)) return std::nullopt;
   }
   return spelt.empty() ? "" : cat('<', commas(spelt), '>');
+}
+
+std::optional<std::string> try_address(Twin& twin, const TemplateArgument& argument) {
+  if (argument.getKind() != TemplateArgument::Declaration) return std::nullopt;
+  const ValueDecl* target = argument.getAsDecl();
+  const auto* function = dyn_cast<FunctionDecl>(target);
+  const QualType parameter = argument.getParamTypeForDecl();
+  if (target->isCXXInstanceMember() || (function == nullptr && !parameter->isPointerType())) return std::nullopt;
+  const TemplateArgumentList* list = function != nullptr ? function->getTemplateSpecializationArgs() : nullptr;
+  const std::optional<std::string> name = try_qualified_name(twin, target);
+  const std::optional<std::string> arguments =
+      try_template_arguments(twin, list != nullptr ? list->asArray() : llvm::ArrayRef<TemplateArgument>());
+  const std::optional<std::string> type = try_type_name(twin, parameter);
+  if (!name || !arguments || !type || isa<VarTemplateSpecializationDecl>(target)) return std::nullopt;
+  const bool takes_address = parameter->isPointerType() && !target->getType()->isArrayType();
+  return cat("static_cast<", *type, ">(", takes_address ? "&" : "", *name, *arguments, ')');
 }
 
 std::optional<std::string> try_qualified_name(Twin& twin, const NamedDecl* declaration) {

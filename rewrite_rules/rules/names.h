@@ -20,6 +20,9 @@ inline std::string value_type_name(Twin& twin, clang::QualType type) {
 
 /// `::ns::Class::name`, for what is not local.
 std::optional<std::string> try_qualified_name(Twin& twin, const clang::NamedDecl* declaration);
+/// A template argument that is the address of a function or a variable.
+std::optional<std::string> try_address(Twin& twin, const clang::TemplateArgument& argument);
+
 /// `<int, 3>`, or empty for no arguments.
 std::optional<std::string> try_template_arguments(Twin& twin, llvm::ArrayRef<clang::TemplateArgument> arguments);
 

@@ -19,6 +19,7 @@ void apply_rules(Unit& unit) {
   for (std::ptrdiff_t next = 0; next < std::ssize(unit.walks); ++next) {
     write_walk(unit, std::next(unit.walks.begin(), next)->first);
   }
+  write_library_walks(unit);
 }
 
 /// Those in the definition of `GRAPH_END_TWINS`.
@@ -33,8 +34,8 @@ constexpr const char* kForcedIncludeTrap = R"(#ifdef GRAPH_HEADERS
 }  // namespace
 
 std::optional<Rewritten> rewrite(const Program& program, const Includes& includes, const MacroUses& macros,
-                                 Refusals& refusals) {
-  Unit unit(program, refusals);
+                                 const Expansions& expansions, Refusals& refusals) {
+  Unit unit(program, refusals, &expansions);
   apply_rules(unit);
   if (!refusals.empty()) return std::nullopt;
 

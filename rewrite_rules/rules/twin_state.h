@@ -22,6 +22,8 @@ struct Position {
   /// In a default argument or initialiser, the expression that uses it.
   const clang::Expr* default_user = nullptr;
   bool is_initialising = false;  ///< In a constructor's initialisers.
+  /// Declarations in a statement's parentheses that have been written around it.
+  llvm::SmallVector<const clang::Stmt*, 2> hoisted = {};
   int loops = 0;                 ///< How many come before it.
   int depth = 0;                 ///< How many statements are around it.
 };
@@ -49,6 +51,8 @@ struct Uses {
   const clang::Expr* bound_to_reference = nullptr;
   /// Calls of `begin` and `end` whose iterators go to a function that only reads.
   llvm::DenseSet<const clang::Expr*> read_only_calls;
+  /// The temporaries with destructors that the full expression being written takes care of.
+  llvm::SmallVector<const clang::Expr*, 2> kept_temporaries;
   /// Pointers whose targets are not read.
   llvm::DenseSet<const clang::Expr*> tested_pointers;
   /// In the arguments of a library function, which may read or write all that their iterators lead to.

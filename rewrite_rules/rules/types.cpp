@@ -6,6 +6,7 @@
 #include "analysis/call_graph.h"
 #include "analysis/types.h"
 #include "rules/library_types/library_types.h"
+#include "rules/objects/fields.h"
 
 namespace graphlift::rules {
 namespace {
@@ -37,7 +38,7 @@ std::vector<QualType> template_types(QualType type) {
 Role role_of_standard_class(QualType type) {
   const StringRef name = std_name(type);
   if (is_text(type) || is_iterator(type)) return Role::host;
-  if (name == "function") return Role::closure;
+  if (name == "function" || is_ordering(type)) return Role::carrier;
   if (is_smart_pointer(type)) return template_types(type).front()->isArrayType() ? Role::other : Role::host;
   if (name == "vector") return template_types(type).front()->isBooleanType() ? Role::host : Role::carrier;
   return llvm::is_contained({"tuple", "pair", "array", "deque", "optional"}, name) ? Role::carrier : Role::other;
@@ -113,6 +114,16 @@ bool is_iterator(QualType type) {
          (std_name(type) == "reverse_iterator" && is_iterator(template_types(type).front()));
 }
 
+bool is_ordering(QualType type) {
+  return llvm::is_contained({"strong_ordering", "weak_ordering", "partial_ordering"}, std_name(type));
+}
+
+bool holds_function(const Program& program, QualType type) {
+  return any_part(program, type, {.pointers = false}, [&](QualType part) {
+    return std_name(part) == "function" || role_of(program, part) == Role::closure;
+  });
+}
+
 bool is_smart_pointer(QualType type) { return llvm::is_contained({"unique_ptr", "shared_ptr"}, std_name(type)); }
 
 bool is_handle(const Program& program, QualType type) {
@@ -158,14 +169,15 @@ std::vector<QualType> part_types(const Program& program, QualType type) {
   if (type->isObjectPointerType()) return {type->getPointeeType()};
   if (std::optional<LibraryType> library = library_type(program, type)) return std::move(library->parts);
   if (is_smart_pointer(type)) return template_types(type);
-  if (role_of(program, type) != Role::carrier) return {};
+  if (role_of(program, type) != Role::carrier || std_name(type) == "function" || is_ordering(type)) return {};
   if (const ArrayType* array = program.context().getAsArrayType(type)) return {array->getElementType()};
   if (is_outside_closure(program, type)) return capture_types(type->getAsCXXRecordDecl());
   const CXXRecordDecl* record = user_class(program, type);
   if (record == nullptr) return template_types(type);
   std::vector<QualType> types = walked_bases(program, record);
   if (!record->hasDefinition()) return types;
-  for (const FieldDecl* field : record->getDefinition()->fields()) types.push_back(as_pointer_if_reference(field));
+  for (const FieldDecl* field : tracked_fields(record->getDefinition()))
+    types.push_back(as_pointer_if_reference(field));
   return types;
 }
 

@@ -11,7 +11,7 @@ namespace graphlift::rules {
 enum class Role : std::uint8_t {
   number,
   tensor,   ///< Tells the trace of its own copies and writes: `Tensor`, `Element`, `TensorList`, `Range`, `Generator`.
-  closure,  ///< In the twin's own form: a lambda that it makes, a `std::function`, a class with such a lambda.
+  closure,  ///< In the twin's own form: a lambda that it makes, or a class with such a lambda.
   carrier,  ///< Takes staged numbers along when it is copied: tuples, containers, optionals, the user's classes.
   host,     ///< Has known contents whenever it is a value: strings, shapes, pointers, iterators, variables.
   other,    ///< Of use only as a temporary that library functions pass on.
@@ -32,6 +32,10 @@ const clang::CXXRecordDecl* user_class(const Program& program, clang::QualType t
 /// One of a standard container's. It may be a local, but nothing tells a trace which container the caller's is in.
 bool is_iterator(clang::QualType type);
 bool is_smart_pointer(clang::QualType type);
+/// The result of a `<=>`.
+bool is_ordering(clang::QualType type);
+/// Whether an object of the type may hold a twin's lambda, which cannot outlive its trace.
+bool holds_function(const Program& program, clang::QualType type);
 /// Whether an object of the type refers to another, which may change although it does not.
 bool is_handle(const Program& program, clang::QualType type);
 /// Whether it is a class of the user's, without bases, that has a twin's lambda as a member.

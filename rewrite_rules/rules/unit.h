@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clang/AST/TypeOrdering.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
@@ -25,8 +26,12 @@ namespace graphlift::rules {
 /// to all of them, and no linker can swap one for another file's.
 class Unit {
  public:
-  Unit(const Program& analysed, Refusals& sink)
-      : program(analysed), refusals(sink), edits(analysed.context()), host_code(analysed), effects(analysed) {}
+  Unit(const Program& analysed, Refusals& sink, const Expansions* expansions = nullptr)
+      : program(analysed),
+        refusals(sink),
+        edits(analysed.context(), expansions),
+        host_code(analysed),
+        effects(analysed) {}
 
   /// The name of the function's twin, which is written in due course.
   std::string twin_name(const clang::FunctionDecl* function);
@@ -46,6 +51,8 @@ class Unit {
   llvm::SetVector<const clang::FunctionDecl*> twins;
   /// The user's classes whose objects are staged, each with a function that does so.
   llvm::MapVector<const clang::CXXRecordDecl*, const clang::FunctionDecl*> walks;
+  /// The same for the `std::function` types and the orderings.
+  llvm::MapVector<clang::QualType, const clang::FunctionDecl*> library_walks;
   llvm::DenseSet<const clang::FieldDecl*> used_fields;
   /// The static locals that twins use where they are.
   llvm::DenseSet<const clang::VarDecl*> shared_statics;

@@ -7,6 +7,7 @@ import cxx_types as cxx
 import expressions
 import folds
 import inexact
+import lifetimes
 import lists
 import mixed
 import order
@@ -37,6 +38,7 @@ def effect(scope: Scope) -> Node:
             (scope.weight("inexact", 25), lambda: inexact.change(scope)),
             (scope.weight("overloads", 30), lambda: overloads.effect(scope)),
             (scope.weight("statics", 4), lambda: text("graph::print($)", overloads.static_use(scope))),
+            (scope.weight("lifetimes", 10), lambda: lifetimes.effect(scope)),
             (scope.weight("order", 8), lambda: order.effect(scope)),
             (scope.weight("windows", 12), lambda: windows.change(scope)),
             (10 * bool(scope.packs), lambda: folds.effect(scope)),

@@ -23,6 +23,20 @@ WITH_SETUP = {
         "[[graph::function]] inline int f(const Base& base) { return base.get(); }\n",
         ["-fno-rtti"],
     ),
+    "a graph function in a macro that has '_Pragma'": (
+        "#define DEFINE(name) [[graph::function]] inline int name() { return __COUNTER__; }\nDEFINE(f)\n",
+        [],
+    ),
+    "has private members, and a macro with": (
+        "#define DEFINE class Hidden { int n = __COUNTER__; };\nDEFINE\n"
+        "[[graph::function]] inline void f(const Hidden& hidden) { (void)&hidden; }\n",
+        [],
+    ),
+    "a constructor cannot be staged for a class in a macro": (
+        '#define DEFINE _Pragma("pack(4)") struct Made { Made(int) {} };\nDEFINE\n'
+        "[[graph::function]] inline void f() { Made made(1); }\n",
+        [],
+    ),
     "text outside ASCII is staged only": (
         '[[graph::function]] inline void f() { print("café"); }\n',
         ["-fexec-charset=latin1"],

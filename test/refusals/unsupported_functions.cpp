@@ -1,5 +1,4 @@
 // The rules' refusals of functions, statements and expressions. Each case is named after its entry.
-#include <compare>
 #include <graph/graph.hpp>
 #include <source_location>
 #include <string>
@@ -21,22 +20,14 @@ int uses_undeduced_result() {
   return undeduced_result(Later{1}).n;
 }
 
-template <int* P>
+template <template <class...> class Container>
 [[graph::function]] int odd_template_argument() {  // refused: graph-unsupported
   // says: a template argument of this graph function cannot be staged
   return 1;
 }
-int target;
 int uses_odd_template_argument() {
-  return odd_template_argument<&target>();
+  return odd_template_argument<std::vector>();
 }
-
-#define DEFINE(name)               \
-  [[graph::function]] int name() { \
-    return 1;                      \
-  }
-DEFINE(function_in_macro)  // refused: graph-unsupported
-// says: a graph function that a macro defines cannot be rewritten
 
 [[graph::function]] constexpr int annotated_constexpr() {  // refused: graph-unsupported
   // says: a graph function cannot be 'constexpr'
@@ -51,7 +42,7 @@ DEFINE(function_in_macro)  // refused: graph-unsupported
 } catch (...) {
 }
 [[graph::function]] const char* shared_result() {  // refused: graph-unsupported
-  // says: a graph function cannot return a smart pointer, an iterator or a view of text
+  // says: a graph function cannot return a smart pointer, an iterator, a function or a view of text
   return "text";
 }
 
@@ -78,15 +69,6 @@ struct Closing {
 [[graph::function]] void destructor_call(Closing& c) {
   c.~Closing();  // refused: graph-unsupported
   // says: an explicit call of a destructor cannot be staged
-}
-
-struct Ordered {
-  int n;
-  auto operator<=>(const Ordered&) const = default;
-};
-[[graph::function]] void defaulted_ordering(Ordered a, Ordered b) {
-  (void)(a <=> b);  // refused: graph-unsupported
-  // says: a defaulted ordering cannot be staged
 }
 
 struct ClosedElsewhere {
@@ -189,8 +171,8 @@ __attribute__((target("avx2"))) int lanes() {
 }
 
 [[graph::function]] void variable_in_for_condition(int& n) {
-  for (; int k = n; --n) print(k);  // refused: graph-unsupported
-  // says: a 'for' that declares a variable in its condition cannot be staged
+  for (; int& k = n; --k) print(k);  // refused: graph-unsupported
+  // says: a 'for' whose step uses a reference or an object from its condition cannot be staged
 }
 
 [[graph::function]] void odd_range(std::vector<bool>& bits) {

@@ -69,9 +69,19 @@ struct WithUnion {
     float x;
   };
 };
-[[graph::function]] int odd_member(const WithUnion& u) {
+[[graph::function]] int mixed_union(const WithUnion& u) {
   return u.n;  // refused: graph-unsupported
-  // says: this member cannot be used in a graph function
+  // says: the members of this union are not just other names for the numbers of its first one
+}
+
+struct Named {
+  union {
+    float x, red;
+  };
+};
+[[graph::function]] float later_union_member(float red) {
+  return Named{.red = red}.x;  // refused: graph-unsupported
+  // says: a union cannot be initialised through this later member in a graph function
 }
 
 struct SelfMade {
@@ -98,7 +108,7 @@ struct SelfMade {
 }
 
 [[graph::function]] int odd_static(int first) {
-  static int a = first, b = first;  // refused: graph-unsupported
+  static int &a = first, b = first;  // refused: graph-unsupported
   // says: the static local 'a' cannot be staged as it is declared
   return a + b;
 }
@@ -159,17 +169,15 @@ struct Bits {
 };
 [[graph::function]] int bit_field(const Bits& bits) {
   return bits.low;  // refused: graph-unsupported
-  // says: a bit-field or an unnamed member cannot be tracked in a graph function
+  // says: a bit-field cannot be tracked in a graph function
 }
 
 [[graph::function]] void made_unique_ptr() {
   std::unique_ptr<int> owner;  // refused: graph-unsupported
   // says: a graph function cannot make or move a 'std::unique_ptr'
 }
-[[graph::function]] void copied_scoped_object(const Closing& c) {
-  Closing copy = c;  // refused: graph-unsupported
-  // says: 'Closing' has its own destructor or copy operations, so a graph function can make it only as a plain
-}
+[[graph::function]] void copied_scoped_object(Closing c) {}  // refused: graph-unsupported
+// says: 'Closing' has its own destructor or copy operations, which cannot be staged for this object
 [[graph::function]] void index_iterator(const Tensor& x) {
   auto at = x.begin();  // refused: graph-unsupported
   // says: an iterator of type 'Iterator' cannot be kept in a graph function
@@ -193,14 +201,6 @@ union Either {
 struct Diamond : virtual Later {};
 [[graph::function]] void virtual_base(Diamond diamond) {}  // refused: graph-unsupported
 // says: 'Diamond' has a virtual base, so its objects cannot be tracked in a graph function
-
-#define DEFINE_HIDDEN \
-  class Hidden {      \
-    int n;            \
-  };
-DEFINE_HIDDEN
-[[graph::function]] void private_class_in_macro(Hidden hidden) {}  // refused: graph-unsupported
-// says: 'Hidden' has private members, and a macro defines it, so its objects cannot be tracked in a graph
 
 [[graph::function]] void long_array(int n) {
   int numbers[300] = {n};  // refused: graph-unsupported
@@ -271,25 +271,16 @@ struct Sized {
   // says: this constructor, 'Sized::Sized', cannot be staged
 }
 
-#define DEFINE_MADE \
-  struct Made {     \
-    Made(int) {}    \
-  };
-DEFINE_MADE
-[[graph::function]] void constructor_in_macro() {
-  Made made(1);  // refused: graph-unsupported
-  // says: a constructor of a class that a macro defines cannot be staged
-}
-
 // Lambdas
 
-struct Copied {
-  int n;
-  [[graph::function]] int captured_object() {
-    return [*this] { return n; }();  // refused: graph-unsupported
-    // says: capturing '*this' cannot be staged
-  }
-};
+auto doubling() {
+  return [](auto x) { return 2 * x; };
+}
+[[graph::function]] double odd_closure_result() {
+  const auto twice = doubling();  // refused: graph-unsupported
+  // says: this lambda cannot be the result of a function in graph code
+  return twice(1) + twice(0.5);
+}
 
 template <class F>
 int result_of(const F& f) {
@@ -333,10 +324,10 @@ int uses_unnamed_outside_lambda(int n) {
   // says: a 'std::function' of this cannot be staged
 }
 
-[[graph::function]] void changed_function_object() {
-  std::function<int()> f = [] { return 1; };
-  f = nullptr;  // refused: graph-unsupported
-  // says: a 'std::function' cannot be changed in a graph function
+[[graph::function]] void function_object_method() {
+  std::function<int()> f = [] { return 1; }, g;
+  f.swap(g);  // refused: graph-unsupported
+  // says: cannot be used on a 'std::function' in a graph function
 }
 
 // Code for the host
@@ -382,16 +373,9 @@ void uses_pack_for_host() {
   // says: an address differs between a trace and a run
 }
 
-[[graph::function]] Tensor unseen_differentiated(Tensor (*f)(const Tensor&),
-                                                 const Tensor& x) {
-  return grad(f, x);  // refused: graph-unsupported
+[[graph::function]] Tensor unseen_differentiated(const Tensor& x) {
+  return grad(std::negate<>(), x);  // refused: graph-unsupported
   // says: the function that this differentiates cannot be followed
-}
-Tensor square(const Tensor& x) {
-  return x * x;
-}
-Tensor uses_unseen_differentiated() {
-  return unseen_differentiated(square, 1.0);
 }
 
 [[graph::function]] void kept_iterator(std::vector<int> v) {

@@ -32,7 +32,7 @@ std::optional<Refusal> obstacle(const Program& program, const FunctionDecl* func
     return is_smart_pointer(part) || is_iterator(part) || std_name(part) == "basic_string_view" ||
            (part->isPointerType() && part->getPointeeType()->isCharType());
   };
-  if (any_part(program, function->getReturnType(), {.pointers = false}, shares)) {
+  if (any_part(program, function->getReturnType(), {.pointers = false}, shares) || holds_function(program, function->getReturnType())) {
     return Refusal::shared_result;
   }
   return std::nullopt;
@@ -47,7 +47,7 @@ std::string result_name(Twin& twin, const FunctionDecl* function) {
 bool takes_twins_closure(const Program& program, const FunctionDecl* function) {
   return function->isTemplateInstantiation() && llvm::any_of(function->parameters(), [&](const ParmVarDecl* each) {
            const QualType type = each->getType().getNonReferenceType();
-           return role_of(program, type) == Role::closure && std_name(type) != "function";
+           return role_of(program, type) == Role::closure;
          });
 }
 

@@ -79,6 +79,8 @@ class Arguments {
       add_type(argument.getIntegralType());
       in_twin.back() =
           cat("gl_::Value<static_cast<", in_twin.back(), ">(", llvm::toString(argument.getAsIntegral(), 10), ")>");
+    } else if (const std::optional<std::string> address = try_address(twin_, argument)) {
+      in_twin.push_back(cat("gl_::Value<", *address, '>'));
     } else {
       has_names = false;
     }

@@ -56,7 +56,7 @@ std::optional<Link> obstacle(const Twin& twin, const ValueDecl* local) {
   if (local_name(local) != local->getName()) {
     return Link{{}, Refusal::pack_for_host};
   }
-  const bool is_twins = role_of(twin.program, type) == Role::closure && !is_callers_function(twin, local);
+  const bool is_twins = role_of(twin.program, type) == Role::closure || (is_function_object(type) && !is_callers_function(twin, local));
   if (is_twins || (is_lambda(type) && !local->getType()->isReferenceType())) {
     return Link{{}, Refusal::function_for_host, quoted_name(local)};
   }
@@ -69,7 +69,8 @@ std::string capture(const Twin& twin, const ValueDecl* local) {
   const auto is_users = [&](QualType part) {
     return user_class(twin.program, part) != nullptr || is_lambda(part) || std_name(part) == "unique_ptr";
   };
-  const bool is_copied = local->getType()->isReferenceType()
+  const bool has_function = any_part(twin.program, type, {.fields = false}, is_function_object);
+  const bool is_copied = has_function ? false : local->getType()->isReferenceType()
                              ? is_walkable(twin.program, type) && !any_part(twin.program, type, is_users)
                              : is_walkable(twin.program, type) && !is_scoped(twin.program, type);
   return cat('{', quoted(local->getName()), is_copied ? ", gl_::Copyable::of(" : ", {gl_::Object::unread(",

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "analysis/program.h"
+#include "rules/emission/expansions.h"
 #include "rules/emission/lines.h"
 #include "rules/emission/macro_shield.h"
 #include "rules/emission/text.h"
@@ -50,6 +51,7 @@ class Splicer {
   Splicer(const Edits& edits, const Includes& includes, const Preprocessor& preprocessor)
       : edits_(edits), includes_(includes), preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {
     for (const auto& [file, texts] : edits.by_file()) take_in(file);
+    for (const auto& [use, texts] : edits.by_macro()) take_in(sources_.getFileID(use));
     for (bool grew = true; grew;) {
       grew = false;
       for (const Include& include : includes.all()) {
@@ -138,6 +140,12 @@ class Splicer {
       for (auto& [offset, change] : replacements)
         change.text = shielded(change.text, sources_.getComposedLoc(file, offset));
     }
+    for (const auto& [use, texts] : edits_.by_macro()) {
+      if (sources_.getFileID(use) != file) continue;
+      const Replacement change = written_out(use, texts);
+      Replacement& whole = replacements[sources_.getFileOffset(use)];
+      whole = {change.end, whole.text + change.text};
+    }
     for (const Include& include : includes_.all()) {
       if (include.includer != file) continue;
       if (std::string text = replacement(include); !text.empty()) {
@@ -158,6 +166,28 @@ class Splicer {
       copied = change.end;
     }
     return text + source.substr(copied).str();
+  }
+
+  /// The tokens that a use of a macro gives, with the insertions among them.
+  Replacement written_out(SourceLocation use, const Edits::MacroInsertions& insertions) const {
+    const Expansion& expansion = *edits_.expansions().around(std::get<SourceLocation>(insertions.begin()->first));
+    std::string text;
+    const auto insert = [&](const Token& token, bool follows) {
+      const auto end = insertions.upper_bound({token.getLocation(), follows, Edits::Role::prefix});
+      for (auto each = insertions.lower_bound({token.getLocation(), follows, Edits::Role::closing}); each != end;
+           ++each)
+        text += each->second;
+    };
+    for (const Token& token : expansion.tokens) {
+      text += ' ';
+      insert(token, false);
+      text += preprocessor_.getSpelling(token);
+      insert(token, true);
+    }
+    const MacroShield shield = shield_from_macros(text, preprocessor_, use);
+    const SourceLocation end = Lexer::getLocForEndOfToken(expansion.last, 0, sources_, preprocessor_.getLangOpts());
+    return {sources_.getFileOffset(end), cat('\n', shield.before, line_directive(sources_, use, false).substr(1), text,
+                                             '\n', shield.after, line_directive(sources_, end, false).substr(1))};
   }
 
   /// An insertion gets lines of its own if a macro would act on it, or if the program can tell the column after it.

@@ -11,6 +11,8 @@
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
 #include "rules/types.h"
+#include "rules/expressions/function_objects.h"
+#include "rules/expressions/orderings.h"
 
 namespace graphlift::rules {
 namespace {
@@ -69,13 +71,10 @@ Code twin_call(Twin& twin, const CallParts& parts) {
 
 Code by_callee(Twin& twin, const CallParts& parts) {
   if (is_host_call(twin.program, parts.call)) return host_call(twin, parts);
+  if (std::optional<Code> code = ordering_form(twin, parts)) return *code;
   if (std::optional<Code> code = staged_form(twin, parts)) return *code;
   const Origin origin = twin.program.origin(parts.callee);
-  const bool is_users = twin.program.has_twin(parts.callee) || (origin == Origin::opaque && is_dispatched(parts));
-  if (is_users && representative(parts.callee)->isDefaulted() &&
-      parts.callee->getOverloadedOperator() != OO_EqualEqual) {
-    return twin.refuse(parts.call, Refusal::defaulted_ordering);
-  }
+  const bool is_users = twin.program.has_twin(parts.callee) || (twin.program.in_user_code(parts.callee) && is_dispatched(parts));
   if (is_users) return twin_call(twin, parts);
   if (origin == Origin::opaque && !is_pure(parts.callee)) {
     return twin.refuse(parts.call, Refusal::unseen_body, describe(parts.callee));

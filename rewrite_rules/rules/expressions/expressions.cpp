@@ -10,6 +10,7 @@
 #include "rules/expressions/lambdas.h"
 #include "rules/expressions/literals.h"
 #include "rules/expressions/nesting.h"
+#include "rules/expressions/orderings.h"
 #include "rules/expressions/precedence.h"
 #include "rules/expressions/unused_objects.h"
 #include "rules/expressions/variables.h"
@@ -20,6 +21,7 @@
 #include "rules/objects/constructions.h"
 #include "rules/objects/inspections.h"
 #include "rules/objects/moves.h"
+#include "rules/objects/scoped_objects.h"
 #include "rules/objects/tracking.h"
 #include "rules/skipped_parts.h"
 #include "rules/statements/exits.h"
@@ -52,12 +54,17 @@ Code written_elsewhere(Twin& twin, const Expr* user, const Expr* value) {
 std::optional<Code> by_rule(Twin& twin, const Expr* e) {
   if (is_current_location(e)) return twin.refuse(e, Refusal::current_location);
   if (std::optional<Code> code = library_type_expression(twin, e)) return code;
+  if (std::optional<Code> code = scoped_temporaries(twin, e)) return code;
   if (const auto* paren = dyn_cast<ParenExpr>(e)) return expression(twin, paren->getSubExpr());
   if (const auto* full = dyn_cast<ExprWithCleanups>(e)) return expression(twin, full->getSubExpr());
   if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(e)) return expression(twin, bound->getSubExpr());
   if (const auto* constant = dyn_cast<ConstantExpr>(e)) return written_elsewhere(twin, e, constant->getSubExpr());
   if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(e)) return written_elsewhere(twin, e, argument->getExpr());
   if (const auto* initial = dyn_cast<CXXDefaultInitExpr>(e)) return written_elsewhere(twin, e, initial->getExpr());
+  if (const auto* given = dyn_cast<SubstNonTypeTemplateParmExpr>(e);
+      given != nullptr && (e->isGLValue() || e->getType()->isPointerType()))
+    return expression(twin, given->getReplacement());
+  if (std::optional<Code> code = three_way_comparison(twin, e)) return code;
   if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(e)) return temporary(twin, made);
   if (const auto* text = dyn_cast<StringLiteral>(e)) return string_literal(twin, text);
   if (const auto* name = dyn_cast<PredefinedExpr>(e)) return function_name(twin, name);

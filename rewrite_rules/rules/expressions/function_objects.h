@@ -1,23 +1,31 @@
-/// A `std::function` that a graph function makes. The twin's takes its arguments where they lie, and gives a staged
-/// value.
+/// `std::function`; see `graph/staging/functions.hpp`. A call goes through a dispatcher, which tries each target that
+/// the function may have been given outside.
 ///
-///   std::function<double(int)> f = lambda;
-/// becomes
-///   std::function<gl_::Staged<double>(int&)> f = [&, gl_function = lambda](auto&& argument) { ... };
+///   rate(step)
+/// calls
+///   static gl_::Number<double> gl_call_0(const std::function<double(int)>& gl_function, int& gl_argument0) {
+///     if (auto* gl_target = gl_::target_of<gl_twins, Decay>(gl_function)) { return ... gl_operator_1(*gl_target, ...); }
+///     return gl_::call_function<std::bad_function_call>("", gl_function, gl_argument0);
+///   }
 #pragma once
 
 #include "rules/expressions/calls.h"
+#include "rules/twin.h"
 
 namespace graphlift::rules {
 
 bool is_function_object(clang::QualType type);
-/// Whether this is a parameter or capture that only the host calls, and that so keeps its own type.
+
+/// Whether this is a parameter or capture that no twin can have made, so that the host may call it.
 bool is_callers_function(const Twin& twin, const clang::ValueDecl* variable);
 
-/// The twin's type.
-std::string function_object_type(Twin& twin, clang::QualType type);
-Code make_function_object(Twin& twin, const clang::CXXConstructExpr* e);
-/// Its call, and its test for being empty. Refuses the other methods.
-Code function_object_method(Twin& twin, const CallParts& parts);
+/// The types of the targets from outside, which are then tracked.
+std::vector<std::string> target_types(Twin& twin, clang::QualType wrapper);
+
+/// A `std::function` of this type, as a `Held`. `source` may be null.
+std::string make_function_object(Twin& twin, clang::QualType type, const clang::Expr* source);
+
+/// Its methods and operators. Nothing for another call.
+std::optional<Code> function_object_form(Twin& twin, const CallParts& parts);
 
 }  // namespace graphlift::rules

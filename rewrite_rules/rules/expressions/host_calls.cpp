@@ -35,8 +35,9 @@ std::string model(Twin& twin, const Expr* like) {
 
 std::string host_lambda(Twin& twin, const VarDecl* variable, unsigned tensors) {
   const auto* lambda = cast<LambdaExpr>(unwrapped(variable->getInit()));
-  if (lambda->isMutable() ||
-      llvm::any_of(lambda->captures(), [&](const auto& c) { return lambda->isInitCapture(&c); })) {
+  if (lambda->isMutable() || llvm::any_of(lambda->captures(), [&](const auto& c) {
+        return lambda->isInitCapture(&c) || c.getCaptureKind() == LCK_StarThis;
+      })) {
     return twin.refuse(lambda, Refusal::stateful_host_lambda).text;
   }
   llvm::DenseSet<const ValueDecl*> held_inside = twin.locals.held_captures;

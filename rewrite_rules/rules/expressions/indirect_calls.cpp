@@ -118,6 +118,15 @@ Code pointer_call(Twin& twin, const CallExpr* e) {
     if (method != nullptr && method->isLambdaStaticInvoker()) continue;
     if (call->kind == Call::Kind::written && call->callee != nullptr) targets.push_back(call->callee);
   }
+  // A call that stands for a library function's is not in the text.
+  if (pointer->isFunctionPointerType() && twin.program.call_graph().calls_at(representative(twin.current), e).empty()) {
+    for (const Call& call : twin.program.call_graph().calls_in(representative(twin.current))) {
+      const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+      if (call.kind != Call::Kind::callback || (method != nullptr && !method->isStatic() && !isLambdaCallOperator(method))) continue;
+      if (llvm::is_contained(twin.program.call_graph().targets_of_pointer(pointer), call.callee) && !llvm::is_contained(targets, call.callee))
+        targets.push_back(call.callee);
+    }
+  }
   if (!pointer->isFunctionPointerType() || targets.empty() || targets.front()->isVariadic()) {
     return twin.refuse(e, Refusal::odd_pointer_call);
   }

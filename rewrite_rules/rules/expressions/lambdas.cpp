@@ -21,10 +21,28 @@ using namespace clang;
 
 bool is_written(const FunctionDecl* specialisation) { return specialisation->hasBody() && specialisation->isUsed(); }
 
+/// Null for a generic lambda that is called in several ways, or in none.
+const FunctionDecl* only_body(const CXXRecordDecl* closure) {
+  const FunctionTemplateDecl* generic = closure->getDependentLambdaCallOperator();
+  if (generic == nullptr) return closure->getLambdaCallOperator();
+  std::vector<const FunctionDecl*> used;
+  llvm::copy_if(generic->specializations(), std::back_inserter(used), is_written);
+  return used.size() == 1 ? used.front() : nullptr;
+}
+
 std::string head_and_body(Twin& twin, const FunctionDecl* call_operator, bool is_mutable) {
   const Signature signature = signature_of(twin, call_operator);
-  return cat('(', commas(signature.parameters), is_mutable ? ") mutable -> " : ") -> ", signature.result, ' ',
-             body_of(twin, call_operator));
+  std::string body = body_of(twin, call_operator);
+  const auto copies_object = [](const LambdaCapture& capture) { return capture.getCaptureKind() == LCK_StarThis; };
+  if (llvm::any_of(cast<CXXMethodDecl>(call_operator)->getParent()->captures(), copies_object)) {
+    body = cat("{ auto& gl_self = gl_own_self.object; ", body, " }");
+  }
+  return cat('(', commas(signature.parameters), is_mutable ? ") mutable -> " : ") -> ", signature.result, ' ', body);
+}
+
+std::string copy_of_object(Twin& twin, const LambdaExpr* e, const LambdaCapture& capture) {
+  const Expr* copy = *std::next(e->capture_init_begin(), &capture - e->capture_begin());
+  return held(twin, copy, copy->getType());
 }
 
 std::string forwarding_lambda(Twin& twin, const FunctionDecl* target, const std::string& capture,
@@ -74,7 +92,7 @@ std::string capture_list(Twin& twin, const LambdaExpr* e, llvm::DenseSet<const V
     held_inside.insert(reference);
   }
   for (const LambdaCapture& capture : e->captures()) {
-    if (capture.getCaptureKind() == LCK_StarThis) twin.refuse(e, Refusal::captured_object);
+    if (capture.getCaptureKind() == LCK_StarThis) text += ", gl_own_self = " + copy_of_object(twin, e, capture);
     if (!capture.capturesVariable() || references.contains(dyn_cast<VarDecl>(capture.getCapturedVar()))) continue;
     const ValueDecl* variable = capture.getCapturedVar();
     const bool is_new = e->isInitCapture(&capture);
@@ -107,12 +125,7 @@ const FunctionDecl* callable_target(const Twin& twin, const Expr* callable) {
     if (function != nullptr) return twin.program.origin(function) == Origin::user ? function : nullptr;
   }
   const CXXRecordDecl* closure = callable->getType()->getAsCXXRecordDecl();
-  if (closure == nullptr || !closure->isLambda()) return nullptr;
-  const FunctionTemplateDecl* generic = closure->getDependentLambdaCallOperator();
-  if (generic == nullptr) return closure->getLambdaCallOperator();
-  std::vector<const FunctionDecl*> used;
-  llvm::copy_if(generic->specializations(), std::back_inserter(used), is_written);
-  return used.size() == 1 ? used.front() : nullptr;
+  return closure != nullptr && closure->isLambda() ? only_body(closure) : nullptr;
 }
 
 std::string adapted(Twin& twin, const Expr* callable, Ownership ownership) {
@@ -159,6 +172,29 @@ std::string specialisation_tag(const FunctionDecl* call_operator) {
     ++position;
   }
   return cat("gl_::Entry<", position, ">()");
+}
+
+bool is_twins_lambda(const Program& program, QualType type) {
+  return role_of(program, type) == Role::closure && type->getAsCXXRecordDecl()->isLambda();
+}
+
+std::string named_lambda_type(Twin& twin, QualType type) {
+  const CXXRecordDecl* closure = type->getAsCXXRecordDecl();
+  const FunctionDecl* call = only_body(closure);
+  // What follows a reference through moves ends with the function.
+  const auto is_borrowed = [&](const LambdaCapture& capture) {
+    return capture.getCaptureKind() == LCK_ByRef && twin.locals.borrowed.contains(capture.getCapturedVar());
+  };
+  if (call == nullptr || llvm::any_of(closure->captures(), is_borrowed)) {
+    return twin.refuse(closure->getLocation(), Refusal::odd_closure_result).text;
+  }
+  const Signature signature = signature_of(twin, call);
+  std::vector<std::string> parameters = signature.parameters;
+  if (llvm::any_of(parameters, [](StringRef each) { return each.starts_with("auto"); })) {
+    return twin.refuse(closure->getLocation(), Refusal::odd_closure_result).text;
+  }
+  if (closure->isGenericLambda()) parameters.insert(parameters.begin(), StringRef(specialisation_tag(call)).drop_back(2).str());
+  return cat("gl_::TwinLambda<", signature.result, '(', commas(parameters), ")>");
 }
 
 Code lambda(Twin& twin, const LambdaExpr* e) {

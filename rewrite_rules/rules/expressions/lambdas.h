@@ -14,6 +14,11 @@ Code lambda(Twin& twin, const clang::LambdaExpr* e);
 /// The default is always `&`, so only the other captures are spelt. Those that are held are added to `held_inside`.
 std::string capture_list(Twin& twin, const clang::LambdaExpr* e, llvm::DenseSet<const clang::ValueDecl*>& held_inside);
 
+/// Whether it is the type of a lambda that a twin makes.
+bool is_twins_lambda(const Program& program, clang::QualType type);
+/// A type that can hold such a lambda and has a name, as a helper's result must.
+std::string named_lambda_type(Twin& twin, clang::QualType type);
+
 /// How a named lambda is kept.
 enum class Ownership : std::uint8_t { borrow, copy };
 

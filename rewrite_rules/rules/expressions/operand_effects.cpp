@@ -137,7 +137,7 @@ Level OperandEffects::of_library_call(const CallExpr* call, bool in_callee) cons
   const bool assigns = CXXOperatorCallExpr::isAssignmentOp(callee->getOverloadedOperator());
   const auto may_be_written = [&](const Expr* each) {
     const QualType type = each->getType();
-    if (type->isFunctionType() || role_of(program_, type) == Role::closure) return true;
+    if (type->isFunctionType() || std_name(type) == "function" || role_of(program_, type) == Role::closure) return true;
     if (only_gives_access(callee)) return false;
     if (is_iterator(type) || (type->isPointerType() && !type->getPointeeType().isConstQualified())) return true;
     const bool is_target = each->isLValue() || (assigns && each == operands.front());

@@ -4,6 +4,7 @@
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
+#include "analysis/function_targets.h"
 
 namespace graphlift::rules {
 namespace {
@@ -88,9 +89,12 @@ std::optional<std::string> outside_closure_name(Twin& twin, const CXXRecordDecl*
   const SourceRange text(closure->getLocation(), call->getBody()->getEndLoc());
   const bool is_shared = needs_one_copy(twin, closure) || prefers_one_copy(twin, closure);
   const std::optional<std::string> factory = is_shared ? capture_by_reference(twin, closure) : "";
+  const bool is_target = llvm::any_of(twin.program.function_targets().all, [&](const FunctionTarget& each) {
+    return each.obstacle.empty() && each.stored->getAsCXXRecordDecl() == closure;
+  });
   if (!factory ||
-      !twin.unit.edits.wrap(text, cat(is_shared ? "gl_::outside_once<" : "gl_::outside<", site, ">(", *factory),
-                            cat(is_shared ? "; GRAPH_END_SHADOWING }" : "", duplicates, ')'))) {
+      !twin.unit.edits.wrap(text, cat(is_target ? "gl_::findable(" : "", is_shared ? "gl_::outside_once<" : "gl_::outside<", site, ">(", *factory),
+                            cat(is_shared ? "; GRAPH_END_SHADOWING }" : "", duplicates, is_target ? "))" : ")"))) {
     return std::nullopt;
   }
   return name + '>';

@@ -12,6 +12,7 @@
 #include "rules/objects/moves.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
+#include "rules/objects/fields.h"
 
 namespace graphlift::rules {
 namespace {
@@ -23,7 +24,7 @@ bool is_inert(const Twin& twin, QualType type) {
   return !any_part(twin.program, type, [&](QualType part) {
     const CXXRecordDecl* record = part->getAsCXXRecordDecl();
     const Role role = role_of(twin.program, part);
-    return role == Role::tensor || role == Role::other || role == Role::closure || is_handle(twin.program, part) ||
+    return role == Role::tensor || role == Role::other || holds_function(twin.program, part) || is_handle(twin.program, part) ||
            (record != nullptr && record->hasDefinition() && record->hasMutableFields());
   });
 }
@@ -117,7 +118,7 @@ std::string unread_object(Twin& twin, const Expr* e) {
   }
   const auto* member = dyn_cast<MemberExpr>(object);
   const auto* field = member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
-  if (field != nullptr && field->getIdentifier() != nullptr && !field->getType()->isReferenceType() &&
+  if (field != nullptr && field->getIdentifier() != nullptr && !is_in_anonymous(field) && !field->getType()->isReferenceType() &&
       !twin.position.is_initialising) {
     return cat(accessed_object(twin, member->getBase()), '.', field->getName());
   }
@@ -142,15 +143,25 @@ Code field(Twin& twin, const MemberExpr* e) {
     return variable(twin, DeclRefExpr::Create(twin.context, {}, {}, const_cast<EnumConstantDecl*>(enumerator), false,
                                               e->getExprLoc(), e->getType(), VK_PRValue));
   }
+  // A member of an anonymous class is one of the class around it.
+  while (const auto* outer = dyn_cast<MemberExpr>(e->getBase())) {
+    const auto* anonymous = dyn_cast<FieldDecl>(outer->getMemberDecl());
+    if (anonymous == nullptr || !anonymous->isAnonymousStructOrUnion()) break;
+    if (!require_field(twin, anonymous, e->getExprLoc())) return {"gl_refused"};
+    e = MemberExpr::CreateImplicit(twin.context, outer->getBase(), outer->isArrow(), e->getMemberDecl(), e->getType(), e->getValueKind(), e->getObjectKind());
+  }
   if (!isa<FieldDecl>(member) || member->getIdentifier() == nullptr) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
-    return twin.refuse(e, Refusal::odd_member);
+    return twin.refuse(e, Refusal::odd_name, quoted_name(member));
   }
   const bool is_being_made = twin.position.is_before_object();
-  if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.locals.member_parts.contains(member)) {
-    return {twin.locals.member_parts.lookup(member)};
+  const ValueDecl* tracked = is_in_anonymous(cast<FieldDecl>(member)) ? tracked_namesake(cast<FieldDecl>(member)) : member;
+  if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.locals.member_parts.contains(tracked)) {
+    return {twin.locals.member_parts.lookup(tracked)};
   }
-  const QualType owner = type_of(cast<FieldDecl>(member)->getParent());
+  const RecordDecl* named = cast<FieldDecl>(member)->getParent();
+  while (named->isAnonymousStructOrUnion() && isa<RecordDecl>(named->getParent())) named = cast<RecordDecl>(named->getParent());
+  const QualType owner = type_of(named);
   if (twin.program.in_user_code(member) && !is_lambda_owner(twin.program, owner)) {
     require_field(twin, cast<FieldDecl>(member), e->getExprLoc());
   }

@@ -9,6 +9,7 @@
 #include "rules/objects/constructions.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
+#include "analysis/memberwise.h"
 
 namespace graphlift::rules {
 namespace {
@@ -173,7 +174,8 @@ std::optional<Code> container_form(Twin& twin, const CallParts& parts) {
   const QualType type = object_type(twin, parts);
   const Role role = role_of(twin.program, type);
   const bool is_users = user_class(twin.program, type) != nullptr;
-  const bool is_own = is_users && (parts.callee->isUserProvided() || parts.callee->getOverloadedOperator() != OO_Equal);
+  const bool is_written = parts.callee->isUserProvided() && (is_scoped(twin.program, type) || !is_memberwise(twin.program, parts.callee));
+  const bool is_own = is_users && (is_written || parts.callee->getOverloadedOperator() != OO_Equal);
   if ((role != Role::carrier && role != Role::host) || is_own || is_outside_closure(twin.program, type))
     return std::nullopt;
   if (parts.callee->getOverloadedOperator() == OO_Equal) return assignment(twin, parts, type);

@@ -4,6 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/types.h"
+#include "rules/expressions/function_objects.h"
 #include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
@@ -65,6 +66,7 @@ bool may_convert_by_own_code(const Twin& twin, QualType from, QualType to) {
 }
 
 std::string converted(Twin& twin, const Expr* value, QualType type) {
+  if (is_function_object(type)) return make_function_object(twin, type, value);
   const QualType from = value->getType();
   if (!may_convert_by_own_code(twin, from, type)) {
     return held(twin, unwrapped(value)->isPRValue() ? unwrapped(value) : value, type);
@@ -160,7 +162,8 @@ bool is_callable(const Twin& twin, const Expr* function) {
   const QualType type = function->getType();
   const Role role = role_of(twin.program, type);
   return named_function(function) != nullptr || is_stateless(type) || role == Role::closure ||
-         user_class(twin.program, type) != nullptr || is_outside_closure(twin.program, type);
+         is_function_object(type) || user_class(twin.program, type) != nullptr ||
+         is_outside_closure(twin.program, type);
 }
 
 Callable callable(Twin& twin, const Expr* function, Ownership ownership) {

@@ -4,10 +4,29 @@
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
 #include "rules/types.h"
+#include "rules/library/element_operations.h"
+#include "rules/expressions/function_objects.h"
 
 namespace graphlift::rules {
 
 using namespace clang;
+
+namespace {
+
+std::string called_indirectly(Twin& twin, const Expr* function, Expressions arguments) {
+  std::vector<const Expr*> like;
+  for (const Expr* argument : arguments) {
+    const bool is_container = role_of(twin.program, argument->getType()) == Role::carrier;
+    like.push_back(operand(twin, "", (is_container ? argument->getType() : twin.program.tensor_type()).withConst()));
+  }
+  const Callable given = callable(twin, function, Ownership::borrow);
+  return operand_lambda(twin, given.capture, like, [&](Expressions operands) {
+    const Expr* call = resolve_call(twin, given.function, operands);
+    return cat("return gl_::staged(", held(twin, call, call->getType()), ".object);");
+  });
+}
+
+}  // namespace
 
 std::optional<Code> gradient_form(Twin& twin, const CallParts& parts) {
   const StringRef name = callee_name(parts);
@@ -18,6 +37,8 @@ std::optional<Code> gradient_form(Twin& twin, const CallParts& parts) {
     arguments.push_back(adapted(twin, function));
   } else if (const CXXMethodDecl* method = only_call_operator(twin, function->getType())) {
     arguments.push_back(adapted_object(twin, function, method));
+  } else if (is_function_object(function->getType()) || function->getType()->isFunctionPointerType()) {
+    arguments.push_back(called_indirectly(twin, function, llvm::ArrayRef(parts.arguments).drop_front()));
   } else {
     return twin.refuse(function, Refusal::unseen_differentiated);
   }

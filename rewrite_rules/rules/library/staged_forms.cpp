@@ -26,8 +26,7 @@ std::optional<Code> by_family(Twin& twin, const CallParts& parts) {
   const bool is_library = twin.program.origin(parts.callee) == Origin::library;
   if (std::optional<Code> code = is_library ? pointer_form(twin, parts) : std::nullopt) return code;
   if (std::optional<Code> code = is_library ? library_type_call(twin, parts) : std::nullopt) return code;
-  if (parts.object != nullptr && is_function_object(object_type(twin, parts)))
-    return function_object_method(twin, parts);
+  if (std::optional<Code> code = is_library ? function_object_form(twin, parts) : std::nullopt) return code;
   if (std::optional<Code> code = is_library ? operation_form(twin, parts) : std::nullopt) return code;
   if (parts.object != nullptr) return container_form(twin, parts);
   if (!is_library) return std::nullopt;

@@ -13,7 +13,9 @@
 #include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/constructors.h"
+#include "rules/objects/fields.h"
 #include "rules/objects/moves.h"
+#include "rules/objects/scoped_objects.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
 
@@ -62,7 +64,8 @@ class Aggregate {
     if (record == nullptr) return false;
     bool found = false;
     for (const FieldDecl* field : record->fields()) {
-      if (field->getType()->isArrayType() || field->getType()->isPointerType() || field->getType()->isReferenceType())
+      if (field->isAnonymousStructOrUnion() || field->getType()->isArrayType() || field->getType()->isPointerType() ||
+          field->getType()->isReferenceType())
         return false;
       walk(field->getInClassInitializer(), twin_.context,
            [&](const Stmt* node, SourceLocation /*at*/) { found = found || isa<CXXThisExpr>(node); });
@@ -110,9 +113,16 @@ class Aggregate {
     std::size_t next = 0;
     for (const CXXBaseSpecifier& base : record->bases())
       add(base.getType(), next < given.size() ? given[next++] : nullptr);
+    const auto* list = dyn_cast_or_null<InitListExpr>(initial);
+    const FieldDecl* active = list != nullptr ? list->getInitializedFieldInUnion() : nullptr;
     for (const FieldDecl* field : record->fields()) {
       const std::size_t start = parts_.size();
-      if (next < given.size()) {
+      if (record->isUnion() && field->getFieldIndex() > 0) {
+        const bool is_given = field == active || (given.empty() && field->hasInClassInitializer());
+        if (is_given) twin_.refuse(twin_.position.place, Refusal::later_union_member);
+      } else if (field->isAnonymousStructOrUnion()) {
+        add_members(field->getType(), next < given.size() ? given[next++] : nullptr);
+      } else if (next < given.size()) {
         add(field->getType(), given[next++]);
       } else if (const Expr* own = field->getInClassInitializer()) {
         add(field->getType(),
@@ -256,7 +266,8 @@ std::optional<Code> construction_form(Twin& twin, const CXXConstructExpr* e) {
   const Role role = role_of(twin.program, e->getType());
   if (role == Role::tensor) return make_tensor(twin, e);
   if (std::optional<Code> code = library_type_construction(twin, e, written_arguments(e))) return code;
-  if (is_function_object(e->getType())) return make_function_object(twin, e);
+  if (is_function_object(e->getType()))
+    return Code{make_function_object(twin, e->getType(), e->getNumArgs() > 0 ? e->getArg(0) : nullptr), true};
   if (role == Role::closure && e->getNumArgs() == 1 && !is_lambda_owner(twin.program, e->getType()))
     return expression(twin, e->getArg(0));
   if (std_name(e->getType()) == "shared_ptr" && e->getNumArgs() == 1 &&
@@ -292,6 +303,7 @@ llvm::ArrayRef<const Expr*> list_elements(const CXXStdInitializerListExpr* list)
 }
 
 std::string member_value(Twin& twin, QualType type, const Expr* initial) {
+  if (is_scoped(twin.program, type)) return scoped_part(twin, type, initial);
   if (is_owner(type)) return twin.refuse(twin.position.place, Refusal::made_unique_ptr).text;
   if (initial == nullptr) return Aggregate::default_value(twin, type).text;
   if (!type->isReferenceType()) return held(twin, initial, type);

@@ -11,6 +11,8 @@
 #include "rules/objects/constructions.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
+#include "rules/objects/fields.h"
+#include "rules/objects/scoped_objects.h"
 
 namespace graphlift::rules {
 namespace {
@@ -55,7 +57,7 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
     if (!base.getType()->isDependentType() && is_interface(base)) continue;
     initialisers.push_back(cat(base.getType().getAsString(twin.context.getPrintingPolicy()), '(', part(), ')'));
   }
-  for (const FieldDecl* field : record->fields()) {
+  for (const FieldDecl* field : tracked_fields(record)) {
     // Elements that were made empty first would run their own default constructor, unconverted.
     if (const ConstantArrayType* array = twin.context.getAsConstantArrayType(field->getType());
         array != nullptr && !array->getElementType()->isScalarType() && !array->getElementType()->isArrayType()) {
@@ -65,7 +67,7 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
       continue;
     }
     if (field->getType()->isArrayType()) body += cat("gl_::copy_plain(this->", field->getName(), ", ", part(), "); ");
-    initialisers.push_back(cat(field->getName(), '(', field->getType()->isArrayType() ? "" : part(), ')'));
+    initialisers.push_back(cat(field->getName(), '(', field->getType()->isArrayType() ? "" : cat("gl_::as_member(", part(), ')'), ')'));
   }
   const StringRef name = record->getName();
   return !name.empty() &&
@@ -98,7 +100,10 @@ class Parts {
       text += start_traced_line(twin_, initialiser->getSourceLocation());
     text += cat(" auto ", name, " = ", member_value(twin_, type, initial), ';');
     names += ", " + name;
-    if (field != nullptr) twin_.locals.member_parts[field] = name + ".object";
+    if (field == nullptr && StringRef(text).rsplit(name + " = ").second.starts_with("gl_::Rebuilt")) {
+      twin_.refuse(twin_.position.place, Refusal::copied_scoped_object, spelt_type(twin_, type));
+    }
+    if (field != nullptr) twin_.locals.member_parts[field] = is_scoped(twin_.program, type) ? cat("gl_::original_of(", name, ')') : name + ".object";
   }
 
   std::string text, names;
@@ -136,9 +141,15 @@ Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
     };
     parts.add(base.getType(), find(is_own), nullptr);
   }
-  for (const FieldDecl* field : constructor->getParent()->fields()) {
-    parts.add(field->getType(), find([&](const CXXCtorInitializer* each) { return each->getMember() == field; }),
-              field);
+  for (const CXXCtorInitializer* each : constructor->inits()) {
+    if (each->isIndirectMemberInitializer() && tracked_namesake(each->getAnyMember()) == nullptr)
+      twin.refuse(each->getSourceLocation(), Refusal::later_union_member);
+  }
+  for (const FieldDecl* field : tracked_fields(constructor->getParent())) {
+    const auto is_own = [&](const CXXCtorInitializer* each) {
+      return (each->isIndirectMemberInitializer() ? tracked_namesake(each->getAnyMember()) : each->getMember()) == field;
+    };
+    parts.add(field->getType(), find(is_own), field);
   }
   twin.locals.member_parts.clear();
   return parts;
@@ -176,17 +187,6 @@ Code inherited_constructor_call(Twin& twin, const CXXInheritedCtorInitExpr* e) {
   return {cat(twin.unit.twin_name(inherited), '(', commas(arguments), ')'), true};
 }
 
-std::string dismantler(Twin& twin, const CXXRecordDecl* record) {
-  std::string text;
-  for (const CXXBaseSpecifier& base : record->bases()) {
-    text.insert(0, cat("gl_::destroy<", value_type_name(twin, base.getType()), ">(gl_self); "));
-  }
-  for (const FieldDecl* field : record->fields()) {
-    if (!field->getType()->isReferenceType()) text.insert(0, cat("gl_::destroy(gl_self.", field->getName(), "); "));
-  }
-  return cat("[](", type_name(twin, type_of(record)), "& gl_self) { ", text, '}');
-}
-
 Signature constructor_signature(Twin& twin, const CXXConstructorDecl* constructor) {
   const QualType type = type_of(constructor->getParent());
   Signature signature{made_type(twin, type), signature_of(twin, constructor).parameters};
@@ -203,10 +203,11 @@ std::string constructor_body(Twin& twin, const CXXConstructorDecl* constructor) 
   const CXXRecordDecl* record = constructor->getParent();
   const QualType type = type_of(record);
   const std::string name = type_name(twin, type), result = made_type(twin, type);
-  const bool scoped = is_scoped(twin.program, type);
+  const bool scoped = is_scoped(twin.program, type), has_members = has_scoped_parts(twin.program, type);
   std::string text = prologue_of(twin, constructor);
   const auto body = [&] {
-    return cat("[&](", name, "& gl_self) { gl_frame.run(", code_lambda(twin, constructor->getBody()), "); }");
+    const std::string hand_over = !has_members ? "" : cat("gl_members.hand_over(gl_self, [](", name, "& gl_object) { ", destruction_of_parts(twin, record, "gl_object"), "}); ");
+    return cat("[&](", name, "& gl_self) { ", hand_over, "gl_frame.run(", code_lambda(twin, constructor->getBody()), "); }");
   };
   if (constructor->isDelegatingConstructor()) {
     text += cat(" auto gl_made = ", held(twin, (*constructor->init_begin())->getInit(), type), "; ");
@@ -218,8 +219,9 @@ std::string constructor_body(Twin& twin, const CXXConstructorDecl* constructor) 
     twin.refuse(constructor->getLocation(), Refusal::constructor_in_macro);
   }
   const Parts parts = parts_of(twin, constructor);
-  text += cat(parts.text, " return ", result, '(', scoped ? dismantler(twin, record) : "gl_::built", ", ");
-  return cat(text, body(), parts.names, "); }");
+  std::string making = cat(parts.text, " return ", result, '(', scoped ? dismantler(twin, record) : "gl_::built", ", ");
+  making += cat(body(), parts.names, ");");
+  return cat(text, has_members ? cat(" return ", with_members(making), ';') : making, " }");
 }
 
 }  // namespace graphlift::rules

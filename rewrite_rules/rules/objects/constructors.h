@@ -24,7 +24,4 @@ Code inherited_constructor_call(Twin& twin, const clang::CXXInheritedCtorInitExp
 Signature constructor_signature(Twin& twin, const clang::CXXConstructorDecl* constructor);
 std::string constructor_body(Twin& twin, const clang::CXXConstructorDecl* constructor);
 
-/// A function that destroys the bases and fields of an object, and not the object.
-std::string dismantler(Twin& twin, const clang::CXXRecordDecl* record);
-
 }  // namespace graphlift::rules

@@ -5,6 +5,7 @@
 #include "rules/expressions/calls.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
+#include "rules/objects/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -64,6 +65,7 @@ std::string lambda_owner(Twin& twin, const std::string& object, const Expr* init
       part = expression(twin, value).text;
       members.push_back(name);
     } else {
+      if (is_scoped(twin.program, field->getType())) twin.refuse(initial, Refusal::odd_lambda_owner);
       part = member_value(twin, field->getType(), value);
       members.push_back(name + ".object");
     }

@@ -1,7 +1,10 @@
 #include "rules/objects/tracking.h"
 
+#include "analysis/memberwise.h"
 #include "analysis/types.h"
 #include "rules/library_types/library_types.h"
+#include "rules/objects/fields.h"
+#include "rules/objects/walks.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -41,6 +44,7 @@ bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
                   spelt_type(twin, part) + (part == type ? "" : " in " + spelt_type(twin, type)));
       return true;
     }
+    if (std_name(part) == "function" || is_ordering(part)) require_library_walk(twin, part);
     const CXXRecordDecl* record = user_class(twin.program, part);
     if (record == nullptr) return false;
     std::optional<Refusal> problem = obstacle(record);
@@ -60,9 +64,16 @@ bool require_lasting(Twin& twin, QualType type, SourceLocation at) {
 }
 
 bool require_field(Twin& twin, const FieldDecl* field, SourceLocation at) {
-  if (field->isBitField() || field->getIdentifier() == nullptr) {
-    twin.refuse(at, Refusal::bit_field);
+  if (field->isBitField() || !has_one_type(field)) {
+    twin.refuse(at, field->isBitField() ? Refusal::bit_field : Refusal::mixed_union);
     return false;
+  }
+  if (field->isAnonymousStructOrUnion()) {
+    // A copy takes the bytes of every member along.
+    const auto fits = [&](const FieldDecl* each) { return require_field(twin, each, at); };
+    const RecordDecl* inner = field->getType()->getAsRecordDecl();
+    return llvm::all_of(tracked_fields(field), fits) &&
+           llvm::all_of(inner->fields(), [&](const FieldDecl* each) { return has_one_type(each) || fits(each); });
   }
   twin.unit.used_fields.insert(field);
   return require_lasting(twin, field->getType().getNonReferenceType(), at);
@@ -106,14 +117,16 @@ bool is_scoped(const Program& program, QualType type) {
   const CXXRecordDecl* record = user_class(program, type);
   if (record == nullptr || !record->hasDefinition()) return false;
   record = record->getDefinition();
-  if (own_destructor(record) != nullptr) return true;
+  const auto has_scoped_part = [&](QualType part) { return is_scoped(program, part); };
+  if (own_destructor(record) != nullptr || llvm::any_of(part_types(program, type), has_scoped_part)) return true;
   if (record->needsImplicitCopyConstructor() && record->hasUserDeclaredMoveOperation()) return true;
-  return llvm::any_of(record->methods(), [](const CXXMethodDecl* method) {
+  return llvm::any_of(record->methods(), [&](const CXXMethodDecl* method) {
     const auto* constructor = dyn_cast<CXXConstructorDecl>(method);
     const bool copies = constructor != nullptr
                             ? constructor->isCopyOrMoveConstructor()
                             : method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator();
-    return copies && (method->isUserProvided() || (constructor != nullptr && method->isDeleted()));
+    return copies && ((method->isUserProvided() && !is_memberwise(program, method)) ||
+                      (constructor != nullptr && method->isDeleted()));
   });
 }
 

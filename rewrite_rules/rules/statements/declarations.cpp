@@ -2,7 +2,6 @@
 
 #include "analysis/clang_versions.h"
 #include "analysis/walk.h"
-#include "rules/expressions/function_objects.h"
 #include "rules/expressions/host_calls.h"
 #include "rules/expressions/literals.h"
 #include "rules/expressions/variables.h"
@@ -66,9 +65,12 @@ std::string definition(Twin& twin, const VarDecl* variable) {
     return cat(spelt, keeps_const ? "& " : reference, declarator(variable), " = ",
                may_follow ? inspected(object) : object, ';');
   }
-  if (is_function_object(type)) {  // Spelt out, since its lambda may call it.
-    return cat(function_object_type(twin, type), ' ', declarator(variable), " = ",
-               expression(twin, variable->getInit()).text, ';');
+  // Its lambda may call it, and cannot capture a reference that is not bound yet.
+  if (role == Role::carrier && holds_function(twin.program, type) && names_itself(variable)) {
+    if (std_name(type) != "function") return twin.refuse(variable->getLocation(), Refusal::odd_function_target).text;
+    const std::string name = value_type_name(twin, type);
+    return cat(name, "&& ", declarator(variable), " = gl_::Held<", name, ">().object; gl_::whole(",
+               declarator(variable), ") = ", held(twin, variable->getInit(), type), ';');
   }
   if (role == Role::tensor || role == Role::closure) {
     return cat(spelt, ' ', declarator(variable), " = ", expression(twin, variable->getInit()).text, ';');
@@ -115,6 +117,10 @@ std::string local_type(Twin& twin, const TagDecl* tag) {
   const auto* record = cast<CXXRecordDecl>(tag);
   if (record->getNumBases() > 0 || record->isPolymorphic()) {
     return twin.refuse(tag->getLocation(), Refusal::derived_local_class).text;
+  }
+  if (record->isUnion() ||
+      llvm::any_of(record->fields(), [](const FieldDecl* each) { return each->isAnonymousStructOrUnion(); })) {
+    return twin.refuse(tag->getLocation(), Refusal::union_class, spelt_type(twin, type_of(record))).text;
   }
   require_fields(twin, type_of(record), tag->getLocation());
   std::string fields;

@@ -10,51 +10,60 @@
 #include "rules/specifiers.h"
 #include "rules/statements/declarations.h"
 #include "rules/types.h"
+#include "rules/objects/scoped_objects.h"
 
 namespace graphlift::rules {
 namespace {
 
 using namespace clang;
 
-const Expr* making_of(const VarDecl* variable) {
-  const Expr* initial = unwrapped(variable->getInit());
-  while (isa<CXXFunctionalCastExpr>(initial)) initial = unwrapped(cast<CastExpr>(initial)->getSubExpr());
-  return initial;
+bool is_guard(const Twin& twin, const Decl* declaration) {
+  const auto* variable = dyn_cast<VarDecl>(declaration);
+  return variable != nullptr && variable->hasLocalStorage() && !isa<DecompositionDecl>(variable) &&
+         (is_scoped(twin.program, variable->getType()) || is_lambda_owner(twin.program, variable->getType()));
 }
 
-std::string scoped_value(Twin& twin, const VarDecl* variable) {
-  const QualType type = variable->getType();
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  const Expr* initial = making_of(variable);
-  const auto* made = dyn_cast<CXXConstructExpr>(initial);
-  const bool is_by_default = made != nullptr && made->getNumArgs() == 0;
-  if (record->isAggregate() && (is_by_default || isa<InitListExpr, CXXParenListInitExpr>(initial))) {
-    return cat("gl_::Scoped<", value_type_name(twin, type), ">{", dismantler(twin, record), ", [](auto&) {}",
-               aggregate_parts(twin, type, is_by_default ? nullptr : initial), '}');
-  }
-  if (made == nullptr || made->getConstructor()->isCopyOrMoveConstructor()) return held(twin, initial, type);
-  const auto call = [&] {
-    return constructor_call(twin, made->getConstructor(), {made->getArgs(), made->getNumArgs()});
-  };
-  return in_evaluation_order(twin, made, call).text;
+bool declares_guard(const Twin& twin, const Stmt* s) {
+  const auto* declared = dyn_cast_or_null<DeclStmt>(s);
+  return declared != nullptr && llvm::any_of(declared->decls(), [&](const Decl* each) { return is_guard(twin, each); });
 }
 
 }  // namespace
 
 const VarDecl* scoped_variable(const Twin& twin, const Stmt* s) {
-  const auto* declared = dyn_cast<DeclStmt>(s);
-  const auto* variable =
-      declared != nullptr && declared->isSingleDecl() ? dyn_cast<VarDecl>(declared->getSingleDecl()) : nullptr;
-  const bool is_plain = variable != nullptr && variable->hasLocalStorage() && !isa<DecompositionDecl>(variable);
-  if (!is_plain) return nullptr;
-  return is_scoped(twin.program, variable->getType()) || is_lambda_owner(twin.program, variable->getType()) ? variable
-                                                                                                            : nullptr;
+  return declares_guard(twin, s) && cast<DeclStmt>(s)->isSingleDecl() ? cast<VarDecl>(cast<DeclStmt>(s)->getSingleDecl()) : nullptr;
+}
+
+std::vector<Stmt*> with_guards_apart(const Twin& twin, llvm::ArrayRef<Stmt*> statements) {
+  std::vector<Stmt*> apart;
+  for (Stmt* s : statements) {
+    if (!declares_guard(twin, s)) {
+      apart.push_back(s);
+      continue;
+    }
+    for (Decl* each : cast<DeclStmt>(s)->decls())
+      apart.push_back(new (twin.context) DeclStmt(DeclGroupRef(each), s->getBeginLoc(), s->getEndLoc()));
+  }
+  return apart;
+}
+
+std::vector<Stmt*> guarding_declarations(const Twin& twin, const Stmt* s) {
+  std::vector<const Stmt*> parts;
+  if (const auto* branch = dyn_cast<IfStmt>(s)) parts = {branch->getInit(), branch->getConditionVariableDeclStmt()};
+  if (const auto* cases = dyn_cast<SwitchStmt>(s)) parts = {cases->getInit(), cases->getConditionVariableDeclStmt()};
+  if (const auto* loop = dyn_cast<ForStmt>(s)) parts = {loop->getInit()};
+  if (const auto* loop = dyn_cast<CXXForRangeStmt>(s)) parts = {loop->getInit()};
+  std::erase_if(parts, [&](const Stmt* each) { return each == nullptr || llvm::is_contained(twin.position.hoisted, each); });
+  if (llvm::none_of(parts, [&](const Stmt* each) { return declares_guard(twin, each); })) return {};
+  std::vector<Stmt*> declarations;
+  for (const Stmt* each : parts) declarations.push_back(const_cast<Stmt*>(each));
+  return declarations;
 }
 
 bool has_scoped_variable(const Twin& twin) {
   bool found = false;
   walk(twin.current,
-       [&](const Stmt* node, SourceLocation /*at*/) { found = found || scoped_variable(twin, node) != nullptr; });
+       [&](const Stmt* node, SourceLocation /*at*/) { found = found || declares_guard(twin, node); });
   return found;
 }
 
@@ -65,22 +74,16 @@ std::string scoped_block(Twin& twin, const VarDecl* variable, llvm::ArrayRef<Stm
   std::string text = start_traced_line(twin, at);
   std::string object = cat("gl_scoped_", variable->getName());
   if (is_lambda_owner(twin.program, type)) {
-    text += lambda_owner(twin, object, making_of(variable));
+    text += lambda_owner(twin, object, making_of(variable->getInit()));
     text += cat(type.isConstQualified() ? "const auto& " : "auto& ", variable->getName());
   } else {
-    if (require_walkable(twin, type, at) && require_fields(twin, type, at)) {
-      text += cat("const auto ", object, " = ", scoped_value(twin, variable), "; ");
-    }
+    text += cat("const auto ", object, " = ", scoped_value(twin, type, variable->getInit()), "; ");
     object += ".object";
     text += cat(type_name(twin, type), "& ", variable->getName());
   }
   text += cat(" = ", object, ';', introduce(twin, variable));
 
-  const CXXDestructorDecl* destructor = own_destructor(type->getAsCXXRecordDecl());
-  if (destructor != nullptr && !twin.program.has_twin(destructor)) {
-    twin.refuse(at, Refusal::unseen_body, describe(destructor));
-  }
-  const std::string cleanup = destructor != nullptr ? cat(twin.unit.twin_name(destructor), '(', object, "); ") : "";
+  const std::string cleanup = destruction(twin, type, object);
   return cat(text, " if (gl_::guarded([&] { ", cleanup, "}, ",
              code_lambda(twin, CompoundStmt::Create(twin.context, rest, {}, {}, {})), ")) return true;");
 }

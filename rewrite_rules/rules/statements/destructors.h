@@ -12,6 +12,12 @@ namespace graphlift::rules {
 
 /// The variable, if the statement declares one such local and nothing else.
 const clang::VarDecl* scoped_variable(const Twin& twin, const clang::Stmt* s);
+/// The statements, with one declaration for each variable of those that declare several such locals.
+std::vector<clang::Stmt*> with_guards_apart(const Twin& twin, llvm::ArrayRef<clang::Stmt*> statements);
+
+/// What the parentheses of an `if`, a `switch` or a `for` start with, if that declares such a local. Else empty.
+std::vector<clang::Stmt*> guarding_declarations(const Twin& twin, const clang::Stmt* s);
+
 /// Whether the current function has such a local.
 bool has_scoped_variable(const Twin& twin);
 

@@ -8,6 +8,7 @@
 #include "rules/objects/tracking.h"
 #include "rules/statements/destructors.h"
 #include "rules/types.h"
+#include "rules/expressions/lambdas.h"
 
 namespace graphlift::rules {
 
@@ -82,6 +83,9 @@ std::string exit_statement(Twin& twin, const Stmt* s) {
   const Expr* value = cast<ReturnStmt>(s)->getRetValue();
   if (value == nullptr) return "return gl_::return_();";
   if (value->getType()->isVoidType()) return discarded(twin, value) + "; return gl_::return_();";
+  if (is_twins_lambda(twin.program, twin.current->getReturnType())) {
+    return cat("return gl_frame.give(", named_lambda_type(twin, value->getType()), '(', expression(twin, value).text, "));");
+  }
   const VarDecl* local = cast<ReturnStmt>(s)->getNRVOCandidate();
   if (local != nullptr && local->isNRVOVariable() && !is_scoped(twin.program, local->getType())) {
     const std::string name = local_name(local);

@@ -6,6 +6,8 @@
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
 #include "rules/types.h"
+#include "rules/statements/declarations.h"
+#include "rules/objects/tracking.h"
 
 namespace graphlift::rules {
 namespace {
@@ -24,16 +26,24 @@ struct TestAndBody {
 
 /// A variable in the condition belongs to one trip, so such a test moves into the body.
 template <class Loop>
-TestAndBody test_and_body(Twin& twin, const Loop* s) {
+TestAndBody test_and_body(Twin& twin, const Loop* s, const std::string& assignment = "") {
   const Stmt* variable = s->getConditionVariableDeclStmt();
   if (variable == nullptr) {
     std::string test = condition_lambda(twin, s->getCond());
     return {std::move(test), code_lambda(twin, s->getBody())};
   }
   const llvm::SaveAndRestore line(twin.position.line);
-  std::string prologue = statement(twin, variable);
+  std::string prologue = assignment.empty() ? statement(twin, variable) : assignment;
   prologue += cat(" if (gl_::if_(!", number(twin, s->getCond()), ", [] { return gl_::break_(); })) return true;");
   return {condition_lambda(twin, nullptr), code_lambda(twin, s->getBody(), "", prologue)};
+}
+
+bool step_uses_condition(const Twin& twin, const ForStmt* s) {
+  bool found = false;
+  walk(s->getInc(), twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
+    found = found || (isa<DeclRefExpr>(node) && cast<DeclRefExpr>(node)->getDecl() == s->getConditionVariable());
+  });
+  return found;
 }
 
 /// The `*begin` that the loop variable is made from.
@@ -91,15 +101,23 @@ std::string do_loop(Twin& twin, const DoStmt* s) {
 }
 
 std::string for_loop(Twin& twin, const ForStmt* s) {
-  if (s->getConditionVariable() != nullptr && s->getInc() != nullptr) {
-    return twin.refuse(s, Refusal::variable_in_for_condition).text;
-  }
   std::string start = statement(twin, s->getInit());
   start += mark_positions(twin, s->getInit());
+  // The step is outside the body, so such a variable is declared once and assigned on each trip.
+  std::string assignment;
+  if (const VarDecl* variable = s->getConditionVariable(); step_uses_condition(twin, s)) {
+    const QualType type = variable->getType().getUnqualifiedType();
+    const Role role = role_of(twin.program, type);
+    if (role != Role::number && role != Role::tensor && !type->isPointerType()) twin.refuse(s, Refusal::variable_in_for_condition);
+    const std::string name = value_type_name(twin, type.getNonReferenceType());
+    start += cat(' ', name, "&& ", local_name(variable), " = gl_::Held<", name, ">().object;", introduce(twin, variable),
+                 mark_positions(twin, s->getConditionVariableDeclStmt()));
+    assignment = cat(" gl_::whole(", local_name(variable), ") = ", held(twin, variable->getInit(), type.getNonReferenceType()), ';');
+  }
   twin.position.line = twin.line_of(s->getBeginLoc());
   const std::string where = site(twin);
   const std::string step = s->getInc() != nullptr ? discarded(twin, s->getInc()) + "; " : "";
-  const auto [test, body] = test_and_body(twin, s);
+  const auto [test, body] = test_and_body(twin, s, assignment);
   return cat('{', start, " if (gl_::for_(", where, ", ", test, ", [&] { ", step, "}, ", body, ")) return true; }");
 }
 

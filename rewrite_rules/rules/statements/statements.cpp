@@ -22,7 +22,8 @@ std::string contents(Twin& twin, const Stmt* s) {
   const auto* block = dyn_cast_or_null<CompoundStmt>(s);
   if (block == nullptr) return statement(twin, s);
   std::string text;
-  for (llvm::ArrayRef<Stmt*> rest(block->body_begin(), block->body_end()); !rest.empty(); rest = rest.drop_front()) {
+  const std::vector<Stmt*> all = with_guards_apart(twin, {block->body_begin(), block->body_end()});
+  for (llvm::ArrayRef<Stmt*> rest(all); !rest.empty(); rest = rest.drop_front()) {
     if (const VarDecl* variable = scoped_variable(twin, rest.front())) {
       text += scoped_block(twin, variable, rest.drop_front());
       break;
@@ -49,8 +50,21 @@ std::string start_traced_line(Twin& twin, SourceLocation at) {
 }
 
 std::string statement(Twin& twin, const Stmt* s) {
-  if (s == nullptr || isa<NullStmt>(s)) return "";
+  if (s == nullptr || isa<NullStmt>(s) || llvm::is_contained(twin.position.hoisted, s)) return "";
   twin.position.place = s->getBeginLoc();
+  if (const std::vector<Stmt*> declared = guarding_declarations(twin, s); !declared.empty()) {
+    const llvm::SaveAndRestore outer(twin.position.hoisted);
+    std::vector<Stmt*> block;
+    for (Stmt* each : declared) {
+      twin.position.hoisted.push_back(each);
+      // The copy is written, and the statement's own is skipped.
+      auto* declaration = dyn_cast<DeclStmt>(each);
+      block.push_back(declaration != nullptr ? new (twin.context) DeclStmt(declaration->getDeclGroup(), each->getBeginLoc(), each->getEndLoc())
+                                             : static_cast<Stmt*>(new (twin.context) ParenExpr({}, {}, cast<Expr>(each))));
+    }
+    block.push_back(const_cast<Stmt*>(s));
+    return statement(twin, CompoundStmt::Create(twin.context, block, {}, {}, {}));
+  }
   if (const auto* attributed = dyn_cast<AttributedStmt>(s)) return statement(twin, attributed->getSubStmt());
   if (const auto* label = dyn_cast<LabelStmt>(s)) return statement(twin, label->getSubStmt());
   if (isa<CompoundStmt>(s)) {

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include <clang/Lex/Lexer.h>
 #include "analysis/call_graph.h"
 #include "analysis/walk.h"
 #include "analysis/writes.h"
@@ -69,15 +70,6 @@ bool is_in_shared_helper(const Twin& twin, const VarDecl* variable) {
   return is_in_header_function(twin, variable) && !is_graph_function(outermost(twin.current));
 }
 
-bool names_itself(const VarDecl* variable) {
-  bool found = false;
-  visit_text(variable->getInit(), [&](const Stmt* node) {
-    found = found || (isa<DeclRefExpr>(node) && cast<DeclRefExpr>(node)->getDecl() == variable);
-    return !found;
-  });
-  return found;
-}
-
 bool is_trivial_default(const Expr* initial) {
   const auto* made = dyn_cast<CXXConstructExpr>(initial);
   return made != nullptr && made->getNumArgs() == 0 && made->getConstructor()->isTrivial();
@@ -92,8 +84,8 @@ std::uint64_t place_of(const Twin& twin, const VarDecl* variable) {
 /// Whether the variable may be reached by its address, or after its function has returned.
 bool may_escape(const Twin& twin, const VarDecl* variable) {
   const auto refers = [&](QualType part) {
-    return part->isReferenceType() || part->isPointerType() || is_iterator(part) ||
-           std_name(part) == "basic_string_view";
+    return part->isReferenceType() || part->isPointerType() || holds_function(twin.program, part) ||
+           is_iterator(part) || std_name(part) == "basic_string_view";
   };
   bool escapes = any_part(twin.program, twin.current->getReturnType(), refers);
   visit_text(twin.current->getBody(), [&](const Stmt* node) {
@@ -150,12 +142,50 @@ std::optional<std::string> shared_in_place(Twin& twin, const DeclStmt* s, const 
 /// A copy that outlives the twin, in a slot that the original does not use.
 std::optional<std::string> own_constant(Twin& twin, const VarDecl* variable) {
   const QualType type = variable->getType();
-  if (type->isReferenceType() || !variable->hasInit()) return std::nullopt;
+  if (type->isReferenceType() || !variable->hasInit() || holds_function(twin.program, type)) return std::nullopt;
   twin.locals.variables.insert(variable);
   require_lasting(twin, type, variable->getLocation());
   return cat(type_name(twin, type), "& ", variable->getName(), " = gl_::static_constant<gl_twins, ",
              value_type_name(twin, type), ">(", quoted(variable->getName()), ", [&] { return ",
              held(twin, variable->getInit(), type), "; });");
+}
+
+/// Puts text around one variable's part of a declaration, which it splits at the commas. Each later part starts with a
+/// variable that is not used, since insertions cannot take a comma away.
+bool wrap_declarator(Twin& twin, const DeclStmt* s, const VarDecl* variable, const std::string& before,
+                     const std::string& after) {
+  Edits& edits = twin.unit.edits;
+  if (s->isSingleDecl()) return edits.wrap(s->getSourceRange(), before, cat(' ', after, ';'));
+  const llvm::ArrayRef<Decl*> all(s->decl_begin(), s->decl_end());
+  const auto* first = dyn_cast<VarDecl>(all.front());
+  if (first == nullptr) return false;
+  const auto split_after = [&](const Decl* earlier, const std::string& text, Edits::Role role) {
+    const std::optional<Token> comma =
+        Lexer::findNextToken(earlier->getEndLoc(), twin.program.sources(), twin.context.getLangOpts());
+    return comma && comma->is(tok::comma) && edits.insert(comma->getLocation(), text, role) &&
+           edits.insert(comma->getLocation(), "; ", Edits::Role::sharing) &&
+           edits.insert(comma->getLocation(),
+                        cat("[[maybe_unused]] static gl_::Specified<decltype(", first->getName(), ")> *gl_after_",
+                            cast<VarDecl>(earlier)->getName(), " = nullptr"),
+                        Edits::Role::prefix);
+  };
+  const auto* position = llvm::find(all, variable);
+  return (variable == first ? edits.insert(s->getBeginLoc(), before, Edits::Role::opening)
+                            : split_after(position[-1], before, Edits::Role::opening)) &&
+         (variable == all.back() ? edits.insert_after(s->getEndLoc(), cat(' ', after, ';'), Edits::Role::closing)
+                                 : split_after(variable, "; " + after, Edits::Role::closing));
+}
+
+/// Whether a later part of the declaration can be given the type that the first one starts with.
+bool can_be_split(const DeclStmt* s) {
+  const auto* first = dyn_cast<VarDecl>(*s->decl_begin());
+  const auto is_plain = [](QualType type) {
+    return !type->isReferenceType() && !type->getBaseElementTypeUnsafe()->isPointerType();
+  };
+  const auto is_alias_of_array = [](QualType type) {
+    return type->isArrayType() && type->getAs<TypedefType>() != nullptr;
+  };
+  return s->isSingleDecl() || (first != nullptr && is_plain(first->getType()) && !is_alias_of_array(first->getType()));
 }
 
 /// For a static local that is made by its first call, which may be the original's or the twin's.
@@ -167,20 +197,22 @@ std::string moved_to_slot(Twin& twin, const DeclStmt* s, const VarDecl* variable
   twin.locals.variables.insert(variable);
   const QualType type = variable->getType();
 
-  if (type->isReferenceType() || type->isArrayType() || name.empty() || !s->isSingleDecl() || names_itself(variable)) {
+  if (type->isReferenceType() || holds_function(twin.program, type) || name.empty() || !can_be_split(s) ||
+      names_itself(variable)) {
     return refuse(Refusal::odd_static);
   }
 
   if (is_in_shared_helper(twin, variable)) return refuse(Refusal::static_in_header);
   if (!keep_declared_type(twin, variable, twin.current->getBody())) return refuse(Refusal::hidden_decltype);
   if (!keep_function_name(twin, s)) return refuse(Refusal::unreachable_function_name);
+  const char* suffix = type->isArrayType() ? "_array" : "";
   const Instance place =
       instance_of(twin, twin.current, place_of(twin, variable), !is_in_header_function(twin, variable));
   if (!place.in_twin || !twin.unit.edits.insert(variable->getLocation(), "gl_", Edits::Role::prefix) ||
-      !twin.unit.edits.wrap(
-          s->getSourceRange(),
-          cat("static auto& ", name, " = gl_::original_static<", place.in_original, ">([&]() -> auto& { "),
-          cat(" return gl_", name, "; });"))) {
+      !wrap_declarator(
+          twin, s, variable,
+          cat("static auto& ", name, " = gl_::original_static", suffix, '<', place.in_original, ">([&]() -> auto& { "),
+          cat("return gl_", name, "; })"))) {
     return refuse(Refusal::unreachable_static);
   }
 
@@ -188,11 +220,21 @@ std::string moved_to_slot(Twin& twin, const DeclStmt* s, const VarDecl* variable
   const std::string value = value_type_name(twin, type);
   const std::string initial =
       variable->hasInit() ? held(twin, variable->getInit(), type) : cat("gl_::Held<", value, ">()");
-  return cat(type_name(twin, type), "& ", name, " = gl_::static_local<gl_twins, ", value, ", ", *place.in_twin, ">(",
-             quoted(name), is_independent(twin, variable) ? ", true" : ", false", ", [&] { return ", initial, "; });");
+  return cat(type_name(twin, type), "& ", name, " = gl_::static_local", suffix, "<gl_twins, ", value, ", ",
+             *place.in_twin, ">(", quoted(name), is_independent(twin, variable) ? ", true" : ", false",
+             ", [&] { return ", initial, "; });");
 }
 
 }  // namespace
+
+bool names_itself(const VarDecl* variable) {
+  bool found = false;
+  visit_text(variable->getInit(), [&](const Stmt* node) {
+    found = found || (isa<DeclRefExpr>(node) && cast<DeclRefExpr>(node)->getDecl() == variable);
+    return !found;
+  });
+  return found;
+}
 
 std::optional<std::string> static_local(Twin& twin, const DeclStmt* s, const VarDecl* variable) {
   const bool can_be_local = is_unchanging(twin, variable);

@@ -18,6 +18,9 @@
 
 namespace graphlift::rules {
 
+/// Whether the variable's initialiser, or a lambda in it, names the variable.
+bool names_itself(const clang::VarDecl* variable);
+
 /// Nothing for a constant, which the twin makes anew like any local.
 std::optional<std::string> static_local(Twin& twin, const clang::DeclStmt* s, const clang::VarDecl* variable);
 

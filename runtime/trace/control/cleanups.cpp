@@ -5,6 +5,8 @@
 
 #include "graph/staging/classes.hpp"
 #include "trace/control/scope.h"
+#include "graph/staging/temporaries.hpp"
+#include "graph/error.hpp"
 
 namespace graph::trace {
 namespace {
@@ -34,6 +36,52 @@ void run_cleanups(Trace& trace, std::size_t depth) {
 }
 
 }  // namespace graph::trace
+
+namespace graph::staging {
+
+Temporaries::Temporaries() : first_cleanup_(trace::Trace::current().control.cleanups.size()) {}
+
+Temporaries::~Temporaries() {
+  forget();
+  for (; !objects_.empty(); objects_.pop_back()) delete objects_.back();
+}
+
+void Temporaries::add(Any* object, Callback<void> destroy) {
+  objects_.push_back(object);
+  trace::Trace& trace = trace::Trace::current();
+  trace.control.cleanups.push_back({destroy, trace.control.scopes.size()});
+}
+
+void Temporaries::forget() const {
+  std::vector<trace::Cleanup>& cleanups = static_cast<trace::Trace&>(*detail::recorder).control.cleanups;
+  while (cleanups.size() > first_cleanup_) cleanups.pop_back();
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it ends the objects' lives.
+void Temporaries::finish() {
+  std::vector<trace::Cleanup>& cleanups = trace::Trace::current().control.cleanups;
+  while (cleanups.size() > first_cleanup_) {
+    const Callback<void> destroy = cleanups.back().run;
+    cleanups.pop_back();
+    destroy();
+  }
+}
+
+void Temporaries::unwind() {
+  try {
+    throw;
+  } catch (const Error&) {
+    return;
+  } catch (const InternalError&) {
+    return;
+  } catch (const std::exception&) {
+    finish();
+  } catch (...) {
+    return;
+  }
+}
+
+}  // namespace graph::staging
 
 bool graph::staging::guarded(Callback<void> cleanup, Code rest) {
   trace::Trace& trace = trace::Trace::current();

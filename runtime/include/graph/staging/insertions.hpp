@@ -29,6 +29,10 @@ concept IsBuilt = std::is_same_v<Tag, Built>;
 template <class T>
 using Declared = std::remove_reference_t<T>;
 
+/// The type that the declaration of such a variable starts with.
+template <class T>
+using Specified = std::remove_all_extents_t<Declared<T>>;
+
 }  // namespace graph::staging
 
 // Around inserted statements that declare one of the user's names again.

@@ -1,0 +1,28 @@
+/// The fields of anonymous structs and unions. A union is tracked when all its members are other names for the numbers
+/// of its first one, since a trace knows a number by its address.
+///
+///   union { struct { float x, y; }; struct { float u, v; }; };
+/// has the fields `x` and `y`.
+#pragma once
+
+#include <vector>
+
+#include "analysis/program.h"
+
+namespace graphlift::rules {
+
+/// The class's fields, with those that an anonymous one stands for in its place.
+std::vector<const clang::FieldDecl*> tracked_fields(const clang::RecordDecl* record);
+/// Those that one field stands for.
+std::vector<const clang::FieldDecl*> tracked_fields(const clang::FieldDecl* field);
+
+/// Whether the field, of a class or of an anonymous one in it, shares no bytes with a member of another type.
+bool has_one_type(const clang::FieldDecl* field);
+
+/// The tracked field that has the same bytes and type as a member of an anonymous class. Null if there is none.
+const clang::FieldDecl* tracked_namesake(const clang::FieldDecl* member);
+
+/// Whether it is a member of an anonymous struct or union.
+bool is_in_anonymous(const clang::FieldDecl* field);
+
+}  // namespace graphlift::rules

@@ -1,0 +1,115 @@
+// Objects with their own destructor that are no variables: temporaries, and the members of an object being made.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "graph/staging/classes.hpp"
+
+namespace graph::staging {
+
+/// Owns such objects. A path that fails while they are here runs the twins of their destructors.
+class Temporaries {
+ public:
+  Temporaries();
+  Temporaries(const Temporaries&) = delete;
+  Temporaries& operator=(const Temporaries&) = delete;
+  ~Temporaries();
+
+  /// `make` gives a `Scoped`, and `destroy` takes its object.
+  template <class Make, class Destroy>
+  auto& keep(const Make& make, const Destroy& destroy) {
+    auto* made = new Kept<decltype(make()), Destroy>(make, destroy);
+    add(made, *made);
+    return made->scoped.object;
+  }
+
+  /// The objects have been rebuilt as members of `whole`, which `destroy` now destroys in their place.
+  template <class T, class Destroy>
+  void hand_over(T& whole, const Destroy& destroy) {
+    forget();
+    keep([&] { return Referent<T>{whole}; }, destroy);
+  }
+
+  /// At the end of a full expression, whose value has been computed.
+  void finish();
+  template <class T>
+  T finish(T&& value) {
+    finish();
+    return static_cast<T&&>(value);
+  }
+
+  /// In a handler. Finishes if the exception is one that a run throws too.
+  void unwind();
+
+ private:
+  struct Any {
+    virtual ~Any() = default;
+  };
+  template <class Made, class Destroy>
+  struct Kept final : Any {
+    template <class Make>
+    Kept(const Make& make, const Destroy& given) : scoped(make()), destroy(given) {}
+    void operator()() const { destroy(scoped.object); }
+    Made scoped;
+    Destroy destroy;
+  };
+
+  void add(Any* object, Callback<void> destroy);
+  void forget() const;
+
+  std::vector<Any*> objects_;  ///< Owned.
+  std::size_t first_cleanup_;
+};
+
+template <class Body>
+decltype(auto) with_temporaries(const Body& body) {
+  Temporaries temporaries;
+  try {
+    return body(temporaries);
+  } catch (...) {
+    temporaries.unwind();
+    throw;
+  }
+}
+
+/// The part of an object that is made from such a member field by field, since no copy operation of its own may run.
+template <class T>
+struct Rebuilt {
+  struct Source {
+    operator T() const { return rebuild(original); }
+    void gl_walk(Walker& walker) const { staging::walk(Reach<>{}, original, walker); }
+    using gl_rebuilt = T;
+
+    T& original;
+    T (*rebuild)(T&);
+  } object;
+};
+
+/// For the constructor that a class is given.
+template <class Part>
+decltype(auto) as_member(Part&& part) {
+  if constexpr (requires { typename std::remove_reference_t<Part>::gl_rebuilt; }) {
+    return part.rebuild(part.original);
+  } else {
+    return static_cast<Part&&>(part);
+  }
+}
+
+/// The same for a member that the compiler's own copy constructor can copy.
+template <class T>
+struct Copied {
+  T& object;
+};
+
+/// What a later initialiser knows such a member as.
+template <class T>
+T& original_of(const Copied<T>& part) {
+  return part.object;
+}
+template <class T>
+T& original_of(const Rebuilt<T>& part) {
+  return part.object.original;
+}
+
+}  // namespace graph::staging
