@@ -392,7 +392,8 @@ PlaceSet Places::passed_as(Place place, const Call& call) {
       }
     }
   } else if (call.kind == Call::Kind::hosted && place.variable() == nullptr) {
-    places = of(cast<CallExpr>(call.site)->getArg(0), call.caller);
+    const auto* runner = cast<CallExpr>(call.site);
+    places = of(runner->getArg(host_function_position(runner->getDirectCallee(), program_).value_or(0)), call.caller);
   } else if (call.kind == Call::Kind::callback && !call.callee->isDefaulted()) {
     places = passed_to_callback(place, call);
   }
