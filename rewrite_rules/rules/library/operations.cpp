@@ -39,6 +39,25 @@ const Expr* resolve(Twin& twin, Expressions operands, QualType placeholder, Buil
   return operand(twin, twin.refuse(twin.position.place, Refusal::class_to_library).text, placeholder);
 }
 
+/// What `std::invoke` makes of a pointer to a member.
+const Expr* resolve_member(Twin& twin, const Expr* member, Expressions arguments) {
+  const Expr* object = arguments.front();
+  if (std_name(object->getType()) == "reference_wrapper") {
+    object =
+        operand(twin, expression(twin, object).text + ".get()", part_types(twin.program, object->getType()).front());
+  } else if (object->getType()->isPointerType() || is_smart_pointer(object->getType())) {
+    object = resolve_operator(twin, UO_Deref, object);
+  }
+  std::vector<const Expr*> all{object, member};
+  llvm::append_range(all, arguments.drop_front());
+  return resolve(twin, all, twin.context.IntTy, [&](Sema& sema, MultiExprArg operands) {
+    const SourceLocation at = twin.position.place;
+    const ExprResult named = sema.BuildBinOp(nullptr, at, BO_PtrMemD, operands[0], operands[1]);
+    if (!named.isUsable() || member->getType()->isMemberDataPointerType()) return named;
+    return sema.BuildCallExpr(nullptr, named.get(), at, operands.drop_front(2), at);
+  });
+}
+
 /// One that is constant can have been folded where a default argument or a member's initialiser calls it.
 bool may_be_folded(const FunctionDecl* function) {
   return function->isConstexpr() && function->getIdentifier() != nullptr && !function->getReturnType()->isVoidType();
@@ -65,6 +84,7 @@ const Expr* resolve_operator(Twin& twin, UnaryOperatorKind op, const Expr* argum
 }
 
 const Expr* resolve_call(Twin& twin, const Expr* function, Expressions arguments) {
+  if (function->getType()->isMemberPointerType()) return resolve_member(twin, function, arguments);
   std::vector<const Expr*> all{function};
   llvm::append_range(all, arguments);
   return resolve(twin, all, twin.context.IntTy, [&](Sema& sema, MultiExprArg operands) {

@@ -54,6 +54,8 @@ bool is_overload_set(const Program& program, clang::QualType type);
 std::optional<Code> overload_set_expression(Twin& twin, const clang::Expr* e);
 
 std::optional<LibraryType> container_type(const Program& program, clang::QualType type);
+std::optional<Code> container_construction(Twin& twin, const clang::CXXConstructExpr* e,
+                                           llvm::ArrayRef<const clang::Expr*> arguments);
 std::optional<Code> container_call(Twin& twin, const CallParts& parts);
 
 std::optional<LibraryType> reference_type(const Program& program, clang::QualType type);

@@ -53,6 +53,30 @@ void pop_front(Sequence& sequence) {
   sequence.pop_front();
 }
 
+/// `map.emplace(key, value)` and its like.
+template <class Map, class T>
+std::pair<typename Map::iterator, bool> insert_entry(Map& map, const typename Map::key_type& key, const Held<T>& value,
+                                                     bool assigns = false) {
+  if (!staging::intact(map).contains(key)) allow_change(Object::of(map));
+  const auto inserted = map.try_emplace(key, value.object);
+  if (inserted.second || assigns) staging::assign(inserted.first->second, value.object);
+  return inserted;
+}
+
+/// `map.insert(entry)`.
+template <class Map, class Entry>
+std::pair<typename Map::iterator, bool> insert_entry(Map& map, const Entry& entry) {
+  return staging::insert_entry(map, staging::synced(entry.first), Held<typename Map::mapped_type>(entry.second));
+}
+
+/// `Map{entries...}`.
+template <class Map, class... Entries>
+Held<Map> map_of(const Held<Entries>&... entries) {
+  Held<Map> map;
+  (staging::insert_entry(map.object, entries.object), ...);
+  return map;
+}
+
 /// `set.count(key)` of an integer. A short set is compared with the key in the graph, which takes no trace for each
 /// value. A loop's counter unrolls its loop instead, since what follows often indexes with it.
 template <class Set, class Key>
