@@ -30,6 +30,25 @@ class NamedCalls {
     return std::move(found.calls);
   }
 
+  /// Those that fill the static members which the function names, as `std::visit` does its table of functions.
+  static std::vector<Call> in_tables_of(const FunctionDecl* function) {
+    NamedCalls found(function);
+    const auto variable_in = [](const Stmt* node) {
+      const auto* name = dyn_cast_or_null<DeclRefExpr>(node);
+      return name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    };
+    walk(function, [&](const Stmt* node, SourceLocation /*at*/) {
+      const VarDecl* table = variable_in(node);
+      if (table != nullptr && table->isConstexpr() && table->getType()->isReferenceType() && table->hasInit()) {
+        table = variable_in(table->getInit()->IgnoreParenImpCasts());
+      }
+      if (table == nullptr || !table->isStaticDataMember() || !table->getType()->isRecordType()) return;
+      walk(table->getAnyInitializer(), function->getASTContext(),
+           [&](const Stmt* part, SourceLocation at) { found.visit(part, at); });
+    });
+    return std::move(found.calls);
+  }
+
   void visit(const Stmt* node, SourceLocation at) {
     if (const auto* call = dyn_cast<CallExpr>(node)) {
       visit_call(call, at);
@@ -306,7 +325,9 @@ const CallFinder::Functions& CallFinder::named_by(const FunctionDecl* library_fu
   const bool is_generated =
       library_function->isDefaulted() || library_function->isImplicit() || isa<CXXDestructorDecl>(library_function);
   if (is_new && (library_function->isTemplateInstantiation() || is_generated)) {
-    for (const Call& call : NamedCalls::in(library_function)) {
+    std::vector<Call> calls = NamedCalls::in(library_function);
+    llvm::append_range(calls, NamedCalls::in_tables_of(library_function));
+    for (const Call& call : calls) {
       // A generic lambda has a body for each of its callers, and only those that this function calls matter.
       if (call.callee != nullptr && call.kind != Call::Kind::lambda) entry->second.set_union(targets_of(call));
     }

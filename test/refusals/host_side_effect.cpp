@@ -14,6 +14,7 @@
 #include <random>
 #include <string>
 #include <thread>
+#include <variant>
 #include <vector>
 using graph::Tensor;
 
@@ -92,4 +93,12 @@ void show(std::ostream& out, const Tensor& x) { out << x; }
   std::vector<Tensor> mine;
   append(mine, x);
   each_kind(x, mine);
+}
+
+// The library reaches a visitor of two variants through a table.
+struct Loud {
+  void operator()(int a, int b) const { std::printf("%d", a + b); }  // noted: the output
+};
+[[graph::function]] void visits(std::variant<int> a, std::variant<int> b) {
+  std::visit(Loud(), a, b);  // refused: graph-host-side-effect
 }

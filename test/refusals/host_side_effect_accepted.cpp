@@ -49,11 +49,11 @@ std::ostream& operator<<(std::ostream& out, const Point& point) { return out << 
   std::ranges::sort(sizes, std::greater<>());
   std::iota(sizes.begin(), sizes.end(), std::gcd(4, 6));
   for (const int size : sizes | std::views::reverse) scale += size;  // refused: graph-unsupported
-  std::set<int> distinct(sizes.begin(), sizes.end());                // refused: graph-unsupported
-  std::unordered_map<int, std::variant<int, std::string>> names;     // refused: graph-unsupported
+  std::set<int> distinct(sizes.begin(), sizes.end());
+  std::unordered_map<int, std::variant<int, std::string>> names;
   names[1] = "one";
-  std::optional<std::complex<double>> root = std::sqrt(std::complex<double>(-1));  // refused: graph-unsupported
-  std::mt19937 engine(7);                                                          // refused: graph-unsupported
+  std::optional<std::complex<double>> root = std::sqrt(std::complex<double>(-1));
+  std::mt19937 engine(7);  // refused: graph-unsupported
   scale += std::normal_distribution<>()(engine) + std::abs(*root);
   scale += std::hypot(scale, 1) + ::erf(scale) + std::cbrt(2.F) + ::sinf(1) + std::lround(scale) + std::isnan(scale);
   scale = std::clamp<double>(scale, -INFINITY, std::numeric_limits<double>::max()) + HUGE_VAL * NAN + std::abs(-1);

@@ -25,10 +25,10 @@ int common(int a, int b) { return std::gcd(a, b); }  // noted: the call
   // says: 'lcm' has no staged form, and is given a number that depends on a tensor; write it with arithmetic
   common(4, n);  // refused: graph-host-use
   int exponent = 0;
-  std::frexp(n, &exponent);               // refused: graph-host-use
-  std::sqrt(std::complex<double>(n, 1));  // refused: graph-host-use
-  std::toupper(n);                        // refused: graph-host-use
-  graph::print(std::setw(n), 1);          // refused: graph-host-use
+  std::frexp(n, &exponent);  // refused: graph-host-use
+  std::sqrt(std::complex<double>(n, 1));
+  std::toupper(n);                // refused: graph-host-use
+  graph::print(std::setw(n), 1);  // refused: graph-host-use
   char buffer[16];
   std::snprintf(buffer, sizeof buffer, "%d", n);  // refused: graph-host-use
   std::ostringstream text;

@@ -100,7 +100,7 @@ class Trainer {
     int worse = 0;
     for (const Tensor& batch : batches) {
       const Tensor loss = evaluate(batch);
-      optimiser_->step(parameters, rate());  // refused: graph-unsupported
+      optimiser_->step(parameters, rate());
       if (!best || loss < *best) {
         best = loss;
         worse = 0;

@@ -1,4 +1,5 @@
 // The rules' refusals of functions, statements and expressions. Each case is named after its entry.
+#include <chrono>
 #include <graph/graph.hpp>
 #include <source_location>
 #include <string>
@@ -201,8 +202,16 @@ __attribute__((target("avx2"))) int lanes() {
   // says: arithmetic on 'long double' cannot be staged
 }
 [[graph::function]] void odd_pointer() {
-  (void)&Later::n;  // refused: graph-unsupported
+  struct Local {
+    void method() {}
+  };
+  (void)&Local::method;  // refused: graph-unsupported
   // says: this kind of pointer cannot be staged
+}
+[[graph::function]] void wide_duration(std::chrono::milliseconds time) {
+  using namespace std::chrono_literals;
+  (void)(time + 0.5s);  // refused: graph-unsupported
+  // says: this literal counts in 'long double', so it can only be compared or converted
 }
 [[graph::function]] double odd_number_conversion(int n) {
   return static_cast<long double>(n);  // refused: graph-unsupported

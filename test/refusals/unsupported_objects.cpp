@@ -3,9 +3,9 @@
 #include <cmath>
 #include <functional>
 #include <graph/graph.hpp>
-#include <list>
 #include <memory>
 #include <string>
+#include <valarray>
 #include <variant>
 #include <vector>
 using graph::print, graph::Tensor;
@@ -173,7 +173,7 @@ struct Bits {
 }
 
 [[graph::function]] void made_unique_ptr() {
-  std::unique_ptr<int> owner;  // refused: graph-unsupported
+  std::vector<std::unique_ptr<int>> owners;  // refused: graph-unsupported
   // says: a graph function cannot make or move a 'std::unique_ptr'
 }
 [[graph::function]] void copied_scoped_object(Closing c) {}  // refused: graph-unsupported
@@ -182,8 +182,8 @@ struct Bits {
   auto at = x.begin();  // refused: graph-unsupported
   // says: an iterator of type 'Iterator' cannot be kept in a graph function
 }
-[[graph::function]] void untracked_type(std::list<int> numbers) {}  // refused: graph-unsupported
-// says: an object of type 'std::list<int>' cannot be tracked in a graph function
+[[graph::function]] void untracked_type(std::valarray<int> numbers) {}  // refused: graph-unsupported
+// says: an object of type 'std::valarray<int>' cannot be tracked in a graph function
 
 struct Unknown;
 [[graph::function]] bool incomplete_class(const Unknown* p) {  // refused: graph-unsupported

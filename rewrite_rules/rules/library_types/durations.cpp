@@ -3,6 +3,8 @@
 //   std::chrono::duration_cast<Seconds>(a + b)
 // becomes
 //   gl_::duration_of((gl_::duration_of(a) + gl_::duration_of(b)).held<Sum>()).held<Seconds>()
+#include <array>
+
 #include "analysis/library/library_types.h"
 #include "analysis/types.h"
 #include "rules/expressions/literals.h"
@@ -75,10 +77,49 @@ std::optional<Code> constant_time(Twin& twin, const Expr* e) {
   return literals ? std::optional(with_ticks(twin, literals->front(), e->getType())) : std::nullopt;
 }
 
+/// A constant that counts in `long double`, as the compiler reads it. It must be far from the ends of any count.
+std::optional<std::string> wide_constant(Twin& twin, const Expr* e) {
+  Expr::EvalResult result;
+  if (standard_class(e->getType()) != "duration" ||
+      !tick_type(e->getType())->isSpecificBuiltinType(BuiltinType::LongDouble) ||
+      e->HasSideEffects(twin.context, false) || !as_written(e)->EvaluateAsRValue(result, twin.context) ||
+      !result.Val.isStruct()) {
+    return std::nullopt;
+  }
+  const llvm::APFloat& count = result.Val.getStructField(0).getFloat();
+  constexpr int kMostBits = 20;
+  if (!count.isFinite() || ilogb(count) > kMostBits) return std::nullopt;
+  std::array<char, 64> digits{};
+  count.convertToHexString(digits.data(), 0, false, llvm::RoundingMode::NearestTiesToEven);
+  return cat(value_type_name(twin, e->getType()), '(', digits.data(), "L)");
+}
+
+/// `elapsed < 0.5s`, which C++ computes in `long double`.
+std::optional<Code> beside_wide_constant(Twin& twin, BinaryOperatorKind op, const Expr* left, const Expr* right) {
+  if (!is_timed(left->getType())) {
+    std::swap(left, right);
+    op = BinaryOperator::reverseComparisonOp(op);
+  }
+  const bool fits = standard_class(left->getType()) == "duration" && is_timed(left->getType()) &&
+                    !tick_type(left->getType())->isUnsignedIntegerType();
+  const std::optional<std::string> constant = fits ? wide_constant(twin, right) : std::nullopt;
+  if (!constant) return std::nullopt;
+  const char* side = op == BO_EQ ? "equal" : op == BO_LT || op == BO_LE ? "below" : "above";
+  return Code{cat("[](const auto& gl_it) { return gl_it.", side, op == BO_LE || op == BO_GE ? " | gl_it.equal" : "",
+                  "; }(", duration_of(twin, left), ".beside(", *constant, "))"),
+              true};
+}
+
 }  // namespace
 
 std::optional<Code> duration_call(Twin& twin, const CallParts& parts) {
   const QualType result = parts.call->getType();
+  if (isa<UserDefinedLiteral>(parts.call) && standard_class(result) == "duration" && !is_timed(result)) {
+    return twin.refuse(parts.call, Refusal::wide_duration);
+  }
+  if (parts.callee->getOverloadedOperator() == OO_EqualEqual && parts.arguments.size() == 2) {
+    if (auto code = beside_wide_constant(twin, BO_EQ, parts.arguments[0], parts.arguments[1])) return code;
+  }
   if (is_timed(result) && parts.call->isPRValue()) {
     if (std::optional<Code> constant = constant_time(twin, parts.call)) return constant;
   }
@@ -99,9 +140,12 @@ std::optional<Code> duration_call(Twin& twin, const CallParts& parts) {
 std::optional<Code> duration_comparison(Twin& twin, const CXXRewrittenBinaryOperator* e) {
   const CXXRewrittenBinaryOperator::DecomposedForm form = e->getDecomposedForm();
   const auto* inner = dyn_cast<CallExpr>(unwrapped(form.InnerBinOp));
-  if (!BinaryOperator::isRelationalOp(e->getOperator()) || !is_timed(form.LHS->getType()) ||
-      !is_timed(form.RHS->getType()) || inner == nullptr || !in_standard_library(inner->getDirectCallee())) {
+  if (!BinaryOperator::isRelationalOp(e->getOperator()) || inner == nullptr ||
+      !in_standard_library(inner->getDirectCallee())) {
     return std::nullopt;
+  }
+  if (!is_timed(form.LHS->getType()) || !is_timed(form.RHS->getType())) {
+    return beside_wide_constant(twin, e->getOperator(), form.LHS, form.RHS);
   }
   const std::string left = duration_of(twin, form.LHS);
   return Code{cat(left, ".compared(", duration_of(twin, form.RHS),

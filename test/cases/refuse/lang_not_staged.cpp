@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <graph/graph.hpp>
 #include <memory>
-#include <set>
+#include <valarray>
 #include <vector>
 using graph::Tensor;
 
@@ -19,7 +19,7 @@ double second(const double* values) {
 }
 
 [[graph::function]] Tensor members(const Tensor& x) {
-  const std::set<int> table;  // refused: graph-unsupported
+  const std::valarray<int> table;  // refused: graph-unsupported
   return x;
 }
 
@@ -47,7 +47,7 @@ struct Noisy {
 }
 
 struct Guarded {
-  std::set<int> unused, used;
+  std::valarray<int> unused, used;
   [[graph::function]] Tensor count(const Tensor& x) const {
     return x + used.size();  // refused: graph-unsupported
   }

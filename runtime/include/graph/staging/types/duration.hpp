@@ -85,6 +85,29 @@ struct Duration {
   Number<bool> operator<(const Duration<E>& b) const {
     return compared(b, [](const auto& x, const auto& y) { return x < y; });
   }
+  /// Where this stands beside a constant that counts in `long double`, as `0.5s` does: below, equal, or above.
+  struct Placing {
+    Number<bool> below, equal, above;
+  };
+  template <class E>
+  Placing beside(const E& constant) const {
+    using Common = std::common_type_t<D, E>;
+    using Ticks = std::conditional_t<std::is_integral_v<Count>, std::int64_t, double>;
+    constexpr long double kFactor = std::ratio_divide<typename D::period, typename Common::period>::num;
+    const long double limit = Common(constant).count();
+    const auto next = [](Ticks ticks, int sign) -> Ticks {
+      return std::is_integral_v<Count>
+                 ? ticks + sign
+                 : static_cast<Ticks>(__builtin_nextafter(static_cast<double>(ticks), sign * __builtin_inf()));
+    };
+    // The least count that does not stay below the limit, and the least that passes it.
+    auto reaching = next(next(static_cast<Ticks>(limit / kFactor), -1), -1);
+    while (reaching * kFactor < limit) reaching = next(reaching, 1);
+    Ticks passing = reaching;
+    while (passing * kFactor <= limit) passing = next(passing, 1);
+    const Number<Ticks> ticks = staging::cast<Ticks>(count);
+    return {ticks < reaching, (ticks >= reaching) & (ticks < passing), ticks >= passing};
+  }
   // The standard derives these from `<`, which shows when a count is NaN.
   template <class E>
   Number<bool> operator>(const Duration<E>& b) const {
