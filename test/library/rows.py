@@ -137,7 +137,7 @@ each("SHOW(std::@({a, b, c}));", "min max", COPYABLE)
 each("SHOW(std::@(a, b, [](int l, int r) { return l > r; }));", "min max", COLUMNS)
 each("SHOW(std::max(a, b, std::greater<>()));", works=COLUMNS)
 each("SHOW(std::clamp(c, a, a));", works=COLUMNS)
-each("SHOW(std::minmax(a, b).first);", works=())
+each("SHOW(std::minmax(a, b).first);", works=NUMBERS)
 each("SHOW(std::accumulate(ALL(v), T(1)));", works=COPYABLE)
 each("SHOW(std::accumulate(ALL(v), T(1), std::multiplies<>()));", works=COPYABLE)
 each("SHOW(std::accumulate(ALL(v), 0, std::plus<int>()));", works=COLUMNS)
@@ -307,6 +307,32 @@ each(
 )
 each("std::variant<T, char> either(a); SHOW(*std::get_if<0>(&either));", works=())
 each("SHOW(std::visit([](int e) { return e; }, std::variant<T, char>(a)));", works=())
+
+# Types with rules of their own. `K` is a number that depends on a tensor.
+K = "x[1].item<int>()"
+each(f"std::complex<double> z(a, {K}); z *= z; SHOW((std::@(z) / z).imag());", "sqrt exp log conj", COPYABLE)
+each(f"SHOW(std::@(std::polar(double(a), double({K}))));", "abs arg norm real imag", COPYABLE)
+each(
+    f"std::chrono::milliseconds t({K}); t += std::chrono::seconds(int(a)); "
+    "SHOW(std::chrono::@<std::chrono::seconds>(t).count());",
+    "duration_cast floor ceil round",
+    COPYABLE,
+)
+each("std::variant<char, T> e; e.operator=(a); SHOW(std::get<T>(e)); SHOW(e.emplace<1>(b));", works=COPYABLE)
+each("std::variant<char, T> l = a, r; std::swap(l, r); SHOW(r.index());")
+each("std::@<T> made; made.push_front(a); made.emplace_front(b); SHOW(made.front());", "list deque", COPYABLE)
+each("std::list<T> made{a}; made.push_back(b); made.emplace_back(c); made.pop_front(); dump(made);", works=COPYABLE)
+each("std::@<T> made; made.push(a); made.emplace(b); made.pop(); SHOW(made.size());", "stack queue", COPYABLE)
+each(f"std::@<T> made{{a, b}}; SHOW(made.contains(T({K}))); SHOW(made.count(c));", "set unordered_set")
+each(
+    "std::@<int, T> made; made.emplace(1, a); made.try_emplace(1, b); made.insert_or_assign(2, c); SHOW(made.at(1));",
+    "map unordered_map",
+)
+each("std::bitset<8> bits; bits[1] = true; bits.flip(a); SHOW(bool(bits[1])); SHOW(bits.count());")
+each("auto p = std::make_unique<T>(a); auto q = std::move(p); SHOW(*q); SHOW(!p);", works=COPYABLE)
+each("std::reference_wrapper<T> r = a; r.get() = b;", works=COPYABLE)
+each("Counter f; SHOW(std::reference_wrapper(f).operator()(a)); SHOW(f.calls);", works=COPYABLE)
+
 each("SHOW(std::any_cast<T>(std::any(a)));", works=())
 each("graph::print((std::ostringstream() << a).str()); /* std::basic_ios */", works=())
 once('std::getline(std::istringstream("line"), s); graph::print(s, std::stringbuf("x").str()); /* std::streambuf */')

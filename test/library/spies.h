@@ -38,6 +38,7 @@
 #include <stack>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <valarray>
 #include <variant>

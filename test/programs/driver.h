@@ -1,7 +1,9 @@
 // Runs the programs of one source file, and reports their exceptions.
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <cstdlib>
 #include <deque>
@@ -9,6 +11,8 @@
 #include <graph/graph.hpp>
 #include <iomanip>
 #include <iostream>
+#include <list>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <stdexcept>
@@ -17,6 +21,7 @@
 #include <type_traits>
 #include <typeinfo>
 #include <utility>
+#include <variant>
 #include <vector>
 
 using graph::Tensor;

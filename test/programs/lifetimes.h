@@ -36,7 +36,7 @@ struct Point {
 
 struct Ranked {
   auto operator<=>(const Ranked&) const = default;
-  int later() const {
+  int later() {
     return [*this]() mutable { return ++major + minor; }() + major;
   }
   int major, minor;

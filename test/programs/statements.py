@@ -9,6 +9,7 @@ import cxx_types as cxx
 import effects
 import expressions
 import folds
+import library_types
 import lists
 import mixed
 import overloads
@@ -64,6 +65,7 @@ def statement(scope: Scope) -> Node:
             (scope.weight("containers", 3), lambda: containers.Script(scope).block()),
             (scope.weight("containers", 2), lambda: containers.moved(scope)),
             (scope.weight("overloads", 1.5), lambda: overloads.held_in_optional(scope)),
+            (scope.weight("types", 2), lambda: library_types.block(scope)),
             (1, lambda: _alias(scope)),
             (0.5, lambda: _bindings(scope)),
             (0.7, lambda: _tally(scope)),
