@@ -20,6 +20,8 @@ class CallFinder {
   /// See `CallGraph::operations_behind`.
   Functions operations_behind(const clang::FunctionDecl* callee);
   Functions targets_of_pointer(clang::QualType pointer, bool with_graph_functions = false);
+  /// Notes a function whose address is taken. Returns whether a call through a pointer may have missed it.
+  bool learn_address(const clang::FunctionDecl* function) { return address_taken_ && address_taken_->insert(function); }
 
  private:
   /// Adds the overriders that a call of `method` on an object of at least the class `object` may reach.

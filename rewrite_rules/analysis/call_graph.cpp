@@ -9,7 +9,23 @@ namespace graphlift {
 using namespace clang;
 
 CallGraph::CallGraph(const Program& program) : finder_(std::make_unique<CallFinder>(program)) {
-  for (const FunctionDecl* root : program.graph_functions()) add_reached_from(root, program);
+  const auto learn_addresses = [&] {
+    bool is_new = false;
+    for (const FunctionDecl* function : with_hosted_) {
+      for (const Call& call : program.in_other_library(function) ? calls_in(function) : llvm::ArrayRef<Call>()) {
+        if (call.kind == Call::Kind::callback && !call.callee->isCXXInstanceMember())
+          is_new |= finder_->learn_address(call.callee);
+      }
+    }
+    return is_new;
+  };
+  // Which of another library's functions take an address is known only once they are reached.
+  do {
+    calls_.clear();
+    sites_.clear();
+    with_hosted_.clear();
+    for (const FunctionDecl* root : program.graph_functions()) add_reached_from(root, program);
+  } while (learn_addresses());
   functions_ = with_hosted_;
   for (const FunctionDecl* function : functions_) {
     for (const Call& call : calls_in(function)) {

@@ -11,6 +11,7 @@
 #include "rules/names.h"
 #include "rules/objects/constructors.h"
 #include "rules/objects/moves.h"
+#include "rules/objects/scoped_objects.h"
 #include "rules/objects/tracking.h"
 #include "rules/specifiers.h"
 #include "rules/statements/declarations.h"
@@ -35,13 +36,17 @@ std::string parameter_type(Twin& twin, const ParmVarDecl* parameter) {
     }
     return type_name(twin, type);
   }
+  if (is_scoped(twin.program, type)) {
+    require_walkable(twin, type, twin.position.place);
+    return type_name(twin, type) + "&&";
+  }
   require_copyable(twin, type, twin.position.place);
   return is_held(role_of(twin.program, type)) ? cat("gl_::Held<", value_type_name(twin, type), '>')
                                               : type_name(twin, type);
 }
 
 bool is_held_parameter(const Twin& twin, const ParmVarDecl* parameter) {
-  return is_held(role_of(twin.program, parameter->getType()));
+  return is_held(role_of(twin.program, parameter->getType())) && !is_scoped(twin.program, parameter->getType());
 }
 
 /// What the function's frame is instantiated with.
@@ -49,6 +54,7 @@ std::string result_type(Twin& twin, const FunctionDecl* function) {
   const QualType type = function->getReturnType();
   twin.position.place = function->getLocation();
   if (type->isReferenceType()) return type_name(twin, type.getNonReferenceType()) + "&";
+  if (returns_scoped(twin.program, function)) return "void";
   if (is_twins_lambda(twin.program, type)) return named_lambda_type(twin, type);
   if (!type->isVoidType()) require_copyable(twin, type, twin.position.place);
   return value_type_name(twin, type);
@@ -157,7 +163,9 @@ std::vector<std::pair<const ValueDecl*, QualType>> implicit_parameters(const Fun
 Signature signature_of(Twin& twin, const FunctionDecl* function) {
   const QualType type = function->getReturnType();
   Signature signature{result_type(twin, function), {}};
-  if (is_staged_result(twin.program, type)) {
+  if (returns_scoped(twin.program, function)) {
+    signature.result = cat("gl_::Returned<", value_type_name(twin, type), ">::Owner");
+  } else if (is_staged_result(twin.program, type)) {
     const bool is_number = role_of(twin.program, type) == Role::number;
     signature.result = cat(is_number ? "gl_::Number<" : "gl_::Held<", signature.result, '>');
   }
@@ -191,8 +199,11 @@ std::string body_of(Twin& twin, const FunctionDecl* function) {
   const llvm::SaveAndRestore slots(twin.hoisting.has_operand_slots);
   const llvm::SaveAndRestore<std::vector<std::string>*> own_parts(twin.hoisting.inner_parts, nullptr);
   const std::string prologue = prologue_of(twin, function);
-  return cat(prologue, " return gl_frame.run(", code_lambda(twin, function->getBody(), "", own_copies(twin, function)),
-             "); }");
+  const std::string run =
+      cat("gl_frame.run(", code_lambda(twin, function->getBody(), "", own_copies(twin, function)), ");");
+  if (!returns_scoped(twin.program, function)) return cat(prologue, " return ", run, " }");
+  return cat(prologue, " gl_::Returned<", value_type_name(twin, function->getReturnType()), "> gl_result; ", run,
+             " return gl_result.take(); }");
 }
 
 void write_twin(Unit& unit, const FunctionDecl* function) {

@@ -19,7 +19,7 @@ void apply_rules(Unit& unit) {
   for (std::ptrdiff_t next = 0; next < std::ssize(unit.walks); ++next) {
     write_walk(unit, std::next(unit.walks.begin(), next)->first);
   }
-  write_library_walks(unit);
+  write_function_walks(unit);
 }
 
 /// Those in the definition of `GRAPH_END_TWINS`.

@@ -24,8 +24,8 @@ struct Position {
   bool is_initialising = false;  ///< In a constructor's initialisers.
   /// Declarations in a statement's parentheses that have been written around it.
   llvm::SmallVector<const clang::Stmt*, 2> hoisted = {};
-  int loops = 0;                 ///< How many come before it.
-  int depth = 0;                 ///< How many statements are around it.
+  int loops = 0;  ///< How many come before it.
+  int depth = 0;  ///< How many statements are around it.
 };
 
 /// What has a name of its own in the twin.
@@ -53,6 +53,8 @@ struct Uses {
   llvm::DenseSet<const clang::Expr*> read_only_calls;
   /// The temporaries with destructors that the full expression being written takes care of.
   llvm::SmallVector<const clang::Expr*, 2> kept_temporaries;
+  /// The call being written whose result has a destructor that the enclosing rule will run.
+  const clang::Expr* scoped_result = nullptr;
   /// Pointers whose targets are not read.
   llvm::DenseSet<const clang::Expr*> tested_pointers;
   /// In the arguments of a library function, which may read or write all that their iterators lead to.

@@ -51,8 +51,8 @@ class Unit {
   llvm::SetVector<const clang::FunctionDecl*> twins;
   /// The user's classes whose objects are staged, each with a function that does so.
   llvm::MapVector<const clang::CXXRecordDecl*, const clang::FunctionDecl*> walks;
-  /// The same for the `std::function` types and the orderings.
-  llvm::MapVector<clang::QualType, const clang::FunctionDecl*> library_walks;
+  /// The same for the `std::function` types.
+  llvm::MapVector<clang::QualType, const clang::FunctionDecl*> function_walks;
   llvm::DenseSet<const clang::FieldDecl*> used_fields;
   /// The static locals that twins use where they are.
   llvm::DenseSet<const clang::VarDecl*> shared_statics;

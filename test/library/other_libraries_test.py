@@ -60,6 +60,7 @@ class OtherLibraries(ScratchTest):
     def test_classes_of_system_header_are_converted(self):
         header = """
             #pragma once
+            #include <cmath>
             extern "C" { typedef struct { double low, high; } vendor_limits; }
             namespace vendor {
             struct Filter { virtual double next(double x) = 0; };
@@ -77,6 +78,8 @@ class OtherLibraries(ScratchTest):
              private:
               T low_, high_;
             };
+            inline double apply(double (*f)(double), double x) { return f(x); }
+            inline double rounded(double x) { return apply(std::floor, x) + apply(std::ceil, x); }
             inline void unused() { delete new int; }
             }
         """
@@ -86,7 +89,8 @@ class OtherLibraries(ScratchTest):
             #include <graph/graph.hpp>
             #include <vendor.h>
             [[graph::function]] double f(vendor::Filter& filter, const graph::Tensor& x) {
-              return vendor::Gate<double>({0, 10})(filter.next(x.item<double>())) + std::div(7, 2).rem;
+              const double mean = filter.next(x.item<double>());
+              return vendor::Gate<double>({0, 10})(vendor::rounded(mean) / 2) + std::div(7, 2).rem;
             }
             int main() {
               vendor::Mean mean;

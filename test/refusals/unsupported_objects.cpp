@@ -176,8 +176,10 @@ struct Bits {
   std::vector<std::unique_ptr<int>> owners;  // refused: graph-unsupported
   // says: a graph function cannot make or move a 'std::unique_ptr'
 }
-[[graph::function]] void copied_scoped_object(Closing c) {}  // refused: graph-unsupported
-// says: 'Closing' has its own destructor or copy operations, which cannot be staged for this object
+[[graph::function]] void copied_scoped_object() {
+  std::vector<Closing> all;  // refused: graph-unsupported
+  // says: 'Closing' has its own destructor or copy operations, which cannot be staged for this object
+}
 [[graph::function]] void index_iterator(const Tensor& x) {
   auto at = x.begin();  // refused: graph-unsupported
   // says: an iterator of type 'Iterator' cannot be kept in a graph function

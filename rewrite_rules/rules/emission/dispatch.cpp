@@ -32,7 +32,8 @@ std::optional<Refusal> obstacle(const Program& program, const FunctionDecl* func
     return is_smart_pointer(part) || is_iterator(part) || std_name(part) == "basic_string_view" ||
            (part->isPointerType() && part->getPointeeType()->isCharType());
   };
-  if (any_part(program, function->getReturnType(), {.pointers = false}, shares) || holds_function(program, function->getReturnType())) {
+  if (any_part(program, function->getReturnType(), {.pointers = false}, shares) ||
+      holds_function(program, function->getReturnType())) {
     return Refusal::shared_result;
   }
   return std::nullopt;
@@ -116,10 +117,11 @@ class Entry {
     twin_.position.place = parameter->getLocation();
     add_root(name, parameter->getName(), type.getNonReferenceType(), type->isReferenceType() ? parameter : nullptr,
              /*is_implicit=*/false);
-    if (is_held(role_of(twin_.program, type))) {
+    if (is_held(role_of(twin_.program, type)) && !is_scoped(twin_.program, type)) {
       for_twin_.push_back(cat("gl_::in_place_of<", value_type_name(twin_, type), ">(", name, ')'));
     } else {
-      for_twin_.push_back(type->isRValueReferenceType() ? cat("::std::move(", name, ')') : name);
+      for_twin_.push_back(
+          type->isRValueReferenceType() || is_scoped(twin_.program, type) ? cat("::std::move(", name, ')') : name);
     }
   }
 

@@ -1,18 +1,20 @@
 #include "rules/expressions/calls.h"
 
+#include "rules/expressions/function_objects.h"
 #include "rules/expressions/host_calls.h"
 #include "rules/expressions/indirect_calls.h"
 #include "rules/expressions/lambdas.h"
 #include "rules/expressions/literals.h"
+#include "rules/expressions/orderings.h"
 #include "rules/expressions/outside_closures.h"
 #include "rules/expressions/variables.h"
 #include "rules/functions.h"
 #include "rules/library/library_calls.h"
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
+#include "rules/objects/scoped_objects.h"
+#include "rules/objects/tracking.h"
 #include "rules/types.h"
-#include "rules/expressions/function_objects.h"
-#include "rules/expressions/orderings.h"
 
 namespace graphlift::rules {
 namespace {
@@ -74,7 +76,8 @@ Code by_callee(Twin& twin, const CallParts& parts) {
   if (std::optional<Code> code = ordering_form(twin, parts)) return *code;
   if (std::optional<Code> code = staged_form(twin, parts)) return *code;
   const Origin origin = twin.program.origin(parts.callee);
-  const bool is_users = twin.program.has_twin(parts.callee) || (twin.program.in_user_code(parts.callee) && is_dispatched(parts));
+  const bool is_users =
+      twin.program.has_twin(parts.callee) || (twin.program.in_user_code(parts.callee) && is_dispatched(parts));
   if (is_users) return twin_call(twin, parts);
   if (origin == Origin::opaque && !is_pure(parts.callee)) {
     return twin.refuse(parts.call, Refusal::unseen_body, describe(parts.callee));
@@ -85,12 +88,17 @@ Code by_callee(Twin& twin, const CallParts& parts) {
 }  // namespace
 
 std::string twin_argument(Twin& twin, const Expr* argument, QualType parameter) {
+  if (is_scoped(twin.program, parameter)) {
+    if (llvm::is_contained(twin.uses.kept_temporaries, argument)) return expression(twin, argument).text;
+    if (std::optional<std::string> object = scoped_without_destructor(twin, argument)) return *object;
+  }
   if (parameter->isReferenceType()) twin.uses.bound_to_reference = unwrapped(argument);
   return is_held(role_of(twin.program, parameter)) ? held(twin, argument, parameter) : expression(twin, argument).text;
 }
 
 std::string forwarded_argument(Twin& twin, const std::string& object, QualType parameter) {
   const QualType value = parameter.getNonReferenceType();
+  if (is_scoped(twin.program, parameter)) require_copyable(twin, parameter, twin.position.place);
   if (parameter->isLValueReferenceType() && !value.isConstQualified()) return object;
   const std::string name = value_type_name(twin, value);
   if (is_held(role_of(twin.program, parameter))) return cat("gl_::hold<", name, ">(", object, ')');

@@ -16,6 +16,7 @@
 #include "rules/expressions/variables.h"
 #include "rules/library/library_calls.h"
 #include "rules/library/operations.h"
+#include "rules/library/stream_forms.h"
 #include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
@@ -65,6 +66,7 @@ std::optional<Code> by_rule(Twin& twin, const Expr* e) {
       given != nullptr && (e->isGLValue() || e->getType()->isPointerType()))
     return expression(twin, given->getReplacement());
   if (std::optional<Code> code = three_way_comparison(twin, e)) return code;
+  if (std::optional<Code> code = stream_form(twin, e)) return code;
   if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(e)) return temporary(twin, made);
   if (const auto* text = dyn_cast<StringLiteral>(e)) return string_literal(twin, text);
   if (const auto* name = dyn_cast<PredefinedExpr>(e)) return function_name(twin, name);
@@ -157,6 +159,10 @@ std::string discarded(Twin& twin, const Expr* e) {
 
 Code on_own_line(Twin& twin, const Expr* e, llvm::function_ref<Code()> write) {
   const unsigned line = twin.line_of(e->getExprLoc());
+  if (line != 0 && e == twin.uses.scoped_result) {  // It cannot be handed on.
+    const Code code = write();
+    return {cat("(gl_::line(", line, "), ", code.text, ')'), code.staged};
+  }
   if (line == twin.position.line || line == 0 || twin.position.default_user != nullptr) return write();
   const llvm::SaveAndRestore moved(twin.position.line, line);
   const bool is_unused = twin.uses.unused == e && isa<CallExpr>(e);

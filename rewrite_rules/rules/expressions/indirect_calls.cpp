@@ -4,9 +4,11 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/clang_versions.h"
+#include "analysis/library/library_table.h"
 #include "rules/emission/instances.h"
 #include "rules/emission/lines.h"
 #include "rules/functions.h"
+#include "rules/library/operations.h"
 #include "rules/names.h"
 #include "rules/objects/inspections.h"
 #include "rules/objects/tracking.h"
@@ -33,8 +35,18 @@ std::string write_dispatcher(Twin& twin, const Signature& signature, const std::
   return entry->second;
 }
 
+std::string math_call(const Twin& caller, const FunctionDecl* target, const Signature& signature) {
+  Twin twin(caller.unit, caller.function);
+  twin.position = {.place = caller.position.place, .line = caller.line_of(caller.position.place)};
+  std::vector<const Expr*> arguments;
+  for (const auto& [held, parameter] : llvm::zip(signature.parameters, target->parameters()))
+    arguments.push_back(operand(twin, cat(StringRef(held).rsplit(' ').second, ".object"), parameter->getType()));
+  return number(twin, resolve_call(twin, target, arguments));
+}
+
 /// A library function's arguments are made known, and its result is taken as it is.
 std::string unconverted_call(Twin& twin, const FunctionDecl* target, const Signature& signature) {
+  if (math_function(target)) return math_call(twin, target, signature);
   std::vector<std::string> arguments = forwarded(signature.parameters);
   for (const auto& [argument, parameter] : llvm::zip(arguments, target->parameters())) {
     const QualType type = parameter->getType();
@@ -122,8 +134,11 @@ Code pointer_call(Twin& twin, const CallExpr* e) {
   if (pointer->isFunctionPointerType() && twin.program.call_graph().calls_at(representative(twin.current), e).empty()) {
     for (const Call& call : twin.program.call_graph().calls_in(representative(twin.current))) {
       const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
-      if (call.kind != Call::Kind::callback || (method != nullptr && !method->isStatic() && !isLambdaCallOperator(method))) continue;
-      if (llvm::is_contained(twin.program.call_graph().targets_of_pointer(pointer), call.callee) && !llvm::is_contained(targets, call.callee))
+      if (call.kind != Call::Kind::callback ||
+          (method != nullptr && !method->isStatic() && !isLambdaCallOperator(method)))
+        continue;
+      if (llvm::is_contained(twin.program.call_graph().targets_of_pointer(pointer), call.callee) &&
+          !llvm::is_contained(targets, call.callee))
         targets.push_back(call.callee);
     }
   }

@@ -5,7 +5,6 @@
 #include "analysis/types.h"
 #include "rules/emission/text.h"
 #include "rules/names.h"
-#include "rules/objects/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -18,7 +17,6 @@ std::string signs_of(Twin& twin, const Expr* ordering) {
 }
 
 Code ordering_of(Twin& twin, QualType type, const std::string& signs) {
-  require_walkable(twin, type, twin.position.place);
   return {cat("gl_::ordering_of<", value_type_name(twin, type), ">(", signs, ')'), true};
 }
 
@@ -45,11 +43,13 @@ std::optional<Code> three_way_comparison(Twin& twin, const Expr* e) {
   if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(e)) {
     const auto* inner = dyn_cast<CallExpr>(unwrapped(rewritten->getDecomposedForm().InnerBinOp));
     const FunctionDecl* callee = inner != nullptr ? inner->getDirectCallee() : nullptr;
-    if (callee == nullptr || callee->getOverloadedOperator() != OO_Spaceship || !twin.program.has_twin(callee)) return std::nullopt;
+    if (callee == nullptr || callee->getOverloadedOperator() != OO_Spaceship || !twin.program.has_twin(callee))
+      return std::nullopt;
     return expression(twin, rewritten->getSemanticForm());
   }
   const auto* builtin = dyn_cast<BinaryOperator>(e);
-  if (builtin == nullptr || builtin->getOpcode() != BO_Cmp || role_of(twin.program, builtin->getLHS()->getType()) != Role::number) {
+  if (builtin == nullptr || builtin->getOpcode() != BO_Cmp ||
+      role_of(twin.program, builtin->getLHS()->getType()) != Role::number) {
     return std::nullopt;
   }
   const std::string left = number(twin, builtin->getLHS());
@@ -69,7 +69,8 @@ std::optional<Code> ordering_form(Twin& twin, const CallParts& parts) {
   const Expr *first = parts.arguments.front(), *last = parts.arguments.back();
   const std::string signs = is_operand(first) ? signs_of(twin, first) : signs_of(twin, last) + ".reversed()";
   if (test.empty()) return ordering_of(twin, parts.call->getType(), signs);
-  if (first != last && is_operand(first) && is_operand(last)) return Code{cat(signs, ".same_as(", signs_of(twin, last), ')'), true};
+  if (first != last && is_operand(first) && is_operand(last))
+    return Code{cat(signs, ".same_as(", signs_of(twin, last), ')'), true};
   return Code{cat("gl_::Number<bool>(", signs, '.', test, ')'), true};
 }
 

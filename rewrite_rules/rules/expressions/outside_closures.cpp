@@ -1,17 +1,20 @@
 #include "rules/expressions/outside_closures.h"
 
+#include "analysis/function_targets.h"
+#include "rules/emission/instances.h"
 #include "rules/emission/moved_text.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
-#include "analysis/function_targets.h"
 
 namespace graphlift::rules {
 namespace {
 
 using namespace clang;
 
-bool is_pointer(const LambdaCapture& capture) { return capture.getCaptureKind() != LCK_ByCopy; }
+bool is_pointer(const LambdaCapture& capture) {
+  return capture.getCaptureKind() == LCK_ByRef || capture.getCaptureKind() == LCK_This;
+}
 
 /// Nothing where a second copy of the capture would not be the same as the first.
 std::optional<std::string> duplicate(const LambdaCapture& capture, const CXXMethodDecl* call) {
@@ -93,11 +96,41 @@ std::optional<std::string> outside_closure_name(Twin& twin, const CXXRecordDecl*
     return each.obstacle.empty() && each.stored->getAsCXXRecordDecl() == closure;
   });
   if (!factory ||
-      !twin.unit.edits.wrap(text, cat(is_target ? "gl_::findable(" : "", is_shared ? "gl_::outside_once<" : "gl_::outside<", site, ">(", *factory),
+      !twin.unit.edits.wrap(text,
+                            cat(is_target ? "gl_::findable(" : "", is_shared ? "gl_::outside_once<" : "gl_::outside<",
+                                site, ">(", *factory),
                             cat(is_shared ? "; GRAPH_END_SHADOWING }" : "", duplicates, is_target ? "))" : ")"))) {
     return std::nullopt;
   }
   return name + '>';
+}
+
+std::optional<std::string> bare_closure_name(Twin& twin, const CXXRecordDecl* closure) {
+  const CXXMethodDecl* call = closure->getLambdaCallOperator();
+  const auto* outer = dyn_cast_or_null<FunctionDecl>(closure->getParentFunctionOrMethod());
+  const auto* owner = dyn_cast<CXXRecordDecl>(closure->getDeclContext());
+  const auto cannot_be_copied = [&](const LambdaCapture& capture) { return !duplicate(capture, call); };
+  const bool needs_it =
+      (outer != nullptr && outer->isTemplateInstantiation()) || llvm::any_of(closure->captures(), cannot_be_copied);
+  // Compilers may order the captures that are not listed differently.
+  const bool is_in_order = closure->capture_size() <= 1 || closure->getLambdaCaptureDefault() == LCD_None;
+  if (!needs_it || !is_in_order || (owner != nullptr && owner->getTemplateInstantiationPattern() != nullptr))
+    return std::nullopt;
+  const Instance place = instance_of(twin, outer, twin.unit.number_of(closure->getLocation()), true);
+  if (!place.in_twin) return std::nullopt;
+  std::vector<std::string> arguments{*place.in_twin};
+  for (const QualType type : capture_types(closure)) {
+    const auto is_lambda = [](QualType part) { return part->isRecordType() && part->getAsCXXRecordDecl()->isLambda(); };
+    const std::optional<std::string> name =
+        any_part(twin.program, type, is_lambda) ? std::nullopt : try_type_name(twin, type);
+    if (!name) return std::nullopt;
+    arguments.push_back(*name);
+  }
+  const Stmt* body = pattern_of(call)->getBody();
+  if (body == nullptr || !twin.unit.edits.wrap({closure->getLocation(), body->getEndLoc()},
+                                               cat("gl_::findable_at<", place.in_original, ">("), ")"))
+    return std::nullopt;
+  return cat("gl_::BareClosure<", commas(arguments), '>');
 }
 
 std::vector<std::string> captured_objects(Twin& twin, const CXXRecordDecl* closure, const Expr* object) {

@@ -15,6 +15,9 @@ namespace graphlift::rules {
 /// The type that twins see. Has the lambda wrapped, and gives nothing where it cannot be.
 std::optional<std::string> outside_closure_name(Twin& twin, const clang::CXXRecordDecl* closure);
 
+/// For the target of a `std::function` that cannot be wrapped: the `BareClosure` that twins see, if its layout is sure.
+std::optional<std::string> bare_closure_name(Twin& twin, const clang::CXXRecordDecl* closure);
+
 /// The captures of `object`, as the twin of its call operator takes them.
 std::vector<std::string> captured_objects(Twin& twin, const clang::CXXRecordDecl* closure, const clang::Expr* object);
 

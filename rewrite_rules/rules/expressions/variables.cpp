@@ -8,11 +8,11 @@
 #include "rules/expressions/indirect_calls.h"
 #include "rules/expressions/literals.h"
 #include "rules/names.h"
+#include "rules/objects/fields.h"
 #include "rules/objects/inspections.h"
 #include "rules/objects/moves.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
-#include "rules/objects/fields.h"
 
 namespace graphlift::rules {
 namespace {
@@ -24,7 +24,8 @@ bool is_inert(const Twin& twin, QualType type) {
   return !any_part(twin.program, type, [&](QualType part) {
     const CXXRecordDecl* record = part->getAsCXXRecordDecl();
     const Role role = role_of(twin.program, part);
-    return role == Role::tensor || role == Role::other || holds_function(twin.program, part) || is_handle(twin.program, part) ||
+    return role == Role::tensor || role == Role::other || holds_function(twin.program, part) ||
+           is_handle(twin.program, part) ||
            (record != nullptr && record->hasDefinition() && record->hasMutableFields());
   });
 }
@@ -118,8 +119,8 @@ std::string unread_object(Twin& twin, const Expr* e) {
   }
   const auto* member = dyn_cast<MemberExpr>(object);
   const auto* field = member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
-  if (field != nullptr && field->getIdentifier() != nullptr && !is_in_anonymous(field) && !field->getType()->isReferenceType() &&
-      !twin.position.is_initialising) {
+  if (field != nullptr && field->getIdentifier() != nullptr && !may_have_namesakes(field) &&
+      !field->getType()->isReferenceType() && !twin.position.is_initialising) {
     return cat(accessed_object(twin, member->getBase()), '.', field->getName());
   }
   return expression(twin, e).text;
@@ -148,19 +149,21 @@ Code field(Twin& twin, const MemberExpr* e) {
     const auto* anonymous = dyn_cast<FieldDecl>(outer->getMemberDecl());
     if (anonymous == nullptr || !anonymous->isAnonymousStructOrUnion()) break;
     if (!require_field(twin, anonymous, e->getExprLoc())) return {"gl_refused"};
-    e = MemberExpr::CreateImplicit(twin.context, outer->getBase(), outer->isArrow(), e->getMemberDecl(), e->getType(), e->getValueKind(), e->getObjectKind());
+    e = MemberExpr::CreateImplicit(twin.context, outer->getBase(), outer->isArrow(), e->getMemberDecl(), e->getType(),
+                                   e->getValueKind(), e->getObjectKind());
   }
   if (!isa<FieldDecl>(member) || member->getIdentifier() == nullptr) {
     if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
     return twin.refuse(e, Refusal::odd_name, quoted_name(member));
   }
   const bool is_being_made = twin.position.is_before_object();
-  const ValueDecl* tracked = is_in_anonymous(cast<FieldDecl>(member)) ? tracked_namesake(cast<FieldDecl>(member)) : member;
+  const ValueDecl* tracked = tracked_namesake(cast<FieldDecl>(member));
   if (is_being_made && isa<CXXThisExpr>(unwrapped(e->getBase())) && twin.locals.member_parts.contains(tracked)) {
     return {twin.locals.member_parts.lookup(tracked)};
   }
   const RecordDecl* named = cast<FieldDecl>(member)->getParent();
-  while (named->isAnonymousStructOrUnion() && isa<RecordDecl>(named->getParent())) named = cast<RecordDecl>(named->getParent());
+  while (named->isAnonymousStructOrUnion() && isa<RecordDecl>(named->getParent()))
+    named = cast<RecordDecl>(named->getParent());
   const QualType owner = type_of(named);
   if (twin.program.in_user_code(member) && !is_lambda_owner(twin.program, owner)) {
     require_field(twin, cast<FieldDecl>(member), e->getExprLoc());

@@ -9,23 +9,27 @@
 #include "rules/functions.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
-#include "rules/objects/tracking.h"
-#include "rules/types.h"
 #include "rules/objects/fields.h"
 #include "rules/objects/scoped_objects.h"
+#include "rules/objects/tracking.h"
+#include "rules/types.h"
 
 namespace graphlift::rules {
 namespace {
 
 using namespace clang;
 
-/// An abstract base with no state and no constructor of its own, which is made as C++ would make it.
-bool is_interface(const CXXBaseSpecifier& base) {
+/// An abstract base, or one that only forbids copies, with no state and no constructor of its own, which is made as C++
+/// would make it.
+bool is_interface(const Program& program, const CXXBaseSpecifier& base) {
   const CXXRecordDecl* record = base.getType()->getAsCXXRecordDecl();
   const auto is_bare = [](const CXXRecordDecl* each) {
     return each->field_empty() && llvm::none_of(each->ctors(), [](const auto* own) { return own->isUserProvided(); });
   };
-  return record != nullptr && record->isAbstract() && is_bare(record) && record->forallBases(is_bare);
+  if (record == nullptr) return false;
+  const bool only_forbids =
+      is_scoped(program, base.getType()) && own_destructor(record) == nullptr && record->getNumBases() == 0;
+  return (record->isAbstract() || only_forbids) && is_bare(record) && record->forallBases(is_bare);
 }
 
 /// The constructor from parts can list only the elements of a plain array. Any other's are made empty and then copied.
@@ -45,16 +49,17 @@ bool would_construct_elements(const Twin& twin, const CXXRecordDecl* record) {
   return llvm::any_of(llvm::zip(record->fields(), (pattern != nullptr ? pattern : record)->fields()), is_unlisted);
 }
 
-/// Gives the class a constructor from its parts. A local class needs none, since twins declare it again, bare.
+/// Gives the class a constructor from its parts, which fits better than any template of its own. A local class needs
+/// none, since twins declare it again, bare.
 bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
   if (record->isLocalClass() != nullptr || record->isAggregate()) return true;
   if (const CXXRecordDecl* pattern = record->getTemplateInstantiationPattern()) record = pattern;
   std::vector<std::string> initialisers;
   std::string body;
-  const auto part = [&] { return cat("::std::get<", initialisers.size(), ">(static_cast<gl_Parts&&>(gl_parts))"); };
+  const auto part = [&] { return cat("::std::get<", initialisers.size(), ">(::std::move(gl_parts))"); };
   for (const CXXBaseSpecifier& base : record->bases()) {
     if (base.isPackExpansion()) return false;
-    if (!base.getType()->isDependentType() && is_interface(base)) continue;
+    if (!base.getType()->isDependentType() && is_interface(twin.program, base)) continue;
     initialisers.push_back(cat(base.getType().getAsString(twin.context.getPrintingPolicy()), '(', part(), ')'));
   }
   for (const FieldDecl* field : tracked_fields(record)) {
@@ -67,7 +72,8 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
       continue;
     }
     if (field->getType()->isArrayType()) body += cat("gl_::copy_plain(this->", field->getName(), ", ", part(), "); ");
-    initialisers.push_back(cat(field->getName(), '(', field->getType()->isArrayType() ? "" : cat("gl_::as_member(", part(), ')'), ')'));
+    initialisers.push_back(
+        cat(field->getName(), '(', field->getType()->isArrayType() ? "" : cat("gl_::as_member(", part(), ')'), ')'));
   }
   const StringRef name = record->getName();
   return !name.empty() &&
@@ -76,9 +82,9 @@ bool add_built_constructor(Twin& twin, const CXXRecordDecl* record) {
                                     record->hasUserDeclaredConstructor()
                                         ? ""
                                         : cat("GRAPH_BEGIN_TWINS ", name, "() = default; GRAPH_RESTORE_WARNINGS "),
-                                    "template <gl_::IsBuilt gl_Tag, class gl_Parts> ", name,
-                                    "(gl_Tag, [[maybe_unused]] gl_Parts&& gl_parts) ", initialisers.empty() ? "" : ": ",
-                                    commas(initialisers), " { ", body, "} "),
+                                    "template <gl_::IsBuilt gl_Tag, class... gl_Parts> ", name,
+                                    "(gl_Tag, [[maybe_unused]] ::std::tuple<gl_Parts...>&& gl_parts) ",
+                                    initialisers.empty() ? "" : ": ", commas(initialisers), " { ", body, "} "),
                                 Edits::Role::constructor);
 }
 
@@ -103,7 +109,9 @@ class Parts {
     if (field == nullptr && StringRef(text).rsplit(name + " = ").second.starts_with("gl_::Rebuilt")) {
       twin_.refuse(twin_.position.place, Refusal::copied_scoped_object, spelt_type(twin_, type));
     }
-    if (field != nullptr) twin_.locals.member_parts[field] = is_scoped(twin_.program, type) ? cat("gl_::original_of(", name, ')') : name + ".object";
+    if (field != nullptr)
+      twin_.locals.member_parts[field] =
+          is_scoped(twin_.program, type) ? cat("gl_::original_of(", name, ')') : name + ".object";
   }
 
   std::string text, names;
@@ -134,7 +142,7 @@ Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
   const llvm::SaveAndRestore initialising(twin.position.is_initialising, true);
   Parts parts(twin);
   for (const CXXBaseSpecifier& base : constructor->getParent()->bases()) {
-    if (is_interface(base) && !is_dependent_base(constructor->getParent(), base)) continue;
+    if (is_interface(twin.program, base) && !is_dependent_base(constructor->getParent(), base)) continue;
     const auto is_own = [&](const CXXCtorInitializer* each) {
       return each->isBaseInitializer() &&
              twin.context.hasSameUnqualifiedType({each->getBaseClass(), 0}, base.getType());
@@ -142,12 +150,12 @@ Parts parts_of(Twin& twin, const CXXConstructorDecl* constructor) {
     parts.add(base.getType(), find(is_own), nullptr);
   }
   for (const CXXCtorInitializer* each : constructor->inits()) {
-    if (each->isIndirectMemberInitializer() && tracked_namesake(each->getAnyMember()) == nullptr)
+    if (each->isAnyMemberInitializer() && tracked_namesake(each->getAnyMember()) == nullptr)
       twin.refuse(each->getSourceLocation(), Refusal::later_union_member);
   }
   for (const FieldDecl* field : tracked_fields(constructor->getParent())) {
     const auto is_own = [&](const CXXCtorInitializer* each) {
-      return (each->isIndirectMemberInitializer() ? tracked_namesake(each->getAnyMember()) : each->getMember()) == field;
+      return each->isAnyMemberInitializer() && tracked_namesake(each->getAnyMember()) == field;
     };
     parts.add(field->getType(), find(is_own), field);
   }
@@ -206,8 +214,11 @@ std::string constructor_body(Twin& twin, const CXXConstructorDecl* constructor) 
   const bool scoped = is_scoped(twin.program, type), has_members = has_scoped_parts(twin.program, type);
   std::string text = prologue_of(twin, constructor);
   const auto body = [&] {
-    const std::string hand_over = !has_members ? "" : cat("gl_members.hand_over(gl_self, [](", name, "& gl_object) { ", destruction_of_parts(twin, record, "gl_object"), "}); ");
-    return cat("[&](", name, "& gl_self) { ", hand_over, "gl_frame.run(", code_lambda(twin, constructor->getBody()), "); }");
+    const std::string hand_over = !has_members ? ""
+                                               : cat("gl_members.hand_over(gl_self, [](", name, "& gl_object) { ",
+                                                     destruction_of_parts(twin, record, "gl_object"), "}); ");
+    return cat("[&](", name, "& gl_self) { ", hand_over, "gl_frame.run(", code_lambda(twin, constructor->getBody()),
+               "); }");
   };
   if (constructor->isDelegatingConstructor()) {
     text += cat(" auto gl_made = ", held(twin, (*constructor->init_begin())->getInit(), type), "; ");

@@ -12,7 +12,8 @@ using namespace clang;
 const FieldDecl* field_of(const RecordDecl* anonymous) {
   const auto* outer = dyn_cast<RecordDecl>(anonymous->getDeclContext());
   if (outer == nullptr || !anonymous->isAnonymousStructOrUnion()) return nullptr;
-  const auto found = llvm::find_if(outer->fields(), [&](const FieldDecl* each) { return each->getType()->getAsRecordDecl() == anonymous; });
+  const auto found = llvm::find_if(
+      outer->fields(), [&](const FieldDecl* each) { return each->getType()->getAsRecordDecl() == anonymous; });
   return found != outer->field_end() ? *found : nullptr;
 }
 
@@ -54,13 +55,15 @@ std::vector<const FieldDecl*> tracked_fields(const RecordDecl* record) {
   return fields;
 }
 
-bool is_in_anonymous(const FieldDecl* field) { return field->getParent()->isAnonymousStructOrUnion(); }
+bool may_have_namesakes(const FieldDecl* field) {
+  return field->getParent()->isAnonymousStructOrUnion() || field->getParent()->isUnion();
+}
 
 bool has_one_type(const FieldDecl* field) {
   const RecordDecl* parent = field->getParent();
-  if (!is_in_anonymous(field)) return true;
+  if (!may_have_namesakes(field)) return true;
   const FieldDecl* outer = field_of(parent);
-  if (outer == nullptr || !has_one_type(outer)) return false;
+  if (parent->isAnonymousStructOrUnion() && (outer == nullptr || !has_one_type(outer))) return false;
   if (!parent->isUnion()) return true;
   const ASTContext& context = field->getASTContext();
   const QualType first = parent->field_begin()->getType(), number = only_number(first, context);
@@ -69,10 +72,13 @@ bool has_one_type(const FieldDecl* field) {
 }
 
 const FieldDecl* tracked_namesake(const FieldDecl* member) {
+  if (!may_have_namesakes(member)) return member;
   const RecordDecl* named = member->getParent();
   while (const FieldDecl* outer = field_of(named)) named = outer->getParent();
   for (const FieldDecl* field : tracked_fields(named)) {
-    if (offset_of(field) == offset_of(member) && member->getASTContext().hasSameType(field->getType(), member->getType())) return field;
+    if (offset_of(field) == offset_of(member) &&
+        member->getASTContext().hasSameType(field->getType(), member->getType()))
+      return field;
   }
   return nullptr;
 }

@@ -1,5 +1,5 @@
-/// The fields of anonymous structs and unions. A union is tracked when all its members are other names for the numbers
-/// of its first one, since a trace knows a number by its address.
+/// The fields of unions and of anonymous structs. A union is tracked when all its members are other names for the
+/// numbers of its first one, since a trace knows a number by its address.
 ///
 ///   union { struct { float x, y; }; struct { float u, v; }; };
 /// has the fields `x` and `y`.
@@ -19,10 +19,10 @@ std::vector<const clang::FieldDecl*> tracked_fields(const clang::FieldDecl* fiel
 /// Whether the field, of a class or of an anonymous one in it, shares no bytes with a member of another type.
 bool has_one_type(const clang::FieldDecl* field);
 
-/// The tracked field that has the same bytes and type as a member of an anonymous class. Null if there is none.
+/// The tracked field that has the same bytes and type as the member. Null if there is none.
 const clang::FieldDecl* tracked_namesake(const clang::FieldDecl* member);
 
-/// Whether it is a member of an anonymous struct or union.
-bool is_in_anonymous(const clang::FieldDecl* field);
+/// Whether it is a member of a union, or of an anonymous struct.
+bool may_have_namesakes(const clang::FieldDecl* field);
 
 }  // namespace graphlift::rules

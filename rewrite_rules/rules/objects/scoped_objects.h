@@ -30,6 +30,14 @@ bool has_scoped_parts(const Program& program, clang::QualType type);
 std::string scoped_part(Twin& twin, clang::QualType type, const clang::Expr* initial);
 std::string with_members(const std::string& statements);
 
+/// Whether the function's result is such an object, which its last statement makes and no other `return` does.
+bool returns_scoped(const Program& program, const clang::FunctionDecl* function);
+/// That statement. The function's frame has no result, since the object is kept in `gl_result`.
+std::string scoped_return(Twin& twin, const clang::Expr* value);
+
+/// A temporary of a class that has only copy operations of its own, and so needs no care. Else nothing.
+std::optional<std::string> scoped_without_destructor(Twin& twin, const clang::Expr* e);
+
 /// A full expression that has such temporaries, or one of those. Nothing for any other expression.
 std::optional<Code> scoped_temporaries(Twin& twin, const clang::Expr* e);
 

@@ -15,7 +15,8 @@ using namespace clang;
 /// What keeps the user's class from being walked field by field.
 std::optional<Refusal> obstacle(const CXXRecordDecl* record) {
   if (!record->hasDefinition()) return Refusal::incomplete_class;
-  if (record->isUnion()) return Refusal::union_class;
+  if (record->isUnion() && (record->field_empty() || !llvm::all_of(record->fields(), has_one_type)))
+    return Refusal::union_class;
   if (record->getNumVBases() > 0) return Refusal::virtual_base;
   if (record->isPolymorphic() && !record->getASTContext().getLangOpts().RTTI) return Refusal::no_rtti;
   return std::nullopt;
@@ -44,7 +45,7 @@ bool require_walkable(Twin& twin, QualType type, SourceLocation at) {
                   spelt_type(twin, part) + (part == type ? "" : " in " + spelt_type(twin, type)));
       return true;
     }
-    if (std_name(part) == "function" || is_ordering(part)) require_library_walk(twin, part);
+    if (std_name(part) == "function") require_function_walk(twin, part);
     const CXXRecordDecl* record = user_class(twin.program, part);
     if (record == nullptr) return false;
     std::optional<Refusal> problem = obstacle(record);
@@ -67,6 +68,10 @@ bool require_field(Twin& twin, const FieldDecl* field, SourceLocation at) {
   if (field->isBitField() || !has_one_type(field)) {
     twin.refuse(at, field->isBitField() ? Refusal::bit_field : Refusal::mixed_union);
     return false;
+  }
+  // A later member of a union only names the numbers of the first.
+  if (const RecordDecl* parent = field->getParent(); parent->isUnion() && field->getFieldIndex() > 0) {
+    if (!require_field(twin, *parent->field_begin(), at)) return false;
   }
   if (field->isAnonymousStructOrUnion()) {
     // A copy takes the bytes of every member along.

@@ -3,11 +3,11 @@
 #include "analysis/clang_versions.h"
 #include "analysis/traced.h"
 #include "rules/emission/lines.h"
+#include "rules/expressions/function_objects.h"
 #include "rules/names.h"
+#include "rules/objects/fields.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
-#include "rules/expressions/function_objects.h"
-#include "rules/objects/fields.h"
 
 namespace graphlift::rules {
 namespace {
@@ -18,8 +18,8 @@ using namespace clang;
 void use_all_walkable_fields(Twin& twin, const CXXRecordDecl* record) {
   for (const FieldDecl* field : tracked_fields(record)) {
     const QualType type = field->getType().getNonReferenceType();
-    if (!field->isBitField() && has_one_type(field) && is_walkable(twin.program, type) && !holds_function(twin.program, type) &&
-        try_type_name(twin, type)) {
+    if (!field->isBitField() && has_one_type(field) && is_walkable(twin.program, type) &&
+        !holds_function(twin.program, type) && try_type_name(twin, type)) {
       require_field(twin, field, field->getLocation());
     }
   }
@@ -80,34 +80,26 @@ std::string walk_statements(Twin& twin, const CXXRecordDecl* record) {
   return text;
 }
 
-void require_library_walk(Twin& twin, QualType type) {
+void require_function_walk(Twin& twin, QualType type) {
   type = type.getCanonicalType().getUnqualifiedType();
-  if (twin.unit.library_walks.insert({type, twin.function}).second && is_function_object(type)) target_types(twin, type);
+  if (twin.unit.function_walks.insert({type, twin.function}).second) target_types(twin, type);
 }
 
-void write_library_walks(Unit& unit) {
-  const auto add = [&](StringRef parameters, const std::string& type, const std::string& body) {
-    unit.members += cat("\ntemplate <class gl_Twins", parameters, "> static void walk(gl_::Reach<gl_Twins> gl_reach, const ", type,
-                        "* gl_object, gl_::Walker& gl_walker) { ", body, "; }");
-  };
-  const auto walk_function = [](std::vector<std::string> targets) {
+void write_function_walks(Unit& unit) {
+  const auto add = [&](StringRef parameters, const std::string& type, std::vector<std::string> targets) {
     targets.insert(targets.begin(), "gl_twins");
-    return cat("gl_::walk_function<", commas(targets), ">(gl_reach, *gl_object, gl_walker)");
+    unit.members +=
+        cat("\ntemplate <class gl_Twins", parameters, "> static void walk(gl_::Reach<gl_Twins> gl_reach, const ", type,
+            "* gl_object, gl_::Walker& gl_walker) { gl_::walk_function<", commas(targets),
+            ">(gl_reach, *gl_object, gl_walker); }");
   };
-  bool has_functions = false;
-  for (std::ptrdiff_t next = 0; next < std::ssize(unit.library_walks); ++next) {
-    const auto [type, user] = *std::next(unit.library_walks.begin(), next);
+  for (const auto& [type, user] : unit.function_walks) {
     Twin twin(unit, user);
-    if (is_ordering(type)) {
-      add("", type_name(twin, type), "gl_::walk(gl_reach, gl_::code_in(*gl_object), gl_walker)");
-      continue;
-    }
-    has_functions = true;
     if (const std::vector<std::string> targets = target_types(twin, type); !targets.empty())
-      add("", type_name(twin, type), walk_function(targets));
+      add("", type_name(twin, type), targets);
   }
   // The others may have a local class in their signature.
-  if (has_functions) add(", class gl_Signature", "::std::function<gl_Signature>", walk_function({}));
+  if (!unit.function_walks.empty()) add(", class gl_Signature", "::std::function<gl_Signature>", {});
 }
 
 void write_walk(Unit& unit, const CXXRecordDecl* record) {

@@ -15,9 +15,9 @@ namespace graphlift::rules {
 /// Call it after all twins are written.
 void write_walk(Unit& unit, const clang::CXXRecordDecl* record);
 
-/// Has a walk written for a `std::function`, with those of its targets, or for an ordering.
-void require_library_walk(Twin& twin, clang::QualType type);
-void write_library_walks(Unit& unit);
+/// Has a walk written for a `std::function`, with those of its targets.
+void require_function_walk(Twin& twin, clang::QualType type);
+void write_function_walks(Unit& unit);
 
 /// Walks the bases and the used fields of `gl_self` with `gl_reach` and `gl_walker`.
 std::string walk_statements(Twin& twin, const clang::CXXRecordDecl* record);

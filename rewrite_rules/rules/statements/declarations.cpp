@@ -5,6 +5,7 @@
 #include "rules/expressions/host_calls.h"
 #include "rules/expressions/literals.h"
 #include "rules/expressions/variables.h"
+#include "rules/library/stream_forms.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
 #include "rules/objects/inspections.h"
@@ -94,6 +95,7 @@ std::string variable_declaration(Twin& twin, const DeclStmt* s, const VarDecl* v
     declared.assign(decomposition->bindings().begin(), decomposition->bindings().end());
   }
   twin.locals.variables.insert(variable);
+  if (std::optional<std::string> stream = stream_declaration(twin, variable)) return *stream;
   std::string text = definition(twin, variable);
   if (variable->getType()->isReferenceType()) {
     twin.locals.variables.insert(declared.begin(), declared.end());

@@ -3,12 +3,13 @@
 #include "analysis/walk.h"
 #include "rules/emission/links.h"
 #include "rules/emission/moved_text.h"
+#include "rules/expressions/lambdas.h"
 #include "rules/library/library_calls.h"
 #include "rules/names.h"
+#include "rules/objects/scoped_objects.h"
 #include "rules/objects/tracking.h"
 #include "rules/statements/destructors.h"
 #include "rules/types.h"
-#include "rules/expressions/lambdas.h"
 
 namespace graphlift::rules {
 
@@ -83,8 +84,10 @@ std::string exit_statement(Twin& twin, const Stmt* s) {
   const Expr* value = cast<ReturnStmt>(s)->getRetValue();
   if (value == nullptr) return "return gl_::return_();";
   if (value->getType()->isVoidType()) return discarded(twin, value) + "; return gl_::return_();";
+  if (returns_scoped(twin.program, twin.current)) return scoped_return(twin, value);
   if (is_twins_lambda(twin.program, twin.current->getReturnType())) {
-    return cat("return gl_frame.give(", named_lambda_type(twin, value->getType()), '(', expression(twin, value).text, "));");
+    return cat("return gl_frame.give(", named_lambda_type(twin, value->getType()), '(', expression(twin, value).text,
+               "));");
   }
   const VarDecl* local = cast<ReturnStmt>(s)->getNRVOCandidate();
   if (local != nullptr && local->isNRVOVariable() && !is_scoped(twin.program, local->getType())) {

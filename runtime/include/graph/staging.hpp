@@ -22,6 +22,7 @@
 #include "graph/staging/sizes.hpp"
 #include "graph/staging/state.hpp"
 #include "graph/staging/static_arrays.hpp"
+#include "graph/staging/streams.hpp"
 #include "graph/staging/temporaries.hpp"
 #include "graph/staging/types/complex.hpp"
 #include "graph/staging/types/containers.hpp"

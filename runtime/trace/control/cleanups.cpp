@@ -3,10 +3,11 @@
 #include <utility>
 #include <vector>
 
-#include "graph/staging/classes.hpp"
-#include "trace/control/scope.h"
-#include "graph/staging/temporaries.hpp"
+#include "core/raise.h"
 #include "graph/error.hpp"
+#include "graph/staging/classes.hpp"
+#include "graph/staging/temporaries.hpp"
+#include "trace/control/scope.h"
 
 namespace graph::trace {
 namespace {
@@ -38,6 +39,12 @@ void run_cleanups(Trace& trace, std::size_t depth) {
 }  // namespace graph::trace
 
 namespace graph::staging {
+
+void fail_to_return_twice() {
+  detail::raise(
+      "a function that returns an object with its own destructor is traced for each type that a tensor may "
+      "have here; give that tensor one dtype and shape on all paths");
+}
 
 Temporaries::Temporaries() : first_cleanup_(trace::Trace::current().control.cleanups.size()) {}
 

@@ -66,6 +66,11 @@ auto shifting(const Tensor& by, int times) {
   return maps[2](last(x)) + shift(once);
 }
 
+template <class T>
+Rate multiples_of(T factor) {
+  return [=](int step) { return factor * step; };
+}
+
 Tensor square(const Tensor& x) { return sum(x * x); }
 Tensor cube(const Tensor& x) { return sum(x * x * x); }
 
@@ -94,6 +99,16 @@ int main() {
   double level = 0;
   schedule.rate = [&level](int) { return level; };
   for (; level < 3; ++level) print(schedule.stepped(x));
+  schedule.rate = [seen = 'a', &level, weights = tensor({1., 2.}) * 3, calls = short{0}](int) mutable {
+    return ++seen % 3 + level + sum(weights).item<double>() * calls++;
+  };
+  print(schedule.stepped(x));
+  print(schedule.stepped(x));
+  print(schedule.rate(0));
+  for (const Rate& rate : {multiples_of(2), multiples_of(0.5), multiples_of(3)}) {
+    schedule.rate = rate;
+    print(schedule.stepped(x));
+  }
   schedule.rate = nullptr;
   try {
     schedule.stepped(x);

@@ -63,6 +63,31 @@ int element(const Lock& lock, const Tensor& table) { return table[graph::full({}
   return total + depth;
 }
 
+struct Unique {
+  Unique() = default;
+  Unique(const Unique&) = delete;
+};
+
+struct Ticket : Unique {
+  explicit Ticket(int given) : number(given) {}
+  int number;
+};
+
+Lock locked(int& depth, const Tensor& x) {
+  if (x > 8) throw std::runtime_error("too large");
+  return Lock(depth, x.item<int>() * 2);
+}
+Lock relocked(int& depth, const Tensor& x) { return locked(depth, x + 1); }
+int spent(Note note, Lock lock) { return note.id += lock.id(); }
+
+[[graph::function]] int handed_on(int& depth, const Tensor& x) {
+  const Ticket ticket(x.item<int>());
+  const Note& note = Note{ticket.number};
+  const auto lock = relocked(depth, x);
+  const int total = spent(note, locked(depth, x));
+  return total + relocked(depth, x * 2).id() + lock.id() + note.id;
+}
+
 struct Counted {
   explicit Counted(double first) : value(first) {}
   Counted(const Counted& other) : value(other.value), copies(other.copies + 1) {}
@@ -70,10 +95,13 @@ struct Counted {
   int copies = 0;
 };
 
+Counted doubled(Counted given) { return Counted(given.value * 2 + given.copies); }
+
 template <class T>
 struct Vector {
   Vector() : x(0), y(0) {}
-  Vector(T first, T second) : u(first), v(second) {}
+  template <class A, class B>
+  Vector(A first, B second) : u(static_cast<T>(first)), v(static_cast<T>(second)) {}
   Vector(const Vector& other) : x(other.x), y(other.y) {}
   Vector& operator=(const Vector& other) {
     if (this == &other) return *this;
@@ -120,7 +148,7 @@ struct Colour {
   colour.hue += 1;
   if (x > 4) colour = Colour{{colour.red * 2}, second.copies};
   std::vector<Vector<double>> all{copy.rows[1], copy.rows[0]};
-  all.push_back({second.value, 0});
+  all.push_back({doubled(second).value, 0});
   return all[0] + all[2];
 }
 
@@ -130,7 +158,7 @@ int main() {
   Colour colour{{1}, 0};
   for (const int n : {1, 3, 5, 9}) {
     const Tensor x = graph::full({}, n, graph::i32);
-    for (const auto function : {members, temporaries}) {
+    for (const auto function : {members, temporaries, handed_on}) {
       try {
         print(function(depth, x));
       } catch (const std::exception&) {

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <compare>
 #include <graph/graph.hpp>
+#include <iomanip>
+#include <sstream>
 using graph::print, graph::tensor, graph::Tensor;
 
 struct Version {
@@ -59,6 +61,13 @@ struct Counter {
   return total;
 }
 
+[[graph::function]] void labelled(const Tensor& x, double rate) {
+  std::ostringstream label;
+  label << std::fixed << std::setprecision(2) << "rate " << rate;
+  for (int i = 0; i < 2; ++i) label << ' ' << i;
+  if (x > 100) print(label.str());
+}
+
 #define DEFINE_CLAMP(name, low, high)                                                  \
   class name##Limits {                                                                 \
     double low_, high_;                                                                \
@@ -83,6 +92,7 @@ int main() {
     const Tensor x = graph::full({}, n, graph::i32);
     print(counter.snapshots(x));
     print(statics(x), digits(x));
+    labelled(x, n / 8.0);
     print(unit(x, 0));
     print(wide(x, 0), __LINE__);
   }

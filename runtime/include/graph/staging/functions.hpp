@@ -2,7 +2,9 @@
 // asked for each type of target that the source file knows.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -85,17 +87,24 @@ decltype(auto) call_function(const char* obstacles, const Function& function, Ar
 }
 
 /// Twins cannot name the type of a lambda from outside, but `findable` defines this friend where the lambda is written.
-template <class Captured>
+template <class Key>
 struct ClosureLink {
-  template <class Twins, class Function>
-  friend const Captured* gl_find_closure(ClosureLink link, Twins* file, const Function& function);
+  template <class Twins, class Seen, class Function>
+  friend const Seen* gl_find_closure(ClosureLink link, Twins* file, Seen* type, const Function& function);
 };
 
-template <class Captured, class Closure>
+template <class Key, class Closure>
 struct ClosureLinker {
-  template <class Twins, class Function>
-  friend const Captured* gl_find_closure(ClosureLink<Captured> /*link*/, Twins* /*file*/, const Function& function) {
-    return function.template target<Closure>();
+  template <class Twins, class Seen, class Function>
+  friend const Seen* gl_find_closure(ClosureLink<Key> /*link*/, Twins* /*file*/, Seen* /*type*/,
+                                     const Function& function) {
+    if constexpr (std::is_base_of_v<Seen, Closure>) {
+      return function.template target<Closure>();
+    } else {
+      // A compiler may capture a constant that Clang does without.
+      return sizeof(Seen) == sizeof(Closure) ? reinterpret_cast<const Seen*>(function.template target<Closure>())
+                                             : nullptr;
+    }
   }
 };
 
@@ -104,11 +113,62 @@ constexpr Closure findable(Closure closure) {
   return closure;
 }
 
+/// The same for a lambda that is not wrapped.
+template <class SourceSite, class Closure, std::size_t = sizeof(ClosureLinker<SourceSite, Closure>)>
+constexpr Closure findable_at(Closure closure) {
+  return closure;
+}
+
+/// Such a lambda, whose captures cannot be copied a second time. Compilers lay out those that it lists like the fields
+/// of a struct, with a pointer for a reference.
+template <class SourceSite, class... Types>
+class BareClosure {
+ public:
+  using gl_Site = SourceSite;
+
+  /// What a twin takes the captures from.
+  auto view() {
+    struct View {
+      std::tuple<Types&...> gl_captures;
+    };
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return View{{*reinterpret_cast<Types*>(bytes_ + kOffsets[I])...}};
+    }(std::index_sequence_for<Types...>{});
+  }
+
+ private:
+  /// The last is the end.
+  static constexpr auto kOffsets = [] {
+    std::array<std::size_t, sizeof...(Types) + 1> offsets{};
+    [[maybe_unused]] std::size_t next = 0;
+    ((offsets[next] = (offsets[next] + alignof(Types) - 1) / alignof(Types) * alignof(Types),
+      offsets[next + 1] = offsets[next] + sizeof(Types), ++next),
+     ...);
+    return offsets;
+  }();
+
+  alignas(char) alignas(Types...) unsigned char bytes_[kOffsets.back() > 0 ? kOffsets.back() : 1];
+};
+
+template <class SourceSite, class... Types>
+struct LibraryWalk<BareClosure<SourceSite, Types...>> {
+  template <class Twins>
+  static void walk(Reach<Twins> reach, const BareClosure<SourceSite, Types...>& closure, Walker& walker) {
+    std::apply([&](const auto&... captures) { (staging::walk(reach, captures, walker), ...); },
+               const_cast<BareClosure<SourceSite, Types...>&>(closure).view().gl_captures);
+  }
+};
+
 /// Null unless the function holds a `T`. A `const` function still calls its target as one that is not.
 template <class Twins, class T, class Function>
 T* target_of(const Function& function) {
+  [[maybe_unused]] const auto find = [&](auto link) {
+    return const_cast<T*>(gl_find_closure(link, static_cast<Twins*>(nullptr), static_cast<T*>(nullptr), function));
+  };
   if constexpr (requires(T& captures) { captures.gl_captures; }) {
-    return const_cast<T*>(gl_find_closure(ClosureLink<T>{}, static_cast<Twins*>(nullptr), function));
+    return find(ClosureLink<T>{});
+  } else if constexpr (requires { typename T::gl_Site; }) {
+    return find(ClosureLink<typename T::gl_Site>{});
   } else {
     return const_cast<T*>(function.template target<T>());
   }

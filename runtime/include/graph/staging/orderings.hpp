@@ -14,6 +14,16 @@ const signed char& code_in(const Ordering& ordering) {
   return reinterpret_cast<const signed char&>(ordering);
 }
 
+template <class Ordering>
+  requires std::is_same_v<Ordering, std::strong_ordering> || std::is_same_v<Ordering, std::weak_ordering> ||
+           std::is_same_v<Ordering, std::partial_ordering>
+struct LibraryWalk<Ordering> {
+  template <class Twins>
+  static void walk(Reach<Twins> reach, const Ordering& ordering, Walker& walker) {
+    staging::walk(reach, staging::code_in(ordering), walker);
+  }
+};
+
 /// What `ordering <=> 0` says. All three are false for values without an order.
 struct Signs {
   Number<bool> less, equal, greater;

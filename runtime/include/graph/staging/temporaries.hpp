@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "graph/staging/classes.hpp"
@@ -72,6 +73,45 @@ decltype(auto) with_temporaries(const Body& body) {
     throw;
   }
 }
+
+[[noreturn]] void fail_to_return_twice();
+
+/// Such an object as a helper's result, which its one `return` makes.
+template <class T>
+class Returned {
+ public:
+  struct Owner {
+    explicit Owner(Scoped<T>* made) : scoped(made), object(made->object) {}
+    Owner(const Owner&) = delete;
+    Owner& operator=(const Owner&) = delete;
+    ~Owner() { delete scoped; }
+
+    Scoped<T>* scoped;
+    T& object;
+  };
+
+  Returned() = default;
+  Returned(const Returned&) = delete;
+  Returned& operator=(const Returned&) = delete;
+  ~Returned() { delete made_; }
+
+  /// `make` gives a `Scoped`, or another helper's result.
+  template <class Make>
+  void set(const Make& make) {
+    if (made_ != nullptr) fail_to_return_twice();
+    if constexpr (std::is_same_v<decltype(make()), Owner>) {
+      Owner inner = make();
+      made_ = std::exchange(inner.scoped, nullptr);
+    } else {
+      made_ = new Scoped<T>(make());
+    }
+  }
+
+  Owner take() { return Owner(std::exchange(made_, nullptr)); }
+
+ private:
+  Scoped<T>* made_ = nullptr;
+};
 
 /// The part of an object that is made from such a member field by field, since no copy operation of its own may run.
 template <class T>
