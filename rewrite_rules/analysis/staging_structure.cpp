@@ -1,5 +1,6 @@
 // Where a tensor would choose what only the host can: a text, a variable, a map's keys, whether an optional is engaged.
 #include "analysis/library/library_calls.h"
+#include "analysis/library/arrays.h"
 #include "analysis/staging_walk.h"
 
 namespace graphlift {
@@ -60,7 +61,8 @@ void StagingWalk::note_choice(const ConditionalOperator* choice, Dependence choo
   const QualType type = choice->getType();
   const Expr *first = choice->getTrueExpr(), *second = choice->getFalseExpr();
   llvm::StringRef role = host_choice(type, first, second, program_);
-  if (type->isPointerType() && !is_text(type) && !first->getType()->isVoidType() && !second->getType()->isVoidType()) {
+  const bool may_be_one_array = is_staged_position(type) && may_lie_in_array(first) && may_lie_in_array(second);
+  if (type->isPointerType() && !is_text(type) && !may_be_one_array && !first->getType()->isVoidType() && !second->getType()->isVoidType()) {
     role = "the choice between two pointers";
   }
   if (!role.empty()) activation_.host_uses.insert({choice->getQuestionLoc(), {role, chooser}});

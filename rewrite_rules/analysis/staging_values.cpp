@@ -1,5 +1,6 @@
 #include "analysis/library/library_calls.h"
 #include "analysis/staging_walk.h"
+#include "analysis/library/arrays.h"
 #include "analysis/walk.h"
 
 namespace graphlift {
@@ -85,7 +86,7 @@ Dependence StagingWalk::evaluate_operator(const Stmt* node) {
       if (field == member->getMemberDecl()) return staged;
     }
   }
-  if (const auto* element = dyn_cast<ArraySubscriptExpr>(node); element && value) {
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(node); element && value && !is_flat(element->getType())) {
     activation_.host_uses.insert({element->getExprLoc(), {"the index of an array", value}});
     return {};
   }
@@ -115,7 +116,7 @@ Dependence StagingWalk::evaluate_binary(const BinaryOperator* binary) {
   const Dependence left = evaluate(binary->getLHS());
   if (!binary->isAssignmentOp()) evaluate_right();
   const Dependence value = binary->getOpcode() == BO_Assign || binary->isCommaOp() ? right : left | right;
-  if (value && binary->getType()->isPointerType() && !binary->isCommaOp()) {
+  if (value && binary->getType()->isPointerType() && !is_staged_position(binary->getType()) && !binary->isCommaOp()) {
     activation_.host_uses.insert({binary->getOperatorLoc(), {"the offset of a pointer", value}});
   }
   if (binary->isAssignmentOp()) assign(binary->getLHS(), binary, value);
@@ -210,7 +211,9 @@ Dependence StagingWalk::call_library(const Call& call, llvm::ArrayRef<Dependence
   Dependence result;
   for (unsigned index = 0; index < arguments.size(); ++index) {
     if (!arguments[index]) continue;
-    if (const llvm::StringRef role = host_role(call.callee, index, program_); !role.empty()) {
+    if (takes_staged_index(call.callee)) {
+      result = result | arguments[index];
+    } else if (const llvm::StringRef role = host_role(call.callee, index, program_); !role.empty()) {
       activation_.host_uses.insert({call.at, {role, arguments[index]}});
     } else if (program_.origin(call.callee) == Origin::library && !takes_staged_numbers(call.callee)) {
       if (!has_host_effect(call)) activation_.host_uses.insert({call.at, {"", arguments[index], call.callee}});
@@ -287,7 +290,8 @@ void StagingWalk::apply_writes(const Stmt* site) {
 }
 
 bool StagingWalk::changes_structure(const Write& write, const Region& control) const {
-  if (write.kind != Write::Kind::value) return write.kind == Write::Kind::structure && !write.is_creation();
+  if (write.kind != Write::Kind::value) 
+    return write.kind == Write::Kind::structure && !write.is_creation() && !write.innermost().moves_position;
   // An `optional` that was declared empty, and that nothing has looked at since, becomes engaged.
   const VarDecl* variable = write.place.variable();
   return variable != nullptr && standard_class(variable->getType()) == "optional" && write.call == nullptr &&

@@ -5,6 +5,7 @@
 
 #include "analysis/library/library_calls.h"
 #include "analysis/operands.h"
+#include "analysis/library/arrays.h"
 #include "analysis/walk.h"
 
 namespace graphlift {
@@ -149,6 +150,9 @@ void Writes::find_own(const FunctionDecl* function) {
     if (const Expr* target = assigned_by(node)) {
       Write write = written_out(kind_of_assignment(target->getType(), program_), target, function, node, at);
       write.stores_creation = write.kind == Write::Kind::structure && creations_.made_in(function, node);
+      const auto* binary = dyn_cast<BinaryOperator>(node);
+      write.moves_position = is_staged_position(target->getType()) &&
+                             (binary == nullptr || binary->getOpcode() != BO_Assign || may_lie_in_array(binary->getRHS()));
       add(write, places_.of(target, function));
     }
   });
@@ -166,6 +170,7 @@ void Writes::find_in_library_call(const Call& call) {
   const auto add_write = [&](Write::Kind kind, const Expr* target, const PlaceSet& places) {
     Write write = written_out(kind, target, call.caller, call.site, call.at);
     write.seen_below = is_graph_function(call.callee);
+    write.moves_position = target->isGLValue() && (is_staged_position(target->getType()) || is_span(target->getType()));
     write.fills_holder = target == filled_holder(call.site, program_);
     write.stores_creation =
         (write.fills_holder || kind == Write::Kind::structure) && creations_.made_in(call.caller, call.site);

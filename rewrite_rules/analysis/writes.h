@@ -41,6 +41,8 @@ struct Write {
   bool once = false;
   /// Whether it gives an object to an `optional` or smart pointer, and whether its operands make a `Variable`.
   bool fills_holder = false, stores_creation = false;
+  /// Whether it may only move a pointer, an iterator or a span within its array, which staged control allows.
+  bool moves_position = false;
 
   /// Whether the rule for making variables is the one to accept or refuse it.
   bool is_creation() const { return once ? fills_holder : stores_creation; }

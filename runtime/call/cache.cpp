@@ -106,6 +106,7 @@ std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<con
   const std::shared_ptr<const TracedCall> latest = traces_.empty() || repeats ? nullptr : traces_.front();
   trace::Specialisations specialisations;
   specialisations.fixed_sizes = fixed_sizes_;
+  specialisations.fallbacks.earlier_traces = statistics_.traces;
   specialisations.bounds = bounds_;
   specialisations.bounds.start_trace();
   for (std::size_t i = 0; i < traces_.size() && !repeats; ++i) specialisations.history.add(traces_[i]->footprint);

@@ -23,6 +23,7 @@ std::optional<DirectCall> DirectCall::of(const TracedCall& call, std::span<const
       !call.executable->runs_at_addresses() || call.input_leaves.size() + result_types.size() > kMaxLeaves) {
     return std::nullopt;
   }
+  if (call.result->has_buffers()) return std::nullopt;
   DirectCall direct;
   direct.executable_ = call.executable.get();
   direct.bare_ = call.executable->bare_code();

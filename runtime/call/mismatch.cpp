@@ -124,6 +124,11 @@ class Explainer {
             true};
   }
 
+  Mismatch operator()(const Footprint::LengthRead& step) const {
+    const Subject& subject = footprint_.extent_subjects[step.extent];
+    return {subject.root, concatenate(subject.text(), " is empty now")};
+  }
+
   Mismatch operator()(const Footprint::TextRead& step) const {
     return {subject_of(step.at).root, concatenate("the text of ", subject_of(step.at).text(), " changed")};
   }

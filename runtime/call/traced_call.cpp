@@ -33,6 +33,7 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
                                    TracedCall& call) {
   signature.clear();
   specialisations.watch.start_attempt();
+  const bool is_under_gradient = ops::interceptor != nullptr;
   Trace trace(function, signature, specialisations);
   for (const staging::Root& argument : arguments) trace.caller.add_argument(argument);
   trace.sizes.note_arguments(arguments);
@@ -45,6 +46,10 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
     trace.throw_deferred();
     Trace::append(*trace.region, trace.graph->make_node(ir::Op::unreachable, {}, trace.location()));
   }
+  call.device = detail::devices_in_use() ? device_of(trace.boundary.placement) : cpu;
+  trace.arrays.memory.finish(call.device);
+  call.bars_gradients = trace.arrays.memory.bars_gradients();
+  if (call.bars_gradients && is_under_gradient) trace.arrays.memory.give_up();
   std::vector<ir::Node*>& nodes = trace.graph->body.nodes;
   nodes.insert(nodes.begin(), trace.sizes.prologue().begin(), trace.sizes.prologue().end());
   call.taken_leaves = take_written_lists(trace, call.destinations);
@@ -54,7 +59,6 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   call.anchors = std::move(trace.boundary.anchors);
   call.handovers = std::move(trace.moves.handovers);
   call.host_calls = std::move(trace.boundary.host_calls);
-  call.device = detail::devices_in_use() ? device_of(trace.boundary.placement) : cpu;
   call.result = std::move(trace.boundary.result);
   for (const CellPtr& cell : trace.boundary.written_leaves) call.written_leaves.push_back(cell->leaf.value_or(0));
   call.guards = std::move(trace.guards);
@@ -79,7 +83,7 @@ std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std:
     } catch (const Restart&) {
       call = {};
     } catch (const Error& error) {
-      if (!specialisations.fix_sizes_after(error)) {
+      if (!specialisations.fix_sizes_after(error) && !specialisations.fallbacks.stage_less()) {
         if (specialisations.inner_sizes_error) throw Error(*specialisations.inner_sizes_error);
         throw;
       }

@@ -11,6 +11,7 @@
 #include "call/direct_call.h"
 #include "call/flat_arguments.h"
 #include "graph/staging/dispatch.hpp"
+#include "operands/interceptor.h"
 #include "trace/caller/footprint.h"
 #include "trace/caller/guards.h"
 #include "trace/caller/signature.h"
@@ -31,7 +32,8 @@ class Specialisations;
 struct TracedCall {
   /// If so, `signature` then holds the call's objects, and those that it makes.
   bool serves(std::span<const staging::Root> arguments, Signature& signature) const {
-    if (footprint.match(arguments, guards, signature) == nullptr) return true;
+    const bool is_barred = bars_gradients && ops::interceptor != nullptr;
+    if (!is_barred && footprint.match(arguments, guards, signature) == nullptr) return true;
     signature.clear();
     return false;
   }
@@ -51,6 +53,8 @@ struct TracedCall {
   std::vector<Handover> handovers;
   /// Whether nothing can change an input before the run is over, and no input can be changed in place.
   bool only_reads_inputs = false;
+  /// It reads memory that may have changed when a gradient runs it again.
+  bool bars_gradients = false;
   /// Takes the first results.
   std::optional<TreeStructure> result;
   /// The rest of the results go to the caller's objects.

@@ -22,7 +22,22 @@ using staging::NumberType;
 using staging::Origin;
 using staging::Scalar;
 
-inline Origin join(const Origin& a, const Origin& b) { return b.kind > a.kind ? b : a; }
+/// The sites of `trace/fallbacks.h` are numbered below this, and no loop is. It is also a flag on their origins.
+inline constexpr std::uint64_t kMayGuard = std::uint64_t{1} << 32U;
+
+inline bool can_fall_back(const Origin& origin) {
+  return origin.kind == Origin::Kind::loop && origin.loop < 2 * kMayGuard;
+}
+inline bool may_guard(const Origin& origin) { return can_fall_back(origin) && (origin.loop & kMayGuard) != 0; }
+
+inline Origin join(const Origin& a, const Origin& b) {
+  if (a.kind != b.kind || a.kind != Origin::Kind::loop) return b.kind > a.kind ? b : a;
+  Origin joined = can_fall_back(b) && !can_fall_back(a) ? b : a;
+  // What depends on a staged loop is staged whatever it guards.
+  if (can_fall_back(joined) && !(may_guard(a) && may_guard(b))) joined.loop &= ~kMayGuard;
+  return joined;
+}
+
 inline Origin loop_origin(std::uint64_t loop) { return {Origin::Kind::loop, loop}; }
 inline constexpr Origin kTensorOrigin{Origin::Kind::tensor};
 

@@ -145,6 +145,8 @@ std::uint64_t demand(const Scalar& x) {
   if (x.staged == nullptr) return x.bits;
   Trace& trace = Trace::current();
   if (x.origin.kind == Origin::Kind::argument) {
+    // A guard holds of every call, whether or not it gets here.
+    trace.fallbacks.require_reached();
     // A branch on a size is guarded by its outcome, and so leaves the size open.
     if (x.type != kBool) trace.sizes.fix_those_behind(x.staged);
     return trace::number_bits(trace.guards.require(x.staged, trace.signature.leaves()), x.type);

@@ -12,6 +12,7 @@
 
 #include "core/raise.h"
 #include "graph/error.hpp"
+#include "trace/fallbacks.h"
 #include "trace/open_sizes.h"
 #include "trace/unrolling_watch.h"
 
@@ -44,8 +45,14 @@ class Specialisations {
   /// The same for an error that may come only from staging the loop. Peeling one trip is cheap, and often enough.
   void unroll_further(std::uint64_t loop, Unrolling limit, const std::string& error, const std::string& subject = "") {
     if (unrolling(loop) >= limit) return;
+    // Nothing is unrolled for a site that falls back, so the error is no reason for what follows.
+    if (can_fall_back(loop_origin(loop))) return restart_with(loop, Unrolling::whole, error);
     if (!first_error) first_error = {error, subject};
     restart_with(loop, unrolling(loop) == Unrolling::none ? Unrolling::first_trip : limit, error);
+  }
+
+  std::size_t fallen_sites() const {
+    return std::ranges::count_if(loops_, [](const auto& each) { return can_fall_back(loop_origin(each.first)); });
   }
 
   /// Whether the scope is traced once for each case of a split tensor. See `forks.cpp`.
@@ -98,6 +105,7 @@ class Specialisations {
   }
 
   bool is_for_saved_graph = false;
+  LearntFallbacks fallbacks;
   SizeHistory history;
   BoundHistory bounds;
   UnrollingWatch watch;

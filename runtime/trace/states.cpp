@@ -9,6 +9,7 @@
 #include "operands/access.h"
 #include "trace/control/choices.h"
 #include "trace/control/scope.h"
+#include "trace/numbers.h"
 #include "trace/objects/objects.h"
 #include "trace/trace.h"
 
@@ -32,6 +33,8 @@ void States::read_as_input(const Tensor& tensor) {
 
 State States::at(const Leaf& leaf) {
   if (trace_.control.unwindings > 0) trace_.control.reads_while_unwinding.push_back(leaf.address);
+  if (const std::optional<Position> position = leaf.number ? trace_.arrays.indirect(leaf.address) : std::nullopt)
+    return state_of(trace_.arrays.read(*position, *leaf.number));
   const CellPtr cell = cell_at(leaf);
   if (cell) return cell->choice ? read_choice(trace_, *cell) : trace_.splits().narrowed(resolve(*cell, cell->state));
   if (leaf.number) {
@@ -45,6 +48,7 @@ const State& States::resolve(Cell& cell, const State& state) {
   if (state.kind != Kind::input || !cell.leaf) return state;
   if (!cell.input) {
     const Leaf leaf = trace_.signature.leaves()[*cell.leaf];
+    if (!leaf.number) trace_.caller.note_first_read(*cell.leaf);
     const Array array = leaf.contents();
     if (!array || (leaf.is_of_list && array.shape().front() == 0)) {
       trace_.caller.require_type(*cell.leaf, std::nullopt);
@@ -81,6 +85,8 @@ const State& States::usable(const State& state, const std::string& name) {
 }
 
 void States::set(const Leaf& leaf, State state) {
+  if (const std::optional<Position> position = leaf.number ? trace_.arrays.indirect(leaf.address) : std::nullopt)
+    return trace_.arrays.write(*position, scalar_of(state, *leaf.number));
   if (!cell_at(leaf) && leaf.number) track_numbers_around(trace_, leaf.address);
   const CellPtr cell = trace_.memory.find(leaf.address);
   if (!cell && leaf.number && write_character(trace_, leaf, state)) return;

@@ -14,6 +14,7 @@
 #include "graph/staging/dispatch.hpp"
 #include "operands/interceptor.h"
 #include "operands/recorder.h"
+#include "trace/arrays/arrays.h"
 #include "trace/boundary.h"
 #include "trace/call_stack.h"
 #include "trace/caller/caller_memory.h"
@@ -109,6 +110,8 @@ class Trace final : public detail::Recorder {
   Sizes sizes{*this};
   std::list<LocalRecord> locals;
   Moves moves{*this};
+  Arrays arrays{*this};
+  Fallbacks fallbacks{*this};
   Boundary boundary{*this};
   StandIns stand_ins;
   TraceTime trace_time;

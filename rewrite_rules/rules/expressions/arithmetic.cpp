@@ -15,7 +15,6 @@ bool is_number(const Twin& twin, const Expr* e) { return role_of(twin.program, e
 
 Code refuse_operands(Twin& twin, const Expr* e, QualType type) {
   if (std::optional<std::string> constant = folded(twin, e)) return {*constant};
-  if (type->isPointerType()) return twin.refuse(e, Refusal::pointer_arithmetic);
   return twin.refuse(e, Refusal::odd_arithmetic, spelt_type(twin, type));
 }
 

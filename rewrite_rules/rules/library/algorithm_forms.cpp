@@ -6,6 +6,7 @@
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
+#include "analysis/library/arrays.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -28,6 +29,7 @@ const Expr* iterated(const Twin& twin, const Expr* e, llvm::ArrayRef<StringRef> 
   const auto* member = dyn_cast<CXXMemberCallExpr>(call);
   const Expr* container = member != nullptr ? member->getImplicitObjectArgument() : call->getArg(0);
   const QualType type = container_type(container);
+  if (is_span(type)) return nullptr;
   return role_of(twin.program, type) == Role::carrier && user_class(twin.program, type) == nullptr ? container
                                                                                                    : nullptr;
 }

@@ -9,6 +9,8 @@
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
+#include "analysis/library/arrays.h"
+#include "rules/arrays/arrays.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -115,9 +117,8 @@ std::optional<Code> tensor_of_numbers(Twin& twin, const CallParts& parts) {
     const std::string constants = braces(twin, numbers, false, is_constant);
     return Code{cat("::graph::tensor(", is_constant ? constants : braces(twin, numbers, true, is_constant), ')')};
   }
-  if (std_name(numbers->getType()) != "vector" || role_of(twin.program, numbers->getType()) != Role::carrier)
-    return std::nullopt;
-  std::vector<std::string> arguments{expression(twin, numbers).text};
+  if (!is_staged_array(numbers->getType()) || !is_flat(array_element_type(numbers->getType()))) return std::nullopt;
+  std::vector<std::string> arguments{items_of(twin, numbers)};
   if (!isa<CXXDefaultArgExpr>(parts.arguments.back()))
     arguments.push_back(library_argument(twin, parts.arguments.back()));
   return Code{cat("gl_::tensor_of(", commas(arguments), ')')};
@@ -136,7 +137,7 @@ std::optional<Code> graph_form(Twin& twin, const CallParts& parts) {
     if (name != "item") return std::nullopt;
     return Code{cat("gl_::item<", value_type_name(twin, result), ">(", accessed_object(twin, parts.object), ')'), true};
   }
-  if (name == "tensor") return tensor_of_numbers(twin, parts);
+  if (name == "tensor" || name == "from_span") return tensor_of_numbers(twin, parts);
   if (name != "print") return std::nullopt;
   return Code{print_call(twin, parts.arguments, runs_own_operations(twin, parts.callee))};
 }

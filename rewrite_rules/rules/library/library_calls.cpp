@@ -17,6 +17,7 @@
 #include "rules/objects/constructions.h"
 #include "rules/objects/moves.h"
 #include "rules/objects/tracking.h"
+#include "analysis/library/arrays.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -123,6 +124,7 @@ std::string pointer_argument(Twin& twin, const Expr* argument) {
   if (!is_from_library && !(pointee->isCharType() && pointee.isConstQualified())) {
     twin.refuse(argument, Refusal::pointer_to_library);
   }
+  const llvm::SaveAndRestore inside(twin.uses.is_in_library_call, twin.uses.is_in_library_call || is_from_library);
   return plain(twin, argument);
 }
 
@@ -213,7 +215,10 @@ std::string library_argument(Twin& twin, const Expr* argument, bool only_reads, 
   if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(inner)) {
     return cat('{', commas(library_arguments(twin, list_elements(list), true)), '}');
   }
+  if (is_span(argument->getType())) return twin.refuse(argument, Refusal::pointer_to_library).text;
   if (only_reads) mark_read_only(twin, inner);
+  if (is_staged_iterator(argument->getType()) && as_written(argument)->isPRValue())
+    return cat("gl_::on_host_position(", plain(twin, as_written(argument)), ')');
   if (argument->getType()->isPointerType() && argument->isPRValue()) return pointer_argument(twin, argument);
   if (as_written(argument)->isPRValue() && !argument->getType()->isArrayType())
     return plain(twin, as_written(argument));
@@ -264,7 +269,7 @@ Code library_call(Twin& twin, const CallParts& parts) {
     return {};
   const bool reads = only_reads(twin, parts);
   const bool takes_iterators = !only_steps(parts) && llvm::any_of(parts.arguments, [](const Expr* each) {
-    return is_iterator(each->getType());
+    return is_iterator(each->getType()) || is_staged_iterator(each->getType());
   });
   // A container's method is given a position in that container first.
   const bool has_position = parts.object != nullptr && llvm::is_contained({"erase", "insert", "emplace"}, name);

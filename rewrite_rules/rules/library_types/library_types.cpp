@@ -6,6 +6,8 @@
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/literals.h"
 #include "rules/names.h"
+#include "analysis/library/arrays.h"
+#include "rules/arrays/arrays.h"
 #include "rules/objects/constructions.h"
 
 namespace graphlift::rules {
@@ -42,6 +44,8 @@ std::optional<LibraryType> library_type(const Program& program, QualType type) {
   if (type->isReferenceType() || standard_class(type).empty()) return std::nullopt;
   if (is_complex(type)) return LibraryType{Role::carrier, {type_argument(type, 0)}};
   if (is_timed(type)) return LibraryType{Role::carrier, {tick_type(type)}};
+  if (is_span(type)) return LibraryType{Role::carrier, {array_element_type(type)}, true};
+  if (is_staged_iterator(type)) return LibraryType{Role::host, {iterated_type(type)}, true};
   if (is_stateless(type)) return LibraryType{Role::carrier};
   if (is_owner(type)) return LibraryType{Role::carrier, {type_argument(type, 0)}, true};
   if (std::optional<LibraryType> found = variant_type(type)) return found;
@@ -51,7 +55,7 @@ std::optional<LibraryType> library_type(const Program& program, QualType type) {
 
 std::optional<Code> library_type_call(Twin& twin, const CallParts& parts) {
   if (!in_standard_library(parts.callee)) return std::nullopt;
-  for (const auto family : {complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
+  for (const auto family : {array_call, position_call, complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
     if (std::optional<Code> code = family(twin, parts)) return code;
   }
   return std::nullopt;
@@ -73,6 +77,8 @@ std::optional<Code> library_type_construction(Twin& twin, const CXXConstructExpr
 }
 
 std::optional<Code> library_type_expression(Twin& twin, const Expr* e) {
+  if (std::optional<Code> code = position_expression(twin, e)) return code;
+  if (std::optional<Code> code = array_expression(twin, e)) return code;
   const auto* braces = dyn_cast<InitListExpr>(e);
   if (braces != nullptr && !braces->isTransparent() && is_stateless(e->getType())) {
     return Code{cat("gl_::Held<", value_type_name(twin, e->getType()), ">()"), true};

@@ -1,13 +1,15 @@
 #include "rules/statements/loops.h"
+#include "analysis/library/arrays.h"
+#include "rules/arrays/arrays.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "analysis/walk.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
-#include "rules/types.h"
-#include "rules/statements/declarations.h"
 #include "rules/objects/tracking.h"
+#include "rules/statements/declarations.h"
+#include "rules/types.h"
 
 namespace graphlift::rules {
 namespace {
@@ -108,11 +110,13 @@ std::string for_loop(Twin& twin, const ForStmt* s) {
   if (const VarDecl* variable = s->getConditionVariable(); step_uses_condition(twin, s)) {
     const QualType type = variable->getType().getUnqualifiedType();
     const Role role = role_of(twin.program, type);
-    if (role != Role::number && role != Role::tensor && !type->isPointerType()) twin.refuse(s, Refusal::variable_in_for_condition);
+    if (role != Role::number && role != Role::tensor && !type->isPointerType())
+      twin.refuse(s, Refusal::variable_in_for_condition);
     const std::string name = value_type_name(twin, type.getNonReferenceType());
-    start += cat(' ', name, "&& ", local_name(variable), " = gl_::Held<", name, ">().object;", introduce(twin, variable),
-                 mark_positions(twin, s->getConditionVariableDeclStmt()));
-    assignment = cat(" gl_::whole(", local_name(variable), ") = ", held(twin, variable->getInit(), type.getNonReferenceType()), ';');
+    start += cat(' ', name, "&& ", local_name(variable), " = gl_::Held<", name, ">().object;",
+                 introduce(twin, variable), mark_positions(twin, s->getConditionVariableDeclStmt()));
+    assignment = cat(" gl_::whole(", local_name(variable),
+                     ") = ", held(twin, variable->getInit(), type.getNonReferenceType()), ';');
   }
   twin.position.line = twin.line_of(s->getBeginLoc());
   const std::string where = site(twin);
@@ -144,15 +148,18 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   const std::string start = statement(twin, s->getInit());
   const std::string traced = start_traced_line(twin, s->getBeginLoc());
   const std::string where = site(twin);
-  const std::string object = list != nullptr ? held_list(twin, list) + ".object" : expression(twin, range).text;
+  const bool is_array = list == nullptr && is_staged_array(type);
+  std::string object = list != nullptr ? held_list(twin, list) + ".object" : "";
+  if (list == nullptr) object = is_array ? unannounced(twin, range) : expression(twin, range).text;
   const bool is_staged = role == Role::tensor;
   const std::string parameter =
       is_staged ? "::graph::Tensor" : type_name(twin, element->getType()) + (element->isGLValue() ? "&" : "");
   twin.locals.substitutes[element] = is_staged ? "::graph::Tensor(gl_element)" : "gl_element";
   const std::string variable = statement(twin, s->getLoopVarStmt());
+  std::string over = is_staged ? "gl_range" : "gl_::intact(gl_range)";
+  if (is_array) over = "gl_::items<gl_twins>(gl_range)";
   return cat('{', start, traced, "auto&& gl_range = ", object,
-             "; if (gl_::", is_staged ? "loop_over(" : "for_each_on_host(", where,
-             is_staged ? ", gl_range, " : ", gl_::intact(gl_range), ",
+             "; if (gl_::", is_staged || is_array ? "loop_over(" : "for_each_on_host(", where, ", ", over, ", ",
              code_lambda(twin, s->getBody(), parameter + " gl_element", variable), ")) return true; }");
 }
 

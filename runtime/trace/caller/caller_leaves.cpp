@@ -38,6 +38,7 @@ bool CallerMemory::add_leaf(const Leaf& leaf) {
   if (placement && placement->kind == FoundExtent::Kind::viewed_text)
     read_text(static_cast<const char*>(leaf.address), leaf.size());
   if (!placement || (leaf.number && (placement->is_constant || placement->is_text()))) return false;
+  follow(leaf.address);
   std::vector<Leaf>& bound = trace_.signature.bound_leaves;
   const std::uintptr_t start = number_of(leaf.address);
   if (const auto later = leaves_by_address_.lower_bound(start + leaf.size()); later != leaves_by_address_.begin()) {
@@ -98,7 +99,14 @@ void CallerMemory::require_type(std::size_t leaf, const std::optional<Shape>& sh
   leaves_[leaf].type_read = order_.add(step, producer(leaves_[leaf].at));
 }
 
+void CallerMemory::note_first_read(std::size_t leaf) {
+  // A flag often says that a member is not in use, and may be empty or another thread's. Few traces are spent on that.
+  const bool is_state = footprint_.leaf_subjects[leaf].field != nullptr || footprint_.extents[leaves_[leaf].at.extent] != nullptr;
+  if (is_state && trace_.specialisations.fallbacks.earlier_traces < 2) trace_.fallbacks.require_reached();
+}
+
 void CallerMemory::note_read(std::size_t leaf) {
+  leaves_[leaf].last_read = trace_.memory.tick();
   order_.use(producer(leaves_[leaf].at));
   order_.use(leaves_[leaf].type_read);
 }

@@ -7,6 +7,7 @@
 #include "core/raise.h"
 #include "graph/staging/caller.hpp"
 #include "trace/hash.h"
+#include "trace/objects/layout.h"
 #include "trace/trace.h"
 
 namespace graph::trace {
@@ -79,7 +80,7 @@ Signature::Filled CallerMemory::create(const char* name, void* holder, const sta
   const Anchor at = anchor(holder).value();
   std::erase_if(reads_, [&](const auto& read) {
     const bool saw_it_empty =
-        std::get<const void*>(read.first) == holder || std::get<Depth>(read.first) == Depth::whole;
+        std::get<const void*>(read.first) == holder || std::get<Depth>(read.first) != Depth::shallow;
     if (saw_it_empty && read.second != StepOrder::kNone) order_.never_recheck(read.second);
     return saw_it_empty;
   });
@@ -172,6 +173,7 @@ bool CallerMemory::read(const staging::Object& object, Depth depth) {
 
 void CallerMemory::record(const staging::Object& object, Depth depth, const Extent& placement) {
   const Subject subject = Location(placement, object.address, object.size).subject;
+  follow(object.address);
   Recording found{subject};
   StructureReader reader(found, depth);
   object.walk(reader);
@@ -182,6 +184,7 @@ void CallerMemory::record(const staging::Object& object, Depth depth, const Exte
   const auto is_settled = [](const Extent& each) { return is_owned(each) || is_read_only(each.start); };
   const bool is_fixed = placement.is_constant && std::ranges::all_of(found.extents, is_settled);
   const Anchor at = placement.anchor(object.address);
+  if (!is_fixed && std::ranges::any_of(found.extents, is_owned)) trace_.fallbacks.require_reached();
   StepOrder::Id step = StepOrder::kNone;
   if (!is_fixed && (!found.key.empty() || !found.extents.empty())) {
     step = order_.add(Footprint::StructureRead{at, object.walk_at, depth, std::move(found.key), producers_.size(),
@@ -267,6 +270,10 @@ Footprint CallerMemory::finish() {
     if (!moves_structure_ || step == StepOrder::kNone || std::exchange(last, address) == address) continue;
     if (const std::optional<Anchor> at = anchor(address)) containers.addresses.push_back(*at);
   }
+  for (const auto& [address, open] : open_vectors_) {
+    const std::optional<Anchor> at = moves_structure_ ? anchor(address) : std::nullopt;
+    if (at && std::ranges::count(containers.addresses, *at) == 0) containers.addresses.push_back(*at);
+  }
   if (containers.addresses.size() > 1) last_steps_.emplace_back(std::move(containers));
 
   std::map<StepOrder::Id, Footprint::Bind> binds;
@@ -308,7 +315,13 @@ void read_structure(Object object) { Trace::current().caller.read(object, trace:
 
 void read_view(const TextView& view) { Trace::current().caller.read_view(view); }
 
-void read_whole(Object object) { Trace::current().caller.read(object, trace::Depth::whole); }
+void read_whole(Object object) {
+  Trace& trace = Trace::current();
+  trace.caller.follow(object.address);
+  // A layout leaves out the sizes of the vectors that it takes whole.
+  trace.arrays.buffers.are_in_use() ? void(trace::Layout(object))
+                                    : void(trace.caller.read(object, trace::Depth::whole));
+}
 
 std::size_t read_text(const char* text, std::size_t size) {
   Trace::current().caller.read_text(text, size);

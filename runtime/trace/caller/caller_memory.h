@@ -72,11 +72,44 @@ class CallerMemory {
   void require_type(std::size_t leaf, const std::optional<Shape>& shape);
   /// The shape of a leaf that a graph can take, where a list's room is open.
   Shape input_shape(std::size_t leaf);
+  void note_first_read(std::size_t leaf);
   void note_read(std::size_t leaf);
   /// Returns a `bool` cell for whether this run has written the leaf.
   const CellPtr& note_write(std::size_t leaf);
   const CellPtr& write_flag(std::size_t leaf) const { return leaves_[leaf].write_flag; }
   void require_equal_sizes(const Footprint::EqualSizes& sizes) { last_steps_.emplace_back(sizes); }
+
+  // Arrays: `caller_arrays.cpp`.
+
+  std::vector<Extent> extents_at(const void* address);
+  /// Whether a pointer of the caller's has this address.
+  bool is_target(const void* address);
+  /// What is there is about to be used. If a pointer leads to it, calls that do not get here must not follow that.
+  void follow(const void* address);
+  /// A pointer from outside leads to these bytes too.
+  void extend(const void* pointer, const void* address, std::size_t size);
+  /// A run needs the address until its end.
+  void keep(const Anchor& anchor);
+
+  struct OpenVector {
+    Anchor first;
+    const std::int64_t* length;  ///< A number of the caller's.
+    std::size_t word;
+  };
+  /// In place of `read`, for a trace that serves any length but zero.
+  OpenVector read_length(const staging::Sequence& vector);
+  std::size_t word_of_length(const void* vector) const { return open_vectors_.at(vector).word; }
+  /// The extent's address, as a number of the caller's.
+  const std::int64_t* locate(std::size_t extent);
+
+  struct Use {
+    const void* address;
+    std::optional<NumberType> number;  ///< Nothing for text.
+    Footprint::Disjoint::Span span;
+  };
+  /// The numbers that the graph writes, and those and the texts that it may read after that time.
+  std::vector<Use> uses_after(std::uint64_t time) const;
+  void require_last(Footprint::Step step) { last_steps_.push_back(std::move(step)); }
 
   std::size_t mark() const { return order_.mark(); }
   void truncate(std::size_t mark) { order_.truncate(mark); }
@@ -90,6 +123,7 @@ class CallerMemory {
     const TensorList* list = nullptr;
     CellPtr write_flag{};
     bool is_moved = false;
+    std::uint64_t last_read = 0;  ///< On the trace's clock.
   };
   struct Recording;
 
@@ -102,6 +136,7 @@ class CallerMemory {
   bool may_be_confused(const Extent& a, const Extent& b) const;
   void tie(const Extent& a, const Extent& b);
   Anchor fixed(const void* address);
+  const std::int64_t* add_word(std::int64_t value, StepOrder::Id step, const Subject& subject);
   void record(const staging::Object& object, Depth depth, const Extent& placement);
   StepOrder::Id producer(const Anchor& at) const { return producers_[at.extent]; }
   /// Raises if a leaf that the graph writes lies in these bytes of text.
@@ -124,6 +159,9 @@ class CallerMemory {
   std::map<const void*, Anchor> exposed_;
   std::vector<Footprint::Disjoint::Span> texts_;
   std::map<const void*, const TensorList*> lists_;  ///< By the address of each part.
+  std::map<const void*, OpenVector> open_vectors_;
+  std::map<std::size_t, const std::int64_t*> addresses_;  ///< By extent.
+  std::set<const void*> words_;
   std::deque<LeafRecord> leaves_;
   std::map<std::uintptr_t, std::size_t> leaves_by_address_;
   std::vector<Footprint::Step> last_steps_;

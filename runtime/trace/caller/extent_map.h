@@ -20,6 +20,7 @@ struct Extent : FoundExtent {
   bool is_constant = false;  ///< A `const` global, or what one owns.
   bool is_stale = false;     ///< A pointer's target that has been freed, and now holds a local.
   bool is_checked = false;   ///< For being stale.
+  bool is_followed = false;  ///< A pointer's target that every call which gets this far uses.
 
   Anchor anchor(const void* address) const {
     return {origin.extent, origin.offset + static_cast<std::ptrdiff_t>(number_of(address) - number_of(start))};

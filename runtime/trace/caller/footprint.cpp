@@ -102,7 +102,34 @@ class Matcher {
   }
   bool operator()(const Footprint::Disjoint& step) const { return !find_overlap(step, signature_); }
 
+  bool operator()(const Footprint::LengthRead& step) const {
+    const staging::Sequence vector = sequence_in(step.walk, signature_.resolve(step.at));
+    signature_.extents[step.extent] = vector.first;
+    set_word(step.extent + 1, step.word, vector.count);
+    return vector.count > 0;
+  }
+
+  bool operator()(const Footprint::AddressRead& step) const {
+    set_word(step.extent, step.word, reinterpret_cast<std::uintptr_t>(signature_.extents[step.of]));
+    return true;
+  }
+
+  bool operator()(const Footprint::Apart& step) const {
+    const auto start = [&](const Anchor& at) { return reinterpret_cast<std::uintptr_t>(signature_.resolve(at)); };
+    return std::ranges::none_of(step.arrays, [&](const Footprint::Apart::Array& array) {
+      const auto times = static_cast<std::size_t>(array.length ? signature_.words[*array.length] : 1);
+      const std::uintptr_t first = start(array.span.at), end = first + array.span.size * times;
+      return std::ranges::any_of(step.others, [&](const Footprint::Disjoint::Span& other) {
+        return (array.span.is_written || other.is_written) && start(other.at) < end && first < start(other.at) + other.size;
+      });
+    });
+  }
+
  private:
+  void set_word(std::size_t extent, std::size_t word, std::size_t value) const {
+    signature_.extents[extent] = &(signature_.words[word] = static_cast<std::int64_t>(value));
+  }
+
   std::int64_t size_of(std::size_t leaf, std::size_t axis) const {
     return detail::raw_contents(signature_.leaves()[leaf].tensor()).array.shape()[axis];
   }
@@ -160,6 +187,7 @@ const Footprint::Step* Footprint::match(std::span<const staging::Root> arguments
   signature.clear();
   signature.extents.assign(extents.begin(), extents.end());
   signature.bound_leaves.resize(leaf_subjects.size());
+  if (word_count > 0 && signature.words.size() < word_count) signature.words.resize(word_count);
   for (std::size_t i = 0; i < arguments.size(); ++i) signature.extents[i] = arguments[i].object.address;
   Matcher matcher(guards, signature);
   for (const Step& step : steps) {
@@ -172,6 +200,11 @@ bool Footprint::is_unchanged_for(std::uint64_t time, const Signature& signature)
   return std::ranges::all_of(steps, [&](const Step& step) {
     if (const auto* text = std::get_if<TextRead>(&step))
       return text->needed_until <= time || has_text(*text, signature);
+    if (const auto* length = std::get_if<LengthRead>(&step)) {
+      const staging::Sequence vector = sequence_in(length->walk, signature.resolve(length->at));
+      return length->needed_until <= time || (vector.first == signature.extents[length->extent] &&
+                                              std::cmp_equal(vector.count, signature.words[length->word]));
+    }
     const auto* read = std::get_if<StructureRead>(&step);
     return read == nullptr || read->needed_until <= time ||
            has_key(*read, signature.resolve(read->at),

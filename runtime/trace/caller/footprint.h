@@ -51,6 +51,19 @@ struct Footprint {
     std::uint64_t needed_until = 0;
     Subject subject{};
   };
+  /// Finds a vector's elements, of which there must be some. Their number goes into a word, whose extent is the next.
+  struct LengthRead {
+    Anchor at;
+    staging::Walk walk;
+    std::size_t extent, word;
+    std::uint64_t needed_until = 0;
+  };
+
+  /// Puts the address of an extent into a word.
+  struct AddressRead {
+    std::size_t of, extent, word;
+  };
+
   /// Needs the traced type.
   struct TensorRead {
     std::size_t leaf;
@@ -103,8 +116,18 @@ struct Footprint {
     };
     std::vector<Span> spans;  ///< The written ones first.
   };
+  /// Arrays that the graph reads or writes where they lie must not hold what it takes as inputs or writes afterwards.
+  struct Apart {
+    struct Array {
+      Disjoint::Span span;
+      std::optional<std::size_t> length{};  ///< The word that says how many times that size it has.
+    };
+    std::vector<Array> arrays;
+    std::vector<Disjoint::Span> others;
+  };
+
   using Step = std::variant<Bind, StructureRead, TensorRead, TextRead, GuardsHold, Alias, Distinct, Ascending, Creation,
-                            EqualSizes, Disjoint>;
+                            EqualSizes, Disjoint, LengthRead, AddressRead, Apart>;
 
   /// Fills the signature for these arguments. Returns the first step that does not hold, or null.
   const Step* match(std::span<const staging::Root> arguments, const Guards& guards, Signature& signature) const;
@@ -117,6 +140,7 @@ struct Footprint {
   /// The arguments' come first. Only those of globals have their addresses here.
   std::vector<const void*> extents;
   std::vector<Subject> extent_subjects, leaf_subjects;
+  std::size_t word_count = 0;
 };
 
 /// Whether the tensor is as the step needs.

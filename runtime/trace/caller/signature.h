@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <forward_list>
 #include <optional>
 #include <span>
@@ -70,6 +71,8 @@ class Signature {
 
   std::vector<const void*> extents;
   std::vector<Leaf> bound_leaves;
+  /// Inputs that are no numbers of the caller's: the lengths of vectors, and addresses. Each is an extent.
+  std::deque<std::int64_t> words;
 
  private:
   struct PendingFilling {

@@ -37,6 +37,7 @@ std::vector<Footprint::Step> StepOrder::finish() {
     auto* read = std::get_if<Footprint::StructureRead>(&entry.step);
     if (read != nullptr && !entry.is_superseded) read->needed_until = entry.needed_until;
     if (auto* text = std::get_if<Footprint::TextRead>(&entry.step)) text->needed_until = entry.needed_until;
+    if (auto* length = std::get_if<Footprint::LengthRead>(&entry.step)) length->needed_until = entry.needed_until;
   }
 
   std::vector<std::size_t> ranks(entries_.size());

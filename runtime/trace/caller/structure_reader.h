@@ -4,13 +4,18 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "graph/staging/object.hpp"
 
 namespace graph::trace {
 
 /// Whether a read enters an object's fields and elements. None follows a pointer.
-enum class Depth : std::uint8_t { shallow, whole };
+enum class Depth : std::uint8_t {
+  shallow,
+  whole,
+  around_vectors,  ///< The whole, but for vectors whose elements may be flat.
+};
 
 /// Memory that an object's structure leads to.
 struct FoundExtent {
@@ -27,6 +32,7 @@ struct FoundExtent {
   Kind kind;
   staging::Walk walk_each = nullptr;
   std::size_t size_of_each = 0;
+  staging::ArrayElement element{};  ///< Of a vector.
 
   bool is_text() const { return kind == Kind::owned_text || kind == Kind::viewed_text; }
 };
@@ -84,22 +90,49 @@ class StructureReader final : public staging::Walker {
     }
     return false;
   }
+  bool sequence(const staging::Sequence& sequence) override {
+    if (sequence.assign == nullptr) return true;
+    if (depth_ == Depth::around_vectors) return false;
+    if (sequence.count > 0) element_ = sequence.element;
+    return true;
+  }
+
   bool elements(const staging::Elements& each) override {
     using Storage = staging::Elements::Storage;
     if (each.storage != Storage::inside && each.count > 0) {
       sink_.extent({each.first, each.count * each.size_of_each,
-                    each.storage == Storage::around ? Kind::shared : Kind::owned, each.walk_each, each.size_of_each});
+                    each.storage == Storage::around ? Kind::shared : Kind::owned, each.walk_each, each.size_of_each, std::exchange(element_, {})});
     }
-    return depth_ == Depth::whole && !each.are_leaves && sink_.goes_on();
+    return depth_ != Depth::shallow && !each.are_leaves && sink_.goes_on();
   }
   bool field(const char* name, const void* /*address*/, std::size_t /*size*/) override {
-    if (depth_ == Depth::whole) sink_.field(name);
-    return depth_ == Depth::whole && sink_.goes_on();
+    if (depth_ != Depth::shallow) sink_.field(name);
+    return depth_ != Depth::shallow && sink_.goes_on();
   }
   void reference(const char* name) override { sink_.field(name); }
 
   Sink& sink_;
   Depth depth_;
+  staging::ArrayElement element_{};  ///< Of the vector whose elements come next.
 };
+
+/// Of an object that is a vector or an array.
+inline staging::Sequence sequence_in(staging::Walk walk, const void* container) {
+  struct Finder final : staging::Walker {
+    void tensor(const Tensor& /*tensor*/) override {}
+    void number(const void* /*address*/, staging::NumberType /*type*/) override {}
+    void variable(const Variable& /*variable*/) override {}
+    void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
+    bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
+    bool sequence(const staging::Sequence& sequence) override {
+      found = sequence;
+      return false;
+    }
+
+    staging::Sequence found{};
+  } finder;
+  walk(container, finder);
+  return finder.found;
+}
 
 }  // namespace graph::trace

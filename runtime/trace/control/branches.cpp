@@ -63,9 +63,10 @@ Number<bool> as_part_of_test(const Number<bool>& operand) {
 bool if_chain(std::initializer_list<Case> arms) { return run_chain(arms); }
 
 bool if_(const Number<bool>& condition, Code then_code, Code else_code) {
-  const bool is_guarded = condition.scalar().origin.kind == Origin::Kind::argument;
-  const Number<bool> decider = is_guarded ? Number<bool>(host(condition)) : condition;
-  return trace::branch(Trace::current(), decider.scalar(), then_code, else_code);
+  Trace& trace = Trace::current();
+  Scalar decider = condition.scalar();
+  if (decider.origin.kind == Origin::Kind::argument) decider = trace.fallbacks.decide_branch(decider, then_code.identity());
+  return trace::branch(trace, decider, then_code, else_code);
 }
 
 bool if_(const Number<bool>& condition, Code then_code) {

@@ -5,7 +5,7 @@
 
 namespace graph::trace {
 
-/// Like `staging::if_`, but a condition on arguments is staged too, where that would guard it.
+/// Like `staging::if_`, but a condition on arguments never falls back to the host.
 bool branch(Trace& trace, const Scalar& condition, staging::Code then_code, staging::Code else_code);
 
 }  // namespace graph::trace

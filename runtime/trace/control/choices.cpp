@@ -39,6 +39,17 @@ const void* stand_in(Cell& cell, const Scalar& which, std::span<const void* cons
 
 State read_choice(Trace& trace, const Cell& cell) {
   const Choice& choice = *cell.choice;
+  const auto may_be_absent = [&](const void* candidate) {
+    const std::optional<Position> position = trace.arrays.find_stand_in(candidate);
+    return position && position->moving;
+  };
+  // Only the path that chose such an element has checked that it is there.
+  if (cell.number && std::ranges::any_of(choice.candidates, may_be_absent)) {
+    const CellPtr chosen = trace.memory.create(&trace.stand_ins.numbers.emplace_back(), cell.number, {}, trace.memory.tick());
+    for_chosen(trace, choice, 0,
+               [&](const void* candidate) { trace.states.write(chosen, trace.states.at({candidate, cell.number})); });
+    return chosen->state;
+  }
   if (cell.number) {
     Scalar chosen = staging::load(choice.candidates.back(), *cell.number);
     for (std::size_t i = choice.candidates.size() - 1; i-- > 0;) {
@@ -60,19 +71,22 @@ void write_choice(Trace& trace, const Cell& cell, const State& state) {
 
 namespace graph::staging {
 
-Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void* object) {
-  const trace::CellPtr cell = trace::Trace::current().memory.find(object);
+Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void* object, std::size_t size,
+                               const void* slot) {
+  trace::Trace& trace = trace::Trace::current();
+  const trace::CellPtr cell = trace.memory.find(object);
   if (!cell || !cell->choice) {
+    object = trace.arrays.outliving(object, size, trace.memory.find(slot)->birth);
     const auto position = static_cast<unsigned>(std::ranges::find(candidates, object) - candidates.begin());
     if (position == candidates.size()) candidates.push_back(object);
     return position;
   }
   // The stand-in's own selector may not be visible where the outer one is used.
   const trace::Choice& inner = *cell->choice;
-  Scalar position = add_candidate(candidates, inner.candidates.back()).scalar();
+  Scalar position = add_candidate(candidates, inner.candidates.back(), size, slot).scalar();
   for (std::size_t i = inner.candidates.size() - 1; i-- > 0;) {
     position =
-        trace::select(trace::is_chosen(inner, i), add_candidate(candidates, inner.candidates[i]).scalar(), position);
+        trace::select(trace::is_chosen(inner, i), add_candidate(candidates, inner.candidates[i], size, slot).scalar(), position);
   }
   return Number<unsigned>(position);
 }

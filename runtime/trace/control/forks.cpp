@@ -20,10 +20,20 @@ namespace {
 
 constexpr std::size_t kMaxPasses = 256;
 
+/// Whether it may read memory that the first time has changed.
+bool rereads_memory(const ir::Region& region) {
+  bool reads = false, writes = false;
+  ir::for_each_node(region, [&](const ir::Node& node) {
+    reads = reads || node.op == ir::Op::read_memory;
+    writes = writes || node.op == ir::Op::write_memory || node.op == ir::Op::host_call;
+  });
+  return reads && writes;
+}
+
 /// Checks stay, since open sizes rely on them. They held the first time.
 void drop_effects(ir::Region& region) {
   std::erase_if(region.nodes,
-                [](const ir::Node* node) { return ir::is_effect(node->op) && node->op != ir::Op::check; });
+                [](const ir::Node* node) { return ir::is_effect(node->op) && node->op != ir::Op::check && node->op != ir::Op::read_memory; });
   for (ir::Node* node : region.nodes) {
     for (ir::Region& nested : node->regions) drop_effects(nested);
   }
@@ -78,7 +88,10 @@ Contents Splits::fork(const State& state) {
   Fork::Decision& decision = own.decisions[own.reached++];
   if (decision.split->cases.size() != split.cases.size()) throw InternalError("two passes over a scope differ");
   decision.split = state.split;
-  if (own.reached == own.replayed) drop_effects(*trace_.region);
+  if (own.reached == own.replayed) {
+    if (rereads_memory(*trace_.region)) trace_.arrays.memory.give_up();
+    drop_effects(*trace_.region);
+  }
   if (decision.position > 0) {
     const auto to_next_pass = [&] {
       trace_.control.leaving_to = own.pass;

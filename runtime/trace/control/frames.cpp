@@ -24,8 +24,6 @@ namespace {
 /// For one more twin with its control flow, and then for the passes and the back end.
 constexpr std::size_t kLeastStack = std::size_t{1} << 20U;
 
-[[noreturn]] void fail_with_error(const std::string& message) { throw_(Error(Trace::current().located(message))); }
-
 std::function<void()> owned(const Ending& ending) {
   return
       [context = std::shared_ptr<const void>(ending.context, ending.destroy), run = ending.run] { run(context.get()); };
@@ -46,6 +44,8 @@ Entered::Entered(const Definition& definition) {
   if (trace::stack_left() < kLeastStack) {
     detail::raise("calls nest ", calls.size(), " deep, which is too much for the thread's stack while they are traced");
   }
+  const auto is_same = [&](const trace::Activation& each) { return each.function == definition.name; };
+  if (std::any_of(calls.begin() + 1, calls.end(), is_same)) Trace::current().fallbacks.note_recursion();
   const std::uint64_t path = trace::mix(trace::mix(calls.back().path, calls.back().location.line), definition.line);
   calls.push_back({definition.name, {definition.file, definition.line}, path});
 }
@@ -81,6 +81,8 @@ void halt(Ending ending) {
   Trace::current().fail(owned(ending));
   end_path();
 }
+
+void fail_with_error(const std::string& message) { throw_(Error(Trace::current().located(message))); }
 
 void fail_unseen_target() {
   fail_with_error(

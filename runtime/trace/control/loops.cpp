@@ -119,6 +119,8 @@ class Loop {
     } else if (kind == Origin::Kind::argument) {
       holds.origin = trace::loop_origin(key_);
     }
+    // A loop is staged whatever its body follows.
+    if (trace::may_guard(holds.origin)) holds.origin.loop &= ~trace::kMayGuard;
     ends_by_ = trace::join(ends_by_, holds.origin);
     return trace::branch(trace_, holds, [] { return false; }, [] { return break_(); });
   }

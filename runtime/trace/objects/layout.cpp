@@ -8,8 +8,31 @@ Layout::Layout(const staging::Object& object) {
   object.walk(*this);
   if (detail::recorder == nullptr) return;
   Trace& trace = Trace::current();
-  if (!trace.caller.read(object, Depth::whole)) return;
-  for (const Leaf& leaf : leaves) trace.states.cell_at(leaf);
+  const bool has_buffers = trace.arrays.buffers.are_in_use();
+  if (!trace.caller.read(object, has_buffers ? Depth::around_vectors : Depth::whole)) return;
+  for (const staging::Sequence& vector : listed_vectors_) {
+    if (has_buffers) trace.caller.read({vector.container, 1, vector.walk}, Depth::whole);
+  }
+  for (const Leaf& leaf : leaves) {
+    if (!leaf.number || !trace.arrays.indirect(leaf.address)) trace.states.cell_at(leaf);
+  }
+}
+
+bool Layout::sequence(const staging::Sequence& sequence) {
+  if (detail::recorder == nullptr) return true;
+  Arrays& arrays = Trace::current().arrays;
+  const bool is_part = number_of(sequence.first) - number_of(listed_.data()) < listed_.size();
+  are_whole.push_back(!is_part && arrays.buffers.is_taken_whole(sequence));
+  if (are_whole.back()) {
+    wholes.push_back({sequence, numbers.size()});
+    nodes.push_back(sequence.container);
+    return false;
+  }
+  if (sequence.assign != nullptr) listed_vectors_.push_back(sequence);
+  const Packing* packing = arrays.packing_of(sequence.element);
+  if (!is_part && packing != nullptr && packing->uniform)
+    listed_ = {static_cast<const char*>(sequence.first), sequence.count * sequence.element.size};
+  return true;
 }
 
 }  // namespace graph::trace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,15 @@ class Layout final : private staging::Walker {
     std::string_view text;
   };
 
+  /// While tracing, an array that is taken as one value. Neither its numbers nor its size are listed.
+  struct Whole : staging::Sequence {
+    std::size_t numbers_before;
+  };
+
+  struct Cursor : staging::Cursor {
+    std::size_t in_form;  ///< Where its address is there.
+  };
+
   /// While tracing, an object of the caller's thereby counts as read, and its leaves get their cells.
   explicit Layout(const staging::Object& object);
 
@@ -35,6 +45,9 @@ class Layout final : private staging::Walker {
   std::vector<Text> texts;               ///< The text that the object owns.
   std::vector<staging::TextView> views;  ///< Their text is no part of the form.
   std::vector<staging::Buffer> buffers;
+  std::vector<Whole> wholes;
+  std::vector<bool> are_whole;  ///< For each sequence that the walk met.
+  std::vector<Cursor> cursors;
   std::vector<std::uint64_t> positions;  ///< Of the iterators that hold no leaf's address.
   std::vector<std::uint64_t> form;       ///< Equal for two objects of one type that can be assigned leaf by leaf.
 
@@ -67,6 +80,10 @@ class Layout final : private staging::Walker {
     views.push_back(view);
   }
   void buffer(const staging::Buffer& buffer) override { buffers.push_back(buffer); }
+  void cursor(const staging::Cursor& cursor) override { cursors.push_back({cursor, form.size()}); }
+
+  bool sequence(const staging::Sequence& sequence) override;
+
   void position(std::uint64_t position) override {
     if (position != 0) positions.push_back(position);
   }
@@ -75,6 +92,9 @@ class Layout final : private staging::Walker {
     if (pointer.target != nullptr) pointers.push_back(pointer);
     return false;
   }
+
+  std::vector<staging::Sequence> listed_vectors_;
+  std::span<const char> listed_;  ///< The latest array that could have been whole. No part of it is.
 };
 
 }  // namespace graph::trace

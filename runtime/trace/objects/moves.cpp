@@ -142,17 +142,23 @@ void Moves::require_no_pointer_into(const std::unordered_set<std::uint64_t>& pos
   const auto is_moved = [&](std::uint64_t value) { return positions.contains(value); };
   for (const LocalRecord& holder : trace_.locals) {
     if (holder.birth == 0 || std::ranges::none_of(Layout(holder.held.object).form, is_moved)) continue;
-    const Origin control = control_since(trace_, 0);
-    if (control.kind == Origin::Kind::loop) trace_.specialisations.unroll(control.loop, Unrolling::whole);
-    detail::raise(
-        "a pointer or an iterator could not follow the elements that this swaps or moves, since a tensor decides on "
-        "that or they are the caller's; keep an index instead");
+    fail_to_follow_elements(trace_);
   }
+}
+
+void fail_to_follow_elements(Trace& trace) {
+  const Origin control = control_since(trace, 0);
+  if (control.kind == Origin::Kind::loop) trace.specialisations.unroll(control.loop, Unrolling::whole);
+  detail::raise(
+      "a pointer or an iterator could not follow the elements that this swaps or moves, since a tensor decides on "
+      "that or they are the caller's; keep an index instead");
 }
 
 void Moves::redirect_references(const staging::Object& from, const staging::Object& to, bool both_ways) {
   std::unordered_map<const void*, const void*> moved;
   std::unordered_set<std::uint64_t> positions;
+  trace_.arrays.require_no_position_in(Layout(from));
+  if (both_ways) trace_.arrays.require_no_position_in(Layout(to));
   add_relocations(from, to, moved, positions);
   if (both_ways) add_relocations(to, from, moved, positions);
   if (moved.empty()) return;

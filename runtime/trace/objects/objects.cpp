@@ -13,28 +13,10 @@
 #include "trace/control/scope.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
+#include "trace/objects/number_states.h"
 
 namespace graph::trace {
 namespace {
-
-LocalRecord* find_owner(Trace& trace, const void* address) {
-  // Most objects that are changed are whole variables, which need no walk. Newer objects are the likelier.
-  for (auto holder = trace.locals.rbegin(); holder != trace.locals.rend(); ++holder) {
-    if (holder->held.object.address == address) return &*holder;
-  }
-  for (auto holder = trace.locals.rbegin(); holder != trace.locals.rend(); ++holder) {
-    const Layout layout(holder->held.object);
-    if (std::ranges::count(layout.nodes, address) + std::ranges::count(layout.leaves, address, &Leaf::address) > 0) {
-      return &*holder;
-    }
-  }
-  return nullptr;
-}
-
-const CellPtr& track(Trace& trace, LocalRecord& owner, const Leaf& number, State state) {
-  owner.cells.push_back(number.address);
-  return trace.memory.create(number.address, number.number, std::move(state), owner.birth);
-}
 
 void track_all(Trace& trace, LocalRecord& owner) {
   for (const Leaf& number : Layout(owner.held.object).numbers) {
@@ -42,51 +24,11 @@ void track_all(Trace& trace, LocalRecord& owner) {
   }
 }
 
-/// Removes the cells of the numbers, and returns their states; nothing for those that had none.
-std::vector<std::optional<State>> untrack(Trace& trace, LocalRecord& owner, std::span<const Leaf> numbers) {
-  std::vector<std::optional<State>> states;
-  for (const Leaf& number : numbers) {
-    const CellPtr cell = trace.memory.find(number.address);
-    states.push_back(cell ? std::optional(cell->state) : std::nullopt);
-    trace.memory.destroy(number.address);
-  }
-  std::erase_if(owner.cells, [&](const void* address) { return !trace.memory.find(address); });
-  return states;
-}
-
-/// Appends what must follow the numbers of `source` into a copy of its bytes.
-void add_number_states(Trace& trace, const staging::Object& source, std::vector<std::optional<State>>& states) {
-  const Layout layout(source);
-  trace.moves.require_containers(layout.nodes);
-  for (const Leaf& number : layout.numbers) {
-    states.push_back(trace.memory.find(number.address) ? std::optional(trace.states.at(number)) : std::nullopt);
-  }
-}
-
-void give_number_states(Trace& trace, LocalRecord& owner, const staging::Object& object,
-                        std::span<std::optional<State>> states) {
-  if (std::ranges::none_of(states, [](const auto& state) { return state.has_value(); })) return;
-  const Layout layout(object);
-  for (std::size_t i = 0; i < std::min(states.size(), layout.numbers.size()); ++i) {
-    if (std::optional<State>& state = states[i]) track(trace, owner, layout.numbers[i], std::move(*state));
-  }
-}
-
-/// What decides whether this point is reached, among the scopes that the object outlives. Paths that have left another
-/// scope never see it again.
-Origin control_over(const Trace& trace, const LocalRecord& owner) {
-  Origin control;
-  for (std::size_t i = 0; i < trace.control.scopes.size(); ++i) {
-    const Scope& scope = *trace.control.scopes[i];
-    if (scope.staged && scope.opened > owner.birth && owner.own_loop != i) control = join(control, scope.control);
-  }
-  return control;
-}
-
 /// The owner of an object whose structure is about to change, which cannot be undone or made conditional.
 LocalRecord& owner_under_host_control(Trace& trace, const staging::Object& object) {
   LocalRecord* owner = find_owner(trace, object.address);
   if (owner == nullptr) {
+    trace.arrays.require_on_host(object.address);
     detail::raise(
         "this changes a container, string or pointer that outlives the call, or hands the caller's numbers "
         "to a library function that writes them; that would happen only while tracing");
@@ -116,6 +58,7 @@ class Namer final : public staging::Walker {
   void variable(const Variable& variable) override { tensor(detail::VariableAccess::tensor(variable)); }
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
   bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
+  bool sequence(const staging::Sequence& /*sequence*/) override { return false; }
   bool field(const char* name, const void* /*address*/, std::size_t /*size*/) override {
     field_ = name;
     return true;
@@ -127,6 +70,34 @@ class Namer final : public staging::Walker {
 };
 
 }  // namespace
+
+LocalRecord* find_owner(Trace& trace, const void* address) {
+  // Most objects that are changed are whole variables, which need no walk. Newer objects are the likelier.
+  for (auto holder = trace.locals.rbegin(); holder != trace.locals.rend(); ++holder) {
+    if (holder->held.object.address == address) return &*holder;
+  }
+  for (auto holder = trace.locals.rbegin(); holder != trace.locals.rend(); ++holder) {
+    const Layout layout(holder->held.object);
+    if (std::ranges::count(layout.nodes, address) + std::ranges::count(layout.leaves, address, &Leaf::address) > 0) {
+      return &*holder;
+    }
+  }
+  return nullptr;
+}
+
+const CellPtr& track(Trace& trace, LocalRecord& owner, const Leaf& number, State state) {
+  owner.cells.push_back(number.address);
+  return trace.memory.create(number.address, number.number, std::move(state), owner.birth);
+}
+
+Origin control_over(const Trace& trace, const LocalRecord& owner) {
+  Origin control;
+  for (std::size_t i = 0; i < trace.control.scopes.size(); ++i) {
+    const Scope& scope = *trace.control.scopes[i];
+    if (scope.staged && scope.opened > owner.birth && owner.own_loop != i) control = join(control, scope.control);
+  }
+  return control;
+}
 
 void track_numbers_around(Trace& trace, const void* address) {
   if (LocalRecord* owner = find_owner(trace, address)) track_all(trace, *owner);
@@ -177,9 +148,9 @@ Registration::~Registration() {
 
 void Registration::copy_numbers(std::initializer_list<Object> parts) const {
   Trace& trace = Trace::current();
-  std::vector<std::optional<State>> states;
-  for (const Object& part : parts) add_number_states(trace, part, states);
-  give_number_states(trace, *record_, record_->held.object, states);
+  NumberStates states;
+  for (const Object& part : parts) states.copy_from(trace, part);
+  states.give_to(trace, *record_, record_->held.object);
 }
 
 void Registration::set_number(const Scalar& value) const {
@@ -198,6 +169,8 @@ void Registration::backdate(const Registration& elder) const {
   record_->birth = elder.record_->birth;
   trace.moves.put_down_buffers(record_->held.object, buffers);
   track_all(trace, *record_);
+  trace.arrays.backdate(layout, record_->birth);
+  for (const Layout::Whole& whole : layout.wholes) trace.arrays.buffers.backdate(whole, record_->birth);
   for (const Leaf& leaf : layout.leaves) {
     const trace::CellPtr cell = trace.memory.find(leaf.address);
     cell->birth = record_->birth;
@@ -208,11 +181,18 @@ void Registration::backdate(const Registration& elder) const {
 void synchronise(Object object) {
   Trace& trace = Trace::current();
   const Layout layout(object);
+  for (const Layout::Whole& whole : layout.wholes) trace.fallbacks.give_up(trace.arrays.buffers.site_of(whole));
+  trace.arrays.make_real(layout);
   for (const TextView& view : layout.views) trace.caller.read_view(view);
   for (const Pointer& pointer : layout.pointers) {
     if (pointer.type != nullptr) trace.caller.expose(pointer.target);
   }
   for (const Leaf& number : layout.numbers) {
+    if (trace.arrays.indirect(number.address)) {
+      trace.arrays.require_on_host(number.address);
+      demand(load(number.address, *number.number));
+      detail::raise("a library function is given an element that a tensor chooses; pass it a local copy instead");
+    }
     const trace::CellPtr cell = trace.memory.find(number.address);
     if (!cell || !cell->number) continue;
     const std::uint64_t bits = demand(load(number.address, *cell->number));
@@ -229,7 +209,7 @@ void surrender(Object object) {
   Trace& trace = Trace::current();
   trace::LocalRecord& owner = owner_under_host_control(trace, object);
   synchronise(object);
-  untrack(trace, owner, Layout(object).numbers);
+  untrack(trace, owner, Layout(object));
 }
 
 void discard_numbers(Object object) {
@@ -237,7 +217,7 @@ void discard_numbers(Object object) {
   trace::LocalRecord& owner = owner_under_host_control(trace, object);
   const Layout layout(object);
   trace.moves.clear_container_marks(layout.nodes);
-  untrack(trace, owner, layout.numbers);
+  untrack(trace, owner, layout);
 }
 
 struct Transfer::Record {
@@ -247,7 +227,7 @@ struct Transfer::Record {
     std::vector<Leaf> own_numbers;
   };
   std::vector<Source> sources;
-  std::vector<std::optional<State>> states;
+  NumberStates states;
   Moves::Carried buffers;
 };
 
@@ -258,16 +238,15 @@ Transfer::Transfer(std::initializer_list<Object> sources) {
     const Layout layout(source);
     trace.moves.require_containers(layout.nodes);
     trace.moves.pick_up_buffers(layout, record->buffers);
-    if (layout.numbers.empty()) continue;
+    if (layout.numbers.empty() && layout.wholes.empty() && layout.cursors.empty()) continue;
     Record::Source& kept = record->sources.emplace_back(Record::Source{find_owner(trace, source.address), {}, {}});
-    const std::vector<std::optional<State>> states = untrack(trace, *kept.owner, layout.numbers);
-    record->states.insert(record->states.end(), states.begin(), states.end());
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      const auto offset = reinterpret_cast<std::uintptr_t>(layout.numbers[i].address) -
-                          reinterpret_cast<std::uintptr_t>(source.address);
-      if (offset >= source.size || !states[i]) continue;
+    const std::size_t first = record->states.numbers.size();
+    record->states.take_from(trace, *kept.owner, source, layout);
+    for (std::size_t i = 0; i < layout.numbers.size(); ++i) {
+      const std::optional<State>& state = record->states.numbers[first + i];
+      if (number_of(layout.numbers[i].address) - number_of(source.address) >= source.size || !state) continue;
       kept.own_numbers.push_back(layout.numbers[i]);
-      kept.own_states.push_back(states[i]);
+      kept.own_states.push_back(state);
     }
   }
   record_ = record.release();
@@ -284,7 +263,7 @@ void Transfer::arrive(Object target) const {
       track(trace, *source.owner, source.own_numbers[i], source.own_states[i].value_or(State()));
     }
   }
-  give_number_states(trace, *find_owner(trace, target.address), target, record_->states);
+  record_->states.give_to(trace, *find_owner(trace, target.address), target);
 }
 
 void ends_with_loop(const void* variable) {
@@ -303,15 +282,17 @@ void allow_change(Object container) { owner_under_host_control(Trace::current(),
 void change_end(Object container, Callback<void> change) {
   Trace& trace = Trace::current();
   trace::LocalRecord& owner = owner_under_host_control(trace, container);
-  std::vector<std::optional<State>> states = untrack(trace, owner, Layout(container).numbers);
+  NumberStates states;
+  states.take_from(trace, owner, container, Layout(container));
   change();
-  give_number_states(trace, owner, container, states);
+  states.give_to(trace, owner, container);
 }
 
 bool assign_leaves(Object to, Object from) {
   const Layout target(to), source(from);
-  if (target.form != source.form) return false;
   Trace& trace = Trace::current();
+  const bool may_move = !target.cursors.empty() && target.views.empty();
+  if (target.form != source.form && !(may_move && trace.arrays.move_cursors(target, source))) return false;
   const auto show_the_same = [&](const TextView& a, const TextView& b) {
     trace.caller.compare(a.data, b.data);
     if (a.data == b.data) return true;
@@ -324,15 +305,18 @@ bool assign_leaves(Object to, Object from) {
   trace.moves.clear_container_marks(target.nodes);
   std::vector<State> states;
   for (const Leaf& leaf : source.leaves) states.push_back(trace.states.at(leaf));
+  std::vector<BufferValue> wholes;
+  for (const Layout::Whole& whole : source.wholes) wholes.push_back(trace.arrays.buffers.value_of(whole));
   for (std::size_t i = 0; i < states.size(); ++i) trace.states.set(target.leaves[i], std::move(states[i]));
+  for (std::size_t i = 0; i < wholes.size(); ++i) trace.arrays.buffers.assign(target.wholes[i], wholes[i]);
   return true;
 }
 
 void copy_numbers(Object to, Object from) {
   Trace& trace = Trace::current();
-  std::vector<std::optional<State>> states;
-  add_number_states(trace, from, states);
-  give_number_states(trace, owner_under_host_control(trace, to), to, states);
+  NumberStates states;
+  states.copy_from(trace, from);
+  states.give_to(trace, owner_under_host_control(trace, to), to);
 }
 
 void name_leaves(Object object, const char* name) {

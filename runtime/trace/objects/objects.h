@@ -5,6 +5,17 @@
 
 namespace graph::trace {
 
+/// The local that has a leaf, a container or a pointer at this address. Null if there is none.
+LocalRecord* find_owner(Trace& trace, const void* address);
+const CellPtr& track(Trace& trace, LocalRecord& owner, const Leaf& number, State state);
+
+/// What decides whether this point is reached, among the scopes that the object outlives. Paths that have left another
+/// scope never see it again.
+Origin control_over(const Trace& trace, const LocalRecord& owner);
+
+/// For a move or swap that only copies values, while a pointer is into its elements. It may restart the trace instead.
+[[noreturn]] void fail_to_follow_elements(Trace& trace);
+
 /// Gives a cell to each number of the local object that has one at this address.
 void track_numbers_around(Trace& trace, const void* address);
 

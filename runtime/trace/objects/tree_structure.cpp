@@ -1,5 +1,6 @@
 #include "trace/objects/tree_structure.h"
 
+#include <cstring>
 #include <utility>
 
 #include "core/raise.h"
@@ -16,6 +17,18 @@ TreeStructure::TreeStructure(Trace& trace, const staging::Copyable& source, cons
     const State state = trace.moves.is_emptied(leaf.address) ? State{State::Kind::empty} : trace.states.at(leaf);
     if (state.kind == State::Kind::poisoned) trace.states.usable(state, "");
     leaves_.push_back(state.has_value() ? std::optional(Form(trace, state, values)) : std::nullopt);
+  }
+  are_whole_ = layout.are_whole;
+  for (const Layout::Whole& whole : layout.wholes) {
+    const BufferValue value = trace.arrays.buffers.value_of(whole);
+    // A saved graph gives each number as a result of its own.
+    if (value.data.kind != State::Kind::value || trace.specialisations.is_for_saved_graph)
+      trace.fallbacks.give_up(value.site);
+    values.insert(values.end(), {value.data.contents, trace.states.usable(value.size, "").contents});
+  }
+  // What the prototype holds of them would only be copied for nothing.
+  for (const Layout::Whole& whole : Layout(prototype_.object()).wholes) {
+    if (whole.assign != nullptr) whole.assign(const_cast<void*>(whole.container), nullptr, 0, 0);
   }
   for (const staging::Pointer& pointer : layout.pointers) {
     const std::optional<std::size_t> anchor =
@@ -40,11 +53,32 @@ class TreeStructure::Filler final : public staging::Walker {
          detail::TapeMark mark)
       : form_(structure.leaves_.data()),
         anchor_(structure.anchors_.data()),
+        is_whole_(structure.are_whole_.begin()),
         values_(values),
         anchored_(anchored),
         mark_(mark) {}
 
+  /// After the walk, since their values come last.
+  void fill_wholes() {
+    for (const staging::Sequence& whole : wholes_) {
+      const Array data = values_[0].on_host();
+      const auto count = static_cast<std::size_t>(*values_[1].on_host().as<std::int64_t>());
+      values_ = values_.subspan(2);
+      if (whole.assign != nullptr) {
+        whole.assign(const_cast<void*>(whole.container), data.data(), count, data.bytes() / whole.element.size);
+      } else if (count > 0) {
+        std::memcpy(const_cast<void*>(whole.first), data.data(), count * whole.element.size);
+      }
+    }
+  }
+
  private:
+  bool sequence(const staging::Sequence& sequence) override {
+    if (!*is_whole_++) return true;
+    wholes_.push_back(sequence);
+    return false;
+  }
+
   void fill(const Leaf& leaf) {
     const std::optional<Form>& form = *form_++;
     if (!form) return;
@@ -64,6 +98,8 @@ class TreeStructure::Filler final : public staging::Walker {
 
   const std::optional<Form>* form_;
   const std::size_t* anchor_;
+  std::vector<bool>::const_iterator is_whole_;
+  std::vector<staging::Sequence> wholes_;
   std::span<Array>& values_;
   std::span<const void* const> anchored_;
   detail::TapeMark mark_;
@@ -74,6 +110,7 @@ void TreeStructure::fill(const staging::Object& copy, std::span<Array>& values, 
   capacities_.reserve_in(copy);
   Filler filler(*this, values, anchored, mark);
   copy.walk(filler);
+  filler.fill_wholes();
 }
 
 }  // namespace graph::trace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -27,6 +28,8 @@ class TreeStructure {
   const Copy& prototype() const { return prototype_; }
   /// The form of each leaf, or nothing for one that has no value.
   std::span<const std::optional<Form>> leaves() const { return leaves_; }
+  /// Whether it has arrays that are one value each, and whose numbers are no leaves.
+  bool has_buffers() const { return std::ranges::count(are_whole_, true) > 0; }
   const Capacities& capacities() const { return capacities_; }
   /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects. On a
   /// tape, the values have the entries from `mark` on.
@@ -40,6 +43,7 @@ class TreeStructure {
   Capacities capacities_;
   std::vector<std::optional<Form>> leaves_;
   std::vector<std::size_t> anchors_;
+  std::vector<bool> are_whole_;  ///< As in a `Layout`.
   /// What the prototype's views show, since the text that was traced may be gone.
   std::vector<std::shared_ptr<const std::string>> texts_;
 };

@@ -34,7 +34,9 @@ const TensorList* either_list(const Scalar& which, std::span<const void* const> 
 const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type);
 
 /// The object's position among the candidates. A stand-in adds its own candidates, and its position is staged.
-Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void* object);
+/// `slot` is the number that will hold that.
+Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void* object, std::size_t size,
+                               const void* slot);
 
 template <class T>
 T& either(const Scalar& which, std::span<const void* const> candidates) {
@@ -98,7 +100,7 @@ template <class T>
 class Slot<T&> {
  public:
   void set(T& referent) {
-    staging::at(which_.object) = staging::add_candidate(candidates_, __builtin_addressof(referent));
+    staging::at(which_.object) = staging::add_candidate(candidates_, __builtin_addressof(referent), sizeof(T), &which_.object);
   }
   T& take() { return staging::either<T>(staging::get(which_.object).scalar(), candidates_); }
 

@@ -263,9 +263,17 @@ T&& mutated(T&& object) {
   return std::forward<T>(object);
 }
 
+/// A pointer or an iterator, which a twin's own rules take as it is. See `arrays.hpp`.
+template <class T>
+concept MayBeStandIn = (std::is_pointer_v<T> && MayBeFlat<std::remove_pointer_t<T>>) || FlatIterator<T>;
+
 template <class T>
 T host(const Held<T>& held) {
-  return staging::copy_source(staging::synced(held.object));
+  if constexpr (MayBeStandIn<T>) {
+    return held.object;
+  } else {
+    return staging::copy_source(staging::synced(held.object));
+  }
 }
 
 template <class T>
@@ -303,6 +311,8 @@ Held<T> hold(const Source& source) {
     return Held<T>{parts, staging::hold<typename T::value_type>(source)};
   } else if constexpr (kIsInstance<Source, Number>) {
     return Held<T>(T(staging::host(source)));
+  } else if constexpr (MayBeStandIn<Source> && MayBeStandIn<T>) {
+    return Held<T>(static_cast<T>(source));
   } else if constexpr (std::is_function_v<Source>) {
     return Held<T>(__builtin_addressof(source));
   } else if constexpr (std::is_null_pointer_v<Source> || std::is_same_v<Source, std::nullopt_t>) {

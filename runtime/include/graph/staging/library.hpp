@@ -125,6 +125,8 @@ Tied<Targets...> tie(Targets&... targets) {
 
 // Containers.
 
+/// Ends this path of the graph with an `Error` that names the line.
+[[noreturn]] void fail_with_error(const std::string& message);
 [[noreturn]] void fail_out_of_range(std::int64_t index, std::size_t size);
 
 /// `container[index]`. Tracing also visits code that a run would skip, where the index may be out of range.
@@ -144,10 +146,17 @@ Container&& filled(Container&& container) {
 
 [[noreturn]] void fail_null_pointer();
 
+/// The address of the object itself, or of a stand-in that nothing moves.
+const void* dereference(const void* pointer, std::size_t size);
+
 template <class T>
 T& pointee(T* pointer) {
   if (pointer == nullptr) fail_null_pointer();
-  return *pointer;
+  if constexpr (std::is_object_v<T> && requires { sizeof(T); }) {
+    return *static_cast<T*>(const_cast<void*>(dereference(const_cast<std::remove_volatile_t<T>*>(pointer), sizeof(T))));
+  } else {
+    return *pointer;
+  }
 }
 
 /// Before the host adds to a container whose elements stay where they are.
@@ -277,18 +286,6 @@ void print(const Arguments&... arguments) {
   detail::Printer printer;
   (staging::add_to_line(printer, arguments), ...);
   printer.finish();
-}
-
-/// `graph::tensor(vector, shape)`.
-template <class T>
-Tensor tensor_of(const std::vector<T>& numbers, const Shape& shape = {-1}) {
-  bool known = true;
-  for (const T& number : numbers) known = known && staging::get(number).scalar().staged == nullptr;
-  if (known) return graph::tensor(staging::synced(numbers), shape);
-  std::vector<Tensor> scalars;
-  scalars.reserve(numbers.size());
-  for (const T& number : numbers) scalars.push_back(staging::tensor(staging::get(number)));
-  return reshape(astype(stack(scalars), dtype_of<T>()), shape);
 }
 
 }  // namespace graph::staging

@@ -49,8 +49,14 @@ T& offered(T& object) {
   return object;
 }
 
+/// Restarts the trace if the vector is a buffer, whose own size and elements are not the program's.
+void require_plain(Object vector);
+
+/// Before a container is used as it is.
 template <class Container>
 Container&& intact(Container&& container) {
+  using Plain = std::remove_cvref_t<Container>;
+  if constexpr (FlatContainer<Plain> && requires { typename Plain::allocator_type; }) require_plain(Object::of(container));
   require_intact(__builtin_addressof(container));
   return std::forward<Container>(container);
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -255,7 +256,7 @@ ArrayElement array_element() {
 
 /// Told by their members, so that a program without them needs no <span>.
 template <class T>
-concept Span = requires(const T& span) { span.size_bytes(); };
+concept Span = requires(const T& span) { span.size_bytes(); } || kIsInstance<T, std::initializer_list>;
 template <class T>
 concept Contiguous = requires(const T& container) { std::data(container); } && !Span<T>;
 template <class Container>
@@ -271,6 +272,18 @@ concept ArrayIterator = requires(const T& iterator) {
   iterator.base();
   iterator[0];
 } && sizeof(T) == sizeof(void*) && std::is_lvalue_reference_v<typename T::reference>;
+
+template <class T>
+concept FlatIterator = ArrayIterator<T> && MayBeFlat<typename T::value_type>;
+
+template <class Position>
+auto* pointer_in(const Position& position) {
+  if constexpr (std::is_pointer_v<Position>) {
+    return position;
+  } else {
+    return staging::pointer_in(position.base());
+  }
+}
 
 template <class Container, class T = std::remove_const_t<ElementOf<Container>>>
 Sequence sequence_of(const Container& container) {
@@ -423,7 +436,7 @@ void walk_span(Reach<Twins> reach, const T& span, Walker& walker) {
   if constexpr (sizeof span > sizeof(void*)) staging::walk(reach, staging::size_in_span(span), walker);
   static char type = 0;
   if (walker.pointer(
-          {__builtin_addressof(span), span.data(), &type, rebind_pointer, sizeof(Each), walk_at<Twins, Each>})) {
+          {__builtin_addressof(span), std::data(span), &type, rebind_pointer, sizeof(Each), walk_at<Twins, Each>})) {
     for (const Each& each : span) staging::walk(reach, each, walker);
   }
 }
@@ -489,11 +502,12 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
     staging::walk_span(reach, object, walker);
   } else if constexpr (requires { LibraryWalk<T>::walk(reach, object, walker); }) {
     LibraryWalk<T>::walk(reach, object, walker);
+  } else if constexpr (FlatIterator<T>) {
+    using Each = typename T::value_type;
+    walker.cursor({__builtin_addressof(object), array_element<Each>()});
+    walker.pointer({__builtin_addressof(object), staging::pointer_in(object), nullptr, rebind_pointer, sizeof(Each),
+                    walk_at<Twins, Each>});
   } else if constexpr (requires { typename T::iterator_category; }) {
-    if constexpr (ArrayIterator<T>) {
-      using Each = typename T::value_type;
-      if constexpr (MayBeFlat<Each>) walker.cursor({__builtin_addressof(object), array_element<Each>()});
-    }
     walker.structure(__builtin_addressof(object), staging::position_of(object));
   } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
     walker.structure(__builtin_addressof(object), object.size());

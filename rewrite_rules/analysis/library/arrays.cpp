@@ -1,0 +1,101 @@
+#include "analysis/library/arrays.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+
+#include "analysis/library/library_table.h"
+#include "analysis/library/library_types.h"
+#include "analysis/types.h"
+
+namespace graphlift {
+namespace {
+
+using namespace clang;
+
+bool is_character(QualType type) {
+  return type->isSpecificBuiltinType(BuiltinType::Char_S) || type->isSpecificBuiltinType(BuiltinType::Char_U);
+}
+
+bool has_flat_parts(const CXXRecordDecl* record) {
+  const auto is_flat_base = [](const CXXBaseSpecifier& base) {
+    return base.getType()->getAsCXXRecordDecl()->isEmpty() || is_flat(base.getType());
+  };
+  const auto is_flat_field = [](const FieldDecl* field) { return !field->isBitField() && is_flat(field->getType()); };
+  return !record->isEmpty() && llvm::all_of(record->bases(), is_flat_base) &&
+         llvm::all_of(record->fields(), is_flat_field);
+}
+
+}  // namespace
+
+bool is_flat(QualType type) {
+  if (type.isNull() || type.isVolatileQualified() || type->isReferenceType() || type->isIncompleteType()) return false;
+  if (const auto* array = dyn_cast<ConstantArrayType>(type.getCanonicalType())) return is_flat(array->getElementType());
+  if (type->isIntegralOrEnumerationType() || type->isRealFloatingType()) {
+    return !is_character(type) && !type->isSpecificBuiltinType(BuiltinType::LongDouble);
+  }
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || record->isUnion() || record->isLambda() || !record->hasTrivialCopyConstructor() ||
+      !record->hasTrivialDestructor()) {
+    return false;
+  }
+  if (is_complex(type) || is_timed(type)) return true;
+  const StringRef name = standard_class(type);
+  if (name != "tuple") return (name.empty() || name == "array" || name == "pair") && has_flat_parts(record);
+  const TemplateArgument& elements = cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0];
+  return llvm::all_of(elements.pack_elements(), [](const TemplateArgument& each) { return is_flat(each.getAsType()); });
+}
+
+QualType array_element_type(QualType container) {
+  container = container.getNonReferenceType();
+  if (container->isConstantArrayType()) return container->getAsArrayTypeUnsafe()->getElementType();
+  const StringRef name = standard_class(container);
+  if (!llvm::is_contained({"vector", "array", "span", "initializer_list"}, name)) return {};
+  const QualType element = type_argument(container, 0);
+  return name == "vector" && element->isBooleanType() ? QualType() : element;
+}
+
+bool is_span(QualType type) {
+  return llvm::is_contained({"span", "initializer_list"}, standard_class(type)) && !is_character(array_element_type(type));
+}
+
+bool is_staged_array(QualType type) { return is_span(type) || is_flat(array_element_type(type)); }
+
+bool is_staged_iterator(QualType type) {
+  type = type.getNonReferenceType();
+  const StringRef name = standard_class(type);
+  if (name == "reverse_iterator") return is_staged_position(type_argument(type, 0));
+  return name == "__normal_iterator" && is_staged_array(type_argument(type, 1));
+}
+
+QualType iterated_type(QualType position) {
+  return position->isPointerType() ? position->getPointeeType() : iterated_type(type_argument(position, 0));
+}
+
+bool is_staged_position(QualType type) {
+  type = type.getNonReferenceType();
+  return type->isPointerType() ? is_flat(type->getPointeeType()) : is_staged_iterator(type);
+}
+
+bool takes_staged_index(const FunctionDecl* callee) {
+  if (!in_standard_library(callee)) return false;
+  const std::string name = library_name(callee);
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  if (method == nullptr) {
+    return llvm::is_contained({"next", "prev", "advance", "operator+"}, name) &&
+           llvm::any_of(callee->parameters(), [](const ParmVarDecl* each) { return is_staged_position(each->getType()); });
+  }
+  const QualType owner = method->getFunctionObjectParameterType();
+  return is_span(owner) || is_staged_iterator(owner) ||
+         (is_staged_array(owner) &&
+          llvm::is_contained({"operator[]", "at", "vector", "resize", "reserve", "assign"}, name));
+}
+
+bool may_lie_in_array(const Expr* value) {
+  value = value->IgnoreParenCasts();
+  if (value->getType()->isNullPtrType() || isa<IntegerLiteral, GNUNullExpr>(value)) return false;
+  const auto* address = dyn_cast<UnaryOperator>(value);
+  return address == nullptr || address->getOpcode() != UO_AddrOf ||
+         !isa<DeclRefExpr, MemberExpr>(address->getSubExpr()->IgnoreParens());
+}
+
+}  // namespace graphlift

@@ -1,0 +1,218 @@
+// Indexing, arithmetic and comparison of pointers, iterators and spans.
+#include <algorithm>
+
+#include "graph/staging/arrays.hpp"
+#include "operands/message.h"
+#include "trace/arrays/host_pointers.h"
+#include "trace/control/branches.h"
+#include "trace/numbers.h"
+#include "trace/objects/objects.h"
+
+namespace graph::staging {
+namespace {
+
+using trace::Integer;
+using trace::Packing;
+using trace::Position;
+using trace::Storage;
+using trace::Trace;
+
+/// A span's length goes with its pointer only if it is visible wherever that may get to.
+std::optional<Scalar> lasting_length(const Trace& trace, const Length& size) {
+  const ir::Value* value = size.scalar().staged;
+  const bool lasts = value == nullptr || std::ranges::count(trace.graph->body.arguments, value) > 0;
+  return lasts ? std::optional(size.scalar()) : std::nullopt;
+}
+
+Position start_of_span(Trace& trace, const void* data, const Length& size, const Packing& packing) {
+  Position start = trace.arrays.position_of(data, packing);
+  if (!start.storage->is_outside || start.storage->is_of_span) return start;
+  Storage storage = *start.storage;
+  storage.is_of_span = true;
+  if (start.is_known() && start.bias == 0) storage.length = lasting_length(trace, size);
+  start.storage = std::make_shared<const Storage>(std::move(storage));
+  return start;
+}
+
+/// In bytes. Nothing for positions in different arrays, unless both are the caller's.
+std::optional<Integer> between(Trace& trace, const Position& from, const Position& to) {
+  const Storage &a = *from.storage, &b = *to.storage;
+  const auto is_callers = [&](const Storage& each) {
+    return !each.buffer && (!each.has_addresses() || (each.bytes > 0 && trace.caller.has(each.start)));
+  };
+  if (!is_callers(a) || !is_callers(b)) {
+    const bool is_one = a.buffer == b.buffer && (a.buffer || a.start == b.start);
+    if (is_one) return to.offset() - from.offset();
+    // A library function's pointer past the end of an array is taken for one to what follows that.
+    if (!a.has_addresses() || !b.has_addresses() || (a.start + a.bytes != b.start && b.start + b.bytes != a.start))
+      return std::nullopt;
+    return to.shifted(b.start - a.start).offset() - from.offset();
+  }
+  if (a.anchor.extent == b.anchor.extent) return to.shifted(b.anchor.offset - a.anchor.offset).offset() - from.offset();
+  if (trace.specialisations.is_for_saved_graph) trace.arrays.memory.note_unknown_extent();
+  return trace.arrays.memory.address_of(to) - trace.arrays.memory.address_of(from);
+}
+
+/// The same in elements, without a division where their indices count those.
+std::optional<Integer> between(Trace& trace, const Position& from, const Position& to, std::size_t size) {
+  const auto step = static_cast<std::int64_t>(size);
+  const Storage &a = *from.storage, &b = *to.storage;
+  const bool is_one = a.buffer == b.buffer && (a.buffer || (a.start == b.start && a.anchor == b.anchor));
+  if (!is_one || from.scale % step != 0 || to.scale % step != 0 || (to.bias - from.bias) % step != 0) {
+    const std::optional<Integer> bytes = between(trace, from, to);
+    return bytes ? std::optional(*bytes / step) : std::nullopt;
+  }
+  const Integer last = Position{nullptr, to.index, to.scale / step, (to.bias - from.bias) / step}.offset();
+  return from.is_known() ? last : last - Position{nullptr, from.index, from.scale / step}.offset();
+}
+
+}  // namespace
+
+void require_index(const Offset& index, const Length& size) {
+  const Number<bool> holds = cast<std::size_t>(index) < size;
+  ops::require(trace::state_of(holds.scalar()).contents, "index ", trace::contents_of(index),
+               " is out of range for a container of size ", trace::state_of(size.scalar()).contents);
+}
+
+void fail_if(const Number<bool>& condition, Callback<void> failure) {
+  Scalar decider = condition.scalar();
+  // No attempt can do better by deciding this on the host.
+  decider.origin = trace::kTensorOrigin;
+  const auto fails = [&] {
+    failure();
+    return true;
+  };
+  if (trace::branch(Trace::current(), decider, fails, [] { return false; })) end_path();
+}
+
+const void* snapshot(const void* pointer) {
+  trace::Arrays& arrays = Trace::current().arrays;
+  const std::optional<Position> position = arrays.find_stand_in(pointer);
+  if (!position || !position->moving) return pointer;
+  const Packing* packing = position->storage->packing;
+  return arrays.pointer_to(position->fixed(), packing != nullptr ? packing->size : position->storage->bytes);
+}
+
+const void* dereference(const void* pointer, std::size_t size) {
+  Trace& trace = Trace::current();
+  const std::optional<Position> made = trace.arrays.find_stand_in(pointer);
+  if (!made) {
+    trace.caller.follow(pointer);
+    return pointer;
+  }
+  Position position = made->fixed();
+  trace.arrays.require_in_range(position, size);
+  return trace.arrays.element_at(std::move(position), size);
+}
+
+const void* advance(const void* pointer, const Offset& count, ArrayElement element) {
+  // Only zero may be added to it.
+  if (pointer == nullptr) return nullptr;
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  if (packing == nullptr) return trace::advance_on_host(trace, pointer, host(count), element.size);
+  return trace.arrays.pointer_to(trace.arrays.position_of(pointer, *packing).moved(count, element.size), element.size);
+}
+
+const void* element_within(const void* pointer, const Offset& index, ArrayElement element) {
+  if (pointer == nullptr) fail_null_pointer();
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  if (packing == nullptr) return trace::advance_on_host(trace, pointer, host(index), element.size);
+  return trace.arrays.element_at(trace.arrays.position_of(pointer, *packing).moved(index, element.size), element.size);
+}
+
+const void* element_after(const void* pointer, const Offset& index, ArrayElement element) {
+  if (pointer == nullptr) fail_null_pointer();
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  if (packing == nullptr) return trace::element_on_host(trace, pointer, host(index), element.size);
+  Position position = trace.arrays.position_of(pointer, *packing).moved(index, element.size);
+  trace.arrays.require_in_range(position, element.size);
+  return trace.arrays.element_at(std::move(position), element.size);
+}
+
+const void* first_in_span(const void* data, const Length& size, ArrayElement element) {
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  if (data == nullptr || packing == nullptr) return data;
+  return trace.arrays.pointer_to(start_of_span(trace, data, size, *packing), element.size);
+}
+
+const void* element_in_span(const void* data, const Length& size, const Offset& index, ArrayElement element) {
+  require_index(index, size);
+  if (data == nullptr) fail_null_pointer();
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  const auto require_on_host = [&] {
+    if (!host(cast<std::size_t>(index) < size)) end_path();
+  };
+  if (packing == nullptr) {
+    require_on_host();
+    return trace::advance_on_host(trace, data, host(index), element.size);
+  }
+  Position position = start_of_span(trace, data, size, *packing).moved(index, element.size);
+  const Storage& storage = *position.storage;
+  if (storage.is_outside && storage.backing != Storage::Backing::memory && !storage.length) require_on_host();
+  // A span of a known array may have been given too great a size.
+  if (!storage.is_outside) trace.arrays.require_in_range(position, element.size);
+  return trace.arrays.element_at(std::move(position), element.size);
+}
+
+Offset distance(const void* from, const void* to, ArrayElement element) {
+  if (from == nullptr || to == nullptr) return 0;
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  if (packing == nullptr) return trace::distance_on_host(trace, from, to, element.size);
+  const std::optional<Integer> count =
+      between(trace, trace.arrays.position_of(from, *packing), trace.arrays.position_of(to, *packing), element.size);
+  if (!count) detail::raise("these pointers are into different arrays, so their order and distance are not defined");
+  return *count;
+}
+
+Number<bool> are_same(const void* a, const void* b, ArrayElement element) {
+  if (a == nullptr || b == nullptr) return a == b;
+  Trace& trace = Trace::current();
+  if (!trace.arrays.find_stand_in(a) && !trace.arrays.find_stand_in(b)) {
+    trace.caller.compare(a, b);
+    return a == b;
+  }
+  const Packing* packing = trace.arrays.packing_of(element);
+  // An empty base of a flat element has no numbers of its own.
+  if (packing == nullptr) {
+    for (const void* pointer : {a, b}) trace.arrays.require_on_host(pointer);
+    detail::raise("a tensor decides on the element that this pointer is into; compare indices instead");
+  }
+  const Position first = trace.arrays.position_of(a, *packing), second = trace.arrays.position_of(b, *packing);
+  const std::optional<Integer> bytes = between(trace, first, second);
+  return bytes ? *bytes == 0 : Number<bool>(false);
+}
+
+bool is_short(const void* first, const Length& length, ArrayElement element) {
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  if (first == nullptr || packing == nullptr) return true;
+  if (length.scalar().staged != nullptr) return false;
+  return host(length) * packing->numbers.size() <= trace::Arrays::kFewNumbers;
+}
+
+bool copy_to_tensor(Tensor& tensor, const void* first, const Length& length, ArrayElement element) {
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  if (first == nullptr || !packing->uniform) return false;
+  const Position start = trace.arrays.position_of(first, *packing);
+  const Storage& storage = *start.storage;
+  if (storage.backing == Storage::Backing::cells) {
+    if (storage.buffer_site && storage.bytes / packing->size > trace::Arrays::kFewNumbers)
+      trace.arrays.buffers.start_using(*storage.buffer_site);
+    return false;
+  }
+  Integer count = cast<std::int64_t>(length);
+  // As for a tensor, a size is left open once it keeps changing.
+  if (count.scalar().origin.kind == Origin::Kind::argument && trace.specialisations.fallbacks.earlier_traces < 2)
+    count = host(count);
+  tensor = detail::make_tensor(trace.arrays.buffers.read(start, first, *packing->uniform, count));
+  return true;
+}
+
+}  // namespace graph::staging
