@@ -42,12 +42,14 @@ bool is_copy_operation(const FunctionDecl* function) {
 
 class Interpreter {
  public:
-  Interpreter(const Program& program, bool is_move) : program_(program), context_(program.context()), is_move_(is_move) {}
+  Interpreter(const Program& program, bool is_move)
+      : program_(program), context_(program.context()), is_move_(is_move) {}
 
   bool copies_all(const CXXMethodDecl* method) {
     const Value target{Kind::in_target};
     const Value result = call(method, target, {{Kind::in_source}});
-    const bool gives_object = isa<CXXConstructorDecl>(method) || (method->getReturnType()->isReferenceType() && result == target);
+    const bool gives_object =
+        isa<CXXConstructorDecl>(method) || (method->getReturnType()->isReferenceType() && result == target);
     return result && gives_object && is_copied(method->getFunctionObjectParameterType(), 0);
   }
 
@@ -75,10 +77,13 @@ class Interpreter {
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
     if (record == nullptr) return !type->isReferenceType() && copied_.contains(offset);
     if (record->isUnion()) return !record->field_empty() && is_copied(record->field_begin()->getType(), offset);
-    return llvm::all_of(record->bases(), [&](const CXXBaseSpecifier& base) {
-             return is_copied(base.getType(), offset + offset_of(base.getType()->getAsCXXRecordDecl(), record));
-           }) &&
-           llvm::all_of(record->fields(), [&](const FieldDecl* field) { return is_copied(field->getType(), offset + offset_of(field)); });
+    return llvm::all_of(record->bases(),
+                        [&](const CXXBaseSpecifier& base) {
+                          return is_copied(base.getType(),
+                                           offset + offset_of(base.getType()->getAsCXXRecordDecl(), record));
+                        }) &&
+           llvm::all_of(record->fields(),
+                        [&](const FieldDecl* field) { return is_copied(field->getType(), offset + offset_of(field)); });
   }
 
   Value store(Value to, Value value, std::int64_t size) {
@@ -97,7 +102,8 @@ class Interpreter {
 
   Value call(const FunctionDecl* function, Value self, llvm::ArrayRef<Value> arguments) {
     if (!function->hasBody() && function->isImplicitlyInstantiable() && program_.sema() != nullptr) {
-      program_.sema()->InstantiateFunctionDefinition(function->getLocation(), const_cast<FunctionDecl*>(function), /*Recursive=*/true);
+      program_.sema()->InstantiateFunctionDefinition(function->getLocation(), const_cast<FunctionDecl*>(function),
+                                                     /*Recursive=*/true);
     }
     function = representative(function);
     const auto* method = dyn_cast<CXXMethodDecl>(function);
@@ -106,10 +112,12 @@ class Interpreter {
       return {};
     }
     Frame& frame = frames_.emplace_back(Frame{self});
-    for (const auto& [parameter, argument] : llvm::zip(function->parameters(), arguments)) frame.variables[parameter] = argument;
+    for (const auto& [parameter, argument] : llvm::zip(function->parameters(), arguments))
+      frame.variables[parameter] = argument;
     const auto* constructor = dyn_cast<CXXConstructorDecl>(function);
     const auto initialises = [&](const CXXCtorInitializer* each) { return initialise(each, constructor->getParent()); };
-    const bool is_plain = (constructor == nullptr || llvm::all_of(constructor->inits(), initialises)) && run(function->getBody());
+    const bool is_plain =
+        (constructor == nullptr || llvm::all_of(constructor->inits(), initialises)) && run(function->getBody());
     const Value result = is_plain ? frame.result.value_or(kOther) : Value();
     frames_.pop_back();
     return result;
@@ -117,7 +125,8 @@ class Interpreter {
 
   bool initialise(const CXXCtorInitializer* initialiser, const CXXRecordDecl* record) {
     Value place = frames_.back().self;
-    if (initialiser->isBaseInitializer()) place = place.plus(offset_of(initialiser->getBaseClass()->getAsCXXRecordDecl(), record));
+    if (initialiser->isBaseInitializer())
+      place = place.plus(offset_of(initialiser->getBaseClass()->getAsCXXRecordDecl(), record));
     if (initialiser->isMemberInitializer()) place = place.plus(offset_of(initialiser->getMember()));
     if (initialiser->isIndirectMemberInitializer()) place = place.plus(offset_of(initialiser->getIndirectMember()));
     return initialise(place, initialiser->getInit());
@@ -166,14 +175,17 @@ class Interpreter {
     if (is_own) return call(method, self, arguments);
     if (isa<CXXConstructorDecl>(method) && arguments.empty()) return store(self, kOther, size_of(type));
     if (standard_class(type) != "array" || method->getOverloadedOperator() != OO_Subscript) return {};
-    return arguments[0].kind == Kind::number ? self.plus(arguments[0].number * size_of(method->getReturnType().getNonReferenceType())) : Value();
+    return arguments[0].kind == Kind::number
+               ? self.plus(arguments[0].number * size_of(method->getReturnType().getNonReferenceType()))
+               : Value();
   }
 
   Value value_of_call(const CallExpr* e) {
     const FunctionDecl* callee = e->getDirectCallee();
     if (callee == nullptr) return {};
     const Operands operands(e);
-    if (operands.object != nullptr) return operation(cast<CXXMethodDecl>(callee), value(operands.object), operands.arguments);
+    if (operands.object != nullptr)
+      return operation(cast<CXXMethodDecl>(callee), value(operands.object), operands.arguments);
     std::vector<Value> arguments;
     for (const Expr* operand : operands.arguments) arguments.push_back(value(operand));
     if (llvm::is_contained(arguments, Value())) return {};
@@ -182,7 +194,8 @@ class Interpreter {
       return store(arguments[0], load(arguments[1]), arguments[2].number);
     }
     if (callee->isInStdNamespace() && callee->getNameAsString() == "copy" && arguments.size() == 3 &&
-        e->getType()->isPointerType() && e->getType()->getPointeeType()->isArithmeticType() && arguments[0].kind == arguments[1].kind &&
+        e->getType()->isPointerType() && e->getType()->getPointeeType()->isArithmeticType() &&
+        arguments[0].kind == arguments[1].kind &&
         context_.hasSameUnqualifiedType(e->getType()->getPointeeType(), e->getArg(0)->getType()->getPointeeType())) {
       return store(arguments[2], load(arguments[0]), arguments[1].number - arguments[0].number) ? kOther : Value();
     }
@@ -197,10 +210,12 @@ class Interpreter {
       return {Kind::number, e->getOpcode() == BO_NE};
     }
     if (right.kind != Kind::number) return {};
-    if (e->getOpcode() == BO_Add && e->getType()->isPointerType()) return left.plus(right.number * size_of(e->getType()->getPointeeType()));
+    if (e->getOpcode() == BO_Add && e->getType()->isPointerType())
+      return left.plus(right.number * size_of(e->getType()->getPointeeType()));
     if (left.kind != Kind::number || std::max(std::abs(left.number), std::abs(right.number)) > kMaxSteps) return {};
     const std::int64_t a = left.number, b = right.number;
-    const std::map<BinaryOperatorKind, std::int64_t> results{{BO_Add, a + b}, {BO_Mul, a * b}, {BO_LT, a < b}, {BO_LE, a <= b}, {BO_NE, a != b}, {BO_EQ, a == b}};
+    const std::map<BinaryOperatorKind, std::int64_t> results{{BO_Add, a + b}, {BO_Mul, a * b}, {BO_LT, a < b},
+                                                             {BO_LE, a <= b}, {BO_NE, a != b}, {BO_EQ, a == b}};
     const auto result = results.find(e->getOpcode());
     return result != results.end() ? Value{Kind::number, result->second} : Value();
   }
@@ -209,11 +224,13 @@ class Interpreter {
     Value operand = value(e->getSubExpr());
     switch (e->getCastKind()) {
       case CK_LValueToRValue:
+        if (operand.kind == Kind::copied) return operand;
         return isa<DeclRefExpr>(e->getSubExpr()->IgnoreParens()) && !operand.is_address() ? operand : load(operand);
       case CK_DerivedToBase:
       case CK_UncheckedDerivedToBase: {
         const QualType from = e->getSubExpr()->getType();
-        const CXXRecordDecl* derived = from->isPointerType() ? from->getPointeeCXXRecordDecl() : from->getAsCXXRecordDecl();
+        const CXXRecordDecl* derived =
+            from->isPointerType() ? from->getPointeeCXXRecordDecl() : from->getAsCXXRecordDecl();
         for (const CXXBaseSpecifier* step : e->path()) {
           const CXXRecordDecl* base = step->getType()->getAsCXXRecordDecl();
           operand = operand.plus(offset_of(base, std::exchange(derived, base)));
@@ -226,24 +243,30 @@ class Interpreter {
       case CK_ToVoid:
         return operand;
       default:
-        return e->getCastKind() == CK_IntegralCast && operand.kind == Kind::number && operand.number >= 0 ? operand : Value();
+        return e->getCastKind() == CK_IntegralCast && operand.kind == Kind::number && operand.number >= 0 ? operand
+                                                                                                          : Value();
     }
   }
 
-  /// For a glvalue its address; but a variable that is no reference stands for its value.
+  /// For a glvalue its address; but a temporary, and a variable that is no reference, stand for their values.
   Value value(const Expr* e) {
     e = e->IgnoreParens();
     if (++steps_ > kMaxSteps) return {};
     Frame& frame = frames_.back();
     Expr::EvalResult constant;
     if (isa<ImplicitValueInitExpr>(e)) return kOther;
-    if (e->isPRValue() && e->getType()->isScalarType() && e->EvaluateAsRValue(constant, context_) && !constant.HasSideEffects) {
+    if (e->isPRValue() && e->getType()->isScalarType() && e->EvaluateAsRValue(constant, context_) &&
+        !constant.HasSideEffects) {
       return constant.Val.isInt() ? Value{Kind::number, constant.Val.getInt().getExtValue()} : kOther;
     }
     if (isa<CXXThisExpr>(e)) return frame.self;
     if (const auto* name = dyn_cast<DeclRefExpr>(e)) return frame.variables.lookup(name->getDecl());
     if (const auto* full = dyn_cast<FullExpr>(e)) return value(full->getSubExpr());
     if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(e)) return value(argument->getExpr());
+    if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(e)) {
+      const Value held = value(made->getSubExpr());
+      return held.kind == Kind::copied ? held : Value();
+    }
     if (const auto* cast = dyn_cast<CastExpr>(e)) return value_of_cast(cast);
     if (const auto* binary = dyn_cast<BinaryOperator>(e)) return value_of_operator(binary);
     if (const auto* invocation = dyn_cast<CallExpr>(e)) return value_of_call(invocation);
@@ -254,14 +277,17 @@ class Interpreter {
     }
     if (const auto* element = dyn_cast<ArraySubscriptExpr>(e)) {
       const Value index = value(element->getIdx());
-      return index.kind == Kind::number ? value(element->getBase()).plus(index.number * size_of(e->getType())) : Value();
+      return index.kind == Kind::number ? value(element->getBase()).plus(index.number * size_of(e->getType()))
+                                        : Value();
     }
     const auto* unary = dyn_cast<UnaryOperator>(e);
     if (unary == nullptr) return {};
     const Value operand = value(unary->getSubExpr());
     if (unary->getOpcode() == UO_AddrOf || unary->getOpcode() == UO_Deref) return operand.plus(0);
     const auto* counter = dyn_cast<DeclRefExpr>(unary->getSubExpr());
-    if (!unary->isIncrementOp() || counter == nullptr || operand.kind != Kind::number || counter->getDecl()->getType()->isReferenceType()) return {};
+    if (!unary->isIncrementOp() || counter == nullptr || operand.kind != Kind::number ||
+        counter->getDecl()->getType()->isReferenceType())
+      return {};
     ++frame.variables[counter->getDecl()].number;
     return kOther;
   }
@@ -270,7 +296,8 @@ class Interpreter {
     Frame& frame = frames_.back();
     if (s == nullptr || isa<NullStmt>(s) || frame.result) return true;
     if (const auto* e = dyn_cast<Expr>(s)) return static_cast<bool>(value(e));
-    if (const auto* block = dyn_cast<CompoundStmt>(s)) return llvm::all_of(block->body(), [&](const Stmt* each) { return run(each); });
+    if (const auto* block = dyn_cast<CompoundStmt>(s))
+      return llvm::all_of(block->body(), [&](const Stmt* each) { return run(each); });
     if (const auto* exit = dyn_cast<ReturnStmt>(s)) {
       frame.result = exit->getRetValue() != nullptr ? value(exit->getRetValue()) : kOther;
       return static_cast<bool>(*frame.result);
@@ -281,7 +308,8 @@ class Interpreter {
       const Value initial = value(variable->getInit());
       return (frame.variables[variable] = initial).kind == Kind::number;
     }
-    if (const auto* branch = dyn_cast<IfStmt>(s); branch != nullptr && !branch->hasInitStorage() && !branch->isConsteval()) {
+    if (const auto* branch = dyn_cast<IfStmt>(s);
+        branch != nullptr && !branch->hasInitStorage() && !branch->isConsteval()) {
       const Value condition = value(branch->getCond());
       return condition.kind == Kind::number && run(condition.number != 0 ? branch->getThen() : branch->getElse());
     }
@@ -311,7 +339,9 @@ bool is_memberwise(const Program& program, const FunctionDecl* function) {
   const QualType source = method->getParamDecl(0)->getType();
   if (!source->isReferenceType() || method->getParent()->getNumVBases() > 0 || method->getNumParams() > 1) return false;
   // An editor has not read or instantiated every body, and must not refuse what the build accepts.
-  if (program.sema() == nullptr && !method->hasBody() && (program.is_skipped(method) || method->isImplicitlyInstantiable())) return true;
+  if (program.sema() == nullptr && !method->hasBody() &&
+      (program.is_skipped(method) || method->isImplicitlyInstantiable()))
+    return true;
   return Interpreter(program, source->isRValueReferenceType()).copies_all(method);
 }
 

@@ -162,6 +162,8 @@ bool Program::can_convert(const FunctionDecl* function) const {
 }
 
 bool Program::is_skipped(const FunctionDecl* function) const {
+  // Nor has it looked for the overriders in a library.
+  if (sema() == nullptr && function->isPureVirtual()) return can_convert(function) && !in_toolchain(function);
   const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
   const FunctionDecl* definition = nullptr;
   return (pattern != nullptr ? pattern : function)->isDefined(definition) && definition->hasSkippedBody() &&

@@ -164,7 +164,7 @@ Signature signature_of(Twin& twin, const FunctionDecl* function) {
   const QualType type = function->getReturnType();
   Signature signature{result_type(twin, function), {}};
   if (returns_scoped(twin.program, function)) {
-    signature.result = cat("gl_::Returned<", value_type_name(twin, type), ">::Owner");
+    signature.result = cat("gl_::Owned<", value_type_name(twin, type), '>');
   } else if (is_staged_result(twin.program, type)) {
     const bool is_number = role_of(twin.program, type) == Role::number;
     signature.result = cat(is_number ? "gl_::Number<" : "gl_::Held<", signature.result, '>');

@@ -27,8 +27,8 @@ bool is_interface(const Program& program, const CXXBaseSpecifier& base) {
     return each->field_empty() && llvm::none_of(each->ctors(), [](const auto* own) { return own->isUserProvided(); });
   };
   if (record == nullptr) return false;
-  const bool only_forbids =
-      is_scoped(program, base.getType()) && own_destructor(record) == nullptr && record->getNumBases() == 0;
+  const bool only_forbids = is_scoped(program, base.getType()) && own_destructor(record) == nullptr &&
+                            !has_scoped_parts(program, base.getType());
   return (record->isAbstract() || only_forbids) && is_bare(record) && record->forallBases(is_bare);
 }
 

@@ -84,6 +84,10 @@ void find_temporaries(const Twin& twin, const Stmt* e, llvm::SmallVectorImpl<con
   for (const Stmt* child : evaluated_children(e, twin.context)) find_temporaries(twin, child, found);
 }
 
+std::string with_temporaries(const std::string& statements) {
+  return cat("gl_::with_temporaries([&](gl_::Temporaries& gl_temporaries) -> decltype(auto) { ", statements, " })");
+}
+
 Code full_expression(Twin& twin, const Expr* e, llvm::ArrayRef<const Expr*> temporaries) {
   const llvm::SaveAndRestore outer(twin.uses.kept_temporaries);
   llvm::append_range(twin.uses.kept_temporaries, temporaries);
@@ -91,8 +95,7 @@ Code full_expression(Twin& twin, const Expr* e, llvm::ArrayRef<const Expr*> temp
   const Code code = is_unused ? Code{discarded(twin, e)} : expression(twin, e);
   const std::string body = is_unused ? cat("((void)(", code.text, "), gl_temporaries.finish());")
                                      : cat("return gl_temporaries.finish(", code.text, ");");
-  return {cat("gl_::with_temporaries([&](gl_::Temporaries& gl_temporaries) -> decltype(auto) { ", body, " })"),
-          code.staged};
+  return {with_temporaries(body), code.staged};
 }
 
 }  // namespace
@@ -109,6 +112,17 @@ const Expr* making_of(const Expr* initial) {
 std::string scoped_value(Twin& twin, QualType type, const Expr* initial) {
   const SourceLocation at = twin.position.place;
   if (!require_walkable(twin, type, at) || !require_fields(twin, type, at)) return "gl_refused";
+  if (const auto* full = dyn_cast_or_null<ExprWithCleanups>(initial)) {
+    llvm::SmallVector<const Expr*, 2> temporaries;
+    find_temporaries(twin, full->getSubExpr(), temporaries);
+    if (!temporaries.empty()) {
+      const llvm::SaveAndRestore outer(twin.uses.kept_temporaries);
+      llvm::append_range(twin.uses.kept_temporaries, temporaries);
+      const std::string made = scoped_value(twin, type, full->getSubExpr());
+      return with_temporaries(
+          cat("return gl_temporaries.finish(gl_::Owned<", value_type_name(twin, type), ">(::new auto(", made, ")));"));
+    }
+  }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (initial != nullptr) initial = isa<ImplicitValueInitExpr>(initial) ? nullptr : making_of(initial);
   if (const auto* call = dyn_cast_or_null<CallExpr>(initial);
@@ -218,8 +232,7 @@ bool returns_scoped(const Program& program, const FunctionDecl* function) {
 }
 
 std::string scoped_return(Twin& twin, const Expr* value) {
-  return cat("gl_result.set([&] { return ", scoped_value(twin, value->getType(), value),
-             "; }); return gl_::return_();");
+  return cat("gl_result.set(::new auto(", scoped_value(twin, value->getType(), value), ")); return gl_::return_();");
 }
 
 std::optional<Code> scoped_temporaries(Twin& twin, const Expr* e) {

@@ -78,13 +78,15 @@ Lock locked(int& depth, const Tensor& x) {
   return Lock(depth, x.item<int>() * 2);
 }
 Lock relocked(int& depth, const Tensor& x) { return locked(depth, x + 1); }
-int spent(Note note, Lock lock) { return note.id += lock.id(); }
+int spent(Note note) { return note.id += 5; }
+int held(Lock lock) { return lock.id(); }
 
 [[graph::function]] int handed_on(int& depth, const Tensor& x) {
   const Ticket ticket(x.item<int>());
   const Note& note = Note{ticket.number};
   const auto lock = relocked(depth, x);
-  const int total = spent(note, locked(depth, x));
+  const Lock outer(depth, Note{spent(note)}.id);
+  const int total = held(locked(depth, x));
   return total + relocked(depth, x * 2).id() + lock.id() + note.id;
 }
 

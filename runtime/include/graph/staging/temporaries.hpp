@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -76,41 +77,40 @@ decltype(auto) with_temporaries(const Body& body) {
 
 [[noreturn]] void fail_to_return_twice();
 
+/// Owns a `Scoped`, and unlike that can be handed on.
+template <class T>
+class Owned {
+ public:
+  template <class Made>
+  explicit Owned(Made* made)
+      : object(made->object), made_(made), destroy_([](void* own) { delete static_cast<Made*>(own); }) {}
+  Owned(Owned&& other) noexcept
+      : object(other.object), made_(std::exchange(other.made_, nullptr)), destroy_(other.destroy_) {}
+  Owned& operator=(Owned&&) = delete;
+  ~Owned() { destroy_(made_); }
+
+  T& object;
+
+ private:
+  void* made_;
+  void (*destroy_)(void*);
+};
+
 /// Such an object as a helper's result, which its one `return` makes.
 template <class T>
 class Returned {
  public:
-  struct Owner {
-    explicit Owner(Scoped<T>* made) : scoped(made), object(made->object) {}
-    Owner(const Owner&) = delete;
-    Owner& operator=(const Owner&) = delete;
-    ~Owner() { delete scoped; }
-
-    Scoped<T>* scoped;
-    T& object;
-  };
-
-  Returned() = default;
-  Returned(const Returned&) = delete;
-  Returned& operator=(const Returned&) = delete;
-  ~Returned() { delete made_; }
-
-  /// `make` gives a `Scoped`, or another helper's result.
-  template <class Make>
-  void set(const Make& make) {
-    if (made_ != nullptr) fail_to_return_twice();
-    if constexpr (std::is_same_v<decltype(make()), Owner>) {
-      Owner inner = make();
-      made_ = std::exchange(inner.scoped, nullptr);
-    } else {
-      made_ = new Scoped<T>(make());
-    }
+  template <class Made>
+  void set(Made* made) {
+    Owned<T> owned(made);
+    if (made_) fail_to_return_twice();
+    made_.emplace(std::move(owned));
   }
 
-  Owner take() { return Owner(std::exchange(made_, nullptr)); }
+  Owned<T> take() { return std::move(made_.value()); }
 
  private:
-  Scoped<T>* made_ = nullptr;
+  std::optional<Owned<T>> made_;
 };
 
 /// The part of an object that is made from such a member field by field, since no copy operation of its own may run.
