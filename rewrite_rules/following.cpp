@@ -43,13 +43,7 @@ class Trials {
 
   void run() {
     // A target may call a function of another type.
-    for (std::vector<FunctionTarget> next; !(next = new_targets()).empty(); program_.follow(targets_)) {
-      const bool all_fit = obstacle_of(next).empty();
-      for (FunctionTarget& target : next) {
-        if (!all_fit && target.obstacle.empty()) target.obstacle = obstacle_of(target);
-        targets_.all.push_back(std::move(target));
-      }
-    }
+    for (std::vector<FunctionTarget> next; !(next = new_targets()).empty(); program_.follow(targets_)) try_out(next);
     targets_.is_complete = true;
     program_.follow(targets_);
   }
@@ -61,6 +55,18 @@ class Trials {
       if (seen_.insert(wrapper).second) llvm::append_range(found, find_function_targets(program_, wrapper));
     }
     return found;
+  }
+
+  /// Most targets fit, so they are tried together, and halved only around one that does not.
+  void try_out(llvm::MutableArrayRef<FunctionTarget> more) {
+    const std::string obstacle = obstacle_of(more);
+    if (!obstacle.empty() && more.size() > 1) {
+      try_out(more.take_front(more.size() / 2));
+      try_out(more.drop_front(more.size() / 2));
+      return;
+    }
+    if (!obstacle.empty()) more.front().obstacle = obstacle;
+    llvm::append_range(targets_.all, more);
   }
 
   std::vector<Refused> errors_with(llvm::ArrayRef<FunctionTarget> more) {

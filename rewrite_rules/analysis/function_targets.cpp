@@ -37,12 +37,29 @@ std::vector<const FunctionDecl*> converting_constructors(QualType wrapper) {
   return found;
 }
 
+/// Whether another source file can make a target of it, which a call in this one may then be given.
+bool is_offered(const Program& program, const FunctionDecl* function, QualType wrapper) {
+  const ASTContext& context = program.context();
+  const FunctionProtoType* wanted = signature_of_wrapper(wrapper);
+  const auto* offered = function->getType()->getAs<FunctionProtoType>();
+  const auto same = [&](QualType a, QualType b) { return context.hasSameType(a, b); };
+  const bool is_shared =
+      is_graph_function(function) || !program.sources().isInMainFile(function->getCanonicalDecl()->getLocation());
+  return offered != nullptr && same(wanted->getReturnType(), offered->getReturnType()) &&
+         std::ranges::equal(wanted->param_types(), offered->param_types(), same) && is_shared &&
+         function->isExternallyVisible() && function->getAccess() != AS_private &&
+         function->getAccess() != AS_protected && !function->isDeleted() && program.has_twin(function);
+}
+
 class TargetFinder {
  public:
   TargetFinder(const Program& program, QualType wrapper) : program_(program), wrapper_(wrapper) {}
 
   void add(QualType stored, llvm::ArrayRef<const FunctionDecl*> operations) {
-    stored = program_.context().getAdjustedParameterType(stored.getNonReferenceType()).getCanonicalType().getUnqualifiedType();
+    stored = program_.context()
+                 .getAdjustedParameterType(stored.getNonReferenceType())
+                 .getCanonicalType()
+                 .getUnqualifiedType();
     if (!seen_.insert(stored).second) return;
     FunctionTarget target{.wrapper = wrapper_, .stored = stored};
     // Those of its copies are no part of a call.
@@ -59,6 +76,25 @@ class TargetFinder {
     keep(std::move(target));
   }
 
+  void add_offered(const FunctionDecl* function) {
+    const auto* method = dyn_cast<CXXMethodDecl>(function);
+    if (method != nullptr && (method->getParent()->isLambda() || method->getParent()->isLocalClass() != nullptr))
+      return;
+    if (function->isCXXInstanceMember()) {
+      if (function->getOverloadedOperator() == OO_Call && !method->getParent()->isAbstract())
+        add(type_of(method->getParent()), function);
+      return;
+    }
+    // A friend that is defined in its class has no name to take the address of.
+    if (function->getCanonicalDecl()->getFriendObjectKind() != Decl::FOK_None || function->isOverloadedOperator())
+      return;
+    const QualType pointer = program_.context().getPointerType(function->getType()).getCanonicalType();
+    const auto is_same = [&](const FunctionTarget& each) {
+      return each.function == function && each.stored == pointer;
+    };
+    if (llvm::none_of(found, is_same)) keep({wrapper_, pointer, function, {function}, function->getLocation()});
+  }
+
   std::vector<FunctionTarget> found;
 
  private:
@@ -71,8 +107,9 @@ class TargetFinder {
   void add_pointers(const FunctionTarget& pointer) {
     for (const FunctionDecl* function : program_.call_graph().targets_of_pointer(pointer.stored)) {
       const auto* method = dyn_cast<CXXMethodDecl>(function);
-      if (method != nullptr && (isLambdaCallOperator(method) ? is_in_graph_code(method->getParent())
-                                                             : !method->isStatic() || method->isLambdaStaticInvoker())) {
+      if (method != nullptr &&
+          (isLambdaCallOperator(method) ? is_in_graph_code(method->getParent())
+                                        : !method->isStatic() || method->isLambdaStaticInvoker())) {
         continue;
       }
       FunctionTarget target = pointer;
@@ -110,7 +147,8 @@ QualType called_wrapper(const Call& call) {
   const auto* site = dyn_cast_or_null<CallExpr>(call.site);
   if (call.kind != Call::Kind::written || site == nullptr || call.callee == nullptr) return {};
   const auto is_wrapper = [](QualType type) { return standard_class(type) == "function"; };
-  if (const auto* method = dyn_cast<CXXMethodDecl>(call.callee); method != nullptr && is_wrapper(type_of(method->getParent()))) {
+  if (const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
+      method != nullptr && is_wrapper(type_of(method->getParent()))) {
     return method->getOverloadedOperator() == OO_Call ? type_of(method->getParent()).getCanonicalType() : QualType();
   }
   // An algorithm or a transform takes one among other arguments.
@@ -137,6 +175,10 @@ std::vector<FunctionTarget> find_function_targets(const Program& program, QualTy
     finder.add(constructor->getParamDecl(0)->getType(), program.call_graph().operations_behind(constructor));
   }
   finder.add(first_template_argument(wrapper), {});
+  for (const DeclaratorDecl* declaration : program.declarations()) {
+    const auto* function = dyn_cast<FunctionDecl>(declaration);
+    if (function != nullptr && is_offered(program, function, wrapper)) finder.add_offered(function);
+  }
   return std::move(finder.found);
 }
 

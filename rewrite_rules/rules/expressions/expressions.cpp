@@ -24,6 +24,7 @@
 #include "rules/objects/moves.h"
 #include "rules/objects/scoped_objects.h"
 #include "rules/objects/tracking.h"
+#include "rules/objects/union_arrays.h"
 #include "rules/skipped_parts.h"
 #include "rules/statements/exits.h"
 #include "rules/twin.h"
@@ -54,8 +55,9 @@ Code written_elsewhere(Twin& twin, const Expr* user, const Expr* value) {
 
 std::optional<Code> by_rule(Twin& twin, const Expr* e) {
   if (is_current_location(e)) return twin.refuse(e, Refusal::current_location);
-  if (std::optional<Code> code = library_type_expression(twin, e)) return code;
   if (std::optional<Code> code = scoped_temporaries(twin, e)) return code;
+  if (std::optional<Code> code = union_array(twin, e)) return code;
+  if (std::optional<Code> code = library_type_expression(twin, e)) return code;
   if (const auto* paren = dyn_cast<ParenExpr>(e)) return expression(twin, paren->getSubExpr());
   if (const auto* full = dyn_cast<ExprWithCleanups>(e)) return expression(twin, full->getSubExpr());
   if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(e)) return expression(twin, bound->getSubExpr());

@@ -10,7 +10,7 @@ namespace graph::staging {
 void fail_unfollowed_target(const char* obstacles) {
   throw_(Error(trace::Trace::current().located(detail::concatenate(
       "this calls a 'std::function' whose target cannot be followed; give it a graph function, or a function, function "
-      "object or lambda that this source file converts to its type",
+      "object or lambda that this source file can see",
       obstacles))));
 }
 

@@ -1,4 +1,4 @@
-// Constructors and destructors that another source defines, and constructors that a class inherits.
+// Constructors and destructors that another source defines, inherited ones, and targets that another source picks.
 // traces: smoothed <= 1
 #include "lang_constructors_elsewhere.hpp"
 using graph::print, graph::Tensor;
@@ -22,4 +22,5 @@ struct Named : Counted {
 int main() {
   for (const double x : {1., 4., 9.}) print(smoothed(graph::full({}, x, graph::f64)));
   print(Smoother(3.0).next(1.0));
+  print(applied_twice(halved, 8.0), applied_twice(Offset{1}, 8.0), applied_twice(Offset{2}, 8.0));
 }

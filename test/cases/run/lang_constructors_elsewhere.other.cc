@@ -10,5 +10,7 @@ Smoother::Smoother(const graph::Tensor& first, int taps) {
 
 Smoother::Smoother(double level) : Smoother(graph::full({}, level, graph::f64), 2) {}
 
+double applied_twice(const std::function<double(double)>& f, const graph::Tensor& x) { return f(f(x.item<double>())); }
+
 Stage::Stage(int number) : id(number * 10) { graph::print("begin", id); }
 Stage::~Stage() { graph::print("end", id); }

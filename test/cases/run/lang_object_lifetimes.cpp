@@ -139,6 +139,25 @@ struct Colour {
   int alpha;
 };
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
+union Triple {
+  struct {
+    float x, y, z;
+  };
+  float all[3];
+};
+#pragma GCC diagnostic pop
+
+[[graph::function]] float by_index(Triple& given, const Tensor& x) {
+  given.y += x.item<float>();
+  Triple own = given;
+  own.z = own.all[1] * 2;
+  float total = 0;
+  for (int i = 0; i < 3; ++i) total = total * 10 + (given.all[i] += own.all[i]);
+  return total + given.z;
+}
+
 [[graph::function]] Vector<double> geometry(Vector<double>& position, Colour& colour, const Tensor& x) {
   Vector<double> speed(x.item<double>(), 1);
   while (position.x < 20) position = position + speed;
@@ -158,6 +177,7 @@ int main() {
   int depth = 0;
   Vector<double> position;
   Colour colour{{1}, 0};
+  Triple triple{{1, 2, 3}};
   for (const int n : {1, 3, 5, 9}) {
     const Tensor x = graph::full({}, n, graph::i32);
     for (const auto function : {members, temporaries, handed_on}) {
@@ -167,6 +187,7 @@ int main() {
         print("failed at depth", depth);
       }
     }
+    print(by_index(triple, x));
     const Vector<double> result = geometry(position, colour, x);
     print(result.x, result.y, position.u, position.v, colour.red, colour.alpha);
   }
