@@ -3,9 +3,9 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/StmtCXX.h>
 
+#include "analysis/library/arrays.h"
 #include "analysis/library/library_calls.h"
 #include "analysis/operands.h"
-#include "analysis/library/arrays.h"
 #include "analysis/walk.h"
 
 namespace graphlift {
@@ -151,8 +151,9 @@ void Writes::find_own(const FunctionDecl* function) {
       Write write = written_out(kind_of_assignment(target->getType(), program_), target, function, node, at);
       write.stores_creation = write.kind == Write::Kind::structure && creations_.made_in(function, node);
       const auto* binary = dyn_cast<BinaryOperator>(node);
-      write.moves_position = is_staged_position(target->getType()) &&
-                             (binary == nullptr || binary->getOpcode() != BO_Assign || may_lie_in_array(binary->getRHS()));
+      write.moves_position =
+          is_staged_position(target->getType()) &&
+          (binary == nullptr || binary->getOpcode() != BO_Assign || may_lie_in_array(binary->getRHS()));
       add(write, places_.of(target, function));
     }
   });
@@ -255,6 +256,9 @@ void Writes::add(const Write& write, const PlaceSet& places) {
   OfFunction& known = functions_.at(write.function);
   for (const Place place : places) {
     const bool is_temporary = place.declaration() == nullptr;
+    const auto* temporary = dyn_cast_or_null<MaterializeTemporaryExpr>(place.root.dyn_cast<const Expr*>());
+    if (temporary != nullptr && temporary->getExtendingDecl() != nullptr)
+      known.to_named_temporaries.emplace_back(write).place = place;
     if (is_temporary && !write.fills_holder) continue;
     Write& added = known.all.emplace_back(write);
     added.place = place;

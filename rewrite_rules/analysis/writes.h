@@ -65,6 +65,10 @@ class Writes {
   Writes(const Program& program, Places& places, const Creations& creations);
 
   const std::deque<Write>& in(const clang::FunctionDecl* function) const { return functions_.at(function).all; }
+  /// Those into temporaries that a reference keeps alive, which `in` leaves out.
+  llvm::ArrayRef<Write> to_named_temporaries(const clang::FunctionDecl* function) const {
+    return functions_.at(function).to_named_temporaries;
+  }
   llvm::ArrayRef<const Write*> at(const clang::FunctionDecl* function, const clang::Stmt* site) const;
   bool outlives(Place place, const clang::FunctionDecl* function) const { return places_.outlives(place, function); }
   /// The writes of one kind that outlive a graph function, each as the graph function nearest to it sees it.
@@ -73,6 +77,7 @@ class Writes {
  private:
   struct OfFunction {
     std::deque<Write> all;
+    std::vector<Write> to_named_temporaries;
     llvm::DenseMap<const clang::Stmt*, llvm::SmallVector<const Write*, 1>> by_site;
     /// One of each distinct write that callers can see.
     std::vector<const Write*> outward;

@@ -19,6 +19,7 @@ void check_hidden_side_effect(const Program& program, const Writes& writes, Refu
 void check_host_side_effect(const Program& program, const Writes& writes, Refusals& refusals);
 void check_host_call(const Program& program, const Writes& writes, Refusals& refusals);
 void check_opaque_call(const Program& program, const Writes& writes, Refusals& refusals);
+void check_lost_write(const Program& program, const Writes& writes, Refusals& refusals);
 void check_host_mutation(const Staging& staging, Refusals& refusals);
 void check_host_use(const Staging& staging, Refusals& refusals);
 void check_variable_creation(const Program& program, const Creations& creations, Places& places, const Writes& writes,

@@ -80,7 +80,7 @@ class Placement {
     std::map<std::pair<FileID, unsigned>, Error*> checked;
     for (const auto& [key, position] : index_) {
       Error& error = errors_[position];
-      if (error.id != id_of(Refusal::jump))
+      if (!error.from_rules && error.id != id_of(Refusal::jump))
         checked.try_emplace({std::get<FileID>(key), std::get<unsigned>(key)}, &error);
     }
     for (const auto& [key, position] : index_) {

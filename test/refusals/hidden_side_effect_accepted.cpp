@@ -41,7 +41,7 @@ Tensor only_copies(Tensor x) {
   copy[0] = 1;
   auto row = total[0];
   row += 1;
-  auto&& named = total[0];
+  auto&& named = total + 0;
   named = 2;
   x = total[1] * count;
   Stats mine = stats;
