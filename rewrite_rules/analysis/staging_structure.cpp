@@ -1,6 +1,6 @@
-// Where a tensor would choose what only the host can: a text, a variable, a map's keys, whether an optional is engaged.
-#include "analysis/library/library_calls.h"
+// Where a tensor would choose what only the host can: a text, a variable, a map's keys.
 #include "analysis/library/arrays.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/staging_walk.h"
 
 namespace graphlift {
@@ -15,14 +15,6 @@ const Expr* source_of(const Expr* value) {
   const bool converts =
       made != nullptr && made->getNumArgs() > 0 && (made->getNumArgs() == 1 || isa<CXXDefaultArgExpr>(made->getArg(1)));
   return converts ? source_of(made->getArg(0)) : value;
-}
-
-/// Nothing where the expression does not show it.
-std::optional<bool> is_engaged(const Expr* optional) {
-  const Expr* source = source_of(optional);
-  const llvm::StringRef type = standard_class(source->getType());
-  if (type != "optional") return type != "nullopt_t";
-  return isa<CXXConstructExpr>(source) ? std::optional(false) : std::nullopt;
 }
 
 const ValueDecl* named_object(const Expr* e) {
@@ -40,10 +32,6 @@ bool is_text(QualType type) {
 /// What a choice between two values of a type is, if the graph cannot make it. Else empty.
 llvm::StringRef host_choice(QualType type, const Expr* a, const Expr* b, const Program& program) {
   if (a->getType()->isVoidType() || b->getType()->isVoidType()) return "";
-  if (standard_class(type) == "optional") {
-    const std::optional<bool> first = is_engaged(a), second = is_engaged(b);
-    return first && second && *first != *second ? "the choice between an empty optional and an engaged one" : "";
-  }
   const bool names_two = named_object(a) != nullptr && named_object(b) != nullptr && named_object(a) != named_object(b);
   if (api_class(type, program) == "Variable") return names_two ? "the choice between two variables" : "";
   if (!is_text(type)) return "";
@@ -62,7 +50,8 @@ void StagingWalk::note_choice(const ConditionalOperator* choice, Dependence choo
   const Expr *first = choice->getTrueExpr(), *second = choice->getFalseExpr();
   llvm::StringRef role = host_choice(type, first, second, program_);
   const bool may_be_one_array = is_staged_position(type) && may_lie_in_array(first) && may_lie_in_array(second);
-  if (type->isPointerType() && !is_text(type) && !may_be_one_array && !first->getType()->isVoidType() && !second->getType()->isVoidType()) {
+  if (type->isPointerType() && !is_text(type) && !may_be_one_array && !first->getType()->isVoidType() &&
+      !second->getType()->isVoidType()) {
     role = "the choice between two pointers";
   }
   if (!role.empty()) activation_.host_uses.insert({choice->getQuestionLoc(), {role, chooser}});

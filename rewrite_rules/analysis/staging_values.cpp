@@ -1,6 +1,6 @@
+#include "analysis/library/arrays.h"
 #include "analysis/library/library_calls.h"
 #include "analysis/staging_walk.h"
-#include "analysis/library/arrays.h"
 #include "analysis/walk.h"
 
 namespace graphlift {
@@ -239,7 +239,7 @@ void StagingWalk::declare(const VarDecl* variable) {
   forget(variable, nullptr);
   if (has_own_value(variable)) set_fields(variable, fields_of(variable->getInit()), variable);
   const QualType type = variable->getType();
-  const bool can_be_empty = program_.is_tensor(type) || standard_class(type) == "optional" || is_map(type);
+  const bool can_be_empty = program_.is_tensor(type) || is_map(type);
   const bool is_empty = can_be_empty && is_default_constructed(variable);
   if (is_empty && program_.is_tensor(type)) declared_empty_.emplace_back(variable, nullptr);
   if (is_empty || (value && has_own_value(variable))) {
@@ -266,7 +266,7 @@ void StagingWalk::read_tensor(const Expr* name) {
     if (known.assigned == Fact::Assigned::no) return;
     activation_.unassigned_reads.insert({variable->getLocation(), {variable->getDecl(), known.staged}});
   }
-  // The first read is enough to report. What follows a look at an `optional` may run only when it is engaged.
+  // The first read is enough to report.
   known.assigned = Fact::Assigned::yes;
   set(key, known);
 }
@@ -276,26 +276,16 @@ void StagingWalk::apply_writes(const Stmt* site) {
   for (const Write* write : writes_.at(activation_.function, site)) {
     const Decl* root = write->place.declaration();
     const Region* control = staged_control();
-    if (control != nullptr && changes_structure(*write, *control) &&
+    if (control != nullptr && write->kind == Write::Kind::structure && !write->is_creation() &&
         (write->place.depth > 0 || declared_.lookup(root) < control->first_variable)) {
       activation_.staged_mutations.insert({write, control->staged});
     }
     const VarDecl* variable = write->place.variable();
-    const bool is_optional = variable != nullptr && standard_class(variable->getType()) == "optional";
-    if (write->kind == Write::Kind::value || is_optional) {
+    if (write->kind == Write::Kind::value) {
       forget(root, site);
       if (variable != nullptr && is_number(variable->getType())) set({root, nullptr}, {.version = site, .staged = {}});
     }
   }
-}
-
-bool StagingWalk::changes_structure(const Write& write, const Region& control) const {
-  if (write.kind != Write::Kind::value) 
-    return write.kind == Write::Kind::structure && !write.is_creation() && !write.innermost().moves_position;
-  // An `optional` that was declared empty, and that nothing has looked at since, becomes engaged.
-  const VarDecl* variable = write.place.variable();
-  return variable != nullptr && standard_class(variable->getType()) == "optional" && write.call == nullptr &&
-         !write.is_creation() && !control.staged.mixed && fact({variable, nullptr}).assigned == Fact::Assigned::no;
 }
 
 }  // namespace graphlift

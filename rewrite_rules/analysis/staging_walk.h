@@ -102,7 +102,6 @@ class StagingWalk {
   void assign(const clang::Expr* target, const clang::Stmt* site, Dependence value);
   void read_tensor(const clang::Expr* name);
   void apply_writes(const clang::Stmt* site);
-  bool changes_structure(const Write& write, const Region& control) const;
 
   std::optional<Key> key_of(const clang::Expr* expression) const;
   /// Nothing unless it names a `TensorList`.

@@ -25,7 +25,7 @@ using detail::Array;
 /// Also writes to the caller's objects, and calls the host's code on them.
 class Effects final : public trace::Effects {
  public:
-  Effects(const trace::TracedCall& traced, const trace::Signature& signature, std::span<const void*> anchored,
+  Effects(const trace::TracedCall& traced, trace::Signature& signature, std::span<const void*> anchored,
           trace::Handovers& handovers, const trace::CallMarks& marks)
       : traced_(traced),
         signature_(signature),
@@ -92,7 +92,7 @@ class Effects final : public trace::Effects {
   }
 
   const trace::TracedCall& traced_;
-  const trace::Signature& signature_;
+  trace::Signature& signature_;
   std::span<const void*> anchored_;
   trace::Handovers& handovers_;
   detail::TapeMark mark_;
@@ -257,7 +257,7 @@ const void* Call::prototype() const { return state_->structure().prototype().add
 void Call::deliver(const Object& result) {
   if (!state_->traced->executable) return;
   std::span<Array> values = state_->results;
-  state_->structure().fill(result, values, state_->anchored, state_->first_result);
+  const trace::EmptyOptionals empty = state_->structure().fill(result, values, state_->anchored, state_->first_result);
   if (state_->hands_over) state_->handovers.swap_buffers_with(result);
 }
 

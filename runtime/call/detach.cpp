@@ -30,6 +30,9 @@ class Detacher {
     const auto creates = [](const auto& step) { return std::holds_alternative<trace::Footprint::Creation>(step); };
     if (std::ranges::any_of(call_.footprint.steps, creates))
       fail(place_, "it makes its state on its first call; call it once before tracing it");
+    const auto holds = [](const auto& step) { return std::holds_alternative<trace::Footprint::Hold>(step); };
+    if (std::ranges::any_of(call_.footprint.steps, holds))
+      fail(place_, "it engages or empties an optional of its caller's; keep the value and a bool instead");
     graph_.body.arguments.clear();
     for (const staging::Root& root : arguments) {
       const bool has_given = !root.is_implicit && !given.empty();

@@ -40,6 +40,8 @@ std::optional<DirectCall> DirectCall::of(const TracedCall& call, std::span<const
     const std::optional<Form>& form = call.result->leaves()[i];
     if (!form) continue;
     if (form->is_split()) return std::nullopt;
+    const auto optional = std::ranges::find(layout.optionals, leaf.address, &Layout::Optional::flag);
+    if (optional != layout.optionals.end() && !optional->type->is_trivial) return std::nullopt;
     const std::size_t offset =
         reinterpret_cast<std::uintptr_t>(leaf.address) - reinterpret_cast<std::uintptr_t>(prototype.address);
     if (offset >= prototype.size || !lies_as_element(leaf.number)) return std::nullopt;

@@ -17,7 +17,7 @@ class LocalCopy {
  public:
   LocalCopy(const HostCall::Local& local, std::span<Array>& values, std::span<const void* const> anchored)
       : local_(local), copy_(local.structure.prototype().duplicate()) {
-    local.structure.fill(copy_.object(), values, anchored);
+    static_cast<void>(local.structure.fill(copy_.object(), values, anchored));
     Layout layout(copy_.object());
     form_ = std::move(layout.form);
     views_ = std::move(layout.views);
@@ -120,11 +120,14 @@ void run_function(const HostCall& call, std::span<const Array> values, std::span
 }  // namespace
 
 void perform(const HostCall& call, std::span<const Array> values, std::span<Array> results, const TracedCall& traced,
-             const Signature& signature, std::span<const void* const> anchored, Handovers& handovers) {
+             Signature& signature, std::span<const void* const> anchored, Handovers& handovers) {
   const UsedState state(traced, signature);
   std::exception_ptr thrown;
-  handovers.during([&] { run_function(call, values, results, anchored, thrown); }, traced.footprint, signature,
-                   call.time, call.changed_structure);
+  const auto run = [&] {
+    const auto function = [&] { run_function(call, values, results, anchored, thrown); };
+    if (!signature.optionals.show_to(function)) throw Error(call.changed_structure);
+  };
+  handovers.during(run, traced.footprint, signature, call.time, call.changed_structure);
   // First, since such a change may have freed the leaves.
   if (!traced.footprint.is_unchanged_for(call.time, signature)) throw Error(call.changed_structure);
   if (!state.is_unchanged()) throw Error(call.wrote_state);

@@ -9,6 +9,6 @@ namespace graph::trace {
 
 /// Runs the function, and throws if it wrote what the graph would not see it write.
 void perform(const HostCall& call, std::span<const Array> values, std::span<Array> results, const TracedCall& traced,
-             const Signature& signature, std::span<const void* const> anchored, Handovers& handovers);
+             Signature& signature, std::span<const void* const> anchored, Handovers& handovers);
 
 }  // namespace graph::trace

@@ -57,6 +57,9 @@ struct ResultWalker final : staging::Walker {
   void number(const void* address, trace::NumberType type) override { found.leaves.push_back({address, type}); }
   void variable(const Variable& variable) override { tensor(detail::VariableAccess::tensor(variable)); }
   void list(const TensorList& /*list*/) override { found.has_list = true; }
+  void leave_optional(const staging::Optional& optional) override {
+    number(optional.flag(), staging::number_type<bool>());
+  }
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
   bool pointer(const staging::Pointer& pointer) override {
     found.refers_to_object = found.refers_to_object || (pointer.target != nullptr && pointer.walk_target == nullptr);

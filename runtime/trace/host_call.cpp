@@ -116,7 +116,9 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
 /// Writes the known values of a local's numbers into its bytes.
 void show_known_numbers(Trace& trace, const staging::Object& local) {
   if (trace.caller.has(local.address)) return;
-  for (const Leaf& number : Layout(local).numbers) {
+  const Layout layout(local);
+  for (const Leaf& number : layout.numbers) {
+    if (layout.is_flag(number.address)) continue;
     const CellPtr cell = trace.memory.find(number.address);
     if (cell && !cell->leaf && cell->state.contents.array) number.overwrite(cell->state.contents.array);
   }

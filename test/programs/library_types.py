@@ -9,8 +9,23 @@ from tree import Node, optional, text
 # A declaration, the statements that change it, and what shows it. `@` is its name, and each `$` is an `int`.
 KINDS = [
     (
+        "std::optional<int> @;",
+        ["@ = $;", "@.reset();", "@.emplace($);", "@ = @.value_or($) % 97 + 1;", "if (@ > $) @ = std::nullopt;"],
+        "@.has_value(), @.value_or(-1)",
+    ),
+    (
+        "std::optional<Record> @ = Record{$, Tensor(1)};",
+        ["@ = std::nullopt;", "@ = Record{$, Tensor(2)};", "if (@) @->count = $;"],
+        "@ ? @->count : -1",
+    ),
+    (
         "std::complex<double> @($, 0.5);",
-        ["@ *= std::complex<double>($, 1);", "@ /= std::complex<double>($, 3);", "@ = conj(@) + 0.5 * $;", "@.imag($);"],
+        [
+            "@ *= std::complex<double>($, 1);",
+            "@ /= std::complex<double>($, 3);",
+            "@ = conj(@) + 0.5 * $;",
+            "@.imag($);",
+        ],
         "@.real(), @.imag()",
     ),
     (

@@ -25,8 +25,8 @@ void append_positive(std::vector<Tensor>& to, const Tensor& x) {
   append_positive(kept, x);    // refused: graph-host-mutation
   std::string text;
   if (x > 0) text = "positive";  // refused: graph-host-mutation
-  std::optional<Tensor> found;
-  x > 0 && (found.emplace(x), true);  // refused: graph-host-mutation
+  std::vector<Tensor> found;
+  x > 0 && (found.push_back(x), true);  // refused: graph-host-mutation
   for (const Tensor& row : x) {
     kept.push_back(row);  // refused: graph-host-mutation
     if (row > 0) break;   // noted: the tensor condition
@@ -62,9 +62,9 @@ void append_positive(std::vector<Tensor>& to, const Tensor& x) {
 
 [[graph::function]] void engages(const Tensor& x, bool given) {
   std::optional<Tensor> found, full = x, maybe, first;
-  if (x > 0) found = x;  // refused: graph-host-mutation
+  if (x > 0) found = x;
   if (x > 0) full = -x;
-  if (x > 0) full = std::nullopt;  // refused: graph-host-mutation
+  if (x > 0) full = std::nullopt;
   if (given) maybe = x;
   if (given && x > 0) maybe = -x;
   for (const Tensor& row : x) {

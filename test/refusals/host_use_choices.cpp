@@ -1,4 +1,4 @@
-// A tensor chooses between texts, variables, or an empty and an engaged optional.
+// A tensor chooses between texts or variables.
 #include <graph/graph.hpp>
 #include <optional>
 #include <stdexcept>
@@ -11,7 +11,7 @@ std::optional<int> first_positive(const Tensor& x) {
   for (int i = 0; i < 3; ++i) {
     if (x[i] > 0) return i;
   }
-  return std::nullopt;  // noted: the choice
+  return std::nullopt;
 }
 
 [[graph::function]] std::string sign_of(const Tensor& x) {
@@ -21,13 +21,10 @@ std::optional<int> first_positive(const Tensor& x) {
 }
 
 [[graph::function]] void refused(const Tensor& x, const std::string& name) {
-  const std::optional<Tensor> kept = x > 0 ? std::optional(x) : std::nullopt;  // refused: graph-host-use
-  // says: the choice between an empty optional and an engaged one
   const std::string literal = x > 0 ? "yes" : "no";  // refused: graph-host-use
   const std::string named = x > 0 ? name : literal;  // refused: graph-host-use
   (x > 0 ? first : second) += 1;                     // refused: graph-host-use
   // says: the choice between two variables
-  first_positive(x);  // refused: graph-host-use
 }
 
 [[graph::function]] std::optional<Tensor> accepted(const Tensor& x, const std::string& name, bool given) {
@@ -35,7 +32,8 @@ std::optional<int> first_positive(const Tensor& x) {
   x > 0 ? first.assign(1) : second.assign(2);
   if (x > 9) throw std::runtime_error(x > 99 ? "huge" : "large");
   const std::string same = x > 0 ? "one" : "one", chosen = given ? name : same;
-  if (name.empty()) return std::nullopt;
+  const std::optional<Tensor> kept = x > 0 ? std::optional(x) : std::nullopt;
+  if (name.empty() || !first_positive(x)) return std::nullopt;
   if (given) {
     if (x > 0) return x;
     return x > -1 ? std::optional(-x) : std::optional(x * x);

@@ -33,7 +33,7 @@ int common(int a, int b) { return std::gcd(a, b); }  // noted: the call
   std::snprintf(buffer, sizeof buffer, "%d", n);  // refused: graph-host-use
   std::ostringstream text;
   text << n;  // refused: graph-host-use
-  std::map<int, int> counts;
+  std::multimap<int, int> counts;
   counts.emplace(1, n);  // refused: graph-host-use
   std::string letters;
   letters.push_back(x.item<char>());  // refused: graph-host-use

@@ -30,7 +30,7 @@ constexpr Names kAccessors(
 constexpr Names kAssigners("operator= swap exchange");
 constexpr Names kVariableWriters("assign operator+= operator-= operator*= operator/=");
 /// Classes whose every method leaves the structure as it is.
-constexpr Names kFixedStructures("array pair tuple complex duration time_point");
+constexpr Names kFixedStructures("array pair tuple complex duration time_point optional");
 constexpr Names kVisitFirstRange("for_each for_each_n transform");
 constexpr Names kSizedContainers("vector deque list basic_string valarray");
 
@@ -67,9 +67,6 @@ std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const st
   const llvm::StringRef owner = standard_class(type);
   const bool stands_for_elements = owner == "tuple" || owner == "pair" || owner.ends_with("it_reference");
   if (stands_for_elements && is_view(type)) return Part::elements;
-  const bool empties = owner == "optional" && method->getNumParams() == 1 &&
-                       standard_class(method->getParamDecl(0)->getType()) == "nullopt_t";
-  if (empties) return Part::shape;
   if (kAssigners.has(name) || is_staged_whole(type, program) || kFixedStructures.has(owner)) return Part::whole;
   if (owner == "valarray" && name != "resize") return Part::whole;
   if (method->getParent()->isEmpty()) return {};

@@ -37,6 +37,12 @@ QualType tick_type(QualType timed) {
   return type_argument(standard_class(timed) == "time_point" ? type_argument(timed, 1) : timed, 0);
 }
 
+bool compares_optional(const FunctionDecl* function) {
+  const auto is_optional = [](const ParmVarDecl* each) { return standard_class(each->getType()) == "optional"; };
+  return function != nullptr && in_standard_library(function) && !isa<CXXMethodDecl>(function) &&
+         function->isOverloadedOperator() && llvm::any_of(function->parameters(), is_optional);
+}
+
 bool computes_with(const FunctionDecl* function, bool (*is_of_kind)(QualType)) {
   llvm::SmallVector<QualType, 4> types;
   if (!function->getReturnType()->isVoidType()) types.push_back(function->getReturnType().getNonReferenceType());

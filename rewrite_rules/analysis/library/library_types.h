@@ -15,6 +15,9 @@ bool is_timed(clang::QualType type);
 /// The type of that count.
 clang::QualType tick_type(clang::QualType timed);
 
+/// Whether it is one of the library's comparisons of an `optional`.
+bool compares_optional(const clang::FunctionDecl* function);
+
 /// Whether the function's object, result or a parameter is of one of those types, and all the others are too or are
 /// numbers.
 bool computes_with(const clang::FunctionDecl* function, bool (*is_of_kind)(clang::QualType));

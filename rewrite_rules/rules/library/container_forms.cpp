@@ -1,5 +1,6 @@
 // Methods of tuples, containers, optionals, strings and shapes, and the assignment that the compiler writes for
 // the user's classes.
+#include "analysis/memberwise.h"
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/variables.h"
 #include "rules/library/element_operations.h"
@@ -9,7 +10,6 @@
 #include "rules/objects/constructions.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
-#include "analysis/memberwise.h"
 
 namespace graphlift::rules {
 namespace {
@@ -53,10 +53,12 @@ std::optional<Code> own_assignment(Twin& twin, const CallParts& parts, QualType 
     }
     const QualType element = part_types(twin.program, type).front();
     const std::string name = cat("gl_::Held<", value_type_name(twin, type), '>');
-    return cat(unwraps ? cat("if (!", from, ".has_value()) { gl_::whole(", target, ") = ", name, "(); } else ") : "",
-               "if (", target, ".has_value()) { ", assigned(twin, operand(twin, target + ".value()", element), value),
-               " } else { gl_::whole(", target, ") = ", name, "{gl_::parts, ", converted(twin, value, element),
-               "}; } return (", target, ");");
+    const std::string to_value = assigned(twin, operand(twin, target + ".value()", element), value);
+    const std::string fills =
+        if_engaged(target, to_value,
+                   cat("gl_::whole(", target, ") = ", name, "{gl_::parts, ", converted(twin, value, element), "};"));
+    return cat(unwraps ? if_engaged(from, fills, cat("gl_::whole(", target, ") = ", name, "();")) : fills, " return (",
+               target, ");");
   })};
 }
 
@@ -105,13 +107,8 @@ std::optional<Code> assignment(Twin& twin, const CallParts& parts, QualType type
 std::optional<Code> access(Twin& twin, const CallParts& parts, QualType type) {
   const StringRef name = callee_name(parts);
   const OverloadedOperatorKind op = parts.callee->getOverloadedOperator();
-  const bool is_optional = std_name(type) == "optional";
   const auto object = [&] { return accessed_object(twin, parts.object); };
   if (llvm::is_contained({"size", "empty", "length"}, name)) return Code{cat(intact(object()), '.', name, "()")};
-  if (name == "has_value" || name == "value") return Code{cat(object(), '.', name, "()")};
-  if (is_optional && op == OO_Star) return Code{object() + ".value()"};
-  if (is_optional && op == OO_Arrow) return Code{cat("__builtin_addressof(gl_::lvalue(", object(), ".value()))")};
-  if (is_optional && isa<CXXConversionDecl>(parts.callee)) return Code{object() + ".has_value()"};
   // A `std::vector<bool>` that is not `const` hands out a proxy, which can write unless it is known to be only read.
   const bool is_bit = parts.call->getType()->isBooleanType() || twin.uses.read_only_calls.contains(parts.call);
   if (is_iterator(type) || (!parts.call->isGLValue() && !is_bit)) return std::nullopt;
@@ -174,7 +171,8 @@ std::optional<Code> container_form(Twin& twin, const CallParts& parts) {
   const QualType type = object_type(twin, parts);
   const Role role = role_of(twin.program, type);
   const bool is_users = user_class(twin.program, type) != nullptr;
-  const bool is_written = parts.callee->isUserProvided() && (is_scoped(twin.program, type) || !is_memberwise(twin.program, parts.callee));
+  const bool is_written =
+      parts.callee->isUserProvided() && (is_scoped(twin.program, type) || !is_memberwise(twin.program, parts.callee));
   const bool is_own = is_users && (is_written || parts.callee->getOverloadedOperator() != OO_Equal);
   if ((role != Role::carrier && role != Role::host) || is_own || is_outside_closure(twin.program, type))
     return std::nullopt;

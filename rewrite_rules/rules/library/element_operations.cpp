@@ -23,11 +23,6 @@ const Expr* part_of(Twin& twin, const Expr* whole, const std::string& text, Qual
   return operand(twin, text, whole->getType().isConstQualified() ? type.withConst() : type, whole->getValueKind());
 }
 
-const Expr* optional_value(Twin& twin, const Expr* optional) {
-  return part_of(twin, optional, expression(twin, optional).text + ".value()",
-                 part_types(twin.program, optional->getType()).front());
-}
-
 const FunctionDecl* own_swap(const Twin& twin, const FunctionDecl* callee, QualType type) {
   for (const FunctionDecl* each : twin.program.call_graph().operations_behind(callee)) {
     if (each->getNameAsString() == "swap" && each->getNumParams() == 2 &&
@@ -92,18 +87,31 @@ std::string assembling(Twin& twin, QualType type, Expressions values) {
   return cat(text, "return gl_::Held<", value_type_name(twin, type), ">{gl_::parts", parts, "};");
 }
 
+const Expr* optional_value(Twin& twin, const Expr* optional) {
+  return part_of(twin, optional, cat("gl_::value_in(", expression(twin, optional).text, ')'),
+                 part_types(twin.program, optional->getType()).front());
+}
+
+std::string if_engaged(const std::string& optional, const std::string& engaged, const std::string& empty) {
+  return cat("gl_::choose<void>(gl_::engaged(", optional, "), [&] { ", engaged, " }, [&] { ", empty, " });");
+}
+
 std::string converted_optional(Twin& twin, const Expr* other, QualType type) {
   if (!require_copyable(twin, type, twin.position.place)) return "";
   const std::string name = cat("gl_::Held<", value_type_name(twin, type), '>');
   return with_operands(twin, {other}, [&](Expressions source) {
-    return cat("return ", expression(twin, source[0]).text, ".has_value() ? ", name, "{gl_::parts, ",
-               converted(twin, optional_value(twin, source[0]), part_types(twin.program, type).front()), "} : ", name,
-               "();");
+    return cat("return gl_::choose<", value_type_name(twin, type), ">(gl_::engaged(", expression(twin, source[0]).text,
+               "), [&] { return ", name, "{gl_::parts, ",
+               converted(twin, optional_value(twin, source[0]), part_types(twin.program, type).front()),
+               "}; }, [] { return ", name, "(); });");
   });
 }
 
 std::string emplaced(Twin& twin, const CallExpr* call, QualType type) {
-  const Expressions arguments(call->getArgs(), call->getNumArgs());
+  return emplaced(twin, Expressions(call->getArgs(), call->getNumArgs()), type);
+}
+
+std::string emplaced(Twin& twin, Expressions arguments, QualType type) {
   if (arguments.size() == 1 && twin.context.hasSameUnqualifiedType(type, arguments[0]->getType())) {
     return converted(twin, arguments[0], type);
   }
@@ -140,9 +148,8 @@ std::string swapped(Twin& twin, const FunctionDecl* callee, const Expr* a, const
   };
   if (!runs_own_operations(twin, callee)) return plainly();
   if (std_name(type) == "optional") {
-    return cat("if (", first, ".has_value() && ", second, ".has_value()) { ",
-               swapped(twin, callee, optional_value(twin, a), optional_value(twin, b), true), " } else { ", plainly(),
-               " }");
+    const std::string values = swapped(twin, callee, optional_value(twin, a), optional_value(twin, b), true);
+    return if_engaged(first, if_engaged(second, values, plainly()), plainly());
   }
   if (std_name(type) == "array" || type->isArrayType()) {
     const Expr* element = operand(twin, "", part_types(twin.program, type).front());
@@ -161,9 +168,9 @@ std::string swapped(Twin& twin, const FunctionDecl* callee, const Expr* a, const
 bool is_callable(const Twin& twin, const Expr* function) {
   const QualType type = function->getType();
   const Role role = role_of(twin.program, type);
-  return named_function(function) != nullptr || is_stateless(type) || role == Role::closure ||
-         is_function_object(type) || user_class(twin.program, type) != nullptr ||
-         is_outside_closure(twin.program, type);
+  return named_function(function) != nullptr || is_stateless(type) || type->isMemberPointerType() ||
+         std_name(type) == "reference_wrapper" || role == Role::closure || is_function_object(type) ||
+         user_class(twin.program, type) != nullptr || is_outside_closure(twin.program, type);
 }
 
 Callable callable(Twin& twin, const Expr* function, Ownership ownership) {

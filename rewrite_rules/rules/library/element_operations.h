@@ -11,12 +11,17 @@ namespace graphlift::rules {
 
 /// A `type` that a library constructs from `value`, as a `Held`.
 std::string converted(Twin& twin, const clang::Expr* value, clang::QualType type);
-/// The same for an `optional` that takes the value, or the emptiness, of an `optional` of another type.
+/// The value of an `operand` that is an `optional`.
+const clang::Expr* optional_value(Twin& twin, const clang::Expr* optional);
+/// A statement that runs the one or the other statements, by whether the `optional` has a value.
+std::string if_engaged(const std::string& optional, const std::string& engaged, const std::string& empty);
+/// As `converted`, for an `optional` that takes the value, or the emptiness, of an `optional` of another type.
 std::string converted_optional(Twin& twin, const clang::Expr* other, clang::QualType type);
 /// Statements that return a pair or a tuple of the operands, each converted to its element's type.
 std::string assembling(Twin& twin, clang::QualType type, Expressions values);
 /// What `emplace`, `make_unique` and their like make of the call's arguments, as a `Held`.
 std::string emplaced(Twin& twin, const clang::CallExpr* call, clang::QualType type);
+std::string emplaced(Twin& twin, Expressions arguments, clang::QualType type);
 
 /// Whether converting between the two types can take a constructor or a conversion of the user's.
 bool may_convert_by_own_code(const Twin& twin, clang::QualType from, clang::QualType to);

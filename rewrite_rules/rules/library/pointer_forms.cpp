@@ -59,16 +59,14 @@ std::optional<Code> access(Twin& twin, const CallParts& parts) {
   return std::nullopt;
 }
 
-/// Comparisons that read nothing but the pointer, or whether an `optional` is engaged.
+/// Comparisons that read nothing but the pointer.
 std::optional<Code> comparison(Twin& twin, const CallParts& parts) {
   const OverloadedOperatorKind op = parts.callee->getOverloadedOperator();
-  const auto is_shallow = [](const Expr* e) {
-    return is_smart_pointer(e->getType()) || std_name(e->getType()) == "nullopt_t";
-  };
+  const auto is_shallow = [](const Expr* e) { return is_smart_pointer(e->getType()); };
   if ((op != OO_EqualEqual && op != OO_ExclaimEqual) || llvm::none_of(parts.arguments, is_shallow)) return std::nullopt;
   const std::string left = plain(twin, parts.arguments[0]);
   const std::string right = plain(twin, parts.arguments[1]);
-  if (llvm::all_of(parts.arguments, [](const Expr* e) { return is_smart_pointer(e->getType()); })) {
+  if (llvm::all_of(parts.arguments, is_shallow)) {
     return Code{cat(op == OO_ExclaimEqual ? "!" : "", "gl_::compared(", left, ").equals(", right, ')')};
   }
   return Code{cat('(', left, ' ', getOperatorSpelling(op), ' ', right, ')')};

@@ -137,6 +137,11 @@ std::optional<Code> duration_call(Twin& twin, const CallParts& parts) {
       result);
 }
 
+bool is_wide_time_constant(const VarDecl* variable) {
+  const QualType type = variable->getType();
+  return variable->isConstexpr() && standard_class(type) == "duration" && !is_timed(type);
+}
+
 std::optional<Code> duration_comparison(Twin& twin, const CXXRewrittenBinaryOperator* e) {
   const CXXRewrittenBinaryOperator::DecomposedForm form = e->getDecomposedForm();
   const auto* inner = dyn_cast<CallExpr>(unwrapped(form.InnerBinOp));

@@ -1,14 +1,14 @@
 #include "rules/library_types/library_types.h"
 
+#include "analysis/library/arrays.h"
 #include "analysis/library/library_types.h"
 #include "analysis/types.h"
+#include "rules/arrays/arrays.h"
 #include "rules/expressions/casts.h"
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/literals.h"
+#include "rules/library/operations.h"
 #include "rules/names.h"
-#include "analysis/library/arrays.h"
-#include "rules/arrays/arrays.h"
-#include "rules/objects/constructions.h"
 
 namespace graphlift::rules {
 namespace {
@@ -47,6 +47,7 @@ std::optional<LibraryType> library_type(const Program& program, QualType type) {
   if (is_span(type)) return LibraryType{Role::carrier, {array_element_type(type)}, true};
   if (is_staged_iterator(type)) return LibraryType{Role::host, {iterated_type(type)}, true};
   if (is_stateless(type)) return LibraryType{Role::carrier};
+  if (is_function_adaptor(type)) return LibraryType{Role::closure};
   if (is_owner(type)) return LibraryType{Role::carrier, {type_argument(type, 0)}, true};
   if (std::optional<LibraryType> found = variant_type(type)) return found;
   if (std::optional<LibraryType> found = reference_type(program, type)) return found;
@@ -55,7 +56,8 @@ std::optional<LibraryType> library_type(const Program& program, QualType type) {
 
 std::optional<Code> library_type_call(Twin& twin, const CallParts& parts) {
   if (!in_standard_library(parts.callee)) return std::nullopt;
-  for (const auto family : {array_call, position_call, complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
+  for (const auto family : {array_call, position_call, function_adaptor_call, optional_call, complex_call,
+                            duration_call, variant_call, container_call, reference_call, owner_call}) {
     if (std::optional<Code> code = family(twin, parts)) return code;
   }
   return std::nullopt;
@@ -64,16 +66,14 @@ std::optional<Code> library_type_call(Twin& twin, const CallParts& parts) {
 std::optional<Code> library_type_construction(Twin& twin, const CXXConstructExpr* e,
                                               llvm::ArrayRef<const Expr*> arguments) {
   const QualType type = e->getType();
-  if (!library_type(twin.program, type)) return std::nullopt;
+  if (!library_type(twin.program, type)) return optional_construction(twin, e);
   for (const auto family : {complex_construction, duration_construction, variant_construction, reference_construction,
                             owner_construction}) {
     if (std::optional<Code> code = e->getConstructor()->isCopyOrMoveConstructor() ? std::nullopt : family(twin, e)) {
       return code;
     }
   }
-  const auto* list = arguments.size() == 1 ? dyn_cast<CXXStdInitializerListExpr>(unwrapped(arguments[0])) : nullptr;
-  if (list == nullptr || !std_name(type).ends_with("list")) return std::nullopt;
-  return from_parts(twin, type, list_elements(list));
+  return container_construction(twin, e, arguments);
 }
 
 std::optional<Code> library_type_expression(Twin& twin, const Expr* e) {
@@ -83,9 +83,23 @@ std::optional<Code> library_type_expression(Twin& twin, const Expr* e) {
   if (braces != nullptr && !braces->isTransparent() && is_stateless(e->getType())) {
     return Code{cat("gl_::Held<", value_type_name(twin, e->getType()), ">()"), true};
   }
-  if (const auto* comparison = dyn_cast<CXXRewrittenBinaryOperator>(e)) return duration_comparison(twin, comparison);
+  if (const auto* comparison = dyn_cast<CXXRewrittenBinaryOperator>(e)) {
+    const std::optional<Code> code = duration_comparison(twin, comparison);
+    return code ? code : optional_comparison(twin, comparison);
+  }
   if (std::optional<Code> code = overload_set_expression(twin, e)) return code;
   return member_pointer_expression(twin, e);
+}
+
+std::string returned(Twin& twin, const Expr* call, QualType result) {
+  if (result->isVoidType()) return discarded(twin, call) + "; return;";
+  if (!twin.context.hasSameUnqualifiedType(call->getType(), result.getNonReferenceType())) {
+    call = resolve_conversion(twin, call, result);
+  }
+  if (result->isReferenceType()) return cat("return gl_::lvalue(", expression(twin, call).text, ");");
+  if (twin.program.is_tensor(result))
+    return cat("return ", value_type_name(twin, result), '(', plain(twin, call), ");");
+  return cat("return gl_::staged(", held(twin, call, result), ".object);");
 }
 
 std::string number_operand(Twin& twin, const Expr* e, QualType type) {

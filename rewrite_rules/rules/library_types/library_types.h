@@ -34,14 +34,27 @@ std::string read_operand(Twin& twin, const clang::Expr* e);
 /// The value of a constant whose object is made of numbers, as literals in their order.
 std::optional<std::vector<std::string>> constant_numbers(Twin& twin, const clang::Expr* e, clang::QualType number);
 
+/// Statements that return what a call gives from a lambda, as a twin returns a `result`.
+std::string returned(Twin& twin, const clang::Expr* call, clang::QualType result);
+
 // By family.
 std::optional<Code> complex_call(Twin& twin, const CallParts& parts);
 std::optional<Code> complex_construction(Twin& twin, const clang::CXXConstructExpr* e);
 
 std::optional<Code> duration_call(Twin& twin, const CallParts& parts);
+/// A `constexpr` duration that counts in `long double`. A twin does not declare it, since its uses are folded.
+bool is_wide_time_constant(const clang::VarDecl* variable);
 /// `a < b` and its like, where C++ calls `<=>`.
 std::optional<Code> duration_comparison(Twin& twin, const clang::CXXRewrittenBinaryOperator* e);
 std::optional<Code> duration_construction(Twin& twin, const clang::CXXConstructExpr* e);
+
+std::optional<Code> optional_call(Twin& twin, const CallParts& parts);
+std::optional<Code> optional_comparison(Twin& twin, const clang::CXXRewrittenBinaryOperator* e);
+std::optional<Code> optional_construction(Twin& twin, const clang::CXXConstructExpr* e);
+
+/// What `std::bind`, `bind_front`, `not_fn` or `mem_fn` makes.
+bool is_function_adaptor(clang::QualType type);
+std::optional<Code> function_adaptor_call(Twin& twin, const CallParts& parts);
 
 std::optional<LibraryType> variant_type(clang::QualType type);
 std::optional<Code> variant_call(Twin& twin, const CallParts& parts);

@@ -40,26 +40,8 @@ std::size_t position_of(const Twin& twin, QualType variant, const TemplateArgume
 Code with_alternative(Twin& twin, QualType variant, std::size_t position, Expressions arguments) {
   if (!require_copyable(twin, variant, twin.position.place)) return {};
   const QualType type = alternatives(variant)[position];
-  std::string value;
-  if (arguments.empty()) {
-    value = member_value(twin, type, nullptr);
-  } else if (arguments.size() == 1 && twin.context.hasSameUnqualifiedType(type, arguments[0]->getType())) {
-    value = converted(twin, arguments[0], type);
-  } else {
-    value = held(twin, resolve_construction(twin, type, arguments), type);
-  }
+  const std::string value = arguments.empty() ? member_value(twin, type, nullptr) : emplaced(twin, arguments, type);
   return {cat("gl_::with_alternative<", value_type_name(twin, variant), ", ", position, ">(", value, ')'), true};
-}
-
-std::string returned(Twin& twin, const Expr* call, QualType result) {
-  if (result->isVoidType()) return discarded(twin, call) + "; return;";
-  if (!twin.context.hasSameUnqualifiedType(call->getType(), result.getNonReferenceType())) {
-    call = resolve_conversion(twin, call, result);
-  }
-  if (result->isReferenceType()) return cat("return gl_::lvalue(", expression(twin, call).text, ");");
-  if (twin.program.is_tensor(result))
-    return cat("return ", value_type_name(twin, result), '(', plain(twin, call), ");");
-  return cat("return gl_::staged(", held(twin, call, result), ".object);");
 }
 
 /// Calls the visitor with `chosen`, and with the alternative of each of the other variants.

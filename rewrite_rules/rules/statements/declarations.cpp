@@ -6,6 +6,7 @@
 #include "rules/expressions/literals.h"
 #include "rules/expressions/variables.h"
 #include "rules/library/stream_forms.h"
+#include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
 #include "rules/objects/inspections.h"
@@ -81,7 +82,7 @@ std::string definition(Twin& twin, const VarDecl* variable) {
 
 std::string variable_declaration(Twin& twin, const DeclStmt* s, const VarDecl* variable) {
   twin.position.place = variable->getLocation();
-  if (variable->isLocalExternDecl()) return "";
+  if (variable->isLocalExternDecl() || is_wide_time_constant(variable)) return "";
   require_plain_local(twin, variable);
   if (std::optional<std::string> text = variable->isStaticLocal() ? static_local(twin, s, variable) : std::nullopt) {
     return *text;

@@ -28,6 +28,7 @@
 #include "graph/staging/types/containers.hpp"
 #include "graph/staging/types/duration.hpp"
 #include "graph/staging/types/function_objects.hpp"
+#include "graph/staging/types/optional.hpp"
 #include "graph/staging/types/references.hpp"
 #include "graph/staging/types/unique_pointer.hpp"
 #include "graph/staging/types/variant.hpp"

@@ -164,6 +164,7 @@ bool CallerMemory::has(const void* address) {
 bool CallerMemory::read(const staging::Object& object, Depth depth) {
   const std::optional<Extent> placement = find(object.address, object.size);
   if (!placement) return false;
+  if (is_in_engaged_value(object)) return true;
   const std::tuple what(object.address, number_of(object.walk_at), depth);
   if (!reads_.contains(what)) record(object, depth, *placement);
   order_.use(reads_.at(what));
@@ -175,7 +176,7 @@ void CallerMemory::record(const staging::Object& object, Depth depth, const Exte
   const Subject subject = Location(placement, object.address, object.size).subject;
   follow(object.address);
   Recording found{subject};
-  StructureReader reader(found, depth);
+  StructureReader reader(found, depth, trace_.signature.optionals.found_empty());
   object.walk(reader);
   for (const TensorList* list : found.lists) {
     using Parts = detail::ListAccess;
@@ -184,7 +185,12 @@ void CallerMemory::record(const staging::Object& object, Depth depth, const Exte
   const auto is_settled = [](const Extent& each) { return is_owned(each) || is_read_only(each.start); };
   const bool is_fixed = placement.is_constant && std::ranges::all_of(found.extents, is_settled);
   const Anchor at = placement.anchor(object.address);
-  if (!is_fixed && std::ranges::any_of(found.extents, is_owned)) trace_.fallbacks.require_reached();
+  // The value of an optional or a variant lies in the object itself, so no pointer is followed to find it.
+  const auto is_owned_elsewhere = [&](const Extent& each) {
+    const bool is_inside = trace::number_of(each.start) - trace::number_of(object.address) < object.size;
+    return is_owned(each) && (each.is_text() || !is_inside);
+  };
+  if (!is_fixed && std::ranges::any_of(found.extents, is_owned_elsewhere)) trace_.fallbacks.require_reached();
   StepOrder::Id step = StepOrder::kNone;
   if (!is_fixed && (!found.key.empty() || !found.extents.empty())) {
     step = order_.add(Footprint::StructureRead{at, object.walk_at, depth, std::move(found.key), producers_.size(),
@@ -263,6 +269,8 @@ void CallerMemory::expose(const void* address) {
 }
 
 Footprint CallerMemory::finish() {
+  // An optional that is read through another name would be taken to stay as it was.
+  moves_structure_ = moves_structure_ || changes_optionals();
   Footprint::Distinct containers;
   const void* last = nullptr;
   for (const auto& [what, step] : reads_) {
@@ -292,6 +300,7 @@ Footprint CallerMemory::finish() {
   if (exposed.addresses.size() > 1) last_steps_.emplace_back(std::move(exposed));
   if (Footprint::Disjoint spans = disjoint_spans(); !spans.spans.empty()) last_steps_.emplace_back(std::move(spans));
   std::ranges::move(last_steps_, std::back_inserter(footprint_.steps));
+  std::ranges::move(hold_optionals(), std::back_inserter(footprint_.steps));
   return std::move(footprint_);
 }
 

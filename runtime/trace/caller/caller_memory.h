@@ -111,6 +111,14 @@ class CallerMemory {
   std::vector<Use> uses_after(std::uint64_t time) const;
   void require_last(Footprint::Step step) { last_steps_.push_back(std::move(step)); }
 
+  // Optionals: `caller_optionals.cpp`.
+
+  /// Gives the flag of one that has been read its cell.
+  void add_flag(const staging::Optional& optional);
+  /// Engages an empty one with the value of `value`, though on no path yet. Later calls take the value from
+  /// `prototype`.
+  void engage(const staging::Optional& empty, void* value, Copy prototype, std::size_t position);
+
   std::size_t mark() const { return order_.mark(); }
   void truncate(std::size_t mark) { order_.truncate(mark); }
   Footprint finish();
@@ -124,6 +132,11 @@ class CallerMemory {
     CellPtr write_flag{};
     bool is_moved = false;
     std::uint64_t last_read = 0;  ///< On the trace's clock.
+  };
+  struct OptionalRecord {
+    Footprint::Hold step;
+    void* address;
+    bool* has_value = nullptr;  ///< Once this call holds it.
   };
   struct Recording;
 
@@ -142,6 +155,11 @@ class CallerMemory {
   /// Raises if a leaf that the graph writes lies in these bytes of text.
   void require_unwritten(const void* text, std::size_t size) const;
   Footprint::Disjoint disjoint_spans() const;
+  /// Whether the object is part of a value that `engage` has made, whose structure every call makes alike.
+  bool is_in_engaged_value(const staging::Object& object) const;
+  bool changes_optionals() const;
+  /// Holds those that the graph may change for this call, and gives the steps that do so for later ones.
+  std::vector<Footprint::Step> hold_optionals();
 
   Trace& trace_;
   StepOrder order_;
@@ -165,6 +183,7 @@ class CallerMemory {
   std::deque<LeafRecord> leaves_;
   std::map<std::uintptr_t, std::size_t> leaves_by_address_;
   std::vector<Footprint::Step> last_steps_;
+  std::vector<OptionalRecord> optionals_;
   bool moves_structure_ = false;
   std::vector<const staging::OnceFlag*> declared_after_host_call_;
 };

@@ -12,7 +12,7 @@ namespace {
 
 /// Compares a structure with a step's key as it is read. `take` gets each extent and its position.
 template <class Take>
-bool has_key(const Footprint::StructureRead& step, const void* address, const Take& take) {
+bool has_key(const Footprint::StructureRead& step, const void* address, const Signature& signature, const Take& take) {
   struct Sink {
     void word(std::uint64_t value) {
       agrees = agrees && words < step.key.size() && step.key[words] == value;
@@ -31,7 +31,7 @@ bool has_key(const Footprint::StructureRead& step, const void* address, const Ta
     std::size_t words = 0, extents = 0;
     bool agrees = true;
   } sink{step, take};
-  StructureReader reader(sink, step.depth);
+  StructureReader reader(sink, step.depth, signature.optionals.found_empty());
   step.walk(address, reader);
   return sink.agrees && sink.words == step.key.size();
 }
@@ -63,7 +63,7 @@ class Matcher {
     return true;
   }
   bool operator()(const Footprint::StructureRead& step) const {
-    return has_key(step, signature_.resolve(step.at), [&](std::size_t extent, const void* start) {
+    return has_key(step, signature_.resolve(step.at), signature_, [&](std::size_t extent, const void* start) {
       signature_.extents[extent] = start;
       return true;
     });
@@ -97,6 +97,14 @@ class Matcher {
     signature_.extents[step.first_extent + 1] = filled.is_confirmed;
     return true;
   }
+  bool operator()(const Footprint::Hold& step) const {
+    void* address = const_cast<char*>(static_cast<const char*>(signature_.resolve(step.flag))) - step.type->flag_offset;
+    const std::optional<Copy> spare = step.prototype ? std::optional(step.prototype->duplicate()) : std::nullopt;
+    void* value = spare ? Layout(spare->object()).optionals[step.position].address : nullptr;
+    signature_.bound_leaves[step.leaf].address = signature_.optionals.hold({address, step.type, !spare}, value);
+    return true;
+  }
+
   bool operator()(const Footprint::EqualSizes& step) const {
     return size_of(step.leaf, step.axis) == size_of(step.other_leaf, step.other_axis);
   }
@@ -120,7 +128,8 @@ class Matcher {
       const auto times = static_cast<std::size_t>(array.length ? signature_.words[*array.length] : 1);
       const std::uintptr_t first = start(array.span.at), end = first + array.span.size * times;
       return std::ranges::any_of(step.others, [&](const Footprint::Disjoint::Span& other) {
-        return (array.span.is_written || other.is_written) && start(other.at) < end && first < start(other.at) + other.size;
+        return (array.span.is_written || other.is_written) && start(other.at) < end &&
+               first < start(other.at) + other.size;
       });
     });
   }
@@ -207,7 +216,7 @@ bool Footprint::is_unchanged_for(std::uint64_t time, const Signature& signature)
     }
     const auto* read = std::get_if<StructureRead>(&step);
     return read == nullptr || read->needed_until <= time ||
-           has_key(*read, signature.resolve(read->at),
+           has_key(*read, signature.resolve(read->at), signature,
                    [&](std::size_t extent, const void* start) { return signature.extents[extent] == start; });
   });
 }
@@ -234,13 +243,13 @@ std::vector<std::uint64_t> Footprint::structure_needed_after(std::uint64_t time,
       continue;
     }
     const void* address = static_cast<const char*>(found[read->at.extent]) + read->at.offset;
-    StructureReader reader(sink, read->depth);
+    StructureReader reader(sink, read->depth, signature.optionals.found_empty());
     read->walk(address, reader);
     const auto take = [&](std::size_t extent, const void* start) {
       found[extent] = start;
       return true;
     };
-    if (!has_key(*read, address, take)) forget_extents();
+    if (!has_key(*read, address, signature, take)) forget_extents();
   }
   return std::move(sink.words);
 }

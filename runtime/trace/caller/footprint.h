@@ -104,6 +104,16 @@ struct Footprint {
     staging::OnceFlag* once;  ///< That of a static local, which the step must be able to claim.
     bool follows_host_call;
   };
+  /// Keeps an `optional` engaged for the run, which writes whether it has a value to `leaf`. These steps come last.
+  struct Hold {
+    Anchor flag;
+    const staging::Optional::Type* type;
+    std::size_t leaf;
+    /// For one that is empty: an object whose optional at `position` is engaged.
+    std::optional<Copy> prototype{};
+    std::size_t position = 0;
+  };
+
   struct EqualSizes {
     std::size_t leaf, axis, other_leaf, other_axis;
   };
@@ -127,7 +137,7 @@ struct Footprint {
   };
 
   using Step = std::variant<Bind, StructureRead, TensorRead, TextRead, GuardsHold, Alias, Distinct, Ascending, Creation,
-                            EqualSizes, Disjoint, LengthRead, AddressRead, Apart>;
+                            Hold, EqualSizes, Disjoint, LengthRead, AddressRead, Apart>;
 
   /// Fills the signature for these arguments. Returns the first step that does not hold, or null.
   const Step* match(std::span<const staging::Root> arguments, const Guards& guards, Signature& signature) const;

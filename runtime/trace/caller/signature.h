@@ -11,6 +11,7 @@
 #include "core/traits.h"
 #include "graph/staging/dispatch.hpp"
 #include "graph/staging/state.hpp"
+#include "trace/caller/held_optionals.h"
 #include "trace/caller/once_claim.h"
 #include "trace/cell.h"
 
@@ -46,7 +47,7 @@ class Signature {
   Signature() = default;
   Signature(const Signature&) = delete;
   Signature& operator=(const Signature&) = delete;
-  ~Signature() { empty_holders(); }
+  ~Signature() { clear(); }
 
   std::span<const Leaf> leaves() const { return bound_leaves; }
   const void* resolve(const Anchor& anchor) const {
@@ -66,11 +67,13 @@ class Signature {
   void clear() {
     extents.clear();
     bound_leaves.clear();
+    if (!optionals.empty()) optionals.release();
     if (!fillings_.empty()) empty_holders();
   }
 
   std::vector<const void*> extents;
   std::vector<Leaf> bound_leaves;
+  HeldOptionals optionals;
   /// Inputs that are no numbers of the caller's: the lengths of vectors, and addresses. Each is an extent.
   std::deque<std::int64_t> words;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -45,7 +46,9 @@ enum class KeyTag : std::uint8_t { structure, text, pointer, list };
 template <class Sink>
 class StructureReader final : public staging::Walker {
  public:
-  StructureReader(Sink& sink, Depth depth) : sink_(sink), depth_(depth) {}
+  /// The optionals whose flags are at `as_empty` count as empty.
+  StructureReader(Sink& sink, Depth depth, std::span<const void* const> as_empty = {})
+      : sink_(sink), depth_(depth), as_empty_(as_empty) {}
 
  private:
   using Kind = FoundExtent::Kind;
@@ -83,6 +86,9 @@ class StructureReader final : public staging::Walker {
     }
     sink_.extent({text.data(), text.size() + 1, Kind::owned_text});
   }
+  bool enter_optional(const staging::Optional& optional) override {
+    return optional.is_engaged && std::ranges::count(as_empty_, optional.flag()) == 0;
+  }
   bool pointer(const staging::Pointer& pointer) override {
     add(KeyTag::pointer, pointer.target == nullptr ? 0 : 1);
     if (pointer.target != nullptr) {
@@ -101,7 +107,8 @@ class StructureReader final : public staging::Walker {
     using Storage = staging::Elements::Storage;
     if (each.storage != Storage::inside && each.count > 0) {
       sink_.extent({each.first, each.count * each.size_of_each,
-                    each.storage == Storage::around ? Kind::shared : Kind::owned, each.walk_each, each.size_of_each, std::exchange(element_, {})});
+                    each.storage == Storage::around ? Kind::shared : Kind::owned, each.walk_each, each.size_of_each,
+                    std::exchange(element_, {})});
     }
     return depth_ != Depth::shallow && !each.are_leaves && sink_.goes_on();
   }
@@ -113,6 +120,7 @@ class StructureReader final : public staging::Walker {
 
   Sink& sink_;
   Depth depth_;
+  std::span<const void* const> as_empty_;
   staging::ArrayElement element_{};  ///< Of the vector whose elements come next.
 };
 

@@ -1,5 +1,7 @@
 #include "trace/objects/layout.h"
 
+#include <algorithm>
+
 #include "trace/trace.h"
 
 namespace graph::trace {
@@ -13,9 +15,22 @@ Layout::Layout(const staging::Object& object) {
   for (const staging::Sequence& vector : listed_vectors_) {
     if (has_buffers) trace.caller.read({vector.container, 1, vector.walk}, Depth::whole);
   }
+  for (const Optional& optional : optionals) {
+    if (optional.is_engaged) trace.caller.add_flag(optional);
+  }
   for (const Leaf& leaf : leaves) {
     if (!leaf.number || !trace.arrays.indirect(leaf.address)) trace.states.cell_at(leaf);
   }
+}
+
+bool Layout::is_flag(const void* number) const {
+  return std::ranges::any_of(optionals, [&](const Optional& each) { return each.flag() == number; });
+}
+
+void Layout::leave_optional(const staging::Optional& optional) {
+  number(optional.flag(), staging::number_type<bool>());
+  Optional& entered = *std::ranges::find(optionals.rbegin(), optionals.rend(), optional.flag(), &Optional::flag);
+  entered.leaf_count = leaves.size() - entered.first_leaf;
 }
 
 bool Layout::sequence(const staging::Sequence& sequence) {

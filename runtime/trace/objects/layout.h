@@ -33,8 +33,16 @@ class Layout final : private staging::Walker {
     std::size_t in_form;  ///< Where its address is there.
   };
 
+  struct Optional : staging::Optional {
+    std::size_t in_form;
+    std::size_t first_leaf, leaf_count = 0;  ///< Those of its value, and then its flag.
+  };
+
   /// While tracing, an object of the caller's thereby counts as read, and its leaves get their cells.
   explicit Layout(const staging::Object& object);
+
+  /// Whether the number says if an `optional` has a value.
+  bool is_flag(const void* number) const;
 
   std::vector<Leaf> leaves;
   std::vector<Leaf> numbers;               ///< Those of the leaves that are.
@@ -45,6 +53,7 @@ class Layout final : private staging::Walker {
   std::vector<Text> texts;               ///< The text that the object owns.
   std::vector<staging::TextView> views;  ///< Their text is no part of the form.
   std::vector<staging::Buffer> buffers;
+  std::vector<Optional> optionals;  ///< Each before those that it contains.
   std::vector<Whole> wholes;
   std::vector<bool> are_whole;  ///< For each sequence that the walk met.
   std::vector<Cursor> cursors;
@@ -83,6 +92,12 @@ class Layout final : private staging::Walker {
   void cursor(const staging::Cursor& cursor) override { cursors.push_back({cursor, form.size()}); }
 
   bool sequence(const staging::Sequence& sequence) override;
+
+  bool enter_optional(const staging::Optional& optional) override {
+    optionals.push_back({optional, form.size(), leaves.size()});
+    return optional.is_engaged;
+  }
+  void leave_optional(const staging::Optional& optional) override;
 
   void position(std::uint64_t position) override {
     if (position != 0) positions.push_back(position);

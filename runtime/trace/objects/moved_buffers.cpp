@@ -40,6 +40,8 @@ void Moves::pass_buffers(const staging::Object& from, const staging::Object& to,
   if (trace_.specialisations.is_for_saved_graph) return;
   const bool is_from_caller = trace_.caller.has(from.address), is_to_caller = trace_.caller.has(to.address);
   const Layout source(from), target(to);
+  // An `optional` may have been emptied, and keeps its buffers.
+  if (source.buffers.size() != target.buffers.size()) return;
   for (std::size_t i = 0; i < source.buffers.size(); ++i) {
     const staging::Buffer &one = source.buffers[i], &other = target.buffers.at(i);
     if (!buffer_cell(one, is_from_caller) && !buffer_cell(other, both_ways && is_to_caller)) continue;

@@ -32,6 +32,13 @@ void add_relocations(const staging::Object& from, const staging::Object& to,
                      std::unordered_map<const void*, const void*>& moved,
                      std::unordered_set<std::uint64_t>& positions) {
   const Layout source(from), target(to);
+  if (source.leaves.size() != target.leaves.size()) {
+    // An `optional` is engaged in one of them only, so their parts do not pair up. That matters if the source has
+    // elements to follow.
+    const auto is_element = [&](const Leaf& leaf) { return offset_in(from.address, leaf.address) >= from.size; };
+    if (std::ranges::any_of(source.leaves, is_element)) fail_to_follow_elements(Trace::current());
+    return;
+  }
   const auto add = [&](const void* before, const void* after) {
     if (offset_in(from.address, before) < from.size) return;
     moved.emplace(before, after);

@@ -14,6 +14,7 @@
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
 #include "trace/objects/number_states.h"
+#include "trace/objects/optionals.h"
 
 namespace graph::trace {
 namespace {
@@ -181,6 +182,7 @@ void Registration::backdate(const Registration& elder) const {
 void synchronise(Object object) {
   Trace& trace = Trace::current();
   const Layout layout(object);
+  if (empty_one_optional(trace, object, layout)) return synchronise(object);
   for (const Layout::Whole& whole : layout.wholes) trace.fallbacks.give_up(trace.arrays.buffers.site_of(whole));
   trace.arrays.make_real(layout);
   for (const TextView& view : layout.views) trace.caller.read_view(view);
@@ -307,7 +309,9 @@ bool assign_leaves(Object to, Object from) {
   for (const Leaf& leaf : source.leaves) states.push_back(trace.states.at(leaf));
   std::vector<BufferValue> wholes;
   for (const Layout::Whole& whole : source.wholes) wholes.push_back(trace.arrays.buffers.value_of(whole));
-  for (std::size_t i = 0; i < states.size(); ++i) trace.states.set(target.leaves[i], std::move(states[i]));
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    if (!stays_engaged(trace, target, i, states[i])) trace.states.set(target.leaves[i], std::move(states[i]));
+  }
   for (std::size_t i = 0; i < wholes.size(); ++i) trace.arrays.buffers.assign(target.wholes[i], wholes[i]);
   return true;
 }

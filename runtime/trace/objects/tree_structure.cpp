@@ -5,6 +5,7 @@
 
 #include "core/raise.h"
 #include "trace/objects/layout.h"
+#include "trace/objects/optionals.h"
 #include "trace/trace.h"
 
 namespace graph::trace {
@@ -16,7 +17,8 @@ TreeStructure::TreeStructure(Trace& trace, const staging::Copyable& source, cons
   for (const Leaf& leaf : layout.leaves) {
     const State state = trace.moves.is_emptied(leaf.address) ? State{State::Kind::empty} : trace.states.at(leaf);
     if (state.kind == State::Kind::poisoned) trace.states.usable(state, "");
-    leaves_.push_back(state.has_value() ? std::optional(Form(trace, state, values)) : std::nullopt);
+    const bool is_as_traced = layout.is_flag(leaf.address) && is_known_true(state);
+    leaves_.push_back(state.has_value() && !is_as_traced ? std::optional(Form(trace, state, values)) : std::nullopt);
   }
   are_whole_ = layout.are_whole;
   for (const Layout::Whole& whole : layout.wholes) {
@@ -72,7 +74,15 @@ class TreeStructure::Filler final : public staging::Walker {
     }
   }
 
+  std::vector<staging::Optional> empty_optionals;
+
  private:
+  void leave_optional(const staging::Optional& optional) override {
+    bool has_value = true;
+    fill({&has_value, staging::number_type<bool>()});
+    if (!has_value) empty_optionals.push_back(optional);
+  }
+
   bool sequence(const staging::Sequence& sequence) override {
     if (!*is_whole_++) return true;
     wholes_.push_back(sequence);
@@ -105,12 +115,13 @@ class TreeStructure::Filler final : public staging::Walker {
   detail::TapeMark mark_;
 };
 
-void TreeStructure::fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
-                         detail::TapeMark mark) const {
+EmptyOptionals TreeStructure::fill(const staging::Object& copy, std::span<Array>& values,
+                                   std::span<const void* const> anchored, detail::TapeMark mark) const {
   capacities_.reserve_in(copy);
   Filler filler(*this, values, anchored, mark);
   copy.walk(filler);
   filler.fill_wholes();
+  return EmptyOptionals(std::move(filler.empty_optionals));
 }
 
 }  // namespace graph::trace

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "graph/staging/object.hpp"
@@ -17,6 +18,21 @@
 namespace graph::trace {
 
 class Trace;
+
+/// The optionals of a filled object that have no value on this run. They are engaged until this ends, so that the
+/// object has the traced structure meanwhile.
+class EmptyOptionals {
+ public:
+  explicit EmptyOptionals(std::vector<staging::Optional> inner_first) : optionals_(std::move(inner_first)) {}
+  EmptyOptionals(const EmptyOptionals&) = delete;
+  EmptyOptionals& operator=(const EmptyOptionals&) = delete;
+  ~EmptyOptionals() {
+    for (const staging::Optional& each : optionals_) each.type->reset(each.address);
+  }
+
+ private:
+  std::vector<staging::Optional> optionals_;
+};
 
 /// How a run rebuilds an object that was traced: a result, or a local that `host_call` uses.
 class TreeStructure {
@@ -33,8 +49,8 @@ class TreeStructure {
   const Capacities& capacities() const { return capacities_; }
   /// Gives a copy its leaves, from the front of `values`, and points its pointers to this call's objects. On a
   /// tape, the values have the entries from `mark` on.
-  void fill(const staging::Object& copy, std::span<Array>& values, std::span<const void* const> anchored,
-            detail::TapeMark mark = {}) const;
+  [[nodiscard]] EmptyOptionals fill(const staging::Object& copy, std::span<Array>& values,
+                                    std::span<const void* const> anchored, detail::TapeMark mark = {}) const;
 
  private:
   class Filler;

@@ -246,6 +246,10 @@ void ends_with_loop(const void* variable);
 /// Returns false, having done nothing, when the two differ in structure.
 bool assign_leaves(Object to, Object from);
 void copy_numbers(Object to, Object from);
+/// For an assignment where the structure cannot change. Engages optionals in both objects, on no path, until each
+/// matches the other's. Returns whether the two then have the same structure.
+bool align_optionals(const Copyable& to, const Copyable& value);
+Scalar flag_of(const Optional& optional);
 /// Names the object's tensors in messages.
 void name_leaves(Object object, const char* name);
 
@@ -281,6 +285,12 @@ void name(const T& object, const char* name) {
   name_leaves(Object::of(object), name);
 }
 
+/// `optional.has_value()`.
+template <class T>
+Number<bool> engaged(const std::optional<T>& optional) {
+  return Number<bool>(flag_of(staging::optional_of(optional)));
+}
+
 /// Whether an `optional` takes the value of another, and not that `optional` itself.
 template <class T, class Source>
 concept Unwraps = kIsInstance<T, std::optional> && kIsInstance<Source, std::optional> &&
@@ -306,7 +316,10 @@ Held<T> hold(const Source& source) {
       return Held<T>{parts, staging::hold<std::remove_cv_t<std::tuple_element_t<I, T>>>(std::get<I>(source))...};
     }(std::make_index_sequence<std::tuple_size_v<T>>{});
   } else if constexpr (Unwraps<T, Source>) {
-    return source ? Held<T>{parts, staging::hold<typename T::value_type>(*source)} : Held<T>();
+    Held<T> converted = source ? Held<T>{parts, staging::hold<typename T::value_type>(*source)} : Held<T>();
+    const Optional made = staging::optional_of(converted.object);
+    if (source) staging::store(const_cast<void*>(made.flag()), staging::engaged(source).scalar());
+    return converted;
   } else if constexpr (kIsInstance<T, std::optional> && !std::is_same_v<Source, std::nullopt_t>) {
     return Held<T>{parts, staging::hold<typename T::value_type>(source)};
   } else if constexpr (kIsInstance<Source, Number>) {
@@ -327,6 +340,8 @@ template <class T>
 T& assign(T& to, const T& from) {
   if (!assign_leaves(Object::of(to), Object::of(from))) {
     const Held<T> value(from);
+    const bool is_aligned = align_optionals(Copyable::of(to), Copyable::of(value.object));
+    if (is_aligned && assign_leaves(Object::of(to), Object::of(value.object))) return to;
     discard_numbers(Object::of(to));
     staging::copy_plain(to, value.object);
     copy_numbers(Object::of(to), Object::of(value.object));
