@@ -17,7 +17,7 @@ void run_checks(const Program& program, Refusals& refusals) {
   check_opaque_call(program, writes, refusals);
   check_lost_write(program, writes, refusals);
   check_host_mutation(staging, refusals);
-  check_host_use(staging, refusals);
+  check_host_use(program, staging, refusals);
   check_variable_creation(program, creations, places, writes, staging, refusals);
   check_undefined_value(staging, refusals);
   check_recursion(staging, refusals);

@@ -21,7 +21,7 @@ void check_host_call(const Program& program, const Writes& writes, Refusals& ref
 void check_opaque_call(const Program& program, const Writes& writes, Refusals& refusals);
 void check_lost_write(const Program& program, const Writes& writes, Refusals& refusals);
 void check_host_mutation(const Staging& staging, Refusals& refusals);
-void check_host_use(const Staging& staging, Refusals& refusals);
+void check_host_use(const Program& program, const Staging& staging, Refusals& refusals);
 void check_variable_creation(const Program& program, const Creations& creations, Places& places, const Writes& writes,
                              const Staging& staging, Refusals& refusals);
 void check_undefined_value(const Staging& staging, Refusals& refusals);

@@ -1,13 +1,15 @@
 #include "analysis/staging.h"
+#include "analysis/stream_messages.h"
 #include "checks/checks.h"
 
 namespace graphlift {
 
-void check_host_use(const Staging& staging, Refusals& refusals) {
+void check_host_use(const Program& program, const Staging& staging, Refusals& refusals) {
   for (const Activation& activation : staging.activations()) {
     if (activation.host_uses.empty()) continue;
     for (const Staging::Route& route : staging.routes_to(activation)) {
       for (const auto& [at, use] : activation.host_uses) {
+        if (is_in_stream_message(program, activation.function, at)) continue;
         std::vector<Note> notes;
         if (use.number) notes.push_back({use.number.source, "the number depends on a tensor from here on"});
         const bool passed_in = llvm::any_of(activation.staged_inputs,

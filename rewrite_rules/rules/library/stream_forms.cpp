@@ -1,24 +1,18 @@
 #include "rules/library/stream_forms.h"
 
 #include "analysis/library/library_calls.h"
+#include "analysis/stream_messages.h"
 #include "analysis/types.h"
+#include "rules/emission/links.h"
 #include "rules/emission/text.h"
+#include "rules/expressions/literals.h"
 #include "rules/names.h"
+#include "rules/types.h"
 
 namespace graphlift::rules {
 namespace {
 
 using namespace clang;
-
-bool is_text_stream(const VarDecl* variable) {
-  if (variable == nullptr || !variable->isLocalVarDecl() || !variable->hasLocalStorage() || variable->isInitCapture() ||
-      variable->getType()->isReferenceType() ||
-      !llvm::is_contained({"basic_ostringstream", "basic_stringstream"}, standard_class(variable->getType()))) {
-    return false;
-  }
-  const auto* made = dyn_cast<CXXConstructExpr>(unwrapped(variable->getInit()));
-  return made != nullptr && made->getNumArgs() == 0;
-}
 
 const VarDecl* named_stream(const Twin& twin, const Expr* e) {
   const auto* name = dyn_cast<DeclRefExpr>(e);
@@ -26,7 +20,45 @@ const VarDecl* named_stream(const Twin& twin, const Expr* e) {
   return is_text_stream(variable) && twin.locals.variables.contains(variable) ? variable : nullptr;
 }
 
+bool mentions(const Stmt* s, const VarDecl* variable) {
+  bool found = false;
+  visit_text(s, [&](const Stmt* node) {
+    found = found || (isa<DeclRefExpr>(node) && cast<DeclRefExpr>(node)->getDecl() == variable);
+    return !found;
+  });
+  return found;
+}
+
 }  // namespace
+
+Message message_on_host(Twin& twin, llvm::ArrayRef<Stmt*> statements) {
+  std::optional<StreamMessage> message = find_stream_message(twin.program, statements);
+  if (!message) return {};
+  const VarDecl* stream = message->stream;
+  const std::size_t count = message->statements;
+  std::vector<const Expr*>& operands = message->operands;
+  const Stmt* last = statements[count - 1];
+  const CallExpr* call = message->print;
+  const bool throws = call == nullptr;
+  const auto may_be_staged = [&](const Expr* each) {
+    return twin.program.is_tensor(each->getType()) ||
+           (role_of(twin.program, each->getType()) == Role::number && !folded(twin, each));
+  };
+  if (llvm::none_of(operands, may_be_staged) || !mentions(last, stream)) return {};
+  // A host function may write nothing that the graph goes on to use.
+  if (call != nullptr) {
+    llvm::copy_if(call->arguments(), std::back_inserter(operands),
+                  [&](const Expr* each) { return !mentions(each, stream); });
+  }
+  const auto writes = [&](const Expr* each) { return twin.unit.effects.of(each) == OperandEffects::Level::writes; };
+  const auto uses_stream = [&](const Stmt* each) { return mentions(each, stream); };
+  if (llvm::any_of(operands, writes) || llvm::any_of(statements.drop_front(count), uses_stream)) return {};
+  const std::optional<std::string> function = link_statements(twin, statements.take_front(count), throws).function;
+  if (!function) return {};
+  const std::string start = start_traced_line(twin, last->getBeginLoc());
+  if (throws) return {cat(start, "gl_::try_to_throw_from(", *function, ");"), 0};
+  return {cat(start, "gl_::host_call(", *function, ", {});"), count};
+}
 
 std::optional<std::string> stream_declaration(Twin& twin, const VarDecl* variable) {
   if (!is_text_stream(variable)) return std::nullopt;

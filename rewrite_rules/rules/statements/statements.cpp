@@ -2,6 +2,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "rules/emission/lines.h"
+#include "rules/library/stream_forms.h"
 #include "rules/skipped_parts.h"
 #include "rules/statements/branches.h"
 #include "rules/statements/declarations.h"
@@ -28,7 +29,13 @@ std::string contents(Twin& twin, const Stmt* s) {
       text += scoped_block(twin, variable, rest.drop_front());
       break;
     }
-    text += statement(twin, rest.front());
+    const Message message = message_on_host(twin, rest);
+    text += message.text;
+    if (message.statements > 0) {
+      rest = rest.drop_front(message.statements - 1);
+    } else {
+      text += statement(twin, rest.front());
+    }
   }
   return text + start_line(twin, block->getRBracLoc());
 }
@@ -59,8 +66,10 @@ std::string statement(Twin& twin, const Stmt* s) {
       twin.position.hoisted.push_back(each);
       // The copy is written, and the statement's own is skipped.
       auto* declaration = dyn_cast<DeclStmt>(each);
-      block.push_back(declaration != nullptr ? new (twin.context) DeclStmt(declaration->getDeclGroup(), each->getBeginLoc(), each->getEndLoc())
-                                             : static_cast<Stmt*>(new (twin.context) ParenExpr({}, {}, cast<Expr>(each))));
+      block.push_back(declaration != nullptr
+                          ? new (twin.context)
+                                DeclStmt(declaration->getDeclGroup(), each->getBeginLoc(), each->getEndLoc())
+                          : static_cast<Stmt*>(new (twin.context) ParenExpr({}, {}, cast<Expr>(each))));
     }
     block.push_back(const_cast<Stmt*>(s));
     return statement(twin, CompoundStmt::Create(twin.context, block, {}, {}, {}));

@@ -1,10 +1,12 @@
 // Three-way comparisons, a captured object, statics that are declared together, and functions that a macro defines.
 // traces: compared <= 1
+// traces: reported <= 1
 #include <cmath>
 #include <compare>
 #include <graph/graph.hpp>
 #include <iomanip>
 #include <sstream>
+#include <stdexcept>
 using graph::print, graph::tensor, graph::Tensor;
 
 struct Version {
@@ -68,6 +70,19 @@ struct Counter {
   if (x > 100) print(label.str());
 }
 
+[[graph::function]] void reported(const Tensor& x, double rate) {
+  const double level = x.item<double>() * rate;
+  std::ostringstream line;
+  line << "level " << std::setw(8) << level;
+  line << " of " << x;
+  print(line.str());
+  if (level > 100) {
+    std::ostringstream message;
+    message << level << " is over " << std::hex << 100;
+    throw std::range_error(message.str());
+  }
+}
+
 #define DEFINE_CLAMP(name, low, high)                                                  \
   class name##Limits {                                                                 \
     double low_, high_;                                                                \
@@ -93,6 +108,11 @@ int main() {
     print(counter.snapshots(x));
     print(statics(x), digits(x));
     labelled(x, n / 8.0);
+    try {
+      reported(x, n / 8.0);
+    } catch (const std::range_error& error) {
+      print(error.what());
+    }
     print(unit(x, 0));
     print(wide(x, 0), __LINE__);
   }
