@@ -120,7 +120,7 @@ std::vector<Tensor> tensors_like(const Like& like) {
   } else if constexpr (detail::OneTensor<const Like&>) {
     return {Tensor(staging::wholly_read(like))};
   } else {
-    return std::apply([](const auto&... parts) { return std::vector{staging::tensors_like(parts).front()...}; }, like);
+    return std::apply([](const auto&... each) { return std::vector{staging::tensors_like(each).front()...}; }, like);
   }
 }
 
