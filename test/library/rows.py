@@ -333,6 +333,18 @@ each(
 )
 each("std::bitset<8> bits; bits[1] = true; bits.flip(a); SHOW(bool(bits[1])); SHOW(bits.count());")
 each("auto p = std::make_unique<T>(a); auto q = std::move(p); SHOW(*q); SHOW(!p);", works=COPYABLE)
+each("SHOW(std::identity().operator()(a));", works=COLUMNS)
+each("SHOW(std::bind(std::minus<>(), std::placeholders::_1, b).operator()(a)); /* std::_Bind */", works=COPYABLE)
+each("SHOW(std::bind_front(std::minus<>(), b).operator()(a)); /* std::_Bind_front */", works=COPYABLE)
+each("SHOW(std::not_fn(std::less<>()).operator()(a, b)); /* std::_Not_fn */", works=COPYABLE)
+each("Counter f; f(a); SHOW(std::mem_fn(&Counter::calls).operator()(f)); /* std::_Mem_fn_base */", works=COPYABLE)
+each("Counter f; f(a); SHOW(std::invoke(&Counter::calls, &f));", works=COPYABLE)
+each(
+    "std::optional<T> made; if (x[1] > 0) made = a; if (x[0] > 0) made.reset(); "
+    "SHOW(made.value_or(b)); SHOW(made == c);",
+    works=COPYABLE,
+)
+each("std::optional<T> l, r = a; if (x[1] > 0) l.emplace(b); std::swap(l, r); SHOW(r.value());", works=COPYABLE)
 each("std::reference_wrapper<T> r = a; r.get() = b;", works=COPYABLE)
 each("Counter f; SHOW(std::reference_wrapper(f).operator()(a)); SHOW(f.calls);", works=COPYABLE)
 

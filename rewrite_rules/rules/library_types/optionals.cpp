@@ -95,9 +95,13 @@ std::optional<Code> optional_call(Twin& twin, const CallParts& parts) {
 std::optional<Code> optional_comparison(Twin& twin, const CXXRewrittenBinaryOperator* e) {
   const CXXRewrittenBinaryOperator::DecomposedForm form = e->getDecomposedForm();
   const auto* inner = dyn_cast<CallExpr>(unwrapped(form.InnerBinOp));
-  // The user's `<=>` need not agree with the user's `<`.
+  // The library applies `<=>`, with which a `<` of the user's need not agree.
+  const auto is_plain = [](const Expr* each) {
+    const QualType type = is_optional(each->getType()) ? type_argument(each->getType(), 0) : each->getType();
+    return type->isBuiltinType() || is_timed(type) || std_name(type) == "nullopt_t";
+  };
   if (!BinaryOperator::isRelationalOp(e->getOperator()) || inner == nullptr ||
-      !compares_optional(inner->getDirectCallee()) || runs_own_operations(twin, inner->getDirectCallee())) {
+      !compares_optional(inner->getDirectCallee()) || !is_plain(form.LHS) || !is_plain(form.RHS)) {
     return std::nullopt;
   }
   return comparison(twin, e->getOperator(), form.LHS, form.RHS);
