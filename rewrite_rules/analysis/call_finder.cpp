@@ -6,6 +6,7 @@
 #include "analysis/function_targets.h"
 #include "analysis/library/library_calls.h"
 #include "analysis/memberwise.h"
+#include "analysis/types.h"
 #include "analysis/walk.h"
 
 namespace graphlift {
@@ -324,7 +325,8 @@ const CallFinder::Functions& CallFinder::named_by(const FunctionDecl* library_fu
   // Only what was instantiated or generated for this program can name the user's functions.
   const bool is_generated =
       library_function->isDefaulted() || library_function->isImplicit() || isa<CXXDestructorDecl>(library_function);
-  if (is_new && (library_function->isTemplateInstantiation() || is_generated)) {
+  // Those of Eigen's functions that graph code may call work on plain numbers.
+  if (is_new && !in_eigen(library_function) && (library_function->isTemplateInstantiation() || is_generated)) {
     std::vector<Call> calls = NamedCalls::in(library_function);
     llvm::append_range(calls, NamedCalls::in_tables_of(library_function));
     for (const Call& call : calls) {

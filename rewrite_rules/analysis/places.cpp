@@ -230,7 +230,8 @@ PlaceSet Places::find(const Expr* expression, const FunctionDecl* function) {
       return llvm::any_of(cast<CXXMethodDecl>(lambda)->getParent()->captures(),
                           [](const LambdaCapture& capture) { return capture.getCaptureKind() == LCK_StarThis; });
     };
-    while (function != nullptr && isLambdaCallOperator(function) && !has_copy(function)) function = enclosing_function(function);
+    while (function != nullptr && isLambdaCallOperator(function) && !has_copy(function))
+      function = enclosing_function(function);
     return function != nullptr ? PlaceSet{object_of(function)} : PlaceSet();
   }
   if (!expression->isGLValue() && !indirection_.holds_pointers(expression->getType())) return {};
@@ -326,7 +327,8 @@ PlaceSet Places::of_library_result(const Call& call) {
   const auto* result = cast<Expr>(call.site);
   const Operands operands(result);
   // The algorithms of `std::ranges` are objects too, but their results come from their arguments.
-  const bool on_object = operands.object != nullptr && call.callee->getOverloadedOperator() != OO_Call;
+  const bool on_object =
+      operands.object != nullptr && (call.callee->getOverloadedOperator() != OO_Call || in_eigen(call.callee));
   const llvm::ArrayRef<const Expr*> sources = on_object ? llvm::ArrayRef(operands.object) : operands.arguments;
   PlaceSet places;
   if (result->isGLValue()) {

@@ -2,6 +2,8 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "analysis/library/eigen.h"
+
 namespace graphlift {
 namespace {
 
@@ -73,7 +75,7 @@ bool Indirection::holds_pointers(QualType type) {
   if (type->isPointerType() || type->isReferenceType()) return is_writable(type->getPointeeType());
   if (const ArrayType* array = type->getAsArrayTypeUnsafe()) return holds_pointers(array->getElementType());
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record == nullptr || !record->hasDefinition() || program_.in_graph_api(record)) return false;
+  if (record == nullptr || !record->hasDefinition() || program_.in_graph_api(record) || dense_type(type)) return false;
   // The provisional answer ends the recursion in a linked structure.
   const auto [entry, is_new] = known_.try_emplace(record, false);
   if (!is_new) return entry->second;

@@ -10,7 +10,7 @@ from run_case import same_text
 
 TABLE = (ROOT / "rewrite_rules/analysis/library/library.def").read_text()
 ENTRIES = re.findall(r'^GRAPHLIFT_LIBRARY\((\w+), (\w+), \w+, \w+,\s*((?:"[^"]*"\s*)+)\)', TABLE, re.MULTILINE)
-INCLUDE = f"-I{ROOT}/test/library"
+INCLUDE = [f"-I{ROOT}/test/library", "-isystem", "/usr/include/eigen3"]
 
 
 def has_row(scope, name):
@@ -52,14 +52,14 @@ class Matrix(ScratchTest):
     def test_every_cell_equals_eager_or_is_refused(self):
         cells = all_cells()
         self.write("all.cpp", program(cells))
-        printed = self.graphlift("check", "all.cpp", "--", INCLUDE, status=1)
+        printed = self.graphlift("check", "all.cpp", "--", *INCLUDE, status=1)
         errors = re.findall(r"(?m)^(.*?):(\d+):\d+: (?:fatal )?error: (.*)$", printed)
         self.assertEqual([each for each in errors if each[0] != "all.cpp" or not each[2].endswith("]")], [])
         refused = {cells[int(line) - FIRST_LINE]: text for _, line, text in errors}
 
         accepted = [cell for cell in cells if cell not in refused]
         self.write("cells.cpp", program(accepted))
-        self.graphlift("launch", "--", CLANG, *FLAGS, INCLUDE, "-w", "cells.cpp", "-o", "cells", *LINK)
+        self.graphlift("launch", "--", CLANG, *FLAGS, *INCLUDE, "-w", "cells.cpp", "-o", "cells", *LINK)
         eager = outputs(self.execute("./cells", GRAPH_EAGER="1"))
         graph = outputs(self.execute("./cells", GRAPH_BACKEND="interpreter", GRAPH_REPORT="report.json"))
         traced = {each["name"] for each in json.loads(self.read("report.json"))["functions"]}

@@ -14,16 +14,25 @@ class OtherLibraries(ScratchTest):
 
     def test_advice_for_eigen_works(self):
         refused = """
-            [[graph::function]] Tensor member(const Eigen::Matrix2d& m, const Tensor& x) { return x * m(0, 1); }
-            [[graph::function]] Tensor converted(const Eigen::Matrix2d& m) { return graph::from_eigen(m); }
-            [[graph::function]] Eigen::Matrix2d result(const Eigen::Matrix2d& m) { return m; }
+            [[graph::function]] double member(const Eigen::Matrix2d& m) { return m.maxCoeff(); }
+            [[graph::function]] Tensor block(const Eigen::Matrix2d& m) { return graph::from_eigen(m.col(0)); }
         """
         self.write("refused.cpp", HEAD + refused)
         printed = self.graphlift("check", "refused.cpp", "--", *EIGEN, status=1)
         errors = [line for line in printed.splitlines() if " error: " in line]
-        self.assertEqual({line.split(":")[1] for line in errors}, {"5", "6", "7"})
+        self.assertEqual({line.split(":")[1] for line in errors}, {"5", "6"})
         for error in errors:
-            self.assertIn("call graph::from_eigen in the caller, pass the tensor, and read the result with", error)
+            self.assertIn("graph::from_eigen and go back by graph::to_eigen, or call it in a graph::host_value", error)
+        advised = """
+            [[graph::function]] Eigen::Vector2d scaled_column(const Eigen::Matrix2d& m) {
+              const Tensor most = graph::host_value(0.0, [&] { return m.maxCoeff(); });
+              return graph::to_eigen<Eigen::Vector2d>(graph::from_eigen(m).at(1, 0) * most);
+            }
+            int main() {
+              for (const double a : {2., 5.}) print(scaled_column(Eigen::Matrix2d{{1, a}, {3, 4}}).sum());
+            }
+        """
+        self.assertEqual(self.prints(HEAD + advised, *EIGEN), "16\n20\n")
         followed = """
             [[graph::pure]] double determinant(double a) { return (Eigen::Matrix2d::Identity() * a).trace() * a / 2; }
             [[graph::function]] Tensor scaled(const Tensor& m, double a) { return m * determinant(a); }

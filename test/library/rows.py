@@ -119,6 +119,7 @@ each("graph::print(a, std::setw(4), b);", works=COPYABLE)
 each("graph::print(mark, a);", works=COPYABLE)
 each("graph::host_call([](const graph::Tensor& t) { graph::print(t); }, a);", works=NUMBERS, columns=NUMBERS)
 each("graph::print(graph::host_value(0, [](const graph::Tensor& t) { return t + 1; }, int(a)));", works=COLUMNS)
+each("graph::print(graph::from_eigen(graph::to_eigen<Eigen::Vector2d>(x) * int(a)));", works=COLUMNS)
 each("graph::print(graph::grad([&](const graph::Tensor& t) { return t * t * int(a); }, 2.));", works=COLUMNS)
 each("graph::print(std::get<1>(graph::value_and_grad([](const graph::Tensor& t) { return t * t; }, 1. * int(a))));")
 together(

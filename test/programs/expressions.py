@@ -8,6 +8,7 @@ import folds
 import grammar
 import inexact
 import lists
+import matrices
 import mixed
 import overloads
 import reals
@@ -96,6 +97,7 @@ def number(scope: Scope, depth: int) -> Node:
                 (2, lambda: lists.size(scope)),
                 (2, lambda: _host_element(scope, cxx.NUMBERS)),
                 (4 * bool(scope.packs), lambda: folds.number(scope)),
+                (scope.weight("matrices", 20) * (depth > 0), lambda: matrices.number(scope)),
             ]
         )
 

@@ -27,10 +27,14 @@ class Generator(unittest.TestCase):
         words = ["else if", "switch", "do {", "while", "graph::range", "break;", "continue;", "throw", " ? ", "&&"]
         words += [".item<", "helper_", "lambda_", "Nest", "& r_", "* r_", "call >=", "std::swap", "graph::print"]
         words += ["struct Model", "template", "Tally", ".value()", "uniform(", "host_call"]
-        words += ["narrow(", "graph::concat("]
         words += ["push_back", "pop_back", "stack(", "grad(", "open_size"]
         words += ["...)", "sizeof", "5000000000", "sqrt(", ".reserve(", ".swap(", "std::move(", "std::optional<"]
         words += ["std::fill(", "std::accumulate(", "Rank", ".twice(", "noted(", "stepped("]
+        self.assertEqual([word for word in words if word not in source], [])
+
+    def test_windows_and_matrices_have_their_constructs(self):
+        source = "".join(render(generate(seed, ["windows", "matrices"]), {}) for seed in range(40))
+        words = ["slice(", "narrow(", "graph::concat(", "host_value(", "ByRows", "AnyColumn", ".transpose()"]
         self.assertEqual([word for word in words if word not in source], [])
 
     def test_only_redundant_parentheses_go(self):

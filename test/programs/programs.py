@@ -17,7 +17,7 @@ CALLS = 6
 # A longer program costs more to compile than it finds.
 MAX_CHARACTERS = 4000
 FUNCTION = re.compile(r"\b(?:helper|lambda)_\d+")
-PRELUDE = Prelude(["driver.h", "classes.h", "lifetimes.h", "values.h"])
+PRELUDE = Prelude(["driver.h", "classes.h", "lifetimes.h", "values.h", "matrices.h"])
 
 Object = tuple[str, Type]
 

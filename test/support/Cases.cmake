@@ -1,10 +1,11 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 add_library(graphlift_case_options INTERFACE)
 # Some cases compare signed with unsigned numbers on purpose.
 target_compile_options(graphlift_case_options INTERFACE -O0 -UNDEBUG -Wno-sign-compare)
-target_link_libraries(graphlift_case_options INTERFACE GraphLift::runtime Threads::Threads)
+target_link_libraries(graphlift_case_options INTERFACE GraphLift::runtime Threads::Threads Eigen3::Eigen)
 
 # Owns the precompiled header that all cases share.
 add_library(graphlift_case_pch OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/support/empty.cpp)

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "analysis/clang_versions.h"
+#include "analysis/library/eigen.h"
 #include "analysis/types.h"
 
 namespace graphlift {
@@ -62,6 +63,7 @@ std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const st
                                            const Program& program) {
   const bool is_variable = api_class(type_of(method->getParent()), program) == "Variable";
   if (is_variable && kVariableWriters.has(name)) return Part::state;
+  if (in_eigen(method)) return writes_coefficients(method) ? std::optional(Part::whole) : std::nullopt;
   if (method->isConst() || method->isStatic() || isa<CXXConversionDecl>(method) || kAccessors.has(name)) return {};
   const QualType type = method->getFunctionObjectParameterType();
   const llvm::StringRef owner = standard_class(type);
@@ -86,7 +88,8 @@ Behaviour behaviour_of(const FunctionDecl* callee, const Program& program) {
   if (program.origin(callee) == Origin::opaque) return Behaviour::unknown;
   const Behaviour listed = library_entry(callee, program).behaviour;
   if (listed != Behaviour::unknown) return listed;
-  if (in_eigen(callee)) return Behaviour::eigen;
+  // The rules refuse those of its functions that they have no form for.
+  if (in_eigen(callee)) return Behaviour::pure;
   // What a defaulted function runs is among the callbacks of its call. The editor skips the bodies in libraries.
   const bool is_provided = callee->isDefaulted() || callee->isReplaceableGlobalAllocationFunction();
   return is_provided || program.is_skipped(callee) ? Behaviour::pure : Behaviour::unknown;
@@ -159,7 +162,8 @@ const Expr* handed_to_callback(const CallExpr* call, unsigned parameter) {
 }
 
 llvm::StringRef host_role(const FunctionDecl* callee, unsigned argument, const Program& program) {
-  if (argument >= callee->getNumParams() || !is_number(callee->getParamDecl(argument)->getType())) return "";
+  if (in_eigen(callee) || argument >= callee->getNumParams() || !is_number(callee->getParamDecl(argument)->getType()))
+    return "";
   const std::string name = library_name(callee);
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   const QualType owner = method != nullptr ? type_of(method->getParent()) : QualType();

@@ -190,7 +190,7 @@ std::optional<LibraryEntry> math_function(const FunctionDecl* callee) {
 
 bool takes_staged_numbers(const FunctionDecl* callee) {
   const Form form = find_standard_function(callee).value_or(LibraryEntry()).form;
-  return form == Form::staged || form == Form::operation || math_function(callee) ||
+  return in_eigen(callee) || form == Form::staged || form == Form::operation || math_function(callee) ||
          computes_with(callee, is_complex) || computes_with(callee, is_timed) || compares_optional(callee);
 }
 

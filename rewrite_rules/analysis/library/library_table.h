@@ -16,7 +16,7 @@ enum class Behaviour : std::uint8_t {
   random,
   threads,
   process,  ///< Reads or changes the state of the whole process, or ends it.
-  eigen,    ///< Works on Eigen's objects, which only the caller can convert.
+  eigen,    ///< Gives one of Eigen's maps, which a graph cannot hold.
   unknown,
 };
 

@@ -1,5 +1,7 @@
 #include "rules/expressions/operand_effects.h"
 
+#include "analysis/library/eigen.h"
+#include "analysis/types.h"
 #include "analysis/walk.h"
 #include "rules/objects/tracking.h"
 #include "rules/twin.h"
@@ -40,6 +42,8 @@ bool is_part_of_local(const Program& program, const Expr* e) {
 
 /// Whether the function takes an object that is not `const` only to give access to it.
 bool only_gives_access(const FunctionDecl* callee) {
+  if (const auto* method = dyn_cast<CXXMethodDecl>(callee); in_eigen(callee))
+    return method == nullptr || !writes_coefficients(method);
   if (llvm::is_contained({OO_Subscript, OO_Star, OO_Arrow}, callee->getOverloadedOperator())) {
     const auto* method = dyn_cast<CXXMethodDecl>(callee);
     return method == nullptr || !method->getParent()->getName().ends_with("map");

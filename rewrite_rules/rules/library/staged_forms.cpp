@@ -2,6 +2,7 @@
 
 #include "rules/expressions/function_objects.h"
 #include "rules/library/operations.h"
+#include "rules/library_types/eigen.h"
 #include "rules/library_types/library_types.h"
 #include "rules/types.h"
 
@@ -18,6 +19,7 @@ const Expr* written_object(const Twin& twin, const Expr* object) {
 }
 
 std::optional<Code> by_family(Twin& twin, const CallParts& parts) {
+  if (std::optional<Code> code = eigen_call(twin, parts)) return code;
   if (std::optional<Code> code = size_form(twin, parts)) return code;
   if (twin.program.in_graph_api(parts.callee)) {
     if (std::optional<Code> code = graph_form(twin, parts)) return code;

@@ -8,6 +8,7 @@
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/literals.h"
 #include "rules/library/operations.h"
+#include "rules/library_types/eigen.h"
 #include "rules/names.h"
 
 namespace graphlift::rules {
@@ -41,6 +42,7 @@ bool add_numbers(Twin& twin, const APValue& value, QualType number, std::vector<
 
 std::optional<LibraryType> library_type(const Program& program, QualType type) {
   if (type->isMemberPointerType()) return LibraryType{Role::host};
+  if (const std::optional<DenseType> dense = dense_type(type)) return LibraryType{Role::carrier, {dense->scalar}};
   if (type->isReferenceType() || standard_class(type).empty()) return std::nullopt;
   if (is_complex(type)) return LibraryType{Role::carrier, {type_argument(type, 0)}};
   if (is_timed(type)) return LibraryType{Role::carrier, {tick_type(type)}};
@@ -67,6 +69,8 @@ std::optional<Code> library_type_construction(Twin& twin, const CXXConstructExpr
                                               llvm::ArrayRef<const Expr*> arguments) {
   const QualType type = e->getType();
   if (!library_type(twin.program, type)) return optional_construction(twin, e);
+  if (dense_type(type) && !e->getConstructor()->isCopyOrMoveConstructor())
+    return matrix_construction(twin, e, arguments);
   for (const auto family : {complex_construction, duration_construction, variant_construction, reference_construction,
                             owner_construction}) {
     if (std::optional<Code> code = e->getConstructor()->isCopyOrMoveConstructor() ? std::nullopt : family(twin, e)) {

@@ -1,5 +1,6 @@
 #include "rules/objects/inspections.h"
 
+#include "analysis/library/eigen.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
 
@@ -12,6 +13,8 @@ bool has_own_structure(const Program& program, QualType type) {
   if (graph_name(program, type) == "TensorList") return true;
   const Role role = role_of(program, type);
   if (role != Role::carrier) return role == Role::host;
+  // What works on a matrix announces what it reads of it.
+  if (dense_type(type)) return false;
   if (type->isArrayType() || std_name(type) == "array" || user_class(program, type) != nullptr) return false;
   if (!llvm::is_contained({"pair", "tuple"}, std_name(type))) return true;
   return llvm::any_of(part_types(program, type), [&](QualType part) { return has_own_structure(program, part); });

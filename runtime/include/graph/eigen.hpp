@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "graph/detail/foreign.hpp"
+#include "graph/detail/matrix.hpp"
 #include "graph/error.hpp"
 
 namespace graph {
@@ -42,6 +44,19 @@ Tensor from_eigen(const Eigen::DenseBase<Derived>& dense) {
   } else {
     return from_eigen(typename Derived::PlainObject(dense));
   }
+}
+
+/// A copy of a tensor as a matrix or an array, converted to its type of coefficient. A tensor of fewer than two axes is
+/// a column, unless the type is a row. Throws when the shape does not fit the type.
+template <class Matrix>
+  requires std::is_same_v<Matrix, typename Matrix::PlainObject> && detail::Storable<typename Matrix::Scalar>
+Matrix to_eigen(const Tensor& x) {
+  constexpr detail::MatrixType kType = detail::MatrixType::of<Matrix>();
+  const detail::Array stored = detail::array_of("to_eigen", detail::in_storage_order(x, kType), kType.dtype).on_host();
+  Matrix matrix;
+  matrix.resize(stored.shape()[kType.is_row_major ? 0 : 1], stored.shape()[kType.is_row_major ? 1 : 0]);
+  std::copy_n(stored.as<typename Matrix::Scalar>(), stored.size(), matrix.data());
+  return matrix;
 }
 
 /// A read-only matrix that shares a tensor's elements and keeps them alive. It never sees later writes to the tensor.

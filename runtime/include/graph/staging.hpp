@@ -27,6 +27,7 @@
 #include "graph/staging/types/complex.hpp"
 #include "graph/staging/types/containers.hpp"
 #include "graph/staging/types/duration.hpp"
+#include "graph/staging/types/eigen.hpp"
 #include "graph/staging/types/function_objects.hpp"
 #include "graph/staging/types/optional.hpp"
 #include "graph/staging/types/references.hpp"

@@ -105,7 +105,10 @@ int main() {
   for (int way = 0; way < 3; ++way) attempt([&] { return misfit(tensor({1.f, 2.f}), way); });
 
   const Tensor x = tensor({0.1, 0.2});
-  const auto twice = [](const Tensor& t) { return noisy_graph(t) * noisy_graph(t * 2); };
+  const auto twice = [](const Tensor& t) {
+    const Tensor first = noisy_graph(t);
+    return first * noisy_graph(t * 2);
+  };
   const auto slope = [](const Tensor& t) { return sum(square(graph::grad(noisy_graph, t))); };
   calls = 0;
   print(noisy_gradient(x));
