@@ -41,7 +41,9 @@ Role role_of_standard_class(QualType type) {
   if (name == "function" || is_ordering(type)) return Role::carrier;
   if (is_smart_pointer(type)) return template_types(type).front()->isArrayType() ? Role::other : Role::host;
   if (name == "vector") return template_types(type).front()->isBooleanType() ? Role::host : Role::carrier;
-  return llvm::is_contained({"tuple", "pair", "array", "deque", "optional"}, name) ? Role::carrier : Role::other;
+  const bool is_carrier = llvm::is_contained({"tuple", "pair", "array", "deque", "optional"}, name) ||
+                          standard_class(type) == "min_max_result";
+  return is_carrier ? Role::carrier : Role::other;
 }
 
 /// Whether its parts are other objects.

@@ -62,6 +62,14 @@ class Samples(ProjectTest):
         self.assertGreater(numbers(comet, "rejected"), [0])
         self.assertIn("usage:", self.execute(program, "round", status=2))
 
+    def test_mpc(self):
+        program = self.build_sample("mpc", compiler=CLANG)
+        output = self.run_as_graph(program)
+        self.assert_close(numbers(output, "balanced"), [0, 0, 0, 0], 0.01)
+        self.assert_close(numbers(output, "moved"), [2, 0, 0, 0], 0.01)
+        self.assert_close(numbers(output, "cruising")[1:], [0, -0.5, 0], 0.01)
+        self.assertIn("usage:", self.execute(program, "1", status=2))
+
     def test_greedy_decoder(self):
         program = self.build_sample("greedy_decoder")
         self.assertEqual(self.run_as_graph(program), "a graph holds the whole loop and its branches.\n")

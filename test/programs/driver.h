@@ -11,10 +11,13 @@
 #include <graph/graph.hpp>
 #include <iomanip>
 #include <iostream>
+#include <iterator>
 #include <list>
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <ranges>
+#include <span>
 #include <stdexcept>
 #include <string_view>
 #include <tuple>

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import arithmetic
+import arrays
 import cxx_types as cxx
 import expressions
 import folds
@@ -40,6 +41,7 @@ def effect(scope: Scope) -> Node:
             (scope.weight("statics", 4), lambda: text("graph::print($)", overloads.static_use(scope))),
             (scope.weight("lifetimes", 10), lambda: lifetimes.effect(scope)),
             (scope.weight("order", 8), lambda: order.effect(scope)),
+            (scope.weight("arrays", 6), lambda: arrays.effect(scope)),
             (scope.weight("windows", 12), lambda: windows.change(scope)),
             (10 * bool(scope.packs), lambda: folds.effect(scope)),
             (1, lambda: _swap(scope)),

@@ -192,10 +192,6 @@ __attribute__((target("avx2"))) int lanes() {
   return n ?: 1;  // refused: graph-unsupported
   // says: '?:' without a middle operand cannot be staged as part of an expression
 }
-[[graph::function]] int pointer_arithmetic(const int* p) {
-  return *(p + 1);  // refused: graph-unsupported
-  // says: pointer arithmetic cannot be staged
-}
 
 [[graph::function]] void odd_arithmetic(int n) {
   n += 1.0L;  // refused: graph-unsupported

@@ -96,11 +96,6 @@ struct SelfMade {
   // says: this use of an object in its own member's initialiser cannot be staged
 }
 
-[[graph::function]] int pointer_index(const int* p) {
-  return p[1];  // refused: graph-unsupported
-  // says: indexing a pointer cannot be staged, since its extent is not known
-}
-
 [[graph::function]] int thread_local_static() {
   thread_local int n = 0;  // refused: graph-unsupported
   // says: the static local 'n' is thread-local, and a trace serves all threads
@@ -235,8 +230,8 @@ struct Refers {
 }
 
 [[graph::function]] void kept_initializer_list() {
-  (void)std::initializer_list<int>{1, 2};  // refused: graph-unsupported
-  // says: a std::initializer_list cannot be kept or passed on in a graph function
+  [[maybe_unused]] const std::initializer_list<int> kept = {1, 2};  // refused: graph-unsupported
+  // says: a std::initializer_list cannot be kept in a graph function
 }
 
 struct Inward {
@@ -388,7 +383,7 @@ void uses_pack_for_host() {
 [[graph::function]] double pointer_to_library(double x) {
   int exponent = 0;
   return std::frexp(x, &exponent);  // refused: graph-unsupported
-  // says: a pointer cannot be passed to a library function in a graph function
+  // says: a pointer cannot be passed to this library function in a graph function
 }
 const char* name_of(int& kind) { return kind++ == 0 ? "plain" : "other"; }
 [[graph::function]] bool unnamed_counted_text(int kind) {

@@ -3,6 +3,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 
+#include "analysis/library/algorithms.h"
 #include "analysis/library/library_table.h"
 #include "analysis/library/library_types.h"
 #include "analysis/types.h"
@@ -55,7 +56,8 @@ QualType array_element_type(QualType container) {
 }
 
 bool is_span(QualType type) {
-  return llvm::is_contained({"span", "initializer_list"}, standard_class(type)) && !is_character(array_element_type(type));
+  return llvm::is_contained({"span", "initializer_list"}, standard_class(type)) &&
+         !is_character(array_element_type(type));
 }
 
 bool is_staged_array(QualType type) { return is_span(type) || is_flat(array_element_type(type)); }
@@ -78,16 +80,21 @@ bool is_staged_position(QualType type) {
 
 bool takes_staged_index(const FunctionDecl* callee) {
   if (!in_standard_library(callee)) return false;
+  const StringRef result = standard_class(callee->getReturnType());
+  if (!staged_algorithms(callee).empty() ||
+      llvm::is_contained({"iota_view", "take_view", "drop_view", "reverse_view", "transform_view", "_Partial"}, result))
+    return true;
   const std::string name = library_name(callee);
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   if (method == nullptr) {
     return llvm::is_contained({"next", "prev", "advance", "operator+"}, name) &&
-           llvm::any_of(callee->parameters(), [](const ParmVarDecl* each) { return is_staged_position(each->getType()); });
+           llvm::any_of(callee->parameters(),
+                        [](const ParmVarDecl* each) { return is_staged_position(each->getType()); });
   }
   const QualType owner = method->getFunctionObjectParameterType();
   return is_span(owner) || is_staged_iterator(owner) ||
          (is_staged_array(owner) &&
-          llvm::is_contained({"operator[]", "at", "vector", "resize", "reserve", "assign"}, name));
+          llvm::is_contained({"operator[]", "at", "vector", "resize", "reserve", "assign", "insert", "erase"}, name));
 }
 
 bool may_lie_in_array(const Expr* value) {

@@ -26,6 +26,12 @@ std::optional<Code> array_expression(Twin& twin, const clang::Expr* e);
 /// The methods of arrays, and `std::size` and its like.
 std::optional<Code> array_call(Twin& twin, const CallParts& parts);
 
+std::optional<Code> algorithm_call(Twin& twin, const CallParts& parts);
+std::optional<Code> vector_of_range(Twin& twin, const clang::CXXConstructExpr* e);
+/// `insert`, `erase`, and `assign` of a range.
+std::optional<Code> vector_edit(Twin& twin, const CallParts& parts, clang::QualType type);
+std::optional<Code> equal_arrays(Twin& twin, const CallParts& parts);
+
 /// A vector, array or span, or a pointer to one, as a `gl_::Items`.
 std::string items_of(Twin& twin, const clang::Expr* container);
 /// The same without that wrapper. Nothing has announced its size.

@@ -4,6 +4,7 @@
 #include "analysis/library/arrays.h"
 #include "analysis/types.h"
 #include "rules/arrays/arrays.h"
+#include "rules/arrays/ranges.h"
 #include "rules/emission/text.h"
 #include "rules/expressions/conditionals.h"
 #include "rules/library/element_operations.h"
@@ -31,9 +32,12 @@ std::optional<std::string> default_element(Twin& twin, QualType type) {
   });
   const auto may_differ = [&](QualType part) {
     const CXXRecordDecl* record = user_class(twin.program, part);
-    const auto has_effect = [&](const Expr* e) { return e != nullptr && twin.unit.effects.of(e) >= OperandEffects::Level::throws; };
+    const auto has_effect = [&](const Expr* e) {
+      return e != nullptr && twin.unit.effects.of(e) >= OperandEffects::Level::throws;
+    };
     return record != nullptr &&
-           (llvm::any_of(record->fields(), [&](const FieldDecl* each) { return has_effect(each->getInClassInitializer()); }) ||
+           (llvm::any_of(record->fields(),
+                         [&](const FieldDecl* each) { return has_effect(each->getInClassInitializer()); }) ||
             (record->hasUserProvidedDefaultConstructor() && has_effect(resolve_construction(twin, part, {}))));
   };
   if (has_own_code && any_part(twin.program, type, may_differ)) return std::nullopt;
@@ -57,6 +61,12 @@ std::optional<std::string> count_and_value(Twin& twin, QualType vector, Expressi
   return cat(count, ", ", converted(twin, arguments[1], element));
 }
 
+/// A copy reads its source's size itself, and may leave that open.
+std::nullopt_t copy_unannounced(Twin& twin, const Expr* source) {
+  twin.uses.bound_to_reference = unwrapped(source);
+  return std::nullopt;
+}
+
 std::optional<Code> make_span(Twin& twin, const CXXConstructExpr* e) {
   if (e->getNumArgs() == 0 || e->getConstructor()->isCopyOrMoveConstructor()) return std::nullopt;
   if (!require_copyable(twin, e->getType(), e->getExprLoc())) return Code{};
@@ -78,7 +88,8 @@ std::optional<Code> part_of_span(Twin& twin, const CallParts& parts) {
   const std::string span = items_of(twin, parts.object);
   std::vector<std::string> arguments;
   if (const TemplateArgumentList* fixed = parts.callee->getTemplateSpecializationArgs()) {
-    for (const TemplateArgument& each : fixed->asArray()) arguments.push_back(cat(each.getAsIntegral().getZExtValue(), "UL"));
+    for (const TemplateArgument& each : fixed->asArray())
+      arguments.push_back(cat(each.getAsIntegral().getZExtValue(), "UL"));
   }
   for (const Expr* argument : parts.arguments) arguments.push_back(length_of(twin, argument));
   const std::string result = value_type_name(twin, parts.call->getType());
@@ -87,14 +98,19 @@ std::optional<Code> part_of_span(Twin& twin, const CallParts& parts) {
 
 std::optional<Code> change_of_vector(Twin& twin, const CallParts& parts, QualType type) {
   const StringRef name = callee_name(parts);
-  const auto call = [&](StringRef method, llvm::function_ref<std::optional<std::string>()> write) -> std::optional<Code> {
+  const auto call = [&](StringRef method,
+                        llvm::function_ref<std::optional<std::string>()> write) -> std::optional<Code> {
     const std::string vector = items_of(twin, parts.object);
     const std::optional<std::string> arguments = write();
     return arguments ? std::optional(Code{cat(vector, '.', method, '(', *arguments, ')')}) : std::nullopt;
   };
+  if (cast<CXXMethodDecl>(parts.callee)->isCopyAssignmentOperator() && !runs_own_operations(twin, parts.callee))
+    return copy_unannounced(twin, parts.arguments[0]);
+  if (std::optional<Code> code = vector_edit(twin, parts, type)) return code;
   if (name == "pop_back" || name == "clear") return call(name, [] { return ""; });
   if (name == "reserve") return call(name, [&] { return length_of(twin, parts.arguments[0]); });
-  if (name == "resize" || name == "assign") return call(name, [&] { return count_and_value(twin, type, parts.arguments); });
+  if (name == "resize" || name == "assign")
+    return call(name, [&] { return count_and_value(twin, type, parts.arguments); });
   if (name != "push_back" && name != "emplace_back") return std::nullopt;
   return call("push_back", [&] { return emplaced(twin, parts.call, array_element_type(type)); });
 }
@@ -143,13 +159,19 @@ std::optional<Code> array_expression(Twin& twin, const Expr* e) {
   if (made == nullptr || !is_staged_array(e->getType())) return std::nullopt;
   if (is_span(e->getType())) return make_span(twin, made);
   if (standard_class(e->getType()) != "vector") return std::nullopt;
-  const std::optional<std::string> arguments = count_and_value(twin, e->getType(), {made->getArgs(), made->getNumArgs()});
+  if (made->getConstructor()->isCopyConstructor() && !runs_own_operations(twin, made->getConstructor()))
+    return copy_unannounced(twin, made->getArg(0));
+  if (std::optional<Code> code = vector_of_range(twin, made)) return code;
+  const std::optional<std::string> arguments =
+      count_and_value(twin, e->getType(), {made->getArgs(), made->getNumArgs()});
   if (!arguments) return std::nullopt;
   return Code{cat("gl_::sized_vector<", value_type_name(twin, e->getType()), ">(", *arguments, ')'), true};
 }
 
 std::optional<Code> array_call(Twin& twin, const CallParts& parts) {
+  if (std::optional<Code> code = algorithm_call(twin, parts)) return code;
   if (parts.object == nullptr) {
+    if (std::optional<Code> code = equal_arrays(twin, parts)) return code;
     const bool is_own = parts.arguments.size() == 1 && is_staged_array(parts.arguments[0]->getType());
     return is_own ? property(twin, parts, parts.arguments[0], parts.arguments[0]->getType()) : std::nullopt;
   }
@@ -162,6 +184,10 @@ std::optional<Code> array_call(Twin& twin, const CallParts& parts) {
     return Code{name == "at" ? cat(array, ".at(", index, ')') : cat(array, '[', index, ']')};
   }
   if (std::optional<Code> code = property(twin, parts, parts.object, type)) return code;
+  if (name == "fill" && !runs_own_operations(twin, parts.callee)) {
+    const std::string array = algorithm("all", {items_of(twin, parts.object)});
+    return Code{"(void)" + algorithm(name, {array, converted(twin, parts.arguments[0], array_element_type(type))})};
+  }
   if (is_span(type) && llvm::is_contained({"first", "last", "subspan"}, name)) return part_of_span(twin, parts);
   return standard_class(type) == "vector" ? change_of_vector(twin, parts, type.getUnqualifiedType()) : std::nullopt;
 }

@@ -17,12 +17,12 @@ class OperandEffects {
   explicit OperandEffects(const Program& program) : program_(program) {}
 
   Level of(const clang::Expr* operand);
+  Level of_function(const clang::FunctionDecl* function);
 
  private:
   /// In a callee, a write to one of its own locals does not count.
   Level of_tree(const clang::Stmt* root, bool in_callee);
   Level of_node(const clang::Stmt* node, bool in_callee);
-  Level of_function(const clang::FunctionDecl* function);
   Level of_library_call(const clang::CallExpr* call, bool in_callee) const;
 
   const Program& program_;

@@ -190,7 +190,7 @@ Code this_pointer(Twin& twin, const CXXThisExpr* e) {
 Code array_element(Twin& twin, const ArraySubscriptExpr* e) {
   const auto* decay = dyn_cast<ImplicitCastExpr>(e->getBase());
   if (decay == nullptr || decay->getCastKind() != CK_ArrayToPointerDecay) {
-    return twin.refuse(e, Refusal::pointer_index);
+    return twin.refuse(e, Refusal::odd_expression, "this subscript");
   }
   const std::string array = expression(twin, decay->getSubExpr()).text;
   return {cat("gl_::element(", array, ", ", plain(twin, e->getIdx()), ')')};

@@ -1,6 +1,7 @@
 #include "rules/statements/loops.h"
 #include "analysis/library/arrays.h"
 #include "rules/arrays/arrays.h"
+#include "rules/arrays/ranges.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -88,6 +89,25 @@ std::string spelt_out(Twin& twin, const CXXForRangeStmt* s) {
              code_lambda(twin, s->getBody(), "", variable), ")) return true; }");
 }
 
+/// The whole loop is one expression, so that the temporaries of its view outlive it.
+std::string view_loop(Twin& twin, const CXXForRangeStmt* s) {
+  const std::string start = statement(twin, s->getInit());
+  const std::string traced = start_traced_line(twin, s->getBeginLoc());
+  const std::string where = site(twin);
+  const Range range = range_of(twin, s->getRangeInit());
+  // The variable is made of an object, where the view's own iterator may give a value.
+  auto* variable = const_cast<VarDecl*>(s->getLoopVariable());
+  Expr* const written = variable->getInit();
+  const Expr* element = operand(twin, "gl_element", range.element->getType(), range.element->getValueKind());
+  variable->setInit(const_cast<Expr*>(resolve_conversion(twin, element, variable->getType())));
+  const std::string declared = statement(twin, s->getLoopVarStmt());
+  variable->setInit(written);
+  const std::string body =
+      code_lambda(twin, s->getBody(), type_name(twin, element->getType()) + "& gl_element", declared);
+  return cat('{', start, traced, "if (", algorithm("loop_over", {"gl_::Site" + where, range.text, body}),
+             ") return true; }");
+}
+
 }  // namespace
 
 std::string while_loop(Twin& twin, const WhileStmt* s) {
@@ -132,6 +152,7 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   const auto* list = dyn_cast<CXXStdInitializerListExpr>(unwrapped(range));
   const Role role = role_of(twin.program, type);
   if (user_class(twin.program, type) != nullptr) return spelt_out(twin, s);
+  if (is_staged_view(twin, range)) return view_loop(twin, s);
   if (element == nullptr || (role == Role::other && list == nullptr) ||
       std_name(element->getType()) == "_Bit_reference") {
     twin.refuse(range, Refusal::odd_range);

@@ -6,6 +6,7 @@
 
 #include "core/raise.h"
 #include "graph/error.hpp"
+#include "graph/staging/algorithms/ranges.hpp"
 #include "graph/staging/classes.hpp"
 #include "graph/staging/frame.hpp"
 #include "graph/staging/library.hpp"
@@ -32,6 +33,8 @@ std::function<void()> owned(const Ending& ending) {
 }  // namespace
 
 void line(int number) { Trace::current().location().line = number; }
+
+int algorithms::current_line() { return Trace::current().location().line; }
 
 Line::Line(int number) : outer_(std::exchange(Trace::current().location().line, number)) {}
 

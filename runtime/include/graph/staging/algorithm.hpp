@@ -4,7 +4,7 @@
 #include <iterator>
 #include <type_traits>
 
-#include "graph/staging/arrays.hpp"
+#include "graph/staging/algorithms/sorting.hpp"
 #include "graph/staging/frame.hpp"
 #include "graph/staging/held.hpp"
 #include "graph/staging/library.hpp"

@@ -1,7 +1,7 @@
 // Arrays of flat elements, and pointers, iterators and spans into them. Indices are staged numbers.
 //
-// They all keep their C++ types. Where the host cannot know an element's address, a pointer or reference holds that of a
-// *stand-in*, which the trace maps back to an array and a staged offset. See `trace/arrays/arrays.h`.
+// They all keep their C++ types. Where the host cannot know an element's address, a pointer or reference holds that of
+// a *stand-in*, which the trace maps back to an array and a staged offset. See `trace/arrays/arrays.h`.
 #pragma once
 
 #include <array>
@@ -302,14 +302,24 @@ class Items {
     const Length before = size();
     make_room(object(), before + Length(1), /*doubles=*/true);
     set_size(object(), before + Length(1));
-    return staging::assign(*staging::as_pointer<T>(element_within(data(), cast<std::ptrdiff_t>(before), array_element<T>())),
-                           value.object);
+    return staging::assign(
+        *staging::as_pointer<T>(element_within(data(), cast<std::ptrdiff_t>(before), array_element<T>())),
+        value.object);
   }
 
   void pop_back() const {
     if (!has_staged_size(object(), 0)) return staging::pop_back(announced());
     front();
     set_size(object(), size() - Length(1));
+  }
+
+  /// To no more than it has.
+  void shrink(const Length& count) const {
+    if (has_staged_size(object(), count)) return set_size(object(), count);
+    const std::size_t kept = staging::host(count);
+    staging::change_end(Object::of(announced()), [&] {
+      while (container_.size() > kept) container_.pop_back();
+    });
   }
 
   void clear() const { has_staged_size(object(), 0) ? set_size(object(), 0) : staging::clear(announced()); }
@@ -383,7 +393,8 @@ bool loop_over(Site site, const Items<Container, Twins>& range, const Body& body
   };
   if (is_short(first.object, range.size(), array_element<T>())) {
     std::ptrdiff_t i = 0;
-    return staging::unrolled(site, [&] { return staging::host(Offset(i) < count); }, [&] { ++i; }, [&] { return trip(i); });
+    return staging::unrolled(
+        site, [&] { return staging::host(Offset(i) < count); }, [&] { ++i; }, [&] { return trip(i); });
   }
   Held<std::ptrdiff_t> i;
   return staging::for_(
@@ -395,7 +406,8 @@ bool loop_over(Site site, const Items<Container, Twins>& range, const Body& body
 template <class Container, class Twins>
 Tensor tensor_of(const Items<Container, Twins>& numbers, const Shape& shape = {-1}) {
   using T = typename Items<Container, Twins>::Value;
-  if (Tensor whole; copy_to_tensor(whole, numbers.data(), numbers.size(), array_element<T>())) return reshape(whole, shape);
+  if (Tensor whole; copy_to_tensor(whole, numbers.data(), numbers.size(), array_element<T>()))
+    return reshape(whole, shape);
   std::vector<T> known;
   std::vector<Tensor> scalars;
   const auto count = staging::host(cast<std::ptrdiff_t>(numbers.size()));
