@@ -33,6 +33,7 @@ Tensor samples = 0;
 [[graph::function]] Tensor of_global() { return sum(samples); }
 [[graph::function]] Tensor paired(const Tensor& x, const Tensor& y) { return sum(x * y); }
 [[graph::function]] Tensor forked(const Tensor& x) { return x.size() > 20 ? sum(x) : -sum(x); }
+[[graph::function]] Tensor forked_in_rank(const Tensor& x) { return x.size() > 20 ? sum(x) : -x; }
 [[graph::function]] Tensor half_needed(const Tensor& x, const Tensor& y) { return sum(graph::eye(x.size())) + sum(y); }
 [[graph::function]] Tensor unrolled(const Tensor& x) {
   std::vector<Tensor> rows;
@@ -107,11 +108,15 @@ TEST_CASE("sizes that change in step are taken to be equal, until they differ") 
   CHECK(log.reasons("paired").size() == 4);
 }
 
-TEST_CASE("a branch on an open size costs a trace for each outcome") {
+TEST_CASE("a branch on an open size costs a trace for each outcome only if its arms need the host") {
   const CapturedLog log;
-  for (int n = 1; n < 40; ++n) REQUIRE(forked(arange(n)).item<int>() == (n > 20 ? 1 : -1) * triangle(n));
-  REQUIRE(log.reasons("forked").size() == 4);
-  CHECK(log.reasons("forked").back().starts_with("the host needs the size of 'x'"));
+  for (int n = 1; n < 40; ++n) {
+    REQUIRE(forked(arange(n)).item<int>() == (n > 20 ? 1 : -1) * triangle(n));
+    REQUIRE(sum(forked_in_rank(arange(n))).item<int>() == (n > 20 ? 1 : -1) * triangle(n));
+  }
+  CHECK(log.reasons("forked").size() == 3);
+  REQUIRE(log.reasons("forked_in_rank").size() == 4);
+  CHECK(log.reasons("forked_in_rank").back().starts_with("the host needs the size of 'x'"));
 }
 
 TEST_CASE("a size that the host needs stays fixed") {
@@ -142,7 +147,7 @@ TEST_CASE("a list's size is no part of the key") {
     REQUIRE(newest(list).item<int>() == n - 1);
     list.push_back(graph::full({}, n));
   }
-  CHECK(log.reasons("newest") == Lines{"first call", "the host needs the size of 'list', which has changed"});
+  CHECK(log.reasons("newest") == Lines{"first call", "'list' changed from a new list to a list of i32[]"});
   list.push_back(ones({2}));
   CHECK_THROWS_WITH(newest(list),
                     Catch::Matchers::ContainsSubstring("a list in 'list' has been given tensors that differ"));

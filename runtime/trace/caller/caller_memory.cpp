@@ -237,7 +237,8 @@ std::optional<Anchor> CallerMemory::anchor(const void* address) {
   if (placements.empty()) return std::nullopt;
   for (const Extent* placement : placements) tie(*placements.front(), *placement);
   const Anchor at = placements.front()->anchor(address);
-  order_.need_until(producer(at), Footprint::kAlways);
+  // A word is a copy, which outlasts what it was read from.
+  if (!words_.contains(address)) order_.need_until(producer(at), Footprint::kAlways);
   return at;
 }
 

@@ -1,11 +1,11 @@
 // A loop that needs the host for more trips than the limit is refused.
+#include <deque>
 #include <graph/graph.hpp>
 #include <iostream>
-#include <vector>
 using graph::Tensor;
 
 [[graph::function]] Tensor looked_up(const Tensor& x) {
-  const std::vector<int> table{1, 2};
+  const std::deque<int> table{1, 2};
   int total = 0;
   for (int i = 0; i < 1000000000; ++i) total ^= table[i % 2];  // fails: unrolling 200000
   return x + total;
