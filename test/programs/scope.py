@@ -15,7 +15,7 @@ MAX_RUNS = 128
 
 # What a program may have beyond the core. Each has a module of its name, but for `statics`, which is in `overloads`.
 FEATURES = ["grammar", "folds", "mixed", "inexact", "containers", "overloads", "statics", "order"]
-FEATURES += ["lifetimes", "types", "windows", "arrays"]
+FEATURES += ["lifetimes", "types", "windows", "arrays", "matrices"]
 
 
 @dataclass(frozen=True)

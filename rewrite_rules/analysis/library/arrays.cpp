@@ -4,6 +4,7 @@
 #include <clang/AST/ExprCXX.h>
 
 #include "analysis/library/algorithms.h"
+#include "analysis/library/eigen.h"
 #include "analysis/library/library_table.h"
 #include "analysis/library/library_types.h"
 #include "analysis/types.h"
@@ -34,6 +35,7 @@ bool is_flat(QualType type) {
   if (type->isIntegralOrEnumerationType() || type->isRealFloatingType()) {
     return !is_character(type) && !type->isSpecificBuiltinType(BuiltinType::LongDouble);
   }
+  if (const std::optional<DenseType> dense = dense_type(type)) return dense->is_fixed();
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr || record->isUnion() || record->isLambda() || !record->hasTrivialCopyConstructor() ||
       !record->hasTrivialDestructor()) {

@@ -55,7 +55,7 @@ std::optional<Code> pointer_operator(Twin& twin, const BinaryOperator* e) {
     const QualType target = e->getLHS()->getType()->getPointeeType();
     const CXXRecordDecl* record = target->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
     const bool may_be_flat =
-        record != nullptr ? record->hasDefinition() && record->hasTrivialCopyConstructor() : is_flat(target);
+        is_flat(target) || (record != nullptr && record->hasDefinition() && record->hasTrivialCopyConstructor());
     if (!may_be_flat || !is_walkable(twin.program, target)) return std::nullopt;
   }
   return operation(twin, e->getOpcode(), e->getLHS(), e->getRHS());
@@ -65,7 +65,8 @@ std::optional<Code> subscript(Twin& twin, const ArraySubscriptExpr* e) {
   const auto* decay = dyn_cast<ImplicitCastExpr>(e->getBase());
   const bool is_array = decay != nullptr && decay->getCastKind() == CK_ArrayToPointerDecay;
   if (!is_array && !is_data_pointer(e->getBase())) return std::nullopt;
-  if (is_array && (!is_staged_array(decay->getSubExpr()->getType()) || e->getIdx()->isIntegerConstantExpr(twin.context)))
+  if (is_array &&
+      (!is_staged_array(decay->getSubExpr()->getType()) || e->getIdx()->isIntegerConstantExpr(twin.context)))
     return std::nullopt;
   const std::string base = is_array ? items_of(twin, decay->getSubExpr()) : placed(twin, e->getBase());
   return Code{cat(base, '[', offset_of(twin, e->getIdx()), ']')};
@@ -74,7 +75,8 @@ std::optional<Code> subscript(Twin& twin, const ArraySubscriptExpr* e) {
 std::optional<Code> unary(Twin& twin, const UnaryOperator* e) {
   const Expr* operand = e->getSubExpr();
   // The element need not exist: it may be the one past the end.
-  if (const auto* element = dyn_cast<ArraySubscriptExpr>(operand->IgnoreParens()); element && e->getOpcode() == UO_AddrOf)
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(operand->IgnoreParens());
+      element && e->getOpcode() == UO_AddrOf)
     return operation(twin, BO_Add, element->getBase(), element->getIdx());
   if (!e->isIncrementDecrementOp() || !is_data_pointer(operand)) return std::nullopt;
   const StringRef sign = UnaryOperator::getOpcodeStr(e->getOpcode());
@@ -139,7 +141,8 @@ std::optional<Code> position_call(Twin& twin, const CallParts& parts) {
   }
   if (name == "to_address") return Code{cat("gl_::pointer_in(", placed(twin, operands[0]), ".position)")};
   if (operands.size() != 2) return std::nullopt;
-  if (name == "next" || name == "prev") return operation(twin, name == "next" ? BO_Add : BO_Sub, operands[0], operands[1]);
+  if (name == "next" || name == "prev")
+    return operation(twin, name == "next" ? BO_Add : BO_Sub, operands[0], operands[1]);
   if (name == "distance") return operation(twin, BO_Sub, operands[1], operands[0]);
   if (name != "advance") return std::nullopt;
   return Code{cat("(void)", operation(twin, BO_AddAssign, operands[0], operands[1])->text)};

@@ -4,6 +4,7 @@
 // nodes: running_sum <= 150
 // nodes: gram <= 300
 // traces: Particles::advance <= 1
+// nodes: Particles::advance <= 800
 #include <Eigen/Dense>
 #include <graph/eigen.hpp>
 #include <graph/graph.hpp>

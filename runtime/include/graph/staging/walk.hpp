@@ -239,11 +239,17 @@ void walk_at(const void* address, Walker& walker) {
 template <class T>
 concept Leaflike = Numeric<T> || std::is_base_of_v<Tensor, T>;
 
+/// One of Eigen's matrices of fixed size, whose copy constructor only copies bytes.
+template <class T>
+concept FixedMatrix = requires { T::MaxRowsAtCompileTime; } && std::is_same_v<T, typename T::PlainObject> &&
+                      std::is_trivially_destructible_v<T> && alignof(T) <= alignof(std::max_align_t);
+
 /// Characters are left out, since text belongs to the host.
 template <class T>
 concept MayBeFlat = std::is_object_v<T> && !std::is_pointer_v<std::remove_all_extents_t<T>> &&
                     !std::is_same_v<std::remove_cv_t<std::remove_all_extents_t<T>>, char> &&
-                    std::is_trivially_copy_constructible_v<std::remove_all_extents_t<T>>;
+                    (std::is_trivially_copy_constructible_v<std::remove_all_extents_t<T>> ||
+                     FixedMatrix<std::remove_cv_t<std::remove_all_extents_t<T>>>);
 
 template <class T>
 ArrayElement array_element() {
