@@ -1,8 +1,8 @@
 #include "inspection.h"
 
 #include "checks/checks.h"
-#include "rules/rewrite.h"
 #include "following.h"
+#include "rules/rewrite.h"
 
 namespace graphlift {
 

@@ -1,7 +1,7 @@
+#include "analysis/function_targets.h"
 #include "analysis/library/library_calls.h"
 #include "analysis/writes.h"
 #include "checks/checks.h"
-#include "analysis/function_targets.h"
 
 namespace graphlift {
 namespace {
@@ -40,12 +40,14 @@ void check_opaque_call(const Program& program, const Writes& writes, Refusals& r
   }
   const FunctionTargets& targets = program.function_targets();
   for (const Write* use : writes.escaping(Write::Kind::invoked)) {
-    const QualType wrapper = type_of(cast<CXXMethodDecl>(cast<CallExpr>(use->innermost().site)->getDirectCallee())->getParent());
+    const QualType wrapper =
+        type_of(cast<CXXMethodDecl>(cast<CallExpr>(use->innermost().site)->getDirectCallee())->getParent());
     if (!targets.is_complete || !targets.followed(wrapper).empty()) continue;
     std::vector<Note> notes;
     for (const FunctionTarget* target : targets.left_out(wrapper))
       notes.push_back({target->at, "this target cannot be followed: " + target->obstacle});
-    refusals.refuse_through(Refusal::opaque_target, use->function, use->calls(), use->innermost().at, use->target(), std::move(notes));
+    refusals.refuse_through(Refusal::opaque_target, use->function, use->calls(), use->innermost().at, use->target(),
+                            std::move(notes));
   }
 }
 

@@ -11,7 +11,7 @@ namespace graph::trace {
 void Boundary::note_placement(const Contents& contents) { placement = meet(placement, placement_of(contents)); }
 
 std::optional<std::size_t> Boundary::anchor(const void* address) {
-  const std::optional<Anchor> found = 
+  const std::optional<Anchor> found =
       trace_.arrays.find_stand_in(address) ? trace_.arrays.anchor(address) : trace_.caller.anchor(address);
   if (!found) return std::nullopt;
   const auto position = static_cast<std::size_t>(std::ranges::find(anchors, *found) - anchors.begin());

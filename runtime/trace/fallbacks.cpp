@@ -56,7 +56,8 @@ Scalar Fallbacks::decide_branch(const Scalar& condition, std::uint64_t identity)
 
 void Fallbacks::require_reached() {
   for (const Scope* scope : trace_.control.scopes) {
-    if (scope->staged && may_guard(scope->control)) trace_.specialisations.unroll(scope->control.loop, Unrolling::whole);
+    if (scope->staged && may_guard(scope->control))
+      trace_.specialisations.unroll(scope->control.loop, Unrolling::whole);
   }
 }
 

@@ -1,6 +1,6 @@
-// Branches on number arguments, and arrays, start out staged although the host could decide them. Each such *site* gives
-// its values a loop's kind of origin. So whatever needs one on the host restarts the trace, as it would to unroll a loop,
-// and the site then falls back to the host.
+// Branches on number arguments, and arrays, start out staged although the host could decide them. Each such *site*
+// gives its values a loop's kind of origin. So whatever needs one on the host restarts the trace, as it would to unroll
+// a loop, and the site then falls back to the host.
 #pragma once
 
 #include <cstddef>
@@ -38,7 +38,9 @@ class Fallbacks {
 
   static std::uint64_t site_of(std::uint64_t hash) { return hash % (kMayGuard - 1) + 1; }
   /// With `may_guard`, a condition on such a value may be what keeps a pointer from being followed.
-  static Origin origin_of(std::uint64_t site, bool may_guard) { return loop_origin(site | (may_guard ? kMayGuard : 0)); }
+  static Origin origin_of(std::uint64_t site, bool may_guard) {
+    return loop_origin(site | (may_guard ? kMayGuard : 0));
+  }
 
   bool stages_array(std::uint64_t site) const;
   bool accesses_memory(std::uint64_t site) const;

@@ -20,7 +20,8 @@ class Inspector : public clang::ASTConsumer {
   void HandleTranslationUnit(clang::ASTContext& context) override {
     // A header that is being precompiled is checked with the sources that use it.
     if (context.getDiagnostics().hasUncompilableErrorOccurred() || context.TUKind != clang::TU_Complete) return;
-    emit(inspect(Program(context, preprocessor_, whole_unit(context, spelling_.annotations()))), context.getDiagnostics());
+    emit(inspect(Program(context, preprocessor_, whole_unit(context, spelling_.annotations()))),
+         context.getDiagnostics());
   }
 
  private:

@@ -4,8 +4,8 @@
 ///   rate(step)
 /// calls
 ///   static gl_::Number<double> gl_call_0(const std::function<double(int)>& gl_function, int& gl_argument0) {
-///     if (auto* gl_target = gl_::target_of<gl_twins, Decay>(gl_function)) { return ... gl_operator_1(*gl_target, ...); }
-///     return gl_::call_function<std::bad_function_call>("", gl_function, gl_argument0);
+///     if (auto* gl_target = gl_::target_of<gl_twins, Decay>(gl_function)) { return ... gl_operator_1(*gl_target, ...);
+///     } return gl_::call_function<std::bad_function_call>("", gl_function, gl_argument0);
 ///   }
 #pragma once
 

@@ -193,7 +193,8 @@ std::string named_lambda_type(Twin& twin, QualType type) {
   if (llvm::any_of(parameters, [](StringRef each) { return each.starts_with("auto"); })) {
     return twin.refuse(closure->getLocation(), Refusal::odd_closure_result).text;
   }
-  if (closure->isGenericLambda()) parameters.insert(parameters.begin(), StringRef(specialisation_tag(call)).drop_back(2).str());
+  if (closure->isGenericLambda())
+    parameters.insert(parameters.begin(), StringRef(specialisation_tag(call)).drop_back(2).str());
   return cat("gl_::TwinLambda<", signature.result, '(', commas(parameters), ")>");
 }
 

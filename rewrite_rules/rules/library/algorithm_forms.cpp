@@ -1,12 +1,12 @@
 // Functions of <algorithm>, <numeric>, <functional> and <tuple> that call the user's code, or assign elements. The host
 // runs the loop, in `graph/staging/algorithm.hpp`, and what one trip does is converted here.
+#include "analysis/library/arrays.h"
 #include "analysis/library/library_calls.h"
 #include "rules/expressions/variables.h"
 #include "rules/library/element_operations.h"
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
-#include "analysis/library/arrays.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {

@@ -1,11 +1,11 @@
 // `value_and_grad` and `grad`, which call the user's function.
+#include "rules/expressions/function_objects.h"
 #include "rules/expressions/lambdas.h"
 #include "rules/expressions/variables.h"
+#include "rules/library/element_operations.h"
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
 #include "rules/types.h"
-#include "rules/library/element_operations.h"
-#include "rules/expressions/function_objects.h"
 
 namespace graphlift::rules {
 

@@ -1,5 +1,7 @@
 // GraphLift's own functions that give or take plain numbers.
+#include "analysis/library/arrays.h"
 #include "analysis/library/library_calls.h"
+#include "rules/arrays/arrays.h"
 #include "rules/emission/links.h"
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/literals.h"
@@ -9,8 +11,6 @@
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
-#include "analysis/library/arrays.h"
-#include "rules/arrays/arrays.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {

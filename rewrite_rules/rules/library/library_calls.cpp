@@ -2,6 +2,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/library/arrays.h"
 #include "analysis/library/library_calls.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"
@@ -17,7 +18,6 @@
 #include "rules/objects/constructions.h"
 #include "rules/objects/moves.h"
 #include "rules/objects/tracking.h"
-#include "analysis/library/arrays.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {

@@ -1,6 +1,7 @@
 // Arrays while tracing. A pointer or reference to an element holds the element's own address where the host knows that.
-// Otherwise it holds the address of a *stand-in*: blank memory that stands for a position in a storage. So fields, inner
-// arrays and methods of an element need no rewriting, and a number in a stand-in is read and written in its array.
+// Otherwise it holds the address of a *stand-in*: blank memory that stands for a position in a storage. So fields,
+// inner arrays and methods of an element need no rewriting, and a number in a stand-in is read and written in its
+// array.
 #pragma once
 
 #include <cstddef>

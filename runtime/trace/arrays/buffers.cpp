@@ -75,8 +75,9 @@ bool Buffers::is_taken_whole(const Sequence& sequence) {
   const Packing* packing = trace_.arrays.packing_of(sequence.element);
   if (packing == nullptr || !packing->uniform) return false;
   const std::size_t numbers = sequence.count * packing->numbers.size();
-  const bool may_change_length = sequence.assign != nullptr && trace_.caller.has(sequence.container) &&
-                                 (numbers > Arrays::kFewNumbers || trace_.specialisations.fallbacks.earlier_traces >= 2);
+  const bool may_change_length =
+      sequence.assign != nullptr && trace_.caller.has(sequence.container) &&
+      (numbers > Arrays::kFewNumbers || trace_.specialisations.fallbacks.earlier_traces >= 2);
   if (numbers > kMostListedNumbers || may_change_length) start_using(site_of(sequence, *packing));
   return false;
 }
@@ -121,7 +122,8 @@ Contents Buffers::data_of(const Position& position) {
   const Storage& storage = *position.storage;
   const State& data = storage.buffer->data->state;
   if (data.kind != State::Kind::value) trace_.fallbacks.give_up(storage.site);
-  if (trace_.control.unwindings > 0) trace_.control.reads_while_unwinding.push_back(storage.vector != nullptr ? storage.vector : storage.start);
+  if (trace_.control.unwindings > 0)
+    trace_.control.reads_while_unwinding.push_back(storage.vector != nullptr ? storage.vector : storage.start);
   return data.contents;
 }
 
@@ -162,7 +164,8 @@ BufferValue Buffers::value_of(const Sequence& sequence) {
   const Packing& packing = *trace_.arrays.packing_of(sequence.element);
   const Integer length = sequence.assign != nullptr ? trace_.arrays.length_of(storage) : integer(sequence.count);
   const Integer count = packing.numbers.size() == 1 ? length : length * integer(packing.numbers.size());
-  return {site_of(sequence), State::of(read(start, sequence.first, *packing.uniform, count)), state_of(length.scalar())};
+  return {site_of(sequence), State::of(read(start, sequence.first, *packing.uniform, count)),
+          state_of(length.scalar())};
 }
 
 BufferValue Buffers::take(const Sequence& sequence) {

@@ -1,7 +1,8 @@
 // Local arrays that the graph holds as one tensor each, so that they cost nothing for each element.
 //
-// Whether an array is such a *buffer* goes by its type, and so a copy is one if its source is. A type starts with a cell
-// for each number, is made a buffer when that would spare unrolling, and goes back if the host needs what is in one.
+// Whether an array is such a *buffer* goes by its type, and so a copy is one if its source is. A type starts with a
+// cell for each number, is made a buffer when that would spare unrolling, and goes back if the host needs what is in
+// one.
 #pragma once
 
 #include <cstdint>

@@ -19,7 +19,9 @@ using trace::Trace;
 /// A vector or an array, with its start if its elements are flat.
 struct Container {
   explicit Container(Object object)
-      : trace(Trace::current()), sequence(trace::sequence_in(object.walk_at, object.address)), start(trace.arrays.start_of(sequence)) {
+      : trace(Trace::current()),
+        sequence(trace::sequence_in(object.walk_at, object.address)),
+        start(trace.arrays.start_of(sequence)) {
     if (start) return;
     require_intact(object.address);
     read_structure(object);
@@ -83,7 +85,8 @@ bool has_staged_size(Object vector, const Length& size) {
   Trace& trace = Trace::current();
   const Sequence sequence = trace::sequence_in(vector.walk_at, vector.address);
   const trace::Packing* packing = trace.arrays.packing_of(sequence.element);
-  const trace::LocalRecord* owner = packing != nullptr && packing->uniform ? find_owner(trace, vector.address) : nullptr;
+  const trace::LocalRecord* owner =
+      packing != nullptr && packing->uniform ? find_owner(trace, vector.address) : nullptr;
   if (owner == nullptr) return false;
   if (trace.arrays.buffers.is_in_use(sequence)) return true;
   const bool is_large = size.scalar().staged != nullptr || host(size) > trace::Buffers::kMostListedNumbers;

@@ -61,7 +61,8 @@ void Arrays::detach(const Layout& copy) {
 }
 
 bool Arrays::move_cursors(const Layout& to, const Layout& from) {
-  if (to.cursors.empty() || to.cursors.size() != from.cursors.size() || to.form.size() != from.form.size()) return false;
+  if (to.cursors.empty() || to.cursors.size() != from.cursors.size() || to.form.size() != from.form.size())
+    return false;
   std::vector<std::uint64_t> form = from.form;
   for (const Layout::Cursor& cursor : to.cursors) form[cursor.in_form] = to.form[cursor.in_form];
   LocalRecord* owner = form == to.form ? find_owner(trace_, to.cursors.front().address) : nullptr;

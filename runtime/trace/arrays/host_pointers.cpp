@@ -43,8 +43,8 @@ class Surroundings final : public staging::Walker {
   bool is_around(const void* start, std::size_t bytes) const { return pointer_ - number_of(start) <= bytes; }
 
   void add(const void* first, std::size_t bytes) {
-    arrays_.push_back({static_cast<std::int64_t>((pointer_ - number_of(first)) / size_),
-                       static_cast<std::int64_t>(bytes / size_)});
+    arrays_.push_back(
+        {static_cast<std::int64_t>((pointer_ - number_of(first)) / size_), static_cast<std::int64_t>(bytes / size_)});
   }
 
   void enter(const Extent& extent, bool has_pointer) {
@@ -129,8 +129,9 @@ void require_host_control_outside(Trace& trace) {
   const Origin control = control_since(trace, 0);
   if (control.kind == Origin::Kind::loop) trace.specialisations.unroll(control.loop, Unrolling::whole);
   if (control.kind == Origin::Kind::host) return;
-  detail::raise("a tensor decides whether this element is used, but the pointer comes from outside, so the element may ",
-                "not be there; pass a std::span");
+  detail::raise(
+      "a tensor decides whether this element is used, but the pointer comes from outside, so the element may ",
+      "not be there; pass a std::span");
 }
 
 }  // namespace graph::trace

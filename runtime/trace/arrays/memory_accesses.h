@@ -1,5 +1,6 @@
 // Reads and writes of the caller's arrays where they lie. They are effects, in program order, so arrays may overlap in
-// any way. The caller's other numbers are read before a run and written after it, and must therefore lie apart from them.
+// any way. The caller's other numbers are read before a run and written after it, and must therefore lie apart from
+// them.
 #pragma once
 
 #include <cstdint>

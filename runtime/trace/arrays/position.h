@@ -34,16 +34,16 @@ struct Storage {
     buffer,  ///< It is a local: in its `BufferCells`.
   };
 
-  const char* start;         ///< In the call that is traced.
-  std::size_t bytes;         ///< The same. Zero when only the run knows.
-  const Packing* packing;    ///< Null for a table.
+  const char* start;       ///< In the call that is traced.
+  std::size_t bytes;       ///< The same. Zero when only the run knows.
+  const Packing* packing;  ///< Null for a table.
   Backing backing;
-  std::uint64_t site;        ///< See `trace/fallbacks.h`.
+  std::uint64_t site;            ///< See `trace/fallbacks.h`.
   const void* vector = nullptr;  ///< Set if its length is staged.
   /// It is what a pointer from outside points into, so its extent is not known, or only by a span's `length`.
   bool is_outside = false, is_of_span = false;
   std::optional<Scalar> length{};  ///< Of the caller's, in elements. It is known, or an input.
-  Anchor anchor{};                  ///< Of the caller's.
+  Anchor anchor{};                 ///< Of the caller's.
   std::shared_ptr<BufferCells> buffer{};
   /// Set if the storage would be a buffer, were that site in use.
   std::optional<std::uint64_t> buffer_site{};

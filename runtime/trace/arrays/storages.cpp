@@ -127,10 +127,12 @@ std::optional<Position> Arrays::in_local_array(const void* address) {
 std::optional<Position> Arrays::in_callers_array(const void* address, const Packing* pointee) {
   std::vector<Extent> extents = trace_.caller.extents_at(address);
   if (extents.empty()) return std::nullopt;
-  std::ranges::sort(extents, std::ranges::greater(), [](const Extent& each) { return std::pair(each.size, each.origin); });
+  std::ranges::sort(extents, std::ranges::greater(),
+                    [](const Extent& each) { return std::pair(each.size, each.origin); });
   // A pointer from outside may be one past the end of its array, where another one starts.
   const auto target = std::ranges::find_if(extents, [&](const Extent& each) {
-    return pointee != nullptr && each.kind == Extent::Kind::target && each.start == address && each.size == pointee->size;
+    return pointee != nullptr && each.kind == Extent::Kind::target && each.start == address &&
+           each.size == pointee->size;
   });
   for (const Extent& extent : extents) {
     Storage storage{static_cast<const char*>(extent.start), extent.size, packing_of(extent.element), Backing::table, 0};

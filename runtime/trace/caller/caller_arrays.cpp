@@ -66,7 +66,8 @@ CallerMemory::OpenVector CallerMemory::read_length(const staging::Sequence& vect
     const Anchor at = placement.anchor(vector.container);
     open.first = {producers_.size()};
     open.word = footprint_.word_count;
-    const StepOrder::Id step = order_.add(Footprint::LengthRead{at, vector.walk, open.first.extent, open.word}, producer(at));
+    const StepOrder::Id step =
+        order_.add(Footprint::LengthRead{at, vector.walk, open.first.extent, open.word}, producer(at));
     add_extent({{vector.first, 0, Extent::Kind::owned}, {}, subject}, step, false);
     open.length = add_word(static_cast<std::int64_t>(vector.count), step, subject);
   }

@@ -101,7 +101,8 @@ void CallerMemory::require_type(std::size_t leaf, const std::optional<Shape>& sh
 
 void CallerMemory::note_first_read(std::size_t leaf) {
   // A flag often says that a member is not in use, and may be empty or another thread's. Few traces are spent on that.
-  const bool is_state = footprint_.leaf_subjects[leaf].field != nullptr || footprint_.extents[leaves_[leaf].at.extent] != nullptr;
+  const bool is_state =
+      footprint_.leaf_subjects[leaf].field != nullptr || footprint_.extents[leaves_[leaf].at.extent] != nullptr;
   if (is_state && trace_.specialisations.fallbacks.earlier_traces < 2) trace_.fallbacks.require_reached();
 }
 

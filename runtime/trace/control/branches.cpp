@@ -65,7 +65,8 @@ bool if_chain(std::initializer_list<Case> arms) { return run_chain(arms); }
 bool if_(const Number<bool>& condition, Code then_code, Code else_code) {
   Trace& trace = Trace::current();
   Scalar decider = condition.scalar();
-  if (decider.origin.kind == Origin::Kind::argument) decider = trace.fallbacks.decide_branch(decider, then_code.identity());
+  if (decider.origin.kind == Origin::Kind::argument)
+    decider = trace.fallbacks.decide_branch(decider, then_code.identity());
   return trace::branch(trace, decider, then_code, else_code);
 }
 

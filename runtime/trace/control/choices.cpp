@@ -45,7 +45,8 @@ State read_choice(Trace& trace, const Cell& cell) {
   };
   // Only the path that chose such an element has checked that it is there.
   if (cell.number && std::ranges::any_of(choice.candidates, may_be_absent)) {
-    const CellPtr chosen = trace.memory.create(&trace.stand_ins.numbers.emplace_back(), cell.number, {}, trace.memory.tick());
+    const CellPtr chosen =
+        trace.memory.create(&trace.stand_ins.numbers.emplace_back(), cell.number, {}, trace.memory.tick());
     for_chosen(trace, choice, 0,
                [&](const void* candidate) { trace.states.write(chosen, trace.states.at({candidate, cell.number})); });
     return chosen->state;
@@ -85,8 +86,8 @@ Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void*
   const trace::Choice& inner = *cell->choice;
   Scalar position = add_candidate(candidates, inner.candidates.back(), size, slot).scalar();
   for (std::size_t i = inner.candidates.size() - 1; i-- > 0;) {
-    position =
-        trace::select(trace::is_chosen(inner, i), add_candidate(candidates, inner.candidates[i], size, slot).scalar(), position);
+    position = trace::select(trace::is_chosen(inner, i),
+                             add_candidate(candidates, inner.candidates[i], size, slot).scalar(), position);
   }
   return Number<unsigned>(position);
 }

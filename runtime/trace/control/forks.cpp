@@ -32,8 +32,9 @@ bool rereads_memory(const ir::Region& region) {
 
 /// Checks stay, since open sizes rely on them. They held the first time.
 void drop_effects(ir::Region& region) {
-  std::erase_if(region.nodes,
-                [](const ir::Node* node) { return ir::is_effect(node->op) && node->op != ir::Op::check && node->op != ir::Op::read_memory; });
+  std::erase_if(region.nodes, [](const ir::Node* node) {
+    return ir::is_effect(node->op) && node->op != ir::Op::check && node->op != ir::Op::read_memory;
+  });
   for (ir::Node* node : region.nodes) {
     for (ir::Region& nested : node->regions) drop_effects(nested);
   }

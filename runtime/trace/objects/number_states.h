@@ -9,8 +9,8 @@
 
 namespace graph::trace {
 
-/// What must follow the bytes of objects into a copy, or through a move: the states of their numbers and buffers, in the
-/// order of a walk.
+/// What must follow the bytes of objects into a copy, or through a move: the states of their numbers and buffers, in
+/// the order of a walk.
 class NumberStates {
  public:
   void copy_from(Trace& trace, const staging::Object& source);

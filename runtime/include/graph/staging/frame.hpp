@@ -100,7 +100,8 @@ template <class T>
 class Slot<T&> {
  public:
   void set(T& referent) {
-    staging::at(which_.object) = staging::add_candidate(candidates_, __builtin_addressof(referent), sizeof(T), &which_.object);
+    staging::at(which_.object) =
+        staging::add_candidate(candidates_, __builtin_addressof(referent), sizeof(T), &which_.object);
   }
   T& take() { return staging::either<T>(staging::get(which_.object).scalar(), candidates_); }
 

@@ -56,7 +56,8 @@ void require_plain(Object vector);
 template <class Container>
 Container&& intact(Container&& container) {
   using Plain = std::remove_cvref_t<Container>;
-  if constexpr (FlatContainer<Plain> && requires { typename Plain::allocator_type; }) require_plain(Object::of(container));
+  if constexpr (FlatContainer<Plain> && requires { typename Plain::allocator_type; })
+    require_plain(Object::of(container));
   require_intact(__builtin_addressof(container));
   return std::forward<Container>(container);
 }

@@ -13,7 +13,9 @@ using Boxed = std::array<std::remove_cv_t<std::remove_extent_t<T>>, std::extent_
 template <class SourceSite, class Declare>
 auto& original_static_array(const Declare& declare) {
   using T = std::remove_reference_t<decltype(declare())>;
-  const auto boxed = [&]() -> auto& { return reinterpret_cast<Boxed<T>&>(const_cast<std::remove_cv_t<T>&>(declare())); };
+  const auto boxed = [&]() -> auto& {
+    return reinterpret_cast<Boxed<T>&>(const_cast<std::remove_cv_t<T>&>(declare()));
+  };
   return reinterpret_cast<T&>(staging::original_static<SourceSite>(boxed));
 }
 
