@@ -41,14 +41,14 @@ std::ostream& operator<<(std::ostream& out, const Point& point) { return out << 
   if (scale < 0) throw graph::Error("negative");
   graph::print(std::setprecision(3), std::fixed, std::setw(4), title, Point{x}, x.shape(), x.dtype());
 
-  std::ostringstream text;                     // refused: graph-unsupported
-  text << title << ' ' << scale << std::endl;  // refused: graph-unsupported
+  std::ostringstream text;
+  text << title << ' ' << scale << std::endl;
   char buffer[8];
   std::snprintf(buffer, sizeof buffer, "%d", std::stoi(text.str()));  // refused: graph-unsupported
   sizes.push_back(static_cast<int>(std::strlen(buffer)));
   std::ranges::sort(sizes, std::greater<>());
   std::iota(sizes.begin(), sizes.end(), std::gcd(4, 6));
-  for (const int size : sizes | std::views::reverse) scale += size;  // refused: graph-unsupported
+  for (const int size : sizes | std::views::reverse) scale += size;
   std::set<int> distinct(sizes.begin(), sizes.end());
   std::unordered_map<int, std::variant<int, std::string>> names;
   names[1] = "one";

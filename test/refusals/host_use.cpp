@@ -34,12 +34,12 @@ struct Sizes {
   graph::print(layers[n]);  // refused: graph-host-use
   // says: is used as the index of a container
   const int table[] = {1, 2};
-  graph::print(table[n]);               // refused: graph-host-use
-  graph::print(*(table + n));           // refused: graph-host-use
+  graph::print(table[n]);
+  graph::print(*(table + n));
   graph::print(*(layers.begin() + n));  // refused: graph-host-use
   graph::print(*(x > 0 ? table : &n));  // refused: graph-host-use
   // says: is used as the choice between two pointers
-  const std::vector<int> sized(n);  // refused: graph-host-use
+  const std::vector<int> sized(n);
   graph::print(std::to_string(n));  // refused: graph-host-use
   elsewhere(n);                     // refused: graph-host-use
   x.to_vector<int>();               // refused: graph-host-use

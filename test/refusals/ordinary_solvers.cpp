@@ -128,10 +128,9 @@ struct Multigrid {
       while (norm(x) > options.tolerance) {
         const Depth inner(depth);
         std::deque<Tensor> recent;
-        for (int i = 0; i < level; ++i)
-          recent.push_front(x = apply(with_two_pointers(x)));  // refused: graph-unsupported
-        if (any(isnan(x))) throw Diverged(summary());          // refused: graph-unsupported
-        x = bisect(recent.back(), x, 0) * inner.value();       // refused: graph-unsupported
+        for (int i = 0; i < level; ++i) recent.push_front(x = apply(with_two_pointers(x)));
+        if (any(isnan(x))) throw Diverged(summary());
+        x = bisect(recent.back(), x, 0) * inner.value();
       }
     }
     return x;
@@ -152,18 +151,17 @@ struct Beam {
   std::vector<Cache> caches;
 };
 
-[[graph::function]] Beam decode(Beam beam, std::span<const Tensor> blocks, int limit) {  // refused: graph-unsupported
+[[graph::function]] Beam decode(Beam beam, std::span<const Tensor> blocks, int limit) {
   Beam best = beam;
   for (int position = 0; position < limit; ++position) {
     auto cache = beam.caches.begin();
-    for (const Tensor& block : blocks) (cache++)->append(matmul(block, beam.tokens));  // refused: graph-unsupported
+    for (const Tensor& block : blocks) (cache++)->append(matmul(block, beam.tokens));
     const int token = argmax(beam.caches.back().keys[position]).item<int>();
     if (token == 0) break;
     beam.tokens[position] = token;
     if (beam.score > best.score) std::swap(best, beam);
   }
-  const Tensor* last = blocks.data() + blocks.size();                                  // refused: graph-unsupported
-  for (const Tensor* block = blocks.data(); block != last && best.score < 0; ++block)  // refused: graph-unsupported
-    best.score += sum(*block);
+  const Tensor* last = blocks.data() + blocks.size();
+  for (const Tensor* block = blocks.data(); block != last && best.score < 0; ++block) best.score += sum(*block);
   return best;
 }

@@ -1,6 +1,7 @@
 // The rules' refusals of variables, objects, lambdas and libraries. Each case is named after its entry.
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <functional>
 #include <graph/graph.hpp>
 #include <memory>
@@ -377,7 +378,7 @@ void uses_pack_for_host() {
 
 [[graph::function]] void kept_iterator(std::vector<int> v) {
   const auto first = v.begin();
-  std::sort(first, v.end());  // refused: graph-unsupported
+  std::stable_sort(first, v.end());  // refused: graph-unsupported
   // says: an iterator that was kept cannot be passed to a library function
 }
 [[graph::function]] double pointer_to_library(double x) {
@@ -394,7 +395,7 @@ const char* name_of(int& kind) { return kind++ == 0 ? "plain" : "other"; }
   std::erase_if(v, [](int n) { return n > 1; });  // refused: graph-unsupported
   // says: this library function cannot be given a function in a graph function
 }
-[[graph::function]] void class_to_library(std::vector<Later> v) {
+[[graph::function]] void class_to_library(std::deque<Later> v) {
   std::rotate(v.begin(), v.begin(), v.end());  // refused: graph-unsupported
   // says: this library function cannot make or take an object of the program's own class
   v.resize(2);  // refused: graph-unsupported

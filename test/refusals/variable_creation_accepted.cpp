@@ -89,7 +89,7 @@ struct Model {
     const auto make = [&] { h.emplace(x); };
     if (!h) make();
     static const Variable computed = [&] { return Variable(x); }();
-    return slot(f, x) + (g ? *g : g.emplace(x)) + counted() + computed;  // refused: graph-unsupported
+    return slot(f, x) + (g ? *g : g.emplace(x)) + counted() + computed;
   }
 
   [[graph::function]] Tensor built_before_the_loop(Tensor x) {

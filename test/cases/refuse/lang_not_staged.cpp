@@ -11,13 +11,6 @@ thread_local int depth = 0;
   return x + depth;  // refused: graph-unsupported
 }
 
-double second(const double* values) {
-  return values[1];  // noted: the extent is not known
-}
-[[graph::function]] Tensor through_pointer(const Tensor& x, const double* values) {
-  return x + second(values);  // refused: graph-unsupported
-}
-
 [[graph::function]] Tensor members(const Tensor& x) {
   const std::valarray<int> table;  // refused: graph-unsupported
   return x;
@@ -29,7 +22,7 @@ struct Ranked {
 };
 [[graph::function]] Tensor sorted_by_operator(const Tensor& x) {
   std::vector<Ranked> order{{2}, {1}};
-  std::sort(order.begin(), order.end());  // refused: graph-unsupported
+  std::stable_sort(order.begin(), order.end());  // refused: graph-unsupported
   return x + order[0].rank;
 }
 
