@@ -87,7 +87,7 @@ Range range_of(Twin& twin, const Expr* e) {
     const std::string first = number_operand(twin, source, type);
     return {algorithm("iota", {first, number_operand(twin, setting, type)}), operand(twin, "", type, VK_XValue), false};
   }
-  const Range inner = range_of(twin, source);
+  Range inner = range_of(twin, source);
   if (name == "all") return inner;
   if (name == "transform") return transformed(twin, {inner}, setting, nullptr);
   std::vector arguments{inner.text};

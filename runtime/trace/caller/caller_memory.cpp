@@ -323,6 +323,8 @@ void reach_derived(Object object) { Trace::current().caller.add_derived(object);
 
 void read_structure(Object object) { Trace::current().caller.read(object, trace::Depth::shallow); }
 
+void read_locale() { Trace::current().caller.require_last(trace::Footprint::SameLocale{}); }
+
 void read_view(const TextView& view) { Trace::current().caller.read_view(view); }
 
 void read_whole(Object object) {

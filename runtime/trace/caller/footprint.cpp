@@ -105,6 +105,7 @@ class Matcher {
     return true;
   }
 
+  bool operator()(const Footprint::SameLocale& step) const { return step.traced == std::locale(); }
   bool operator()(const Footprint::EqualSizes& step) const {
     return size_of(step.leaf, step.axis) == size_of(step.other_leaf, step.other_axis);
   }
@@ -214,6 +215,7 @@ bool Footprint::is_unchanged_for(std::uint64_t time, const Signature& signature)
       return length->needed_until <= time || (vector.first == signature.extents[length->extent] &&
                                               std::cmp_equal(vector.count, signature.words[length->word]));
     }
+    if (const auto* locale = std::get_if<SameLocale>(&step)) return locale->traced == std::locale();
     const auto* read = std::get_if<StructureRead>(&step);
     return read == nullptr || read->needed_until <= time ||
            has_key(*read, signature.resolve(read->at), signature,

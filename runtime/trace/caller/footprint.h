@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <locale>
 #include <optional>
 #include <span>
 #include <string>
@@ -114,6 +115,10 @@ struct Footprint {
     std::size_t position = 0;
   };
 
+  /// Text was formatted in the global locale.
+  struct SameLocale {
+    std::locale traced;
+  };
   struct EqualSizes {
     std::size_t leaf, axis, other_leaf, other_axis;
   };
@@ -137,7 +142,7 @@ struct Footprint {
   };
 
   using Step = std::variant<Bind, StructureRead, TensorRead, TextRead, GuardsHold, Alias, Distinct, Ascending, Creation,
-                            Hold, EqualSizes, Disjoint, LengthRead, AddressRead, Apart>;
+                            Hold, EqualSizes, Disjoint, LengthRead, AddressRead, Apart, SameLocale>;
 
   /// Fills the signature for these arguments. Returns the first step that does not hold, or null.
   const Step* match(std::span<const staging::Root> arguments, const Guards& guards, Signature& signature) const;

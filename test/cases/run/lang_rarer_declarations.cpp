@@ -5,6 +5,7 @@
 #include <compare>
 #include <graph/graph.hpp>
 #include <iomanip>
+#include <locale>
 #include <sstream>
 #include <stdexcept>
 using graph::print, graph::tensor, graph::Tensor;
@@ -99,6 +100,10 @@ struct Counter {
 DEFINE_CLAMP(unit, 0, 1)
 DEFINE_CLAMP(wide, -5, 5)
 
+struct DecimalComma : std::numpunct<char> {
+  char do_decimal_point() const override { return ','; }
+};
+
 int main() {
   for (const Tensor& x : {tensor({1., 9.}), tensor({2., 0.5}), tensor({2., 0.75}), tensor({2., std::nan("")})})
     print(compared(x) < 0);
@@ -116,4 +121,6 @@ int main() {
     print(unit(x, 0));
     print(wide(x, 0), __LINE__);
   }
+  std::locale::global(std::locale(std::locale::classic(), new DecimalComma));
+  labelled(graph::full({}, 472, graph::i32), 59);
 }

@@ -13,6 +13,8 @@ namespace graph::staging {
 void read_structure(Object object);
 /// The text is about to be read, which may be the caller's even if the view is a local.
 void read_view(const TextView& view);
+/// Text is about to be formatted in the global locale.
+void read_locale();
 /// All that the object contains is about to be read.
 void read_whole(Object object);
 /// Unless it is the caller's, the object is a copy that a library function has made for itself.

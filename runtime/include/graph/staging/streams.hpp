@@ -7,6 +7,8 @@ namespace graph::staging {
 
 template <class Stream>
 struct TextStream {
+  TextStream() { read_locale(); }
+
   void gl_walk(Walker& walker) const { walker.structure(this, 0); }
 
   Stream stream;
