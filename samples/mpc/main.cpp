@@ -56,11 +56,11 @@ class Controller {
     for (int round = 0; round < 10; ++round) {
       feedback = solve_backwards(states, plan);
       const double before = cost;
-      for (double step = 1; step > 0.01 && cost == before; step /= 2) {
+      for (int halvings = 0; halvings < 7 && cost == before; ++halvings) {
         std::array<double, kHorizon> forces{};
         std::ranges::copy(plan, forces.begin());
         Tensor tried = states;
-        const double tried_cost = roll_out(start, feedback, step, tried, forces);
+        const double tried_cost = roll_out(start, feedback, 1.0 / (1 << halvings), tried, forces);
         if (tried_cost >= cost) continue;
         cost = tried_cost;
         states = tried;

@@ -16,7 +16,7 @@ COMPILER = f"clang++-{VERSION}"
 # Compiler warnings are the build's to give, in the version that builds.
 COMMON_FLAGS = ("-std=c++20", "-w")
 # For programs that are built against an install, and so are not in the build's database.
-USER_FLAGS = (*COMMON_FLAGS, f"-I{ROOT}/runtime/include")
+USER_FLAGS = (*COMMON_FLAGS, f"-I{ROOT}/runtime/include", "-isystem", "/usr/include/eigen3")
 
 
 def force(header: str) -> list[str]:

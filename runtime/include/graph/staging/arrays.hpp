@@ -261,10 +261,10 @@ class Items {
     const Held<std::size_t> wanted(cast<std::size_t>(index)), length(size());
     const auto throws = [](std::size_t i, [[maybe_unused]] std::size_t count) {
       if constexpr (kIsVector) {
-        static_cast<void>(std::vector<char>(count).at(i));
+        [[maybe_unused]] const char element = std::vector<char>(count).at(i);
       } else {
         static constinit std::array<char, std::tuple_size_v<Plain>> blank{};
-        static_cast<void>(blank.at(i));
+        [[maybe_unused]] const char element = blank.at(i);
       }
     };
     fail_if(staging::get(wanted.object) >= staging::get(length.object),

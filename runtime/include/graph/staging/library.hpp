@@ -153,7 +153,8 @@ template <class T>
 T& pointee(T* pointer) {
   if (pointer == nullptr) fail_null_pointer();
   if constexpr (std::is_object_v<T> && requires { sizeof(T); }) {
-    return *static_cast<T*>(const_cast<void*>(dereference(const_cast<std::remove_volatile_t<T>*>(pointer), sizeof(T))));
+    void* target = const_cast<void*>(dereference(const_cast<std::remove_volatile_t<T>*>(pointer), sizeof(T)));
+    return *static_cast<T*>(target);
   } else {
     return *pointer;
   }
