@@ -277,6 +277,7 @@ void StagingWalk::apply_writes(const Stmt* site) {
     const Decl* root = write->place.declaration();
     const Region* control = staged_control();
     if (control != nullptr && write->kind == Write::Kind::structure && !write->is_creation() &&
+        !write->innermost().moves_position &&
         (write->place.depth > 0 || declared_.lookup(root) < control->first_variable)) {
       activation_.staged_mutations.insert({write, control->staged});
     }
