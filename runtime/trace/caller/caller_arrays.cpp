@@ -79,7 +79,7 @@ CallerMemory::OpenVector CallerMemory::read_length(const staging::Sequence& vect
 const std::int64_t* CallerMemory::locate(std::size_t extent) {
   const auto [found, is_new] = addresses_.try_emplace(extent);
   order_.use(producers_[extent]);
-  order_.need_until(producers_[extent], trace_.memory.tick());
+  order_.need_until(producers_[extent], Footprint::kAlways);
   if (!is_new) return found->second;
   const StepOrder::Id step =
       order_.add(Footprint::AddressRead{extent, producers_.size(), footprint_.word_count}, producers_[extent]);

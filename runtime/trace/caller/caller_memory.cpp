@@ -232,13 +232,17 @@ void CallerMemory::read_text(const char* text, std::size_t size) {
   }
 }
 
+void CallerMemory::need_always(const void* address, const Anchor& at) {
+  // A word is a copy, which outlasts what it was read from.
+  if (!words_.contains(address)) order_.need_until(producer(at), Footprint::kAlways);
+}
+
 std::optional<Anchor> CallerMemory::anchor(const void* address) {
   const std::vector<Extent*> placements = live_extents(address, 1);
   if (placements.empty()) return std::nullopt;
   for (const Extent* placement : placements) tie(*placements.front(), *placement);
   const Anchor at = placements.front()->anchor(address);
-  // A word is a copy, which outlasts what it was read from.
-  if (!words_.contains(address)) order_.need_until(producer(at), Footprint::kAlways);
+  need_always(address, at);
   return at;
 }
 
@@ -289,9 +293,9 @@ Footprint CallerMemory::finish() {
   for (std::size_t i = 0; i < leaves_.size(); ++i) {
     const Leaf& leaf = trace_.signature.leaves()[i];
     binds[producer(leaves_[i].at)].leaves.push_back({i, leaves_[i].at, leaf.number, leaf.is_of_list});
+    need_always(leaf.address, leaves_[i].at);
   }
   for (auto& [step, bind] : binds) {
-    order_.need_until(step, Footprint::kAlways);
     order_.add_after(step, StepOrder::kNone, std::move(bind));
   }
   footprint_.steps = order_.finish();

@@ -151,6 +151,7 @@ class CallerMemory {
   Anchor fixed(const void* address);
   const std::int64_t* add_word(std::int64_t value, StepOrder::Id step, const Subject& subject);
   void record(const staging::Object& object, Depth depth, const Extent& placement);
+  void need_always(const void* address, const Anchor& at);
   StepOrder::Id producer(const Anchor& at) const { return producers_[at.extent]; }
   /// Raises if a leaf that the graph writes lies in these bytes of text.
   void require_unwritten(const void* text, std::size_t size) const;
