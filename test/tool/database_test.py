@@ -80,5 +80,6 @@ class Database(ScratchTest):
 class OwnTree(ScratchTest):
     def test_is_clean(self):
         """The whole-program cases are left out for their time: building them has checked them."""
-        printed = self.graphlift("check", ROOT, "-p", BUILD, "--exclude", "test/cases")
+        for_samples = ["-isystem", "/usr/include/eigen3"]  # They are not in the database.
+        printed = self.graphlift("check", ROOT, "-p", BUILD, "--exclude", "test/cases", "--", *for_samples)
         self.assertRegex(printed, r"^graphlift: \d{3} files checked, [1-9]\d* with graph functions; 0 refusals\n$")
