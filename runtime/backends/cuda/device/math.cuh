@@ -125,7 +125,7 @@ inline T complex_product_part(bool is_imaginary, T a, T b, T c, T d) {
     return of_infinite || x != x ? static_cast<T>(::copysign(is_infinite(x) ? 1.0 : 0.0, double{x})) : x;
   };
   a = tamed(a, left), b = tamed(b, left), c = tamed(c, right), d = tamed(d, right);
-  return static_cast<T>(::scalbn(1.0, 2000)) * (is_imaginary ? a * d + b * c : a * c - b * d);
+  return static_cast<T>(::ldexp(1.0, 2000)) * (is_imaginary ? a * d + b * c : a * c - b * d);
 }
 
 template <class T>
