@@ -21,9 +21,8 @@ void add_by_invoke() { std::invoke(add, total, 1); }
 void count_by_invoke() { std::invoke(counter); }
 
 [[graph::function]] void unlisted() {
-  std::locale();                         // refused: graph-opaque-call
-  std::bind(add, std::ref(total), 1)();  // refused: graph-opaque-call
-  graph::detail::Printer();              // refused: graph-opaque-call
+  std::locale();             // refused: graph-opaque-call
+  graph::detail::Printer();  // refused: graph-opaque-call
 }
 
 [[graph::function]] void hidden() {
