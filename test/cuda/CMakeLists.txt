@@ -38,10 +38,16 @@ target_link_libraries(routes PRIVATE graphlift_case_options)
 graphlift_transpile(routes)
 graphlift_python_tests()
 
+# These need the caller's arrays in place, Eigen's arithmetic or complex division, which only the CPU has.
+set(cpu_cases cpp_algorithms cpp_callers_arrays cpp_local_arrays cpp_pointers lang_object_lifetimes library_eigen
+              types_complex_and_durations)
 foreach(kind IN ITEMS run fail)
   file(GLOB cases CONFIGURE_DEPENDS ../cases/${kind}/*.cpp)
   foreach(case IN LISTS cases)
     cmake_path(GET case STEM name)
+    if(name IN_LIST cpu_cases)
+      continue()
+    endif()
     cuda_test(${kind}/${name} COMMAND ${Python3_EXECUTABLE} -B support/run_case.py --cuda ${cache} ${kind} ${case}
               $<TARGET_FILE:${kind}_${name}>)
     set_tests_properties(cuda/${kind}/${name} PROPERTIES FIXTURES_REQUIRED cases)

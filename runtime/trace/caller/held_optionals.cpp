@@ -1,5 +1,7 @@
 #include "trace/caller/held_optionals.h"
 
+#include <cxxabi.h>
+
 #include <exception>
 #include <iterator>
 #include <memory>
@@ -34,6 +36,10 @@ bool HeldOptionals::show_to(staging::Callback<void> host) {
   std::exception_ptr thrown;
   try {
     host();
+  } catch (const abi::__forced_unwind&) {
+    // A cancelled thread must go on unwinding. The host's optionals stay as they are now.
+    held_.clear();
+    throw;
   } catch (...) {
     thrown = std::current_exception();
   }
