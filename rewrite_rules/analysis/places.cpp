@@ -327,8 +327,8 @@ PlaceSet Places::of_library_result(const Call& call) {
   const auto* result = cast<Expr>(call.site);
   const Operands operands(result);
   // The algorithms of `std::ranges` are objects too, but their results come from their arguments.
-  const bool on_object =
-      operands.object != nullptr && (call.callee->getOverloadedOperator() != OO_Call || in_eigen(call.callee));
+  const bool on_object = operands.object != nullptr && (call.callee->getOverloadedOperator() != OO_Call ||
+                                                        in_eigen(call.callee) || program_.in_graph_api(call.callee));
   const llvm::ArrayRef<const Expr*> sources = on_object ? llvm::ArrayRef(operands.object) : operands.arguments;
   PlaceSet places;
   if (result->isGLValue()) {

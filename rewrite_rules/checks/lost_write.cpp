@@ -21,7 +21,7 @@ bool copies_part(const Expr* value, const Program& program) {
     return is_staged_whole(iterator->getTemplateArgs()[0].getAsType(), program);
   }
   return is_staged_whole(owner, program) &&
-         llvm::is_contained({"operator[]", "at", "front", "back"}, method->getNameAsString());
+         llvm::is_contained({"operator[]", "operator()", "at", "front", "back"}, method->getNameAsString());
 }
 
 /// `std::move(row) = value` does write into the tensor, and `y = std::move(row)` is not meant to.

@@ -1,8 +1,9 @@
-// `x[i]` and `x.at(...)`, for reading and writing.
+// `x[i]`, `x.at(...)` and `x(...)`, for reading and writing.
 #include <utility>
 
 #include "api/list_storage.h"
 #include "api/place.h"
+#include "api/selection.h"
 #include "operands/promote.h"
 
 namespace graph {
@@ -13,16 +14,43 @@ using detail::IndexedPart;
 namespace {
 
 constexpr const char* kSubscript = "operator[]";
+constexpr const char* kCall = "operator()";
 
 Element&& update(const char* op, Op primitive, Element& target, const Tensor& other) {
   return std::move(target) = binary(op, primitive, target, other);
 }
 
-/// Takes one more step from a place, whose value is `x`.
-Operand index_into(IndexedPart& place, const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
-  if (is_split(x)) (void)take_part(op, x, axis, index);  // The cases in which that throws are gone afterwards.
+Tensor part_along(const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
+  if (is_split(x)) return by_case(part_along, op, x, axis, index);
   const Operand whole = read(x, op);
-  return read_part(whole, place.steps.emplace_back(index_step(op, shape(whole), axis, read_index(index, op))));
+  return detail::make_tensor(read_part(whole, steps_along(op, shape(whole), axis, read_index(index, op))));
+}
+
+Tensor selected_part(const Tensor& x, std::span<const detail::Index> indices) {
+  if (is_split(x)) return by_case(selected_part, x, indices);
+  const Operand whole = read(x, kCall);
+  return detail::make_tensor(read_part(whole, selection_steps(kCall, shape(whole), indices)));
+}
+
+/// Takes more steps from a place, whose value is `whole`.
+Operand step_into(IndexedPart& place, const Operand& whole, std::vector<IndexStep> steps) {
+  if (steps.empty()) steps.push_back({.kind = IndexStep::Kind::reshape, .whole = shape(whole), .part = shape(whole)});
+  Operand part = read_part(whole, steps);
+  if (!place.steps.empty()) steps.insert(steps.begin(), place.steps.begin(), place.steps.end());
+  place.steps = std::move(steps);
+  return part;
+}
+
+Operand index_into(IndexedPart& place, const char* op, const Tensor& x, std::int64_t axis, const Tensor& index) {
+  if (is_split(x)) (void)part_along(op, x, axis, index);  // The cases in which that throws are gone afterwards.
+  const Operand whole = read(x, op);
+  return step_into(place, whole, steps_along(op, shape(whole), axis, read_index(index, op)));
+}
+
+Operand select_into(IndexedPart& place, const Tensor& x, std::span<const detail::Index> indices) {
+  if (is_split(x)) (void)selected_part(x, indices);
+  const Operand whole = read(x, kCall);
+  return step_into(place, whole, selection_steps(kCall, shape(whole), indices));
 }
 
 Operand window_into(IndexedPart& place, const Tensor& x, std::int64_t axis, const Tensor& start, WindowBound length) {
@@ -46,9 +74,9 @@ void write_into_list(const IndexedPart& place, const Operand& value) {
 
 }  // namespace
 
-Tensor Tensor::operator[](const Tensor& index) const& { return take_part(kSubscript, *this, 0, index); }
+Tensor Tensor::operator[](const Tensor& index) const& { return part_along(kSubscript, *this, 0, index); }
 
-Tensor Tensor::at(HostInt axis, const Tensor& index) const& { return take_part("at", *this, axis, index); }
+Tensor Tensor::at(HostInt axis, const Tensor& index) const& { return part_along("at", *this, axis, index); }
 
 Tensor Tensor::at(HostInt axis, const Tensor& start, WindowBound length) const& {
   return take_window("at", *this, axis, start, length);
@@ -84,6 +112,18 @@ Element Element::at(HostInt axis, const Tensor& start, WindowBound length) && {
   return {window_into(part, *this, axis, start, length), std::move(part)};
 }
 
+Tensor Tensor::selected(std::initializer_list<detail::Index> indices) const { return selected_part(*this, indices); }
+
+Element Tensor::selected_place(std::initializer_list<detail::Index> indices) {
+  IndexedPart part = {this, {}};
+  return {select_into(part, *this, indices), std::move(part)};
+}
+
+Element Element::selected_within(std::initializer_list<detail::Index> indices) {
+  IndexedPart part = place();
+  return {select_into(part, *this, indices), std::move(part)};
+}
+
 Element::Element(detail::Contents part, IndexedPart&& place)
     : Tensor(Adopt{}, std::move(part)), place_(new IndexedPart(std::move(place))) {}
 
@@ -106,7 +146,11 @@ Element&& Element::operator=(const Tensor& value) && {
     return std::move(*this);
   }
   Operand fitted = fitted_to(value, read(*this, "operator="));
-  if (place_ != nullptr) is_in_list ? write_into_list(*place_, fitted) : write_part(*place_, fitted);
+  if (place_ != nullptr) {
+    const bool fills = !is_split(value) && fills_mask(place_->steps, rank(read(value)));
+    const Operand written = fills ? cast(read(value), ops::dtype(fitted)) : fitted;
+    is_in_list ? write_into_list(*place_, written) : write_part(*place_, written);
+  }
   Tensor::operator=(detail::make_tensor(std::move(fitted)));
   return std::move(*this);
 }

@@ -1,7 +1,6 @@
 // Ops that take indices.
-#include <algorithm>
-
 #include "api/place.h"
+#include "api/selection.h"
 #include "graph/ops.hpp"
 #include "operands/promote.h"
 
@@ -18,16 +17,8 @@ Tensor slice(const Tensor& x, HostInt axis, WindowBound begin, WindowBound end) 
   const Operand whole = read(x, "slice");
   const int along = detail::resolve_axis("slice", axis, shape(whole));
   const Dim size = shape(whole)[along];
-  const auto clamped = [&](const char* role, WindowBound bound) {
-    const Dim given = given_bound("slice", role, bound);
-    if (given == 0) return given;
-    const auto from_front = [&] { return combined(Op::minimum, given, size); };
-    const auto from_end = [&] { return combined(Op::maximum, combined(Op::add, size, given), 0); };
-    if (!is_open(given)) return given.fixed() > 0 ? from_front() : from_end();
-    const Dim if_negative = from_end(), otherwise = from_front();
-    return chosen(is_less(given, 0), if_negative, otherwise);
-  };
-  const Dim first = clamped("the beginning", begin), last = clamped("the end", end);
+  const Dim first = clamped_bound(given_bound("slice", "the beginning", begin), size);
+  const Dim last = clamped_bound(given_bound("slice", "the end", end), size);
   const Dim length = first == 0 ? last : combined(Op::maximum, combined(Op::subtract, last, first), 0);
   return detail::make_tensor(read_part(whole, {IndexStep::Kind::window, shape(whole), along, value_of(first), length}));
 }

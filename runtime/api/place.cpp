@@ -38,11 +38,20 @@ Operand riskiest(const Operand& indices, Dim size) {
   return select(map(Op::less, cast(highest, i64), value_of(size)), reduce_all(Op::reduce_min, indices), highest);
 }
 
-/// The box of a tensor that a run of steps without a gather picks.
+bool is_box(const IndexStep& step) {
+  return step.kind == IndexStep::Kind::position || step.kind == IndexStep::Kind::window;
+}
+
+/// The box of a tensor that a run of positions and windows picks.
 class Box {
  public:
   explicit Box(const Dims& whole) : starts_(whole.size(), constant(0, i64)), extent_(whole) {
     for (std::size_t axis = 0; axis < whole.size(); ++axis) kept_axes_.push_back(static_cast<std::int64_t>(axis));
+  }
+
+  /// Takes that run from the front of the steps.
+  Box(const Dims& whole, std::span<const IndexStep>& steps) : Box(whole) {
+    for (; !steps.empty() && is_box(steps.front()); steps = steps.subspan(1)) narrow(steps.front());
   }
 
   void narrow(const IndexStep& step) {
@@ -94,10 +103,38 @@ struct Edit {
 
 Edit plan_edit(const Operand& whole, std::span<const IndexStep> steps, const Operand& value);
 
+/// The whole that a step which picks every element made this part of.
+Operand restored(const Operand& part, const IndexStep& step) {
+  if (step.kind == IndexStep::Kind::flip) return along(Op::flip, part, step.axis);
+  if (step.kind == IndexStep::Kind::reshape) return reshape(part, step.whole);
+  Shape inverse = step.order;
+  for (std::size_t axis = 0; axis < inverse.size(); ++axis) inverse[step.order[axis]] = static_cast<std::int64_t>(axis);
+  return transpose(part, inverse);
+}
+
+Operand filled_where_masked(const Operand& whole, const IndexStep& step, const Operand& value) {
+  const Dims inner = detail::dimensions(shape(whole), step.axis + 1, rank(whole));
+  Dims lined_up{shape(whole)[step.axis]};
+  while (lined_up.size() <= inner.size()) lined_up.push_back(1);
+  return select(reshape(step.mask, lined_up), stretched(value, inner), whole);
+}
+
+/// Whether the first step is written by a primitive that replaces part of its operand.
+bool is_edit(std::span<const IndexStep> steps, const Operand& value) {
+  if (steps.empty() || (steps.size() == 1 && fills_mask(steps, rank(value)))) return false;
+  return is_box(steps.front()) || steps.front().kind == IndexStep::Kind::gather;
+}
+
 Operand edited(Operand whole, std::span<const IndexStep> steps, const Operand& value) {
   if (has_no_elements(shape(whole))) return whole;
-  Edit edit = plan_edit(whole, steps, value);
-  return std::move(edit).apply_to(std::move(whole));
+  if (is_edit(steps, value)) {
+    Edit edit = plan_edit(whole, steps, value);
+    return std::move(edit).apply_to(std::move(whole));
+  }
+  if (steps.empty()) return value;
+  const IndexStep& first = steps.front();
+  if (first.kind == IndexStep::Kind::gather) return filled_where_masked(whole, first, value);
+  return restored(steps.size() == 1 ? value : edited(read_part(whole, first), steps.subspan(1), value), first);
 }
 
 Edit plan_edit(const Operand& whole, std::span<const IndexStep> steps, const Operand& value) {
@@ -105,10 +142,17 @@ Edit plan_edit(const Operand& whole, std::span<const IndexStep> steps, const Ope
     const Operand part = steps.size() == 1 ? value : edited(read_part(whole, first), steps.subspan(1), value);
     return {Op::scatter, first.axis, {{}, first.index, part}};
   }
-  Box box(shape(whole));
-  for (; !steps.empty() && steps.front().kind != IndexStep::Kind::gather; steps = steps.subspan(1))
-    box.narrow(steps.front());
+  const Box box(shape(whole), steps);
   return {Op::update, 0, box.update_operands(steps.empty() ? value : edited(box.read(whole), steps, value))};
+}
+
+/// Eager code's write after a reshape. A reshaped copy would share the elements, and so could not be written in place.
+void write_reshaped(Operand& root, std::span<const IndexStep> steps, const Operand& value) {
+  void* elements = root.array.mutable_data();
+  const Operand written =
+      edited({detail::Array::borrowing(dtype(root), steps.front().part.fixed(), elements)}, steps.subspan(1), value);
+  if (written.array.data() != elements) std::memmove(elements, written.array.data(), root.array.bytes());
+  root.mark = {};
 }
 
 /// Where the step's part starts, if that is a row and plain eager code may simply copy it.
@@ -175,7 +219,42 @@ IndexStep window_step(const char* op, const Dims& whole, std::int64_t axis, cons
   return {IndexStep::Kind::window, whole, resolved, position, length};
 }
 
+Dims part_shape(const IndexStep& step) {
+  switch (step.kind) {
+    case IndexStep::Kind::position:
+      return detail::without_axis(step.whole, step.axis);
+    case IndexStep::Kind::window:
+      return detail::with_dimension(step.whole, step.axis, step.length);
+    case IndexStep::Kind::gather:
+      return detail::with_axis_replaced(step.whole, step.axis, shape(step.index));
+    case IndexStep::Kind::reshape:
+      return step.part;
+    case IndexStep::Kind::flip:
+      return step.whole;
+    case IndexStep::Kind::transpose:
+      break;
+  }
+  Dims part;
+  for (const std::int64_t axis : step.order) part.push_back(step.whole[axis]);
+  return part;
+}
+
+Operand read_part(Operand x, std::span<const IndexStep> steps) {
+  while (!steps.empty()) {
+    if (steps.size() > 1 && is_box(steps.front())) {
+      x = with_weakness(Box(shape(x), steps).read(x), x.weak);
+    } else {
+      x = read_part(x, steps.front());
+      steps = steps.subspan(1);
+    }
+  }
+  return x;
+}
+
 Operand read_part(const Operand& x, const IndexStep& step) {
+  if (step.kind == IndexStep::Kind::flip) return with_weakness(along(Op::flip, x, step.axis), x.weak);
+  if (step.kind == IndexStep::Kind::reshape) return with_weakness(reshape(x, step.part), x.weak);
+  if (step.kind == IndexStep::Kind::transpose) return with_weakness(transpose(x, step.order), x.weak);
   if (step.kind == IndexStep::Kind::gather)
     return with_weakness(apply(Op::gather, {.axis = step.axis}, x, step.index), x.weak);
   if (const std::optional<std::int64_t> offset = row_offset(x, step)) {
@@ -227,6 +306,12 @@ void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands) {
   }
 }
 
+bool fills_mask(std::span<const IndexStep> steps, std::size_t value_rank) {
+  const IndexStep& last = steps.back();
+  const bool has_mask = last.mask.staged != nullptr || last.mask.array;
+  return has_mask && value_rank + last.axis < last.whole.size();
+}
+
 void write_part(const detail::IndexedPart& place, const Operand& value) {
   Operand whole = read(*place.root, "operator[]");
   const Dims& indexed = place.steps.front().whole;
@@ -243,7 +328,16 @@ void write_part(const detail::IndexedPart& place, const Operand& value) {
     root.mark = {};
     return;
   }
-  Edit edit = plan_edit(whole, place.steps, value);
+  const std::span steps(place.steps);
+  if (is_plainly_eager() && steps.front().kind == IndexStep::Kind::reshape && is_edit(steps.subspan(1), value)) {
+    whole = {};
+    return write_reshaped(detail::raw_contents(*place.root), steps, value);
+  }
+  if (!is_edit(steps, value)) {
+    *place.root = result(edited(whole, steps, value), whole.weak);
+    return;
+  }
+  Edit edit = plan_edit(whole, steps, value);
   whole = {};
   edit_in_place(*place.root, edit.op, edit.axis, edit.operands);
 }

@@ -14,13 +14,20 @@ struct IndexStep {
     position,  ///< A scalar index, which removes the axis.
     window,    ///< `length` positions from a scalar start.
     gather,    ///< A tensor of indices, whose axes replace the axis.
+    // These pick every element.
+    flip,
+    reshape,
+    transpose,
   };
 
   Kind kind;
-  Dims whole;  ///< The shape that is indexed.
-  int axis;
-  Operand index;  ///< `i64`, counted from the front.
+  Dims whole{};  ///< The shape that is indexed.
+  int axis = 0;
+  Operand index{};  ///< `i64`, counted from the front.
   Dim length = 1;
+  Operand mask{};  ///< If a gather's indices are where a vector of booleans is true.
+  Dims part{};     ///< Of a reshape.
+  Shape order{};   ///< Of a transpose.
 };
 
 }  // namespace graph::ops
@@ -52,8 +59,10 @@ IndexStep index_step(const char* op, const Dims& whole, std::int64_t axis, const
 IndexStep window_step(const char* op, const Dims& whole, std::int64_t axis, const Operand& start,
                       WindowBound given_length);
 
+Dims part_shape(const IndexStep& step);
 /// The part, as weak as `x`.
 Operand read_part(const Operand& x, const IndexStep& step);
+Operand read_part(Operand x, std::span<const IndexStep> steps);
 Tensor take_part(const char* op, const Tensor& x, std::int64_t axis, const Tensor& index);
 Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Tensor& start, WindowBound length);
 
@@ -61,7 +70,10 @@ Tensor take_window(const char* op, const Tensor& x, std::int64_t axis, const Ten
 Operand fit_to_part(const Operand& value, const Operand& part);
 /// Runs an `update`, `scatter` or `scatter_add` on a tensor, which is its first operand and left out of `operands`.
 void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands);
-/// Writes a fitted value into the root, in place when nothing shares its elements.
+/// Whether a value of that rank is the same for all that the last step picks by a mask. It is then written as it is,
+/// without counting them.
+bool fills_mask(std::span<const IndexStep> steps, std::size_t value_rank);
+/// Writes a fitted value, or one that fills a mask, into the root: in place when nothing shares its elements.
 void write_part(const detail::IndexedPart& place, const Operand& value);
 
 }  // namespace graph::ops

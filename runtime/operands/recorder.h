@@ -48,6 +48,7 @@ class Recorder : public ErrorLocator {
   virtual std::int64_t size_on_host(ir::Dim size) = 0;
   /// The open dimension that was handed to the user's code as this number, for an op to take.
   virtual std::optional<ir::Dim> lent_size(std::int64_t handle) const = 0;
+  virtual std::int64_t lend_size(ir::Dim size) = 0;
   /// Restarts the trace with that dimension open, if the value is an input with a fixed one.
   virtual void leave_open(const Contents& x, std::size_t axis) = 0;
   /// Like `read` and `assign`, for a tensor that holds a size. They keep track of what the size depends on.

@@ -41,7 +41,9 @@ Tensor map_cases(const Tensor& x, const Function& function) {
 }
 
 template <class T>
-using Parameter = std::conditional_t<std::is_same_v<T, Tensor> || std::is_same_v<T, Shape>, const T&, T>;
+inline constexpr bool kIsTensor = std::is_base_of_v<Tensor, T>;
+template <class T>
+using Parameter = std::conditional_t<kIsTensor<T> || (std::is_class_v<T> && sizeof(T) >= sizeof(Shape)), const T&, T>;
 
 /// `op(arguments...)`, for whichever cases of the tensors among them a run has.
 template <class... Arguments>
@@ -49,19 +51,19 @@ template <class... Arguments>
                                             const Arguments&... arguments) {
   std::vector<const Tensor*> tensors;
   const auto collect = [&]<class T>(const T& argument) {
-    if constexpr (std::is_same_v<T, Tensor>) tensors.push_back(&argument);
+    if constexpr (kIsTensor<T>) tensors.push_back(&argument);
   };
   (collect(arguments), ...);
   return map_cases(tensors, [&](std::span<const Tensor> cases) {
     auto next = cases.begin();
-    const auto in_case = [&]<class T>(const T& argument) -> const T& {
-      if constexpr (std::is_same_v<T, Tensor>) {
+    const auto in_case = [&]<class T>(const T& argument) -> decltype(auto) {
+      if constexpr (kIsTensor<T>) {
         return *next++;
       } else {
-        return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the call.
+        return (argument);
       }
     };
-    return std::apply(op, std::tuple<const Arguments&...>{in_case(arguments)...});
+    return std::apply(op, std::tuple<decltype(in_case(arguments))...>{in_case(arguments)...});
   });
 }
 

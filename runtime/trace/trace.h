@@ -76,6 +76,7 @@ class Trace final : public detail::Recorder {
   Contents staged(const Contents& x) override;
   std::int64_t size_on_host(ir::Dim size) override;
   std::optional<ir::Dim> lent_size(std::int64_t handle) const override { return sizes.lent(handle); }
+  std::int64_t lend_size(ir::Dim size) override { return sizes.lend(size); }
   void leave_open(const Contents& x, std::size_t axis) override;
   Contents read_size(const Tensor* tensor) override;
   void assign_size(const Tensor* tensor, Contents size) override;

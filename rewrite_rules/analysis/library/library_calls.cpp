@@ -65,6 +65,7 @@ std::optional<Part> written_part_of_object(const CXXMethodDecl* method, const st
   if (is_variable && kVariableWriters.has(name)) return Part::state;
   if (in_eigen(method)) return writes_coefficients(method) ? std::optional(Part::whole) : std::nullopt;
   if (method->isConst() || method->isStatic() || isa<CXXConversionDecl>(method) || kAccessors.has(name)) return {};
+  if (indexes_tensor(method, program)) return {};
   const QualType type = method->getFunctionObjectParameterType();
   const llvm::StringRef owner = standard_class(type);
   const bool stands_for_elements = owner == "tuple" || owner == "pair" || owner.ends_with("it_reference");
@@ -93,6 +94,12 @@ Behaviour behaviour_of(const FunctionDecl* callee, const Program& program) {
   // What a defaulted function runs is among the callbacks of its call. The editor skips the bodies in libraries.
   const bool is_provided = callee->isDefaulted() || callee->isReplaceableGlobalAllocationFunction();
   return is_provided || program.is_skipped(callee) ? Behaviour::pure : Behaviour::unknown;
+}
+
+bool indexes_tensor(const FunctionDecl* callee, const Program& program) {
+  return callee->getOverloadedOperator() == OO_Call && program.in_graph_api(callee) &&
+         program.is_tensor(callee->getReturnType()) &&
+         program.is_tensor(type_of(cast<CXXMethodDecl>(callee)->getParent()));
 }
 
 bool makes_variable(const FunctionDecl* callee, const Program& program) {
@@ -170,7 +177,8 @@ llvm::StringRef host_role(const FunctionDecl* callee, unsigned argument, const P
   if (argument == 0 && method != nullptr && (name == "operator[]" || name == "at")) return "the index of a container";
   if (program.origin(callee) == Origin::graph_api) {
     const bool stays_staged =
-        isa<CXXConstructorDecl>(callee) && (program.is_tensor(owner) || api_class(owner, program) == "WindowBound");
+        indexes_tensor(callee, program) ||
+        (isa<CXXConstructorDecl>(callee) && (program.is_tensor(owner) || api_class(owner, program).ends_with("Bound")));
     return stays_staged || name == "print" || host_function_position(callee, program)
                ? ""
                : "a shape, a length, an axis or another setting of an op";

@@ -46,4 +46,7 @@ const clang::Expr* handed_to_callback(const clang::CallExpr* call, unsigned para
 /// What a number passed as this argument becomes when it has no staged form, such as "an index"; else empty.
 llvm::StringRef host_role(const clang::FunctionDecl* callee, unsigned argument, const Program& program);
 
+/// Whether it is the `x(...)` of a tensor.
+bool indexes_tensor(const clang::FunctionDecl* callee, const Program& program);
+
 }  // namespace graphlift

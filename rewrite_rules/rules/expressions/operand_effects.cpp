@@ -1,6 +1,7 @@
 #include "rules/expressions/operand_effects.h"
 
 #include "analysis/library/eigen.h"
+#include "analysis/library/library_calls.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"
 #include "rules/objects/tracking.h"
@@ -55,7 +56,7 @@ bool only_gives_access(const FunctionDecl* callee) {
 
 /// Whether the op can fail for the values of its operands, and not only for their shapes.
 bool checks_values(const FunctionDecl* op) {
-  return llvm::is_contained({OO_Subscript, OO_Slash, OO_Percent}, op->getOverloadedOperator()) ||
+  return llvm::is_contained({OO_Subscript, OO_Call, OO_Slash, OO_Percent}, op->getOverloadedOperator()) ||
          llvm::is_contained({"take", "take_along_axis", "scatter_add", "narrow", "solve", "cholesky", "stack", "range",
                              "front", "back"},
                             op->getNameAsString());
@@ -142,7 +143,7 @@ Level OperandEffects::of_library_call(const CallExpr* call, bool in_callee) cons
   const auto may_be_written = [&](const Expr* each) {
     const QualType type = each->getType();
     if (type->isFunctionType() || std_name(type) == "function" || role_of(program_, type) == Role::closure) return true;
-    if (only_gives_access(callee)) return false;
+    if (only_gives_access(callee) || indexes_tensor(callee, program_)) return false;
     if (is_iterator(type) || (type->isPointerType() && !type->getPointeeType().isConstQualified())) return true;
     const bool is_target = each->isLValue() || (assigns && each == operands.front());
     return is_target && !type.isConstant(program_.context()) && !(in_callee && is_part_of_local(program_, each));

@@ -144,6 +144,17 @@ std::vector<std::string> library_arguments(Twin& twin, llvm::ArrayRef<const Expr
   return texts;
 }
 
+/// The arguments of a tensor's `x(...)`. Numbers become tensors, and so stay staged.
+std::vector<std::string> indices(Twin& twin, llvm::ArrayRef<const Expr*> arguments) {
+  std::vector<std::string> texts;
+  for (const Expr* each : arguments) {
+    const bool converts =
+        role_of(twin.program, each->getType()) == Role::number || user_class(twin.program, each->getType()) != nullptr;
+    texts.push_back(converts ? as_tensor(twin, each) : library_argument(twin, each, true));
+  }
+  return texts;
+}
+
 /// A string's function that takes a pointer and a length reads past a NUL, where the caller's text would be taken to
 /// end.
 void announce_counted_text(Twin& twin, const FunctionDecl* callee, llvm::ArrayRef<const Expr*> arguments,
@@ -280,8 +291,11 @@ Code library_call(Twin& twin, const CallParts& parts) {
       parts.arguments.empty() ? std::nullopt : host_callback(twin, parts, parts.arguments.back());
   const bool is_borrowed = twin.program.origin(parts.callee) == Origin::library && !takes_iterators &&
                            (parts.call->isGLValue() || is_view(parts.call->getType()));
-  std::vector<std::string> arguments = library_arguments(
-      twin, llvm::ArrayRef(parts.arguments).drop_back(callback ? 1 : 0), reads, is_borrowed, name == "try_emplace");
+  std::vector<std::string> arguments =
+      indexes_tensor(parts.callee, twin.program)
+          ? indices(twin, parts.arguments)
+          : library_arguments(twin, llvm::ArrayRef(parts.arguments).drop_back(callback ? 1 : 0), reads, is_borrowed,
+                              name == "try_emplace");
   announce_counted_text(twin, parts.callee, parts.arguments, arguments);
   const std::string object = parts.object != nullptr ? library_object(twin, parts.object, reads) : "";
   if (llvm::is_contained(arguments, "") || (parts.object != nullptr && object.empty())) return {};
@@ -300,7 +314,7 @@ Code library_call(Twin& twin, const CallParts& parts) {
 }
 
 Code library_construction(Twin& twin, const CXXConstructExpr* e, llvm::ArrayRef<const Expr*> arguments) {
-  if (graph_name(twin.program, e->getType()) == "WindowBound") return window_bound(twin, arguments.front());
+  if (graph_name(twin.program, e->getType()).ends_with("Bound")) return window_bound(twin, arguments.front());
   if (reaches_user_code(twin, e)) return {};
   const bool takes_iterators = !is_iterator(e->getType());
   if (takes_iterators) refuse_kept_iterators(twin, arguments);

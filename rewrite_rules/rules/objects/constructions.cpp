@@ -198,6 +198,7 @@ Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
     const std::string weak = cat("gl_::tensor(", expression(twin, source).text, ')');
     return {graph_name(twin.program, e->getType()) == "Element" ? cat("gl_::as_element(", weak, ')') : weak};
   }
+  if (graph_name(twin.program, source->getType()) == "Variable") return {as_tensor(twin, source)};
   if (source->getType()->isArithmeticType()) return {library_argument(twin, source)};
   if (is_expiring(twin, source) && graph_name(twin.program, source->getType()) == "Tensor") {
     return {cat(name, '(', moved(twin, source), ".object)")};

@@ -35,7 +35,9 @@
 #include "graph/range.hpp"
 #include "graph/saved.hpp"
 #include "graph/shape.hpp"
+#include "graph/slice.hpp"
 #include "graph/span.hpp"
 #include "graph/tensor.hpp"
 #include "graph/variable.hpp"
+#include "graph/yielding.hpp"
 // IWYU pragma: end_exports

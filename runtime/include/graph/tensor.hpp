@@ -10,6 +10,7 @@
 #include "graph/device.hpp"
 #include "graph/dtype.hpp"
 #include "graph/shape.hpp"
+#include "graph/slice.hpp"
 
 namespace graph {
 
@@ -101,7 +102,8 @@ class Tensor {
   /// Whether the only element is not zero.
   explicit operator bool() const;
 
-  /// Indexes axis 0 by an integer, or by each element of an integer tensor. Negative indices count from the end.
+  /// Indexes axis 0 by an integer, by each element of an integer tensor, or by a mask. Negative indices count from the
+  /// end.
   Tensor operator[](const Tensor& index) const&;
   Element operator[](const Tensor& index) &;
   /// The same on another axis.
@@ -110,6 +112,13 @@ class Tensor {
   /// A window of `length` positions along an axis.
   Tensor at(HostInt axis, const Tensor& start, WindowBound length) const&;
   Element at(HostInt axis, const Tensor& start, WindowBound length) &;
+  /// NumPy's `x[...]`, of integers, tensors of them, masks, slices, `ellipsis` and `new_axis`.
+  template <detail::Indexlike... Indices>
+  Tensor operator()(const Indices&... indices) const& {
+    return selected({detail::Index(indices)...});
+  }
+  template <detail::Indexlike... Indices>
+  Element operator()(const Indices&... indices) &;
 
   /// Iteration over axis 0.
   Iterator begin() const;
@@ -141,6 +150,8 @@ class Tensor {
   Tensor(Adopt, detail::Contents&& contents);
   detail::Array only_element(const char* op, DType dtype) const;
   detail::Array elements(DType dtype) const;
+  Tensor selected(std::initializer_list<detail::Index> indices) const;
+  Element selected_place(std::initializer_list<detail::Index> indices);
 
   detail::Contents contents_;
 };
@@ -166,10 +177,14 @@ class Element : public Tensor {
   }
   Element&& operator=(const Tensor& value) &&;
 
-  using Tensor::operator[], Tensor::at;
+  using Tensor::operator[], Tensor::at, Tensor::operator();
   Element operator[](const Tensor& index) &&;
   Element at(HostInt axis, const Tensor& index) &&;
   Element at(HostInt axis, const Tensor& start, WindowBound length) &&;
+  template <detail::Indexlike... Indices>
+  Element operator()(const Indices&... indices) && {
+    return selected_within({detail::Index(indices)...});
+  }
 
   using Tensor::operator+=, Tensor::operator-=, Tensor::operator*=, Tensor::operator/=, Tensor::operator%=,
       Tensor::operator&=, Tensor::operator|=, Tensor::operator^=, Tensor::operator<<=, Tensor::operator>>=,
@@ -197,9 +212,15 @@ class Element : public Tensor {
   Element(detail::Contents part, detail::IndexedPart&& place);
   Element(const Tensor& part, detail::IndexedPart&& place);
   detail::IndexedPart place();
+  Element selected_within(std::initializer_list<detail::Index> indices);
 
   detail::IndexedPart* place_ = nullptr;  ///< Owned. Null for a copy.
 };
+
+template <detail::Indexlike... Indices>
+Element Tensor::operator()(const Indices&... indices) & {
+  return selected_place({detail::Index(indices)...});
+}
 
 void swap(Tensor& a, Tensor& b) noexcept;
 void swap(Element&& a, Element&& b);  // NOLINT(performance-noexcept-swap): the shapes may not fit.

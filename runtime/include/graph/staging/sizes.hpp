@@ -5,6 +5,7 @@
 
 #include "graph/list.hpp"
 #include "graph/staging/number.hpp"
+#include "graph/staging/walk.hpp"
 
 namespace graph::staging {
 
@@ -20,5 +21,8 @@ Number<bool> have_one_shape(const Tensor& a, const Tensor& b);
 std::int64_t dimension(const Number<std::int64_t>& size);
 Shape dimensions_of(const Tensor& x);
 WindowBound window_bound(const Number<std::int64_t>& bound);
+
+template <>
+struct LibraryWalk<Slice> : BytesAsStructure {};
 
 }  // namespace graph::staging
