@@ -1,5 +1,6 @@
 // Elementwise functions.
 #include "graph/ops.hpp"
+#include "operands/complex.h"
 #include "operands/direct.h"
 #include "operands/promote.h"
 
@@ -49,6 +50,7 @@ Tensor abs(const Tensor& x) {
 
 Tensor sign(const Tensor& x) {
   if (is_split(x)) return by_case(sign, x);
+  if (const Operand z = read(x, "sign"); is_complex(dtype(z))) return result(direction_of(z), z.weak);
   const Operand value = without_gradient(read(x, "sign")), zero = constant(0, dtype(value));
   // Zero and NaN stay as they are.
   const Operand unless_positive =
@@ -68,6 +70,7 @@ Tensor sigmoid(const Tensor& x) {
   if (is_split(x)) return by_case(sigmoid, x);
   // `exp` of minus the magnitude cannot overflow, so both tails keep their accuracy, in the gradient too.
   const Operand value = as_floating(read(x, "sigmoid")), one = constant(1, dtype(value));
+  require_real("sigmoid", value);
   const Operand is_negative = map(Op::less, value, constant(0, dtype(value)));
   const Operand tail = map(Op::exp, select(is_negative, value, map(Op::negate, value)));
   return result(map(Op::divide, select(is_negative, tail, one), map(Op::add, one, tail)), value.weak);
@@ -76,6 +79,7 @@ Tensor sigmoid(const Tensor& x) {
 Tensor relu(const Tensor& x) {
   if (is_split(x)) return by_case(relu, x);
   const Operand value = read(x, "relu"), zero = constant(0, dtype(value));
+  require_real("relu", value);
   // `maximum` is one kernel, but would have half a gradient at 0.
   if (is_plainly_eager() || !is_floating(dtype(value))) return result(map(Op::maximum, value, zero), value.weak);
   return result(select(map(Op::less_equal, value, zero), zero, value), value.weak);

@@ -59,7 +59,11 @@ Tensor arange(HostInt n, DType dtype) {
 Tensor linspace(const Tensor& first, const Tensor& last, HostInt n, DType dtype) {
   if (is_split(first, last)) return by_case(linspace, first, last, n, dtype);
   detail::require_valid_shape("linspace", {n});
-  const auto end = [](const Tensor& x) { return cast(scalar("linspace", "each end", read(x, "linspace")), f64); };
+  const auto end = [&](const Tensor& x) {
+    const Operand given = scalar("linspace", "each end", read(x, "linspace"));
+    if (!is_complex(dtype)) require_real("linspace", given);
+    return cast(given, is_complex(dtype) ? c128 : f64);
+  };
   const Operand from = end(first), to = end(last);
   Operand values = broadcast(from, Shape{n});
   if (n > 1) {

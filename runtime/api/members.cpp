@@ -11,7 +11,13 @@ namespace graph {
 namespace {
 
 /// Runs the kernel itself, since a tracer need not fold a large cast.
-detail::Array converted(detail::Array array, DType dtype) {
+detail::Array converted(const char* op, detail::Array array, DType dtype) {
+  if (is_complex(array.dtype()) || is_complex(dtype)) {
+    const ops::Operand given{.array = std::move(array), .placement = detail::DevicePlacement::cpu};
+    if (dtype != boolean && !is_complex(dtype)) ops::require_real(op, given);
+    const auto cast = [](std::span<const ops::Operand> both) { return ops::cast(both[0], ops::dtype(both[1])); };
+    return ops::compute_decomposition(cast, std::array{given, ops::constant(0, dtype)}).array;
+  }
   return ir::definition(ir::Op::cast).evaluate({&array, 1}, {.dtype = dtype}, {dtype, array.shape()});
 }
 
@@ -51,11 +57,11 @@ Tensor Tensor::to(Device device) const {
 detail::Array Tensor::only_element(const char* op, DType dtype) const {
   const detail::Array& own = contents_.array;
   if (ops::is_plainly_eager() && own && own.dtype() == dtype && own.shape().empty()) return own;
-  return converted(ops::on_host(op, ops::scalar(op, "the tensor", read(*this, op))), dtype);
+  return converted(op, ops::on_host(op, ops::scalar(op, "the tensor", read(*this, op))), dtype);
 }
 
 detail::Array Tensor::elements(DType dtype) const {
-  return converted(ops::on_host("to_vector", read(*this, "to_vector")), dtype);
+  return converted("to_vector", ops::on_host("to_vector", read(*this, "to_vector")), dtype);
 }
 
 Tensor::operator bool() const { return *only_element("operator bool", boolean).as<bool>(); }

@@ -38,6 +38,7 @@ Tensor flip(const Tensor& x, HostInt axis) {
 Tensor sort(const Tensor& x, HostInt axis) {
   if (is_split(x)) return by_case(sort, x, axis);
   const Lines lines("sort", x, axis);
+  require_real("sort", lines.x);
   return lines.picked(along(Op::argsort, lines.x, lines.axis));
 }
 
@@ -54,6 +55,7 @@ std::pair<Tensor, Tensor> top_k(const Tensor& x, HostInt k, HostInt axis) {
     return top;
   }
   const Lines lines("top_k", x, axis);
+  require_real("top_k", lines.x);
   const Dims whole = shape(lines.x);
   const Dim size = whole[lines.axis], kept = std::max<std::int64_t>(k, 0);
   require_sizes(k < 0 ? constant(false, boolean) : is_at_most(kept, size), "top_k: cannot take ", k, " from axis ",

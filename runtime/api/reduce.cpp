@@ -49,6 +49,7 @@ Operand total(const Reduction& r) {
 
 template <Op kPrimitive>
 Operand extreme(const Reduction& r) {
+  require_real(r.op, r.x);
   require_sizes(is_less(0, r.size()), r.op, ": there is nothing to choose from in shape ", r.original);
   const bool is_position = kPrimitive == Op::argmax || kPrimitive == Op::argmin;
   return with_weakness(r.of(kPrimitive, r.x), r.x.weak && !is_position);
@@ -60,12 +61,14 @@ Operand truth(const Reduction& r) {
 }
 
 Operand average(const Reduction& r) {
-  const DType summed = dtype(r.x) == f32 ? f32 : f64;
-  const Operand mean = map(Op::divide, r.of(Op::reduce_sum, cast(r.x, summed)), value_of(r.size(), summed));
+  const DType summed = dtype(r.x) == f32 || is_complex(dtype(r.x)) ? dtype(r.x) : f64;
+  const Operand mean =
+      map(Op::divide, r.of(Op::reduce_sum, cast(r.x, summed)), value_of(r.size(), detail::real_dtype(summed)));
   return convert(mean, floating_type(element_type(r.x)));
 }
 
 Operand length(const Reduction& r) {
+  if (is_complex(dtype(r.x))) return length({r.op, with_weakness(map(Op::abs, r.x), r.x.weak), r.axis, r.original});
   const auto unscaled = [&](const Operand& x) {
     const Operand squares = r.of(Op::reduce_sum, map(Op::multiply, x, x)), zero = constant(0, dtype(x));
     // The choice changes no value. It makes the gradient at zero 0, where that of `sqrt` is infinite.
@@ -84,6 +87,7 @@ Operand length(const Reduction& r) {
 
 /// What to subtract before `exp` so that it cannot overflow: the largest value, unless that is infinite.
 Operand finite_peak(const Reduction& r, const Operand& x) {
+  require_real(r.op, x);
   const Operand peak = r.of(Op::reduce_max, x);
   return select(is_finite(peak), peak, constant(0, dtype(x)));
 }
@@ -155,6 +159,7 @@ Tensor argmin(const Tensor& x, HostInt axis, bool keepdims) {
 Tensor softmax(const Tensor& x, HostInt axis) {
   if (is_split(x)) return by_case(softmax, x, axis);
   const Reduction r = on_axis("softmax", x, axis);
+  require_real("softmax", r.x);
   const Operand logits = as_floating(r.x);
   const Operand weights = map(Op::exp, map(Op::subtract, logits, r.kept(r.of(Op::reduce_max, logits))));
   return result(map(Op::divide, weights, r.kept(r.of(Op::reduce_sum, weights))), logits.weak);

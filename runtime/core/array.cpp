@@ -19,6 +19,8 @@ namespace {
 /// A `Loan` moves its own reference and its lender's up to this place of the count, where they are no sharing.
 constexpr std::int64_t kLent = std::int64_t{1} << 40U;
 
+bool needs_block(DType dtype, const Shape& shape) { return !shape.empty() || dtype == c128; }
+
 std::size_t checked_bytes(DType dtype, const Shape& shape) {
   require_valid_shape("tensor", shape);
   return static_cast<std::size_t>(shape.elements()) * dtype_size(dtype);
@@ -52,7 +54,7 @@ struct Array::Block : Header {
 
 struct Adoption {
   static Array make(DType dtype, const Shape& shape, void* data, Device device, std::unique_ptr<BufferOwner> foreign) {
-    Array array(dtype, {});
+    Array array;
     array.block_ = Array::Block::without_elements(shape, nullptr);
     array.block()->foreign = foreign.release();
     array.data_ = data;
@@ -82,7 +84,7 @@ Array adopt_on_device(DType dtype, const Shape& shape, void* address, std::uniqu
 }
 
 Array::Array(DType dtype, const Shape& shape) : kind_(kind_for(dtype, cpu)) {
-  if (!shape.empty()) allocate(shape, checked_bytes(dtype, shape));
+  if (needs_block(dtype, shape)) allocate(shape, checked_bytes(dtype, shape));
 }
 
 Allocator::Allocator(DType dtype, const Shape& shape)
@@ -91,7 +93,7 @@ Allocator::Allocator(DType dtype, const Shape& shape)
 void* Allocator::allocate_into(Array& array) const {
   array = {};
   array.kind_ = Array::kind_for(dtype_, cpu);
-  if (shape_.empty()) return array.inline_;
+  if (!needs_block(dtype_, shape_)) return array.inline_;
   array.allocate(shape_, bytes_);
   return array.data_;
 }
@@ -105,13 +107,25 @@ Loan::~Loan() {
 }
 
 Array Array::borrowing(DType dtype, const Shape& shape, void* data) {
-  Array array(dtype, {});
   if (shape.empty()) {
-    std::memcpy(array.inline_, data, dtype_size(dtype));
-    return array;
+    Array copy(dtype, {});
+    std::memcpy(copy.mutable_address(), data, dtype_size(dtype));
+    return copy;
   }
+  Array array;
+  array.kind_ = kind_for(dtype, cpu);
   array.block_ = Block::without_elements(shape, nullptr);
   array.data_ = data;
+  return array;
+}
+
+Array Array::complex_scalar(double real, double imag, DType dtype) {
+  Array array(dtype, {});
+  const auto fill = [&]<class T>(T* parts) {
+    parts[0] = static_cast<T>(real);
+    parts[1] = static_cast<T>(imag);
+  };
+  dtype == c64 ? fill(array.as_mutable<float>()) : fill(array.as_mutable<double>());
   return array;
 }
 
@@ -183,6 +197,12 @@ Array Array::view(const Shape& shape, std::int64_t offset) const {
   window.data_ = static_cast<char*>(data_) + skipped;
   window.kind_ = kind_;
   return window;
+}
+
+Array Array::reinterpreted(DType dtype) const {
+  Array same = view(shape());
+  same.kind_ = kind_for(dtype, device());
+  return same;
 }
 
 bool Array::shares_buffer_with(const Array& other) const {

@@ -1,5 +1,6 @@
 #include "core/format.h"
 
+#include <complex>
 #include <ostream>
 
 #include "graph/print.hpp"
@@ -38,15 +39,20 @@ class ArrayWriter {
   }
 
  private:
+  template <class T>
+  void write_complex(const T* parts) {
+    out_ << std::complex<T>(without_sign_of_nan(parts[0]), without_sign_of_nan(parts[1]));
+  }
+
   void write_element(std::int64_t index) {
     out_.width(width_);
+    if (array_.dtype() == c64) return write_complex(array_.as<float>() + 2 * index);
+    if (array_.dtype() == c128) return write_complex(array_.as<double>() + 2 * index);
     with_dtype(array_.dtype(), [&]<class T>(T) {
       if constexpr (std::is_same_v<T, std::uint8_t>) {
         out_ << unsigned{array_.as<T>()[index]};
-      } else if constexpr (NarrowStorage<T>) {
+      } else if constexpr (is_floating(dtype_of<T>())) {
         out_ << without_sign_of_nan(+array_.as<T>()[index]);
-      } else if constexpr (std::is_floating_point_v<T>) {
-        out_ << without_sign_of_nan(array_.as<T>()[index]);
       } else {
         out_ << array_.as<T>()[index];
       }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <filesystem>
@@ -35,6 +36,8 @@ class Draft {
     if (!committed_) unlink(path_.c_str());
   }
 
+  const fs::path& path() const { return path_; }
+
   void set_permissions(fs::perms permissions) const {
     require(fchmod(descriptor_, static_cast<mode_t>(permissions)) == 0);
   }
@@ -62,6 +65,23 @@ class Draft {
   bool committed_ = false;
 };
 
+void replace_with_draft(std::string_view op, const std::string& path, const std::function<void(const Draft&)>& fill) {
+  try {
+    const fs::file_status existing = fs::status(path);
+    if (fs::exists(existing) && !fs::is_regular_file(existing)) detail::raise(op, ": ", path, ": not a regular file");
+    // A rename needs no permission on the file that it replaces, so ask for it.
+    if (fs::exists(existing) && access(path.c_str(), W_OK) != 0) throw std::system_error(last_error());
+    fs::path target = path;
+    while (fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
+    Draft draft(target.parent_path());
+    if (fs::exists(existing)) draft.set_permissions(existing.permissions());
+    fill(draft);
+    draft.commit(target);
+  } catch (const std::system_error& error) {
+    detail::raise(op, ": ", path, ": ", error.code().message());
+  }
+}
+
 }  // namespace
 
 InputFile::InputFile(std::string_view op, const std::string& path)
@@ -83,7 +103,9 @@ void InputFile::require_remaining(std::size_t bytes) const {
 
 void InputFile::read(void* target, std::size_t bytes) {
   require_remaining(bytes);
-  if (std::fread(target, 1, bytes, file_.get()) != bytes) {
+  if (source_) {
+    source_(target, bytes);
+  } else if (std::fread(target, 1, bytes, file_.get()) != bytes) {
     reject(std::ferror(file_.get()) != 0 ? last_error().message() : "the file shrank while it was read");
   }
   remaining_ -= bytes;
@@ -102,20 +124,21 @@ void InputFile::step_back(std::uint64_t bytes) {
 }
 
 void replace_file(std::string_view op, const std::string& path, std::span<const std::string_view> pieces) {
-  try {
-    const fs::file_status existing = fs::status(path);
-    if (fs::exists(existing) && !fs::is_regular_file(existing)) detail::raise(op, ": ", path, ": not a regular file");
-    // A rename needs no permission on the file that it replaces, so ask for it.
-    if (fs::exists(existing) && access(path.c_str(), W_OK) != 0) throw std::system_error(last_error());
-    fs::path target = path;
-    while (fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
-    Draft draft(target.parent_path());
-    if (fs::exists(existing)) draft.set_permissions(existing.permissions());
+  replace_with_draft(op, path, [&](const Draft& draft) {
     for (const std::string_view piece : pieces) draft.append(piece);
-    draft.commit(target);
-  } catch (const std::system_error& error) {
-    detail::raise(op, ": ", path, ": ", error.code().message());
-  }
+  });
+}
+
+void replace_file_by(std::string_view op, const std::string& path,
+                     const std::function<void(const std::string&)>& write) {
+  replace_with_draft(op, path, [&](const Draft& draft) { write(draft.path()); });
+}
+
+bool stays_in_folder(std::string_view name) {
+  if (name.find_first_of(std::string_view("\0\\", 2)) != std::string_view::npos) return false;
+  const std::string whole = detail::concatenate('/', name, '/');
+  return std::ranges::none_of(std::array{"//", "/./", "/../"},
+                              [&](const char* step) { return whole.find(step) != std::string::npos; });
 }
 
 std::string printable(std::string_view text, std::size_t longest) {

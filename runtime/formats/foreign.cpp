@@ -10,6 +10,7 @@
 #include "core/raise.h"
 #include "core/shapes.h"
 #include "graph/ops.hpp"
+#include "kernels/domain.h"
 #include "operands/access.h"
 #include "operands/recorder.h"
 
@@ -26,14 +27,6 @@ struct ForeignOwner final : BufferOwner {
 
   Owner owner;
 };
-
-float from_half(std::uint16_t half) {
-  const std::uint32_t sign = (half & 0x8000U) << 16, rest = half & 0x7fffU;
-  // Subnormal halves count steps of 2^-24. The others only need their exponent rebased, which is all ones for NaN.
-  const std::uint32_t magnitude = rest < 0x400 ? std::bit_cast<std::uint32_t>(static_cast<float>(rest) * 0x1p-24F)
-                                               : (rest << 13) + ((rest < 0x7c00 ? 112U : 224U) << 23);
-  return std::bit_cast<float>(sign | magnitude);
-}
 
 bool is_row_major(const Foreign& foreign) {
   if (foreign.strides == nullptr) return true;
@@ -59,9 +52,9 @@ void for_each_row(const Foreign& foreign, Visitor visit) {
 
 /// The elements need not be aligned.
 template <class From, class Decode>
-Array decoded(const Foreign& foreign, Decode decode) {
+Array decoded(const Foreign& foreign, DType dtype, Decode decode) {
   using To = decltype(decode(From{}));
-  Array array(dtype_of<To>(), foreign.shape);
+  Array array(dtype, foreign.shape);
   if (array.size() == 0) return array;
   To* out = array.as_mutable<To>();
   for_each_row(foreign, [&](std::int64_t offset, std::int64_t length, std::int64_t step) {
@@ -78,8 +71,9 @@ Array decoded(const Foreign& foreign, Decode decode) {
 
 /// Booleans never are, as other libraries take any byte but 0 for true.
 bool is_shareable(const Foreign& foreign) {
-  return foreign.encoding > Encoding::boolean && foreign.encoding <= Encoding::f64 && foreign.shape.elements() > 0 &&
-         is_row_major(foreign) && std::bit_cast<std::uintptr_t>(foreign.data) % encoded_size(foreign.encoding) == 0;
+  const DType dtype = stored_dtype(foreign.encoding);
+  return dtype != boolean && !is_narrow(dtype) && foreign.shape.elements() > 0 && is_row_major(foreign) &&
+         std::bit_cast<std::uintptr_t>(foreign.data) % dtype_size(dtype) == 0;
 }
 
 }  // namespace
@@ -88,31 +82,25 @@ void require_no_trace(const char* op) {
   if (recorder != nullptr) raise(op, ": a graph cannot follow this memory; call it outside the graph function");
 }
 
-Array copy_of_elements(const Foreign& foreign) {
-  const auto to_i32 = [](auto narrow) { return std::int32_t{narrow}; };
-  switch (foreign.encoding) {
-    case Encoding::i8:
-      return decoded<std::int8_t>(foreign, to_i32);
-    case Encoding::i16:
-      return decoded<std::int16_t>(foreign, to_i32);
-    case Encoding::u16:
-      return decoded<std::uint16_t>(foreign, to_i32);
-    case Encoding::f16:
-      return decoded<std::uint16_t>(foreign, from_half);
-    case Encoding::bf16:
-      return decoded<std::uint16_t>(foreign, [](std::uint32_t bits) { return std::bit_cast<float>(bits << 16); });
-    case Encoding::boolean:
-      return decoded<std::uint8_t>(foreign, [](std::uint8_t byte) { return byte != 0; });
-    default:
-      return with_dtype(static_cast<DType>(foreign.encoding),
-                        [&]<class T>(T) { return decoded<T>(foreign, [](T same) { return same; }); });
-  }
+DType stored_dtype(Encoding encoding) {
+  return static_cast<DType>(std::ranges::find(kDTypes, encoding, &DTypeDef::encoding) - kDTypes.begin());
 }
 
-std::size_t encoded_size(Encoding encoding) {
-  if (encoding <= Encoding::f64) return dtype_size(static_cast<DType>(encoding));
-  return encoding == Encoding::i8 ? 1 : 2;
+Array copy_of_elements(const Foreign& foreign) {
+  const DType dtype = stored_dtype(foreign.encoding);
+  if (dtype == boolean) return decoded<std::uint8_t>(foreign, dtype, [](std::uint8_t byte) { return byte != 0; });
+  Array copy;
+  if (is_narrow(dtype)) {
+    with_dtype(dtype, [&]<class T>(T) {
+      if constexpr (NarrowStorage<T>) copy = decoded<T>(foreign, computed_as(dtype), [](T narrow) { return +narrow; });
+    });
+  } else {
+    kernels::with_size_of(dtype, [&]<class T>(T) { copy = decoded<T>(foreign, dtype, [](T same) { return same; }); });
+  }
+  return copy;
 }
+
+std::size_t encoded_size(Encoding encoding) { return dtype_size(stored_dtype(encoding)); }
 
 Tensor import_elements(const char* op, const Foreign& foreign, Owner owner) {
   auto buffer_owner = std::make_unique<ForeignOwner>(owner);
@@ -120,7 +108,7 @@ Tensor import_elements(const char* op, const Foreign& foreign, Owner owner) {
   require_valid_shape(op, foreign.shape);
   if (foreign.data == nullptr && foreign.shape.elements() > 0) raise(op, ": the pointer to the elements is null");
   if (owner.release == nullptr || !is_shareable(foreign)) return tensor_of(copy_of_elements(foreign));
-  return tensor_of(adopt(static_cast<DType>(foreign.encoding), foreign.shape, foreign.data, std::move(buffer_owner)));
+  return tensor_of(adopt(stored_dtype(foreign.encoding), foreign.shape, foreign.data, std::move(buffer_owner)));
 }
 
 Shape shape_holding(const char* op, const Shape& shape, std::size_t count) {

@@ -4,7 +4,9 @@
 
 namespace graph::detail {
 
-/// The elements in an array of their own, widened where the encoding is no dtype.
+DType stored_dtype(Encoding encoding);
+
+/// The elements in an array of their own. A narrow dtype is widened.
 Array copy_of_elements(const Foreign& foreign);
 
 /// Throws while a graph is traced, which would keep what the memory held then and miss later changes.

@@ -11,20 +11,15 @@ namespace {
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kLongestHeader = 1 << 20;
 
-/// What NumPy's users call the dtype of a code like "f2".
+/// What NumPy's users call the dtype of a code like "f16".
 std::string common_name(std::string_view code) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kNames{{{"f16", "longdouble"},
-                                                                                  {"f2", "float16"},
-                                                                                  {"i1", "int8"},
-                                                                                  {"i2", "int16"},
-                                                                                  {"u2", "uint16"},
-                                                                                  {"c8", "complex64"},
-                                                                                  {"c16", "complex128"},
-                                                                                  {"U", "str"},
-                                                                                  {"S", "bytes"},
-                                                                                  {"O", "object"},
-                                                                                  {"M", "datetime64"},
-                                                                                  {"m", "timedelta64"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kNames{{{"f16", "longdouble"},
+                                                                                 {"c32", "clongdouble"},
+                                                                                 {"U", "str"},
+                                                                                 {"S", "bytes"},
+                                                                                 {"O", "object"},
+                                                                                 {"M", "datetime64"},
+                                                                                 {"m", "timedelta64"}}};
   for (const auto& [start, name] : kNames) {
     if (code.starts_with(start)) return detail::concatenate(" (", name, ")");
   }
@@ -114,7 +109,7 @@ class DictionaryParser {
 
   [[noreturn]] void unsupported(const std::string& dtype) const {
     file_.reject("dtype ", dtype,
-                 " is not supported; save it as bool, uint8, int32, uint32, int64, uint64, float32 or float64");
+                 " is not supported; save it as bool, an integer, float16 to float64, complex64 or complex128");
   }
 
   void parse_shape() {
@@ -141,7 +136,8 @@ class DictionaryParser {
 NpyHeader read_npy_header(InputFile& file) {
   const std::string magic = file.read_text(std::min<std::size_t>(kMagic.size(), file.remaining()));
   if (magic != kMagic)
-    file.reject(magic.starts_with("PK") ? "a zip archive such as .npz, not a .npy file" : "not a .npy file");
+    file.reject(magic.starts_with("PK") ? "a zip archive such as .npz, not a .npy file; use load_npz"
+                                        : "not a .npy file");
   std::array<std::uint8_t, 2> version{};
   file.read(version.data(), version.size());
   if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
@@ -156,14 +152,14 @@ NpyHeader read_npy_header(InputFile& file) {
   return DictionaryParser(file, text).parse();
 }
 
-std::string npy_header(const ir::Type& type) {
+std::string npy_header(std::string_view op, const ir::Type& type) {
   constexpr std::size_t kAlignment = 64, kBeforeText = kMagic.size() + 4;
   const char native = std::endian::native == std::endian::little ? '<' : '>';
   std::string sizes;
   for (const std::int64_t size : type.shape) sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
   const std::string_view code = detail::definition_of(type.dtype).numpy_code;
   if (code.empty())
-    detail::raise("save_npy: NumPy has no ", type.dtype, "; convert it with astype, or use save_safetensors");
+    detail::raise(op, ": NumPy has no ", type.dtype, "; convert it with astype, or use save_safetensors");
   std::string text =
       detail::concatenate("{'descr': '", dtype_size(type.dtype) == 1 ? '|' : native, code,
                           "', 'fortran_order': False, 'shape': (", sizes, type.shape.size() == 1 ? "," : "", "), }");

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <string>
+#include <string_view>
 
 #include "formats/file.h"
 #include "ir/type.h"
@@ -19,6 +20,6 @@ struct NpyHeader {
 NpyHeader read_npy_header(InputFile& file);
 
 /// The bytes that NumPy writes before row-major elements in this machine's byte order.
-std::string npy_header(const ir::Type& type);
+std::string npy_header(std::string_view op, const ir::Type& type);
 
 }  // namespace graph::io

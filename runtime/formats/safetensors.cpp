@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <filesystem>
 #include <vector>
 
 #include "formats/file.h"
 #include "formats/foreign.h"
 #include "formats/safetensors_header.h"
+#include "formats/safetensors_index.h"
 #include "graph/io.hpp"
 #include "graph/ops.hpp"
 #include "operands/operand.h"
@@ -17,9 +19,10 @@ static_assert(std::endian::native == std::endian::little, "safetensors files are
 namespace {
 
 /// What must be converted is read in pieces, so that no tensor is in memory twice.
-detail::Array read_elements(io::InputFile& file, const io::SafetensorsEntry& entry) {
+detail::Array read_elements(io::InputFile& file, const io::SafetensorsEntry& entry, bool widens) {
   constexpr std::int64_t kPieceElements = std::int64_t{1} << 16;
-  detail::Array array(detail::copy_of_elements({entry.encoding, {0}}).dtype(), entry.shape);
+  const DType stored_dtype = detail::stored_dtype(entry.encoding);
+  detail::Array array(widens ? detail::computed_as(stored_dtype) : stored_dtype, entry.shape);
   const std::size_t width = dtype_size(array.dtype()), stored_width = detail::encoded_size(entry.encoding);
   if (stored_width == width && array.dtype() != boolean) {
     file.read(array.mutable_data(), array.bytes());
@@ -34,16 +37,42 @@ detail::Array read_elements(io::InputFile& file, const io::SafetensorsEntry& ent
   return array;
 }
 
-}  // namespace
+constexpr const char* kLoad = "load_safetensors";
 
-std::map<std::string, Tensor> load_safetensors(const std::string& path) {
-  detail::require_no_trace("load_safetensors");
-  io::InputFile file("load_safetensors", path);
+/// The paths of the shards, whose headers agree with the index.
+std::vector<std::string> shards_of(const std::string& path) {
+  io::InputFile index(kLoad, path);
+  std::vector<std::string> paths;
+  for (auto& [shard, names] : io::read_safetensors_index(index)) {
+    io::InputFile file(kLoad, paths.emplace_back(std::filesystem::path(path).parent_path() / shard));
+    for (const io::SafetensorsEntry& entry : io::read_safetensors_header(file)) {
+      if (names.erase(entry.name) == 0)
+        file.reject("the index does not put tensor '", io::printable(entry.name), "' here");
+    }
+    if (!names.empty())
+      file.reject("there is no tensor '", io::printable(*names.begin()), "', which the index puts here");
+  }
+  return paths;
+}
+
+std::map<std::string, Tensor> load_all(const std::string& path, bool widens) {
+  detail::require_no_trace(kLoad);
   std::map<std::string, Tensor> tensors;
-  for (const io::SafetensorsEntry& entry : io::read_safetensors_header(file)) {
-    tensors.emplace(entry.name, detail::tensor_of(read_elements(file, entry)));
+  for (const std::string& each : path.ends_with(".index.json") ? shards_of(path) : std::vector{path}) {
+    io::InputFile file(kLoad, each);
+    for (const io::SafetensorsEntry& entry : io::read_safetensors_header(file)) {
+      tensors.emplace(entry.name, detail::tensor_of(read_elements(file, entry, widens)));
+    }
   }
   return tensors;
+}
+
+}  // namespace
+
+std::map<std::string, Tensor> load_safetensors(const std::string& path) { return load_all(path, /*widens=*/true); }
+
+std::map<std::string, Tensor> load_safetensors(const std::string& path, AsStored /*as_stored*/) {
+  return load_all(path, /*widens=*/false);
 }
 
 void save_safetensors(const std::string& path, const std::map<std::string, Tensor>& tensors) {
@@ -54,7 +83,7 @@ void save_safetensors(const std::string& path, const std::map<std::string, Tenso
   }
   // With the widest elements first, every tensor is aligned, and a reader can use it where it lies.
   std::ranges::sort(arrays, {}, [](const auto& each) {
-    return std::pair(8 - dtype_size(each.second.dtype()), std::string_view(each.first));
+    return std::pair(16 - dtype_size(each.second.dtype()), std::string_view(each.first));
   });
 
   std::vector<io::SafetensorsEntry> entries;

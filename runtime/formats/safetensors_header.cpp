@@ -17,9 +17,9 @@ constexpr std::uint64_t kLongestHeader = 100'000'000;
 constexpr std::size_t kLengthBytes = 8;
 constexpr std::string_view kMetadata = "__metadata__";
 
-/// In the order of `Encoding`.
-constexpr std::array<std::string_view, 13> kCodes{"BOOL", "U8", "I32", "U32", "I64", "U64", "F32",
-                                                  "F64",  "I8", "I16", "U16", "F16", "BF16"};
+/// In the order of `Encoding`. The format lacks the last.
+constexpr std::array<std::string_view, 14> kCodes{"BOOL", "U8", "I32", "U32", "I64", "U64",  "F32",
+                                                  "F64",  "I8", "I16", "U16", "F16", "BF16", "C64"};
 
 std::string_view code_of(detail::Encoding encoding) { return kCodes.at(static_cast<std::size_t>(encoding)); }
 std::string title_of(const SafetensorsEntry& entry) { return "tensor '" + printable(entry.name) + "'"; }
@@ -104,6 +104,10 @@ std::string safetensors_header(std::span<const SafetensorsEntry> entries) {
     if (entry.name == kMetadata) detail::raise("save_safetensors: the format reserves the name '", kMetadata, "'");
     if (as_utf8(entry.name) != entry.name)
       detail::raise("save_safetensors: the name '", printable(entry.name), "' is not UTF-8");
+    if (entry.encoding == detail::Encoding::c128) {
+      detail::raise("save_safetensors: ", title_of(entry),
+                    ": the format has no c128; convert it with astype, or use save_npz");
+    }
     std::string sizes;
     for (const std::int64_t size : entry.shape) sizes += (sizes.empty() ? "" : ",") + std::to_string(size);
     // Not streamed as numbers, since the program's locale may group digits.

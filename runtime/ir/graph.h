@@ -133,6 +133,12 @@ void for_each_node(const Region& region, Visitor&& visit) {
 
 inline bool accesses_memory(Op op) { return op == Op::read_memory || op == Op::write_memory; }
 
+/// A cast from a narrow dtype. Reading its operand again is quicker than reading its result, which is larger.
+inline bool widens(const Node& node) {
+  return node.op == Op::cast && detail::is_narrow(node.operands[0]->type.dtype) &&
+         dtype_size(node.operands[0]->type.dtype) < dtype_size(node.attributes.dtype);
+}
+
 /// What a `leave` or `repeat` gives its operands to.
 inline const std::vector<Value*>& receivers(const Node& jump) {
   return jump.op == Op::leave ? jump.target->results : jump.target->regions.front().arguments;

@@ -52,8 +52,12 @@ enum class Op : std::uint8_t {
   not_equal,
   less,
   less_equal,
-  select,  // (boolean condition, if true, if false).
-  cast,    // To `dtype`. To boolean is `!= 0`; float to integer truncates and saturates, and NaN gives 0.
+  select,   // (boolean condition, if true, if false).
+  cast,     // To `dtype`. To boolean is `!= 0`; float to integer truncates and saturates, and NaN gives 0.
+  bitcast,  // To a `dtype` of the same size. Neither is boolean.
+  real,     // A part of a complex number. Otherwise complex elements are only moved: see `operands/complex.h`.
+  imag,
+  complex,  // (real part, imaginary part), `f32` or `f64`.
 
   // Each element of the result is one element of an operand, or a constant. Indices and starts are `i64`, count from
   // the front and are clamped into range. Reading from an axis of size 0 gives zeros.

@@ -63,6 +63,9 @@ Type OpDef::infer(std::span<const Type> operands, const Attributes& given, std::
   const Type type = type_rule(use);
   const auto is_narrow = [](const Type& each) { return detail::is_narrow(each.dtype); };
   use.require(takes_narrow_dtypes || !(is_narrow(type) || std::ranges::any_of(operands, is_narrow)), "a wider dtype");
+  const auto has_parts = [](const Type& each) { return is_complex(each.dtype); };
+  use.require(takes_narrow_dtypes || takes_complex || !(has_parts(type) || std::ranges::any_of(operands, has_parts)),
+              "real numbers");
   use.require_valid(type.shape);
   return type;
 }

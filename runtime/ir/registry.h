@@ -80,7 +80,10 @@ struct OpDef {
   bool is_commutative = false;
   bool compares = false;
   /// It does no arithmetic on its elements. Any other op is given narrow dtypes widened, and has its result rounded.
+  /// Such an op also moves complex elements.
   bool takes_narrow_dtypes = false;
+  /// Its operands or results may be complex. Without either flag, `operands/complex.h` spells the op out, or throws.
+  bool takes_complex = false;
 
   /// A result's type. Throws `Error` for operands that do not fit.
   Type (*type_rule)(const Use& use) = nullptr;

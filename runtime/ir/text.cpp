@@ -36,13 +36,18 @@ std::string escaped(std::string_view text) {
 
 /// The shortest text that reads back as the same element.
 std::string element_text(const Array& array, std::int64_t index) {
+  if (is_complex(array.dtype())) {
+    const Array parts =
+        Array::borrowing(detail::real_dtype(array.dtype()), {2 * array.size()}, const_cast<void*>(array.data()));
+    return '(' + element_text(parts, 2 * index) + ',' + element_text(parts, 2 * index + 1) + ')';
+  }
   return detail::with_dtype(array.dtype(), [&]<class T>(T) -> std::string {
     const T element = array.as<T>()[index];
     if constexpr (std::is_same_v<T, bool>) {
       return element ? "true" : "false";
     } else {
       std::array<char, 32> text{};
-      return {text.data(), std::to_chars(text.data(), text.data() + text.size(), element).ptr};
+      return {text.data(), std::to_chars(text.data(), text.data() + text.size(), +element).ptr};
     }
   });
 }

@@ -37,7 +37,7 @@ using Accumulator = typename Either<kIsFloat<T>, double, T>::Type;
 
 /// The limits of an integer type or of `bool`.
 template <class T>
-inline constexpr T kMost = static_cast<T>(static_cast<Wrapping<T>>(-1) >> (kIsSigned<T> ? 1U : 0U));
+inline constexpr T kMost = static_cast<T>(~0UL >> (64 - 8 * sizeof(T) + (kIsSigned<T> ? 1U : 0U)));
 template <class T>
 inline constexpr T kLeast = static_cast<T>(kIsSigned<T> ? -kMost<T> - 1 : 0);
 
@@ -60,7 +60,7 @@ bool shifts_everything_out(T count) {
 template <class To, class From>
 To convert(From x) {
   if constexpr (kIsFloat<From> && !kIsFloat<To> && !kIsBool<To>) {
-    if (is_nan(x)) return 0;
+    if (is_nan(x)) return To{};
     if (x <= static_cast<From>(kLeast<To>)) return kLeast<To>;
     if (x >= static_cast<From>(kMost<To>)) return kMost<To>;
   }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+
 #include "core/parallel_for.h"
+#include "kernels/domain.h"
 
 namespace graph::kernels {
 
@@ -92,7 +94,7 @@ void copy_across(const RowWalk& walk, std::int64_t rows, const T* read, T* write
   constexpr std::int64_t kTile = 16;
   const std::int64_t length = walk.length(), read_step = walk.step(0), write_step = walk.step(1);
   std::int64_t first = 0;
-  if constexpr (sizeof(T) >= 4) {
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
     for (; walk.row_step(0) == 1 && write_step == 1 && rows % 4 == 0 && first + 4 <= length; first += 4) {
       for (std::int64_t row = 0; row < rows; row += 4) {
         transpose_four(read + row + first * read_step, read_step, write + row * walk.row_step(1) + first,
@@ -135,7 +137,7 @@ void copy_rows(RowWalk walk, std::int64_t begin, std::int64_t end, const T* sour
 void copy_box(const Shape& box, const Array& source, const Layout& from, Array& target, const Layout& to) {
   constexpr std::int64_t kGrain = 4096;
   const RowWalk walk(box, std::array{from.strides, to.strides});
-  detail::with_dtype(source.dtype(), [&]<class T>(T) {
+  with_size_of(source.dtype(), [&]<class T>(T) {
     T* const output = target.as_mutable<T>();
     if (walk.done()) return;
     parallel::parallel_for(

@@ -14,7 +14,7 @@ Array converted(const Array& scalar, DType to) {
     return detail::with_dtype(to, [&]<class To>(To) {
       const From value = *scalar.as<From>();
       if constexpr (is_integer(dtype_of<From>()) && is_integer(dtype_of<To>())) {
-        if (!std::in_range<To>(value)) return Array();
+        if (std::cmp_not_equal(+static_cast<To>(value), +value)) return Array();
       }
       return Array::scalar(kernels::convert<To>(value));
     });
@@ -41,6 +41,7 @@ Operand directly(Op primitive, const Tensor& a, const Tensor& b) {
   const Operand &left = detail::raw_contents(a), &right = detail::raw_contents(b);
   if (!is_plainly_eager() || !left.array || !right.array) return {};
   const ElementType common = detail::promote({left.array.dtype(), left.weak}, {right.array.dtype(), right.weak});
+  if (is_complex(common.dtype)) return {};
   const ir::OpDef& definition = ir::definition(primitive);
   const kernels::RowKernel kernel = definition.row_kernel(common.dtype);
   const Shape& shape = (left.array.shape().empty() ? right : left).array.shape();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/accelerator.h"
+#include "operands/complex.h"
 #include "operands/interceptor.h"
 #include "operands/recorder.h"
 #include "operands/sizes.h"
@@ -67,6 +68,13 @@ std::optional<DType> narrow_dtype(Op op, std::span<const Operand> operands, cons
   return detail::is_narrow(found) && !ir::definition(op).takes_narrow_dtypes ? std::optional(found) : std::nullopt;
 }
 
+/// Whether the op meets complex numbers, and cannot take them as they are.
+bool needs_parts(Op op, std::span<const Operand> operands, const ir::Attributes& attributes) {
+  bool found = is_complex(attributes.dtype);
+  for (const Operand& operand : operands) found = found || is_complex(dtype(operand));
+  return found && (op == Op::cast || !(ir::definition(op).takes_narrow_dtypes || ir::definition(op).takes_complex));
+}
+
 void widen(std::span<Operand> operands) {
   for (Operand& operand : operands) operand = cast(operand, detail::computed_as(dtype(operand)));
 }
@@ -105,6 +113,7 @@ DeviceMixing::DeviceMixing() : before_(std::exchange(mixes_devices, true)) {}
 DeviceMixing::~DeviceMixing() { mixes_devices = before_; }
 
 Operand apply_all(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (needs_parts(op, operands, attributes)) return apply_to_parts(op, operands, attributes);
   if (const auto narrow = narrow_dtype(op, operands, attributes))
     return apply_widened(op, operands, attributes, *narrow);
   if (!detail::devices_in_use()) return dispatch(op, operands, attributes);
@@ -126,6 +135,7 @@ Operand apply_shaped(Op op, std::span<Operand> operands, const Dims& shape, ir::
 }
 
 std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (needs_parts(op, operands, attributes)) return {apply_to_parts(op, operands, attributes)};
   if (const auto narrow = narrow_dtype(op, operands, attributes)) {
     widen(operands);
     std::vector<Operand> results = apply_several(op, operands, attributes);
@@ -206,6 +216,7 @@ Operand filled_beside(const Operand& model, int value, DType dtype, const Dims& 
 
 Operand is_finite(const Operand& x) {
   if (!is_floating(dtype(x))) return filled_beside(x, 1, boolean, shape(x));
+  if (is_complex(dtype(x))) return map(Op::bit_and, is_finite(real_part(x)), is_finite(imag_part(x)));
   return map(Op::less, map(Op::abs, x), constant(std::numeric_limits<double>::infinity(), dtype(x)));
 }
 
@@ -234,6 +245,10 @@ Operand insert_axis(const Operand& x, std::size_t axis) {
 
 Operand transpose(const Operand& x, const Shape& axes) {
   return std::ranges::is_sorted(axes) ? x : apply(Op::transpose, {.axes = axes}, x);
+}
+
+void require_real(std::string_view op, const Operand& x) {
+  if (is_complex(dtype(x))) raise(op, ": needs real numbers, but got ", type(x), "; take real, imag or abs first");
 }
 
 Operand scalar(const char* op, const char* role, const Operand& x) {

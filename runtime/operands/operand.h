@@ -88,7 +88,7 @@ Operand reduce_all(Op op, const Operand& x);
 /// A known scalar.
 template <class T>
 Operand constant(T value, DType dtype) {
-  return {detail::with_dtype(dtype, [&]<class To>(To) { return detail::Array::scalar(static_cast<To>(value)); })};
+  return {detail::Array::scalar(value, dtype)};
 }
 
 Operand iota(Dim size, DType dtype);
@@ -100,6 +100,7 @@ Operand is_finite(const Operand& x);
 Operand diagonal_offsets(Dim rows, Dim columns);
 
 // These add nothing to a graph when there is nothing to change.
+/// Of a complex tensor, only to a complex dtype or to `boolean`.
 Operand cast(const Operand& x, DType to);
 Operand reshape(const Operand& x, const Dims& to);
 /// Only a dimension that is a fixed 1 is repeated. `spread` is for those that may be 1.
@@ -108,6 +109,9 @@ Operand resize(const Operand& x, const Dims& to);
 Operand flatten(const Operand& x);
 Operand insert_axis(const Operand& x, std::size_t axis);
 Operand transpose(const Operand& x, const Shape& axes);
+
+/// Throws for a complex tensor, naming the user's `op`.
+void require_real(std::string_view op, const Operand& x);
 
 /// A tensor of one element as a scalar. Throws for any other size, saying that `role` needs one.
 Operand scalar(const char* op, const char* role, const Operand& x);

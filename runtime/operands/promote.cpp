@@ -8,6 +8,7 @@ namespace graph::ops {
 namespace {
 
 constexpr ir::OpSet kBitwise{Op::bit_and, Op::bit_or, Op::bit_xor, Op::shift_left, Op::shift_right};
+constexpr ir::OpSet kOfComplex{Op::add, Op::subtract, Op::multiply, Op::divide, Op::power};
 constexpr ir::OpSet kKeepBooleans{Op::minimum, Op::maximum, Op::bit_and, Op::bit_or, Op::bit_xor};
 
 Operand relate(Relation relation, const Operand& a, const Operand& b) {
@@ -35,11 +36,12 @@ ElementType computed_type(Op primitive, const Operand& a, const Operand& b) {
 
 bool surely_fits(const Operand& x, DType to) {
   if (holds_all(to, dtype(x))) return true;
-  if (!is_known(x) || rank(x) > 0) return false;
+  if (!is_known(x) || rank(x) > 0 || is_complex(dtype(x)) || is_complex(to)) return false;
   return detail::with_dtype(dtype(x), [&]<class From>(From) {
     return detail::with_dtype(to, [&]<class To>(To) {
       if constexpr (is_integer(dtype_of<From>()) && is_integer(dtype_of<To>())) {
-        return std::in_range<To>(*x.array.as<From>());
+        const From value = *x.array.as<From>();
+        return std::cmp_equal(+static_cast<To>(value), +value);
       }
       return false;
     });
@@ -53,6 +55,7 @@ std::optional<Tensor> combine_unified(const char* op, Op primitive, const Tensor
     const bool divides = (primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype);
     if ((divides && shape(left) != shape(right)) || primitive == Op::power) return std::nullopt;
     if (kBitwise.contains(primitive) && is_floating(common.dtype)) return std::nullopt;
+    if (is_complex(common.dtype)) return std::nullopt;
     return Promotion{common.dtype, assigns && keeps_dtype(left, right) ? element_type(left) : common};
   };
   return map_unified(a, b, promotion,
@@ -63,6 +66,7 @@ std::optional<Tensor> compare_unified(const char* op, Relation relation, const T
   const auto promotion = [](const Operand& left, const Operand& right) -> std::optional<Promotion> {
     const DType common = common_type(left, right).dtype;
     if (is_integer(common) && !(surely_fits(left, common) && surely_fits(right, common))) return std::nullopt;
+    if (is_complex(common)) return std::nullopt;
     return Promotion{common, {boolean, left.weak && right.weak}};
   };
   return map_unified(a, b, promotion,
@@ -80,6 +84,15 @@ Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b
     raise(op, ": needs integers or booleans, but got ", type(a), " and ", type(b));
   }
   const Dims result_shape = common_shape(op, shape(a), shape(b));
+  if (is_complex(common.dtype)) {
+    // As in C++, a real operand gets no imaginary zero, which would turn infinity into NaN.
+    const auto converted = [&](const Operand& x) {
+      if (!kOfComplex.contains(primitive)) require_real(op, x);
+      return stretched(cast(x, is_complex(dtype(x)) ? common.dtype : detail::real_dtype(common.dtype)), result_shape);
+    };
+    const Operand left = converted(a);
+    return with_weakness(map(primitive, left, converted(b)), common.weak);
+  }
   Operand right = cast(b, common.dtype);
   if ((primitive == Op::divide || primitive == Op::remainder) && is_integer(common.dtype) &&
       !has_no_elements(result_shape)) {
@@ -93,6 +106,10 @@ Operand combine(const char* op, Op primitive, const Operand& a, const Operand& b
 }
 
 Operand compare(const char* op, Relation relation, const Operand& left, const Operand& right) {
+  if (relation != Relation::equal && relation != Relation::not_equal) {
+    require_real(op, left);
+    require_real(op, right);
+  }
   const Dims result_shape = common_shape(op, shape(left), shape(right));
   const Operand a = stretched(left, result_shape), b = stretched(right, result_shape);
   const DType common = common_type(a, b).dtype;

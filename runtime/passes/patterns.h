@@ -23,9 +23,7 @@ std::optional<T> constant_scalar(const ir::Value* value) {
 }
 
 /// A 0-d array of any dtype.
-inline ir::Array number_of(DType dtype, double number) {
-  return detail::with_dtype(dtype, [&]<class T>(T) { return ir::Array::scalar(static_cast<T>(number)); });
-}
+inline ir::Array number_of(DType dtype, double number) { return ir::Array::scalar(number, dtype); }
 
 /// Whether the value is a 0-d constant with the very bits of `number`, so 0.0 is not -0.0.
 inline bool is_number(const ir::Value* value, double number) {

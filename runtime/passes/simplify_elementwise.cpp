@@ -29,6 +29,8 @@ Value* without_broadcasts(const Node& node, Rewriter& rewriter) {
 bool holds_all(DType to, DType from) {
   if (to == from || from == boolean) return true;
   if (is_floating(from) && !is_floating(to)) return false;
+  // Its range is smaller than that of `bf16`.
+  if (to == f16 && is_floating(from)) return false;
   const auto digits = [](DType dtype) { return detail::definition_of(dtype).digits; };
   const bool loses_sign = is_signed_integer(from) && !is_signed_integer(to) && !is_floating(to);
   return !loses_sign && digits(to) >= digits(from);
@@ -73,6 +75,9 @@ Value* simplify_unary(const Node& node, Rewriter& rewriter) {
       return simplify_cast(x, node.attributes.dtype, rewriter);
     case Op::bit_not:
       return simplify_not(x, rewriter);
+    case Op::real:
+    case Op::imag:
+      return defined_by(x, Op::complex) != nullptr ? x->node->operands[node.op == Op::real ? 0 : 1] : nullptr;
     case Op::negate:
       return defined_by(x, Op::negate) != nullptr ? x->node->operands.front() : nullptr;
     case Op::abs:

@@ -36,7 +36,7 @@ bool takes_over_operand(const Plan& plan, const ir::Node& node) {
 
 void Expression::add_node(const Plan& plan, const ir::Node& node, bool aligned) {
   nodes.push_back(&node);
-  work += definition(node.op).cost;
+  work += widens(node) ? 0 : definition(node.op).cost;
   for (std::size_t operand = 0; operand < node.operands.size(); ++operand) {
     if (repeats_first_operand(node, operand)) continue;
     add_value(plan, node.operands[operand], aligned && keeps_offsets(plan, node, operand));

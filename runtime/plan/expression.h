@@ -10,13 +10,13 @@ namespace graph::plan {
 /// Any other is a `call` step.
 inline constexpr ir::OpSet kGeneratedOps = [] {
   using enum ir::Op;
-  return ir::OpSet{negate,     abs,         bit_not,    floor,       ceil,         round,     sqrt,      exp,
-                   log,        log1p,       sin,        cos,         tanh,         erf,       libm,      add,
-                   subtract,   multiply,    divide,     remainder,   power,        minimum,   maximum,   bit_and,
-                   bit_or,     bit_xor,     shift_left, shift_right, equal,        not_equal, less,      less_equal,
-                   select,     cast,        size,       iota,        broadcast,    reshape,   transpose, flip,
-                   pad,        concat,      slice,      gather,      gather_along, update,    scatter,   scatter_add,
-                   reduce_sum, reduce_prod, reduce_max, reduce_min,  argmax,       argmin,    cumsum,    matmul};
+  return ir::OpSet{
+      negate,     abs,        bit_not, floor,   ceil,         round,   sqrt,       exp,         log,        log1p,
+      sin,        cos,        tanh,    erf,     libm,         add,     subtract,   multiply,    divide,     remainder,
+      power,      minimum,    maximum, bit_and, bit_or,       bit_xor, shift_left, shift_right, equal,      not_equal,
+      less,       less_equal, select,  cast,    size,         iota,    broadcast,  reshape,     transpose,  flip,
+      pad,        concat,     slice,   gather,  gather_along, update,  scatter,    scatter_add, reduce_sum, reduce_prod,
+      reduce_max, reduce_min, argmax,  argmin,  cumsum,       matmul,  bitcast,    real,        imag,       complex};
 }();
 
 /// The most operands of a `concat` that code is generated for.

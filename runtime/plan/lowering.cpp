@@ -77,9 +77,7 @@ class Rewrite {
   }
 
  private:
-  ir::Array zero() const {
-    return detail::with_dtype(node_.result()->type.dtype, [](auto zero) { return ir::Array::scalar(zero); });
-  }
+  ir::Array zero() const { return ir::Array::scalar(0, node_.result()->type.dtype); }
 
   Value* add_constant(ir::Array array) {
     return before_.emplace_back(graph_.make_constant(std::move(array), node_.location))->result();

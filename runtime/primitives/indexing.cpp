@@ -213,7 +213,7 @@ void for_each_run(const Shape& shape, int axis, const Array& indices, Visitor vi
 Array gather(std::span<Array> operands, const Attributes& attributes, const Type& result) {
   if (operands[0].size() == 0) return zeroed_array(result.dtype, result.shape);
   Array output(result.dtype, result.shape);
-  detail::with_dtype(result.dtype, [&]<class T>(T) {
+  with_size_of(result.dtype, [&]<class T>(T) {
     const T* x = operands[0].as<T>();
     T* out = output.as_mutable<T>();
     for_each_run(
@@ -240,7 +240,7 @@ Array gather_along(std::span<Array> operands, const Attributes& attributes, cons
   if (operands[0].size() == 0) return zeroed_array(result.dtype, result.shape);
   Array output(result.dtype, result.shape);
   const AroundAxis from(operands[0].shape(), attributes.axis), to(result.shape, attributes.axis);
-  detail::with_dtype(result.dtype, [&]<class T>(T) {
+  with_size_of(result.dtype, [&]<class T>(T) {
     const auto* index = operands[1].as<std::int64_t>();
     T* out = output.as_mutable<T>();
     for (std::int64_t row = 0; row < to.outer * to.size; ++row) {
@@ -282,7 +282,7 @@ Array scatter(std::span<Array> operands, const Attributes& attributes, const Typ
                  });
   };
   if constexpr (std::is_same_v<Combine, Replace>) {
-    detail::with_dtype(result.dtype, write);
+    with_size_of(result.dtype, write);
   } else {
     with_dtype_in<kDomain>(result.dtype, write);
   }

@@ -68,8 +68,7 @@ void select_row(void* output, const Lane* lanes, std::int64_t length, std::int64
 }
 
 Array select(std::span<Array> operands, const Attributes&, const Type& result) {
-  return map_rows(detail::with_dtype(result.dtype, []<class T>(T) -> RowKernel { return select_row<T>; }), operands,
-                  result);
+  return map_rows(with_size_of(result.dtype, []<class T>(T) -> RowKernel { return select_row<T>; }), operands, result);
 }
 
 const OpFamily kLogicOps{

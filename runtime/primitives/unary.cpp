@@ -43,7 +43,19 @@ struct Convert {
 
 Type infer_cast(const Use& use) {
   use.require_operands(1);
+  use.require(!is_complex(use.operands[0].dtype) && !is_complex(use.attributes.dtype), "real numbers");
   return {use.attributes.dtype, use.operands[0].shape};
+}
+
+Type infer_bitcast(const Use& use) {
+  use.require_operands(1);
+  const DType from = use.operands[0].dtype, to = use.attributes.dtype;
+  use.require(dtype_size(from) == dtype_size(to) && from != boolean && to != boolean, "numbers of the result's size");
+  return {to, use.operands[0].shape};
+}
+
+Array bitcast(std::span<Array> operands, const Attributes& /*attributes*/, const Type& result) {
+  return operands[0].reinterpreted(result.dtype);
 }
 
 Array cast(std::span<Array> operands, const Attributes& /*attributes*/, const Type& result) {
@@ -72,6 +84,14 @@ const OpFamily kUnaryOps{
      .evaluate = cast,
      .vjp = {Reads::nothing, autodiff::cast_vjp},
      .jvp = autodiff::linear_jvp},
+    {.op = Op::bitcast,
+     .name = "bitcast",
+     .kind = Kind::elementwise,
+     .attributes = {.dtype = true},
+     .takes_narrow_dtypes = true,
+     .type_rule = infer_bitcast,
+     .evaluate = bitcast,
+     .vjp = kZeroGradient},
 };
 
 }  // namespace

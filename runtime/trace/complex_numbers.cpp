@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "graph/staging/types/complex.hpp"
+#include "operands/complex.h"
 #include "trace/numbers.h"
 #include "trace/trace.h"
 
@@ -16,6 +17,10 @@ Scalar compute_part(const char* function, std::initializer_list<Scalar> parts) {
   }
   const detail::Contents result = trace::Trace::current().apply(ir::Op::libm, operands, {.function = function});
   return trace::scalar_of(trace::State::of(result, origin), parts.begin()->type);
+}
+
+Tensor weak_tensor(const Scalar& real, const Scalar& imag) {
+  return ops::result(ops::from_parts(trace::state_of(real).contents, trace::state_of(imag).contents), true);
 }
 
 }  // namespace graph::staging

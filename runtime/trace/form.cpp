@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "operands/complex.h"
 #include "operands/promote.h"
 #include "operands/splits.h"
 #include "trace/trace.h"
@@ -27,6 +28,12 @@ Contents in_saved_type(const Split& split) {
 /// For each element, whether the dtype holds it.
 Contents is_exact_in(const Contents& x, DType to) {
   const DType from = ops::dtype(x);
+  if (is_complex(from)) {
+    const Contents imag = ops::imag_part(x),
+                   fits = is_complex(to) ? is_exact_in(imag, to) : ops::constant(false, boolean);
+    return ops::map(Op::bit_and, is_exact_in(ops::real_part(x), to), fits);
+  }
+  if (is_complex(to)) return is_exact_in(x, detail::real_dtype(to));
   const Contents converted = ops::cast(x, to);
   if (is_integer(from) && is_integer(to)) return ops::compare("trace", ops::Relation::equal, x, converted);
   Contents returns = ops::map(Op::equal, ops::cast(converted, from), x);

@@ -167,7 +167,9 @@ Scalar only_element(const Tensor& x, NumberType type, const char* op) {
   const ir::NamedType tensor = ops::named_type(contents);
   ops::require_sizes(ops::are_equal(ops::count(tensor.shape), 1), op,
                      ": the tensor must have one element, but has shape ", tensor.shape);
-  contents = ops::cast(ops::reshape(contents, {}), detail::computed_as(tensor.dtype));
+  if (type.dtype != boolean) ops::require_real(op, contents);
+  contents =
+      ops::cast(ops::reshape(contents, {}), is_complex(tensor.dtype) ? boolean : detail::computed_as(tensor.dtype));
   NumberType element{};
   kernels::with_dtype_in<ir::kAnyDType>(ops::dtype(contents), [&]<class T>(T) { element = number_type<T>(); });
   return convert(trace::scalar_of(trace::State::of(std::move(contents), trace::kTensorOrigin), element), type);

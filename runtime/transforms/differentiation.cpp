@@ -22,6 +22,7 @@ ops::Operand read_loss(const Tensor& loss) {
   if (!is_floating(ops::dtype(value)) || ops::rank(value) > 0) {
     ops::raise("grad: the loss must be a floating scalar, but is ", ops::type(value));
   }
+  ops::require_real("grad", value);
   return value;
 }
 
@@ -53,6 +54,9 @@ void Differentiation::watch(Tensor& x) {
   if (!is_floating(ops::dtype(given))) {
     raise("grad: cannot take a gradient with respect to ", ops::type(given),
           ", which is not floating; convert it with astype");
+  }
+  if (is_complex(ops::dtype(given))) {
+    raise("grad: cannot take a gradient with respect to ", ops::type(given), "; pass its real and imaginary parts");
   }
   x = make_tensor(state_->watched.emplace_back(
       state_->tape != nullptr ? state_->tape->watch(given) : recorder->alias(given, /*stops_gradient=*/false)));

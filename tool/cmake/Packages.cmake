@@ -10,7 +10,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libgcc-s1, libstdc++6 (>= 12), libxxhash0, zlib1g")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libgcc-s1, libminizip1, libstdc++6 (>= 12), libxxhash0, zlib1g")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++ | c++-compiler")
 if(TARGET graphlift_static_llvm)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libzstd1")

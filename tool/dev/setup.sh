@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034  # ./dev reads it.
 build_packages=(cmake ninja-build python3 clang-19 lld-19 llvm-19-dev libclang-19-dev libclang-cpp19-dev
-  libeigen3-dev libcli11-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+  libeigen3-dev libcli11-dev libminizip-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
 # shellcheck disable=SC2034
 test_packages=(catch2 libboost-context-dev libdlpack-dev libpcre2-dev)
 # shellcheck disable=SC2034

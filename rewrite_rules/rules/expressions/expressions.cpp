@@ -1,6 +1,7 @@
 // Sends each kind of expression to its rule.
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/library/library_types.h"
 #include "rules/emission/moved_text.h"
 #include "rules/expressions/arithmetic.h"
 #include "rules/expressions/calls.h"
@@ -145,6 +146,7 @@ std::string as_tensor(Twin& twin, const Expr* e) {
   if (user_class(twin.program, e->getType()) != nullptr) {
     return plain(twin, resolve_conversion(twin, e, twin.program.tensor_type()));
   }
+  if (is_complex(e->getType())) return complex_tensor(twin, e);
   if (role_of(twin.program, e->getType()) != Role::number) return cat("::graph::Tensor(", plain(twin, e), ')');
   return cat("gl_::tensor(", (e->isGLValue() ? read_number(twin, e) : expression(twin, e)).text, ')');
 }

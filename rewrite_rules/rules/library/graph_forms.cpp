@@ -1,6 +1,7 @@
 // GraphLift's own functions that give or take plain numbers.
 #include "analysis/library/arrays.h"
 #include "analysis/library/library_calls.h"
+#include "analysis/library/library_types.h"
 #include "rules/arrays/arrays.h"
 #include "rules/emission/links.h"
 #include "rules/expressions/conditionals.h"
@@ -9,6 +10,7 @@
 #include "rules/library/library_calls.h"
 #include "rules/library/operations.h"
 #include "rules/library/staged_forms.h"
+#include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
 #include "rules/types.h"
@@ -102,6 +104,7 @@ std::string braces(Twin& twin, const Expr* e, bool as_tensors, bool& is_constant
     for (const Expr* element : list_elements(list)) elements.push_back(braces(twin, element, as_tensors, is_constant));
     return cat('{', commas(elements), '}');
   }
+  if (is_complex(e->getType())) return complex_tensor(twin, e);
   if (as_tensors) return cat("gl_::exact_tensor(", number(twin, e), ')');
   const std::optional<std::string> constant = folded(twin, e);
   is_constant = is_constant && constant;
@@ -110,9 +113,12 @@ std::string braces(Twin& twin, const Expr* e, bool as_tensors, bool& is_constant
 
 std::optional<Code> tensor_of_numbers(Twin& twin, const CallParts& parts) {
   const TemplateArgumentList* deduced = parts.callee->getTemplateSpecializationArgs();
-  if (deduced == nullptr || role_of(twin.program, deduced->get(0).getAsType()) != Role::number) return std::nullopt;
+  if (deduced == nullptr) return std::nullopt;
   const Expr* numbers = parts.arguments.front();
-  if (isa<CXXStdInitializerListExpr>(unwrapped(numbers))) {
+  const bool is_list = isa<CXXStdInitializerListExpr>(unwrapped(numbers));
+  const QualType element = deduced->get(0).getAsType();
+  if (role_of(twin.program, element) != Role::number && !(is_list && is_complex(element))) return std::nullopt;
+  if (is_list) {
     bool is_constant = true;
     const std::string constants = braces(twin, numbers, false, is_constant);
     return Code{cat("::graph::tensor(", is_constant ? constants : braces(twin, numbers, true, is_constant), ')')};
@@ -131,6 +137,7 @@ std::optional<Code> graph_form(Twin& twin, const CallParts& parts) {
   const QualType result = parts.callee->getReturnType();
   if (parts.object != nullptr) {
     const auto* method = cast<CXXMethodDecl>(parts.callee);
+    if (name == "item" && is_complex(result)) return complex_item(twin, parts);
     const bool is_number = role_of(twin.program, result) == Role::number;
     if (!twin.program.is_tensor(method->getFunctionObjectParameterType()) || !is_number) return std::nullopt;
     if (isa<CXXConversionDecl>(method)) return Code{cat("gl_::truth(", accessed_object(twin, parts.object), ')'), true};

@@ -105,6 +105,18 @@ std::optional<Code> complex_call(Twin& twin, const CallParts& parts) {
   return value ? std::optional(result_of(twin, *value, result)) : std::nullopt;
 }
 
+std::string complex_tensor(Twin& twin, const Expr* e) {
+  return cat("gl_::tensor(", value_of(twin, e, type_argument(e->getType(), 0)), ')');
+}
+
+Code complex_item(Twin& twin, const CallParts& parts) {
+  const QualType result = parts.call->getType();
+  return result_of(twin,
+                   cat("gl_::complex_item<", type_name(twin, type_argument(result, 0)), ">(",
+                       accessed_object(twin, parts.object), ')'),
+                   result);
+}
+
 std::optional<Code> complex_construction(Twin& twin, const CXXConstructExpr* e) {
   if (!computes_with(e->getConstructor(), is_complex)) return std::nullopt;
   const QualType real = type_argument(e->getType(), 0);

@@ -40,6 +40,9 @@ std::string returned(Twin& twin, const clang::Expr* call, clang::QualType result
 // By family.
 std::optional<Code> complex_call(Twin& twin, const CallParts& parts);
 std::optional<Code> complex_construction(Twin& twin, const clang::CXXConstructExpr* e);
+/// A `std::complex` as a weak scalar, and `x.item<std::complex<T>>()`.
+std::string complex_tensor(Twin& twin, const clang::Expr* e);
+Code complex_item(Twin& twin, const CallParts& parts);
 
 std::optional<Code> duration_call(Twin& twin, const CallParts& parts);
 /// A `constexpr` duration that counts in `long double`. A twin does not declare it, since its uses are folded.

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/library/library_types.h"
 #include "analysis/walk.h"
 #include "rules/expressions/arithmetic.h"
 #include "rules/expressions/casts.h"
@@ -194,12 +195,18 @@ Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
   if (e->getNumArgs() == 0) return {name + "()"};
   const Expr* source = e->getArg(0);
   if (isa<CXXStdInitializerListExpr>(unwrapped(source))) return {name + library_argument(twin, source)};
-  if (role_of(twin.program, source->getType()) == Role::number) {
-    const std::string weak = cat("gl_::tensor(", expression(twin, source).text, ')');
+  if (role_of(twin.program, source->getType()) == Role::number || is_complex(source->getType())) {
+    const std::string weak = is_complex(source->getType()) ? complex_tensor(twin, source)
+                                                           : cat("gl_::tensor(", expression(twin, source).text, ')');
     return {graph_name(twin.program, e->getType()) == "Element" ? cat("gl_::as_element(", weak, ')') : weak};
   }
   if (graph_name(twin.program, source->getType()) == "Variable") return {as_tensor(twin, source)};
   if (source->getType()->isArithmeticType()) return {library_argument(twin, source)};
+  // The constructor from `std::complex` also takes any class that looks like one.
+  if (twin.program.is_tensor(e->getType()) && user_class(twin.program, source->getType()) != nullptr &&
+      !twin.program.is_tensor(source->getType())) {
+    return twin.refuse(e, Refusal::odd_conversion, spelt_type(twin, e->getType()));
+  }
   if (is_expiring(twin, source) && graph_name(twin.program, source->getType()) == "Tensor") {
     return {cat(name, '(', moved(twin, source), ".object)")};
   }

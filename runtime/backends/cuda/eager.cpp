@@ -82,7 +82,8 @@ class Evaluation {
 
   Source source(const Array& array) {
     if (array.device() == cuda) return {array.address(), 0};
-    if (array.size() > 1) return {uploads_.emplace_back(uploaded(array)).address(), 0};
+    if (array.size() > 1 || array.bytes() > sizeof(Source::bits))
+      return {uploads_.emplace_back(uploaded(array)).address(), 0};
     Source immediate{};
     std::memcpy(&immediate.bits, array.data(), array.bytes());
     return immediate;
@@ -330,6 +331,7 @@ class Eager final : public detail::Accelerator {
     if (elements == 0) return {result.dtype, result.shape};
     if (op == Op::size) return Array::scalar(operands[0].shape()[attributes.axis]);
     if (op == Op::reshape) return operands[0].view(result.shape);
+    if (op == Op::bitcast) return operands[0].reinterpreted(result.dtype);
     if ((op == Op::resize || op == Op::cast) && ir::type_of(operands[0]) == result) return std::move(operands[0]);
     // Only staged numbers call the C library by name.
     const bool is_for_host = op == Op::libm || !runs_on_gpu(op);

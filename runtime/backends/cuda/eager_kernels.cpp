@@ -35,22 +35,25 @@ std::optional<DType> result_dtype(Op op, std::size_t operands, DType dtype) {
 
 std::string text_for(DType dtype) {
   std::string numbers, cases, types;
-  for (const DType each : detail::kAllDTypes) types += concatenate(types.empty() ? "" : ", ", type_name(each));
+  for (const DType each : detail::kAllDTypes) {
+    if (!is_complex(each)) types += concatenate(types.empty() ? "" : ", ", type_name(each));
+  }
   for (const Op op : ir::all_ops()) {
     if (!runs_on_gpu(op)) continue;
     numbers += concatenate("constexpr int kOp", camel_name(op), " = ", std::to_string(static_cast<int>(op)), ";\n");
-    // These three have kernels of their own.
-    if (!ir::is_elementwise(op) || op == Op::select || op == Op::cast || op == Op::libm) continue;
+    // These have kernels of their own, or need none.
+    if (!ir::is_elementwise(op) || op == Op::select || op == Op::cast || op == Op::bitcast || op == Op::libm) continue;
     const bool is_binary = ir::definition(op).row_kernel != nullptr;
     if (const std::optional<DType> result = result_dtype(op, is_binary ? 2 : 1, dtype)) {
       cases += concatenate("    case kOp", camel_name(op), ": static_cast<", type_name(*result),
                            "*>(out)[i] = ", camel_name(op), is_binary ? "{}(a, b)" : "{}(a)", "; break;\n");
     }
   }
-  return concatenate("#define GRAPH_DTYPES ", types, "\n#define GRAPH_IS_NARROW ", detail::is_narrow(dtype) ? "1" : "0",
+  const bool is_only_moved = detail::is_narrow(dtype) || is_complex(dtype);
+  return concatenate("#define GRAPH_DTYPES ", types, "\n#define GRAPH_IS_ONLY_MOVED ", is_only_moved ? "1" : "0",
                      "\nnamespace graph::backends::gpu {\nusing Element = ", type_name(dtype), ";\n", numbers,
                      "void map_element(int op, Element a, Element b, void* out, Index i) {\n  switch (op) {\n", cases,
-                     "  }\n}\n}\n", kEagerText, detail::is_narrow(dtype) ? "" : kArithmeticText);
+                     "  }\n}\n}\n", kEagerText, is_only_moved ? "" : kArithmeticText);
 }
 
 class Kernels {

@@ -75,7 +75,8 @@ bool Instance::run(std::span<Array> inputs, std::span<Array> results, Host& host
   const Mailbox& mailbox = compiled_.places.mailbox();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     Array& input = inputs[i];
-    const bool is_posted = input.device() == cpu && input.size() <= plan::kRegisterElements;
+    const bool is_posted = input.device() == cpu && input.size() <= plan::kRegisterElements &&
+                           input.bytes() <= plan::kRegisterElements * kWordBytes;
     if (is_posted) std::memcpy(room(mailbox.input(i)), input.data(), input.bytes());
     if (!is_posted) input = uploaded(input);
     post(mailbox.input(i), is_posted ? room(mailbox.input(i)) : input.address());

@@ -28,7 +28,7 @@ class Layout {
 
   Slot add_slot(const ir::Value& value) {
     places_[value.id].slot = program_.holds_buffer.size();
-    program_.holds_buffer.push_back(!value.type.shape.empty());
+    program_.holds_buffer.push_back(!value.type.shape.empty() || value.type.dtype == c128);
     return places_[value.id].slot;
   }
 

@@ -35,6 +35,8 @@ Name Builder::zeros(DType dtype, const Name& shape) { return (*this)("Expand", {
 
 // ONNX Runtime has `Where` for few dtypes. The casts keep every bit.
 Name Builder::choose(const Name& mask, const Name& a, const Name& b, DType dtype) {
+  if (const DType wide = detail::computed_as(dtype); wide != dtype)
+    return cast(choose(mask, cast(a, wide), cast(b, wide), wide), dtype);
   if (dtype != boolean && dtype != u32 && dtype != u64) return (*this)("Where", {mask, a, b});
   const DType wide = dtype == boolean ? u8 : i64;
   return cast((*this)("Where", {mask, cast(a, wide), cast(b, wide)}), dtype);

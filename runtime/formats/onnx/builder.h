@@ -32,7 +32,7 @@ class Builder {
   Name constant(const ir::Array& value) { return (*this)("Constant", {}, {attribute("value", value)}); }
   template <class T>
   Name scalar(T value, DType dtype) {
-    return constant(detail::with_dtype(dtype, [&]<class To>(To) { return ir::Array::scalar(static_cast<To>(value)); }));
+    return constant(ir::Array::scalar(value, dtype));
   }
   /// A vector of `i64`.
   Name integers(const Shape& values);

@@ -5,6 +5,7 @@
 
 #include "core/raise.h"
 #include "formats/onnx/builder.h"
+#include "ir/text.h"
 
 namespace graph::onnx {
 namespace {
@@ -20,12 +21,17 @@ class Elementwise {
     const Op op = use_.node.op;
     if (op == Op::select) return b_.choose(x_, use_.operands[1], y_, dtype_);
     if (op == Op::cast) return cast(use_.node.result()->type.dtype);
+    if (op == Op::bitcast || op == Op::real || op == Op::imag || op == Op::complex) refuse(use_.node, ir::op_name(op));
     if (ir::definition(op).compares) return compare(op);
     if (is_floating(dtype_)) return of_floats(op);
     return dtype_ == boolean ? of_booleans(op) : of_integers(op);
   }
 
  private:
+  /// Of one operand, which it converts.
+  Elementwise(Builder& builder, const Use& use, DType dtype)
+      : b_(builder), use_(use), dtype_(dtype), x_(builder.cast(use.operands.front(), dtype)), y_(x_) {}
+
   template <class T>
   Name number(T value) {
     return b_.scalar(value, dtype_);
@@ -49,14 +55,12 @@ class Elementwise {
 
   Name cast(DType to) {
     if (!is_floating(dtype_) || !is_integer(to)) return b_.cast(x_, to);
-    return detail::with_dtype(to, [&]<class To>(To) {
-      using Limits = std::numeric_limits<To>;
-      const Name is_high = b_("GreaterOrEqual", {x_, number(Limits::max())}),
-                 is_low = b_("LessOrEqual", {x_, number(Limits::min())});
-      const Name safe = choose(b_("Or", {b_("IsNaN", {x_}), b_("Or", {is_high, is_low})}), number(0), x_);
-      return b_.choose(is_high, b_.scalar(Limits::max(), to),
-                       b_.choose(is_low, b_.scalar(Limits::min(), to), b_.cast(safe, to), to), to);
-    });
+    if (const DType wide = detail::computed_as(dtype_); wide != dtype_) return Elementwise(b_, use_, wide).cast(to);
+    const std::uint64_t most = ~std::uint64_t{0} >> (64 - detail::definition_of(to).digits);
+    const std::int64_t least = is_signed_integer(to) ? ~static_cast<std::int64_t>(most) : 0;
+    const Name is_high = b_("GreaterOrEqual", {x_, number(most)}), is_low = b_("LessOrEqual", {x_, number(least)});
+    const Name safe = choose(b_("Or", {b_("IsNaN", {x_}), b_("Or", {is_high, is_low})}), number(0), x_);
+    return b_.choose(is_high, b_.scalar(most, to), b_.choose(is_low, b_.scalar(least, to), b_.cast(safe, to), to), to);
   }
 
   Name of_floats(Op op) {
@@ -196,7 +200,7 @@ class Elementwise {
   Builder& b_;
   const Use& use_;
   DType dtype_;
-  const Name &x_, &y_;
+  Name x_, y_;
 };
 
 }  // namespace

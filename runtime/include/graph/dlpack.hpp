@@ -19,7 +19,7 @@ namespace graph {
 namespace detail {
 
 /// In the order of `Encoding`. 6 is `kDLBool`, which has a name from DLPack 0.8 on.
-inline constexpr std::array<DLDataType, 13> kDLPackTypes{{{6, 8, 1},
+inline constexpr std::array<DLDataType, 15> kDLPackTypes{{{6, 8, 1},
                                                           {kDLUInt, 8, 1},
                                                           {kDLInt, 32, 1},
                                                           {kDLUInt, 32, 1},
@@ -31,7 +31,9 @@ inline constexpr std::array<DLDataType, 13> kDLPackTypes{{{6, 8, 1},
                                                           {kDLInt, 16, 1},
                                                           {kDLUInt, 16, 1},
                                                           {kDLFloat, 16, 1},
-                                                          {kDLBfloat, 16, 1}}};
+                                                          {kDLBfloat, 16, 1},
+                                                          {kDLComplex, 64, 1},
+                                                          {kDLComplex, 128, 1}}};
 
 inline Encoding encoding_of(DLDataType type) {
   for (std::size_t i = 0; i < kDLPackTypes.size(); ++i) {

@@ -21,8 +21,10 @@
 #endif
 
 // IWYU pragma: begin_exports
+#include "graph/complex.hpp"
 #include "graph/dtype.hpp"
 #include "graph/error.hpp"
+#include "graph/fft.hpp"
 #include "graph/function.hpp"
 #include "graph/gradients.hpp"
 #include "graph/host.hpp"

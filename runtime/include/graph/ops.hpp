@@ -15,7 +15,7 @@ namespace graph {
 namespace detail {
 
 template <class T>
-concept NumberOrTensor = std::is_arithmetic_v<T> || std::is_base_of_v<Tensor, T>;
+concept NumberOrTensor = std::is_arithmetic_v<T> || ComplexNumber<T> || std::is_base_of_v<Tensor, T>;
 
 /// Throws unless the shape, in which one dimension may be -1, holds `count` elements.
 Array array_for(DType dtype, const Shape& shape, std::size_t count);
@@ -31,6 +31,17 @@ Tensor tensor(const std::vector<T>& elements, const Shape& shape = {-1}) {
   detail::Array array = detail::array_for(dtype_of<T>(), shape, elements.size());
   auto* next = array.as_mutable<detail::Stored<T>>();
   for (const T element : elements) *next++ = static_cast<detail::Stored<T>>(element);
+  return detail::tensor_of(std::move(array));
+}
+template <detail::ComplexNumber Z>
+Tensor tensor(const std::vector<Z>& elements, const Shape& shape = {-1}) {
+  using Part = detail::Stored<typename Z::value_type>;
+  detail::Array array = detail::array_for(detail::dtype_of_complex<Z>(), shape, elements.size());
+  auto* next = array.as_mutable<Part>();
+  for (const Z& element : elements) {
+    *next++ = static_cast<Part>(element.real());
+    *next++ = static_cast<Part>(element.imag());
+  }
   return detail::tensor_of(std::move(array));
 }
 template <class T>

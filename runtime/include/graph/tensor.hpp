@@ -36,6 +36,18 @@ Array number_array(T number) {
   }
 }
 
+template <ComplexNumber Z>
+constexpr DType dtype_of_complex() {
+  return complex_dtype(dtype_of<typename Z::value_type>());
+}
+
+/// Of an array of that dtype.
+template <ComplexNumber Z>
+Z complex_element(const Array& array, std::int64_t index) {
+  const auto* parts = array.as<Stored<typename Z::value_type>>() + 2 * index;
+  return {parts[0], parts[1]};
+}
+
 }  // namespace detail
 
 /// An end or the length of a window: any integer, or an integer tensor of one element. It is for parameters alone,
@@ -64,6 +76,11 @@ class Tensor {
   /// A weak scalar, which takes the dtype of an ordinary tensor beside it.
   template <detail::PlainNumber T>
   Tensor(T number) : Tensor(Adopt{}, {detail::number_array(number), nullptr, true}) {}
+  template <detail::ComplexNumber Z>
+  Tensor(const Z& z)
+      : Tensor(Adopt{}, {detail::Array::complex_scalar(static_cast<double>(z.real()), static_cast<double>(z.imag()),
+                                                       detail::dtype_of_complex<Z>()),
+                         nullptr, true}) {}
   Tensor(const Tensor& other);
   Tensor(Tensor&& other) noexcept;
   Tensor& operator=(const Tensor& other) &;
@@ -91,6 +108,10 @@ class Tensor {
       return static_cast<T>(*array.as<detail::Stored<T>>());
     }
   }
+  template <detail::ComplexNumber Z>
+  Z item() const {
+    return detail::complex_element<Z>(only_element("item", detail::dtype_of_complex<Z>()), 0);
+  }
   /// Every element in row-major order, converted as by `item`.
   template <class T>
     requires std::is_arithmetic_v<T>
@@ -98,6 +119,14 @@ class Tensor {
     const detail::Array array = elements(dtype_of<T>());
     const auto* first = array.as<detail::Stored<T>>();
     return std::vector<T>(first, first + array.size());
+  }
+  template <detail::ComplexNumber Z>
+  std::vector<Z> to_vector() const {
+    const detail::Array array = elements(detail::dtype_of_complex<Z>());
+    std::vector<Z> all;
+    all.reserve(static_cast<std::size_t>(array.size()));
+    for (std::int64_t i = 0; i < array.size(); ++i) all.push_back(detail::complex_element<Z>(array, i));
+    return all;
   }
   /// Whether the only element is not zero.
   explicit operator bool() const;
@@ -124,7 +153,7 @@ class Tensor {
   Iterator begin() const;
   Iterator end() const;
 
-  /// An ordinary tensor keeps its dtype, unless the operand is of a higher kind (bool < integer < float).
+  /// An ordinary tensor keeps its dtype, unless the operand is of a higher kind (bool < integer < float < complex).
   Tensor& operator+=(const Tensor& other) &;
   Tensor& operator-=(const Tensor& other) &;
   Tensor& operator*=(const Tensor& other) &;

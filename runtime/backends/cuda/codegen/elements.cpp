@@ -15,6 +15,10 @@ namespace {
 using ir::Op;
 
 std::string literal(const ir::Array& scalar) {
+  if (scalar.dtype() == c128) {
+    const double* parts = scalar.as<double>();
+    return text("c128(", literal(ir::Array::scalar(parts[0])), ", ", literal(ir::Array::scalar(parts[1])), ')');
+  }
   std::uint64_t bits = 0;
   std::memcpy(&bits, scalar.data(), scalar.bytes());
   const std::string_view type = type_name(scalar.dtype());
@@ -129,6 +133,7 @@ std::string Elements::compute_elementwise(const ir::Node& node, const Point& poi
   if (node.op == Op::select) return statements.let(type, text(operands[0], " ? ", operands[1], " : ", operands[2]));
   std::string function = camel_name(node.op) + "{}";
   if (node.op == Op::cast) function = text("convert<", type, '>');
+  if (node.op == Op::bitcast) function = text("same_bits<", type, '>');
   // An unqualified name finds the function of `device/math.cuh`, where there is one, before CUDA's.
   if (node.op == Op::libm) function = node.attributes.function;
   if (const auto part = kernels::find_complex_part(function); part && part->function != "cmul") {

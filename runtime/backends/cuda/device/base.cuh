@@ -11,6 +11,9 @@ namespace graph::backends::gpu {
 using namespace kernels;
 
 using u8 = unsigned char;
+using i8 = signed char;
+using i16 = short;
+using u16 = unsigned short;
 using i32 = int;
 using u32 = unsigned;
 using i64 = long;
@@ -35,11 +38,17 @@ __forceinline__ Team whole_grid(Index blocks = gridDim.x, Index threads = blockD
 /// For work that each thread does by itself, on its own variables.
 inline Team alone() { return {0, 1, 0, 1}; }
 
+/// Bits that `From` lacks are zero.
+template <class To, class From>
+To same_bits(From x) {
+  To value{};
+  memcpy(&value, &x, sizeof value < sizeof x ? sizeof value : sizeof x);
+  return value;
+}
+
 template <class T>
 T from_bits(u64 bits) {
-  T value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
+  return same_bits<T>(bits);
 }
 
 /// As the host's `BFloat16`.
@@ -57,8 +66,71 @@ struct bf16 {
   unsigned short bits;
 };
 
+/// As the host's `Float16`.
+struct f16 {
+  f16() = default;
+  template <class T>
+  f16(T value) {
+    const u64 whole = same_bits<u64>(static_cast<f64>(value));
+    const f64 size = from_bits<f64>(whole << 1U >> 1U);
+    u64 rest = size != size ? 0x7e00U | (whole >> 42U & 0x3ffU) : 0x7c00U;
+    if (size < 65520) {
+      const u64 exponent = size < 0x1p-14 ? 1009 : whole << 1U >> 53U, power = (exponent + 42) << 52U;
+      rest = ((exponent - 1009) << 10U) + (same_bits<u64>(size + from_bits<f64>(power)) - power);
+    }
+    bits = static_cast<u16>((whole >> 48U & 0x8000U) | rest);
+  }
+  operator float() const {
+    const u32 rest = bits & 0x7fffU;
+    const u32 size = rest < 0x400 ? same_bits<u32>(static_cast<f32>(rest) * 0x1p-24F)
+                                  : (rest << 13U) + ((rest < 0x7c00 ? 112U : 224U) << 23U);
+    return from_bits<f32>((bits & 0x8000U) << 16U | size);
+  }
+
+  u16 bits;
+};
+
+template <class T>
+struct Parts {
+  Parts() = default;
+  Parts(T first, T second = 0) : real(first), imag(second) {}
+
+  T real, imag;
+};
+
+using c64 = Parts<f32>;
+using c128 = Parts<f64>;
+
+template <class T>
+inline constexpr bool kIsComplex = false;
+template <class T>
+inline constexpr bool kIsComplex<Parts<T>> = true;
+
+struct Real {
+  template <class T>
+  T operator()(Parts<T> z) const {
+    return z.real;
+  }
+};
+
+struct Imag {
+  template <class T>
+  T operator()(Parts<T> z) const {
+    return z.imag;
+  }
+};
+
+struct Complex {
+  template <class T>
+  Parts<T> operator()(T real, T imag) const {
+    return {real, imag};
+  }
+};
+
 }  // namespace graph::backends::gpu
 
+template <>
+inline constexpr bool graph::kernels::kIsFloat<graph::backends::gpu::f16> = true;
 template <>
 inline constexpr bool graph::kernels::kIsFloat<graph::backends::gpu::bf16> = true;
 

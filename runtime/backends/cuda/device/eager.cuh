@@ -1,6 +1,6 @@
 // The eager kernels of one dtype, which take shapes at run time. The text in front of this defines that dtype as
 // `Element`, the ops' numbers as `kOpAdd` and so on, and `map_element`, which applies an op by its number. Its
-// macros list all the dtypes, and say whether this one is narrow.
+// macros list the real dtypes, and say whether this one does without arithmetic.
 #pragma once
 
 #include "backends/cuda/device/factor.cuh"
@@ -58,15 +58,17 @@ extern "C" __global__ void choose(Arguments given) {
 }
 
 /// `op` is the position of the result's dtype among `To`.
-template <class... To>
+template <class From, class... To>
 void cast_to(const Arguments& given, Index i) {
-  const Element x = element<Element>(given.operands[0], i);
-  int dtype = 0;
-  ((dtype++ == given.op ? void(result_of<To>(given)[i] = convert<To>(x)) : void()), ...);
+  if constexpr (!kIsComplex<From>) {
+    const From x = element<From>(given.operands[0], i);
+    int dtype = 0;
+    ((dtype++ == given.op ? void(result_of<To>(given)[i] = convert<To>(x)) : void()), ...);
+  }
 }
 
 extern "C" __global__ void cast(Arguments given) {
-  each(given, [&](Index i) { cast_to<GRAPH_DTYPES>(given, i); });
+  each(given, [&](Index i) { cast_to<Element, GRAPH_DTYPES>(given, i); });
 }
 
 extern "C" __global__ void count_up(Arguments given) {
@@ -113,7 +115,7 @@ void scatter_as(const Arguments& given) {
 
 /// The scratch memory, if there is any, has the sorted indices.
 extern "C" __global__ void scatter(Arguments given) {
-  given.op == kOpScatterAdd ? scatter_as<!GRAPH_IS_NARROW, Element>(given) : scatter_as<false, Element>(given);
+  given.op == kOpScatterAdd ? scatter_as<!GRAPH_IS_ONLY_MOVED, Element>(given) : scatter_as<false, Element>(given);
 }
 
 }  // namespace graph::backends::gpu

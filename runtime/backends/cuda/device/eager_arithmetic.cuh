@@ -1,4 +1,4 @@
-// More kernels for the text of `eager.cuh`, which a narrow dtype does without: it is converted before any arithmetic.
+// More kernels for the text of `eager.cuh`, which a narrow or complex dtype does without: it is converted before any arithmetic.
 #pragma once
 
 #include "backends/cuda/device/eager.cuh"

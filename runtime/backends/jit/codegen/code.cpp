@@ -44,7 +44,7 @@ Code::Code(llvm::Function& function, const Target& target)
 llvm::Type* Code::value_type(DType dtype) { return dtype == boolean ? getInt1Ty() : memory_type(dtype); }
 
 llvm::Type* Code::memory_type(DType dtype) {
-  // A narrow float is only moved and converted, so it is kept as its bits.
+  // A narrow float or a complex number is only moved and converted, so it is kept as its bits.
   if (dtype == f32 || dtype == f64) return dtype == f32 ? getFloatTy() : getDoubleTy();
   return getIntNTy(8 * dtype_size(dtype));
 }

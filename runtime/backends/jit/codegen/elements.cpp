@@ -23,12 +23,18 @@ bool may_repeat(const ir::Node& node) {
 }
 
 llvm::Constant* literal(Code& code, const ir::Array& array, std::int64_t offset) {
+  if (is_complex(array.dtype())) {
+    const std::size_t words = dtype_size(array.dtype()) / sizeof(std::uint64_t);
+    const llvm::ArrayRef bits(array.as<std::uint64_t>() + offset * words, words);
+    return code.getInt(llvm::APInt(8 * dtype_size(array.dtype()), bits));
+  }
   return detail::with_dtype(array.dtype(), [&]<class T>(T) -> llvm::Constant* {
     const T element = array.as<T>()[offset];
     if constexpr (std::is_floating_point_v<T>) {
       return llvm::ConstantFP::get(code.getContext(), llvm::APFloat(element));
     } else if constexpr (detail::NarrowStorage<T>) {
-      return llvm::ConstantInt::get(code.value_type(array.dtype()), element.bits);
+      return llvm::ConstantInt::get(code.value_type(array.dtype()), element.bits,
+                                    std::is_signed_v<decltype(element.bits)>);
     } else {
       return llvm::ConstantInt::get(code.value_type(array.dtype()), element, std::is_signed_v<T>);
     }

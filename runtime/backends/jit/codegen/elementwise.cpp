@@ -1,5 +1,6 @@
 #include "backends/jit/codegen/elementwise.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <algorithm>
@@ -210,6 +211,57 @@ Value* to_bfloat(Code& code, Value* value) {
   return code.CreateTrunc(code.CreateLShr(rounded, 16), whole->getType()->getWithNewBitWidth(16));
 }
 
+/// As `Float16` converts. LLVM's own conversions would call the compiler's library on older CPUs.
+Value* from_half(Code& code, Value* bits) {
+  Value* wide = code.CreateZExt(bits, bits->getType()->getWithNewBitWidth(32));
+  llvm::Type* floats = wide->getType()->getWithNewType(code.getFloatTy());
+  Value* rest = code.CreateAnd(wide, 0x7fff);
+  Value* subnormal = code.CreateFMul(code.CreateSIToFP(rest, floats), llvm::ConstantFP::get(floats, 0x1p-24));
+  Value* bias =
+      code.CreateSelect(code.CreateICmpSLT(rest, like(rest, 0x7c00)), like(rest, 112 << 23), like(rest, 224 << 23));
+  Value* size =
+      code.CreateSelect(code.CreateICmpSLT(rest, like(rest, 0x400)), code.CreateBitCast(subnormal, rest->getType()),
+                        code.CreateAdd(code.CreateShl(rest, 13), bias));
+  return code.CreateBitCast(code.CreateOr(code.CreateShl(code.CreateAnd(wide, 0x8000), 16), size), floats);
+}
+
+/// From an `f32` or an `f64`.
+Value* to_half(Code& code, Value* value) {
+  llvm::Type* floats = value->getType();
+  const unsigned width = floats->getScalarSizeInBits(), fraction = floats->getFPMantissaWidth() - 1,
+                 dropped = fraction - 10;
+  llvm::Type* words = floats->getWithNewType(code.getIntNTy(width));
+  Value* whole = code.CreateBitCast(value, words);
+  Value* size = code.CreateUnaryIntrinsic(Intrinsic::fabs, value);
+  Value* least = code.CreateLShr(code.CreateBitCast(llvm::ConstantFP::get(floats, 0x1p-14), words), fraction);
+  Value* exponent =
+      code.CreateBinaryIntrinsic(Intrinsic::smax, code.CreateLShr(code.CreateBitCast(size, words), fraction), least);
+  Value* power = code.CreateShl(code.CreateAdd(exponent, like(whole, dropped)), fraction);
+  Value* places =
+      code.CreateSub(code.CreateBitCast(code.CreateFAdd(size, code.CreateBitCast(power, floats)), words), power);
+  Value* finite = code.CreateAdd(code.CreateShl(code.CreateSub(exponent, least), 10), places);
+  Value* not_finite = code.CreateSelect(code.CreateFCmpUNO(value, value),
+                                        code.CreateOr(code.CreateAnd(code.CreateLShr(whole, dropped), 0x3ff), 0x7e00),
+                                        like(whole, 0x7c00));
+  Value* rest = code.CreateSelect(code.CreateFCmpOLT(size, llvm::ConstantFP::get(floats, 65520)), finite, not_finite);
+  return code.CreateTrunc(code.CreateOr(code.CreateAnd(code.CreateLShr(whole, width - 16), 0x8000), rest),
+                          words->getWithNewBitWidth(16));
+}
+
+/// The real parts are the even floats of the elements' bits.
+Value* part_of(Code& code, DType dtype, Value* bits, int first) {
+  const int lanes = lanes_of(bits);
+  Value* parts = code.CreateBitCast(bits, with_lanes(code.value_type(dtype), 2 * lanes));
+  return code.shuffle(parts, llvm::createStrideMask(first, 2, lanes));
+}
+
+Value* from_parts(Code& code, DType dtype, Value* real, Value* imag) {
+  const int lanes = lanes_of(real);
+  Value* parts = lanes == 1 ? code.CreateInsertElement(code.spread(real, 2), imag, 1)
+                            : code.CreateShuffleVector(real, imag, llvm::createInterleaveMask(lanes, 2));
+  return code.CreateBitCast(parts, with_lanes(code.value_type(dtype), lanes));
+}
+
 }  // namespace
 
 Value* emit_division(Code& code, Op op, bool is_signed, Value* a, Value* b) {
@@ -253,6 +305,8 @@ Value* emit_combination(Code& code, Op op, DType dtype, Value* a, Value* b) {
 Value* emit_cast(Code& code, DType from, DType to, Value* value) {
   if (from == to) return value;
   if (from == bf16) return emit_cast(code, f32, to, from_bfloat(code, value));
+  if (from == f16) return emit_cast(code, f32, to, from_half(code, value));
+  if (to == f16) return to_half(code, from == f64 ? value : emit_cast(code, from, f32, value));
   if (to == bf16) return to_bfloat(code, emit_cast(code, from, f32, value));
   llvm::Type* type = with_lanes(code.value_type(to), lanes_of(value));
   if (is_floating(from)) {
@@ -276,6 +330,13 @@ Value* emit_elementwise(Code& code, const ir::Node& node, llvm::ArrayRef<Value*>
       return code.CreateSelect(spread[0], spread[1], spread[2]);
     case Op::cast:
       return emit_cast(code, dtype, node.result()->type.dtype, spread[0]);
+    case Op::bitcast:
+      return code.CreateBitCast(spread[0], with_lanes(code.value_type(node.result()->type.dtype), lanes));
+    case Op::real:
+    case Op::imag:
+      return part_of(code, node.result()->type.dtype, spread[0], node.op == Op::real ? 0 : 1);
+    case Op::complex:
+      return from_parts(code, node.result()->type.dtype, spread[0], spread[1]);
     case Op::less:
       return emit_less(code, dtype, spread[0], spread[1]);
     case Op::add:

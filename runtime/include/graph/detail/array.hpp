@@ -10,8 +10,8 @@
 
 namespace graph::detail {
 
-/// Concrete elements, contiguous in row-major order. Copies share one buffer, and a 0-d array on the host needs none.
-/// Unlike `Tensor` it knows nothing of tracing, so kernels, constants and back ends use it.
+/// Concrete elements, contiguous in row-major order. Copies share one buffer, and a 0-d array on the host needs none,
+/// unless it is `c128`. Unlike `Tensor` it knows nothing of tracing, so kernels, constants and back ends use it.
 class Array {
  public:
   /// No array at all.
@@ -55,6 +55,14 @@ class Array {
     return array;
   }
 
+  /// A 0-d array of any dtype, converted as by `static_cast`.
+  template <class T>
+  static Array scalar(T value, DType dtype) {
+    if (is_complex(dtype)) return complex_scalar(static_cast<double>(value), 0, dtype);
+    return with_dtype(dtype, [&]<class To>(To) { return scalar(static_cast<To>(value)); });
+  }
+  static Array complex_scalar(double real, double imag, DType dtype);
+
   explicit operator bool() const { return kind_ != 0; }
   DType dtype() const { return static_cast<DType>(kind_ & 0xffU); }
   const Shape& shape() const { return block_ != nullptr ? block_->shape : kNoAxes; }
@@ -84,6 +92,8 @@ class Array {
 
   /// `shape.elements()` consecutive elements from `offset` on, without copying them.
   Array view(const Shape& shape, std::int64_t offset = 0) const;
+  /// The same bytes as elements of another dtype of the same size.
+  Array reinterpreted(DType dtype) const;
   bool shares_buffer_with(const Array& other) const;
   /// Same dtype, shape and bits.
   bool identical(const Array& other) const;

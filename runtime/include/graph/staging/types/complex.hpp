@@ -1,21 +1,15 @@
 // `std::complex` while tracing: two numbers. Each operation rounds as libstdc++'s does.
 #pragma once
 
-#include <concepts>
 #include <initializer_list>
 #include <limits>
 #include <type_traits>
 
+#include "graph/complex.hpp"
 #include "graph/staging/control.hpp"
 #include "graph/staging/math.hpp"
 
 namespace graph::staging {
-
-/// Told by its members, since <complex> would slow every compilation.
-template <class T>
-concept StandardComplex = std::is_floating_point_v<typename T::value_type> && requires(const T& z) {
-  { z.imag() } -> std::same_as<typename T::value_type>;
-};
 
 /// The standard lays a complex number out as an array of its parts.
 template <class Z>
@@ -24,7 +18,7 @@ auto* parts_of(Z& z) {
   return reinterpret_cast<std::conditional_t<std::is_const_v<Z>, const Part, Part>*>(__builtin_addressof(z));
 }
 
-template <StandardComplex Z>
+template <detail::ComplexNumber Z>
 struct LibraryWalk<Z> {
   template <class Twins>
   static void walk(Reach<Twins> reach, const Z& z, Walker& walker) {
@@ -99,7 +93,7 @@ struct Complex {
   Real real{}, imag{};
 };
 
-template <StandardComplex Z>
+template <detail::ComplexNumber Z>
 Complex<typename Z::value_type> complex_of(const Z& z) {
   return {staging::get(staging::parts_of(z)[0]), staging::get(staging::parts_of(z)[1])};
 }
@@ -107,6 +101,21 @@ Complex<typename Z::value_type> complex_of(const Z& z) {
 template <class Z>
 auto complex_of(const Held<Z>& z) {
   return staging::complex_of(z.object);
+}
+
+Tensor weak_tensor(const Scalar& real, const Scalar& imag);
+
+/// The implicit conversion to a weak scalar.
+template <class T>
+Tensor tensor(const Complex<T>& z) {
+  return weak_tensor(z.real.scalar(), z.imag.scalar());
+}
+
+/// `x.item<std::complex<T>>()`.
+template <class T>
+Complex<T> complex_item(const Tensor& x) {
+  const Number<T> real = staging::item<T>(graph::real(x));
+  return {real, staging::item<T>(graph::imag(x))};
 }
 
 template <class T>
