@@ -18,6 +18,9 @@ struct Reduction {
   Operand of(Op primitive, const Operand& values) const { return along(primitive, values, axis); }
   /// Puts the axis back, so that a reduced value broadcasts against `x`.
   Operand kept(const Operand& reduced) const { return insert_axis(reduced, axis); }
+  void require_real() const {
+    if (is_complex(dtype(x))) ops::require_real(op, ops::reshape(x, original));
+  }
   Dim size() const { return shape(x)[axis]; }
 };
 
@@ -49,7 +52,7 @@ Operand total(const Reduction& r) {
 
 template <Op kPrimitive>
 Operand extreme(const Reduction& r) {
-  require_real(r.op, r.x);
+  r.require_real();
   require_sizes(is_less(0, r.size()), r.op, ": there is nothing to choose from in shape ", r.original);
   const bool is_position = kPrimitive == Op::argmax || kPrimitive == Op::argmin;
   return with_weakness(r.of(kPrimitive, r.x), r.x.weak && !is_position);
@@ -87,7 +90,7 @@ Operand length(const Reduction& r) {
 
 /// What to subtract before `exp` so that it cannot overflow: the largest value, unless that is infinite.
 Operand finite_peak(const Reduction& r, const Operand& x) {
-  require_real(r.op, x);
+  r.require_real();
   const Operand peak = r.of(Op::reduce_max, x);
   return select(is_finite(peak), peak, constant(0, dtype(x)));
 }
@@ -159,7 +162,7 @@ Tensor argmin(const Tensor& x, HostInt axis, bool keepdims) {
 Tensor softmax(const Tensor& x, HostInt axis) {
   if (is_split(x)) return by_case(softmax, x, axis);
   const Reduction r = on_axis("softmax", x, axis);
-  require_real("softmax", r.x);
+  r.require_real();
   const Operand logits = as_floating(r.x);
   const Operand weights = map(Op::exp, map(Op::subtract, logits, r.kept(r.of(Op::reduce_max, logits))));
   return result(map(Op::divide, weights, r.kept(r.of(Op::reduce_sum, weights))), logits.weak);

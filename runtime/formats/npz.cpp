@@ -31,10 +31,17 @@ struct Member {
   unz64_file_pos position{};
 };
 
+unzFile open_archive(const std::string& path) {
+  zlib_filefunc64_def functions{};
+  fill_fopen64_filefunc(&functions);
+  // It is asked after a short read. minizip would take the end of the file for zeros.
+  functions.zerror_file = [](void* /*context*/, void* /*file*/) { return 1; };
+  return unzOpen2_64(path.c_str(), &functions);
+}
+
 class ArchiveReader {
  public:
-  ArchiveReader(const io::InputFile& file, const std::string& path)
-      : file_(file), zip_(unzOpen64(path.c_str()), unzClose) {
+  ArchiveReader(const io::InputFile& file, const std::string& path) : file_(file), zip_(open_archive(path), unzClose) {
     if (zip_ == nullptr) file.reject("the archive is truncated or malformed: it does not end in a directory");
   }
 

@@ -30,6 +30,7 @@ foreach(way IN ITEMS kernel graph host)
   math(EXPR first_seed "${first_seed} + 20")
 endforeach()
 cuda_test(ops IN ops WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:ops_test> "~[cpu]")
+cuda_test(dtypes IN dtypes WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:dtypes_test> "~[cpu]")
 cuda_test(plans WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:jit_test> "~[cpu]~[large]")
 
 add_executable(routes programs/routes.cpp)

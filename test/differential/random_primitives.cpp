@@ -44,7 +44,7 @@ void add_unary(Workbench& b) {
 void add_cast(Workbench& b) {
   Value* x = b.pick();
   do {
-    x = b.cast(x, static_cast<DType>(b.dice().below(detail::kDTypes.size())));
+    x = b.cast(x, static_cast<DType>(b.dice().below(std::tuple_size_v<detail::StorageTypes>)));
   } while (b.dice().percent(30) || detail::is_narrow(x->type.dtype));
   b.offer(x);
 }
@@ -370,17 +370,38 @@ void add_factorisation(Workbench& b) {
   b.print_approximate(b.dice().percent(50) ? b.op(Op::cholesky, {matrix}) : b.op(Op::solve, {matrix, small(shape)}));
 }
 
+/// Joins two floats, moves the pair about, and takes it apart again.
+void add_complex(Workbench& b) {
+  Value* x = b.pick_if([](DType dtype) { return is_floating(dtype); }, 1);
+  Value* z = either_way(b, Op::complex, x, second_operand(b, x));
+  if (b.dice().percent(40)) z = transposed(b, z);
+  const int axis = random_axis(b, z);
+  if (b.dice().percent(40)) z = b.op(Op::flip, {z}, {.axis = axis});
+  if (b.dice().percent(30)) z = b.op(Op::gather, {z, random_indices(b, z, axis).first}, {.axis = axis});
+  if (b.dice().percent(30)) z = b.op(Op::select, {b.value_of({boolean, shape_of(z)}), z, b.number(z->type.dtype, 2)});
+  b.offer(b.op(Op::real, {z}));
+  if (b.dice().percent(70)) b.offer(b.op(Op::imag, {z}));
+}
+
+/// Only from integers, since the bits of a NaN that was computed may differ.
+void add_bitcast(Workbench& b) {
+  Value* x = b.pick_if([](DType dtype) { return dtype == i32 || dtype == i64; });
+  const bool is_wide = x->type.dtype == i64;
+  x = b.op(Op::bitcast, {x}, {.dtype = is_wide ? b.dice().one_of({f64, c64}) : f32});
+  b.offer(b.op(Op::bitcast, {x}, {.dtype = is_wide ? u64 : u32}));
+}
+
 struct Choice {
   void (*add)(Workbench&);
   std::size_t weight;
 };
 
-constexpr std::array<Choice, 21> kChoices{{
+constexpr std::array<Choice, 23> kChoices{{
     {add_unary, 5},      {add_cast, 4},        {add_arithmetic, 20}, {add_bitwise, 4},       {add_comparison, 5},
     {add_select, 3},     {add_function, 3},    {add_iota, 1},        {add_broadcast, 3},     {add_reshape, 5},
     {add_reordering, 6}, {add_pad, 3},         {add_slice, 6},       {add_concat, 4},        {add_gather, 4},
     {add_write, 8},      {add_along_axis, 10}, {add_matmul, 5},      {add_factorisation, 1}, {add_resize, 3},
-    {add_power, 2},
+    {add_power, 2},      {add_complex, 2},     {add_bitcast, 1},
 }};
 
 }  // namespace

@@ -20,6 +20,9 @@ endfunction()
 graphlift_fuzzer(npy runtime/formats/file.cpp runtime/formats/npy*.cpp runtime/core/shape*.cpp)
 graphlift_fuzzer(safetensors runtime/formats/file.cpp runtime/formats/foreign.cpp runtime/formats/json.cpp
                  runtime/formats/safetensors*.cpp runtime/core/shape*.cpp)
+graphlift_fuzzer(npz runtime/formats/file.cpp runtime/formats/np*.cpp runtime/core/shape*.cpp)
+target_link_libraries(fuzz_npz PRIVATE ${GRAPHLIFT_MINIZIP})
+graphlift_fuzzer(index runtime/formats/file.cpp runtime/formats/json.cpp runtime/formats/safetensors*.cpp)
 graphlift_fuzzer(graph runtime/formats/saved/decode.cpp runtime/formats/saved/encode.cpp runtime/ir/verifier.cpp)
 graphlift_fuzzer(profile runtime/formats/json.cpp runtime/profile/record.cpp runtime/formats/drawing/svg.cpp
                  tool/graphs/[aps]*.cpp)

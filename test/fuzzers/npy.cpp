@@ -12,6 +12,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   } catch (const graph::Error&) {
     return 0;
   }
-  if (x.to_vector<double>().size() * dtype_size(x.dtype()) > size) std::abort();
+  if (x.to_vector<bool>().size() * dtype_size(x.dtype()) > size) std::abort();
   return 0;
 }

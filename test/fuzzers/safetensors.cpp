@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     return 0;
   }
   std::size_t elements = 0;
-  for (const auto& [name, x] : tensors) elements += x.to_vector<double>().size();
+  for (const auto& [name, x] : tensors) elements += x.to_vector<bool>().size();
   if (elements > size) std::abort();
   return 0;
 }

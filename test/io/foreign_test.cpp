@@ -105,7 +105,7 @@ TEST_CASE_METHOD(Producer, "other DLPack layouts are copied") {
 TEST_CASE_METHOD(Producer, "a DLPack tensor that is refused is still deleted") {
   shape[0] = -1;
   CHECK_THAT(refusal(), ContainsSubstring("negative dimension"));
-  managed.dl_tensor.dtype = {kDLComplex, 64, 1};
+  managed.dl_tensor.dtype = {kDLComplex, 32, 1};
   CHECK_THAT(refusal(), ContainsSubstring("no dtype holds type code 5"));
   managed.dl_tensor.ndim = 9;
   CHECK_THAT(refusal(), ContainsSubstring("has 9 axes"));

@@ -19,7 +19,7 @@ namespace {
 /// The offset of the first element that differs, or -1.
 std::int64_t first_difference(const Array& a, const Array& b) {
   return detail::with_dtype(a.dtype(), [&]<class T>(T) {
-    const auto same = [](T x, T y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+    const auto same = [](T x, T y) { return x == y || (std::isnan(+x) && std::isnan(+y)); };
     const T* end = a.as<T>() + a.size();
     const T* found = std::mismatch(a.as<T>(), end, b.as<T>(), same).first;
     return found == end ? std::int64_t{-1} : found - a.as<T>();

@@ -101,7 +101,16 @@ together("graph::print(graph::@(graph::linspace(0, 1, 3), 0, 1, 2));", "narrow s
 together("graph::print(graph::@(x, 0, 0, graph::WindowBound(int(a) % 2)));", "narrow slice")
 together("graph::print(graph::@({graph::tensor({1}), graph::tensor({int(a)})}));", "concat stack")
 together("graph::print(graph::@(graph::arange(3), 1, int(a)));", "clip where")
-together("graph::print(graph::@(graph::f32));", "dtype_name dtype_size is_floating is_integer is_signed_integer")
+together(
+    "graph::print(graph::@(graph::f32));", "dtype_name dtype_size is_complex is_floating is_integer is_signed_integer"
+)
+together("graph::print(graph::@(graph::ones({2}, graph::c64) * int(a)));", "real imag conj")
+once("graph::print(graph::bitcast(graph::full({2}, int(a)), graph::u32));")
+together(
+    "graph::print(graph::fft::@(graph::ones({2}) * int(a)));",
+    "fft ifft rfft irfft hfft ihfft fftn ifftn rfftn irfftn fftshift ifftshift",
+)
+together("graph::print(graph::fft::@(4, int(a)));", "fftfreq rfftfreq")
 together("{ graph::Generator g(int{a}); graph::print(graph::@(g, {2})); }", "uniform normal")
 together(
     "graph::Tensor t = graph::astype(graph::arange(2), graph::dtype_of<int>()), u = graph::operator+(t, int(a)); "

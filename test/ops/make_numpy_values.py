@@ -400,7 +400,7 @@ def write_npy_files(folder: Path) -> None:
         "fortran_big_endian": np.asfortranarray(counts.astype(">i4")),
         "scalar": np.array(2.5),
         "empty": np.zeros((0, 3), "<f4"),
-        "float16": counts.astype("<f2"),
+        "longdouble": np.ones(1, np.longdouble),
         "structured": np.zeros(1, [("age", "<i4")]),
     }
     for name, array in arrays.items():

@@ -73,8 +73,8 @@ TEST_CASE_METHOD(Folder, "saving writes the bytes that NumPy does") {
 }
 
 TEST_CASE("an unsupported dtype is named") {
-  CHECK_THAT(error_of([] { load_npy("npy/float16.npy"); }),
-             ContainsSubstring("load_npy: npy/float16.npy: dtype '<f2' (float16) is not supported"));
+  CHECK_THAT(error_of([] { load_npy("npy/longdouble.npy"); }),
+             ContainsSubstring("load_npy: npy/longdouble.npy: dtype '<f16' (longdouble) is not supported"));
   CHECK_THAT(error_of([] { load_npy("npy/structured.npy"); }),
              ContainsSubstring("dtype [('age', '<i4')] (structured) is not supported"));
 }

@@ -10,6 +10,9 @@
 namespace graph::backends::jit {
 namespace {
 
+/// A complex number is aligned as its parts are.
+llvm::Align alignment_of(DType dtype) { return llvm::Align(dtype_size(detail::real_dtype(dtype))); }
+
 /// Elements up to this far apart are loaded together, along with those between them.
 constexpr std::int64_t kMaxGap = 4;
 
@@ -17,7 +20,7 @@ constexpr std::int64_t kMaxGap = 4;
 class Window {
  public:
   Window(Code& code, DType dtype, llvm::Value* buffer, const Index& index)
-      : code_(code), element_(code.memory_type(dtype)), alignment_(dtype_size(dtype)), origin_(buffer) {
+      : code_(code), element_(code.memory_type(dtype)), alignment_(alignment_of(dtype)), origin_(buffer) {
     // The variable part alone may point outside the buffer, so this is not `inbounds`.
     if (!index.is_constant()) origin_ = code.CreateGEP(element_, buffer, index.emit_variable_part(code));
   }
@@ -115,7 +118,7 @@ llvm::Value* load_elements(Code& code, DType dtype, llvm::Value* buffer, const I
   if (index.is_scattered()) {
     llvm::Value* addresses = addresses_of(code, dtype, buffer, index);
     elements = code.CreateMaskedGather(with_lanes(code.memory_type(dtype), lanes_of(addresses)), addresses,
-                                       llvm::Align(dtype_size(dtype)));
+                                       alignment_of(dtype));
   } else {
     elements = load_at_offsets(code, Window(code, dtype, buffer, index), index.offsets());
   }
@@ -126,7 +129,7 @@ void store_elements(Code& code, DType dtype, llvm::Value* buffer, const Index& i
   if (dtype == boolean) elements = code.CreateZExt(elements, elements->getType()->getWithNewBitWidth(8));
   if (index.is_scattered()) {
     llvm::Value* addresses = addresses_of(code, dtype, buffer, index);
-    code.CreateMaskedScatter(code.spread(elements, lanes_of(addresses)), addresses, llvm::Align(dtype_size(dtype)));
+    code.CreateMaskedScatter(code.spread(elements, lanes_of(addresses)), addresses, alignment_of(dtype));
     return;
   }
   const Window window(code, dtype, buffer, index);
@@ -145,14 +148,14 @@ void store_elements(Code& code, DType dtype, llvm::Value* buffer, const Index& i
 llvm::Value* load_first(Code& code, DType dtype, llvm::Value* buffer, const Index& index, llvm::Value* count) {
   llvm::Type* type = with_lanes(code.memory_type(dtype), static_cast<int>(index.offsets().size()));
   return code.CreateMaskedLoad(type, Window(code, dtype, buffer, index).address(index.offsets().front()),
-                               llvm::Align(dtype_size(dtype)), first_lanes(code, index, count),
+                               alignment_of(dtype), first_lanes(code, index, count),
                                llvm::Constant::getNullValue(type));
 }
 
 void store_first(Code& code, DType dtype, llvm::Value* buffer, const Index& index, llvm::Value* count,
                  llvm::Value* elements) {
   code.CreateMaskedStore(elements, Window(code, dtype, buffer, index).address(index.offsets().front()),
-                         llvm::Align(dtype_size(dtype)), first_lanes(code, index, count));
+                         alignment_of(dtype), first_lanes(code, index, count));
 }
 
 void prefetch_for_writing(Code& code, DType dtype, llvm::Value* buffer, const Index& index) {

@@ -1,0 +1,2 @@
+graphlift_unit_test(dtypes_test)
+add_dependencies(dtypes_test graphlift_jit)
