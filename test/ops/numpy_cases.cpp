@@ -134,15 +134,36 @@ std::string float_mismatch(const Tensor& result, const Tensor& wanted, double fl
   return "";
 }
 
+/// Runs the cases as one graph, since a compilation costs more than a case.
+Tensors run_together(const std::string& mode, std::span<const NumpyCase> cases, const OpCalls& calls) {
+  Tensors inputs;
+  for (const NumpyCase& each : cases) {
+    inputs.insert(inputs.end(), each.arguments.tensors.begin(), each.arguments.tensors.end());
+  }
+  const auto body = [&](const Tensors& staged) {
+    Tensors results;
+    auto next = staged.begin();
+    for (const NumpyCase& each : cases) {
+      const auto first = std::exchange(next, next + std::ssize(each.arguments.tensors));
+      const Arguments arguments{{first, next}, each.arguments.integers, each.arguments.dtype};
+      for (const Tensor& result : calls.at(each.op)(arguments)) results.push_back(result);
+    }
+    return results;
+  };
+  return run(mode, body, inputs);
+}
+
 }  // namespace
 
+std::vector<NumpyCase> read_cases(const std::string& path) {
+  std::vector<NumpyCase> cases;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) cases.push_back(parse_case(line));
+  return cases;
+}
+
 const std::vector<NumpyCase>& numpy_cases() {
-  static const std::vector<NumpyCase> kCases = [] {
-    std::vector<NumpyCase> cases;
-    std::ifstream file("numpy_values.txt");
-    for (std::string line; std::getline(file, line);) cases.push_back(parse_case(line));
-    return cases;
-  }();
+  static const std::vector<NumpyCase> kCases = read_cases("numpy_values.txt");
   return kCases;
 }
 
@@ -154,6 +175,41 @@ std::string mismatch(const std::string& op, const Tensor& result, const Expected
   if (is_floating(result.dtype())) return float_mismatch(result, expected.elements, cancelled_magnitude(op));
   return detail::read(result).array.identical(detail::read(expected.elements).array) ? ""
                                                                                      : "the result is " + text(result);
+}
+
+void check_cases(const std::string& mode, std::span<const NumpyCase> rest, const OpCalls& calls) {
+  constexpr std::size_t kCasesPerGraph = 16;
+  REQUIRE_FALSE(rest.empty());
+  while (!rest.empty()) {
+    const std::span<const NumpyCase> batch = rest.first(std::min(kCasesPerGraph, rest.size()));
+    rest = rest.subspan(batch.size());
+    INFO(mode << ", in the graph that starts with " << batch.front().op);
+    const Tensors results = run_together(mode, batch, calls);
+    std::size_t next = 0;
+    for (const NumpyCase& each : batch) {
+      INFO(each.line);
+      for (const Expected& expected : each.results) {
+        const std::string difference = mismatch(each.op, results.at(next++), expected);
+        INFO(difference);
+        CHECK(difference.empty());
+      }
+    }
+    CHECK(next == results.size());
+  }
+}
+
+std::set<std::string> declared_ops(const std::string& path) {
+  std::set<std::string> names;
+  std::ifstream header(path);
+  bool in_detail = false;
+  for (std::string line; std::getline(header, line);) {
+    if (line.find("namespace detail") != std::string::npos) in_detail = !in_detail;
+    const std::size_t open = line.find('(');
+    if (in_detail || open == std::string::npos || std::isalpha(line.front()) == 0) continue;
+    const std::size_t start = line.rfind(' ', open) + 1;
+    names.insert(line.substr(start, open - start));
+  }
+  return names;
 }
 
 }  // namespace graph::testing

@@ -3,6 +3,8 @@
 
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,12 +33,19 @@ struct NumpyCase {
   std::vector<Expected> results;
 };
 
+std::vector<NumpyCase> read_cases(const std::string& path);
 const std::vector<NumpyCase>& numpy_cases();
 
 /// How a result differs from what is expected of the op, or "" when it does not.
 std::string mismatch(const std::string& op, const Tensor& result, const Expected& expected);
 
 /// How to call each op that a case can name.
-const std::map<std::string, std::function<Tensors(const Arguments&)>>& op_calls();
+using OpCalls = std::map<std::string, std::function<Tensors(const Arguments&)>>;
+const OpCalls& op_calls();
+
+void check_cases(const std::string& mode, std::span<const NumpyCase> rest, const OpCalls& calls);
+
+/// The names of the functions that a header declares outside `detail`.
+std::set<std::string> declared_ops(const std::string& path);
 
 }  // namespace graph::testing

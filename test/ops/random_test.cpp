@@ -63,4 +63,41 @@ TEST_CASE("a wrong seed, dtype or shape throws and draws nothing") {
   CHECK((uniform(generator, {}) == uniform(fresh, {})).item<bool>());
 }
 
+TEST_CASE("discrete draws have their distributions, and are the same in every mode") {
+  constexpr int kDraws = 20000;
+  const Body body = [](const Tensors& in) {
+    Generator rng(in[0]);
+    const Tensor dice = random::integers(rng, -2, 4, {kDraws}), coins = random::bernoulli(rng, 0.25, {kDraws});
+    const Tensor logits = broadcast_to(log(tensor({0.5, 0.0, 0.2, 0.3})) + 1e3, {kDraws, 4});
+    const Tensor classes = random::categorical(rng, logits);
+    const Tensor huge = random::integers(rng, 0, std::uint64_t{3} << 62U, {kDraws}, u64);
+    return Tensors{bincount(dice + 2, 6), bincount(coins, 2), bincount(classes, 4), bincount(huge >> 62, 3),
+                   random::permutation(rng, 50)};
+  };
+  const Tensors found = run(each_mode(), body, {full({}, 3)});
+  check_close(found, body({full({}, 3)}), 0);
+  const Tensors shares{full({6}, 1.0 / 6), tensor({0.75, 0.25}), tensor({0.5, 0.0, 0.2, 0.3}), full({3}, 1.0 / 3)};
+  for (std::size_t i = 0; i < shares.size(); ++i) check_close({astype(found[i], f64) / kDraws}, {shares[i]}, 0.015);
+  CHECK(found[2][1] == 0);
+  CHECK(all(sort(found[4]) == arange(50)));
+  CHECK(any(found[4] != arange(50)));
+}
+
+TEST_CASE("a generator goes on from its state") {
+  Generator rng(5);
+  (void)normal(rng, {7});
+  Generator resumed = Generator::from_state(rng.state());
+  check_close({uniform(resumed, {4})}, {uniform(rng, {4})}, 0);
+  CHECK(error_of([] { Generator::from_state(1); }) == "from_state: a generator's state is one u64, but got i32[]");
+}
+
+TEST_CASE("a draw with impossible parameters throws") {
+  Generator rng;
+  CHECK(error_of([&] { random::integers(rng, 3, 3, {2}); }) == "integers: low must be less than high");
+  CHECK(error_of([&] { random::integers(rng, 0, 257, {2}, u8); }) == "integers: the bounds do not fit the dtype");
+  CHECK(error_of([&] { random::bernoulli(rng, NAN, {2}); }) == "bernoulli: a probability must be from 0 to 1");
+  CHECK(error_of([&] { random::categorical(rng, full({2}, -INFINITY)); }) ==
+        "categorical: the largest logit of each line must be finite");
+}
+
 }  // namespace graph::testing

@@ -58,7 +58,7 @@ bool only_gives_access(const FunctionDecl* callee) {
 bool checks_values(const FunctionDecl* op) {
   return llvm::is_contained({OO_Subscript, OO_Call, OO_Slash, OO_Percent}, op->getOverloadedOperator()) ||
          llvm::is_contained({"take", "take_along_axis", "scatter_add", "narrow", "solve", "cholesky", "stack", "range",
-                             "front", "back"},
+                             "mod", "floor_divide", "put_along_axis", "bincount", "repeat", "arange", "front", "back"},
                             op->getNameAsString());
 }
 

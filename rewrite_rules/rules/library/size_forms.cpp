@@ -82,7 +82,9 @@ std::string dimensions(Twin& twin, const Expr* e) {
 
 std::optional<Code> op_with_sizes(Twin& twin, const CallParts& parts) {
   const StringRef name = callee_name(parts);
-  if (!llvm::is_contained({"zeros", "ones", "full", "broadcast_to", "reshape", "uniform", "normal", "arange"}, name)) {
+  if (!llvm::is_contained({"zeros", "ones", "full", "broadcast_to", "reshape", "uniform", "normal", "arange",
+                           "integers", "bernoulli", "permutation", "bincount"},
+                          name)) {
     return std::nullopt;
   }
   std::vector<std::string> arguments;

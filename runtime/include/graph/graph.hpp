@@ -21,8 +21,10 @@
 #endif
 
 // IWYU pragma: begin_exports
+#include "graph/arrangement.hpp"
 #include "graph/complex.hpp"
 #include "graph/dtype.hpp"
+#include "graph/elementwise.hpp"
 #include "graph/error.hpp"
 #include "graph/fft.hpp"
 #include "graph/function.hpp"
@@ -36,9 +38,11 @@
 #include "graph/random.hpp"
 #include "graph/range.hpp"
 #include "graph/saved.hpp"
+#include "graph/searching.hpp"
 #include "graph/shape.hpp"
 #include "graph/slice.hpp"
 #include "graph/span.hpp"
+#include "graph/statistics.hpp"
 #include "graph/tensor.hpp"
 #include "graph/variable.hpp"
 #include "graph/yielding.hpp"
