@@ -14,6 +14,7 @@ import numpy as np
 NAN, INF = np.nan, np.inf
 SMALL = {"i8": "i1", "i16": "i2", "u16": "u2"}
 COMPLEX = {"c64": "c8", "c128": "c16"}
+ELEMENTARY = ["sqrt", "exp", "log", "log1p", "sin", "cos", "tanh"]
 members: dict[str, Any] = {}
 
 
@@ -91,11 +92,11 @@ def complex_numbers() -> None:
         members[f"{name}_column"] = np.array([[0], [1], [2], [3], [-1], [0.5], [1.5 - 0.25j], [-0.1 + 2j]], code)
         members[f"{name}_matrix"] = (pattern(2, 3, 3) + 1j * pattern(2, 3, 3, seed=5)).astype(code)
         members[f"{name}_empty"] = np.zeros((0, 3), code)
-        for op in "negative real imag conj abs sign square sqrt exp log log1p sin cos tanh".split():
+        for op in ["negative", "real", "imag", "conj", "abs", "sign", "square", *ELEMENTARY]:
             case(op, in_double(getattr(np, op) if op != "log1p" else log1p), name)
-        for op in "real conj abs sqrt log isnan isfinite".split():
+        for op in ["real", "conj", "abs", "sqrt", "log", "isnan", "isfinite"]:
             case(op, in_double(getattr(np, op)), f"{name}_edges")
-        for op in "add subtract multiply pow equal not_equal".split():
+        for op in ["add", "subtract", "multiply", "pow", "equal", "not_equal"]:
             case(op, in_double(getattr(np, op)), name, f"{name}_column")
         case("divide", in_double(np.divide), f"{name}_column", name)
         for op, x in product(("sum", "prod", "cumsum"), (f"{name}_matrix", f"{name}_empty")):
@@ -106,7 +107,7 @@ def complex_numbers() -> None:
         case("matmul", in_double(np.matmul), f"{name}_matrix", f"{name}_matrix")
         case("solve", in_double(np.linalg.solve), f"{name}_matrix", f"{name}_matrix")
     members["f64_column"] = np.array([[0.25], [2], [4.5]])
-    for op in "add subtract multiply divide pow".split():
+    for op in ["add", "subtract", "multiply", "divide", "pow"]:
         case(op, in_double(getattr(np, op)), "f64_column", "c64")
         case(op, in_double(getattr(np, op)), "c128", "f64_column")
     members["c128_large"] = np.array([710 + 0.8j, complex(-INF, INF), complex(INF, 0), complex(NAN, 0)])
@@ -133,13 +134,13 @@ def transforms() -> None:
     members["f32_box"] = pattern(3, 4, 5).astype("f4")
     members["empty_box"] = np.zeros((0, 4, 5))
     members["complex_box"] = pattern(3, 4, 5) + 1j * pattern(3, 4, 5, seed=4)
-    for op in "fft ifft rfft irfft hfft ihfft".split():
+    for op in ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]:
         box = "real_box" if op in ("rfft", "ihfft") else "complex_box"
         for x in box, "f32_box", "empty_box":
             case(op, in_double(getattr(np.fft, op)), x)
         case(f"{op}_padded_ortho", lambda x, op=op: getattr(np.fft, op)(x, 9, 1, "ortho"), box)
         case(f"{op}_cut_forward", lambda x, op=op: getattr(np.fft, op)(x, 2, 0, "forward"), box)
-    for op in "fftn ifftn rfftn irfftn".split():
+    for op in ["fftn", "ifftn", "rfftn", "irfftn"]:
         box = "real_box" if op == "rfftn" else "complex_box"
         case(op, getattr(np.fft, op), box)
         case(f"{op}_of_two_axes", lambda x, op=op: getattr(np.fft, op)(x, (6, -1), (-1, 0), "ortho"), box)

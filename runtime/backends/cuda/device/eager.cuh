@@ -72,7 +72,7 @@ extern "C" __global__ void cast(Arguments given) {
 }
 
 extern "C" __global__ void count_up(Arguments given) {
-  each(given, [&](Index i) { result_of<Element>(given)[i] = convert<Element>(i); });
+  each(given, [&](Index i) { result_of<Element>(given)[i] = static_cast<Element>(i); });
 }
 
 /// Reads by the first strides, and writes by the second. The third place the window: in the result if `op` is set.

@@ -1,4 +1,4 @@
-"""Compares the tokens a second of samples/gpt2 and of transformers, each after a first call, in turns."""
+"""Compares the tokens a second of samples/llama and of transformers in f32, in turns."""
 
 import argparse
 import re
@@ -24,7 +24,8 @@ def main() -> None:
     parser.add_argument("program", help="the built sample")
     parser.add_argument("folder", help="the model")
     args = parser.parse_args()
-    tokenizer, model = AutoTokenizer.from_pretrained(args.folder), AutoModelForCausalLM.from_pretrained(args.folder)
+    tokenizer = AutoTokenizer.from_pretrained(args.folder)
+    model = AutoModelForCausalLM.from_pretrained(args.folder).float()
 
     def generate(prompt: str) -> tuple[list[int], float]:
         inputs = tokenizer(prompt, return_tensors="pt")
@@ -37,7 +38,7 @@ def main() -> None:
     for prompt in PROMPTS:
         generate(prompt)
         expected, their_rate = generate(prompt)
-        command = [args.program, args.folder, prompt, str(TOKENS), "--measure"]
+        command = [args.program, args.folder, prompt, "--tokens", str(TOKENS), "--measure"]
         printed = dict(line.split(": ") for line in subprocess.check_output(command, text=True).splitlines())
         if [int(token) for token in re.findall(r"\d+", printed["tokens"])] != expected:
             raise SystemExit(f"the tokens differ after {prompt!r}")
