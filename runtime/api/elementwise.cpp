@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "graph/complex.hpp"
 #include "graph/gradients.hpp"
 #include "graph/ops.hpp"
 #include "operands/promote.h"
@@ -147,6 +148,7 @@ Tensor reciprocal(const TensorArgument& x) {
 
 template <>
 Tensor trunc(const TensorArgument& x) {
+  if (is_complex(x.dtype())) require_real("trunc", read(x));
   return where(x < 0, ceil(x), floor(x));
 }
 
@@ -179,11 +181,13 @@ Tensor clip(const TensorArgument& x, const OptionalTensor& low, const OptionalTe
 
 template <>
 Tensor isinf(const TensorArgument& x) {
+  if (is_complex(x.dtype())) return isinf(real(x)) | isinf(imag(x));
   return ~(isfinite(x) | isnan(x));
 }
 
 template <>
 Tensor signbit(const TensorArgument& x) {
+  if (is_complex(x.dtype())) require_real("signbit", read(x));
   return (is_floating(x.dtype()) ? on_floats("copysign", 1, x) : Tensor(x)) < 0;
 }
 

@@ -42,7 +42,10 @@ Tensor arange(const TensorArgument& start, const TensorArgument& stop, const Ten
   const Operand from = read(start, "arange"), to = read(stop, "arange"), by = read(step, "arange");
   const ElementType common = arithmetic_type(detail::promote(common_type(from, to), element_type(by)));
   const DType computed = is_floating(common.dtype) ? f64 : i64;
-  const auto bound = [&](const Operand& x) { return cast(scalar("arange", "each bound", x), computed); };
+  const auto bound = [&](const Operand& x) {
+    require_real("arange", x);
+    return cast(scalar("arange", "each bound", x), computed);
+  };
   const Operand first = bound(from), stride = bound(by);
   const Operand steps = iota(size_in(steps_between(first, bound(to), stride)), computed);
   const DType usual = common.weak && is_floating(common.dtype) ? f32 : common.dtype;

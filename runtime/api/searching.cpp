@@ -5,6 +5,7 @@
 
 #include "api/selection.h"
 #include "graph/ops.hpp"
+#include "operands/complex.h"
 #include "operands/promote.h"
 
 namespace graph {
@@ -26,8 +27,22 @@ Operand read_vector(const char* op, const Tensor& tensor) {
   return x;
 }
 
-/// In the order of `sort`.
+/// The positions of a vector's elements, ascending. Complex ones go by their real parts, and then by the imaginary.
+Operand ascending_order(const Operand& vector) {
+  if (!is_complex(dtype(vector))) return along(Op::argsort, vector, 0);
+  const Operand by_imag = ascending_order(imag_part(vector));
+  return at(by_imag, ascending_order(at(real_part(vector), by_imag)));
+}
+
+/// In that order.
 Operand sorts_before(const char* op, const Operand& a, const Operand& b) {
+  if (is_complex(dtype(a)) || is_complex(dtype(b))) {
+    const DType common = common_type(a, b).dtype;
+    const Operand left = cast(a, common), right = cast(b, common);
+    return select(sorts_before(op, real_part(right), real_part(left)), constant(false, boolean),
+                  map(Op::bit_or, sorts_before(op, real_part(left), real_part(right)),
+                      sorts_before(op, imag_part(left), imag_part(right))));
+  }
   Operand is_less = compare(op, Relation::less, a, b);
   if (!is_floating(dtype(b))) return is_less;
   return map(Op::bit_or, is_less, map(Op::bit_and, map(Op::not_equal, b, b), map(Op::equal, a, a)));
@@ -47,6 +62,7 @@ Operand insertion_points(const char* op, const Operand& sorted, const Operand& v
 }
 
 Tensor descending_order(const char* op, const Tensor& x, HostInt axis) {
+  if (is_complex(x.dtype())) require_real(op, read(x));
   const Dims whole = read_shape(x, op);
   const Dim size = whole[detail::resolve_axis(op, axis, whole)];
   // Sorting the reversed lines and reading them backwards keeps ties in their order.
@@ -57,7 +73,7 @@ Tensor descending_order(const char* op, const Tensor& x, HostInt axis) {
 class Runs {
  public:
   Runs(const char* op, const Tensor& tensor)
-      : x_(read(tensor, op)), flat_(flatten(x_)), order_(along(Op::argsort, flat_, 0)) {
+      : x_(read(tensor, op)), flat_(flatten(x_)), order_(ascending_order(flat_)) {
     const Operand sorted = at(flat_, order_), positions = iota(size(), i64);
     is_start_ = map(Op::bit_or, map(Op::equal, positions, constant(0, i64)),
                     map(Op::not_equal, sorted, at(sorted, moved(positions, -1))));
@@ -120,6 +136,7 @@ Tensor searchsorted(const TensorArgument& sorted, const TensorArgument& values, 
   constexpr const char* kOp = "searchsorted";
   if (side != "left" && side != "right") raise(kOp, ": the side must be \"left\" or \"right\", not \"", side, '"');
   Operand line = read_vector(kOp, sorted);
+  for (const Operand& each : {line, read(values, kOp)}) require_real(kOp, each);
   if (sorter.is_given()) {
     const Operand order = read(sorter, kOp);
     require_sizes(are_equal(shape(order), shape(line)), kOp, ": a sorter of shape ", shape(order),
@@ -133,11 +150,15 @@ template <>
 Tensor interp(const TensorArgument& x, const TensorArgument& xp, const TensorArgument& fp) {
   constexpr const char* kOp = "interp";
   const Operand given = read(x, kOp), knots = read_vector(kOp, xp), heights = read_vector(kOp, fp);
+  for (const Operand& each : {given, knots}) require_real(kOp, each);
   const Dim size = shape(knots).front();
   require_sizes(both(are_equal(shape(knots), shape(heights)), is_less(0, size)), kOp,
                 ": needs points, as many of each kind, but got shapes ", shape(knots), " and ", shape(heights));
   const ElementType type = floating_type(detail::promote(common_type(given, knots), element_type(heights)));
-  const auto computed = [&](const Operand& each) { return result(cast(each, detail::computed_as(type.dtype)), false); };
+  const auto computed = [&](const Operand& each) {
+    const DType wide = detail::computed_as(type.dtype);
+    return result(cast(each, is_complex(dtype(each)) ? wide : detail::real_dtype(wide)), false);
+  };
   const Tensor place = computed(given);
   // Beyond the ends both neighbours are the end, since indices are clamped.
   const Operand after = insertion_points(kOp, read(computed(knots)), read(place), true), before = moved(after, -1);
@@ -153,7 +174,8 @@ Tensor interp(const TensorArgument& x, const TensorArgument& xp, const TensorArg
 
 template <>
 Tensor isin(const TensorArgument& x, const TensorArgument& set, bool invert) {
-  const Operand values = read(x, "isin"), members = read(sort(reshape(set, {-1})), "isin");
+  const Operand values = read(x, "isin"), listed = read(reshape(set, {-1}), "isin");
+  const Operand members = at(listed, ascending_order(listed));
   const Operand place = insertion_points("isin", members, values, false);
   const Operand is_found = map(Op::bit_and, map(Op::less, place, value_of(shape(members).front())),
                                compare("isin", Relation::equal, at(members, place), values));

@@ -62,10 +62,12 @@ Tensor over_axes(const char* op, Reducer reducer, const Tensor& x, const Axes& a
 /// `var`, or with `is_root` its square root.
 Tensor spread_of(const char* op, const Tensor& x, const Axes& axes, bool keepdims, double correction, bool is_root) {
   if (is_split(x)) return by_case(spread_of, op, x, axes, keepdims, correction, is_root);
-  const ElementType type = floating_type(element_type(read(x, op)));
+  ElementType type = floating_type(element_type(read(x, op)));
+  type.dtype = detail::real_dtype(type.dtype);
   const Grouped grouped(op, x, axes);
-  const Tensor values = astype(grouped.x(), x.dtype() == f32 ? f32 : f64);
-  const Tensor deviations = values - mean(values, grouped.axis(), true);
+  const Tensor values = astype(grouped.x(), x.dtype() == f32 || is_complex(x.dtype()) ? x.dtype() : f64);
+  const Tensor offsets = values - mean(values, grouped.axis(), true);
+  const Tensor deviations = is_complex(x.dtype()) ? abs(offsets) : offsets;
   const Tensor freedom = maximum(result(value_of(grouped.size(), f64), true) - correction, 0);
   const Tensor spread =
       is_root ? norm(deviations, grouped.axis()) / sqrt(freedom) : sum(square(deviations), grouped.axis()) / freedom;

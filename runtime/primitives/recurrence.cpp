@@ -1,8 +1,11 @@
 // `recurrence(a, b)` along an axis: y[0] = b[0], and y[i] = a[i] * y[i - 1] + b[i]. A cumulative product is one, and so
 // are its derivatives, which therefore divide by no element.
+#include <complex>
+
 #include "kernels/domain.h"
 #include "kernels/scalar.h"
 #include "kernels/strided.h"
+#include "operands/complex.h"
 #include "primitives/batching.h"
 #include "primitives/jvp.h"
 
@@ -23,8 +26,9 @@ Operand predecessors(const Operand& x, int axis) {
 void recurrence_vjp(VjpContext& s, Operand g) {
   const int axis = s.attributes.axis;
   const auto reversed = [&](const Operand& x) { return along(Op::flip, x, axis); };
-  const Operand onward = reversed(apply(s.op, s.attributes, predecessors(reversed(s.operand(0)), axis), reversed(g)));
-  s.add(0, [&] { return times(onward, predecessors(s.result(), axis)); });
+  const Operand onward =
+      reversed(apply(s.op, s.attributes, predecessors(reversed(conjugate(s.operand(0))), axis), reversed(g)));
+  s.add(0, [&] { return times(onward, predecessors(conjugate(s.result()), axis)); });
   s.add(1, [&] { return onward; });
 }
 
@@ -46,23 +50,39 @@ Type infer_recurrence(const Use& use) {
   return {use.require_dtype(kNumbers), use.operands[0].shape};
 }
 
+template <class T>
+T next_term(T factor, T last, T added) {
+  return Add{}(Multiply{}(factor, last), added);
+}
+
+template <class T>
+std::complex<T> next_term(std::complex<T> factor, std::complex<T> last, std::complex<T> added) {
+  return factor * last + added;
+}
+
 Array recurrence(std::span<Array> operands, const Attributes& attributes, const Type& result) {
   Array output(result.dtype, result.shape);
   const AroundAxis around(result.shape, attributes.axis);
-  with_dtype_in<kNumbers>(result.dtype, [&]<class T>(T) {
+  const auto fill = [&]<class T>(T) {
     const T *a = operands[0].as<T>(), *b = operands[1].as<T>();
     T* y = output.as_mutable<T>();
     for (std::int64_t line = 0; line < around.lines(); ++line) {
       for (std::int64_t i = 0, at = around.line_start(line); i < around.size; ++i, at += around.inner)
-        y[at] = i == 0 ? b[at] : Add{}(Multiply{}(a[at], y[at - around.inner]), b[at]);
+        y[at] = i == 0 ? b[at] : next_term(a[at], y[at - around.inner], b[at]);
     }
-  });
+  };
+  if (is_complex(result.dtype)) {
+    result.dtype == c64 ? fill(std::complex<float>()) : fill(std::complex<double>());
+  } else {
+    with_dtype_in<kNumbers>(result.dtype, fill);
+  }
   return output;
 }
 
 const OpFamily kRecurrenceOps{
     {.name = "recurrence",
      .attributes = {.axis = true},
+     .takes_complex = true,
      .type_rule = infer_recurrence,
      .size_rule = ir::sizes_of_operand,
      .evaluate = recurrence,

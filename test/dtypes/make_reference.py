@@ -14,7 +14,8 @@ import numpy as np
 NAN, INF = np.nan, np.inf
 SMALL = {"i8": "i1", "i16": "i2", "u16": "u2"}
 COMPLEX = {"c64": "c8", "c128": "c16"}
-ELEMENTARY = ["sqrt", "exp", "log", "log1p", "sin", "cos", "tanh"]
+ELEMENTARY = ["sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "reciprocal"]
+ELEMENTARY += [f"{inverse}{name}{h}" for inverse, name, h in product(("", "a"), ("sin", "cos", "tan"), ("", "h"))]
 members: dict[str, Any] = {}
 
 
@@ -85,7 +86,7 @@ def complex_numbers() -> None:
     # Both sides of each branch cut, and points near 0 and near the unit circle.
     cuts = [complex(*z) for x, zero in product((-3, -0.5, 0.5, 3), (0.0, -0.0)) for z in ((x, zero), (zero, x))]
     points = [*cuts, 1e-9 + 2e-9j, 0.6 + 0.8001j, 30 - 2j, -30 + 1j, *(pattern(9) + 1j * pattern(9, seed=2))]
-    edges = [0, complex(INF, 0), complex(-INF, 1), complex(1, INF), complex(NAN, 1), 1e30 + 1e30j, 1e-30 - 1e-30j]
+    edges = [0, complex(INF, 0), complex(-INF, 1), complex(1, INF), complex(NAN, 1), complex(NAN, INF), 1e30 + 1e30j, 1e-30 - 1e-30j]
     for name, code in COMPLEX.items():
         members[name] = np.array(points, code)
         members[f"{name}_edges"] = np.array(edges, code)
@@ -94,13 +95,17 @@ def complex_numbers() -> None:
         members[f"{name}_empty"] = np.zeros((0, 3), code)
         for op in ["negative", "real", "imag", "conj", "abs", "sign", "square", *ELEMENTARY]:
             case(op, in_double(getattr(np, op) if op != "log1p" else log1p), name)
-        for op in ["real", "conj", "abs", "sqrt", "log", "isnan", "isfinite"]:
+        for op in ["real", "conj", "abs", "sqrt", "log", "isnan", "isinf", "isfinite"]:
             case(op, in_double(getattr(np, op)), f"{name}_edges")
         for op in ["add", "subtract", "multiply", "pow", "equal", "not_equal"]:
             case(op, in_double(getattr(np, op)), name, f"{name}_column")
         case("divide", in_double(np.divide), f"{name}_column", name)
-        for op, x in product(("sum", "prod", "cumsum"), (f"{name}_matrix", f"{name}_empty")):
+        for op, x in product(("sum", "prod", "cumsum", "cumprod"), (f"{name}_matrix", f"{name}_empty")):
             case(op, in_double(lambda x, op=op: getattr(np, op)(x, 0)), x)
+        case("var", in_double(np.var), name)
+        case("stddev", in_double(np.std), name)
+        case("unique_values", np.unique, name)
+        case("isin", np.isin, name, f"{name}_column")
         case("mean", in_double(np.mean), name)
         case("norm", in_double(np.linalg.norm), name)
         case("dot", in_double(np.dot), name, name)
