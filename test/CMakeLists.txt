@@ -1,7 +1,7 @@
 add_subdirectory(support)
 include(support/Cases.cmake)
 
-set(folders backends differential dtypes fuzzers grad io ir jit ops passes plan trace)
+set(folders backends differential dtypes fuzzers grad io ir jit linalg ops passes plan trace)
 if(GRAPHLIFT_TOOL)
   # bench/ is a project of its own, which is built against an install.
   list(APPEND folders cases debugging layout library limits packaging programs refusals saved tool workloads)

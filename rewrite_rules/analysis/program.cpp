@@ -121,7 +121,11 @@ bool Program::in_graph_api(const Decl* declaration) const {
   if (api_folder_.empty() || declaration->getLocation().isInvalid()) return false;
   const FileID file = file_of(declaration->getLocation(), sources());
   const auto [entry, is_new] = api_files_.try_emplace(file, false);
-  if (is_new && file != sources().getMainFileID()) entry->second = is_within(folder_of(file, sources()), api_folder_);
+  if (is_new && file != sources().getMainFileID()) {
+    // The API's plain structs are built and read like the user's own.
+    const StringRef name = llvm::sys::path::filename(sources().getFilename(sources().getLocForStartOfFile(file)));
+    entry->second = is_within(folder_of(file, sources()), api_folder_) && name != "aggregates.hpp";
+  }
   return entry->second;
 }
 

@@ -102,7 +102,7 @@ Role role_of(const Program& program, QualType type) {
   if (user_class(program, type) != nullptr) return program.is_tensor(type) ? Role::other : Role::carrier;
   const StringRef name = graph_name(program, type);
   if (program.is_tensor(type) || name == "Range" || name == "Generator" || name == "TensorList") return Role::tensor;
-  if (name == "Shape" || name == "Slice" || name == "Variable") return Role::host;
+  if (llvm::is_contained({"Shape", "PerAxis", "Slice", "Variable"}, name)) return Role::host;
   return role_of_standard_class(type);
 }
 

@@ -51,7 +51,7 @@ class Detacher {
     add_guards();
     require_equal_sizes();
     graph_.body.nodes.insert(graph_.body.nodes.begin(), prologue_.begin(), prologue_.end());
-    passes::optimise(graph_);
+    passes::optimise(graph_, /*keeps_einsums=*/true);
     return std::move(made_);
   }
 

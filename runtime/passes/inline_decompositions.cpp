@@ -7,6 +7,7 @@
 #include "operands/interceptor.h"
 #include "operands/operand.h"
 #include "passes/replacements.h"
+#include "primitives/linalg/einsum.h"
 
 namespace graph::passes {
 namespace {
@@ -15,13 +16,13 @@ using ops::Operand;
 
 class Inliner final : public ops::Interceptor {
  public:
-  explicit Inliner(ir::Graph& graph) : graph_(graph) {}
+  Inliner(ir::Graph& graph, bool is_for_einsums) : graph_(graph), is_for_einsums_(is_for_einsums) {}
 
   void visit(ir::Region& region) {
     for (ir::Node* node : std::exchange(region.nodes, {})) {
       replacements_.apply(*node);
-      if (node->op == ir::Op::call) ir::inline_call(graph_, *node);
-      if (definition(node->op).decomposition == nullptr) {
+      if (node->op == ir::Op::call && !is_for_einsums_) ir::inline_call(graph_, *node);
+      if (is_for_einsums_ ? node->op != ops::einsum_op() : definition(node->op).decomposition == nullptr) {
         region.nodes.push_back(node);
         for (ir::Region& nested : node->regions) visit(nested);
         continue;
@@ -31,11 +32,26 @@ class Inliner final : public ops::Interceptor {
       std::vector<Operand> operands;
       for (ir::Value* operand : node->operands) operands.push_back({{}, operand});
       const ops::Interception inlining(this);
-      replacements_.add(node->result(), value_of(apply(node->op, operands, node->attributes)));
+      replacements_.add(node->result(),
+                        value_of(is_for_einsums_ ? spell_out(*node) : apply(node->op, operands, node->attributes)));
     }
   }
 
  private:
+  Operand spell_out(const ir::Node& einsum) {
+    const auto measured = [&](ir::Value* x) -> Operand {
+      if (!ir::is_open(x->type)) return {{}, x};
+      // The operand's own names may be stale, so new ones go to a cast that changes nothing.
+      ir::Value* same =
+          output_->emplace_back(graph_.make_primitive(ir::Op::cast, {x}, {.dtype = x->type.dtype}, location_))
+              ->result();
+      ir::name_dimensions(graph_, *output_, *same, same->type.shape, location_);
+      return {{}, same};
+    };
+    const Operand left = measured(einsum.operands[0]), right = measured(einsum.operands[1]);
+    return ops::einsum_by_matmul(ops::Equation::parsed(einsum.attributes.function), left, right);
+  }
+
   Operand apply(ir::Op op, std::span<Operand> operands, const ir::Attributes& attributes) override {
     if (const auto decomposition = definition(op).decomposition) return decomposition(operands);
     std::vector<ir::Value*> values;
@@ -52,6 +68,7 @@ class Inliner final : public ops::Interceptor {
   }
 
   ir::Graph& graph_;
+  bool is_for_einsums_;
   Replacements replacements_;
   std::vector<ir::Node*>* output_ = nullptr;
   ir::Location location_;
@@ -59,6 +76,8 @@ class Inliner final : public ops::Interceptor {
 
 }  // namespace
 
-void inline_decompositions(ir::Graph& graph) { Inliner(graph).visit(graph.body); }
+void inline_decompositions(ir::Graph& graph) { Inliner(graph, /*is_for_einsums=*/false).visit(graph.body); }
+
+void spell_out_einsums(ir::Graph& graph) { Inliner(graph, /*is_for_einsums=*/true).visit(graph.body); }
 
 }  // namespace graph::passes

@@ -8,4 +8,7 @@ namespace graph::passes {
 /// dimensions, and so comes first.
 void inline_decompositions(ir::Graph& graph);
 
+/// Replaces each `einsum` by transposes and a `matmul`. It needs no names.
+void spell_out_einsums(ir::Graph& graph);
+
 }  // namespace graph::passes

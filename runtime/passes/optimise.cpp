@@ -41,9 +41,10 @@ constexpr std::array kRound{
 
 }  // namespace
 
-void optimise(ir::Graph& graph) {
+void optimise(ir::Graph& graph, bool keeps_einsums) {
   ir::verify(graph);
   inline_decompositions(graph);
+  if (!keeps_einsums) spell_out_einsums(graph);
   bool changed = true;
   for (int round = 0; changed && round < kMaxRounds; ++round) {
     changed = false;

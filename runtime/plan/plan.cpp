@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "graph/error.hpp"
+#include "passes/inline_decompositions.h"
 #include "plan/fusion.h"
 #include "plan/lowering.h"
 #include "plan/memory.h"
@@ -34,6 +35,7 @@ Plan make_plan(std::unique_ptr<ir::Graph> graph, const Options& options) {
   Plan plan;
   plan.graph = std::move(graph);
   // Lowering comes first, so that what it spells out can fuse. Lifetimes are known only once the steps are in order.
+  passes::spell_out_einsums(*plan.graph);
   lower(*plan.graph);
   for (const ir::Type& type : plan.graph->result_types) plan.graph->add_argument(plan.exit, type);
   name_sizes(plan);

@@ -71,8 +71,12 @@ std::vector<ir::Node*> size_checks(Plan& plan, const ir::Node& primitive,
   const auto has_as_many = [&](const Value* operand) {
     return plan.count(operand) != 0 && plan.count(operand).over(count).has_value();
   };
-  // Without a size rule the result is measured afterwards, and its kernel has refused any invalid shape.
-  const bool is_derived = definition(primitive.op).size_rule != nullptr && !count.is_fixed();
+  // What the size rule does not tell is measured afterwards, when the kernel has refused any invalid shape.
+  const auto is_measured = [&](ir::Dim size) {
+    const ir::Node* source = size.is_open() ? size.name()->node : nullptr;
+    return source != nullptr && source->op == Op::size && source->operands[0] == primitive.result();
+  };
+  const bool is_derived = !count.is_fixed() && std::ranges::none_of(ir::dims_of(*primitive.result()), is_measured);
   if (is_derived && std::ranges::none_of(primitive.operands, has_as_many)) checks.require_valid(count);
   for (const ir::SizeAssumption& assumption : assumptions) checks.require(assumption);
   return std::move(checks.nodes);

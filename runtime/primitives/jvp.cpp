@@ -84,4 +84,14 @@ std::vector<Operand> linear_jvp(const JvpContext& context) {
   return {apply_all(context.op, operands, context.attributes)};
 }
 
+std::vector<Operand> bilinear_jvp(const JvpContext& context) {
+  const auto part = [&](std::size_t varied) {
+    if (is_absent(context.tangents[varied])) return Operand{};
+    std::vector<Operand> operands = context.operands;
+    operands[varied] = context.tangents[varied];
+    return apply_all(context.op, operands, context.attributes);
+  };
+  return {sum_of(part(0), part(1))};
+}
+
 }  // namespace graph::autodiff

@@ -23,5 +23,7 @@ std::vector<Operand> tangents_of_results(const JvpContext& context);
 
 /// For an op that is linear in its floating operands taken together.
 std::vector<Operand> linear_jvp(const JvpContext& context);
+/// For one that is linear in each of its first two, as a product is.
+std::vector<Operand> bilinear_jvp(const JvpContext& context);
 
 }  // namespace graph::autodiff

@@ -11,38 +11,16 @@
 #include "kernels/strided.h"
 #include "primitives/batching.h"
 #include "primitives/jvp.h"
-#include "primitives/matrices.h"
+#include "primitives/linalg/matrices.h"
 
 namespace graph::autodiff {
 namespace {
 
 using namespace ops;
 
-/// `careful()` is `plain` when `factor` is finite. For a large factor, it is quicker to see that in the product.
-template <class Plain, class Careful>
-Operand guarded(VjpContext& s, const Operand& factor, const Plain& plain, const Careful& careful) {
-  constexpr std::int64_t kLarge = 4096;
-  if (!is_open(shape(factor)) && count(shape(factor)).fixed() < kLarge) return careful();
-  const Operand result = plain();
-  return s.choose(reduce_all(Op::reduce_min, is_finite(result)), result, careful);
-}
-
-/// A row or a column of the result that nothing uses, such as one of padding, may have come from anything.
 void matmul_vjp(VjpContext& s, Operand g) {
-  const auto rows = [&] { return throughout(is_zero(g), 1); };
-  const auto columns = [&] { return throughout(is_zero(g), 2); };
-  s.add(0, [&] {
-    const Operand b = s.operand(1);
-    return guarded(
-        s, b, [&] { return matrix_product(g, transposed(b)); },
-        [&] { return harmless(matrix_product(g, transposed(harmless(b, columns()))), rows()); });
-  });
-  s.add(1, [&] {
-    const Operand a = s.operand(0);
-    return guarded(
-        s, a, [&] { return matrix_product(transposed(a), g); },
-        [&] { return harmless(matrix_product(transposed(harmless(a, rows())), g), columns()); });
-  });
+  s.add(0, [&] { return left_cotangent(s, g, s.operand(1)); });
+  s.add(1, [&] { return right_cotangent(s, g, s.operand(0)); });
 }
 
 void solve_vjp(VjpContext& s, Operand g) {
@@ -52,26 +30,11 @@ void solve_vjp(VjpContext& s, Operand g) {
   s.add(1, [&] { return by_sides; });
 }
 
-/// The lower triangle, with its diagonal halved.
-Operand lower_half(const Operand& x) {
-  const Operand offsets = diagonal_offsets(shape(x).back(), shape(x).back());
-  const Operand halved = map(Op::multiply, x, constant(0.5, dtype(x)));
-  return select(map(Op::less, offsets, constant(0, i64)), x, select(is_zero(offsets), halved, constant(0, dtype(x))));
-}
-
 /// Only the lower triangle is read, so only that has a cotangent.
 void cholesky_vjp(VjpContext& s, Operand g) {
   const Operand upper = transposed(s.result());
   const Operand whole = solved(upper, transposed(solved(upper, lower_half(matrix_product(upper, g)))));
-  s.add(0, [&] { return harmless(lower_half(map(Op::add, whole, transposed(whole))), unused_matrices(g)); });
-}
-
-std::vector<Operand> matmul_jvp(const JvpContext& c) {
-  const auto part = [&](std::size_t varied) {
-    if (is_absent(c.tangents[varied])) return Operand{};
-    return varied == 0 ? matrix_product(c.tangents[0], c.operands[1]) : matrix_product(c.operands[0], c.tangents[1]);
-  };
-  return {sum_of(part(0), part(1))};
+  s.add(0, [&] { return harmless(folded_down(whole), unused_matrices(g)); });
 }
 
 std::vector<Operand> solve_jvp(const JvpContext& c) {
@@ -81,8 +44,7 @@ std::vector<Operand> solve_jvp(const JvpContext& c) {
 }
 
 std::vector<Operand> cholesky_jvp(const JvpContext& c) {
-  const Operand &lower = c.results[0], half = lower_half(c.tangents[0]);
-  const Operand whole = map(Op::add, half, transposed(half));
+  const Operand &lower = c.results[0], whole = mirrored(c.tangents[0]);
   return {matrix_product(lower, lower_half(solved(lower, transposed(solved(lower, whole)))))};
 }
 
@@ -157,16 +119,6 @@ Array map_matrices(const Type& result, Compute compute) {
   return output;
 }
 
-Type infer_solve(const Use& use) {
-  use.require_operands(2);
-  const Matrices a = require_matrices(use, 0), b = require_matrices(use, 1);
-  use.require(a.rows == a.columns && a.rows == b.rows && a.batch == b.batch,
-              "square matrices, and right-hand sides with as many rows");
-  return {use.require_dtype(kFloats), use.operands[1].shape};
-}
-
-Dims solve_sizes(SizeUse& use) { return use.operands[1]; }
-
 Array solve(std::span<Array> operands, const Attributes&, const Type& result) {
   const Matrices a(operands[0].shape()), b(result.shape);
   return map_matrices(result, [&]<class T>(T* out, std::int64_t index) {
@@ -176,9 +128,7 @@ Array solve(std::span<Array> operands, const Attributes&, const Type& result) {
 }
 
 Type infer_cholesky(const Use& use) {
-  use.require_operands(1);
-  const Matrices a = require_matrices(use, 0);
-  use.require(a.rows == a.columns, "square matrices");
+  require_square_matrices(use);
   return {use.require_dtype(kFloats), use.operands[0].shape};
 }
 
@@ -197,7 +147,7 @@ const OpFamily kLinearAlgebraOps{
      .size_rule = matmul_sizes,
      .evaluate = matmul,
      .vjp = {Reads::operands, autodiff::matmul_vjp},
-     .jvp = autodiff::matmul_jvp,
+     .jvp = autodiff::bilinear_jvp,
      .batch = batching::over_leading_axes},
     {.op = Op::solve,
      .name = "solve",

@@ -29,6 +29,25 @@ Tensor both_factors(In a) {
   return concat({reshape(q, {-1}), reshape(r, {-1})});
 }
 
+Tensor all_of_svd(In a) {
+  const auto [u, s, vh] = linalg::svd(a, false);
+  return concat({reshape(u, {-1}), reshape(s, {-1}), reshape(vh, {-1})});
+}
+
+/// It does not depend on which basis the further columns are.
+Tensor onto_null_space(In a) {
+  const Tensor basis = slice(linalg::svd(a).vh, 0, 2, 4);
+  return matmul(transpose(basis), basis);
+}
+
+Tensor all_of_eigh(In a) {
+  const auto [values, vectors] = linalg::eigh(a);
+  return vectors * expand_dims(values, -2) + sum(square(linalg::eigvalsh(a)));
+}
+
+/// Its rows must be exchanged.
+Tensor pivoted(In a) { return take(dominant(a), tensor({1, 2, 0}), -2); }
+
 Tensor listed(In a, In b) {
   TensorList list;
   // More than a new list has room for.
@@ -86,6 +105,44 @@ const std::vector<Case>& cases() {
       {"qr of a wide matrix", {2, 4}, {}, [](In a, In b) { return both_factors(a * b + eye(4, f64).at(0, 0, 2)); }},
       {"qr for R alone", {3, 3}, {}, [](In a, In b) { return linalg::qr(dominant(a * b)).second; }},
       {"cholesky", {2, 3, 3}, {}, [](In a, In b) { return cholesky(dominant(a * b)); }},
+      {"lu", {2, 3, 3}, {3}, [](In a, In b) { return linalg::lu_solve(linalg::lu_factor(pivoted(a)), b); }},
+      {"determinants",
+       {3, 3},
+       {3, 3},
+       [](In a, In b) { return linalg::det(a) * linalg::slogdet(pivoted(b)).logabsdet; }},
+      {"eigh", {2, 3, 3}, {}, [](In a, In b) { return all_of_eigh(a * b); }},
+      {"svd",
+       {2, 3, 2},
+       {2, 3},
+       [](In a, In b) { return all_of_svd(a) * sum(all_of_svd(b) * max(linalg::svdvals(b))); }},
+      {"null space", {2, 4}, {}, [](In a, In b) { return onto_null_space(a + b); }},
+      {"least squares",
+       {4, 2},
+       {4},
+       [](In a, In b) { return matmul(linalg::lstsq(a, b), transpose(linalg::pinv(transpose(a)))); }},
+      {"norms of any order",
+       {2, 3},
+       {3},
+       [](In a, In b) { return linalg::vector_norm(linalg::cross(a, b), 1, false, 3); }},
+      {"einsum", {2, 3, 2}, {3, 3, 2}, [](In a, In b) { return einsum("ijb,jjk,iab->kba", a, b, a); }},
+      {"conv",
+       {2, 2, 3, 2},
+       {2, 1, 2, 2},
+       [](In a, In b) {
+         return square(nn::conv(a, b, {.stride = {2, 1}, .padding = 1, .dilation = {1, 2}, .groups = 2}));
+       }},
+      {"conv_transpose",
+       {2, 3},
+       {2, 2, 2},
+       [](In a, In b) { return square(nn::conv_transpose(a, b, {.stride = 2, .padding = 1, .output_padding = 1})); }},
+      {"pools",
+       {1, 2, 3, 3},
+       {1, 2, 4, 4},
+       [](In a, In b) { return nn::max_pool(a, 2, {.padding = 1}) * nn::avg_pool(b, 2); }},
+      {"activations",
+       {4},
+       {4},
+       [](In a, In b) { return nn::softplus(a - 1) * nn::gelu(b - 1) + nn::silu(a) * nn::log_sigmoid(b); }},
   };
   return kCases;
 }
@@ -167,6 +224,8 @@ TEST_CASE("the cases use every primitive that has a rule") {
     const ops::Interception counting(&census);
     each.function(a, b);
   }
+  // Only a derivative has the first, and only a graph the second.
+  census.seen.insert({ir::op_named("conv_weights"), ir::op_named("einsum")});
   for (const ir::Op op : ir::all_ops()) {
     CAPTURE(ir::definition(op).name);
     CHECK((!autodiff::has_gradient(op) || census.seen.contains(op)));

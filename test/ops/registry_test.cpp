@@ -47,6 +47,8 @@ Sample sample_for(const ir::OpDef& op) {
   const Tensor x = reshape(tensor({1.3, 0.4, 0.7, 0.2, 1.9, 0.6}), {2, 3}), y = flip(x, 1) + 0.27;
   const Tensor whole = astype(x * 3, i64), zero = full({}, 0, i64), picks = astype(tensor({1, 0}), i64);
   const Tensor square = matmul(x, transpose(x)), corner = slice(y, 1, 0, 2);
+  const Tensor images = reshape(sin(arange(24, f64)), {2, 2, 6}), maps = slice(images, 2, 1, 3),
+               filters = expand_dims(x, 1);
   const std::map<std::string_view, Sample> own{
       {"libm", {{x}, {.function = "tan"}}},
       {"select", {{x > y, x, y}}},
@@ -66,6 +68,20 @@ Sample sample_for(const ir::OpDef& op) {
       {"matmul", {{x, transpose(y)}}},
       {"solve", {{square, y}}},
       {"cholesky", {{square}}},
+      {"solve_lower", {{corner, y}}},
+      {"solve_upper", {{corner, y}}},
+      {"lu", {{corner}}},
+      {"det", {{corner}}},
+      {"eigh", {{corner}}},
+      {"eigvalsh", {{corner}}},
+      {"pinv", {{x, full({}, 1e-3)}}},
+      {"complement", {{linalg::qr(transpose(x)).first}}},
+      {"einsum", {{x, y}, {.function = "ij,kj->ki"}}},
+      {"conv", {{images, filters}, {.shape = {2, 2, 2}, .axes = {2, 1}}}},
+      {"conv_transpose", {{filters, maps}, {.shape = {2, 2, 6}, .axes = {2, 1}}}},
+      {"conv_weights", {{images, maps}, {.shape = {2, 1, 3}, .axes = {2, 1}}}},
+      {"max_pool", {{images}, {.shape = {3}, .axes = {2, 1}}}},
+      {"max_pool_positions", {{images}, {.shape = {3}, .axes = {2, 1}}}},
   };
   if (const auto found = own.find(op.name); found != own.end()) return found->second;
   for (const Tensors& operands : {Tensors{x, y}, Tensors{x}, Tensors{whole, flip(whole, 0)}, Tensors{whole}}) {
@@ -237,7 +253,11 @@ TEST_CASE("transforms stack in any order") {
 TEST_CASE("every primitive is saved and loaded, and is exported or refused by name") {
   const test::ScratchFolder folder;
   const std::string path = (folder.path() / "file").string();
-  const std::set<std::string_view> lacking_in_onnx{"solve", "cholesky", "qr", "test_kernel", "test_without_derivative"};
+  const std::set<std::string_view> lacking_in_onnx{
+      "solve",       "cholesky",    "qr",          "complement",
+      "solve_lower", "solve_upper", "lu",          "pivoted_rows",
+      "det",         "eigh",        "eigvalsh",    "svd",
+      "svdvals",     "pinv",        "test_kernel", "test_without_derivative"};
   for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
     const Graph graph = traced(body, operands);
     graph.save(path);

@@ -56,10 +56,13 @@ bool only_gives_access(const FunctionDecl* callee) {
 
 /// Whether the op can fail for the values of its operands, and not only for their shapes.
 bool checks_values(const FunctionDecl* op) {
+  const auto* space = dyn_cast<NamespaceDecl>(op->getDeclContext());
+  const bool is_of_linalg = space != nullptr && space->getName() == "linalg";
   return llvm::is_contained({OO_Subscript, OO_Call, OO_Slash, OO_Percent}, op->getOverloadedOperator()) ||
          llvm::is_contained({"take", "take_along_axis", "scatter_add", "narrow", "solve", "cholesky", "stack", "range",
                              "mod", "floor_divide", "put_along_axis", "bincount", "repeat", "arange", "front", "back"},
-                            op->getNameAsString());
+                            op->getNameAsString()) ||
+         is_of_linalg;
 }
 
 }  // namespace

@@ -47,6 +47,10 @@ void mark_read_only(Twin& twin, const Expr* argument) {
 /// A library function would run the user's operators, constructors and lambdas unconverted.
 bool reaches_user_code(Twin& twin, const Expr* argument) {
   const QualType type = argument->getType();
+  // GraphLift's own structs have no code, but its functions read all their fields.
+  const CXXRecordDecl* whole = user_class(twin.program, type);
+  if (whole != nullptr && StringRef(whole->getQualifiedNameAsString()).starts_with("graph::"))
+    return !require_copyable(twin, type.getUnqualifiedType(), argument->getExprLoc());
   const auto is_code = [](QualType part) {
     const CXXRecordDecl* record = part->getAsCXXRecordDecl();
     return std_name(part) == "function" || part->isFunctionType() || part->isFunctionPointerType() ||

@@ -4,6 +4,7 @@
 
 #include "formats/onnx/builder.h"
 #include "ir/sizes.h"
+#include "primitives/linalg/einsum.h"
 
 namespace graph::onnx {
 namespace {
@@ -13,13 +14,25 @@ using ir::Op;
 /// The most terms that are added in `f32`. Runtimes sum a product in blocks, so that can be longer.
 constexpr std::int64_t kLongestSum = 256, kLongestProduct = 4096;
 
+/// How many products an `einsum` adds up.
+std::int64_t terms_of_einsum(const Use& use) {
+  const ops::Equation equation = ops::Equation::parsed(use.node.attributes.function);
+  Shape summed;
+  for (const char label : ops::labels_outside(equation.left, equation.result))
+    summed.push_back(use.shape(0)[equation.left.find(label)]);
+  return ir::is_open(summed) ? ir::kOpen : summed.elements();
+}
+
 DType working_dtype(const Use& use) {
   const DType dtype = use.dtype();
   if (!is_floating(dtype)) return is_signed_integer(dtype) ? dtype : i64;
   const Op op = use.node.op;
-  if (op != Op::reduce_sum && op != Op::cumsum && op != Op::matmul) return dtype;
-  const std::int64_t terms = op == Op::matmul ? use.shape(0).back() : use.shape(0)[use.node.attributes.axis];
-  return ir::is_open(terms) || terms > (op == Op::matmul ? kLongestProduct : kLongestSum) ? f64 : dtype;
+  const auto for_terms = [&](std::int64_t terms, std::int64_t most) {
+    return ir::is_open(terms) || terms > most ? f64 : dtype;
+  };
+  if (op == Op::reduce_sum || op == Op::cumsum) return for_terms(use.shape(0)[use.node.attributes.axis], kLongestSum);
+  if (op == ops::einsum_op()) return for_terms(terms_of_einsum(use), kLongestProduct);
+  return op == Op::matmul ? for_terms(use.shape(0).back(), kLongestProduct) : dtype;
 }
 
 class Algorithm {
@@ -35,6 +48,10 @@ class Algorithm {
 
   Name add() {
     const Name x = widened(use_.operands[0]);
+    if (op_ == ops::einsum_op()) {
+      return narrowed(
+          b_("Einsum", {x, widened(use_.operands[1])}, {text_attribute("equation", use_.node.attributes.function)}));
+    }
     switch (op_) {
       case Op::reduce_sum:
         return narrowed(is_floating(dtype_) ? reduced("ReduceSum", x) : exact_sum(x));

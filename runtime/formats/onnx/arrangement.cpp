@@ -42,12 +42,23 @@ class Arrangement {
       case Op::gather_along:
         return gather(x);
       case Op::update:
+        return detail::has_no_elements(use_.shape(1)) ? x : update(x);
       case Op::scatter:
       case Op::scatter_add:
-        return change(x);
+        return detail::has_no_elements(use_.shape(0)) ? x : scatter(x);
       default:
         ir::fail_for_lack_of_entry("the ONNX export", use_.node.op);
     }
+  }
+
+  /// The `shape` attribute, whose open sizes are the last operands.
+  Name own_shape() {
+    if (!ir::is_open(attributes_.shape)) return b_.integers(attributes_.shape);
+    Names sizes;
+    std::size_t next = use_.operands.size() - ir::size_operands(attributes_);
+    for (const std::int64_t size : attributes_.shape)
+      sizes.push_back(ir::is_open(size) ? use_.operands[next++] : b_.scalar(size, i64));
+    return as_vector(sizes);
   }
 
  private:
@@ -66,16 +77,6 @@ class Arrangement {
     Names parts;
     for (const Name& scalar : scalars) parts.push_back(b_("Unsqueeze", {scalar, b_.integers({0})}));
     return parts.empty() ? b_.integers({}) : b_("Concat", parts, {attribute("axis", 0)});
-  }
-
-  /// The `shape` attribute, whose open sizes are the last operands.
-  Name own_shape() {
-    if (!ir::is_open(attributes_.shape)) return b_.integers(attributes_.shape);
-    Names sizes;
-    std::size_t next = use_.operands.size() - ir::size_operands(attributes_);
-    for (const std::int64_t size : attributes_.shape)
-      sizes.push_back(ir::is_open(size) ? use_.operands[next++] : b_.scalar(size, i64));
-    return as_vector(sizes);
   }
 
   Name starts(std::ptrdiff_t first, const Name& extent) {
@@ -104,18 +105,52 @@ class Arrangement {
     return b_(is_along ? "GatherElements" : "Gather", {x, positions(x)}, {attribute("axis", axis_)});
   }
 
-  /// Picks from the offsets of `x` as it would from `x`, and writes there.
-  Name change(const Name& x) {
-    if (std::ranges::count(use_.shape(0), 0) > 0) return x;
-    const Op op = use_.node.op;
-    const Name shape = b_("Shape", {x}), offsets = b_.reshape(count_to(b_("Size", {x})), shape);
-    const Name& values = use_.operands[op == Op::update ? 1 : 2];
-    const Name extent = b_("Shape", {values});
-    const Name targets = op == Op::update ? window(offsets, starts(2, extent), extent)
-                                          : b_("Gather", {offsets, positions(x)}, {attribute("axis", axis_)});
-    return b_.reshape(b_("ScatterElements", {flat(x), flat(targets), flat(values)},
-                         {text_attribute("reduction", op == Op::scatter_add ? "add" : "none")}),
-                      shape);
+  /// A constant where the operand's type tells it.
+  Name shape_of(std::size_t operand) {
+    return ir::is_open(use_.shape(operand)) ? b_("Shape", {use_.operands[operand]}) : b_.integers(use_.shape(operand));
+  }
+  /// A vector as a tensor of that rank, along one of its axes.
+  Name laid_along(const Name& vector, std::size_t axis, std::size_t rank) {
+    Name laid = vector;
+    for (std::size_t other = 0; other < rank; ++other) {
+      if (other != axis) laid = b_("Unsqueeze", {laid, b_.integers({other})});
+    }
+    return laid;
+  }
+  Name part_of(const Name& vector, std::int64_t begin, std::int64_t end) {
+    return b_("Slice", {vector, b_.integers({begin}), b_.integers({end})});
+  }
+
+  /// Lists the window's positions on the axes up to the last that it does not span.
+  Name update(const Name& x) {
+    const Shape &whole = use_.shape(0), &part = use_.shape(1);
+    std::size_t axes = whole.size();
+    while (axes > 0 && part[axes - 1] == whole[axes - 1] && !ir::is_open(whole[axes - 1])) --axes;
+    if (axes == 0) return use_.operands[1];
+    const auto listed = static_cast<std::int64_t>(axes);
+    const Name extent = shape_of(1), grid = part_of(extent, 0, listed);
+    const Name first = clamped(as_vector({use_.operands.begin() + 2, use_.operands.begin() + 2 + listed}),
+                               b_("Sub", {part_of(shape_of(0), 0, listed), grid}));
+    Names coordinates;
+    const Name column = b_("Concat", {grid, b_.integers({1})}, {attribute("axis", 0)});
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+      const Name steps = laid_along(count_to(b_("Gather", {extent, b_.scalar(axis, i64)})), axis, axes + 1);
+      coordinates.push_back(b_("Expand", {steps, column}));
+    }
+    const Name offsets = b_("Concat", coordinates, {attribute("axis", listed)});
+    return b_("ScatterND", {x, b_("Add", {offsets, first}), use_.operands[1]});
+  }
+
+  /// Unlike `ScatterND`, this op writes in order.
+  Name scatter(const Name& x) {
+    const Name indices = flat(positions(x)), whole = shape_of(0);
+    const Name shape =
+        b_("Concat", {part_of(whole, 0, axis_), b_("Shape", {indices}), part_of(whole, axis_ + 1, rank())},
+           {attribute("axis", 0)});
+    const Name targets = b_("Expand", {laid_along(indices, axis_, use_.shape(0).size()), shape});
+    return b_(
+        "ScatterElements", {x, targets, b_.reshape(use_.operands[2], shape)},
+        {attribute("axis", axis_), text_attribute("reduction", use_.node.op == Op::scatter_add ? "add" : "none")});
   }
 
   Builder& b_;
@@ -125,6 +160,8 @@ class Arrangement {
 };
 
 }  // namespace
+
+Name shape_attribute(Builder& b, const Use& use) { return Arrangement(b, use).own_shape(); }
 
 Name add_arrangement(Builder& b, const Use& use) { return Arrangement(b, use).add(); }
 

@@ -63,6 +63,9 @@ struct Use {
 /// Throws `Error`: the node, which the user knows as `what`, cannot be expressed.
 [[noreturn]] void refuse(const ir::Node& node, std::string_view what);
 
+/// The `shape` attribute as a vector.
+Name shape_attribute(Builder& b, const Use& use);
+
 Name add_elementwise(Builder& b, const Use& use);
 Name add_arrangement(Builder& b, const Use& use);
 Name add_algorithm(Builder& b, const Use& use);

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "formats/json.h"
+#include "formats/onnx/windows.h"
 #include "ir/text.h"
+#include "primitives/linalg/einsum.h"
 
 namespace graph::onnx {
 namespace {
@@ -18,7 +20,7 @@ constexpr int kMostDepth = 28;
 }  // namespace
 
 Translator::Translator(const ir::Graph& graph)
-    : graph_(graph), names_(graph.value_count()), stack_types_(graph.stack_count) {
+    : graph_(graph), names_(graph.value_count()), stack_types_(graph.stack_count), is_needed_(graph.value_count()) {
   number_of(nullptr, false);
   survey(graph.body);
 }
@@ -36,6 +38,7 @@ Translator::Jump Translator::number_of(const ir::Node* target, bool repeats) {
 Translator::Jumps Translator::survey(const ir::Region& region) {
   Jumps leaving;
   for (const ir::Node* node : region.nodes) {
+    for (const ir::Value* operand : operands_to_export(*node)) is_needed_[operand->id] = true;
     if (node->op == Op::push) stack_types_[node->stack] = node->operands[0]->type;
     if (ir::is_terminator(node->op) && node->op != Op::unreachable)
       leaving.insert(number_of(node->target, node->op == Op::repeat));
@@ -170,6 +173,21 @@ Name Translator::add_check(Builder& b, const ir::Node& node, const Name& token) 
   return next;
 }
 
+/// The op's name, with those of the other functions that it is a step of.
+static std::string described(Op op) {
+  static const std::map<std::string_view, std::string_view> kSteps{
+      {"lu", "lu_factor or slogdet"},
+      {"pivoted_rows", "lu_solve"},
+      {"solve_lower", "solve_triangular, cholesky_solve or lu_solve"},
+      {"solve_upper", "solve_triangular, cholesky_solve or lu_solve"},
+      {"svdvals", "matrix_rank or matrix_norm"},
+      {"pinv", "lstsq"},
+  };
+  const auto found = kSteps.find(ir::op_name(op));
+  return found != kSteps.end() ? detail::concatenate(found->first, ", as in ", found->second)
+                               : std::string(ir::op_name(op));
+}
+
 /// Throws for a primitive that has no entry.
 static auto* exporter_of(const ir::Node& node) {
   using enum ir::Op;
@@ -184,12 +202,14 @@ static auto* exporter_of(const ir::Node& node) {
                                          argmin,     cumsum,      argsort,    matmul};
   if (kElementwise.contains(node.op)) return add_elementwise;
   if (kArrangements.contains(node.op)) return add_arrangement;
-  if (kAlgorithms.contains(node.op)) return add_algorithm;
-  refuse(node, ir::op_name(node.op));
+  if (kAlgorithms.contains(node.op) || node.op == ops::einsum_op()) return add_algorithm;
+  if (moves_windows(node.op)) return add_windows;
+  refuse(node, described(node.op));
 }
 
 void Translator::add_plain(Builder& b, const ir::Node& node, Threads& threads) {
-  const Use use{node, names_of(node.operands)};
+  const Use use{node, names_of(operands_to_export(node))};
+  if (node.op == Op::pad && !is_needed_[node.result()->id]) return;
   if (node.op == Op::check) {
     threads[0] = add_check(b, node, threads[0]);
   } else if (ir::is_effect(node.op)) {

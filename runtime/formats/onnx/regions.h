@@ -63,6 +63,7 @@ class Translator {
   std::vector<std::vector<ir::Type>> jump_types_;
   std::unordered_map<const ir::Node*, Jumps> exits_;  ///< Of each block, branch or loop, its own `leave` included.
   std::vector<ir::Type> stack_types_;
+  std::vector<bool> is_needed_;  ///< By `Value::id`. A convolution may do the padding that is in front of it.
   int depth_ = 0;
 };
 

@@ -21,8 +21,10 @@
 #endif
 
 // IWYU pragma: begin_exports
+#include "graph/aggregates.hpp"
 #include "graph/arrangement.hpp"
 #include "graph/complex.hpp"
+#include "graph/contractions.hpp"
 #include "graph/dtype.hpp"
 #include "graph/elementwise.hpp"
 #include "graph/error.hpp"
@@ -33,6 +35,7 @@
 #include "graph/io.hpp"
 #include "graph/linalg.hpp"
 #include "graph/list.hpp"
+#include "graph/nn.hpp"
 #include "graph/ops.hpp"
 #include "graph/print.hpp"
 #include "graph/random.hpp"

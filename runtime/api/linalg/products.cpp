@@ -1,10 +1,10 @@
-// Products, triangles and factorisations, with NumPy's rules for vectors and batches.
+// Products, triangles and diagonals, with NumPy's rules for vectors and batches.
 #include <algorithm>
 
+#include "api/linalg/arguments.h"
 #include "graph/linalg.hpp"
-#include "graph/ops.hpp"
-#include "operands/message.h"
-#include "operands/promote.h"
+#include "operands/complex.h"
+#include "primitives/batching.h"
 
 namespace graph {
 
@@ -14,9 +14,6 @@ using detail::joined;
 using detail::with_dimension;
 
 namespace {
-
-/// The axes before a matrix's two. A vector has none.
-Dims batch_of(const Dims& shape) { return dimensions(shape, 0, std::max<std::size_t>(shape.size(), 2) - 2); }
 
 /// The axis that a product sums over in its right operand.
 std::size_t summed_axis(const Operand& right) { return batch_of(shape(right)).size(); }
@@ -75,26 +72,39 @@ Tensor triangle(const char* op, Relation kept, const Tensor& tensor, std::int64_
   return result(select(compare(op, kept, offsets, constant(offset, i64)), x, constant(0, dtype(x))), x.weak);
 }
 
-/// Returns the length of its sides.
-Dim require_square(const char* op, const Operand& a) {
-  require_sizes(rank(a) < 2 ? constant(false, boolean) : are_equal(shape(a)[rank(a) - 2], shape(a).back()), op,
-                ": needs a square matrix, but got shape ", shape(a));
-  return is_open(shape(a).back()) ? shape(a)[rank(a) - 2] : shape(a).back();
+Operand offset_diagonal(const char* op, const Operand& given, std::int64_t offset) {
+  const Operand x = as_matrices(op, given);
+  const std::int64_t distance = std::clamp(offset, -detail::kMaxElements, detail::kMaxElements);
+  const Dim row = std::max<std::int64_t>(-distance, 0), column = std::max<std::int64_t>(distance, 0);
+  const Dim length = combined(Op::minimum, combined(Op::subtract, autodiff::rows_of(x), row),
+                              combined(Op::subtract, autodiff::columns_of(x), column));
+  return with_weakness(autodiff::diagonal_of(x, offset == 0 ? length : combined(Op::maximum, length, 0), row, column),
+                       x.weak);
 }
 
-/// For each matrix of a batch, whether all of it is true.
-Operand throughout(const Operand& truths) {
-  const Dims batch = batch_of(shape(truths));
-  const Dim each = count(dimensions(shape(truths), batch.size(), rank(truths)));
-  return along(Op::reduce_min, ops::reshape(truths, joined(batch, {each})), static_cast<int>(batch.size()));
-}
+/// Two batches of vectors, each along its last axis, in the dtype that their products are summed in.
+struct Vectors {
+  Vectors(const char* op, const Operand& a, const Operand& b, std::int64_t axis)
+      : type(arithmetic_type(common_type(a, b))) {
+    const auto along_last = [&](const Operand& x) {
+      const Operand wide = cast(cast(x, type.dtype), detail::computed_as(type.dtype));
+      return batching::move_axis(wide, detail::resolve_axis(op, axis, shape(x)), rank(x) - 1);
+    };
+    left = along_last(a);
+    right = along_last(b);
+    require_sizes(are_equal(shape(left).back(), shape(right).back()), op, ": shapes ", shape(a), " and ", shape(b),
+                  " differ on axis ", axis);
+    const Broadcast common(shape(left), shape(right));
+    require_sizes(common.fits, op, ": shapes ", shape(a), " and ", shape(b), " do not broadcast");
+    left = stretched(left, common.shape);
+    right = stretched(right, common.shape);
+  }
 
-/// A factorisation fails by filling a matrix with NaN, but one that was given NaN or infinity just passes it on.
-Operand succeeded(const Operand& output, const Operand& inputs_are_finite) {
-  if (has_no_elements(shape(output))) return constant(true, boolean);
-  const Operand failed = map(Op::bit_and, throughout(map(Op::not_equal, output, output)), inputs_are_finite);
-  return either(is_empty(shape(output)), map(Op::bit_not, reduce_all(Op::reduce_max, failed)));
-}
+  Tensor finish(const Operand& x) const { return result(cast(x, type.dtype), type.weak); }
+
+  Operand left, right;
+  ElementType type;
+};
 
 }  // namespace
 
@@ -127,60 +137,51 @@ Tensor diag(const Tensor& x) {
   if (is_split(x)) return by_case(diag, x);
   const Operand value = read(x, "diag");
   if (rank(value) != 1 && rank(value) != 2) raise("diag: needs a vector or a matrix, but got shape ", shape(value));
-  const Dim rows = shape(value).front(), columns = shape(value).back();
-  if (rank(value) == 1) {
-    const Operand on_diagonal = map(Op::equal, diagonal_offsets(rows, rows), constant(0, i64));
-    return result(select(on_diagonal, value, constant(0, dtype(value))), value.weak);
-  }
-  const Operand positions =
-      map(Op::multiply, iota(combined(Op::minimum, rows, columns), i64), value_of(combined(Op::add, columns, 1)));
-  return result(apply(Op::gather, {}, flatten(value), positions), value.weak);
+  if (rank(value) == 2) return detail::make_tensor(offset_diagonal("diag", value, 0));
+  const Dim side = shape(value).front();
+  const Operand on_diagonal = map(Op::equal, diagonal_offsets(side, side), constant(0, i64));
+  return result(select(on_diagonal, value, constant(0, dtype(value))), value.weak);
 }
 
 Tensor tril(const Tensor& x, HostInt offset) { return triangle("tril", Relation::less_equal, x, offset); }
 
 Tensor triu(const Tensor& x, HostInt offset) { return triangle("triu", Relation::greater_equal, x, offset); }
 
-Tensor solve(const Tensor& a, const Tensor& b) {
-  if (is_split(a, b)) return by_case(solve, a, b);
-  const Operand matrix = read(a, "solve"), right = read(b, "solve");
-  const Dim side = require_square("solve", matrix), rows = rank(right) > 0 ? shape(right)[summed_axis(right)] : -1;
-  const Broadcast batch(batch_of(shape(matrix)), batch_of(shape(right)));
-  require_sizes(both(rank(right) > 0 ? are_equal(rows, side) : constant(false, boolean), batch.fits),
-                "solve: a right-hand side of shape ", shape(right), " does not fit a matrix of shape ", shape(matrix));
-  const Dim n = is_open(rows) ? side : rows;
-  const ElementType common = floating_type(common_type(matrix, right));
-  const auto batched = [&](const Operand& x, Dim columns) {
-    const Operand matrices = conformed(cast(x, common.dtype), joined(batch_of(shape(x)), {n, columns}));
-    return spread(matrices, joined(batch.shape, dimensions(shape(matrices), rank(x) - 2, rank(x))));
+template <>
+Tensor matrix_transpose(const TensorArgument& x) {
+  const Operand given = as_matrices("matrix_transpose", read(x, "matrix_transpose"));
+  return result(autodiff::transposed(given), given.weak);
+}
+
+template <>
+Tensor vecdot(const TensorArgument& a, const TensorArgument& b, HostInt axis) {
+  const Vectors vectors("vecdot", read(a, "vecdot"), read(b, "vecdot"), axis);
+  const Operand products = map(Op::multiply, conjugate(vectors.left), vectors.right);
+  return vectors.finish(along(Op::reduce_sum, products, static_cast<int>(rank(products)) - 1));
+}
+
+Tensor linalg::cross(const Tensor& a, const Tensor& b, HostInt axis) {
+  const Operand first = read(a, "cross"), second = read(b, "cross");
+  const Vectors vectors("cross", first, second, axis);
+  require_sizes(are_equal(shape(vectors.left).back(), 3), "cross: needs vectors of length 3 on axis ", axis,
+                ", but got shapes ", shape(first), " and ", shape(second));
+  const auto rotated = [](const Operand& x, int places) {
+    const Operand order = map(Op::remainder, map(Op::add, iota(3, i64), constant(places, i64)), constant(3, i64));
+    return apply(Op::gather, {.axis = static_cast<int>(rank(x)) - 1}, x, order);
   };
-  const Operand system = batched(matrix, n);
-  const Operand sides = rank(right) == 1 ? batched(insert_axis(right, 1), 1) : batched(right, shape(right).back());
-  const Operand solution = apply(Op::solve, {}, system, sides);
-  require(succeeded(solution, map(Op::bit_and, throughout(is_finite(system)), throughout(is_finite(sides)))),
-          "solve: the matrix of shape ", shape(matrix), " is singular");
-  return result(rank(right) == 1 ? ops::reshape(solution, joined(batch.shape, {n})) : solution, common.weak);
+  const Operand crossed = map(Op::subtract, map(Op::multiply, rotated(vectors.left, 1), rotated(vectors.right, 2)),
+                              map(Op::multiply, rotated(vectors.left, 2), rotated(vectors.right, 1)));
+  return vectors.finish(
+      batching::move_axis(crossed, rank(crossed) - 1, detail::resolve_axis("cross", axis, shape(crossed))));
 }
 
-Tensor cholesky(const Tensor& a) {
-  if (is_split(a)) return by_case(cholesky, a);
-  const Operand given = as_floating(read(a, "cholesky"));
-  const Dim n = require_square("cholesky", given);
-  const Operand matrix = conformed(given, joined(batch_of(shape(given)), {n, n}));
-  const Operand factor = apply(Op::cholesky, {}, matrix);
-  require(succeeded(factor, throughout(is_finite(matrix))), "cholesky: the matrix of shape ", shape(matrix),
-          " is not positive definite");
-  return result(factor, matrix.weak);
+Tensor linalg::diagonal(const Tensor& a, HostInt offset) {
+  return detail::make_tensor(offset_diagonal("diagonal", read(a, "diagonal"), offset));
 }
 
-std::pair<Tensor, Tensor> linalg::qr(const Tensor& a) {
-  static const Op kQr = ir::op_named("qr");
-  const Operand given = as_floating(read(a, "qr"));
-  if (rank(given) < 2) raise("qr: needs a matrix, but got shape ", shape(given));
-  const Dims each{on_host(shape(given)[rank(given) - 2]), on_host(shape(given).back())};
-  Operand matrix = conformed(given, joined(batch_of(shape(given)), each));
-  std::vector<Operand> factors = apply_several(kQr, {&matrix, 1});
-  return {result(std::move(factors[0]), given.weak), result(std::move(factors[1]), given.weak)};
+Tensor linalg::trace(const Tensor& a, HostInt offset, Setting<DType> dtype) {
+  const Tensor terms = detail::make_tensor(offset_diagonal("trace", read(a, "trace"), offset));
+  return dtype.is_given() ? astype(sum(astype(terms, dtype.value_or(f32)), -1), dtype.value_or(f32)) : sum(terms, -1);
 }
 
 }  // namespace graph

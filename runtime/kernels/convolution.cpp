@@ -1,0 +1,239 @@
+// Each kernel is a product of matrices, one of which has a column for each window. Only a tile of those columns exists
+// at a time. Tiles do not depend on the number of threads, so neither do results.
+#include "kernels/convolution.h"
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "core/parallel_for.h"
+#include "kernels/product.h"
+#include "kernels/vectors.h"
+
+namespace graph::kernels {
+namespace {
+
+using Size = std::int64_t;
+
+constexpr Size kTileElements = Size{1} << 16, kLeastTileWidth = 64, kLeastWork = Size{1} << 16;
+
+Size divide_up(Size value, Size divisor) { return (value + divisor - 1) / divisor; }
+
+template <class T>
+auto room_for(Size count) {
+  return std::make_unique_for_overwrite<T[]>(static_cast<std::size_t>(count));
+}
+
+template <class T>
+void transpose(const T* from, Size rows, Size columns, T* to) {
+  constexpr Size kBlock = 16;
+  for (Size first = 0; first < rows; first += kBlock) {
+    for (Size j = 0; j < columns; ++j) {
+      for (Size i = first; i < std::min(first + kBlock, rows); ++i) to[j * rows + i] = from[i * columns + j];
+    }
+  }
+}
+
+/// How a group's windows, counted through all images, are the columns of a matrix.
+struct Columns {
+  explicit Columns(const Convolution& given)
+      : sizes(given), plane(Windows::count(given.windows.input)), each_image(Windows::count(given.windows.output)) {
+    const Windows& w = sizes.windows;
+    for (Size channel = 0; channel < sizes.inputs; ++channel) {
+      for (Size tap = 0; tap < Windows::count(w.window); ++tap)
+        rows.push_back(channel * plane + offset(tap, w.window, sizes.dilation));
+    }
+    width = std::min(count(), std::max<Size>(kTileElements / std::max(depth(), sizes.outputs) / kLeastTileWidth, 1) *
+                                  kLeastTileWidth);
+  }
+
+  /// Where in a plane of the input the point of a grid lies that has this position in row-major order.
+  Size offset(Size position, const Windows::Sizes& grid, const Windows::Sizes& spacing) const {
+    const Windows::Sizes& input = sizes.windows.input;
+    const Size line = position / grid[2];
+    return (line / grid[1] * spacing[0] * input[1] + line % grid[1] * spacing[1]) * input[2] +
+           position % grid[2] * spacing[2];
+  }
+
+  Size count() const { return sizes.images * each_image; }
+  Size depth() const { return std::ssize(rows); }
+  Size tiles() const { return divide_up(count(), width); }
+  /// How many tiles are worth a thread.
+  Size grain() const { return divide_up(kLeastWork, width * depth() * sizes.outputs); }
+
+  const Convolution& sizes;
+  Size plane, each_image;
+  Size width = 0;          ///< Of a full tile.
+  std::vector<Size> rows;  ///< Each one's distance in the input from the start of its window.
+};
+
+/// Some consecutive columns of one group, with room for them and for their outputs.
+template <class T>
+class Tile {
+ public:
+  explicit Tile(const Columns& columns)
+      : columns_(columns),
+        windows_(room_for<T>(columns.depth() * columns.width)),
+        outputs_(room_for<T>(columns.sizes.outputs * columns.width)) {}
+
+  void move_to(Size group, Size begin, Size end) {
+    const Convolution& sizes = columns_.sizes;
+    const Windows& w = sizes.windows;
+    width_ = end - begin;
+    runs_.clear();
+    for (Size next = begin; next < end; next += runs_.back().length) {
+      const Size position = next % columns_.each_image, block = next / columns_.each_image * sizes.groups + group;
+      runs_.push_back({block * sizes.inputs * columns_.plane + columns_.offset(position, w.output, w.stride),
+                       block * sizes.outputs * columns_.each_image + position, next - begin,
+                       std::min(w.output[2] - position % w.output[2], end - next)});
+    }
+  }
+  void move_to(Size group, Size tile) {
+    move_to(group, tile * columns_.width, std::min((tile + 1) * columns_.width, columns_.count()));
+  }
+
+  Size width() const { return width_; }
+  T* windows() { return windows_.get(); }
+  T* outputs() { return outputs_.get(); }
+
+  void read_windows(const T* input) {
+    pair_windows(input, [](const T& element, T& own) GRAPH_IN_LOOP { own = element; });
+  }
+  void add_windows_to(T* input) {
+    pair_windows(input, [](T& element, T own) GRAPH_IN_LOOP { element += own; });
+  }
+  void read_outputs(const T* output) {
+    pair_outputs([&](Size at, T* own, Size length) { std::copy_n(output + at, length, own); });
+  }
+  void write_outputs(T* output) {
+    pair_outputs([&](Size at, const T* own, Size length) { std::copy_n(own, length, output + at); });
+  }
+
+ private:
+  /// Windows that follow one another along the last axis.
+  struct Run {
+    Size input, output, column, length;
+  };
+
+  template <class Element, class Action>
+  void pair_windows(Element* input, const Action& action) {
+    const Size stride = columns_.sizes.windows.stride[2];
+    with_wide_vectors<32>([&](auto) {
+      T* row = windows_.get();
+      for (const Size distance : columns_.rows) {
+        for (const Run& run : runs_) {
+          Element* __restrict const elements = input + distance + run.input;
+          T* __restrict const own = row + run.column;
+          const Size length = run.length;
+          if (stride == 1) {
+            GRAPH_OFTEN_SHORT
+            for (Size i = 0; i < length; ++i) action(elements[i], own[i]);
+          } else {
+            for (Size i = 0; i < length; ++i) action(elements[i * stride], own[i]);
+          }
+        }
+        row += width_;
+      }
+    });
+  }
+
+  template <class Action>
+  void pair_outputs(const Action& action) {
+    for (Size channel = 0; channel < columns_.sizes.outputs; ++channel) {
+      for (const Run& run : runs_)
+        action(run.output + channel * columns_.each_image, outputs_.get() + channel * width_ + run.column, run.length);
+    }
+  }
+
+  const Columns& columns_;
+  std::unique_ptr<T[]> windows_, outputs_;
+  std::vector<Run> runs_;
+  Size width_ = 0;
+};
+
+}  // namespace
+
+template <class T>
+void convolve(const Convolution& sizes, const T* input, const T* weights, T* output) {
+  const Columns columns(sizes);
+  const Size tiles = columns.tiles(), depth = columns.depth();
+  parallel::parallel_for(sizes.groups * tiles, columns.grain(), [&](Size begin, Size end) {
+    Tile<T> tile(columns);
+    for (Size piece = begin; piece < end; ++piece) {
+      const Size group = piece / tiles;
+      tile.move_to(group, piece % tiles);
+      tile.read_windows(input);
+      multiply_matrices(weights + group * sizes.outputs * depth, tile.windows(), tile.outputs(), sizes.outputs, depth,
+                        tile.width());
+      tile.write_outputs(output);
+    }
+  });
+}
+
+// Windows overlap, so a thread takes whole images.
+template <class T>
+void convolve_transposed(const Convolution& sizes, T* input, const T* weights, const T* output) {
+  const Columns columns(sizes);
+  const Size depth = columns.depth(), each_group = sizes.outputs * depth;
+  const auto turned = room_for<T>(sizes.groups * each_group);
+  for (Size group = 0; group < sizes.groups; ++group)
+    transpose(weights + group * each_group, sizes.outputs, depth, turned.get() + group * each_group);
+  const Size span = std::max<Size>(columns.width / columns.each_image, 1) * columns.each_image;
+  const Size spans = divide_up(columns.count(), span);
+  parallel::parallel_for(sizes.groups * spans, divide_up(kLeastWork, span * each_group), [&](Size begin, Size end) {
+    Tile<T> tile(columns);
+    for (Size piece = begin; piece < end; ++piece) {
+      const Size group = piece / spans, last = std::min((piece % spans + 1) * span, columns.count());
+      for (Size first = piece % spans * span; first < last; first += columns.width) {
+        tile.move_to(group, first, std::min(first + columns.width, last));
+        tile.read_outputs(output);
+        multiply_matrices(turned.get() + group * each_group, tile.outputs(), tile.windows(), depth, sizes.outputs,
+                          tile.width());
+        tile.add_windows_to(input);
+      }
+    }
+  });
+}
+
+// A thread sums a share of the tiles in `double`, and the shares are added in order.
+template <class T>
+void convolve_for_weights(const Convolution& sizes, const T* input, T* weights, const T* output) {
+  constexpr Size kMostShares = 32, kMostSums = Size{1} << 21;
+  const Columns columns(sizes);
+  const Size tiles = columns.tiles(), depth = columns.depth(), each_group = sizes.outputs * depth;
+  const Size shares = std::clamp<Size>(kMostSums / (sizes.groups * each_group), 1, std::min(tiles, kMostShares));
+  std::vector<double> sums(static_cast<std::size_t>(sizes.groups * shares * each_group));
+  parallel::parallel_for(sizes.groups * shares, divide_up(columns.grain(), tiles / shares), [&](Size begin, Size end) {
+    Tile<T> tile(columns);
+    const auto turned = room_for<T>(sizes.outputs * columns.width), part = room_for<T>(each_group);
+    for (Size piece = begin; piece < end; ++piece) {
+      double* const own = sums.data() + piece * each_group;
+      for (Size next = piece % shares; next < tiles; next += shares) {
+        tile.move_to(piece / shares, next);
+        tile.read_windows(input);
+        tile.read_outputs(output);
+        transpose(tile.outputs(), sizes.outputs, tile.width(), turned.get());
+        multiply_matrices(tile.windows(), turned.get(), part.get(), depth, tile.width(), sizes.outputs);
+        for (Size i = 0; i < each_group; ++i) own[i] += part[i];
+      }
+    }
+  });
+  const auto totals = room_for<T>(each_group);
+  for (Size group = 0; group < sizes.groups; ++group) {
+    double* const first = sums.data() + group * shares * each_group;
+    for (Size share = 1; share < shares; ++share) {
+      for (Size i = 0; i < each_group; ++i) first[i] += first[share * each_group + i];
+    }
+    std::transform(first, first + each_group, totals.get(), [](double sum) { return static_cast<T>(sum); });
+    transpose(totals.get(), depth, sizes.outputs, weights + group * each_group);
+  }
+}
+
+template void convolve(const Convolution&, const float*, const float*, float*);
+template void convolve(const Convolution&, const double*, const double*, double*);
+template void convolve_transposed(const Convolution&, float*, const float*, const float*);
+template void convolve_transposed(const Convolution&, double*, const double*, const double*);
+template void convolve_for_weights(const Convolution&, const float*, float*, const float*);
+template void convolve_for_weights(const Convolution&, const double*, double*, const double*);
+
+}  // namespace graph::kernels

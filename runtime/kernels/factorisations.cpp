@@ -1,0 +1,228 @@
+// One file and one matrix type, so that Eigen's products and reflections are compiled once.
+#include "kernels/factorisations.h"
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+#include <Eigen/QR>
+#include <Eigen/SVD>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/parallel_for.h"
+
+namespace graph::kernels {
+namespace {
+
+using Eigen::Index;
+using Matrix = Eigen::MatrixXd;
+using Matrices = std::span<Matrix>;
+
+/// Divides elements by the power of two that brings the largest near 1, and returns its exponent.
+int normalise(std::span<double> elements) {
+  double largest = 0;
+  for (const double element : elements) largest = std::max(largest, std::abs(element));
+  int exponent = 0;
+  if (std::isfinite(largest)) std::frexp(largest, &exponent);
+  for (double& element : elements) element = std::ldexp(element, -exponent);
+  return exponent;
+}
+
+/// Multiplies `basis` from the left by the Q of `parts`.
+void reflect(const Eigen::HouseholderQR<Matrix>& parts, Matrix& basis) { basis.applyOnTheLeft(parts.householderQ()); }
+
+bool qr(Matrices in, Matrices out) {
+  Matrix &a = in[0], &q = out[0], &r = out[1];
+  // Scaling a column changes only that column of R, and keeps its squares in range.
+  std::vector<int> exponents;
+  for (Index j = 0; j < a.cols(); ++j)
+    exponents.push_back(normalise({a.col(j).data(), static_cast<std::size_t>(a.rows())}));
+  const Eigen::HouseholderQR<Matrix> parts(a);
+  reflect(parts, q.setIdentity());
+  for (Index j = 0; j < r.cols(); ++j) {
+    for (Index i = 0; i < r.rows(); ++i) r(i, j) = j < i ? 0 : std::ldexp(parts.matrixQR()(i, j), exponents[j]);
+  }
+  return true;
+}
+
+bool complement(Matrices in, Matrices out) {
+  Matrix& rest = out[0].setZero();
+  for (Index j = 0; j < rest.cols(); ++j) rest(in[0].cols() + j, j) = 1;
+  // A reflection turns a column against its first element. Turning it back gives the same reflection where that is 0.
+  for (double& element : std::span(in[0].data(), static_cast<std::size_t>(in[0].size()))) element = -element;
+  if (in[0].cols() > 0) reflect(Eigen::HouseholderQR<Matrix>(in[0]), rest);
+  return true;
+}
+
+bool lu(Matrices in, Matrices out) {
+  const Eigen::PartialPivLU<Matrix> parts(in[0]);
+  out[0] = parts.matrixLU();
+  // Eigen tells only where each row has gone, so the exchanges are made again.
+  const int* const places = parts.permutationP().indices().data();
+  std::vector<int> bound_for(places, places + in[0].rows());
+  for (Index i = 0; i < in[0].rows(); ++i) {
+    const auto pivot = std::find(bound_for.begin() + i, bound_for.end(), i);
+    out[1](i) = static_cast<double>(pivot - bound_for.begin());
+    std::swap(bound_for[i], *pivot);
+  }
+  return true;
+}
+
+/// The exponents are summed apart, so that only the whole product can leave the range.
+bool det(Matrices in, Matrices out) {
+  out[0](0) = 1;
+  if (in[0].size() == 0) return true;
+  const Eigen::PartialPivLU<Matrix> parts(in[0]);
+  auto mantissa = static_cast<double>(parts.permutationP().determinant());
+  int exponent = 0;
+  for (Index i = 0; i < in[0].rows(); ++i) {
+    double pivot = parts.matrixLU()(i, i);
+    exponent += normalise({&pivot, 1});
+    mantissa *= pivot;
+    exponent += normalise({&mantissa, 1});
+  }
+  out[0](0) = mantissa == 0 ? 0 : std::ldexp(mantissa, exponent);
+  return true;
+}
+
+template <Eigen::UpLoType kTriangle>
+bool solve_triangular(Matrices in, Matrices out) {
+  out[0].swap(in[1]);
+  in[0].triangularView<kTriangle>().solveInPlace(out[0]);
+  return true;
+}
+
+/// Whether the largest element of a column is negative. The first of those that are nearly as large counts, so that
+/// rounding does not choose between equals.
+bool points_down(const Matrix& vectors, Index j) {
+  const std::span column(vectors.col(j).data(), static_cast<std::size_t>(vectors.rows()));
+  const double largest = std::abs(std::ranges::max(column, {}, [](double x) { return std::abs(x); }));
+  const auto leader = std::ranges::find_if(column, [&](double x) { return std::abs(x) >= 0.99 * largest; });
+  return leader != column.end() && *leader < 0;
+}
+
+/// Unlike a negation, it leaves no -0.
+void turn(Matrix& vectors, Index j) {
+  for (double& element : vectors.col(j)) element = 0 - element;
+}
+
+bool eigh(Matrices in, Matrices out) {
+  Matrix& a = in[0];
+  for (Index j = 0; j < a.cols(); ++j) std::fill_n(a.col(j).data(), j, 0.0);
+  if (!a.allFinite()) return false;
+  const Eigen::SelfAdjointEigenSolver<Matrix> parts(
+      a, out.size() > 1 ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
+  if (parts.info() != Eigen::Success) return false;
+  std::ranges::copy(parts.eigenvalues(), out[0].data());
+  if (out.size() == 1) return true;
+  out[1] = parts.eigenvectors();
+  for (Index j = 0; j < a.cols(); ++j) {
+    if (points_down(out[1], j)) turn(out[1], j);
+  }
+  return true;
+}
+
+struct Svd {
+  bool compute(const Matrix& a, bool with_vectors) {
+    if (!a.allFinite()) return false;
+    const Eigen::BDCSVD<Matrix> parts(a, with_vectors ? Eigen::ComputeThinU | Eigen::ComputeThinV : 0);
+    if (parts.info() != Eigen::Success) return false;
+    values = parts.singularValues();
+    if (!with_vectors) return true;
+    u = parts.matrixU();
+    v = parts.matrixV();
+    return true;
+  }
+
+  Matrix u, v;
+  Eigen::VectorXd values;
+};
+
+bool svd(Matrices in, Matrices out) {
+  Svd parts;
+  if (!parts.compute(in[0], out.size() > 1)) return false;
+  std::ranges::copy(parts.values, out[out.size() / 2].data());
+  if (out.size() == 1) return true;
+  for (Index j = 0; j < parts.u.cols(); ++j) {
+    if (!points_down(parts.u, j)) continue;
+    turn(parts.u, j);
+    turn(parts.v, j);
+  }
+  out[0].swap(parts.u);
+  out[2] = parts.v.transpose();
+  return true;
+}
+
+bool pinv(Matrices in, Matrices out) {
+  Svd parts;
+  if (!parts.compute(in[0], true)) return false;
+  const double least = std::max(in[1](0) * parts.values[0], 0.0);
+  for (Index j = 0; j < parts.values.size(); ++j) {
+    for (double& element : parts.v.col(j)) element = parts.values[j] > least ? element / parts.values[j] : 0;
+  }
+  const Matrix right = parts.u.transpose();
+  out[0].noalias() = parts.v * right;
+  return true;
+}
+
+/// Room for what one matrix of the batch has of an array. A vector is a column.
+Matrix one_of(const Shape& shape, std::size_t batch_rank) {
+  return {shape.size() > batch_rank ? shape[batch_rank] : 1, shape.size() > batch_rank + 1 ? shape.back() : 1};
+}
+
+template <class T>
+void load(const T* from, Matrix& to) {
+  for (Index i = 0; i < to.rows(); ++i) {
+    for (Index j = 0; j < to.cols(); ++j) to(i, j) = *from++;
+  }
+}
+
+template <class T>
+void store(const Matrix& from, void* all, std::int64_t index) {
+  T* to = static_cast<T*>(all) + index * from.size();
+  for (Index i = 0; i < from.rows(); ++i) {
+    for (Index j = 0; j < from.cols(); ++j) *to++ = static_cast<T>(from(i, j));
+  }
+}
+
+/// In the order of `Factorisation`.
+constexpr std::array kRoutines{
+    qr, complement, lu, det, solve_triangular<Eigen::Lower>, solve_triangular<Eigen::Upper>, eigh, svd, pinv};
+
+}  // namespace
+
+std::vector<ir::Array> factorise(Factorisation which, std::span<const ir::Array> operands,
+                                 std::span<const ir::Type> results) {
+  std::vector<ir::Array> arrays;
+  for (const ir::Type& type : results) arrays.emplace_back(type.dtype, type.shape);
+  if (std::ranges::all_of(arrays, [](const ir::Array& each) { return each.size() == 0; })) return arrays;
+  std::vector<void*> targets;
+  for (ir::Array& each : arrays) targets.push_back(each.mutable_data());
+
+  const Shape& shape = operands[0].shape();
+  const std::size_t batch_rank = shape.size() - 2;
+  constexpr std::int64_t kElementsPerPiece = 256;
+  const std::int64_t grain = kElementsPerPiece / (shape[batch_rank] * shape.back() + 1) + 1;
+  parallel::parallel_for(detail::dimensions(shape, 0, batch_rank).elements(), grain, [&](Index begin, Index end) {
+    std::vector<Matrix> in, out;
+    for (const ir::Array& each : operands) in.push_back(one_of(each.shape(), batch_rank));
+    for (const ir::Type& each : results) out.push_back(one_of(each.shape, batch_rank));
+    for (Index index = begin; index < end; ++index) {
+      for (std::size_t i = 0; i < in.size(); ++i) {
+        const Index first = index * in[i].size();
+        operands[i].dtype() == f32 ? load(operands[i].as<float>() + first, in[i])
+                                   : load(operands[i].as<double>() + first, in[i]);
+      }
+      const bool succeeded = kRoutines[static_cast<std::size_t>(which)](in, out);
+      for (std::size_t i = 0; i < out.size(); ++i) {
+        if (!succeeded) out[i].setConstant(std::numeric_limits<double>::quiet_NaN());
+        const DType dtype = results[i].dtype;
+        (dtype == f32 ? store<float> : dtype == f64 ? store<double> : store<std::int64_t>)(out[i], targets[i], index);
+      }
+    }
+  });
+  return arrays;
+}
+
+}  // namespace graph::kernels

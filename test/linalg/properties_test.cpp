@@ -1,0 +1,146 @@
+// What small reference values cannot show: large and degenerate inputs, corners of gradients, and saved graphs.
+#include <complex>
+#include <limits>
+
+#include "core/parallel_for.h"
+#include "ops/modes.h"
+
+namespace graph::testing {
+namespace {
+
+using In = const Tensor&;
+using namespace linalg;
+
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+Tensor noise(const Shape& shape, int seed = 1) {
+  Generator random(seed);
+  return normal(random, shape, f64);
+}
+
+/// A sum of shifted products, for two axes and one group.
+Tensor conv_by_taps(In x, In w) {
+  const std::int64_t rows = x.shape(2) - w.shape(2) + 1, columns = x.shape(3) - w.shape(3) + 1;
+  Tensor total = 0;
+  for (std::int64_t i = 0; i < w.shape(2); ++i) {
+    for (std::int64_t j = 0; j < w.shape(3); ++j)
+      total += einsum("nchw,oc->nohw", x(ellipsis, Slice(i, i + rows), Slice(j, j + columns)), w(ellipsis, i, j));
+  }
+  return total;
+}
+
+}  // namespace
+
+TEST_CASE("the SVD of large matrices with equal and zero singular values is orthogonal, and gives the matrix") {
+  const Tensor turn = qr(noise({40, 40})).first, steps = astype(arange(40) / 13, f64);
+  const Tensor k = reshape(arange(40 * 23), {40, 23});
+  for (const Tensor& a : {noise({40, 23}), noise({23, 40}), ones({40, 33}, f64), turn, matmul(turn * steps, turn),
+                          triu(ones({40, 40}, f64)), astype(k % 7 == 0, f64), zeros({20, 30}, f64),
+                          noise({20, 20}) * 1e-200, noise({20, 20}) * 1e200}) {
+    const auto [u, s, vh] = svd(a);
+    const Tensor scale = maximum(max(abs(a)), 1e-300);
+    check_close({matmul(u, transpose(u)), matmul(vh, transpose(vh)), svdvals(a) / scale,
+                 matmul(slice(u, 1, 0, s.size()) * s, slice(vh, 0, 0, s.size())) / scale},
+                {eye(a.shape(0), f64), eye(a.shape(1), f64), s / scale, a / scale});
+  }
+}
+
+TEST_CASE("least squares leaves no more than rounding of an ill-conditioned system that has a solution") {
+  const Tensor a = pow(expand_dims(linspace(0, 1, 40, f64), 1), arange(13, f64)), b = sum(a, 1);
+  check_close({matmul(a, lstsq(a, b))}, {b}, 1e-12);
+}
+
+TEST_CASE("gradients hold at singular matrices and at equal eigenvalues") {
+  const std::string mode = each_mode_and_size();
+  const auto gradient = [&](Tensor (*loss)(In), In at) {
+    return run(mode, [&](const Tensors& x) { return Tensors{grad(loss, x[0])}; }, {at});
+  };
+  const Tensor twice = diag(tensor({2., 2., 5.})), identity = eye(3, f64);
+  check_close(gradient([](In a) { return sum(det(a)); },
+                       tensor({{{1., 2.}, {2., 4.}}, {{1., 2.}, {3., 4.}}, {{0., 0.}, {0., 0.}}})),
+              {tensor({{{4., -2.}, {-2., 1.}}, {{4., -3.}, {-2., 1.}}, {{0., 0.}, {0., 0.}}})});
+  check_close(gradient([](In a) { return sum(grad(det, a)); }, identity), {3 * identity - 1});
+  check_close(gradient([](In a) { return sum(pinv(a)); }, identity), {-ones({3, 3}, f64)});
+  check_close(gradient([](In a) { return sum(eigh(a).eigenvalues); }, twice), {identity});
+  check_close(gradient([](In a) { return sum(svd(a).s); }, twice), {identity});
+  check_close(gradient([](In a) { return eigh(a).eigenvectors[0][2]; }, twice),
+              {tensor({{0., 0., 0.}, {0., 0., 0.}, {1. / 3, 0., 0.}})});
+  check_close(gradient([](In a) { return vector_norm(a, none, false, 3); }, 0 * identity), {0 * identity});
+}
+
+TEST_CASE("a matrix or an image that the loss does not use adds no NaN to a gradient") {
+  const std::string mode = each_mode_and_size();
+  const Tensor pair = stack({tensor({{2., 1.}, {1., 3.}}), full({2, 2}, kNan)});
+  for (Tensor (*function)(In) :
+       {+[](In a) { return det(a); }, +[](In a) { return slogdet(a).logabsdet; },
+        +[](In a) { return try_cholesky(a).factor; }, +[](In a) { return solve_triangular(a, a, true); },
+        +[](In a) { return einsum("bij,bjk->bik", a, a); }, +[](In a) { return nn::conv(a, expand_dims(a[0], 0)); }}) {
+    const auto loss = [&](In a) { return sum(function(a)[0]); };
+    const Tensor alone = grad(loss, slice(pair, 0, 0, 1));
+    check_close(run(mode, [&](const Tensors& x) { return Tensors{grad(loss, x[0])}; }, {pair}),
+                {concat({alone, 0 * alone})});
+  }
+}
+
+TEST_CASE("a convolution of many tiles and its gradients equal sums of products, on any number of threads") {
+  const int threads = parallel::thread_count();
+  for (const Shape& shape : {Shape{2, 40, 19, 23}, Shape{50, 40, 4, 4}}) {
+    const Tensor x = noise(shape), w = noise({5, 40, 3, 2}, 2);
+    const auto results = [&](Tensor (*function)(In, In)) {
+      const auto [loss, by_x, by_w] = value_and_grad([&](In a, In b) { return sum(sin(function(a, b))); }, x, w);
+      return Tensors{function(x, w), by_x, by_w};
+    };
+    const auto plain = [](In a, In b) { return nn::conv(a, b); };
+    parallel::set_thread_count(1);
+    const Tensors alone = results(plain);
+    parallel::set_thread_count(3);
+    check_close(results(plain), alone, 0);
+    parallel::set_thread_count(threads);
+    check_close(alone, results(conv_by_taps), 1e-10);
+  }
+}
+
+TEST_CASE("max_pool gives its gradient to the first of ties") {
+  check_close({grad([](In x) { return sum(nn::max_pool(x, 2)); }, ones({1, 1, 2, 2}))},
+              {reshape(tensor({1.F, 0.F, 0.F, 0.F}), {1, 1, 2, 2})});
+}
+
+TEST_CASE("einsum multiplies in an order that keeps its products small") {
+  const Tensor long_vector = ones({1 << 21}, f64);
+  CHECK(einsum("i,j,i,j", long_vector, long_vector, long_vector, long_vector).item<double>() == 0x1p42);
+}
+
+TEST_CASE("narrow dtypes are rounded once") {
+  const Tensor a = astype(noise({3, 3}), bf16), wide = astype(a, f32), x = reshape(a, {1, 1, 3, 3});
+  const Tensor wide_x = astype(x, f32);
+  check_close(
+      {einsum("ij,jk,kl", a, a, a), vecdot(a, a), lstsq(a, a[0]), det(a), svdvals(a), nn::conv(x, x),
+       nn::avg_pool(x, 3), nn::gelu(a)},
+      {astype(einsum("ij,jk,kl", wide, wide, wide), bf16), astype(vecdot(wide, wide), bf16),
+       astype(lstsq(wide, wide[0]), bf16), astype(det(wide), bf16), astype(svdvals(wide), bf16),
+       astype(nn::conv(wide_x, wide_x), bf16), astype(nn::avg_pool(wide_x, 3), bf16), astype(nn::gelu(wide), bf16)},
+      0);
+}
+
+TEST_CASE("complex numbers give the right result, or are refused by name") {
+  const Tensor z = noise({2, 2}) + noise({2, 2}, 2) * std::complex(0., 1.);
+  check_close({abs(matmul(inv(z), z)), abs(einsum("ij,jk", z, z) - matmul(z, z)), abs(vecdot(z, z)), matrix_norm(z),
+               abs(linalg::trace(z) - z[0][0] - z[1][1])},
+              {eye(2, f64), zeros({2, 2}, f64), sum(square(abs(z)), 1), norm(abs(z)), zeros({}, f64)});
+  CHECK_THAT(error_of([&] { svd(z); }), Catch::Matchers::StartsWith("svd: needs real numbers"));
+  CHECK_THAT(error_of([&] { nn::gelu(z); }), Catch::Matchers::StartsWith("gelu: needs real numbers"));
+}
+
+TEST_CASE("a saved graph takes any number of images or rows") {
+  const std::string mode = GENERATE("interpreter, rows open", "jit, rows open");
+  const Body body = [&](const Tensors& x) {
+    const Tensor maps = nn::max_pool(nn::conv(x[0], noise({3, 2, 3, 3}, 2), {.padding = 1}), 2),
+                 rows = einsum("nchw,ncwh->nc", maps, maps);
+    return Tensors{rows, svd(rows).u, lstsq(rows, x[0](Slice(), 0, 0, 0)), det(maps)};
+  };
+  const Graph graph = traced(body, {noise({4, 2, 4, 4})}, mode);
+  for (const int images : {1, 2, 6})
+    check_close(graph({noise({images, 2, 4, 4})}), body({noise({images, 2, 4, 4})}), 1e-9);
+}
+
+}  // namespace graph::testing
