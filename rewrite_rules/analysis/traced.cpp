@@ -2,9 +2,12 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
+#include <llvm/ADT/SetVector.h>
 
+#include "analysis/operands.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"
+#include "analysis/writes.h"
 
 namespace graphlift {
 namespace {
@@ -28,7 +31,8 @@ std::vector<const FunctionDecl*> instances_of_trace(const Program& program) {
 
 /// What a pointer, a `std::function` or the result of `std::bind` or `std::ref` is made from. Else null.
 const Expr* wrapped_function(const Expr* e) {
-  if (!e->getType()->isFunctionPointerType() && standard_class(e->getType()).empty()) return nullptr;
+  if (!e->getType()->isFunctionPointerType() && !e->getType()->isFunctionType() && standard_class(e->getType()).empty())
+    return nullptr;
   if (const auto* name = dyn_cast<DeclRefExpr>(e)) {
     const auto* variable = dyn_cast<VarDecl>(name->getDecl());
     return variable != nullptr && !isa<ParmVarDecl>(variable) ? variable->getAnyInitializer() : nullptr;
@@ -40,13 +44,17 @@ const Expr* wrapped_function(const Expr* e) {
   return callee != nullptr && callee->isInStdNamespace() && call->getNumArgs() > 0 ? call->getArg(0) : nullptr;
 }
 
-/// The function of `f` or `&f`, or the `operator()` of a class that has only one.
-const FunctionDecl* named_function(const Expr* argument, ASTContext& context) {
+const Expr* origin_of(const Expr* argument) {
   llvm::DenseSet<const Expr*> seen;
   for (const Expr* inner = argument; inner != nullptr && seen.insert(inner).second;
        inner = wrapped_function(argument)) {
     argument = inner->IgnoreUnlessSpelledInSource();
   }
+  return argument;
+}
+
+/// The function of `f` or `&f`, or the `operator()` of a class that has only one.
+const FunctionDecl* named_function(const Expr* argument, ASTContext& context) {
   if (const CXXRecordDecl* record = argument->getType()->getAsCXXRecordDecl()) {
     const auto operators = record->lookup(context.DeclarationNames.getCXXOperatorName(OO_Call));
     return operators.isSingleResult() ? operators.front()->getAsFunction() : nullptr;
@@ -73,17 +81,16 @@ bool annotate(const Program& program, const FunctionDecl* function) {
 bool annotate_traced_functions(const Program& program) {
   const std::vector<const FunctionDecl*> instances = instances_of_trace(program);
   if (instances.empty()) return false;
-  bool found = false;
   std::vector<const FunctionDecl*> functions;
+  std::vector<const CallExpr*> calls;
   const auto visit = [&](const Stmt* node, SourceLocation /*at*/) {
     if (const auto* lambda = dyn_cast<LambdaExpr>(node)) {
       const FunctionTemplateDecl* generic = lambda->getDependentCallOperator();
       if (generic == nullptr) return functions.push_back(lambda->getCallOperator());
       llvm::append_range(functions, generic->specializations());
     }
-    const auto* call = dyn_cast<CallExpr>(node);
-    if (call == nullptr || !llvm::is_contained(instances, call->getDirectCallee())) return;
-    found |= annotate(program, named_function(call->getArg(0), program.context()));
+    if (const auto* call = dyn_cast<CallExpr>(node); call != nullptr && call->getDirectCallee() != nullptr)
+      calls.push_back(call);
   };
   for (const DeclaratorDecl* declaration : program.declarations()) {
     if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
@@ -96,6 +103,23 @@ bool annotate_traced_functions(const Program& program) {
     const FunctionDecl* function = functions.back();
     functions.pop_back();
     if (function->hasBody()) walk(function, visit);
+  }
+  // A parameter that is traced stands for what each caller passes.
+  llvm::SetVector<const ParmVarDecl*> traced;
+  for (const FunctionDecl* instance : instances) traced.insert(instance->getParamDecl(0));
+  bool found = false;
+  for (std::size_t i = 0; i < traced.size(); ++i) {
+    const ParmVarDecl* parameter = traced[i];
+    for (const CallExpr* call : calls) {
+      const llvm::ArrayRef<const Expr*> arguments = Operands(call).arguments;
+      if (!declaresSameEntity(call->getDirectCallee(), cast<Decl>(parameter->getDeclContext())) ||
+          parameter->getFunctionScopeIndex() >= arguments.size()) {
+        continue;
+      }
+      const Expr* source = origin_of(arguments[parameter->getFunctionScopeIndex()]);
+      found |= annotate(program, named_function(source, program.context()));
+      if (const auto* outer = dyn_cast_or_null<ParmVarDecl>(name_in(source))) traced.insert(outer);
+    }
   }
   return found;
 }

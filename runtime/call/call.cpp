@@ -213,6 +213,7 @@ Call::Call(Function& function, std::initializer_list<Root> arguments, const Call
   std::unique_ptr<State, State::PutBack> state(State::take());
   if (trace::capture != nullptr) {
     trace::Capture& taker = *std::exchange(trace::capture, nullptr);
+    const ops::Interception none_inside(nullptr);
     state->awaiting_statics(
         [&] { trace::with_ample_stack([&] { state->trace_for(taker, function.definition, arguments, trace); }); });
     state_ = state.release();

@@ -9,6 +9,8 @@
 #include "graph/error.hpp"
 #include "graph/saved.hpp"
 #include "ir/text.h"
+#include "operands/interceptor.h"
+#include "operands/operand.h"
 #include "operands/recorder.h"
 
 namespace graph {
@@ -73,7 +75,8 @@ void Graph::export_onnx(const std::string& path) const {
 Graph load(const std::string& path) { return GraphAccess::make(saved::load_file(path)); }
 
 Graph detail::trace_call(void (*call)(const void* context), const void* context, const std::vector<Tensor>& given) {
-  struct Taker final : trace::Capture {
+  // Any op outside the graph function is a wrapper's, and would be missing from the graph.
+  struct Taker final : trace::Capture, ops::Interceptor {
     explicit Taker(std::span<const Tensor> values) : given(values) { trace::capture = this; }
     Taker(const Taker&) = delete;
     Taker& operator=(const Taker&) = delete;
@@ -86,16 +89,27 @@ Graph detail::trace_call(void (*call)(const void* context), const void* context,
       trace::capture = this;
     }
 
+    Contents apply(ir::Op op, std::span<Contents> operands, const ir::Attributes& attributes) override {
+      has_outside_op = true;
+      return ops::compute(op, operands, attributes);
+    }
+
+    bool has_outside_op = false;
     std::span<const Tensor> given;
     std::optional<saved::Snapshot> snapshot;
   };
   if (recorder != nullptr) raise("trace: it cannot be called inside a graph function");
   Taker taker(given);
+  bool is_wrapped = false;
   try {
+    const ops::Interception watching(&taker);
     call(context);
   } catch (const Error&) {
     // Only a caller of the graph function goes on after it, and meets its empty results.
     if (!taker.snapshot) throw;
+    is_wrapped = true;
+  }
+  if (taker.snapshot && (is_wrapped || taker.has_outside_op)) {
     raise("trace: ", taker.snapshot->model.graph->name,
           " cannot become a graph of its own: ", saved::kReachedIndirectly);
   }

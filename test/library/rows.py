@@ -93,6 +93,35 @@ together(
     "log_softmax logsumexp max mean min norm ones_like prod relu round rsqrt sigmoid sign sin softmax sort sqrt square "
     "stop_gradient sum tanh transpose tril triu zeros_like",
 )
+together(
+    "graph::print(graph::@(graph::full({2}, int(a)) / 9.0));",
+    "acos acosh asin asinh atan atanh cosh count_nonzero cumprod diff erfc erfinv expm1 isinf lgamma log10 log2 "
+    "logical_not reciprocal signbit sinh stddev tan trunc unique_values var",
+)
+together(
+    "graph::print(graph::@(graph::arange(2), int(a) * int(a) + 1));",
+    "atan2 copysign floor_divide full_like hypot isin logaddexp logical_and logical_or logical_xor mod nextafter "
+    "repeat roll searchsorted",
+)
+together("graph::print(graph::@(graph::eye(2) * int(a), 0, 1));", "moveaxis swapaxes")
+together("graph::print(graph::@(graph::arange(2) * int(a), 2));", "tile")
+together("graph::print(graph::@(graph::arange(2), graph::arange(2), graph::arange(2) * int(a)));", "interp")
+together("graph::print(graph::@(graph::arange(2), 1 + graph::arange(1), int(a), 0));", "put_along_axis")
+together("graph::print(graph::@(graph::arange(2) * int(a) % 2 != 0, 2));", "bincount")
+together("graph::print(graph::@(graph::arange(2) * int(a)).values);", "unique_all unique_counts unique_inverse")
+together("graph::print(graph::@(graph::arange(2) * int(a))[0]);", "nonzero unstack")
+together("graph::print(graph::@(graph::arange(2) * int(a), 2)[0]);", "broadcast_arrays meshgrid split")
+together(
+    "{ graph::Generator g(int{a}); graph::print(graph::random::@); }",
+    "integers(g,0,9,{2}) bernoulli(g,0.5,{2}) categorical(g,graph::ones({3})) permutation(g,3)",
+)
+together(
+    "graph::Tensor t = graph::eye(3); const graph::Slice part(graph::SliceBound(int(a) % 2), graph::None()); "
+    "t(part, int(b) % 3) += 1; graph::print(t(graph::Ellipsis(), graph::NewAxis()), "
+    "graph::cumsum(graph::TensorArgument(t), graph::Setting<graph::HostInt>(0), graph::f64), "
+    "graph::sum(t, graph::Axes({0, 1})), graph::clip(t, graph::OptionalTensor(int(a))));",
+    "-",
+)
 together("graph::print(graph::@(graph::eye(2), graph::ones({2}) * int(a)));", "dot matmul maximum minimum pow solve")
 once("graph::print(graph::linalg::qr(graph::eye(2) * int(a)).second);")
 together("graph::print(graph::@(graph::zeros({1, 2}), 0));", "expand_dims squeeze pad take")

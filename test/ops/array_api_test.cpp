@@ -1,4 +1,5 @@
 // The functions of the array API, and indexing, against NumPy.
+#include <complex>
 #include <set>
 
 #include "numpy_cases.h"
@@ -92,6 +93,7 @@ TEST_CASE("the array API's first and second derivatives agree with differences")
       ROW(mod(-7 * x, x[0] + 1.13) + floor_divide(x, 0.33) + trunc(x * 3.1)),
       ROW(var(x, 1, true, 1) + stddev(x) + prod(x, {0, 1})),
       ROW(cumprod(x - 0.4, 1) + cumprod(x, 0) + diff(x, 1, 1, x(0, 0))),
+      ROW(abs(cumprod(x + x[0] * std::complex(0.0, 1.0))) + stddev(tan(x * std::complex(1.0, 2.0)))),
       ROW(roll(x, 1) + tile(x[0], {2, 1}) * repeat(x, tensor({0, 2}), 0)),
       ROW(pad(x, {{1, 0}, {0, 2}}, x(1, 1))),
       ROW(put_along_axis(x, tensor({{2}, {0}}), x(Slice(), Slice(1, 2)) * 2, 1)),
@@ -122,6 +124,17 @@ TEST_CASE("the array API's first and second derivatives agree with differences")
     CHECK(found[0].item<double>() == Approx(difference(loss)).epsilon(1e-6).margin(1e-8));
     CHECK(found[1].item<double>() == Approx(difference(slope_along(loss, direction))).epsilon(1e-5).margin(1e-8));
   }
+}
+
+TEST_CASE("statistics of complex numbers") {
+  using Complex = std::complex<double>;
+  const Body body = [](const Tensors& in) {
+    const Tensor products = cumprod(in[0]);
+    return Tensors{real(products), imag(products), var(in[0]), imag(diff(in[0])), isinf(in[0] + in[1])};
+  };
+  check_close(run(each_mode(), body,
+                  {tensor({Complex(1, 2), Complex(3, -2)}), tensor({Complex(INFINITY, NAN), Complex(NAN, 0)})}),
+              {tensor({1., 7.}), tensor({2., 4.}), 5.0, tensor({-4.}), tensor({true, false})});
 }
 
 TEST_CASE("the neighbours of 16-bit floats are one bit away") {

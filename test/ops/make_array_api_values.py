@@ -4,6 +4,7 @@
 A call is a C++ expression of the tensors `a`, `b` and `c`. Without its spaces, it is the name of its cases.
 """
 
+import functools
 import random
 import warnings
 from collections.abc import Sequence
@@ -13,8 +14,28 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from case_text import ALL, DTYPES, FLOATS, INF, INTEGERS, NAN, Function, Rule, Tensor
-from case_text import arithmetic, case, column, counting, edges, explicit, floating, made, pattern, promote, same
+from case_text import (
+    ALL,
+    DTYPES,
+    FLOATS,
+    INF,
+    INTEGERS,
+    NAN,
+    Function,
+    Rule,
+    Tensor,
+    arithmetic,
+    case,
+    column,
+    counting,
+    edges,
+    explicit,
+    floating,
+    made,
+    pattern,
+    promote,
+    same,
+)
 
 HERE = Path(__file__).parent
 HARD = [NAN, INF, -INF, 0, -0.0, 1, -1, 0.5, -0.5, 2.5, -2.5, 0.9999999, 1e-5, -1e-20, 9, -80, 80, 8388609, 1e30]
@@ -120,7 +141,7 @@ def statistics() -> None:
             operands = cubes + with_nan + (empty if name not in ("max", "min") else [])
             add(
                 f"{name}(a, {text})",
-                lambda x, f=getattr(np, name), s=axes, k=keep: f(x, axis=s, keepdims=k),
+                functools.partial(getattr(np, name), axis=axes, keepdims=keep),
                 operands,
                 rule,
             )

@@ -261,8 +261,9 @@ struct Located {
 #define WHERE __func__
 [[graph::function]] void unreachable_function_name() {
   static std::string name = WHERE;  // refused: graph-unsupported
-  // says: the function's name cannot be kept in a macro, an initialiser or a 'constexpr' function here
+  // says: the function's name cannot be kept in a macro, an initialiser, a lambda or a 'constexpr' function here
   print(name);
+  graph::host_call([] { print(__PRETTY_FUNCTION__); });  // refused: graph-unsupported
 }
 
 struct Phase {

@@ -137,6 +137,15 @@ TEST_CASE("a function or lambda that is named to be traced needs no annotation")
   CHECK(in_lambda(one)({10.0})[0].item<double>() == 61);
 }
 
+int doubled_count(const Tensor& x, int factor) { return 2 * times(x, factor).item<int>(); }
+graph::Graph trace_for_one(const std::function<int(const Tensor&, int)>& f) { return graph::trace(f, Tensor(1.0), 1); }
+
+TEST_CASE("nor does one that is passed for a parameter that is traced") {
+  CHECK(trace_for_one(doubled_count)({10.0, 2})[0].item<int>() == 40);
+}
+
+Tensor keeps_example(const Tensor& x, int factor) { return times(abs(x), factor); }
+Tensor tests_example(const Tensor& x, int factor) { return times(x, x > 0 ? factor : 0); }
 Tensor calls_none(const Tensor& x, int factor) { return x * factor; }
 Tensor changes_number(const Tensor& x, int factor) { return times(x, factor + 1); }
 Tensor changes_tensor(const Tensor& x, int factor) { return times(-x, factor); }
@@ -147,7 +156,8 @@ Tensor calls_two(const Tensor& x, int factor) {
 }
 
 TEST_CASE("a function without the annotation is refused behind a pointer") {
-  for (const auto pointer : {calls_none, changes_number, changes_tensor, changes_result, calls_two}) {
+  for (const auto pointer :
+       {calls_none, changes_number, changes_tensor, changes_result, calls_two, keeps_example, tests_example}) {
     CHECK_THROWS_WITH(graph::trace(pointer, Tensor(1.0), 2),
                       ContainsSubstring(pointer == calls_none ? "ran eagerly" : "has no annotation"));
   }

@@ -51,6 +51,17 @@ class Macros(ScratchTest):
         self.assertIn("a.cpp:9 was transpiled with OFFSET=5", printed)
         self.assertIn("a.cpp:9 was transpiled with SQUARE(v)=", printed)
 
+    def test_setting_of_a_system_header_whose_function_is_converted(self):
+        self.write("lib/setup.h", "#ifdef LIB_DOUBLE\n#define LIB_FACTOR 2\n#else\n#define LIB_FACTOR 1\n#endif\n")
+        self.write("lib/scale.h", "#include <setup.h>\ninline int scale(int n) { return n * LIB_FACTOR; }\n")
+        self.write(
+            "a.cpp",
+            "#include <scale.h>\n#include <graph/graph.hpp>\n[[graph::function]] int f(int n) { return scale(n); }\n",
+        )
+        self.graphlift("transpile", "a.cpp", "-o", "out.cpp", "--", "-isystem", "lib")
+        self.preprocess("-isystem", "lib")
+        self.assertIn("setup.h:1 was transpiled with", self.preprocess("-isystem", "lib", "-DLIB_DOUBLE", status=1))
+
     def test_no_graph_function_stays_eager_for_another_compiler(self):
         self.write("b.h", "[[graph::function]] inline int one() { return 1; }\n")
         for hidden in [self.read("b.h"), '#include "b.h"\n', "STAGED int one() { return 1; }\n"]:

@@ -69,6 +69,14 @@ class Dependence {
     return has_code && llvm::none_of(host_bodies_, [&](const Span& body) { return body.contains(span); });
   }
 
+  /// Whether it is a setting of a library, which any function that was converted from a library may depend on.
+  bool is_library_switch(const Span& span, const MacroFact& fact) const {
+    const auto is_in_library = [&](const Span& each) { return is_library_file(each.file, preprocessor_); };
+    const auto is_reserved = [](StringRef name) { return name.starts_with('_'); };
+    return is_in_library(span) && llvm::any_of(twins, is_in_library) &&
+           llvm::none_of(identifiers_in(fact.condition), is_reserved);
+  }
+
   std::vector<Span> twins;
 
  private:
@@ -150,7 +158,7 @@ void add_macro_checks(const Unit& unit, const MacroUses& uses, Rewritten& result
     const Span span = dependence.span_of({use.at, end.isValid() ? end : use.at});
     const bool is_direct = dependence.is_direct(span);
     // The compiler has read a forced include before it gets to the checks.
-    if ((!is_direct && !dependence.is_indirect(span)) ||
+    if ((!is_direct && !dependence.is_indirect(span) && !dependence.is_library_switch(span, use.fact)) ||
         (!result.holds_forced_includes && is_in_forced_include(use.at, preprocessor))) {
       continue;
     }

@@ -5,6 +5,7 @@
 #include "analysis/walk.h"
 #include "rules/emission/instances.h"
 #include "rules/expressions/literals.h"
+#include "rules/host_code.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -31,6 +32,22 @@ std::optional<std::string> declare_names(Twin& twin) {
 
 bool is_in_assertion(const Twin& twin, const Expr* e) {
   return twin.program.sources().isInSystemMacro(e->getExprLoc());
+}
+
+/// Whether a lambda in the text asks for its own name, which has the names of the functions around it.
+bool has_lambda_that_names_itself(const Twin& twin, const Stmt* text) {
+  bool found = false;
+  const auto find = [&](const Stmt* node, SourceLocation /*at*/) {
+    const auto* name = dyn_cast<PredefinedExpr>(node);
+    found = found || (isa<Expr>(node) && is_current_location(cast<Expr>(node))) ||
+            (name != nullptr && name->getIdentKind() == PredefinedIdentKind::PrettyFunction &&
+             !is_in_assertion(twin, name));
+  };
+  visit_text(text, [&](const Stmt* node) {
+    if (const auto* lambda = dyn_cast<LambdaExpr>(node)) walk(lambda->getBody(), twin.context, find);
+    return !found;
+  });
+  return found;
 }
 
 class DecltypeUses : public RecursiveASTVisitor<DecltypeUses> {
@@ -83,7 +100,7 @@ bool is_current_location(const Expr* e) {
 }
 
 bool keep_function_name(Twin& twin, const Stmt* text) {
-  bool kept = true;
+  bool kept = !has_lambda_that_names_itself(twin, text);
   walk(text, twin.context, [&](const Stmt* node, SourceLocation /*at*/) {
     const auto* builtin = dyn_cast<SourceLocExpr>(node);
     if ((builtin != nullptr && builtin->getIdentKind() == SourceLocIdentKind::Function) ||

@@ -198,9 +198,10 @@ Code make_tensor(Twin& twin, const CXXConstructExpr* e) {
   if (role_of(twin.program, source->getType()) == Role::number || is_complex(source->getType())) {
     const std::string weak = is_complex(source->getType()) ? complex_tensor(twin, source)
                                                            : cat("gl_::tensor(", expression(twin, source).text, ')');
-    return {graph_name(twin.program, e->getType()) == "Element" ? cat("gl_::as_element(", weak, ')') : weak};
+    const StringRef made = graph_name(twin.program, e->getType());
+    return {made == "Tensor" ? weak : cat(made == "Element" ? "gl_::as_element" : name, '(', weak, ')')};
   }
-  if (graph_name(twin.program, source->getType()) == "Variable") return {as_tensor(twin, source)};
+  if (graph_name(twin.program, source->getType()) == "Variable") return {cat(name, '(', as_tensor(twin, source), ')')};
   if (source->getType()->isArithmeticType()) return {library_argument(twin, source)};
   // The constructor from `std::complex` also takes any class that looks like one.
   if (twin.program.is_tensor(e->getType()) && user_class(twin.program, source->getType()) != nullptr &&

@@ -77,6 +77,10 @@ std::string definition(Twin& twin, const VarDecl* variable) {
   if (role == Role::tensor || role == Role::closure) {
     return cat(spelt, ' ', declarator(variable), " = ", expression(twin, variable->getInit()).text, ';');
   }
+  if (graph_name(twin.program, type) == "Slice") {
+    return cat(spelt, "&& ", declarator(variable), " = gl_::Held<::graph::Slice>().object; gl_::initialise(",
+               declarator(variable), ", ", plain(twin, variable->getInit()), ");");
+  }
   return cat(spelt, "&& ", declarator(variable), " = ", held_variable(twin, variable), ".object;");
 }
 

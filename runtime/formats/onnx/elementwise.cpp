@@ -2,6 +2,7 @@
 #include <bit>
 #include <limits>
 #include <map>
+#include <numbers>
 
 #include "core/raise.h"
 #include "formats/onnx/builder.h"
@@ -91,6 +92,40 @@ class Elementwise {
     return choose(is_zero(kept), x_, choose(b_("Equal", {kept, x_}), log, b_("Mul", {log, b_("Div", {x_, kept})})));
   }
 
+  /// As in `log1p`, the quotient makes up for the rounding of `exp`.
+  Name expm1() {
+    const Name power = b_("Exp", {x_}), less = b_("Sub", {power, number(1)});
+    const Name exact = choose(is_zero(less), x_, b_("Mul", {less, b_("Div", {x_, b_("Log", {power})})}));
+    return choose(b_("Less", {b_("Abs", {x_}), number(1)}), exact, less);
+  }
+
+  /// The reciprocal tells -0 from 0.
+  Name is_negative(const Name& x) {
+    return b_("Or", {b_("Less", {x, number(0)}), b_("Less", {b_("Div", {number(1), x}), number(0)})});
+  }
+  Name with_sign_of(const Name& size, const Name& sign) {
+    return b_("Mul", {size, choose(is_negative(sign), number(-1), number(1))});
+  }
+
+  /// The larger magnitude of the two operands, and the smaller over it. Two zeros give 0, and two infinities 1.
+  std::pair<Name, Name> size_and_ratio() {
+    const Name a = b_("Abs", {x_}), b = b_("Abs", {y_}), is_less = b_("Less", {a, b}), size = choose(is_less, b, a);
+    const Name tie = choose(is_zero(a), number(0), number(1));
+    return {size, choose(b_("Equal", {a, b}), tie, b_("Div", {choose(is_less, a, b), size}))};
+  }
+
+  Name hypot() {
+    const auto [size, ratio] = size_and_ratio();
+    return b_("Mul", {size, b_("Sqrt", {b_("Add", {number(1), b_("Mul", {ratio, ratio})})})});
+  }
+
+  /// The first operand is the rise, and the second the run.
+  Name atan2() {
+    const Name flat = b_("Atan", {size_and_ratio().second}), is_steep = b_("Less", {b_("Abs", {y_}), b_("Abs", {x_})});
+    const Name acute = choose(is_steep, b_("Sub", {number(std::numbers::pi / 2), flat}), flat);
+    return with_sign_of(choose(is_negative(y_), b_("Sub", {number(std::numbers::pi), acute}), acute), x_);
+  }
+
   Name of_c_library(std::string_view function) {
     static const std::map<std::string_view, Op> kOwn{
         {"fabs", Op::abs},  {"floor", Op::floor}, {"ceil", Op::ceil},   {"round", Op::round},   {"sqrt", Op::sqrt},
@@ -98,11 +133,17 @@ class Elementwise {
         {"tanh", Op::tanh}, {"erf", Op::erf},     {"pow", Op::power},   {"fmod", Op::remainder}};
     if (const auto own = kOwn.find(function); own != kOwn.end()) return of_floats(own->second);
     if (function == "exp10") return b_("Pow", {number(10), x_});
+    if (function == "expm1") return expm1();
+    if (function == "log2") return b_("Div", {b_("Log", {x_}), number(std::numbers::ln2)});
+    if (function == "log10") return b_("Div", {b_("Log", {x_}), number(std::numbers::ln10)});
+    if (function == "hypot") return hypot();
+    if (function == "atan2") return atan2();
+    if (function == "copysign") return with_sign_of(b_("Abs", {x_}), y_);
     if (function == "fma") return b_("Add", {b_("Mul", {x_, use_.operands[1]}), y_});
     for (const std::string_view same : {"tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"}) {
       if (function == same) return b_(static_cast<char>(same[0] - 'a' + 'A') + std::string(same.substr(1)), {x_});
     }
-    refuse(use_.node, detail::concatenate("std::", function));
+    refuse(use_.node, std::string(function));
   }
 
   Name of_booleans(Op op) {

@@ -6,6 +6,22 @@
 #include "graph/per_axis.hpp"
 #include "graph/tensor.hpp"
 
+namespace graph {
+
+struct UniqueCounts {
+  Tensor values, counts;
+};
+
+struct UniqueInverse {
+  Tensor values, inverse_indices;
+};
+
+struct UniqueAll {
+  Tensor values, indices, inverse_indices, counts;
+};
+
+}  // namespace graph
+
 namespace graph::linalg {
 
 struct Eigh {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "graph/aggregates.hpp"
 #include "graph/yielding.hpp"
 
 namespace graph {
@@ -30,16 +31,6 @@ Tensor isin(const TensorArgument& x, const TensorArgument& set, bool invert = fa
 /// How often each of 0, ..., length - 1 occurs in a vector of them.
 template <class = void>
 Tensor bincount(const TensorArgument& x, HostInt length);
-
-struct UniqueCounts {
-  Tensor values, counts;
-};
-struct UniqueInverse {
-  Tensor values, inverse_indices;
-};
-struct UniqueAll {
-  Tensor values, indices, inverse_indices, counts;
-};
 
 /// The distinct values, ascending. Each NaN is distinct.
 template <class = void>

@@ -25,4 +25,9 @@ WindowBound window_bound(const Number<std::int64_t>& bound);
 template <>
 struct LibraryWalk<Slice> : BytesAsStructure {};
 
+/// Gives a local its first value. It does not outlive the staged bounds, which a copy would fix.
+inline void initialise(const Slice& local, const Slice& value) {
+  std::memcpy(const_cast<void*>(static_cast<const void*>(&local)), static_cast<const void*>(&value), sizeof value);
+}
+
 }  // namespace graph::staging
