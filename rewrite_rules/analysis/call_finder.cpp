@@ -1,11 +1,13 @@
 #include "analysis/call_finder.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 
 #include "analysis/function_targets.h"
 #include "analysis/library/library_calls.h"
 #include "analysis/memberwise.h"
+#include "analysis/operands.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"
 
@@ -152,6 +154,18 @@ const Expr* dispatched_object(const Call& call) {
   return member != nullptr && !member->hasQualifier() ? member->getBase() : nullptr;
 }
 
+/// The type of the pointer to a method that `std::invoke`, or what `std::bind` or its like has made, calls. Else null.
+QualType invoked_method(const CallExpr* call) {
+  const Operands operands(call);
+  const QualType object = operands.object != nullptr ? operands.object->IgnoreParenImpCasts()->getType() : QualType();
+  QualType function;
+  if (!object.isNull() && is_function_adaptor(object) && call->getDirectCallee()->getOverloadedOperator() == OO_Call)
+    function = kept_types(object).front();
+  if (call->getDirectCallee()->isInStdNamespace() && call->getDirectCallee()->getNameAsString() == "invoke")
+    function = operands.arguments.front()->getType();
+  return !function.isNull() && function->isMemberFunctionPointerType() ? function : QualType();
+}
+
 llvm::DenseSet<const CXXRecordDecl*> find_host_function_types(const Program& program) {
   llvm::DenseSet<const CXXRecordDecl*> types;
   ASTContext& context = program.context();
@@ -244,8 +258,17 @@ CallFinder::Functions CallFinder::indirect_callbacks(const Call& call) {
       callbacks.set_union(target->callees);
   }
   const auto* site = dyn_cast_or_null<CallExpr>(call.site);
-  if (call.kind != Call::Kind::written || site == nullptr || call.callee == nullptr || site->getNumArgs() < 2)
-    return callbacks;
+  if (call.kind != Call::Kind::written || site == nullptr || call.callee == nullptr) return callbacks;
+  if (const QualType method = site->getDirectCallee() != nullptr ? invoked_method(site) : QualType();
+      !method.isNull()) {
+    const auto is_no_method = [](const FunctionDecl* each) {
+      return !each->isCXXInstanceMember() || isLambdaCallOperator(each);
+    };
+    Functions methods = targets_of_pointer(method->getPointeeType());
+    methods.remove_if(is_no_method);
+    return methods;
+  }
+  if (site->getNumArgs() < 2) return callbacks;
   const Expr* function = site->getArg(0)->IgnoreParenImpCasts();
   const bool is_pointer = function->getType()->isFunctionPointerType() && !isa<UnaryOperator, CastExpr>(function);
   return is_pointer && is_transform(call.callee) ? targets_of_pointer(function->getType()) : callbacks;
@@ -271,7 +294,11 @@ CallFinder::Functions CallFinder::targets_of_pointer(QualType type, bool with_gr
     if (with_graph_functions && function != nullptr && !isa<CXXMethodDecl>(function) && is_graph_function(function))
       candidates.insert(function);
   }
-  if (!type.isNull() && type->isPointerType()) type = type->getPointeeType();
+  if (!type.isNull() && type->isPointerType()) {
+    type = type->getPointeeType();
+    candidates.remove_if(
+        [](const FunctionDecl* each) { return each->isCXXInstanceMember() && !isLambdaCallOperator(each); });
+  }
   const auto* wanted = type.isNull() ? nullptr : type->getAs<FunctionProtoType>();
   const auto same = [&](QualType a, QualType b) { return context.hasSameType(a, b); };
   Functions targets;

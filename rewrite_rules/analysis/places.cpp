@@ -402,9 +402,29 @@ PlaceSet Places::passed_as(Place place, const Call& call) {
   return places;
 }
 
+PlaceSet Places::passed_by_adaptor(const Expr* adaptor, const ParmVarDecl* parameter, const Call& call) {
+  const llvm::SmallVector<QualType, 4> kept = kept_types(adaptor->getType());
+  // A pointer to a method takes its object first. Any other function is its own object.
+  const unsigned first = kept.front()->isMemberPointerType() ? 1 : 0;
+  const unsigned index = first + (parameter != nullptr ? parameter->getFunctionScopeIndex() + 1 : 0);
+  const std::optional<unsigned> given = index < kept.size() ? placeholder_position(kept[index]) : index - kept.size();
+  if (!given) return index > 0 && is_view(kept[index]) ? held_by(adaptor, call.caller) : PlaceSet();
+  const llvm::ArrayRef<const Expr*> arguments = Operands(call.site).arguments;
+  return *given < arguments.size() ? elements_of(arguments[*given], call.caller) : PlaceSet();
+}
+
 PlaceSet Places::passed_to_callback(Place place, const Call& call) {
   const llvm::ArrayRef<const Expr*> arguments = Operands(call.site).arguments;
   const auto* parameter = cast_or_null<ParmVarDecl>(place.variable());
+  const Expr* adaptor = Operands(call.site).object;
+  if (adaptor != nullptr && is_function_adaptor(adaptor->IgnoreParenImpCasts()->getType()))
+    return passed_by_adaptor(adaptor->IgnoreParenImpCasts(), parameter, call);
+  const auto* site = dyn_cast_or_null<CallExpr>(call.site);
+  if (site != nullptr && site->getDirectCallee() != nullptr && library_name(site->getDirectCallee()) == "invoke" &&
+      arguments.front()->getType()->isMemberFunctionPointerType()) {
+    const unsigned index = parameter != nullptr ? parameter->getFunctionScopeIndex() + 2 : 1;
+    return index < arguments.size() ? elements_of(arguments[index], call.caller) : PlaceSet();
+  }
   if (parameter == nullptr) {
     // An algorithm calls its own copy of a function object.
     const auto is_called = [&](const Expr* argument) {
@@ -413,8 +433,7 @@ PlaceSet Places::passed_to_callback(Place place, const Call& call) {
     };
     const auto* object = llvm::find_if(arguments, is_called);
     if (object == arguments.end()) return {};
-    const auto* algorithm = dyn_cast<CallExpr>(call.site);
-    const FunctionDecl* runner = algorithm != nullptr ? algorithm->getDirectCallee() : nullptr;
+    const FunctionDecl* runner = site != nullptr ? site->getDirectCallee() : nullptr;
     if (runner != nullptr && llvm::is_contained({"invoke", "apply"}, library_name(runner))) {
       return of(*object, call.caller);
     }
@@ -433,8 +452,7 @@ PlaceSet Places::passed_to_callback(Place place, const Call& call) {
     if (!is_same_or_derived(argument->getType(), type.getNonReferenceType(), program_.context())) return {};
     return type->isReferenceType() ? of(argument, call.caller) : held_by(argument, call.caller);
   }
-  const auto* algorithm = dyn_cast<CallExpr>(call.site);
-  const Expr* source = algorithm != nullptr ? handed_to_callback(algorithm, index) : nullptr;
+  const Expr* source = site != nullptr ? handed_to_callback(site, index) : nullptr;
   return source != nullptr ? elements_of(source, call.caller) : PlaceSet();
 }
 

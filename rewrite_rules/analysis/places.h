@@ -79,6 +79,8 @@ class Places {
   /// What the user's objects point to that a library constructs at `site`, as for `emplace`.
   PlaceSet held_by_constructed(const clang::Stmt* site, const clang::FunctionDecl* function);
   PlaceSet passed_as(Place place, const Call& call);
+  /// For a call of what `std::bind` or its like has made. No parameter stands for the callee's object.
+  PlaceSet passed_by_adaptor(const clang::Expr* adaptor, const clang::ParmVarDecl* parameter, const Call& call);
   PlaceSet passed_to_callback(Place place, const Call& call);
   bool is_set_elsewhere(Place place) const;
 

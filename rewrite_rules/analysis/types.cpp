@@ -71,6 +71,25 @@ bool is_view(QualType type) {
                             name);
 }
 
+bool is_function_adaptor(QualType type) {
+  return llvm::is_contained({"_Bind", "_Bind_front", "_Not_fn", "_Mem_fn"}, standard_class(type));
+}
+
+llvm::SmallVector<QualType, 4> kept_types(QualType adaptor) {
+  llvm::SmallVector<QualType, 4> types = type_arguments(adaptor->getAsCXXRecordDecl());
+  if (standard_class(adaptor) != "_Bind") return types;
+  const auto* signature = types.front()->castAs<FunctionProtoType>();
+  types = {signature->getReturnType()};
+  llvm::append_range(types, signature->param_types());
+  return types;
+}
+
+std::optional<unsigned> placeholder_position(QualType kept) {
+  if (standard_class(kept) != "_Placeholder") return std::nullopt;
+  const auto* instance = cast<ClassTemplateSpecializationDecl>(kept->getAsCXXRecordDecl());
+  return instance->getTemplateArgs()[0].getAsIntegral().getZExtValue() - 1;
+}
+
 bool Indirection::holds_pointers(QualType type) {
   if (type->isPointerType() || type->isReferenceType()) return is_writable(type->getPointeeType());
   if (const ArrayType* array = type->getAsArrayTypeUnsafe()) return holds_pointers(array->getElementType());
@@ -87,7 +106,7 @@ bool Indirection::holds_pointers(QualType type) {
 bool Indirection::parts_hold_pointers(const CXXRecordDecl* record) {
   llvm::SmallVector<QualType, 4> parts;
   if (in_standard_library(record)) {
-    parts = type_arguments(record);
+    parts = is_function_adaptor(type_of(record)) ? kept_types(type_of(record)) : type_arguments(record);
   } else {
     for (const FieldDecl* field : record->fields()) parts.push_back(field->getType());
     for (const CXXBaseSpecifier& base : record->bases()) parts.push_back(base.getType());

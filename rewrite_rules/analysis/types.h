@@ -3,6 +3,8 @@
 #include <clang/AST/Type.h>
 #include <llvm/ADT/DenseMap.h>
 
+#include <optional>
+
 #include "analysis/program.h"
 
 namespace graphlift {
@@ -27,6 +29,13 @@ bool in_eigen(const clang::Decl* declaration);
 
 /// A pointer, or a library class that stands for objects which it does not own: an iterator, a span, a `tie`.
 bool is_view(clang::QualType type);
+
+/// What `std::bind`, `bind_front`, `not_fn` or `mem_fn` makes.
+bool is_function_adaptor(clang::QualType type);
+/// Its function, and then its bound arguments.
+llvm::SmallVector<clang::QualType, 4> kept_types(clang::QualType adaptor);
+/// Which argument of a call takes the place of such a one, if it is `_1` or its like.
+std::optional<unsigned> placeholder_position(clang::QualType kept);
 
 /// Says which types can lead to storage that may be written.
 class Indirection {

@@ -1,10 +1,12 @@
 #include "call/host_functions.h"
 
+#include <cxxabi.h>
 #include <algorithm>
 #include <exception>
 #include <utility>
 
 #include "graph/error.hpp"
+#include "graph/ops.hpp"
 #include "operands/access.h"
 #include "operands/placement.h"
 #include "trace/objects/layout.h"
@@ -65,8 +67,7 @@ class UsedState {
 };
 
 /// `sizes` starts with those that are open.
-void accept_results(const HostCall& call, std::vector<Tensor> given, std::span<const Array> sizes,
-                    std::span<Array> results) {
+std::vector<detail::ExpectedResults::Each> expected_results(const HostCall& call, std::span<const Array> sizes) {
   std::vector<detail::ExpectedResults::Each> expected = call.results;
   auto next = sizes.begin();
   for (detail::ExpectedResults::Each& each : expected) {
@@ -74,12 +75,18 @@ void accept_results(const HostCall& call, std::vector<Tensor> given, std::span<c
       if (ir::is_open(size)) size = *(next++)->on_host().as<std::int64_t>();
     }
   }
+  return expected;
+}
+
+void accept_results(const HostCall& call, std::vector<Tensor> given, std::span<const Array> sizes,
+                    std::span<Array> results) {
+  if (call.results.empty()) return;
   try {
-    given = detail::ExpectedResults(std::move(expected)).accept(std::move(given));
+    given = detail::ExpectedResults(expected_results(call, sizes)).accept(std::move(given));
   } catch (const Error& error) {
     throw Error(call.place + error.what() + call.callers);
   }
-  for (std::size_t i = 0; i < results.size(); ++i) results[i] = detail::raw_contents(given[i]).array;
+  for (std::size_t i = 0; i < given.size(); ++i) results[i] = detail::raw_contents(given[i]).array;
 }
 
 /// Sets `thrown` to an exception that awaits destructors.
@@ -108,13 +115,20 @@ void run_function(const HostCall& call, std::span<const Array> values, std::span
 
   std::vector<Tensor> given;
   try {
-    call.run(captures.data(), tensors.data(), results.empty() ? nullptr : &given);
+    call.run(captures.data(), tensors.data(), call.results.empty() ? nullptr : &given);
+    accept_results(call, std::move(given), rest, results);
+  } catch (const abi::__forced_unwind&) {
+    throw;
   } catch (...) {
     if (!call.awaits_destructors) throw;
     thrown = std::current_exception();
+    // Nothing uses the results, but the graph needs some.
+    std::vector<Tensor> blanks;
+    for (const auto& each : expected_results(call, rest)) blanks.push_back(zeros(each.shape, each.dtype));
+    accept_results(call, std::move(blanks), rest, results);
   }
   for (const LocalCopy& local : locals) local.require_unchanged();
-  if (!results.empty()) accept_results(call, std::move(given), rest, results);
+  if (results.size() > call.results.size()) results.back() = Array::scalar(thrown != nullptr);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "core/raise.h"
 #include "graph/error.hpp"
 #include "operands/sizes.h"
+#include "trace/control/branches.h"
 #include "trace/control/scope.h"
 #include "trace/hash.h"
 #include "trace/objects/layout.h"
@@ -68,6 +69,32 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
   return call;
 }
 
+[[noreturn]] void resume_exception() {
+  staging::fail([] {
+    const std::exception_ptr exception = std::move(exceptions_under_way.back());
+    exceptions_under_way.pop_back();
+    std::rethrow_exception(exception);
+  });
+}
+
+/// Adds the node, with results like the models, and the path on which destructors follow an exception of its function.
+std::vector<Tensor> add_call(Trace& trace, HostCall call, std::span<const Contents> values,
+                             std::span<const Contents> models = {}) {
+  const bool has_destructors = call.awaits_destructors = !trace.control.cleanups.empty();
+  trace.add_host_call(std::move(call), values);
+  ir::Node& node = *trace.region->nodes.back();
+  std::vector<Tensor> results;
+  for (const Contents& model : models) {
+    ir::Value* value = trace.graph->add_result(node, ops::type(model));
+    if (ir::is_open(value->type)) trace.graph->set_dims(*value, ops::shape(model));
+    results.push_back(detail::make_tensor(detail::beside({{}, value}, model)));
+  }
+  if (!has_destructors) return results;
+  const Scalar has_thrown{staging::number_type<bool>(), 0, trace.graph->add_result(node, {boolean, {}}), kTensorOrigin};
+  branch(trace, has_thrown, []() -> bool { resume_exception(); }, [] { return false; });
+  return results;
+}
+
 /// The operand runs on the host, so the destructors that follow it cannot see what it writes.
 [[noreturn]] void add_throw(Trace& trace, const staging::HostFunction& function, HostCall call,
                             std::span<const Contents> values) {
@@ -102,11 +129,7 @@ HostCall bind_captures(Trace& trace, const staging::HostFunction& function, std:
   };
   ++trace.control.unwindings;
   try {
-    staging::fail([] {
-      const std::exception_ptr exception = std::move(exceptions_under_way.back());
-      exceptions_under_way.pop_back();
-      std::rethrow_exception(exception);
-    });
+    resume_exception();
   } catch (...) {
     protect_what_was_read();
     throw;
@@ -138,7 +161,7 @@ void host_call(const HostFunction& function, std::initializer_list<Tensor> tenso
   trace.throw_deferred();
   trace.moves.require_whole_moves();
   trace::HostCall call = trace::bind_captures(trace, function, values, tensors);
-  trace.add_host_call(std::move(call), values);
+  trace::add_call(trace, std::move(call), values);
 }
 
 std::vector<Tensor> host_results(const std::vector<Tensor>& like, const HostFunction& function,
@@ -157,15 +180,7 @@ std::vector<Tensor> host_results(const std::vector<Tensor>& like, const HostFunc
       if (size.is_open()) values.push_back(ops::value_of(size));
     }
   }
-  trace.add_host_call(std::move(call), values);
-  ir::Node& node = *trace.region->nodes.back();
-  std::vector<Tensor> results;
-  for (std::size_t i = 0; i < like.size(); ++i) {
-    ir::Value* value = trace.graph->add_result(node, ops::type(models[i]));
-    if (ir::is_open(value->type)) trace.graph->set_dims(*value, ops::shape(models[i]));
-    results.push_back(detail::make_tensor(detail::beside({{}, value}, models[i])));
-  }
-  return results;
+  return trace::add_call(trace, std::move(call), values, models);
 }
 
 void throw_from(const HostFunction& function) {

@@ -27,9 +27,10 @@ struct HostCall {
   std::vector<std::variant<std::size_t, Local>> captures{};
   /// Of a `host_value`, with `kOpen` for open sizes.
   std::vector<detail::ExpectedResults::Each> results{};
-  std::string place{}, callers{};   ///< What goes before and after the error for another result.
-  bool makes_exception = false;     ///< It is the operand of a `throw`.
-  bool awaits_destructors = false;  ///< That exception is kept until they have run.
+  std::string place{}, callers{};  ///< What goes before and after the error for another result.
+  bool makes_exception = false;    ///< It is the operand of a `throw`.
+  /// Its exception is kept until they have run. Unless it always makes one, a last result says whether it did.
+  bool awaits_destructors = false;
   /// On the trace's clock. A run may get to anything that was traced later, after this.
   std::uint64_t time = 0;
   std::string changed_structure{};  ///< The error for a function that changes structure that is needed then.

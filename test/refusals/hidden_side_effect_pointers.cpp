@@ -125,3 +125,43 @@ void drops(std::unique_ptr<Base> object) { object.reset(); }
   after_copy({1});       // refused: graph-hidden-side-effect
   drops(nullptr);        // refused: graph-hidden-side-effect
 }
+
+namespace adaptors {
+
+using std::placeholders::_1, std::placeholders::_2;
+
+struct Tally {
+  void add(int n) { count += n; }
+  int count = 0;
+};
+Tally tally;
+int total = 0;
+
+void bound_reference(int n) {
+  std::bind([](int& to, int k) { to += k; }, std::ref(total), n)();
+}
+void exchanged(int n) {
+  const auto add = std::bind([](int k, int& to) { to += k; }, _2, _1);
+  add(total, n);
+}
+void bound_object(int n) { std::bind_front(&Tally::add, &tally)(n); }
+void by_mem_fn(int n) { std::mem_fn (&Tally::add)(tally, n); }
+void by_invoke(int n) { std::invoke(&Tally::add, tally, n); }
+int only_locals(int n) {
+  int sum = 0;
+  std::bind([](const int& k, int& to) { to += k; }, _2, _1)(sum, total);
+  std::bind(&Tally::add, tally, n)();
+  return sum;
+}
+
+[[graph::function]] int all(int n) {
+  bound_reference(n);  // refused: graph-hidden-side-effect
+  exchanged(n);        // refused: graph-hidden-side-effect
+  bound_object(n);     // refused: graph-hidden-side-effect
+  by_mem_fn(n);        // refused: graph-hidden-side-effect
+  by_invoke(n);        // refused: graph-hidden-side-effect
+  std::bind(&Tally::add, &tally, n)();
+  return only_locals(n);
+}
+
+}  // namespace adaptors

@@ -391,9 +391,13 @@ const char* name_of(int& kind) { return kind++ == 0 ? "plain" : "other"; }
   return std::string(name_of(kind), 2) == "pl";  // refused: graph-unsupported
   // says: text that is passed with a length cannot be the result of a call here
 }
-[[graph::function]] void function_to_library(std::vector<int> v) {
+[[graph::function]] void function_to_library(std::deque<int> v) {
   std::erase_if(v, [](int n) { return n > 1; });  // refused: graph-unsupported
   // says: this library function cannot be given a function in a graph function
+}
+[[graph::function]] void copies_of_predicate(std::vector<int>& v) {
+  const std::function<bool(int)> is_third = [calls = 0](int) mutable { return ++calls == 3; };
+  std::remove_if(v.begin(), v.end(), is_third);  // refused: graph-unsupported
 }
 [[graph::function]] void class_to_library(std::deque<Later> v) {
   std::rotate(v.begin(), v.begin(), v.end());  // refused: graph-unsupported

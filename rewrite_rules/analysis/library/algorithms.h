@@ -18,5 +18,7 @@ struct Algorithm {
 /// The rows for a function of `std` or `std::ranges`, if its first parameter is or points into a staged array or a
 /// view.
 llvm::SmallVector<Algorithm, 2> staged_algorithms(const clang::FunctionDecl* callee);
+/// The same whatever its first parameter is.
+llvm::SmallVector<Algorithm, 2> algorithm_rows(const clang::FunctionDecl* callee);
 
 }  // namespace graphlift

@@ -1,14 +1,20 @@
 // The algorithms of `analysis/library/algorithms.def`.
 #include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/StringSet.h>
 
+#include "analysis/call_graph.h"
+#include "analysis/function_targets.h"
 #include "analysis/library/algorithms.h"
 #include "analysis/library/arrays.h"
 #include "analysis/library/library_table.h"
+#include "analysis/library/library_types.h"
 #include "analysis/types.h"
 #include "rules/arrays/arrays.h"
 #include "rules/arrays/ranges.h"
+#include "rules/arrays/subranges.h"
 #include "rules/emission/text.h"
 #include "rules/expressions/conditionals.h"
+#include "rules/expressions/function_objects.h"
 #include "rules/expressions/variables.h"
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
@@ -33,6 +39,13 @@ const Expr* appended_to(const Expr* e) {
 
 bool is_position(const Expr* e) { return is_staged_position(e->getType()); }
 
+/// The same, also of an array whose elements the host has to index.
+bool is_any_position(const Expr* e) {
+  QualType type = e->getType();
+  if (standard_class(type) == "reverse_iterator") type = type_argument(type, 0);
+  return standard_class(type) == "__normal_iterator" || type->isObjectPointerType();
+}
+
 /// A step with the arguments that it takes.
 struct Step {
   char letter;
@@ -42,7 +55,9 @@ struct Step {
 /// Shares a call's arguments out among the steps of a row, by their types alone.
 class Matcher {
  public:
-  Matcher(const Twin& twin, const CallParts& parts) : twin_(twin), is_of_ranges_(parts.object != nullptr) {
+  /// With `takes_objects`, the elements need not be flat.
+  Matcher(const Twin& twin, const CallParts& parts, bool takes_objects)
+      : twin_(twin), is_of_ranges_(parts.object != nullptr), takes_objects_(takes_objects) {
     for (const auto [index, argument] : llvm::enumerate(parts.arguments)) {
       const bool is_given = !isa<CXXDefaultArgExpr>(argument);
       if (is_of_ranges_ && parts.callee->getParamDecl(index)->getName().starts_with("__proj")) {
@@ -93,6 +108,7 @@ class Matcher {
   bool has(std::size_t index, bool (*test)(const Expr*)) const { return index < rest_.size() && test(rest_[index]); }
 
   std::optional<std::size_t> range_count(std::size_t inner) const {
+    if (takes_objects_) return has(0, is_any_position) && has(1, is_any_position) ? 2 : 1;
     const bool is_whole = is_of_ranges_ && !rest_.empty() && !is_staged_position(rest_[0]->getType()) &&
                           (is_flat(array_element_type(rest_[0]->getType())) || is_staged_view(twin_, rest_[0]));
     if (is_whole) return inner == 0 || has(1, is_position) ? std::optional(1 + inner) : std::nullopt;
@@ -105,6 +121,8 @@ class Matcher {
     const auto is_count = [](const Expr* e) { return e->getType()->isIntegerType(); };
     const bool has_function = !rest_.empty() && is_function_for_algorithm(twin_, rest_[0]);
     if (letter == 'r' || letter == 's' || letter == 'R') return range_count(letter == 'R' ? 1 : 0);
+    if (letter == 'u') return one_if(has(0, is_position));
+    if (letter == 'V') return one_if(!is_of_ranges_ && standard_class(rest_[0]->getType()) == "vector");
     if (letter == 'c') return has(0, is_position) && has(1, is_count) ? std::optional<std::size_t>(2) : std::nullopt;
     if (letter == '1' || letter == '2')
       return is_of_ranges_ || (letter == '2' && has(1, is_position)) ? range_count(0) : one_if(has(0, is_position));
@@ -121,7 +139,7 @@ class Matcher {
   }
 
   const Twin& twin_;
-  const bool is_of_ranges_;
+  const bool is_of_ranges_, takes_objects_;
   std::vector<const Expr*> rest_;
 };
 
@@ -143,7 +161,7 @@ class Writer {
 
  private:
   Range range(Expressions ends) {
-    if (ends.size() == 1 && !is_staged_position(ends[0]->getType())) return range_of(twin_, ends[0]);
+    if (ends.size() == 1 && !is_any_position(ends[0])) return range_of(twin_, ends[0]);
     std::vector arguments{placed(twin_, ends.front())};
     if (ends.size() > 1) arguments.push_back(plain(twin_, ends.back()));
     return range_like(twin_, algorithm(ends.size() > 1 ? "between" : "from", arguments), ends.front()->getType());
@@ -164,6 +182,12 @@ class Writer {
         first_ = range_like(twin_, algorithm("counted", {first, offset_of(twin_, given[1])}), given[0]->getType());
         break;
       }
+      case 'u':
+        first_ = range_like(twin_, algorithm("counted", {placed(twin_, given[0]), "1"}), given[0]->getType());
+        break;
+      case 'V':
+        first_ = {items_of(twin_, given[0]), operand(twin_, "", array_element_type(given[0]->getType()))};
+        break;
       case 's':
       case '1':
       case '2':
@@ -340,35 +364,115 @@ bool may_show_order(Twin& twin, StringRef name, const CallParts& parts) {
   });
 }
 
+/// What a `std::function` of this type may call. Nothing for another type.
+void add_targets(const Twin& twin, QualType type, std::vector<const FunctionDecl*>& functions) {
+  if (type->isReferenceType() || !is_function_object(type)) return;
+  for (const FunctionTarget& target : find_function_targets(twin.program, type.getUnqualifiedType().getCanonicalType()))
+    llvm::append_range(functions, target.callees);
+  // Those were the ones from outside.
+  const CallGraph& graph = twin.program.call_graph();
+  for (const FunctionDecl* caller : graph.functions()) {
+    for (const Call& call : graph.calls_in(caller)) {
+      const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+      if (method == nullptr || !twin.context.hasSameUnqualifiedType(type_of(method->getParent()), type)) continue;
+      for (const Call* made : graph.calls_at(caller, call.site)) functions.push_back(made->callee);
+    }
+  }
+}
+
+/// Whether a call of the function, or of one that it holds, may change its own object.
+bool changes_itself(Twin& twin, const FunctionDecl* function, llvm::DenseSet<const FunctionDecl*>& seen) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(function);
+  if (method == nullptr || method->getOverloadedOperator() != OO_Call || !twin.program.in_user_code(method) ||
+      !seen.insert(method).second) {
+    return false;
+  }
+  const CXXRecordDecl* record = method->getParent();
+  const auto is_reference = [](const FieldDecl* each) { return each->getType()->isReferenceType(); };
+  if (record->isEmpty() || (record->getNumBases() == 0 && llvm::all_of(record->fields(), is_reference))) return false;
+  if (!method->isConst() || record->hasMutableFields())
+    return record->isLambda() || twin.unit.effects.of_function(method) == OperandEffects::Level::writes;
+  std::vector<const FunctionDecl*> held;
+  for (const FieldDecl* field : record->fields()) add_targets(twin, field->getType(), held);
+  return llvm::any_of(held, [&](const FunctionDecl* each) { return changes_itself(twin, each, seen); });
+}
+
+/// The library may hand copies of a function from one of its steps to the next, where a form keeps one.
+bool may_show_copies(Twin& twin, StringRef name, const CallParts& parts) {
+  static const llvm::StringSet<> kKeepOne{"for_each",       "for_each_n",    "generate",        "generate_n",
+                                          "transform",      "find_if",       "find_if_not",     "any_of",
+                                          "all_of",         "none_of",       "count_if",        "copy_if",
+                                          "remove_copy_if", "replace_if",    "replace_copy_if", "partition_copy",
+                                          "accumulate",     "inner_product", "partial_sum",     "adjacent_difference",
+                                          "min_element",    "max_element"};
+  const auto is_shared = [](const Expr* each) { return standard_class(each->getType()) == "reference_wrapper"; };
+  if (kKeepOne.contains(name) || llvm::any_of(parts.arguments, is_shared)) return false;
+  std::vector<const FunctionDecl*> functions;
+  for (const Call* call : twin.program.call_graph().calls_at(representative(twin.current), parts.call))
+    functions.push_back(call->callee);
+  for (const Expr* argument : parts.arguments) add_targets(twin, argument->getType(), functions);
+  llvm::DenseSet<const FunctionDecl*> seen;
+  return llvm::any_of(functions, [&](const FunctionDecl* each) { return changes_itself(twin, each, seen); });
+}
+
+/// Whether it searches an array of objects that are not flat, in a way that no other rule takes. Its loop is unrolled.
+bool searches_objects(const Twin& twin, const CallParts& parts) {
+  if (parts.arguments.empty() || !in_standard_library(parts.callee)) return false;
+  const std::string name = library_name(parts.callee);
+  const Expr* first = parts.arguments[0];
+  const bool is_of_ranges = parts.object != nullptr;
+  const QualType element =
+      is_any_position(first) ? iterated_type(first->getType()) : array_element_type(first->getType());
+  if (element.isNull() || is_flat(element) || element->isCharType()) return false;
+  const auto is_users = [&](QualType part) { return user_class(twin.program, part) != nullptr; };
+  const auto is_function = [&](const Expr* each) {
+    return !isa<CXXDefaultArgExpr>(each) && is_function_for_algorithm(twin, each);
+  };
+  if (llvm::is_contained({"for_each", "any_of", "all_of", "none_of", "count_if"}, name))
+    return is_of_ranges || is_staged_iterator(first->getType());
+  return llvm::is_contained({"count", "find", "find_if", "find_if_not", "min_element", "max_element"}, name) &&
+         (any_part(twin.program, element, is_users) || (is_of_ranges && llvm::any_of(parts.arguments, is_function)));
+}
+
 /// Whether the form has the result that the call needs, and the iterators and writes that it takes for that.
 bool fits(const Twin& twin, StringRef name, Result result, const CallParts& parts) {
   const QualType type = parts.call->getType();
   const bool has_view = llvm::any_of(parts.arguments, [&](const Expr* each) { return is_staged_view(twin, each); });
   // `std::minmax` of two pointers is no algorithm on a range.
   if (name == "minmax" && is_staged_position(parts.arguments[0]->getType())) return false;
+  if (name == "partial_sort_copy" &&
+      (parts.object != nullptr ||
+       !twin.context.hasSameUnqualifiedType(iterated_type(parts.arguments[0]->getType()), iterated_type(type)))) {
+    return false;
+  }
   if (result == Result::value) {
     return parts.call->isPRValue() && (is_held(role_of(twin.program, type)) || twin.program.is_tensor(type)) &&
            !(has_view && llvm::is_contained({"next_permutation", "prev_permutation"}, name));
   }
   if (has_view && !llvm::is_contained({"for_each", "copy", "copy_if", "transform", "minmax"}, name)) return false;
   if (type->isVoidType() || twin.uses.unused == parts.call) return true;
-  if (result == Result::pair) return llvm::is_contained({"pair", "min_max_result"}, standard_class(type));
-  return result == Result::position && is_staged_position(type);
+  if (result == Result::position) return is_any_position(parts.call);
+  if (result != Result::pair) return false;
+  if (standard_class(type) == "pair")
+    return is_staged_position(type_argument(type, 0)) && is_staged_position(type_argument(type, 1));
+  return standard_class(type) == "min_max_result" || is_subrange(type);
 }
 
 }  // namespace
 
 std::optional<Code> algorithm_call(Twin& twin, const CallParts& parts) {
-  const auto rows = staged_algorithms(parts.callee);
+  const bool takes_objects = searches_objects(twin, parts);
+  const auto rows = takes_objects ? algorithm_rows(parts.callee) : staged_algorithms(parts.callee);
   const std::string name = rows.empty() ? "" : library_name(parts.callee);
-  // `std::ranges::partial_sort` takes other steps than its namesake.
-  if (twin.uses.is_in_library_call || (name == "partial_sort" && parts.object != nullptr)) return std::nullopt;
+  if (twin.uses.is_in_library_call) return std::nullopt;
   for (const Algorithm& row : rows) {
-    Matcher matcher(twin, parts);
+    Matcher matcher(twin, parts, takes_objects);
     const std::vector<const Expr*> projections = matcher.projections;
     const std::optional<std::vector<Step>> steps = std::move(matcher).match(row.steps);
     if (!steps || !fits(twin, name, row.result, parts)) continue;
-    if (assigns_by_own_code(twin, parts.callee) || may_show_order(twin, name, parts)) return std::nullopt;
+    if (assigns_by_own_code(twin, parts.callee) || may_show_order(twin, name, parts) ||
+        may_show_copies(twin, name, parts))
+      return std::nullopt;
     const bool is_unused = twin.uses.unused == parts.call;
     Writer writer(twin, projections, llvm::is_contained({"accumulate", "inner_product", "partial_sum"}, name));
     const StringRef form = row.form.empty() ? StringRef(name) : row.form;

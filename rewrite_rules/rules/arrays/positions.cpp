@@ -2,6 +2,7 @@
 #include <clang/AST/ExprCXX.h>
 
 #include "analysis/library/arrays.h"
+#include "analysis/library/library_table.h"
 #include "rules/arrays/arrays.h"
 #include "rules/emission/text.h"
 #include "rules/library/staged_forms.h"
@@ -127,19 +128,30 @@ std::optional<Code> position_expression(Twin& twin, const Expr* e) {
 
 std::optional<Code> position_call(Twin& twin, const CallParts& parts) {
   std::vector<const Expr*> operands = parts.arguments;
-  if (parts.object != nullptr) operands.insert(operands.begin(), parts.object);
+  // Those of `std::ranges` are objects.
+  const std::string name = library_name(parts.callee);
+  const bool is_of_ranges =
+      parts.object != nullptr && llvm::is_contained({"next", "prev", "distance", "advance"}, name);
+  if (is_of_ranges && operands.size() == 1 && name != "distance") {
+    if (!is_position(operands[0]) || twin.uses.is_in_library_call) return std::nullopt;
+    return Code{cat('(', placed(twin, operands[0]), name == "next" ? " + 1)" : " - 1)")};
+  }
+  if (is_of_ranges && is_position(operands.back()) != (name == "distance")) return std::nullopt;
+  const bool is_method = parts.object != nullptr && !is_of_ranges;
+  if (is_method) operands.insert(operands.begin(), parts.object);
   if (twin.uses.is_in_library_call || operands.empty()) return std::nullopt;
-  if (parts.callee->isOverloadedOperator()) {
+  if (parts.callee->isOverloadedOperator() && !is_of_ranges) {
     const bool is_own = is_staged_iterator(operands.front()->getType()) ||
                         (parts.object == nullptr && is_staged_iterator(operands.back()->getType()));
     return is_own ? iterator_operator(twin, parts, operands) : std::nullopt;
   }
-  const StringRef name = callee_name(parts);
-  if (!is_position(operands[0]) || (parts.object != nullptr && is_data_pointer(operands[0]))) return std::nullopt;
-  if (parts.object != nullptr) {
+  if (!is_position(operands[0]) || (is_method && is_data_pointer(operands[0]))) return std::nullopt;
+  if (is_method) {
     return name == "base" ? std::optional(Code{placed(twin, operands[0]) + ".position.base()"}) : std::nullopt;
   }
   if (name == "to_address") return Code{cat("gl_::pointer_in(", placed(twin, operands[0]), ".position)")};
+  if (name == "make_reverse_iterator" && is_staged_iterator(parts.call->getType()))
+    return Code{cat(value_type_name(twin, parts.call->getType()), '(', placed(twin, operands[0]), ".position)")};
   if (operands.size() != 2) return std::nullopt;
   if (name == "next" || name == "prev")
     return operation(twin, name == "next" ? BO_Add : BO_Sub, operands[0], operands[1]);

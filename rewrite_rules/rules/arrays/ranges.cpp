@@ -3,8 +3,10 @@
 #include <clang/AST/ExprCXX.h>
 
 #include "analysis/library/arrays.h"
+#include "analysis/library/library_types.h"
 #include "analysis/types.h"
 #include "rules/arrays/arrays.h"
+#include "rules/arrays/subranges.h"
 #include "rules/emission/text.h"
 #include "rules/library_types/library_types.h"
 #include "rules/names.h"
@@ -57,6 +59,7 @@ bool is_function_for_algorithm(const Twin& twin, const Expr* function) {
 }
 
 bool is_staged_view(const Twin& twin, const Expr* e) {
+  if (is_subrange(e->getType())) return true;
   const auto [name, source, setting] = take_apart(e);
   if (name == "iota") {
     return setting != nullptr && source->getType()->isIntegerType() && setting->getType()->isIntegerType();
@@ -75,6 +78,8 @@ Range range_like(Twin& twin, std::string text, QualType position) {
 }
 
 Range range_of(Twin& twin, const Expr* e) {
+  if (is_subrange(e->getType()))
+    return range_like(twin, algorithm("all", {unannounced(twin, e)}), type_argument(e->getType(), 0));
   if (const QualType type = e->getType(); !array_element_type(type).isNull()) {
     const bool is_const =
         standard_class(type) == "initializer_list" || (!is_span(type) && type.isConstant(twin.context));

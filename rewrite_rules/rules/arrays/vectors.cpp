@@ -7,6 +7,7 @@
 #include "rules/arrays/ranges.h"
 #include "rules/emission/text.h"
 #include "rules/library/staged_forms.h"
+#include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
@@ -37,7 +38,10 @@ std::optional<Range> inserted(Twin& twin, Expressions arguments, QualType vector
   if (is_span(arguments[0]->getType())) return range_of(twin, arguments[0]);
   const QualType element = array_element_type(vector);
   if (!twin.context.hasSameUnqualifiedType(arguments.back()->getType(), element)) return std::nullopt;
-  const std::string count = arguments.size() == 2 ? offset_of(twin, arguments[0]) : "1";
+  const std::string count = arguments.size() == 2
+                                ? cat("gl_::Items<", value_type_name(twin, vector), ">::insertable(",
+                                      number_operand(twin, arguments[0], twin.context.getSizeType()), ')')
+                                : "1";
   return Range{algorithm("repeat_view", {count, converted(twin, arguments.back(), element)}),
                operand(twin, "", element)};
 }

@@ -1,5 +1,6 @@
 // Methods of tuples, containers, optionals, strings and shapes, and the assignment that the compiler writes for
 // the user's classes.
+#include "analysis/library/eigen.h"
 #include "analysis/memberwise.h"
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/variables.h"
@@ -8,6 +9,7 @@
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
+#include "rules/objects/moves.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
 
@@ -92,6 +94,16 @@ std::optional<Code> assignment(Twin& twin, const CallParts& parts, QualType type
     return std::nullopt;
   if (list != nullptr && !llvm::is_contained({"vector", "deque"}, std_name(type))) return std::nullopt;
   const bool is_unused = twin.uses.unused == parts.call;
+  const auto is_exchanged = [](QualType part) { return dense_type(part) && !dense_type(part)->is_fixed(); };
+  // Eigen's move assignment is a swap.
+  if (const Expr* given = parts.arguments.front(); is_expiring(twin, given) &&
+                                                   twin.context.hasSameUnqualifiedType(given->getType(), type) &&
+                                                   any_part(twin.program, type, {.pointers = false}, is_exchanged) &&
+                                                   require_copyable(twin, type, twin.position.place)) {
+    const std::string object = accessed_object(twin, parts.object), other = move_source(twin, given, false);
+    return Code{dense_type(type) ? cat("gl_::exchanging(", object, ") = ", other)
+                                 : cat("gl_::replaced(", object, ") = gl_::spent(", other, ')')};
+  }
   const std::string value = list != nullptr ? cat("gl_::hold<", value_type_name(twin, type), ">(",
                                                   from_parts(twin, type, list_elements(list)).text, ')')
                                             : converted(twin, parts.arguments.front(), type);

@@ -18,33 +18,13 @@ namespace {
 
 using namespace clang;
 
-const TemplateArgumentList& template_arguments(QualType type) {
-  return cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl())->getTemplateArgs();
-}
-
-bool is_placeholder(QualType type) { return std_name(type) == "_Placeholder"; }
-
-/// The function, and then its bound arguments.
-std::vector<QualType> kept_types(QualType adaptor) {
-  std::vector<QualType> types{type_argument(adaptor, 0)};
-  if (std_name(adaptor) == "_Bind") {
-    const auto* signature = types.front()->castAs<FunctionProtoType>();
-    types = {signature->getReturnType()};
-    llvm::append_range(types, signature->param_types());
-  } else if (std_name(adaptor) == "_Bind_front") {
-    for (const TemplateArgument& each : template_arguments(adaptor)[1].pack_elements())
-      types.push_back(each.getAsType());
-  }
-  return types;
-}
-
 Code made(Twin& twin, const CallParts& parts) {
   std::vector<std::string> kept;
   for (const auto [argument, type] : llvm::zip(parts.arguments, kept_types(parts.call->getType()))) {
     // A `bind` inside another would be called, and not passed on.
     if (!kept.empty() && std_name(type) == "_Bind") return twin.refuse(argument, Refusal::function_to_library);
     const Role role = role_of(twin.program, type);
-    if (is_placeholder(type)) {
+    if (placeholder_position(type)) {
       kept.emplace_back("0");
     } else {
       kept.push_back(role == Role::closure ? expression(twin, argument).text : held(twin, argument, type));
@@ -61,8 +41,8 @@ Code called(Twin& twin, const CallParts& parts, const Expr* object) {
     const Expressions given = operands.drop_front();
     std::vector<const Expr*> all;
     for (const QualType type : kept_types(adaptor)) {
-      if (is_placeholder(type)) {
-        all.push_back(given[template_arguments(type)[0].getAsIntegral().getZExtValue() - 1]);
+      if (const std::optional<unsigned> position = placeholder_position(type)) {
+        all.push_back(given[*position]);
         continue;
       }
       const std::string text =
@@ -81,10 +61,6 @@ Code called(Twin& twin, const CallParts& parts, const Expr* object) {
 }
 
 }  // namespace
-
-bool is_function_adaptor(QualType type) {
-  return llvm::is_contained({"_Bind", "_Bind_front", "_Not_fn", "_Mem_fn"}, std_name(type));
-}
 
 std::optional<Code> function_adaptor_call(Twin& twin, const CallParts& parts) {
   if (parts.object == nullptr) {

@@ -4,6 +4,7 @@
 #include "analysis/library/library_types.h"
 #include "analysis/types.h"
 #include "rules/arrays/arrays.h"
+#include "rules/arrays/subranges.h"
 #include "rules/expressions/casts.h"
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/literals.h"
@@ -48,6 +49,7 @@ std::optional<LibraryType> library_type(const Program& program, QualType type) {
   if (is_timed(type)) return LibraryType{Role::carrier, {tick_type(type)}};
   if (is_span(type)) return LibraryType{Role::carrier, {array_element_type(type)}, true};
   if (is_staged_iterator(type)) return LibraryType{Role::host, {iterated_type(type)}, true};
+  if (is_subrange(type)) return LibraryType{Role::carrier, {type_argument(type, 0)}};
   if (is_stateless(type)) return LibraryType{Role::carrier};
   if (is_function_adaptor(type)) return LibraryType{Role::closure};
   if (is_owner(type)) return LibraryType{Role::carrier, {type_argument(type, 0)}, true};
@@ -58,8 +60,8 @@ std::optional<LibraryType> library_type(const Program& program, QualType type) {
 
 std::optional<Code> library_type_call(Twin& twin, const CallParts& parts) {
   if (!in_standard_library(parts.callee)) return std::nullopt;
-  for (const auto family : {array_call, position_call, function_adaptor_call, optional_call, complex_call,
-                            duration_call, variant_call, container_call, reference_call, owner_call}) {
+  for (const auto family : {array_call, position_call, subrange_call, function_adaptor_call, optional_call,
+                            complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
     if (std::optional<Code> code = family(twin, parts)) return code;
   }
   return std::nullopt;

@@ -55,8 +55,6 @@ std::optional<Code> optional_call(Twin& twin, const CallParts& parts);
 std::optional<Code> optional_comparison(Twin& twin, const clang::CXXRewrittenBinaryOperator* e);
 std::optional<Code> optional_construction(Twin& twin, const clang::CXXConstructExpr* e);
 
-/// What `std::bind`, `bind_front`, `not_fn` or `mem_fn` makes.
-bool is_function_adaptor(clang::QualType type);
 std::optional<Code> function_adaptor_call(Twin& twin, const CallParts& parts);
 
 std::optional<LibraryType> variant_type(clang::QualType type);

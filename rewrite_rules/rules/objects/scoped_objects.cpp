@@ -63,7 +63,7 @@ std::string relocated(Twin& twin, QualType type, const std::string& object) {
 
 std::string kept(Twin& twin, StringRef keeper, QualType type, const Expr* initial) {
   const std::string made = scoped_value(twin, type, initial);
-  return cat(keeper, ".keep([&] { return ", made, "; }, [](", value_type_name(twin, type), "& gl_object) { ",
+  return cat(keeper, ".keep(::new auto(", made, "), [](", value_type_name(twin, type), "& gl_object) { ",
              destruction(twin, type, "gl_object"), "})");
 }
 

@@ -4,7 +4,7 @@
 ///   use(Timer(clock));
 /// becomes
 ///   gl_::with_temporaries([&](gl_::Temporaries& gl_temporaries) {
-///     (gl_use_1(gl_temporaries.keep([&] { return gl_make_1(...); }, [](Timer& t) { gl_destroy_1(t); })),
+///     (gl_use_1(gl_temporaries.keep(new auto(gl_make_1(...)), [](Timer& t) { gl_destroy_1(t); })),
 ///      gl_temporaries.finish());
 ///   });
 #pragma once

@@ -29,7 +29,8 @@ const MemberExpr* decayed_array(const Twin& twin, const Expr* e) {
 }  // namespace
 
 std::optional<Code> union_array(Twin& twin, const Expr* e) {
-  if (const MemberExpr* array = decayed_array(twin, e)) return Code{cat("(+", field(twin, array).text, ')')};
+  if (const MemberExpr* array = decayed_array(twin, e))
+    return Code{cat("gl_::union_array(", field(twin, array).text, ')')};
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(e);
       element != nullptr && decayed_array(twin, element->getBase()) != nullptr) {
     // The parentheses hide the array from the rule.

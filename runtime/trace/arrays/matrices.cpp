@@ -1,4 +1,5 @@
 // Eigen's matrices, whose arithmetic is done on tensors.
+#include "core/raise.h"
 #include "graph/staging/types/eigen.hpp"
 #include "operands/sizes.h"
 #include "trace/numbers.h"
@@ -27,6 +28,12 @@ void set_numbers(Object array, const Tensor& numbers) {
 void require_size(const Offset& size) {
   ops::require(trace::state_of((size >= 0).scalar()).contents, "a matrix cannot have the size ",
                trace::contents_of(size));
+}
+
+void require_spendable(const void* object) {
+  if (!trace::Trace::current().caller.has(object)) return;
+  detail::raise("this moves from an object of the caller's, whose matrices would get the target's old coefficients; ",
+                "copy it, or use std::swap");
 }
 
 namespace dense {

@@ -12,7 +12,8 @@ namespace {
 
 /// By C++'s rules for the types through which an object may be reached.
 bool may_alias(NumberType accessed, NumberType object) {
-  if (accessed.bytes == 1 && accessed.dtype != boolean) return true;
+  const auto is_byte = [](NumberType type) { return type.bytes == 1 && type.dtype != boolean; };
+  if (is_byte(accessed) || is_byte(object)) return true;
   return accessed.bytes == object.bytes && is_floating(accessed.dtype) == is_floating(object.dtype);
 }
 

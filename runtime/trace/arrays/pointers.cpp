@@ -139,6 +139,18 @@ const void* first_in_span(const void* data, const Length& size, ArrayElement ele
   return trace.arrays.pointer_to(start_of_span(trace, data, size, *packing), element.size);
 }
 
+const void* first_in_union(const void* first, std::size_t count, ArrayElement element) {
+  Trace& trace = Trace::current();
+  const Packing* packing = trace.arrays.packing_of(element);
+  if (packing == nullptr || trace.arrays.find_stand_in(first)) return first;
+  Storage storage = *trace.arrays.position_of(first, *packing).storage;
+  if (!storage.is_outside) return first;
+  storage.is_outside = false;
+  storage.bytes = count * element.size;
+  storage.backing = Storage::Backing::cells;
+  return trace.arrays.stand_in({std::make_shared<const Storage>(std::move(storage))}, element.size);
+}
+
 const void* element_in_span(const void* data, const Length& size, const Offset& index, ArrayElement element) {
   require_index(index, size);
   if (data == nullptr) fail_null_pointer();

@@ -8,6 +8,8 @@
 #include "graph/staging/classes.hpp"
 #include "graph/staging/temporaries.hpp"
 #include "trace/control/scope.h"
+#include "trace/objects/layout.h"
+#include "trace/objects/locals.h"
 
 namespace graph::trace {
 namespace {
@@ -44,6 +46,29 @@ void fail_to_return_twice() {
   detail::raise(
       "a function that returns an object with its own destructor is traced for each type that a tensor may "
       "have here; give that tensor one dtype and shape on all paths");
+}
+
+void require_live_targets(Object object) {
+  trace::Trace& trace = trace::Trace::current();
+  const trace::Layout layout(object);
+  trace::Locals locals(trace);
+  const auto is_alive = [&](const void* target) {
+    return trace.memory.find(target) || trace.arrays.find_stand_in(target) ||
+           !trace.caller.extents_at(target).empty() || locals.hold(target) || trace::is_read_only(target);
+  };
+  std::vector<const void*> targets;
+  for (const Pointer& pointer : layout.pointers) {
+    if (pointer.type != nullptr) targets.push_back(pointer.target);
+  }
+  for (const TextView& view : layout.views) {
+    if (view.data != nullptr && view.size != 0) targets.push_back(view.data);
+  }
+  for (const void* target : targets) {
+    // It may point past the end of an array.
+    if (is_alive(target) || is_alive(static_cast<const char*>(target) - 1)) continue;
+    detail::raise("an object with a destructor refers to a temporary here, which a graph cannot keep until that ",
+                  "destructor has run; give the temporary a name");
+  }
 }
 
 Temporaries::Temporaries() : first_cleanup_(trace::Trace::current().control.cleanups.size()) {}

@@ -21,8 +21,9 @@ bool Locals::is_on_stack(const void* address) const {
   return number_of(address) >= number_of(__builtin_frame_address(0)) && number_of(address) < trace_.calls.first_frame;
 }
 
-bool Locals::contain(const void* address) {
-  if (is_on_stack(address)) return true;
+bool Locals::contain(const void* address) { return is_on_stack(address) || hold(address); }
+
+bool Locals::hold(const void* address) {
   const auto later = buffers_.upper_bound(number_of(address));
   if (later != buffers_.begin() && number_of(address) < std::prev(later)->second) return true;
   return std::ranges::any_of(std::views::reverse(trace_.locals), [&](const LocalRecord& holder) {

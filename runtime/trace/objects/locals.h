@@ -18,6 +18,8 @@ class Locals {
   bool is_on_stack(const void* address) const;
   /// There, or in a local's containers or strings.
   bool contain(const void* address);
+  /// The same, but a place on the stack counts only if a `Held` has it.
+  bool hold(const void* address);
   /// Counts an object that no `Held` has as a local.
   void add(const staging::Object& object);
 

@@ -133,9 +133,10 @@ void Moves::require_containers(std::span<const void* const> nodes) {
     const Mark* mark = container_mark(node);
     if (mark == nullptr || same(mark->flag->state, unset_)) continue;
     if (mark->control.kind == Origin::Kind::loop) trace_.specialisations.unroll(mark->control.loop, Unrolling::whole);
-    require_unset(mark->flag,
-                  "this uses a container that was moved from, and that is the caller's or was moved under a tensor's "
-                  "condition; assign it first, or copy it instead of moving it");
+    require_unset(
+        mark->flag,
+        "this uses a container that was moved from, and that is the caller's, is part of an object with "
+        "Eigen's matrices, or was moved under a tensor's condition; assign it first, or copy it instead of moving it");
   }
 }
 

@@ -173,7 +173,39 @@ union Triple {
   return all[0] + all[2];
 }
 
+/// Reads what it was given only when it ends.
+class Recorder {
+ public:
+  Recorder(const Tensor& value, Tensor& log) : value_(value), log_(log) {}
+  ~Recorder() { log_ = log_ * 10 + value_; }
+  int one() const { return 1; }
+
+ private:
+  const Tensor& value_;
+  Tensor& log_;
+};
+
+[[graph::function]] Tensor around_host(Tensor& log, const Tensor& x) {
+  const int one = Recorder(x % 4, log).one();
+  const Recorder outer(x, log);
+  graph::host_call(
+      [](const Tensor& n) {
+        if (n == 3) throw std::domain_error("three");
+      },
+      x);
+  return one + graph::host_value(x, [](const Tensor& n) { return n == 5 ? graph::zeros({2}) : n; }, x);
+}
+
 int main() {
+  for (const int n : {1, 3, 5}) {
+    Tensor log = graph::zeros({}, graph::i32);
+    try {
+      print(around_host(log, graph::full({}, n, graph::i32)));
+    } catch (const std::exception&) {
+      print("failed");
+    }
+    print(log);
+  }
   int depth = 0;
   Vector<double> position;
   Colour colour{{1}, 0};

@@ -113,7 +113,27 @@ struct Particles {
   return b;
 }
 
+struct Estimate {
+  VectorXd mean;
+  int age;
+};
+
+// Eigen's move assignment is a swap.
+[[graph::function]] double moved_in(VectorXd& kept, VectorXd& given, Estimate& estimate) {
+  kept = std::move(given);
+  Estimate next{kept * 2, estimate.age + 1};
+  estimate = std::move(next);
+  next = {given, 0};
+  return next.mean.sum();
+}
+
 int main() {
+  VectorXd kept{{1, 2}}, given{{3, 4}};
+  Estimate estimate{kept, 0};
+  for (int call = 0; call < 2; ++call) {
+    print(moved_in(kept, given, estimate));
+    print(from_eigen(kept), from_eigen(given), from_eigen(estimate.mean));
+  }
   Filter filter;
   for (const double measured : {1.0, 2.2, 40.0, 3.9}) print(filter.step(measured, measured / 4));
   print(from_eigen(filter.state), from_eigen(filter.covariance));

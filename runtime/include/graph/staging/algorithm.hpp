@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "graph/staging/algorithms/sorting.hpp"
+#include "graph/staging/algorithms/subranges.hpp"
 #include "graph/staging/frame.hpp"
 #include "graph/staging/held.hpp"
 #include "graph/staging/library.hpp"

@@ -37,6 +37,8 @@ const void* element_after(const void* pointer, const Offset& index, ArrayElement
 /// The same for an index that is known to be in range.
 const void* element_within(const void* pointer, const Offset& index, ArrayElement element);
 
+/// The start of an array in a union, which has the bytes of several numbers of another member.
+const void* first_in_union(const void* first, std::size_t count, ArrayElement element);
 /// Whether a loop over these elements is better unrolled.
 bool is_short(const void* first, const Length& length, ArrayElement element);
 /// Returns false, having done nothing, unless the numbers can be had without a node for each.
@@ -140,6 +142,11 @@ struct Placed {
 template <class Position>
 Placed<Position> placed(const Position& position) {
   return {staging::position_at<Position>(snapshot(staging::pointer_in(position)))};
+}
+
+template <class T, std::size_t N>
+T* union_array(T (&array)[N]) {
+  return staging::as_pointer<T>(first_in_union(array, N, array_element<T>()));
 }
 
 /// For a library function, which needs the element's own address.
@@ -325,23 +332,30 @@ class Items {
   void clear() const { has_staged_size(object(), 0) ? set_size(object(), 0) : staging::clear(announced()); }
 
   void reserve(const Length& capacity) const {
+    require_possible(capacity, [](std::vector<char>& model) { model.reserve(kRest); });
     if (!has_staged_size(object(), capacity)) return staging::reserve(announced(), staging::host(capacity));
-    fail_if(is_too_long(capacity), [] { staging::fail([] { Plain().reserve(~std::size_t{0}); }); });
     make_room(object(), capacity, /*doubles=*/false);
   }
 
   void resize(const Length& count, const Held<Value>& value) const {
-    if (!has_staged_size(object(), count)) return resize_on_host(staging::host(count), value);
-    fail_if(is_too_long(count), [] { staging::fail([] { static_cast<void>(std::vector<char>(~std::size_t{0})); }); });
-    const Length before = size();
-    make_room(object(), count, /*doubles=*/false);
-    set_size(object(), count);
-    fill_from(object(), before, Object::of(value.object));
+    require_possible(count, [](std::vector<char>& model) { model.resize(kRest, 0); });
+    fill_to(count, value);
+  }
+  /// `resize(count)`, where `value` is what the default constructor makes.
+  void resize_by_default(const Length& count, const Held<Value>& value) const {
+    require_possible(count, [](std::vector<char>& model) { model.resize(kRest); });
+    fill_to(count, value);
   }
 
   void assign(const Length& count, const Held<Value>& value) const {
+    require_possible(count, [](std::vector<char>& model) { model.assign(kRest, 0); });
     clear();
-    resize(count, value);
+    fill_to(count, value);
+  }
+  /// The count of an `insert`.
+  static Offset insertable(const Length& count) {
+    require_possible(count, [](std::vector<char>& model) { model.resize(kRest, 0); });
+    return cast<std::ptrdiff_t>(count);
   }
 
  private:
@@ -354,7 +368,23 @@ class Items {
   Container& announced() const { return staging::inspected<Twins>(container_); }
   const void* span_data() const { return std::data(announced()); }
   T* past_end() const { return staging::stepped(data(), cast<std::ptrdiff_t>(size())); }
-  static Number<bool> is_too_long(const Length& count) { return count > Length(Plain().max_size()); }
+  /// `overfill` has the library make the exception, so that its text is the same.
+  template <class Overfill>
+  static void require_possible(const Length& count, Overfill overfill) {
+    fail_if(count > Length(Plain().max_size()), [&] {
+      staging::fail([overfill] {
+        std::vector<char> model;
+        overfill(model);
+      });
+    });
+  }
+  void fill_to(const Length& count, const Held<Value>& value) const {
+    if (!has_staged_size(object(), count)) return resize_on_host(staging::host(count), value);
+    const Length before = size();
+    make_room(object(), count, /*doubles=*/false);
+    set_size(object(), count);
+    fill_from(object(), before, Object::of(value.object));
+  }
 
   void resize_on_host(std::size_t count, const Held<Value>& value) const {
     const std::size_t before = staging::intact(announced()).size();
@@ -378,7 +408,7 @@ Items<std::remove_reference_t<Container>, Twins> items(Container&& container) {
 template <class Vector>
 Held<Vector> sized_vector(const Length& count, const Held<typename Vector::value_type>& value) {
   Held<Vector> vector;
-  staging::items(vector.object).resize(count, value);
+  staging::items(vector.object).assign(count, value);
   return Held<Vector>(moving, vector.object);
 }
 

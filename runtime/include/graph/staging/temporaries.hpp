@@ -10,6 +10,9 @@
 
 namespace graph::staging {
 
+/// Before the twin of such an object's destructor runs. Throws if the object refers to a temporary that has ended.
+void require_live_targets(Object object);
+
 /// Owns such objects. A path that fails while they are here runs the twins of their destructors.
 class Temporaries {
  public:
@@ -18,19 +21,20 @@ class Temporaries {
   Temporaries& operator=(const Temporaries&) = delete;
   ~Temporaries();
 
-  /// `make` gives a `Scoped`, and `destroy` takes its object.
-  template <class Make, class Destroy>
-  auto& keep(const Make& make, const Destroy& destroy) {
-    auto* made = new Kept<decltype(make()), Destroy>(make, destroy);
-    add(made, *made);
-    return made->scoped.object;
+  /// Takes a `Scoped` from `new`, whose operands thus last as long as they do in the source. `destroy` takes its
+  /// object.
+  template <class Made, class Destroy>
+  auto& keep(Made* scoped, const Destroy& destroy) {
+    auto* kept = new Kept<Made, Destroy>(scoped, destroy);
+    add(kept, *kept);
+    return scoped->object;
   }
 
   /// The objects have been rebuilt as members of `whole`, which `destroy` now destroys in their place.
   template <class T, class Destroy>
   void hand_over(T& whole, const Destroy& destroy) {
     forget();
-    keep([&] { return Referent<T>{whole}; }, destroy);
+    keep(new Referent<T>{whole}, destroy);
   }
 
   /// At the end of a full expression, whose value has been computed.
@@ -50,10 +54,15 @@ class Temporaries {
   };
   template <class Made, class Destroy>
   struct Kept final : Any {
-    template <class Make>
-    Kept(const Make& make, const Destroy& given) : scoped(make()), destroy(given) {}
-    void operator()() const { destroy(scoped.object); }
-    Made scoped;
+    Kept(Made* made, const Destroy& given) : scoped(made), destroy(given) {}
+    Kept(const Kept&) = delete;
+    Kept& operator=(const Kept&) = delete;
+    ~Kept() override { delete scoped; }
+    void operator()() const {
+      require_live_targets(Object::of(scoped->object));
+      destroy(scoped->object);
+    }
+    Made* scoped;
     Destroy destroy;
   };
 

@@ -79,7 +79,15 @@ class Run {
   Run(const Position& first, const Offset& size) : first_(first), size_(size) {}
 
   Offset size() const { return size_; }
-  Referent<Pointee<Position>> operator[](const Offset& i) const { return {staging::indexed(first_.object, i)}; }
+  Referent<Pointee<Position>> operator[](const Offset& i) const {
+    if constexpr (MayBeFlat<Value> || kIsReversed<Position>) {
+      return {staging::indexed(first_.object, i)};
+    } else {
+      // Such elements are only searched, within their range.
+      return {
+          *staging::as_pointer<Value>(element_within(staging::pointer_in(first_.object), i, array_element<Value>()))};
+    }
+  }
   Position at(const Offset& i) const { return staging::stepped(first_.object, i); }
   template <class Other>
   Offset index_of(const Other& position) const {
@@ -156,15 +164,23 @@ Computed<Function> computed(const Offset& count, Function element) {
   return {{}, count, std::move(element)};
 }
 
+/// A longer one is cut short there, where no loop gets.
+inline constexpr std::ptrdiff_t kLongestView = PTRDIFF_MAX - 1;
+
 template <class T>
 auto iota(const Number<T>& first, const Number<T>& last) {
   const Offset start = cast<std::ptrdiff_t>(first);
-  return algorithms::computed(cast<std::ptrdiff_t>(last) - start,
-                              [=](const Offset& i) { return Held<T>(cast<T>(start + i)); });
+  Offset count = cast<std::ptrdiff_t>(last) - start;
+  if constexpr (sizeof(T) == sizeof(std::ptrdiff_t))
+    count = branchless(cast<std::size_t>(count) > Length(kLongestView), Offset(kLongestView), count);
+  return algorithms::computed(count, [=](const Offset& i) { return Held<T>(cast<T>(start + i)); });
 }
 
 template <class Range>
 auto reverse_view(const Range& range) {
+  if constexpr (std::is_base_of_v<View, Range>)
+    fail_if(range.size() > kLongestView / 2,
+            [] { fail_with_error("this view is too long to reverse; count with an index"); });
   return algorithms::computed(range.size(), [=](const Offset& i) { return range[range.size() - 1 - i]; });
 }
 

@@ -45,6 +45,10 @@ class Sorter {
     sink(root, size, 0, std::move(value));
   }
 
+  void replace_greatest(const Offset& size, Held<typename Range::Value>&& value) const {
+    sink(0, size, 0, std::move(value));
+  }
+
   void sort_heap(const Offset& root, const Offset& size) const {
     Index left(size - 1);
     algorithms::repeat_while([&] { return *left > 0; },
@@ -202,6 +206,43 @@ void partial_sort(const Range& range, const Position& middle, Less less) {
   const Sorter sorter(range, less);
   sorter.keep_least_in_heap(0, size, range.size());
   sorter.sort_heap(0, size);
+}
+
+/// That of `std::ranges`, which pops and pushes.
+template <class Range, class Position, class Less>
+void partial_sort_by_heap(const Range& range, const Position& middle, Less less) {
+  const Offset size = range.index_of(middle);
+  const Sorter sorter(range, less);
+  const auto offer = [&](const Offset& i) {
+    algorithms::when(less(range[i].object, range[0].object), [&] {
+      algorithms::when(size > 1, [&] { sorter.exchange_greatest(0, size - 1, size - 1); });
+      range.swap(size - 1, i);
+      sorter.push_heap(size);
+    });
+  };
+  algorithms::when(size > 0, [&] {
+    sorter.keep_least_in_heap(0, size, size);
+    Index i(size);
+    algorithms::repeat_while([&] { return *i < range.size(); }, [&] { offer(*i), i += 1; });
+    sorter.sort_heap(0, size);
+  });
+}
+
+template <class Range, class Output, class Less>
+auto partial_sort_copy(const Range& range, const Output& output, Less less) {
+  const Offset size = lesser(range.size(), output.size());
+  const Sorter sorter(output, less);
+  const auto offer = [&](const Offset& i) {
+    algorithms::when(less(range[i].object, output[0].object), [&] { sorter.replace_greatest(size, range.copy(i)); });
+  };
+  algorithms::when(size > 0, [&] {
+    algorithms::for_indices(0, size, [&](const Offset& i) { output.set(i, range.copy(i)); });
+    sorter.keep_least_in_heap(0, size, size);
+    Index i(size);
+    algorithms::repeat_while([&] { return *i < range.size(); }, [&] { offer(*i), i += 1; });
+    sorter.sort_heap(0, size);
+  });
+  return output.at(size);
 }
 
 template <class Range, class Less>

@@ -35,6 +35,30 @@ auto copy_if(const Range& range, const Output& output, Test test, Convert conver
   return output.at(*count);
 }
 
+template <class Range, class Output, class Test, class T, class ConvertValue, class Convert>
+auto replace_copy_if(const Range& range, const Output& output, Test test, const T& value, ConvertValue convert_value,
+                     Convert convert) {
+  algorithms::for_indices(0, range.size(), [&](const Offset& i) {
+    algorithms::when(
+        test(range[i].object), [&] { output.set(i, convert_value(value)); },
+        [&] { output.set(i, convert(range[i].object)); });
+  });
+  return output.at(range.size());
+}
+
+template <class Range, class Passed, class ToPassed, class Failed, class ToFailed, class Test>
+auto partition_copy(const Range& range, const Passed& passed, ToPassed to_passed, const Failed& failed,
+                    ToFailed to_failed, Test test) {
+  Index count(0);
+  algorithms::for_indices(0, range.size(), [&](const Offset& i) {
+    algorithms::when(
+        test(range[i].object), [&] { passed.set(*count, to_passed(range[i].object)), count += 1; },
+        [&] { failed.set(i - *count, to_failed(range[i].object)); });
+  });
+  if constexpr (!std::is_base_of_v<View, Passed> && !std::is_base_of_v<View, Failed>)
+    return algorithms::both(passed.at(*count), failed.at(range.size() - *count));
+}
+
 template <class Range, class Output, class Equal, class Convert>
 auto unique_copy(const Range& range, const Output& output, Equal equal, Convert convert) {
   Index count(0), latest(0);
@@ -147,6 +171,18 @@ auto partition(const Range& range, Test test) {
         });
       });
   return range.at(*first);
+}
+
+// `std::ranges` gives the result of these together with the range's end.
+inline constexpr auto kRemoveIf = [](const auto& range, auto test) { return algorithms::remove_if(range, test); };
+inline constexpr auto kPartition = [](const auto& range, auto test) { return algorithms::partition(range, test); };
+inline constexpr auto kUnique = [](const auto& range, auto equal) { return algorithms::unique(range, equal); };
+inline constexpr auto kRotate = [](const auto& range, auto middle) { return algorithms::rotate(range, middle); };
+
+template <class Algorithm, class Range, class Argument>
+auto with_rest(Algorithm algorithm, const Range& range, const Argument& argument) {
+  const auto position = algorithm(range, argument);
+  return algorithms::both(position, range.at(range.size()));
 }
 
 /// Which elements of two sorted ranges go to the output.
@@ -274,6 +310,15 @@ auto erase(const Vector& vector, const Range& gone) {
   algorithms::for_indices(first, left, [&](const Offset& i) { whole.move(i, i + gone.size()); });
   vector.shrink(cast<std::size_t>(left));
   return algorithms::all(vector).at(first);
+}
+
+template <class Vector, class Test>
+Length erase_if(const Vector& vector, Test test) {
+  const auto whole = algorithms::all(vector);
+  const Length before = vector.size(),
+               kept = cast<std::size_t>(whole.index_of(algorithms::remove_if(whole, std::move(test))));
+  vector.shrink(kept);
+  return before - kept;
 }
 
 template <class Vector, class Position, class Range, class Convert>

@@ -119,6 +119,13 @@ Coefficient<M>* matrix_data(M& matrix) {
   return staging::as_pointer<Coefficient<M>>(first_of(Object::of(matrix)));
 }
 
+/// In the order of storage.
+template <class M>
+auto coefficients(M& matrix) {
+  return staging::span_of<std::span<Coefficient<M>>>(staging::matrix_data(matrix),
+                                                     cast<std::size_t>(staging::matrix_count(matrix)));
+}
+
 // Making matrices. The sizes are those that Eigen's functions take: none, a vector's, or the rows and the columns.
 
 template <class M>
@@ -230,9 +237,7 @@ Tensor stored_tensor(const M& matrix) {
   } else if constexpr (kMatrixType<M>.is_fixed()) {
     return staging::tensor_of(staging::items(staging::as_array(matrix)));
   } else {
-    const Length count = cast<std::size_t>(staging::matrix_count(matrix));
-    const auto all = staging::span_of<std::span<const typename M::Scalar>>(staging::matrix_data(matrix), count);
-    return staging::tensor_of(staging::items(all.object));
+    return staging::tensor_of(staging::items(staging::coefficients(matrix).object));
   }
 }
 
@@ -262,6 +267,32 @@ void resize_matrix(M& matrix, std::initializer_list<Offset> sizes) {
   } else if constexpr (!kMatrixType<M>.is_vector()) {
     staging::assign(matrix, to_matrix<M>(staging::arranged<M>(staging::stored_tensor(matrix), size)).object);
   }
+}
+
+/// The left side of a move assignment, which Eigen makes a swap.
+template <class M>
+struct Exchanging {
+  M& operator=(M& other) const {  // NOLINT(misc-unconventional-assign-operator): stands for the matrix.
+    staging::swap_objects(matrix, other);
+    return matrix;
+  }
+  M& matrix;
+};
+template <class M>
+Exchanging<M> exchanging(M& matrix) {
+  return {matrix};
+}
+
+/// Throws if the object is the caller's.
+void require_spendable(const void* object);
+
+/// The source of a move assignment that has such matrices inside. It may then only be assigned to.
+template <class T>
+Held<T> spent(T& source) {
+  require_spendable(__builtin_addressof(source));
+  Held<T> value = staging::moved(source);
+  mark_moved(Object::of(source), /*is_real=*/false, empty_at<T>);
+  return value;
 }
 
 /// The left side of `+=` and its like. As an operator, it has the right side evaluated first.
