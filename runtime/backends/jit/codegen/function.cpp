@@ -248,7 +248,8 @@ class FunctionEmitter {
       most_values = std::max(most_values, std::ssize(step.node->operands) + std::ssize(step.node->results));
     });
     callback_values_ = code_.local(code_.getPtrTy(), most_values);
-    callback_copies_ = code_.local(code_.getInt64Ty(), most_values * plan::kRegisterElements);
+    // Room for the widest dtype.
+    callback_copies_ = code_.local(code_.memory_type(c128), most_values * plan::kRegisterElements);
   }
 
   llvm::Value* call_back(const ir::Node& node) {
@@ -256,7 +257,8 @@ class FunctionEmitter {
     for (const ir::Value* operand : llvm::drop_begin(node.operands, node.op == Op::check ? 1 : 0)) {
       llvm::Value* address = nullptr;
       if (plan::is_tiny(operand)) {
-        address = code_.CreateConstGEP1_64(code_.getInt64Ty(), callback_copies_, position * plan::kRegisterElements);
+        address =
+            code_.CreateConstGEP1_64(code_.memory_type(c128), callback_copies_, position * plan::kRegisterElements);
         spill(operand, address);
       } else {
         address = elements_.home(position == 0 && plan::takes_over_operand(plan_, node) ? node.result() : operand);
