@@ -1,6 +1,7 @@
 // The functions of complex numbers, which the `libm` primitive computes one part at a time.
 #include <vector>
 
+#include "graph/ops.hpp"
 #include "graph/staging/types/complex.hpp"
 #include "operands/complex.h"
 #include "trace/numbers.h"
@@ -21,6 +22,11 @@ Scalar compute_part(const char* function, std::initializer_list<Scalar> parts) {
 
 Tensor weak_tensor(const Scalar& real, const Scalar& imag) {
   return ops::result(ops::from_parts(trace::state_of(real).contents, trace::state_of(imag).contents), true);
+}
+
+Tensor from_pairs(const Tensor& parts) {
+  const Tensor pairs = reshape(parts, {-1, 2});
+  return ops::result(ops::from_parts(detail::read(pairs.at(1, 0)), detail::read(pairs.at(1, 1))), false);
 }
 
 }  // namespace graph::staging

@@ -45,13 +45,14 @@ inline Graph traced(const Body& body, const Tensors& inputs, const std::string& 
                             {Tensor()});
 }
 
+inline Tensor in_double(const Tensor& x) { return astype(x, is_complex(x.dtype()) ? c128 : f64); }
+
 inline void check_close(const Tensors& found, const Tensors& expected, double tolerance = 1e-12) {
   REQUIRE(found.size() == expected.size());
   for (std::size_t i = 0; i < found.size(); ++i) {
     CAPTURE(i, found[i].shape(), expected[i].shape());
     REQUIRE((found[i].dtype() == expected[i].dtype() && found[i].shape() == expected[i].shape()));
-    if (found[i].size() > 0)
-      CHECK(max(abs(astype(found[i], f64) - astype(expected[i], f64))).item<double>() <= tolerance);
+    if (found[i].size() > 0) CHECK(max(abs(in_double(found[i]) - in_double(expected[i]))).item<double>() <= tolerance);
   }
 }
 

@@ -1,5 +1,6 @@
 // Every op of the registry, on every back end, through every transform and into every format. Three ops that only
 // this file registers show that a record is all that a new one needs.
+#include <complex>
 #include <map>
 #include <set>
 
@@ -49,10 +50,21 @@ Sample sample_for(const ir::OpDef& op) {
   const Tensor square = matmul(x, transpose(x)), corner = slice(y, 1, 0, 2);
   const Tensor images = reshape(sin(arange(24, f64)), {2, 2, 6}), maps = slice(images, 2, 1, 3),
                filters = expand_dims(x, 1);
+  const Tensor z = x + y * std::complex(0.0, 0.5);
   const std::map<std::string_view, Sample> own{
       {"libm", {{x}, {.function = "tan"}}},
       {"select", {{x > y, x, y}}},
       {"cast", {{x}, {.dtype = f64}}},
+      {"asin", {{x / 4}}},
+      {"acos", {{x / 4}}},
+      {"atanh", {{x / 4}}},
+      {"erfinv", {{x / 4}}},
+      {"acosh", {{x + 2}}},
+      {"bitcast", {{whole}, {.dtype = u64}}},
+      {"fft", {{z}, {.axis = 1, .shape = {2, 3}}}},
+      {"ifft", {{z}, {.axis = 1, .shape = {2, 3}}}},
+      {"rfft", {{x}, {.axis = 1, .shape = {2, 2}}}},
+      {"irfft", {{z}, {.axis = 1, .shape = {2, 4}}}},
       {"iota", {{}, {.dtype = f64, .shape = {3}}}},
       {"broadcast", {{x}, {.shape = {2, 2, 3}}}},
       {"reshape", {{x}, {.shape = {3, 2}}}},
@@ -84,13 +96,19 @@ Sample sample_for(const ir::OpDef& op) {
       {"max_pool_positions", {{images}, {.shape = {3}, .axes = {2, 1}}}},
   };
   if (const auto found = own.find(op.name); found != own.end()) return found->second;
-  for (const Tensors& operands : {Tensors{x, y}, Tensors{x}, Tensors{whole, flip(whole, 0)}, Tensors{whole}}) {
+  for (const Tensors& operands :
+       {Tensors{x, y}, Tensors{x}, Tensors{whole, flip(whole, 0)}, Tensors{whole}, Tensors{z, flip(z)}, Tensors{z}}) {
     std::vector<ir::Type> types;
     for (const Tensor& each : operands) types.push_back({each.dtype(), each.shape()});
     if (error_of([&] { op.infer(types, {}); }) == "(no error)") return {operands};
   }
   FAIL("give " << op.name << " a sample");
   return {};
+}
+
+Tensor direction_for(const Tensor& x) {
+  const Tensor angles = reshape(arange(x.size(), f64), x.shape());
+  return is_complex(x.dtype()) ? exp(angles * std::complex(0.0, 1.0)) : cos(angles);
 }
 
 /// Calls `check(record, body, operands)` for each primitive.
@@ -140,15 +158,16 @@ TEST_CASE("every primitive has the gradient that its record claims") {
       const auto loss = [&](Tensors given, const Tensor& varied) {
         given[i] = varied;
         Tensor total = full({}, 0, f64);
-        for (const Tensor& result : body(given)) total += sum(sin(astype(result, f64)));
+        for (const Tensor& result : body(given)) total += sum(real(sin(in_double(result))));
         return total;
       };
-      const Tensor direction = reshape(cos(astype(arange(operands[i].size()), f64)), operands[i].shape());
+      const Tensor direction = direction_for(operands[i]);
       Tensors inputs = operands;
       inputs.push_back(direction);
       const auto derivative = [&](const Tensors& given) {
         const Tensors own(given.begin(), given.end() - 1);
-        return Tensors{sum(grad([&](const Tensor& x) { return loss(own, x); }, own[i]) * given.back())};
+        const auto along = [&](const Tensor& step) { return loss(own, own[i] + step * given.back()); };
+        return Tensors{grad(along, zeros({}, f64))};
       };
       if (op.vjp.apply == autodiff::refuse_gradient) {
         CHECK_THAT(error_of([&] { run(mode, derivative, inputs); }),
@@ -167,7 +186,7 @@ TEST_CASE("every primitive has the tangents that its record claims") {
   for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
     for (std::size_t i = 0; i < operands.size() && op.op != Op::libm; ++i) {
       if (!is_floating(operands[i].dtype())) continue;
-      const Tensor direction = reshape(cos(astype(arange(operands[i].size()), f64)), operands[i].shape());
+      const Tensor direction = direction_for(operands[i]);
       const auto results_with = [&](const Tensor& varied) {
         Tensors given = operands;
         given[i] = varied;
@@ -177,7 +196,7 @@ TEST_CASE("every primitive has the tangents that its record claims") {
         autodiff::Forward forward;
         Tensors found =
             results_with(detail::make_tensor(forward.with_tangent(detail::read(operands[i]), detail::read(direction))));
-        for (Tensor& each : found) each = astype(detail::make_tensor(forward.tangent_of(detail::read(each))), f64);
+        for (Tensor& each : found) each = in_double(detail::make_tensor(forward.tangent_of(detail::read(each))));
         return found;
       };
       if (op.vjp.apply == autodiff::refuse_gradient) {
@@ -188,7 +207,7 @@ TEST_CASE("every primitive has the tangents that its record claims") {
       const Tensors before = results_with(operands[i] - kStep * direction);
       Tensors expected = results_with(operands[i] + kStep * direction);
       for (std::size_t k = 0; k < expected.size(); ++k)
-        expected[k] = (astype(expected[k], f64) - astype(before[k], f64)) / (2 * kStep);
+        expected[k] = (in_double(expected[k]) - in_double(before[k])) / (2 * kStep);
       check_close(tangents(), expected, 1e-6);
     }
   });
@@ -253,17 +272,36 @@ TEST_CASE("transforms stack in any order") {
 TEST_CASE("every primitive is saved and loaded, and is exported or refused by name") {
   const test::ScratchFolder folder;
   const std::string path = (folder.path() / "file").string();
-  const std::set<std::string_view> lacking_in_onnx{
-      "solve",       "cholesky",    "qr",          "complement",
-      "solve_lower", "solve_upper", "lu",          "pivoted_rows",
-      "det",         "eigh",        "eigvalsh",    "svd",
-      "svdvals",     "pinv",        "test_kernel", "test_without_derivative"};
+  const std::set<std::string_view> lacking_in_onnx{"solve",
+                                                   "cholesky",
+                                                   "qr",
+                                                   "complement",
+                                                   "solve_lower",
+                                                   "solve_upper",
+                                                   "lu",
+                                                   "pivoted_rows",
+                                                   "det",
+                                                   "eigh",
+                                                   "eigvalsh",
+                                                   "svd",
+                                                   "svdvals",
+                                                   "pinv",
+                                                   "bitcast",
+                                                   "complex",
+                                                   "rfft",
+                                                   "erfc",
+                                                   "lgamma",
+                                                   "nextafter",
+                                                   "recurrence",
+                                                   "test_kernel",
+                                                   "test_without_derivative"};
   for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
     const Graph graph = traced(body, operands);
     graph.save(path);
     check_close(load(path)(operands), body(operands));
-    const std::string ending =
-        lacking_in_onnx.contains(op.name) ? "cannot express " + std::string(op.name) : "(no error)";
+    std::string ending = lacking_in_onnx.contains(op.name) ? "cannot express " + std::string(op.name) : "(no error)";
+    if (op.name == "erfinv") ending = "cannot express erfc";
+    if (!operands.empty() && is_complex(operands[0].dtype())) ending = "a graph with c128 cannot be exported";
     CHECK_THAT(error_of([&] { graph.export_onnx(path); }), Catch::Matchers::Contains(ending));
   });
 }

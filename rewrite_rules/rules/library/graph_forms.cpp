@@ -115,10 +115,9 @@ std::optional<Code> tensor_of_numbers(Twin& twin, const CallParts& parts) {
   const TemplateArgumentList* deduced = parts.callee->getTemplateSpecializationArgs();
   if (deduced == nullptr) return std::nullopt;
   const Expr* numbers = parts.arguments.front();
-  const bool is_list = isa<CXXStdInitializerListExpr>(unwrapped(numbers));
   const QualType element = deduced->get(0).getAsType();
-  if (role_of(twin.program, element) != Role::number && !(is_list && is_complex(element))) return std::nullopt;
-  if (is_list) {
+  if (role_of(twin.program, element) != Role::number && !is_complex(element)) return std::nullopt;
+  if (isa<CXXStdInitializerListExpr>(unwrapped(numbers))) {
     bool is_constant = true;
     const std::string constants = braces(twin, numbers, false, is_constant);
     return Code{cat("::graph::tensor(", is_constant ? constants : braces(twin, numbers, true, is_constant), ')')};

@@ -80,8 +80,31 @@ std::string dimensions(Twin& twin, const Expr* e) {
   return cat("::graph::Shape{", commas(sizes), '}');
 }
 
+/// The lengths of a Fourier transform: a `HostInt`, a `Setting` or `Axes`.
+std::string lengths(Twin& twin, const Expr* e) {
+  const StringRef type = graph_name(twin.program, e->getType());
+  const Expr* source = converted_from(e);
+  if (type == "Axes" && source != nullptr && graph_name(twin.program, source->getType()) == "Shape")
+    return dimensions(twin, source);
+  const bool is_list = source != nullptr && isa<CXXStdInitializerListExpr>(unwrapped(source));
+  return is_list ? dimensions(twin, e) : dimension(twin, e);
+}
+
+std::optional<Code> fourier_call(Twin& twin, const CallParts& parts) {
+  const StringRef name = callee_name(parts);
+  if (name.ends_with("shift")) return std::nullopt;
+  const std::size_t position = name.ends_with("freq") ? 0 : 1;
+  std::vector<std::string> arguments;
+  for (const Expr* argument : parts.arguments) {
+    if (isa<CXXDefaultArgExpr>(argument)) break;
+    arguments.push_back(arguments.size() == position ? lengths(twin, argument) : library_argument(twin, argument));
+  }
+  return Code{cat(library_callee(twin, parts), '(', commas(arguments), ')')};
+}
+
 std::optional<Code> op_with_sizes(Twin& twin, const CallParts& parts) {
   const StringRef name = callee_name(parts);
+  if (name.contains("fft")) return fourier_call(twin, parts);
   if (!llvm::is_contained({"zeros", "ones", "full", "broadcast_to", "reshape", "uniform", "normal", "arange",
                            "integers", "bernoulli", "permutation", "bincount"},
                           name)) {

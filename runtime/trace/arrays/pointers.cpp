@@ -223,6 +223,7 @@ bool copy_to_tensor(Tensor& tensor, const void* first, const Length& length, Arr
   // As for a tensor, a size is left open once it keeps changing.
   if (count.scalar().origin.kind == Origin::Kind::argument && trace.specialisations.fallbacks.earlier_traces < 2)
     count = host(count);
+  if (packing->numbers.size() > 1) count = count * Integer(std::ssize(packing->numbers));
   tensor = detail::make_tensor(trace.arrays.buffers.read(start, first, *packing->uniform, count));
   return true;
 }

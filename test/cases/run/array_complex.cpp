@@ -1,4 +1,6 @@
 // Complex tensors and std::complex through loops, branches, lists, the caller's state and a gradient.
+// traces: spectrum_of <= 3
+// traces: smoothed <= 3
 #include <complex>
 #include <graph/graph.hpp>
 #include <vector>
@@ -43,6 +45,14 @@ namespace fft = graph::fft;
   return grad(energy, signal);
 }
 
+// The caller's numbers are inputs, and the length is left open once it keeps changing.
+[[graph::function]] Tensor spectrum_of(const std::vector<Complex>& samples) { return fft::fft(graph::tensor(samples)); }
+
+[[graph::function]] Tensor smoothed(const Tensor& x) {
+  const Tensor rows = fft::irfft(where(fft::rfftfreq(x.shape(1)) < 0.3, fft::rfft(x), 0), x.shape(1));
+  return fft::irfftn(fft::rfftn(rows, {2, x.shape(1)}), x.shape());
+}
+
 [[graph::function]] void small_integers(Tensor& counts, short step) {
   while (counts[0] > 0) counts += step;
   print(counts, counts.dtype(), counts[1].item<int>(), bitcast(counts, graph::u8));
@@ -60,6 +70,11 @@ int main() {
   for (const Complex z : {1i, 2.0 + 1i}) print(table_of(z));
   for (const int steps : {1, 3}) print(energy_gradient(signal, steps));
   print(energy_gradient(concat(std::vector{signal, signal / 3}), 2));
+  std::vector<Complex> samples{1i};
+  for (int n = 3; n < 9; ++n) {
+    samples.emplace_back(n * n, 1);
+    print(spectrum_of(samples)[1], smoothed(reshape(square(graph::arange(2 * n, f64)), {2, n}))[1]);
+  }
   Tensor counts = astype(graph::tensor({1, -100}), graph::i8);
   small_integers(counts, 50);
 }

@@ -13,6 +13,7 @@
 #include "graph/staging/host.hpp"
 #include "graph/staging/library.hpp"
 #include "graph/staging/math.hpp"
+#include "graph/staging/types/complex.hpp"
 
 namespace graph::staging {
 
@@ -448,6 +449,18 @@ Tensor tensor_of(const Items<Container, Twins>& numbers, const Shape& shape = {-
   }
   if (known.size() == scalars.size()) return graph::tensor(known, shape);
   return reshape(astype(stack(scalars), dtype_of<T>()), shape);
+}
+
+template <class Container, class Twins>
+  requires detail::ComplexNumber<typename Items<Container, Twins>::Value>
+Tensor tensor_of(const Items<Container, Twins>& numbers, const Shape& shape = {-1}) {
+  using Z = typename Items<Container, Twins>::Value;
+  if (Tensor parts; copy_to_tensor(parts, numbers.data(), numbers.size(), array_element<Z>()))
+    return reshape(from_pairs(parts), shape);
+  std::vector<Tensor> scalars;
+  const auto count = staging::host(cast<std::ptrdiff_t>(numbers.size()));
+  for (std::ptrdiff_t i = 0; i < count; ++i) scalars.push_back(staging::tensor(staging::complex_of(numbers[i])));
+  return count > 0 ? reshape(detail::tensor_of(scalars), shape) : graph::tensor(std::vector<Z>(), shape);
 }
 
 }  // namespace graph::staging

@@ -104,6 +104,8 @@ auto complex_of(const Held<Z>& z) {
 }
 
 Tensor weak_tensor(const Scalar& real, const Scalar& imag);
+/// Of a vector in which real and imaginary parts take turns.
+Tensor from_pairs(const Tensor& parts);
 
 /// The implicit conversion to a weak scalar.
 template <class T>
