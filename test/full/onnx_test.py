@@ -61,3 +61,13 @@ class Onnx(ScratchTest):
                 except MissingKernel as error:
                     self.assertTrue(re.search(r"for (Erf|Tan|A(sin|cos|tan)h?|(Sin|Cos)h)\(", str(error)), error)
         self.assertGreater(compared, 200)
+
+    def test_layers_contractions_and_writes_give_their_results(self):
+        self.execute(BUILD / "test/saved/saved_test", "[write_models]")
+        folders = [model.parent for model in self.folder.glob("*/f.onnx")]
+        self.assertEqual(len(folders), 7)
+        for folder in folders:
+            with self.subTest(folder.name):
+                compare(folder)
+        nodes = [node.op_type for node in onnx.load(self.folder / "network/f.onnx").graph.node]
+        self.assertEqual([nodes.count(op) for op in ("Conv", "Einsum", "Pad", "MatMul")], [2, 1, 0, 0])

@@ -77,6 +77,8 @@ const std::vector<Case> kElementwise{
      }},
     {"sigmoid", [](In x) { return sigmoid(first(x)); },
      [](Real a, Real, Real) { return Exact{logistic(a), {logistic(a) * logistic(-a)}}; }},
+    {"nn::softplus", [](In x) { return nn::softplus(first(x)); },
+     [](Real a, Real, Real) { return Exact{std::max(a, 0.L) + std::log1p(std::exp(-std::abs(a))), {logistic(a)}}; }},
     {"softplus", [](In x) { return maximum(first(x), 0) + log1p(exp(-abs(first(x)))); },
      [](Real a, Real, Real) { return Exact{std::max(a, 0.L) + std::log1p(std::exp(-std::abs(a))), {logistic(a)}}; }},
     {"add", [](In x) { return first(x) + second(x); }, [](Real a, Real b, Real) { return Exact{a + b, {1, 1}}; }},

@@ -16,7 +16,7 @@ INCLUDE = [f"-I{ROOT}/test/library", "-isystem", "/usr/include/eigen3"]
 def has_row(scope, name):
     """Whether a row names the function, the class, or both a class and its member."""
     owner, _, member = name.partition("::")
-    prefixes = {"api": r"graph::(?:\w+::)?", "api_members": "graph::", "function": "std::|__builtin_| ::"}
+    prefixes = {"api": r"graph::(?:\w+::)?", "api_members": r"graph::(?:nn::)?", "function": "std::|__builtin_| ::"}
     for row in ROWS:
         named = re.findall(rf"(?:{prefixes.get(scope, 'std::')})(\w+)", row.code)
         if fnmatch.filter(named, owner) and member in row.code:

@@ -124,6 +124,26 @@ together(
 )
 together("graph::print(graph::@(graph::eye(2), graph::ones({2}) * int(a)));", "dot matmul maximum minimum pow solve")
 once("graph::print(graph::linalg::qr(graph::eye(2) * int(a)).second);")
+together(
+    "graph::print(graph::linalg::@(graph::eye(2) + int(a) * int(a)));",
+    "det diagonal eigvalsh inv matrix_norm matrix_rank pinv svdvals trace vector_norm",
+)
+together("graph::print(graph::linalg::@(graph::eye(3), graph::eye(3) * int(a)));", "cholesky_solve cross lstsq")
+together(
+    "graph::Tensor m = graph::eye(2) + int(a) * int(a); "
+    "graph::print(graph::linalg::svd(m).s, graph::linalg::eigh(m).eigenvalues, graph::linalg::slogdet(m).sign); "
+    "graph::print(graph::linalg::try_cholesky(m).exists, graph::linalg::lu_solve(graph::linalg::lu_factor(m), m)); "
+    "graph::print(graph::linalg::solve_triangular(m, m, true), graph::linalg::matrix_power(m, int(a) & 3)); "
+    'graph::print(graph::einsum("ij,jk", m, m), graph::matrix_transpose(m)); '
+    "graph::print(graph::tensordot(m, m), graph::vecdot(m, m));",
+    "-",
+)
+together("graph::print(graph::nn::@(graph::ones({2}) * int(a)));", "gelu log_sigmoid silu softplus")
+together(
+    "graph::print(graph::nn::@(graph::ones({1, 3}), graph::ones({1, 1, 2}), {.stride = 1 + (int(a) & 1)}));",
+    "conv conv_transpose",
+)
+together("graph::print(graph::nn::@(graph::ones({1, 3}), graph::nn::PerAxis(1 + (int(a) & 1))));", "avg_pool max_pool")
 together("graph::print(graph::@(graph::zeros({1, 2}), 0));", "expand_dims squeeze pad take")
 together("graph::print(graph::@(graph::arange(2), {1, 2}));", "broadcast_to reshape")
 together("graph::print(graph::@(graph::linspace(0, 1, 3), 0, 1, 2));", "narrow slice")

@@ -130,7 +130,13 @@ def measures() -> Cases:
     for order in (2, 1, 0, 3, 0.5, -1, -2.5, INF, -INF):
         op = f"vector_norm:{order}"
         for a, keepdims, axes in [(x, 0, (0, 2)), (pattern("i32", (2, 3)), 1, ()), (edges, 1, (-1,))]:
-            yield case(op, lambda a, k, *axes, p=order: la.vector_norm(a, axis=axes or None, keepdims=k, ord=p), a, keepdims, *axes)
+            yield case(
+                op,
+                lambda a, k, *axes, p=order: la.vector_norm(a, axis=axes or None, keepdims=k, ord=p),
+                a,
+                keepdims,
+                *axes,
+            )
     for order in (2, 1, 3, INF):
         yield case(f"vector_norm:{order}", lambda *_: [0, 0], pattern("f32", (2, 0)), 0, 1)
     for named in ("fro", "nuc", 1, -1, 2, -2, INF, -INF):
@@ -160,7 +166,9 @@ EQUATIONS = """
 def contractions() -> Cases:
     for text, dtype in zip(EQUATIONS.split("|"), itertools.cycle(["f64", "f32", "i32", "i64"])):
         equation, *shapes = text.split()
-        operands = [pattern(dtype, [int(n) for n in each.strip(".").split(",") if n], seed) for seed, each in enumerate(shapes)]
+        operands = [
+            pattern(dtype, [int(n) for n in each.strip(".").split(",") if n], seed) for seed, each in enumerate(shapes)
+        ]
         yield case(f"einsum:{equation}", lambda *x, e=equation: np.einsum(e, *x), *operands, gives=[dtype])
     edges = explicit("f32", [[NAN, 1], [INF, 2], [1, 2]])
     yield case("einsum:ij,j", lambda *x: np.einsum("ij,j", *x), edges, explicit("i32", [-1, 3]))
@@ -215,7 +223,9 @@ def layers() -> Cases:
     ]
     for x, numbers in pools:
         for name, gives in [("max_pool", [x.dtype]), ("avg_pool", [])]:
-            yield case(name, in_torch(name, len(numbers) // 3, "kernel_size", "stride", "padding"), x, *numbers, gives=gives)
+            yield case(
+                name, in_torch(name, len(numbers) // 3, "kernel_size", "stride", "padding"), x, *numbers, gives=gives
+            )
     activations: dict[str, Function] = {
         "softplus": lambda x: np.logaddexp(x, 0),
         "log_sigmoid": scipy.special.log_expit,

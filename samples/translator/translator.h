@@ -1,0 +1,39 @@
+// An encoder and a decoder with attention. Sentences are the columns of [time, batch], as `Vocabulary` encodes them.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "layers.h"
+
+using Checkpoint = std::map<std::string, graph::Tensor>;
+
+class Translator {
+ public:
+  Translator(std::int64_t source_words, std::int64_t target_words)
+      : Translator(Initialiser(), source_words, target_words) {}
+
+  // One step of Adam on some of the sentences, drawn at random. Returns their loss for each word.
+  [[graph::function]] graph::Tensor train_step(const graph::Tensor& sources, const graph::Tensor& targets);
+  // The likeliest word again and again, up to the end of the sentence. `source` is a batch of one.
+  [[graph::function]] graph::Tensor predict(const graph::Tensor& source) const;
+
+  int steps() const { return steps_; }
+  // All that training changes, so that it goes on exactly as it would have.
+  Checkpoint state() const;
+  void restore(const Checkpoint& saved);
+
+ private:
+  Translator(Initialiser all, std::int64_t source_words, std::int64_t target_words);
+
+  graph::Tensor encoded(const Weights& w, const graph::Tensor& source) const;
+  graph::Tensor loss(const Weights& w, const graph::Tensor& source, const graph::Tensor& target) const;
+
+  Embedding source_embedding_, target_embedding_;
+  Gru encoder_, decoder_;
+  Attention attention_;
+  Dense scores_;
+  Weights weights_, mean_, square_;
+  graph::Generator random_{2};
+  int steps_ = 0;
+};
