@@ -13,6 +13,7 @@
 #include "rules/objects/moves.h"
 #include "rules/objects/scoped_objects.h"
 #include "rules/objects/tracking.h"
+#include "rules/parameters.h"
 #include "rules/specifiers.h"
 #include "rules/statements/declarations.h"
 #include "rules/types.h"
@@ -98,7 +99,7 @@ std::string own_copies(Twin& twin, const FunctionDecl* function) {
   std::string text;
   for (const ParmVarDecl* parameter : function->parameters()) {
     const QualType type = parameter->getType();
-    if (!is_held_parameter(twin, parameter) || type.isConstQualified() ||
+    if (!is_held_parameter(twin, parameter) || type.isConstQualified() || is_read_in_place(parameter) ||
         !any_part(twin.program, type, {.pointers = false}, has_structure)) {
       continue;
     }
@@ -180,8 +181,12 @@ std::string prologue_of(Twin& twin, const FunctionDecl* function) {
   std::string text = "{" + borrow_this(twin, function);
   for (const ParmVarDecl* parameter : function->parameters()) {
     if (is_held_parameter(twin, parameter)) {
-      text += cat(' ', type_name(twin, parameter->getType()), "& ", local_name(parameter), " = gl_held_",
-                  local_name(parameter), ".object;");
+      std::string object = cat("gl_held_", local_name(parameter), ".object");
+      if (is_read_in_place(parameter)) {
+        const std::size_t position = implicit_parameters(function).size() + parameter->getFunctionScopeIndex();
+        object = cat("gl_::read_in_place(", object, ", ", position, ')');
+      }
+      text += cat(' ', type_name(twin, parameter->getType()), "& ", local_name(parameter), " = ", object, ';');
     }
     text += introduce(twin, parameter);
   }
@@ -215,8 +220,9 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
   for (const auto& [variable, type] : implicit) types.push_back(type);
   for (const ParmVarDecl* parameter : function->parameters()) types.push_back(parameter->getType());
   const SourceManager& sources = unit.program.sources();
-  const std::string head = cat(line_directive(sources, sources.getExpansionLoc(function->getLocation()), true),
-                               template_head(twin, types), "static ");
+  const std::string twin_template = template_head(twin, types);
+  const std::string head =
+      cat(line_directive(sources, sources.getExpansionLoc(function->getLocation()), true), twin_template, "static ");
   const auto* constructor = dyn_cast<CXXConstructorDecl>(function);
   Signature signature =
       constructor != nullptr ? constructor_signature(twin, constructor) : signature_of(twin, function);
@@ -237,6 +243,7 @@ void write_twin(Unit& unit, const FunctionDecl* function) {
   if (function->hasBody()) {
     body = constructor != nullptr ? constructor_body(twin, constructor) : body_of(twin, function);
     require_shallow_nesting(twin, body);
+    if (twin_template.empty()) body.insert(1, recursion_entry(twin, signature.parameters));
     if (is_exported(function)) {
       unit.exports += cat(R"([[gnu::visibility("default")]] )", signature.result, ' ', shared_name(twin), parameters,
                           ' ', forwarded_call("gl_twins::" + name, signature.parameters), '\n');

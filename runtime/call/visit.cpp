@@ -49,8 +49,9 @@ Visit::Visit(const Function& function) {
 }
 
 [[gnu::noinline]] void Visit::begin(const Function& function) {
-  if (detail::recorder != nullptr) detail::raise("a graph function is called here by code that was not converted");
-  if (trace::capture != nullptr) return;
+  // What a trace runs unconverted, as a pure function or a memberwise copy, calls plain code.
+  runs_graph_ = detail::recorder == nullptr;
+  if (!runs_graph_ || trace::capture != nullptr) return;
   const Mode way = current_mode();
   runs_graph_ = way != Mode::eager;
   if (way != Mode::profiled) return;

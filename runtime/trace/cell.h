@@ -101,6 +101,8 @@ inline bool same(const State& a, const State& b) {
 struct Choice {
   Scalar which;
   std::vector<const void*> candidates;
+  /// If set, nothing is chosen: the candidates are integers of this type, whose bytes make up one, the lowest first.
+  std::optional<NumberType> unit{};
 };
 
 /// The trace's record of one tensor or number in memory.

@@ -25,6 +25,8 @@ struct LearntFallbacks {
   std::size_t staged_elements = 0;
   /// The sites of the kinds of local array that are buffers.
   std::unordered_set<std::uint64_t> buffers;
+  /// The loops of the recursive twins that would otherwise need a staged condition on the host.
+  std::unordered_set<std::uint64_t> recursions;
   /// Numbers of the caller's that an access to memory may reach too, with that access's site.
   std::unordered_map<const void*, std::uint64_t> in_memory;
 

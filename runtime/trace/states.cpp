@@ -7,6 +7,7 @@
 #include "core/raise.h"
 #include "graph/error.hpp"
 #include "operands/access.h"
+#include "trace/arrays/sequences.h"
 #include "trace/control/choices.h"
 #include "trace/control/scope.h"
 #include "trace/numbers.h"
@@ -90,6 +91,7 @@ void States::set(const Leaf& leaf, State state) {
   if (!cell_at(leaf) && leaf.number) track_numbers_around(trace_, leaf.address);
   const CellPtr cell = trace_.memory.find(leaf.address);
   if (!cell && leaf.number && write_character(trace_, leaf, state)) return;
+  if (!cell && leaf.number) start_writing_text(trace_, leaf.address);
   if (!leaf.number) trace_.moves.clear_tensor_mark(leaf.address);
   if (!cell) detail::raise("this write cannot be tracked: its target is not reached from a local, argument or global");
   if (cell->choice) return write_choice(trace_, *cell, state);

@@ -34,6 +34,19 @@ VECTOR_STEPS = [
     "{{ unsigned& kept = v[{i}]; std::vector<unsigned> w = std::move(v); kept += 2; v = std::move(w); }}",
     "v.insert(v.begin() + n % 4, a);",
 ]
+# These leave their mark on `v`.
+OTHER_CONTAINERS = [
+    "{{ std::vector<std::vector<unsigned>> t(n % 3 + 2, std::vector<unsigned>(n % 5 + 1, a)); t[n % 2][n % 5] += b; "
+    "for (const auto& row : t) v[{i}] += row.back(); }}",
+    "{{ std::vector<bool> bits(n + 2); for (unsigned k = 0; k <= n; ++k) bits[k + 1] = !bits[k] && v[k % 4] % 2 == 0; "
+    "v[{i}] += bits[n + 1] ? 1U : 2U; }}",
+    "{{ std::deque<unsigned> d; for (unsigned k = 0; k < n + 2; ++k) d.push_back(v[k % 4] + k); "
+    "for (unsigned k = 0; k < n; ++k) d.pop_front(); v[{i}] = d.front() ^ d[1]; }}",
+    "{{ std::priority_queue<unsigned> q; for (unsigned k = 0; k < n + 2; ++k) q.push(v[k % 4] * k); q.pop(); "
+    "v[{i}] = q.top(); }}",
+    "std::memmove(std::data(v) + n % 2, std::data(v) + b % 2, 3 * sizeof(unsigned));",
+    "std::memset(std::data(v) + {i}, static_cast<int>(a % 256), sizeof(unsigned));",
+]
 DIGEST = "unsigned digest = 0; for (unsigned each : v) digest = digest * 31 + each; graph::print(digest);"
 
 
@@ -43,7 +56,7 @@ def effect(scope: Scope) -> Node:
         return template.format(c=scope.pick(CONDITIONS).format(**indices), **indices)
 
     is_vector = scope.chance(0.5)
-    steps = [filled(scope.pick(STEPS + VECTOR_STEPS * is_vector)) for _ in range(scope.random.randint(1, 4))]
+    steps = [filled(scope.pick(STEPS + OTHER_CONTAINERS + VECTOR_STEPS * is_vector)) for _ in range(scope.random.randint(1, 4))]
     body = " ".join([scope.pick(VECTORS if is_vector else ARRAYS), *steps, DIGEST])
     # `n` decides sizes, which a tensor may not.
     sized = f"for (unsigned n = {scope.random.randrange(20)}, end = n + 2; n < end; ++n) {{ {body} }}"

@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <functional>
 #include <graph/graph.hpp>
@@ -16,6 +17,7 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <queue>
 #include <ranges>
 #include <span>
 #include <stdexcept>

@@ -30,8 +30,8 @@ int uses_odd_template_argument() {
   return odd_template_argument<std::vector>();
 }
 
-[[graph::function]] constexpr int annotated_constexpr() {  // refused: graph-unsupported
-  // says: a graph function cannot be 'constexpr'
+[[graph::function]] consteval int annotated_consteval() {  // refused: graph-unsupported
+  // says: a graph function cannot be 'consteval'
   return 1;
 }
 [[graph::function]] int annotated_variadic(int n, ...) {  // refused: graph-unsupported

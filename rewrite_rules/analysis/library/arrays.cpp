@@ -22,9 +22,21 @@ bool has_flat_parts(const CXXRecordDecl* record) {
   const auto is_flat_base = [](const CXXBaseSpecifier& base) {
     return base.getType()->getAsCXXRecordDecl()->isEmpty() || is_flat(base.getType());
   };
-  const auto is_flat_field = [](const FieldDecl* field) { return !field->isBitField() && is_flat(field->getType()); };
+  const auto is_flat_field = [](const FieldDecl* field) {
+    return !field->isBitField() && (is_flat(field->getType()) || is_character(field->getType()));
+  };
   return !record->isEmpty() && llvm::all_of(record->bases(), is_flat_base) &&
          llvm::all_of(record->fields(), is_flat_field);
+}
+
+/// The standard container of that name, whose template argument at `allocator` is the usual one.
+bool is_plain(QualType type, StringRef name, unsigned allocator) {
+  return standard_class(type) == name && standard_class(type_argument(type, allocator)) == "allocator";
+}
+
+bool is_of_bytes(const FunctionDecl* function) {
+  return function->isExternC() && function->getIdentifier() != nullptr &&
+         llvm::is_contained({"memset", "memcpy", "memmove"}, function->getName());
 }
 
 }  // namespace
@@ -37,7 +49,7 @@ bool is_flat(QualType type) {
   }
   if (const std::optional<DenseType> dense = dense_type(type)) return dense->is_fixed();
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record == nullptr || record->isUnion() || record->isLambda() || !record->hasTrivialCopyConstructor() ||
+  if (record == nullptr || record->isLambda() || !record->hasTrivialCopyConstructor() ||
       !record->hasTrivialDestructor()) {
     return false;
   }
@@ -80,7 +92,41 @@ bool is_staged_position(QualType type) {
   return type->isPointerType() ? is_flat(type->getPointeeType()) : is_staged_iterator(type);
 }
 
+bool is_bits(QualType type) { return is_plain(type, "vector", 1) && type_argument(type, 0)->isBooleanType(); }
+
+bool is_table(QualType type) {
+  return is_plain(type, "vector", 1) && is_plain(type_argument(type, 0), "vector", 1) &&
+         is_flat(type_argument(type_argument(type, 0), 0));
+}
+
+bool is_queue(QualType type) { return is_plain(type, "deque", 1) && is_flat(type_argument(type, 0)); }
+
+bool is_seen_as_array(QualType type) {
+  const bool is_string = is_plain(type, "basic_string", 2) && is_character(type_argument(type, 0)) &&
+                         standard_class(type_argument(type, 1)) == "char_traits";
+  return is_string || is_bits(type) || is_table(type) || is_queue(type);
+}
+
+const Expr* typed_pointer(const Expr* argument) {
+  const auto* cast = dyn_cast<CastExpr>(argument->IgnoreParens());
+  return cast != nullptr && cast->getType()->isVoidPointerType() && cast->getSubExpr()->getType()->isPointerType()
+             ? typed_pointer(cast->getSubExpr())
+             : argument;
+}
+
+bool works_on_flat_bytes(const CallExpr* call) {
+  const FunctionDecl* callee = call->getDirectCallee();
+  if (callee == nullptr || !is_of_bytes(callee) || call->getNumArgs() != 3) return false;
+  const ASTContext& context = callee->getASTContext();
+  const auto element = [&](unsigned position) {
+    return context.getBaseElementType(typed_pointer(call->getArg(position))->getType()->getPointeeType());
+  };
+  return !element(0)->isVoidType() && is_flat(element(0)) && element(0).isTriviallyCopyableType(context) &&
+         (!call->getArg(1)->getType()->isPointerType() || context.hasSameUnqualifiedType(element(0), element(1)));
+}
+
 bool takes_staged_index(const FunctionDecl* callee) {
+  if (is_of_bytes(callee)) return true;
   if (!in_standard_library(callee)) return false;
   const StringRef result = standard_class(callee->getReturnType());
   if (!staged_algorithms(callee).empty() ||
@@ -94,6 +140,7 @@ bool takes_staged_index(const FunctionDecl* callee) {
                         [](const ParmVarDecl* each) { return is_staged_position(each->getType()); });
   }
   const QualType owner = method->getFunctionObjectParameterType();
+  if (is_table(owner) && name == "operator[]") return true;
   return is_span(owner) || is_staged_iterator(owner) ||
          (is_staged_array(owner) &&
           llvm::is_contained({"operator[]", "at", "vector", "resize", "reserve", "assign", "insert", "erase"}, name));

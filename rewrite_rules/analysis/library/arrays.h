@@ -6,7 +6,7 @@
 
 namespace graphlift {
 
-/// Nothing but numbers, which can be copied as bytes. A `char` is text, and does not count.
+/// Nothing but numbers, which can be copied as bytes. A `char` is text, and counts only as a member.
 bool is_flat(clang::QualType type);
 
 /// The element type of a vector, a built-in or standard array, a span or an `initializer_list`. Else null.
@@ -20,6 +20,20 @@ bool is_staged_iterator(clang::QualType type);
 clang::QualType iterated_type(clang::QualType position);
 /// That, or a pointer to something flat.
 bool is_staged_position(clang::QualType type);
+
+/// A `std::vector<bool>`.
+bool is_bits(clang::QualType type);
+/// A vector of vectors of bits or of flat elements.
+bool is_table(clang::QualType type);
+/// A `std::deque` of flat elements.
+bool is_queue(clang::QualType type);
+/// One of those three, or a `std::string`.
+bool is_seen_as_array(clang::QualType type);
+
+/// An argument as it is before it becomes a `void*`.
+const clang::Expr* typed_pointer(const clang::Expr* argument);
+/// Whether it calls `memset`, `memcpy` or `memmove` on flat elements of one type.
+bool works_on_flat_bytes(const clang::CallExpr* call);
 
 /// Whether it is a library function on those that takes its integers staged.
 bool takes_staged_index(const clang::FunctionDecl* callee);

@@ -26,6 +26,12 @@ std::optional<Code> array_expression(Twin& twin, const clang::Expr* e);
 /// The methods of arrays, and `std::size` and its like.
 std::optional<Code> array_call(Twin& twin, const CallParts& parts);
 
+/// The methods of what is seen as an array, and of the container adaptors.
+std::optional<Code> sequence_call(Twin& twin, const CallParts& parts);
+/// A table or a vector of bits, from a count and a value.
+std::optional<Code> sequence_construction(Twin& twin, const clang::CXXConstructExpr* e);
+std::optional<Code> bytes_call(Twin& twin, const CallParts& parts);
+
 std::optional<Code> algorithm_call(Twin& twin, const CallParts& parts);
 std::optional<Code> vector_of_range(Twin& twin, const clang::CXXConstructExpr* e);
 /// `insert`, `erase`, and `assign` of a range.
@@ -36,6 +42,8 @@ std::optional<Code> equal_arrays(Twin& twin, const CallParts& parts);
 std::string items_of(Twin& twin, const clang::Expr* container);
 /// The same without that wrapper. Nothing has announced its size.
 std::string unannounced(Twin& twin, const clang::Expr* container);
+/// An object whose address is taken. Only that of a flat one may be a stand-in's.
+std::string addressed(clang::QualType type, const std::string& object);
 /// An integer as a `gl_::Offset`.
 std::string offset_of(Twin& twin, const clang::Expr* integer);
 /// A pointer or an iterator as a `gl_::Placed`.

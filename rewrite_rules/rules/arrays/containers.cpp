@@ -148,6 +148,11 @@ std::string items_of(Twin& twin, const Expr* container) {
   return cat("gl_::items<gl_twins>(", unannounced(twin, container), ')');
 }
 
+std::string addressed(QualType type, const std::string& object) {
+  const bool may_stand_in = (type->isCharType() && !is_flat(type)) || standard_class(type) == "vector";
+  return may_stand_in ? cat("gl_::addressed(", object, ')') : object;
+}
+
 std::optional<Code> array_expression(Twin& twin, const Expr* e) {
   if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(e); list != nullptr && is_span(e->getType())) {
     const auto* array = dyn_cast<MaterializeTemporaryExpr>(list->getSubExpr());
@@ -156,7 +161,8 @@ std::optional<Code> array_expression(Twin& twin, const Expr* e) {
     return Code{cat("gl_::list_of(", held_list(twin, list), ".object)"), true};
   }
   const auto* made = dyn_cast<CXXConstructExpr>(e);
-  if (made == nullptr || !is_staged_array(e->getType())) return std::nullopt;
+  if (made == nullptr) return std::nullopt;
+  if (!is_staged_array(e->getType())) return sequence_construction(twin, made);
   if (is_span(e->getType())) return make_span(twin, made);
   if (standard_class(e->getType()) != "vector") return std::nullopt;
   if (made->getConstructor()->isCopyConstructor() && !runs_own_operations(twin, made->getConstructor()))
@@ -170,6 +176,7 @@ std::optional<Code> array_expression(Twin& twin, const Expr* e) {
 
 std::optional<Code> array_call(Twin& twin, const CallParts& parts) {
   if (std::optional<Code> code = algorithm_call(twin, parts)) return code;
+  if (std::optional<Code> code = sequence_call(twin, parts)) return code;
   if (parts.object == nullptr) {
     if (std::optional<Code> code = equal_arrays(twin, parts)) return code;
     const bool is_own = parts.arguments.size() == 1 && is_staged_array(parts.arguments[0]->getType());

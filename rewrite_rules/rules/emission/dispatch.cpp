@@ -12,6 +12,7 @@
 #include "rules/functions.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
+#include "rules/parameters.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -20,10 +21,7 @@ namespace {
 using namespace clang;
 
 std::optional<Refusal> obstacle(const Program& program, const FunctionDecl* function) {
-  const bool may_be_constant = isLambdaCallOperator(function) || isa<CXXConstructorDecl, CXXDestructorDecl>(function);
-  if ((function->isConstexprSpecified() && !may_be_constant) || function->isConsteval()) {
-    return Refusal::annotated_constexpr;
-  }
+  if (function->isConsteval()) return Refusal::annotated_consteval;
   if (function->isVariadic()) return Refusal::annotated_variadic;
   if (!isa_and_nonnull<CompoundStmt>(function->getBody()) || function->isDefaulted()) {
     return Refusal::annotated_without_body;
@@ -117,7 +115,9 @@ class Entry {
     twin_.position.place = parameter->getLocation();
     add_root(name, parameter->getName(), type.getNonReferenceType(), type->isReferenceType() ? parameter : nullptr,
              /*is_implicit=*/false);
-    if (is_held(role_of(twin_.program, type)) && !is_scoped(twin_.program, type)) {
+    if (is_read_in_place(parameter)) {
+      for_twin_.push_back(cat("gl_::Held<", value_type_name(twin_, type), ">()"));
+    } else if (is_held(role_of(twin_.program, type)) && !is_scoped(twin_.program, type)) {
       for_twin_.push_back(cat("gl_::in_place_of<", value_type_name(twin_, type), ">(", name, ')'));
     } else {
       for_twin_.push_back(
@@ -195,6 +195,23 @@ bool needs_result_in_place(const Program& program, const FunctionDecl* function)
   return has_result && has_destructor;
 }
 
+bool is_constexpr(const FunctionDecl* function) {
+  return function->isConstexprSpecified() && !isLambdaCallOperator(function);
+}
+
+/// Declares `gl_function` and `gl_visit`. C++20 allows no static in a `constexpr` function, so there a lambda has it.
+std::string visit(const FunctionDecl* function, const PresumedLoc& line) {
+  const std::string definition =
+      cat('(', quoted(display_name(function)), ", ", quoted(line.getFilename()), ", ", line.getLine(), ");");
+  const std::string declared =
+      is_constexpr(function)
+          ? cat(" gl_::Function* const gl_function = __builtin_is_constant_evaluated() ? nullptr : [] { static "
+                "gl_::Function gl_own",
+                definition, " return &gl_own; }();")
+          : " static gl_::Function gl_function" + definition;
+  return declared + " const gl_::Visit gl_visit(gl_function);";
+}
+
 void add_entry(Unit& unit, const FunctionDecl* function, unsigned place, llvm::StringSet<>& written) {
   Twin twin(unit, function);
   twin.position.place = function->getLocation();
@@ -240,11 +257,9 @@ void add_dispatch(Unit& unit, llvm::ArrayRef<const FunctionDecl*> instances) {
     if (wraps_body && !keep_function_name(own, each->getBody())) own.refuse(at, Refusal::unreachable_function_name);
     const std::optional<std::string> arguments = original_arguments(unit, each);
     const std::string dispatch =
-        cat(" static gl_::Function gl_function(", quoted(display_name(function)), ", ", quoted(line.getFilename()),
-            ", ", line.getLine(),
-            "); const gl_::Visit gl_visit(gl_function); if (gl_visit.runs_graph()) return gl_::enter<gl_twins, ",
-            instance_of(twin, each, place, false).in_original, ", ", result, ">(", arguments.value_or(""), ");",
-            wraps_body ? cat(" return [&]() -> ", result, " {") : "");
+        cat(visit(function, line), " if (gl_visit.runs_graph()) return gl_::enter<gl_twins, ",
+            instance_of(twin, each, place, false).in_original, ", ", result, ">(", is_constexpr(function) ? "*" : "",
+            arguments.value_or(""), ");", wraps_body ? cat(" return [&]() -> ", result, " {") : "");
     if (!arguments || !unit.edits.insert_after(brace, dispatch, Edits::Role::dispatch)) {
       twin.refuse(at, Refusal::function_in_macro);
       return;

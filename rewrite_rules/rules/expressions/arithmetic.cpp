@@ -1,5 +1,6 @@
 #include "rules/expressions/arithmetic.h"
 
+#include "rules/arrays/arrays.h"
 #include "rules/expressions/literals.h"
 #include "rules/expressions/precedence.h"
 #include "rules/names.h"
@@ -76,7 +77,7 @@ Code unary_operator(Twin& twin, const UnaryOperator* e) {
   if (e->getOpcode() == UO_Deref) return {cat("gl_::pointee(", plain(twin, operand), ')')};
   if (e->getOpcode() == UO_AddrOf && role_of(twin.program, e->getType()) == Role::host) {
     twin.uses.bound_to_reference = operand->IgnoreParens();
-    return {cat("__builtin_addressof(", expression(twin, operand).text, ')')};
+    return {cat("__builtin_addressof(", addressed(operand->getType(), expression(twin, operand).text), ')')};
   }
   if (e->getOpcode() == UO_AddrOf) return twin.refuse(e, Refusal::odd_pointer);
   if (!is_number(twin, operand) || e->getOpcode() == UO_Real || e->getOpcode() == UO_Imag) {

@@ -173,6 +173,10 @@ Code field(Twin& twin, const MemberExpr* e) {
   const auto of = [&](const std::string& object) {
     return cat(is_reference ? inspected(object) : cat('(', object, ')'), '.', member->getName());
   };
+  if (const QualType unit = overlaid_number(cast<FieldDecl>(member)); !unit.isNull()) {
+    const std::string object = accessed_object(twin, e->getBase());
+    return {cat("gl_::overlaid<", value_type_name(twin, unit), ">(gl_::lvalue(", object, ").", member->getName(), ')')};
+  }
   const Role role = role_of(twin.program, e->getType());
   if (!e->isArrow() && (role == Role::number || twin.program.is_tensor(e->getType())) &&
       try_type_name(twin, e->getType())) {

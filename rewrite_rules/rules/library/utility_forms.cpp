@@ -1,5 +1,6 @@
 // Free functions of <algorithm>, <utility>, <tuple> and <cassert>.
 #include "analysis/library/library_types.h"
+#include "rules/arrays/arrays.h"
 #include "rules/library/element_operations.h"
 #include "rules/library/library_calls.h"
 #include "rules/library/staged_forms.h"
@@ -82,6 +83,7 @@ std::optional<Code> utility_form(Twin& twin, const CallParts& parts) {
     return Code{cat("gl_::end_with(", commas(arguments), ')')};
   }
   if (name == "__builtin_expect") return Code{cat('(', number(twin, parts.arguments.front()), ')'), true};
+  if (std::optional<Code> code = bytes_call(twin, parts)) return code;
   if (!parts.callee->isInStdNamespace() || parts.arguments.empty()) return std::nullopt;
 
   const std::size_t count = parts.arguments.size();
@@ -93,7 +95,8 @@ std::optional<Code> utility_form(Twin& twin, const CallParts& parts) {
   if (name == "make_tuple" || name == "make_pair") return from_parts(twin, parts.call->getType(), parts.arguments);
   if (llvm::is_contained({"get", "as_const", "size", "ssize", "empty", "addressof"}, name) && count == 1 &&
       role_of(twin.program, parts.arguments.front()->getType()) != Role::other) {
-    const std::string object = expression(twin, parts.arguments.front()).text;
+    std::string object = expression(twin, parts.arguments.front()).text;
+    if (name == "addressof") object = addressed(parts.arguments.front()->getType(), object);
     const bool counts = name == "size" || name == "ssize" || name == "empty";
     return Code{cat(library_callee(twin, parts), '(', counts ? cat("gl_::intact(", object, ')') : object, ')')};
   }

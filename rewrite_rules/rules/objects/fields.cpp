@@ -59,12 +59,27 @@ bool may_have_namesakes(const FieldDecl* field) {
   return field->getParent()->isAnonymousStructOrUnion() || field->getParent()->isUnion();
 }
 
+QualType overlaid_number(const FieldDecl* field) {
+  if (!field->getParent()->isUnion() || field->isBitField()) return {};
+  const ASTContext& context = field->getASTContext();
+  const QualType type = field->getType(), first = field->getParent()->field_begin()->getType();
+  const QualType unit = field->getParent()->field_begin()->isBitField() ? QualType() : only_number(first, context);
+  const auto is_integer = [](QualType each) {
+    return each->isBuiltinType() && each->isIntegerType() && !each->isBooleanType();
+  };
+  const bool overlays = !unit.isNull() && is_integer(unit) && is_integer(type) &&
+                        !context.hasSameUnqualifiedType(unit, type) &&
+                        context.getTypeSize(unit) <= context.getTypeSize(type) &&
+                        context.getTypeSize(type) <= std::min<std::uint64_t>(context.getTypeSize(first), 64);
+  return overlays ? unit : QualType();
+}
+
 bool has_one_type(const FieldDecl* field) {
   const RecordDecl* parent = field->getParent();
   if (!may_have_namesakes(field)) return true;
   const FieldDecl* outer = field_of(parent);
   if (parent->isAnonymousStructOrUnion() && (outer == nullptr || !has_one_type(outer))) return false;
-  if (!parent->isUnion()) return true;
+  if (!parent->isUnion() || !overlaid_number(field).isNull()) return true;
   const ASTContext& context = field->getASTContext();
   const QualType first = parent->field_begin()->getType(), number = only_number(first, context);
   return !number.isNull() && number == only_number(field->getType(), context) &&

@@ -16,8 +16,12 @@ std::vector<const clang::FieldDecl*> tracked_fields(const clang::RecordDecl* rec
 /// Those that one field stands for.
 std::vector<const clang::FieldDecl*> tracked_fields(const clang::FieldDecl* field);
 
-/// Whether the field, of a class or of an anonymous one in it, shares no bytes with a member of another type.
+/// Whether the field, of a class or of an anonymous one in it, shares no bytes with a member of another type, but
+/// for an `overlaid_number`.
 bool has_one_type(const clang::FieldDecl* field);
+
+/// For an integer in a union whose first member is made of other integers that are no wider, their type. Else null.
+clang::QualType overlaid_number(const clang::FieldDecl* field);
 
 /// The tracked field that has the same bytes and type as the member. Null if there is none.
 const clang::FieldDecl* tracked_namesake(const clang::FieldDecl* member);

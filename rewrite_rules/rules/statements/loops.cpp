@@ -169,7 +169,8 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   const std::string start = statement(twin, s->getInit());
   const std::string traced = start_traced_line(twin, s->getBeginLoc());
   const std::string where = site(twin);
-  const bool is_array = list == nullptr && is_staged_array(type);
+  const bool is_seen = list == nullptr && is_seen_as_array(type) && !is_bits(type);
+  const bool is_array = is_seen || (list == nullptr && is_staged_array(type));
   std::string object = list != nullptr ? held_list(twin, list) + ".object" : "";
   if (list == nullptr) object = is_array ? unannounced(twin, range) : expression(twin, range).text;
   const bool is_staged = role == Role::tensor;
@@ -178,7 +179,7 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   twin.locals.substitutes[element] = is_staged ? "::graph::Tensor(gl_element)" : "gl_element";
   const std::string variable = statement(twin, s->getLoopVarStmt());
   std::string over = is_staged ? "gl_range" : "gl_::intact(gl_range)";
-  if (is_array) over = "gl_::items<gl_twins>(gl_range)";
+  if (is_array) over = cat(is_seen ? "gl_::seen" : "gl_::items", "<gl_twins>(gl_range)");
   return cat('{', start, traced, "auto&& gl_range = ", object,
              "; if (gl_::", is_staged || is_array ? "loop_over(" : "for_each_on_host(", where, ", ", over, ", ",
              code_lambda(twin, s->getBody(), parameter + " gl_element", variable), ")) return true; }");

@@ -3,6 +3,7 @@
 
 #include "graph/graph.hpp"
 #include "graph/staging/algorithm.hpp"
+#include "graph/staging/bytes.hpp"
 #include "graph/staging/classes.hpp"
 #include "graph/staging/closures.hpp"
 #include "graph/staging/control.hpp"
@@ -19,6 +20,8 @@
 #include "graph/staging/number.hpp"
 #include "graph/staging/operands.hpp"
 #include "graph/staging/orderings.hpp"
+#include "graph/staging/recursion.hpp"
+#include "graph/staging/sequences.hpp"
 #include "graph/staging/sizes.hpp"
 #include "graph/staging/state.hpp"
 #include "graph/staging/static_arrays.hpp"

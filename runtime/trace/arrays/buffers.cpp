@@ -46,7 +46,8 @@ Contents index_of(const Position& position) {
 
 std::uint64_t Buffers::site_of(const Sequence& sequence, const Packing& packing) {
   const auto dtype = static_cast<std::uint64_t>(packing.numbers.begin()->second.dtype);
-  return Fallbacks::site_of(mix(mix(dtype, packing.size), sequence.assign != nullptr ? 0 : sequence.count));
+  const std::uint64_t elements = mix(mix(dtype, packing.size), static_cast<std::uint64_t>(sequence.kind));
+  return Fallbacks::site_of(mix(elements, sequence.assign != nullptr ? 0 : sequence.count));
 }
 
 std::uint64_t Buffers::site_of(const Sequence& sequence) {
@@ -72,6 +73,7 @@ void Buffers::start_using(std::uint64_t site) {
 
 bool Buffers::is_taken_whole(const Sequence& sequence) {
   if (is_in_use(sequence)) return true;
+  if (sequence.kind != Sequence::Kind::array) return false;
   const Packing* packing = trace_.arrays.packing_of(sequence.element);
   if (packing == nullptr || !packing->uniform) return false;
   const std::size_t numbers = sequence.count * packing->numbers.size();
@@ -91,6 +93,7 @@ std::shared_ptr<BufferCells> Buffers::make_cells(const Sequence& sequence, const
   };
   std::shared_ptr<BufferCells> cells = value.moved ? value.moved : std::make_shared<BufferCells>();
   *cells = {make(1, std::nullopt, value.data), make(2, kInteger, value.size)};
+  for (const State& count : value.counts) cells->counts.push_back(make(3 + cells->counts.size(), kInteger, count));
   cells->data->name = "the array";
   return cells_[sequence.container] = cells;
 }
@@ -99,18 +102,24 @@ std::shared_ptr<BufferCells> Buffers::cells_of(const Sequence& sequence) {
   const auto found = cells_.find(sequence.container);
   if (found != cells_.end() && found->second->data->alive) return found->second;
   const Packing& packing = *trace_.arrays.packing_of(sequence.element);
+  const bool is_scattered = sequence.kind != Sequence::Kind::array;
+  // The host has filled it.
+  if (is_scattered && sequence.count > 0) trace_.fallbacks.give_up(site_of(sequence));
   const Contents data = constant_at(sequence.first, *packing.uniform, sequence.count * packing.numbers.size());
-  return make_cells(sequence, {0, State::of(data), state_of(integer(sequence.count).scalar())});
+  const State size = state_of(integer(sequence.count).scalar());
+  return make_cells(sequence, {0, State::of(data), size, std::vector(is_scattered ? 2 : 0, size)});
 }
 
 void Buffers::discard(const Sequence& sequence) {
-  for (const std::uintptr_t tag : {1, 2}) trace_.memory.destroy(cell_address(sequence.container, tag));
+  for (const std::uintptr_t tag : {1, 2, 3, 4}) trace_.memory.destroy(cell_address(sequence.container, tag));
   cells_.erase(sequence.container);
 }
 
 void Buffers::backdate(const Sequence& sequence, std::uint64_t birth) {
   const std::shared_ptr<BufferCells> cells = cells_of(sequence);
-  for (const CellPtr& cell : {cells->data, cells->size}) {
+  std::vector all = cells->counts;
+  all.insert(all.end(), {cells->data, cells->size});
+  for (const CellPtr& cell : all) {
     cell->birth = birth;
     trace_.states.write(cell, std::exchange(cell->state, {}));
   }
@@ -156,7 +165,18 @@ Contents Buffers::read(const Position& position, const void* address, NumberType
   return packed(numbers, type);
 }
 
+std::shared_ptr<BufferCells> Buffers::cells_of_scattered(const Sequence& sequence) {
+  std::shared_ptr<BufferCells> cells = cells_of(sequence);
+  if (!cells) trace_.fallbacks.give_up(site_of(sequence));
+  return cells;
+}
+
 BufferValue Buffers::value_of(const Sequence& sequence) {
+  if (sequence.kind != Sequence::Kind::array) {
+    const std::shared_ptr<BufferCells> cells = cells_of_scattered(sequence);
+    return {
+        site_of(sequence), cells->data->state, cells->size->state, {cells->counts[0]->state, cells->counts[1]->state}};
+  }
   const Position start = trace_.arrays.start_of(sequence).value();
   const Storage& storage = *start.storage;
   if (storage.buffer && (storage.vector != nullptr || storage.bytes == sequence.count * sequence.element.size))
@@ -180,6 +200,13 @@ void Buffers::initialise(const Sequence& sequence, const BufferValue& value) {
 }
 
 void Buffers::assign(const Sequence& sequence, const BufferValue& value) {
+  if (sequence.kind != Sequence::Kind::array) {
+    const std::shared_ptr<BufferCells> cells = cells_of_scattered(sequence);
+    trace_.states.write(cells->data, value.data);
+    trace_.states.write(cells->size, value.size);
+    for (std::size_t i = 0; i < value.counts.size(); ++i) trace_.states.write(cells->counts[i], value.counts[i]);
+    return;
+  }
   const Position start = trace_.arrays.start_of(sequence).value();
   const Storage& storage = *start.storage;
   if (storage.buffer && (storage.vector != nullptr || storage.bytes == sequence.count * sequence.element.size)) {

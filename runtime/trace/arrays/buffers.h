@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 #include "trace/arrays/position.h"
 
@@ -19,6 +20,7 @@ class Trace;
 struct BufferValue {
   std::uint64_t site;
   State data, size;
+  std::vector<State> counts{};
   std::shared_ptr<BufferCells> moved{};  ///< Set if it is really moved, and pointers into it go along.
 };
 
@@ -61,6 +63,8 @@ class Buffers {
 
  private:
   std::shared_ptr<BufferCells> make_cells(const staging::Sequence& sequence, const BufferValue& value);
+  /// Only a local has any, so this restarts the trace for another.
+  std::shared_ptr<BufferCells> cells_of_scattered(const staging::Sequence& sequence);
   Contents data_of(const Position& position);
 
   Trace& trace_;

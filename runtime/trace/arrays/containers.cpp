@@ -2,6 +2,7 @@
 #include "graph/staging/arrays.hpp"
 #include "operands/sizes.h"
 #include "trace/arrays/choices.h"
+#include "trace/arrays/sequences.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
 #include "trace/objects/objects.h"
@@ -21,19 +22,22 @@ struct Container {
   explicit Container(Object object)
       : trace(Trace::current()),
         sequence(trace::sequence_in(object.walk_at, object.address)),
-        start(trace.arrays.start_of(sequence)) {
+        row(trace::row_at(trace, sequence.container)),
+        start(row ? row->start : trace.arrays.start_of(sequence)) {
     if (start) return;
     require_intact(object.address);
     read_structure(object);
   }
 
   Integer length() const {
+    if (row) return row->length;
     const bool is_staged = start && sequence.assign != nullptr;
     return is_staged ? trace.arrays.length_of(*start->storage) : trace::integer(sequence.count);
   }
 
   Trace& trace;
   const Sequence sequence;
+  const std::optional<trace::Row> row;
   const std::optional<Position> start;
 };
 
@@ -136,6 +140,8 @@ void fill_from(Object vector, const Length& first, Object value) {
 void require_plain(Object container) {
   Trace& trace = Trace::current();
   const Sequence sequence = trace::sequence_in(container.walk_at, container.address);
+  trace::require_real_row(trace, container.address);
+  trace::require_real_bits(trace, sequence);
   if (trace.arrays.buffers.is_in_use(sequence) && find_owner(trace, container.address) != nullptr)
     trace.fallbacks.give_up(trace.arrays.buffers.site_of(sequence));
 }

@@ -22,6 +22,7 @@ inline Contents contents_of(const Integer& x) {
 /// A local array as one value: a 1-d tensor of its numbers, which may have room for more, and how many elements it has.
 struct BufferCells {
   CellPtr data, size;
+  std::vector<CellPtr> counts{};  ///< The rest of a scattered container's `Sequence::Counts`.
 };
 
 /// A whole array, with all the arrays inside its elements.
@@ -47,6 +48,8 @@ struct Storage {
   std::shared_ptr<BufferCells> buffer{};
   /// Set if the storage would be a buffer, were that site in use.
   std::optional<std::uint64_t> buffer_site{};
+  /// Set where a position stands for a row of a table, and not for an element: the size of a row as an object.
+  std::size_t row_size = 0;
 
   /// Whether its elements have addresses that a twin may hold.
   bool has_addresses() const { return vector == nullptr && !is_outside; }

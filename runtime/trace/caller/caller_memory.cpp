@@ -6,6 +6,7 @@
 
 #include "core/raise.h"
 #include "graph/staging/caller.hpp"
+#include "trace/arrays/sequences.h"
 #include "trace/hash.h"
 #include "trace/objects/layout.h"
 #include "trace/trace.h"
@@ -325,7 +326,16 @@ void note_temporary(Object object) { Trace::current().caller.note_temporary(obje
 
 void reach_derived(Object object) { Trace::current().caller.add_derived(object); }
 
-void read_structure(Object object) { Trace::current().caller.read(object, trace::Depth::shallow); }
+void read_structure(Object object) {
+  Trace& trace = Trace::current();
+  trace::require_real_container(trace, object);
+  trace.caller.read(object, trace::Depth::shallow);
+}
+
+const void* outermost_argument(std::size_t position) {
+  const Trace& trace = Trace::current();
+  return trace.calls.activations.size() == 1 ? trace.signature.extents[position] : nullptr;
+}
 
 void read_locale() { Trace::current().caller.require_last(trace::Footprint::SameLocale{}); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "graph/staging/bytes.hpp"
 #include "graph/staging/frame.hpp"
 #include "trace/control/branches.h"
 #include "trace/numbers.h"
@@ -35,10 +36,30 @@ const void* stand_in(Cell& cell, const Scalar& which, std::span<const void* cons
   return cell.address;
 }
 
+using Bits = staging::Number<std::uint64_t>;
+
+Bits bits_of(const Scalar& number) { return Bits(staging::convert(number, staging::number_type<std::uint64_t>())); }
+
+State read_overlay(const Choice& parts, NumberType unit, NumberType type) {
+  const std::uint64_t width = std::uint64_t{8} * unit.bytes, mask = ~std::uint64_t{0} >> (64 - width);
+  Bits whole = 0;
+  for (std::size_t i = 0; i < parts.candidates.size(); ++i)
+    whole = whole | (bits_of(staging::load(parts.candidates[i], unit)) & mask) << (i * width);
+  return state_of(staging::convert(whole.scalar(), type));
+}
+
+void write_overlay(const Choice& parts, NumberType unit, const Scalar& value) {
+  for (std::size_t i = 0; i < parts.candidates.size(); ++i) {
+    const Bits part = bits_of(value) >> (i * 8 * unit.bytes);
+    staging::store(const_cast<void*>(parts.candidates[i]), staging::convert(part.scalar(), unit));
+  }
+}
+
 }  // namespace
 
 State read_choice(Trace& trace, const Cell& cell) {
   const Choice& choice = *cell.choice;
+  if (choice.unit && cell.number) return read_overlay(choice, *choice.unit, *cell.number);
   const auto may_be_absent = [&](const void* candidate) {
     const std::optional<Position> position = trace.arrays.find_stand_in(candidate);
     return position && position->moving;
@@ -65,6 +86,8 @@ State read_choice(Trace& trace, const Cell& cell) {
 }
 
 void write_choice(Trace& trace, const Cell& cell, const State& state) {
+  if (cell.choice->unit && cell.number)
+    return write_overlay(*cell.choice, *cell.choice->unit, scalar_of(state, *cell.number));
   for_chosen(trace, *cell.choice, 0, [&](const void* candidate) { trace.states.set({candidate, cell.number}, state); });
 }
 
@@ -76,7 +99,7 @@ Number<unsigned> add_candidate(std::vector<const void*>& candidates, const void*
                                const void* slot) {
   trace::Trace& trace = trace::Trace::current();
   const trace::CellPtr cell = trace.memory.find(object);
-  if (!cell || !cell->choice) {
+  if (!cell || !cell->choice || cell->choice->unit) {
     object = trace.arrays.outliving(object, size, trace.memory.find(slot)->birth);
     const auto position = static_cast<unsigned>(std::ranges::find(candidates, object) - candidates.begin());
     if (position == candidates.size()) candidates.push_back(object);
@@ -111,6 +134,16 @@ const TensorList* either_list(const Scalar& which, std::span<const void* const> 
     trace::stand_in(*trace.memory.find(&part(list)), which, parts);
   }
   return &list;
+}
+
+const void* overlay(const void* address, NumberType type, NumberType unit) {
+  trace::Trace& trace = trace::Trace::current();
+  auto parts = std::make_unique<trace::Choice>(trace::Choice{{}, {}, unit});
+  for (std::size_t offset = 0; offset < type.bytes; offset += unit.bytes)
+    parts->candidates.push_back(static_cast<const char*>(address) + offset);
+  const std::uint64_t& number = trace.stand_ins.numbers.emplace_back();
+  trace.memory.create(&number, type, {}, trace.memory.tick())->choice = std::move(parts);
+  return &number;
 }
 
 const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type) {

@@ -12,6 +12,7 @@
 
 namespace graph::trace {
 
+class Recursion;
 class Scope;
 
 inline constexpr std::size_t kMaxUnrolledTrips = 200'000;
@@ -43,6 +44,7 @@ struct ControlState {
   std::size_t unwindings = 0;                      ///< How many `throw`s are tracing their destructors.
   std::vector<const void*> reads_while_unwinding;  ///< The leaves and containers that those have read.
 
+  std::vector<Recursion*> recursions;
   std::vector<LoopPass> loop_passes;
   std::unordered_map<std::uint64_t, std::vector<CarriedBefore>> carried_before;
   std::optional<std::uint64_t> testing_loop;  ///< The staged loop whose condition is being traced.

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "trace/arrays/sequences.h"
 #include "trace/trace.h"
 
 namespace graph::trace {
 
 Layout::Layout(const staging::Object& object) {
+  if (detail::recorder != nullptr) require_real_row(Trace::current(), object.address);
   object.walk(*this);
   if (detail::recorder == nullptr) return;
   Trace& trace = Trace::current();
@@ -48,6 +50,17 @@ bool Layout::sequence(const staging::Sequence& sequence) {
   if (!is_part && packing != nullptr && packing->uniform)
     listed_ = {static_cast<const char*>(sequence.first), sequence.count * sequence.element.size};
   return true;
+}
+
+bool Layout::scattered(const staging::Sequence& sequence) {
+  if (detail::recorder == nullptr) return true;
+  Trace& trace = Trace::current();
+  require_real_bits(trace, sequence);
+  are_whole.push_back(trace.arrays.buffers.is_in_use(sequence));
+  if (!are_whole.back()) return true;
+  wholes.push_back({sequence, numbers.size()});
+  nodes.push_back(sequence.container);
+  return false;
 }
 
 }  // namespace graph::trace

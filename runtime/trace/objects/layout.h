@@ -92,6 +92,7 @@ class Layout final : private staging::Walker {
   void cursor(const staging::Cursor& cursor) override { cursors.push_back({cursor, form.size()}); }
 
   bool sequence(const staging::Sequence& sequence) override;
+  bool scattered(const staging::Sequence& sequence) override;
 
   bool enter_optional(const staging::Optional& optional) override {
     optionals.push_back({optional, form.size(), leaves.size()});

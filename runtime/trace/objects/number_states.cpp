@@ -62,6 +62,10 @@ void NumberStates::give_to(Trace& trace, LocalRecord& owner, const staging::Obje
   const auto give_whole = [&](const Layout::Whole& whole) {
     Buffers& buffers = trace.arrays.buffers;
     if (is_at_whole() && given->value.site == buffers.site_of(whole)) return buffers.initialise(whole, given++->value);
+    if (whole.kind != staging::Sequence::Kind::array) {
+      if (whole.count > 0) trace.fallbacks.give_up(buffers.site_of(whole));
+      return;
+    }
     // Its elements were listed one by one.
     const NumberType type = *trace.arrays.packing_of(whole.element)->uniform;
     for (std::size_t offset = 0; offset < whole.count * whole.element.size; offset += type.bytes) {

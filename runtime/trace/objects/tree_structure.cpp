@@ -27,6 +27,7 @@ TreeStructure::TreeStructure(Trace& trace, const staging::Copyable& source, cons
     if (value.data.kind != State::Kind::value || trace.specialisations.is_for_saved_graph)
       trace.fallbacks.give_up(value.site);
     values.insert(values.end(), {value.data.contents, trace.states.usable(value.size, "").contents});
+    for (const State& count : value.counts) values.push_back(trace.states.usable(count, "").contents);
   }
   // What the prototype holds of them would only be copied for nothing.
   for (const Layout::Whole& whole : Layout(prototype_.object()).wholes) {
@@ -64,9 +65,11 @@ class TreeStructure::Filler final : public staging::Walker {
   void fill_wholes() {
     for (const staging::Sequence& whole : wholes_) {
       const Array data = values_[0].on_host();
-      const auto count = static_cast<std::size_t>(*values_[1].on_host().as<std::int64_t>());
-      values_ = values_.subspan(2);
-      if (whole.assign != nullptr) {
+      values_ = values_.subspan(1);
+      const std::size_t count = take_count();
+      if (whole.restore != nullptr) {
+        whole.restore(const_cast<void*>(whole.container), data.data(), {count, take_count(), take_count()});
+      } else if (whole.assign != nullptr) {
         whole.assign(const_cast<void*>(whole.container), data.data(), count, data.bytes() / whole.element.size);
       } else if (count > 0) {
         std::memcpy(const_cast<void*>(whole.first), data.data(), count * whole.element.size);
@@ -87,6 +90,14 @@ class TreeStructure::Filler final : public staging::Walker {
     if (!*is_whole_++) return true;
     wholes_.push_back(sequence);
     return false;
+  }
+
+  bool scattered(const staging::Sequence& sequence) override { return this->sequence(sequence); }
+
+  std::size_t take_count() {
+    const auto count = static_cast<std::size_t>(*values_.front().on_host().as<std::int64_t>());
+    values_ = values_.subspan(1);
+    return count;
   }
 
   void fill(const Leaf& leaf) {

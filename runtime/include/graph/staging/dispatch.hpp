@@ -39,14 +39,18 @@ class Visit {
   struct ProfiledCall;
 
   explicit Visit(const Function& function);
+  /// For a `constexpr` function, which gives null while it is evaluated as a constant.
+  constexpr explicit Visit(const Function* function) : runs_graph_(function != nullptr) {
+    if (function != nullptr) begin(*function);
+  }
   Visit(const Visit&) = delete;
   Visit& operator=(const Visit&) = delete;
-  ~Visit() {
+  constexpr ~Visit() {
     if (profiled_ != nullptr) end();
   }
 
   /// False under `GRAPH_EAGER=1` and `run_eagerly(true)`.
-  bool runs_graph() const { return runs_graph_; }
+  constexpr bool runs_graph() const { return runs_graph_; }
 
  private:
   void begin(const Function& function);
@@ -114,6 +118,16 @@ Result call(Function& function, std::initializer_list<Root> arguments, const Twi
       }
     }));
   }
+}
+
+/// The graph function's own argument at this position, before its twin's frame. Null in a twin that another calls.
+const void* outermost_argument(std::size_t position);
+
+/// A parameter that the function only reads. The call's own needs no copy, which would fix all of its structure.
+template <class T>
+T& read_in_place(T& parameter, std::size_t position) {
+  const void* own = outermost_argument(position);
+  return own != nullptr ? *static_cast<T*>(const_cast<void*>(own)) : parameter;
 }
 
 /// For an instantiation of a template that only other twins can call.

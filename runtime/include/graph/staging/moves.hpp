@@ -52,12 +52,19 @@ T& offered(T& object) {
 /// Restarts the trace if the vector is a buffer, whose own size and elements are not the program's.
 void require_plain(Object vector);
 
+/// A string or a scattered container, for the functions that take a vector.
+template <class Container>
+Object as_sequence(const Container& container) {
+  return {__builtin_addressof(container), sizeof container, walk_as_sequence<Container>};
+}
+
 /// Before a container is used as it is.
 template <class Container>
 Container&& intact(Container&& container) {
   using Plain = std::remove_cvref_t<Container>;
   if constexpr (FlatContainer<Plain> && requires { typename Plain::allocator_type; })
     require_plain(Object::of(container));
+  if constexpr (Scattered<Plain>) require_plain(staging::as_sequence(container));
   require_intact(__builtin_addressof(container));
   return std::forward<Container>(container);
 }

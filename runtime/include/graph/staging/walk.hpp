@@ -82,8 +82,18 @@ struct ArrayElement {
   Walk walk;
 };
 
-/// A vector, or a built-in or standard array, whose elements may be flat.
+/// A vector, or a built-in or standard array, whose elements may be flat. Or a container that is *seen* as one.
 struct Sequence {
+  enum class Kind : std::uint8_t {
+    array,
+    text,   ///< A string, with its NUL.
+    bits,   ///< A `std::vector<bool>`.
+    queue,  ///< A `std::deque`.
+    table,  ///< A vector of vectors. `first` and `count` are those of its rows, and `element` is what they hold.
+  };
+  /// What a buffer of the last three kinds counts: its elements, and then a queue's front or a table's rows and width.
+  using Counts = std::array<std::size_t, 3>;
+
   const void* container;
   Walk walk;  ///< Of the container.
   const void* first;
@@ -91,6 +101,10 @@ struct Sequence {
   ArrayElement element;
   /// Gives a vector these elements, and at least this capacity. Null for an array.
   void (*assign)(void* vector, const void* first, std::size_t count, std::size_t capacity) = nullptr;
+  Kind kind = Kind::array;
+  std::size_t row_size = 0;  ///< Of a table's row, as an object.
+  /// Gives the container what such a buffer holds.
+  void (*restore)(void* container, const void* first, const Counts& counts) = nullptr;
 };
 
 /// A pointer into an array whose elements may be flat: alone, or as the first word of an iterator or a span.
@@ -166,6 +180,8 @@ class Walker {
 
   /// Before its size and its elements. Returns whether to walk those.
   virtual bool sequence(const Sequence& /*sequence*/) { return true; }
+  /// The same for a container whose elements do not lie side by side.
+  virtual bool scattered(const Sequence& /*sequence*/) { return true; }
 
   /// Before an `optional`'s structure. Returns whether it counts as engaged.
   virtual bool enter_optional(const Optional& optional) { return optional.is_engaged; }
@@ -311,6 +327,68 @@ Sequence sequence_of(const Container& container) {
   return sequence;
 }
 
+template <class T>
+concept Table = MayBeFlat<typename T::value_type::value_type> &&
+                std::is_same_v<T, std::vector<std::vector<typename T::value_type::value_type>>>;
+
+template <class T>
+concept Queue = MayBeFlat<typename T::value_type> && requires(T& queue) {
+  typename T::allocator_type;
+  queue.pop_front();
+  queue[0];
+};
+
+template <class T>
+concept Scattered = Table<T> || Queue<T> || std::is_same_v<T, std::vector<bool>>;
+
+template <class Container>
+void restore_scattered(void* address, const void* first, const Sequence::Counts& counts) {
+  Container& container = *static_cast<Container*>(address);
+  using Each = typename Container::value_type;
+  container.clear();
+  if constexpr (Table<Container>) {
+    const auto* row = static_cast<const typename Each::value_type*>(first);
+    for (std::size_t i = 0; i < counts[1]; ++i, row += counts[2]) container.emplace_back(row, row + counts[2]);
+  } else {
+    for (std::size_t i = counts[1]; i < counts[0]; ++i) container.push_back(static_cast<const Each*>(first)[i]);
+  }
+}
+
+template <class Container>
+void walk_as_sequence(const void* address, Walker& walker);
+
+/// Of a string, or of a scattered container.
+template <class Container>
+Sequence seen_as_sequence(const Container& container) {
+  using Each = typename Container::value_type;
+  using Kind = Sequence::Kind;
+  Sequence sequence{__builtin_addressof(container), walk_as_sequence<Container>, nullptr, container.size(), {}};
+  sequence.assign = [](void* address, const void* /*first*/, std::size_t /*count*/, std::size_t /*capacity*/) {
+    static_cast<Container*>(address)->clear();
+  };
+  if constexpr (std::is_same_v<Container, std::string>) {
+    sequence.kind = Kind::text;
+    sequence.first = container.data();
+    sequence.element = {1, walk_at<void, char>};
+    ++sequence.count;
+  } else if constexpr (Table<Container>) {
+    sequence.kind = Kind::table;
+    sequence.first = container.data();
+    sequence.element = array_element<typename Each::value_type>();
+    sequence.row_size = sizeof(Each);
+  } else {
+    sequence.kind = Queue<Container> ? Kind::queue : Kind::bits;
+    sequence.element = array_element<Each>();
+  }
+  if constexpr (Scattered<Container>) sequence.restore = restore_scattered<Container>;
+  return sequence;
+}
+
+template <class Container>
+void walk_as_sequence(const void* address, Walker& walker) {
+  walker.sequence(staging::seen_as_sequence(*static_cast<const Container*>(address)));
+}
+
 /// Where libstdc++ and libc++ both keep it.
 template <class T>
 const std::size_t& size_in_span(const T& span) {
@@ -389,6 +467,8 @@ void walk_container(Reach<Twins> reach, const T& container, Walker& walker) {
   if constexpr (kShowsBuffer) walker.buffer(staging::buffer_of(container));
   if constexpr (FlatContainer<T>) {
     if (!walker.sequence(staging::sequence_of(container))) return;
+  } else if constexpr (Scattered<T>) {
+    if (!walker.scattered(staging::seen_as_sequence(container))) return;
   }
   if constexpr (requires { std::size(container); }) {
     walker.structure(__builtin_addressof(container), std::size(container));
@@ -516,6 +596,7 @@ void walk(Reach<Twins> reach, const T& object, Walker& walker) {
   } else if constexpr (requires { typename T::iterator_category; }) {
     walker.structure(__builtin_addressof(object), staging::position_of(object));
   } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
+    if (!walker.scattered(staging::seen_as_sequence(object))) return;
     walker.structure(__builtin_addressof(object), object.size());
     for (const bool bit : object) walker.structure(__builtin_addressof(object), bit);
   } else if constexpr (Owner<T> && !Reach<Twins>::kIsDeep) {

@@ -1,0 +1,246 @@
+// Strings, vectors of vectors, bits, queues and heaps take few traces, whatever they hold.
+// traces: edit_distance <= 3
+// traces: count_of <= 3
+// traces: reverse_text <= 1
+// traces: product <= 3
+// traces: scale_rows <= 3
+// traces: triangle <= 1
+// traces: count_primes <= 1
+// traces: toggle <= 1
+// traces: distances <= 3
+// traces: cheapest <= 3
+// traces: rises <= 1
+// traces: window_peaks <= 1
+// traces: parities <= 1
+// traces: is_symmetric <= 3
+// traces: chosen <= 1
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <graph/graph.hpp>
+#include <numeric>
+#include <queue>
+#include <stack>
+#include <string>
+#include <utility>
+#include <vector>
+using graph::print, graph::tensor, graph::Tensor;
+using Table = std::vector<std::vector<int>>;
+
+[[graph::function]] int edit_distance(std::string a, const std::string& b) {
+  Table cost(a.size() + 1, std::vector<int>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      cost[i][j] = i == 0 || j == 0 ? static_cast<int>(i + j)
+                                    : std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                                                cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+    }
+  }
+  return cost.back().back();
+}
+
+[[graph::function]] int count_of(const std::string& text, char wanted) {
+  int count = text[text.size()] + (text.empty() ? 0 : text.back());
+  for (const char each : text) count += each == wanted ? 1000 : 0;
+  return count;
+}
+
+[[graph::function]] void reverse_text(std::string& text) {
+  for (std::size_t i = 0; i < text.length() / 2; ++i) std::swap(text[i], text[text.length() - 1 - i]);
+}
+
+[[graph::function]] Table product(const Table& a, Table b) {
+  Table result(a.size(), std::vector<int>(b[0].size(), 0));
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    std::vector<int>& row = result[i];
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      for (std::size_t k = 0; k < b.size(); ++k) row[j] += a[i][k] * b[k][j];
+    }
+  }
+  return result;
+}
+
+// The rows differ in length, and `factor` is one of the elements.
+[[graph::function]] int scale_rows(Table& rows, const int& factor) {
+  int sum = 0;
+  for (std::vector<int>& row : rows) {
+    std::sort(row.begin(), row.end());
+    for (int& each : row) each = each * factor % 101;
+    sum += std::accumulate(row.begin(), row.end(), 0);
+  }
+  return sum;
+}
+
+[[graph::function]] Table triangle(int size) {
+  Table binomials(size, std::vector<int>(size, 0));
+  for (int n = 0; n < size; ++n) {
+    for (int k = 0; k <= n; ++k) binomials[n][k] = k == 0 ? 1 : binomials[n - 1][k - 1] + binomials[n - 1][k];
+  }
+  Table copy = binomials;
+  if (size > 2) copy[0][2] = -binomials[2][1];
+  return copy;
+}
+
+[[graph::function]] int count_primes(int limit) {
+  std::vector<bool> is_prime(limit, true);
+  int count = 0;
+  for (int n = 2; n < limit; ++n) {
+    if (!is_prime[n]) continue;
+    ++count;
+    for (int multiple = 2 * n; multiple < limit; multiple += n) is_prime[multiple] = false;
+  }
+  return count;
+}
+
+[[graph::function]] void toggle(std::vector<bool>& bits, std::size_t step) {
+  bits[0] = true;
+  for (std::size_t i = step; i < bits.size(); i += step) bits[i] = !bits[i - 1];
+}
+
+[[graph::function]] std::vector<int> distances(const Table& neighbours, int start) {
+  std::vector<int> steps(neighbours.size(), -1);
+  std::queue<int> waiting;
+  waiting.push(start);
+  steps[start] = 0;
+  while (!waiting.empty()) {
+    const int here = waiting.front();
+    waiting.pop();
+    for (const int next : neighbours[here]) {
+      if (steps[next] >= 0) continue;
+      steps[next] = steps[here] + 1;
+      waiting.push(next);
+    }
+  }
+  return steps;
+}
+
+[[graph::function]] int cheapest(const Table& neighbours, int goal) {
+  std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>> open;
+  std::vector<bool> is_done(neighbours.size());
+  for (open.emplace(0, 0); !open.empty();) {
+    const auto [cost, here] = open.top();
+    open.pop();
+    if (here == goal) return cost;
+    if (is_done[here]) continue;
+    is_done[here] = true;
+    for (const int next : neighbours[here]) open.push({cost + 1 + next % 3, next});
+  }
+  return -1;
+}
+
+[[graph::function]] std::size_t rises(const std::vector<int>& values) {
+  std::stack<int> kept;
+  for (const int each : values) {
+    while (!kept.empty() && kept.top() >= each) kept.pop();
+    kept.push(each);
+  }
+  return kept.size();
+}
+
+[[graph::function]] std::deque<int> window_peaks(const std::vector<int>& values, int width) {
+  std::deque<int> best;
+  for (int i = 0; i < static_cast<int>(values.size()); ++i) {
+    while (!best.empty() && values[best.back()] <= values[i]) best.pop_back();
+    best.push_back(i);
+    if (best[0] <= i - width) best.pop_front();
+  }
+  return best;
+}
+
+[[graph::function]] std::vector<std::vector<bool>> parities(int size) {
+  std::vector<std::vector<bool>> odd(size, std::vector<bool>(size + 1, true));
+  for (int i = 1; i < size; ++i) {
+    for (int j = 1; j <= size; ++j) odd[i][j] = odd[i - 1][j] != static_cast<bool>(odd[i][j - 1]);
+  }
+  return odd;
+}
+
+[[graph::function]] bool is_symmetric(const std::vector<std::vector<bool>>& bits) {
+  for (std::size_t i = 0; i < bits.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (bits[i][j] != bits[j][i]) return false;
+    }
+  }
+  return true;
+}
+
+[[graph::function]] int chosen(const Table& rows, const Tensor& where) {
+  return rows[where[0].item<int>()][where[1].item<int>()];
+}
+
+// These go on to use the object itself, which the host must then have.
+[[graph::function]] Table reshaped(int size) {
+  Table rows(size, std::vector<int>(2, 7));
+  for (int i = 0; i < size; ++i) rows[i][1] = i;
+  std::swap(rows[0], rows[size - 1]);
+  rows[size / 2].push_back(size);
+  return rows;
+}
+
+[[graph::function]] std::size_t tail_length(const std::string& text, std::size_t from) { return std::strlen(&text[from]); }
+
+[[graph::function]] long set_bits(int size) {
+  std::vector<bool> bits(size);
+  for (int i = 0; i < size; i += 3) bits[i] = true;
+  return std::count(bits.begin(), bits.end(), true);
+}
+
+[[graph::function]] int pointed(const Table& rows, int row) {
+  const std::vector<int>* first = &rows[row];
+  return static_cast<int>(first[1].size());
+}
+
+template <class Range>
+void show(const Range& range) {
+  std::string line;
+  for (const auto& each : range) {
+    if constexpr (requires { each.size(); }) {
+      for (const int number : each) line += std::to_string(number) + ' ';
+    } else {
+      line += std::to_string(each);
+    }
+    line += ';';
+  }
+  print(line);
+}
+
+Table table(int rows, int width, int limit) {
+  Table made(rows);
+  for (int i = 0; i < rows; ++i) {
+    for (int j = 0; j < (width > 0 ? width : (i + 1) % 4); ++j) made[i].push_back((i * 5 + j * 3 + rows) % limit);
+  }
+  return made;
+}
+
+int main() {
+  const std::vector<std::string> words{"kitten", "sitting", "", "a rather longer text \xe9", "mitten", "sit"};
+  for (int n = 0; n < 6; ++n) {
+    std::string word = words[n];
+    print(edit_distance(word, words[(n + 1) % 6]), count_of(word, 't'), tail_length(word, word.size() / 2));
+    if (!word.empty()) reverse_text(word);
+    show(word);
+
+    show(product(table(n + 1, 3, 7), table(3, n + 2, 5)));
+    Table jagged = table(n + 3, 0, 50);
+    print(scale_rows(jagged, jagged[1][0]), pointed(jagged, n));
+    show(jagged);
+    show(triangle(n));
+    show(reshaped(n + 1));
+
+    std::vector<bool> bits(30 * n + 5);
+    toggle(bits, n + 2);
+    show(bits);
+    std::vector<std::vector<bool>> odd = parities(n + 1);
+    show(odd);
+    if (n % 3 == 2) odd[1][0] = false;
+    print(count_primes(n * 40), set_bits(n * 4), is_symmetric(odd));
+
+    const Table graph = table(n + 4, 0, n + 4);
+    const std::vector<int> values = table(1, n + 4, 11).front();
+    print(tensor(distances(graph, n % 2)), cheapest(graph, n + 1), rises(values));
+    show(window_peaks(values, n + 1));
+  }
+  const Table jagged = table(3, 0, 50);
+  print(chosen(jagged, tensor({2, 2})), chosen(table(5, 4, 9), tensor({4, 1})));
+}
