@@ -106,6 +106,7 @@ Tensor random::integers(Generator& generator, const Tensor& low, const Tensor& h
 
 Tensor random::bernoulli(Generator& generator, const Tensor& p, const Shape& shape) {
   const ir::Dims size = ops::given_shape(shape);
+  if (is_complex(p.dtype())) ops::require_real("bernoulli", detail::read(p));
   const Tensor chance = fitted("bernoulli", p, size);
   require_all((p >= 0) & (p <= 1), "bernoulli: a probability must be from 0 to 1");
   return unit_interval("bernoulli", generator, size, f64) < chance;
@@ -116,6 +117,7 @@ Tensor random::categorical(Generator& generator, const Tensor& logits) {
   const ir::Dims size = ops::read_shape(logits, "categorical");
   if (size.empty()) detail::raise("categorical: logits of shape [] have no classes");
   ops::require_sizes(ops::is_less(0, size.back()), "categorical: logits of shape ", size, " have no classes");
+  if (is_complex(logits.dtype())) ops::require_real("categorical", detail::read(logits));
   const Tensor wide = astype(logits, f64), peak = max(wide, -1, true);
   require_all(isfinite(peak), "categorical: the largest logit of each line must be finite");
   const Tensor inside = (astype(draw_bits("categorical", generator, size) >> 12, f64) + 0.5) * 0x1p-52;

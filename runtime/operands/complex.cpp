@@ -68,7 +68,8 @@ Operand comparison(Op op, const Operand& a, const Operand& b) {
 Operand converted(const Operand& x, DType to) {
   if (to == boolean) return comparison(Op::not_equal, x, number(0, x));
   if (!is_complex(to)) {
-    raise("cannot convert ", type(x), " to ", to, ", which would drop its imaginary part; take real or abs first");
+    raise("cast: cannot convert ", type(x), " to ", to,
+          ", which would drop its imaginary part; take real or abs first");
   }
   const Operand real = cast(real_part(x), real_dtype(to));
   return from_parts(real, has_parts(x) ? cast(imag_part(x), real_dtype(to)) : number(0, real));

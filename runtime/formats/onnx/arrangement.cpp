@@ -88,10 +88,18 @@ class Arrangement {
     return rank() == 0 ? x : b_("Slice", {x, start, b_("Add", {start, extent})});
   }
 
+  /// ONNX Runtime has no `Pad` for 16-bit integers.
+  Name pad(Names inputs) {
+    const DType dtype = use_.dtype();
+    if (dtype != i16 && dtype != u16) return b_("Pad", inputs);
+    inputs[0] = b_.cast(inputs[0], i32);
+    return b_.cast(b_("Pad", inputs), dtype);
+  }
+
   Name padded(const Name& x, const Name& before) {
     if (rank() == 0) return x;
     const Name after = b_("Sub", {b_("Sub", {own_shape(), b_("Shape", {x})}), before});
-    return b_("Pad", {x, b_("Concat", {before, after}, {attribute("axis", 0)})});
+    return pad({x, b_("Concat", {before, after}, {attribute("axis", 0)})});
   }
 
   Name gather(Name x) {
@@ -100,7 +108,7 @@ class Arrangement {
     // An axis without elements gives zeros.
     if (size == 0 || ir::is_open(size)) {
       const Name missing = b_("Sub", {b_.scalar(1, i64), b_("Min", {size_of(x), b_.scalar(1, i64)})});
-      x = b_("Pad", {x, as_vector({b_.scalar(0, i64), missing}), "", b_.integers({axis_})});
+      x = pad({x, as_vector({b_.scalar(0, i64), missing}), "", b_.integers({axis_})});
     }
     return b_(is_along ? "GatherElements" : "Gather", {x, positions(x)}, {attribute("axis", axis_)});
   }
