@@ -75,6 +75,20 @@ Translator::Ending Translator::completed(Builder& b, Ending ending, const Jumps&
   return ending;
 }
 
+std::optional<Translator::Ending> Translator::mere_jump(Builder& b, std::span<ir::Node* const> nodes, const Ending& other) {
+  const ir::Node& first = *nodes.front();
+  if (!ir::is_terminator(first.op) || first.op == Op::unreachable) return std::nullopt;
+  const Jump jump = number_of(first.target, first.op == Op::repeat);
+  if (other.values.contains(jump)) return std::nullopt;
+  return Ending{b.scalar(jump, i64), {{jump, names_of(first.operands)}}, other.threads};
+}
+
+Translator::Ending Translator::either(Builder& b, const Name& condition, Ending first, const Ending& second) {
+  first.jump = b("Where", {condition, first.jump, second.jump});
+  first.values.insert(second.values.begin(), second.values.end());
+  return first;
+}
+
 Names Translator::flattened(const Ending& ending) {
   Names names{ending.jump};
   for (const auto& [jump, values] : ending.values) names.insert(names.end(), values.begin(), values.end());
@@ -157,8 +171,14 @@ Translator::Ending Translator::add_control(Builder& b, const ir::Node& node, con
                                            const Threads& threads) {
   if (node.op == Op::block) return add_nodes(b, node.regions[0].nodes, inner, threads);
   if (node.op == Op::loop) return add_loop(b, node, inner, threads);
+  const Name condition = names_[node.operands[0]->id];
+  if (node.regions[0].nodes.size() == 1 && node.regions[1].nodes.size() == 1) {
+    const std::optional<Ending> first = mere_jump(b, node.regions[0].nodes, {"", {}, threads});
+    const std::optional<Ending> second = first ? mere_jump(b, node.regions[1].nodes, *first) : std::nullopt;
+    if (second) return either(b, condition, *first, *second);
+  }
   return add_if(
-      b, node, names_[node.operands[0]->id], inner,
+      b, node, condition, inner,
       [&](Builder& arm) { return add_nodes(arm, node.regions[0].nodes, inner, threads); },
       [&](Builder& arm) { return add_nodes(arm, node.regions[1].nodes, inner, threads); });
 }
@@ -241,8 +261,11 @@ Translator::Ending Translator::add_nodes(Builder& b, std::span<ir::Node* const> 
     bind(node.results, ending.values.at(onwards));
     threads = ending.threads;
     if (inner.size() == 1) continue;
+    const Name goes_on = b("Equal", {ending.jump, b.scalar(onwards, i64)});
+    if (const std::optional<Ending> rest = mere_jump(b, nodes.subspan(1), ending))
+      return completed(b, either(b, goes_on, *rest, ending), wanted);
     return add_if(
-        b, node, b("Equal", {ending.jump, b.scalar(onwards, i64)}), wanted,
+        b, node, goes_on, wanted,
         [&](Builder& rest) { return add_nodes(rest, nodes.subspan(1), wanted, threads); },
         [&](Builder& none) { return completed(none, ending, wanted); });
   }

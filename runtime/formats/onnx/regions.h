@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -46,6 +47,11 @@ class Translator {
   template <class Then, class Else>
   Ending add_if(Builder& b, const ir::Node& node, const Name& condition, const Jumps& wanted, Then then,
                 Else otherwise);
+
+  /// The ending of nodes that do nothing but jump, if no jump of `other` is theirs.
+  std::optional<Ending> mere_jump(Builder& b, std::span<ir::Node* const> nodes, const Ending& other);
+  /// The first where the condition holds. Their jumps differ, so each keeps its values, and no `If` is needed.
+  static Ending either(Builder& b, const Name& condition, Ending first, const Ending& second);
 
   /// With zeros for the wanted jumps that it lacks, and without the others.
   Ending completed(Builder& b, Ending ending, const Jumps& wanted) const;
