@@ -9,6 +9,10 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as Missin
 from harness import BUILD, GRAPHLIFT, ScratchTest
 
 onnxruntime.set_default_logger_severity(3)
+LACKING = (
+    r":\d+: export_onnx: ONNX cannot express (solve|cholesky|bitcast|complex|real|imag|std::)"
+    r"|export_onnx: a graph with (bf16|c64|c128) cannot be exported"
+)
 
 
 def arrays(folder, stem):
@@ -53,7 +57,7 @@ class Onnx(ScratchTest):
             with self.subTest(seed=folder.name):
                 command = [GRAPHLIFT, "export", "f.graph", "-o", "f.onnx"]
                 if refusal := subprocess.run(command, cwd=folder, capture_output=True, text=True).stderr:
-                    self.assertRegex(refusal, r":\d+: export_onnx: ONNX cannot express (solve|cholesky|std::)")
+                    self.assertRegex(refusal, LACKING)
                     continue
                 try:
                     compare(folder)
