@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "analysis/library/library_calls.h"
+#include "analysis/library/library_types.h"
 #include "analysis/walk.h"
 #include "analysis/writes.h"
 #include "checks/checks.h"
@@ -75,6 +76,7 @@ void check_host_side_effect(const Program& program, const Writes& writes, Refusa
     // A chain of `<<` is one cause, however many lines it takes.
     if (const auto* insertion = as_insertion(write->site); insertion && as_insertion(insertion->getArg(0))) continue;
     const Write& cause = write->innermost();
+    if (shares_member(cause.site)) continue;
     refusals.refuse_through(refusal_for(*write), write->function, write->calls(), cause.at, write->target(), {},
                             fix_its.print_instead(cause.function, cause.site));
   }

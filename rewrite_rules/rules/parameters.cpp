@@ -55,7 +55,7 @@ bool calls_itself(const CallGraph& graph, const FunctionDecl* function) {
 
 bool is_flat_value(const Twin& twin, QualType type) {
   const bool is_vector = standard_class(type) == "vector" && is_staged_array(type);
-  return role_of(twin.program, type) == Role::number || is_vector ||
+  return role_of(twin.program, type) == Role::number || is_vector || is_table(type) ||
          (is_flat(type) && !is_scoped(twin.program, type) &&
           (type.isTriviallyCopyableType(twin.context) || !standard_class(type).empty()));
 }

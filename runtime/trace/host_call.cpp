@@ -164,6 +164,21 @@ void host_call(const HostFunction& function, std::initializer_list<Tensor> tenso
   trace::add_call(trace, std::move(call), values);
 }
 
+bool assign_for_caller(const void* target, const HostFunction& assignment) {
+  trace::Trace& trace = trace::Trace::current();
+  if (!trace.caller.has(target)) return false;
+  for (const Capture& each : assignment.captures) {
+    if (!trace.caller.has(each.source.object.address))
+      detail::raise("this gives a shared_ptr of the caller's the value of a local one; return what it needs instead");
+    trace.caller.follow(each.source.object.address);
+  }
+  host_call(assignment, {});
+  trace::HostCall& call = trace.boundary.host_calls.back();
+  call.changed_structure = call.wrote_state = trace.located(
+      "this changes a shared_ptr that the graph function goes on to use; use the pointer that it was given instead");
+  return true;
+}
+
 std::vector<Tensor> host_results(const std::vector<Tensor>& like, const HostFunction& function,
                                  const std::vector<Tensor>& tensors) {
   trace::Trace& trace = trace::Trace::current();

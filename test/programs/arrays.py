@@ -38,6 +38,8 @@ VECTOR_STEPS = [
 OTHER_CONTAINERS = [
     "{{ std::vector<std::vector<unsigned>> t(n % 3 + 2, std::vector<unsigned>(n % 5 + 1, a)); t[n % 2][n % 5] += b; "
     "for (const auto& row : t) v[{i}] += row.back(); }}",
+    "{{ std::vector<std::vector<unsigned>> t(n % 3 + 2); for (unsigned k = 0; k <= n; ++k) t[k % 2].push_back(v[k % 4]); "
+    "if (n % 2 == 0) std::swap(t[0], t[1]); t.push_back(t[1]); for (unsigned each : t.back()) v[{i}] += each; }}",
     "{{ std::vector<bool> bits(n + 2); for (unsigned k = 0; k <= n; ++k) bits[k + 1] = !bits[k] && v[k % 4] % 2 == 0; "
     "v[{i}] += bits[n + 1] ? 1U : 2U; }}",
     "{{ std::deque<unsigned> d; for (unsigned k = 0; k < n + 2; ++k) d.push_back(v[k % 4] + k); "

@@ -1,6 +1,7 @@
 #include "analysis/library/library_types.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
 
 #include "analysis/types.h"
 
@@ -41,6 +42,17 @@ bool compares_optional(const FunctionDecl* function) {
   const auto is_optional = [](const ParmVarDecl* each) { return standard_class(each->getType()) == "optional"; };
   return function != nullptr && in_standard_library(function) && !isa<CXXMethodDecl>(function) &&
          function->isOverloadedOperator() && llvm::any_of(function->parameters(), is_optional);
+}
+
+bool shares_member(const Stmt* site) {
+  const auto* call = dyn_cast_or_null<CXXOperatorCallExpr>(site);
+  const auto is_shared_member = [&](const Expr* e) {
+    const auto* member = dyn_cast<MemberExpr>(e->IgnoreParenImpCasts());
+    return member != nullptr && e->isLValue() && isa<FieldDecl>(member->getMemberDecl()) &&
+           standard_class(member->getType()) == "shared_ptr" &&
+           member->getMemberDecl()->getASTContext().hasSameUnqualifiedType(member->getType(), call->getType());
+  };
+  return call != nullptr && call->getOperator() == OO_Equal && llvm::all_of(call->arguments(), is_shared_member);
 }
 
 bool computes_with(const FunctionDecl* function, bool (*is_of_kind)(QualType)) {

@@ -22,4 +22,7 @@ bool compares_optional(const clang::FunctionDecl* function);
 /// numbers.
 bool computes_with(const clang::FunctionDecl* function, bool (*is_of_kind)(clang::QualType));
 
+/// Whether it is the assignment of one `shared_ptr` member to another of its type, as in `hit.material = material_`.
+bool shares_member(const clang::Stmt* site);
+
 }  // namespace graphlift

@@ -30,6 +30,8 @@ std::optional<Code> array_call(Twin& twin, const CallParts& parts);
 std::optional<Code> sequence_call(Twin& twin, const CallParts& parts);
 /// A table or a vector of bits, from a count and a value.
 std::optional<Code> sequence_construction(Twin& twin, const clang::CXXConstructExpr* e);
+/// The functions of <cctype>.
+std::optional<Code> character_call(Twin& twin, const CallParts& parts);
 std::optional<Code> bytes_call(Twin& twin, const CallParts& parts);
 
 std::optional<Code> algorithm_call(Twin& twin, const CallParts& parts);

@@ -1,6 +1,7 @@
 // Strings, vectors of vectors, `std::vector<bool>`, `std::deque` and the container adaptors. What twins call for them
 // is in `graph/staging/sequences.hpp`.
 #include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/StringSet.h>
 
 #include "analysis/library/arrays.h"
 #include "analysis/library/library_types.h"
@@ -8,9 +9,11 @@
 #include "rules/arrays/arrays.h"
 #include "rules/emission/text.h"
 #include "rules/library/element_operations.h"
+#include "rules/library/library_calls.h"
 #include "rules/library/staged_forms.h"
 #include "rules/library_types/library_types.h"
 #include "rules/names.h"
+#include "rules/objects/constructions.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
 
@@ -20,6 +23,37 @@ namespace {
 using namespace clang;
 
 std::string seen(const std::string& container) { return cat("gl_::seen<gl_twins>(", container, ')'); }
+
+/// Each is an argument of one call, and compilers slow down with their number.
+constexpr std::size_t kMostListedRows = 64;
+
+/// Whether it is `table[i]`, of flat elements.
+bool is_row(const Expr* e) {
+  const auto* subscript = dyn_cast<CXXOperatorCallExpr>(unwrapped(e));
+  return subscript != nullptr && subscript->getOperator() == OO_Subscript &&
+         is_table(subscript->getArg(0)->getType()) && is_staged_array(e->getType());
+}
+
+/// An assignment to a row, and a swap of two.
+std::optional<Code> row_call(Twin& twin, const CallParts& parts) {
+  std::vector<const Expr*> operands = parts.arguments;
+  if (parts.object != nullptr) operands.insert(operands.begin(), parts.object);
+  if (operands.size() != 2 || !is_row(operands[0]) || runs_own_operations(twin, parts.callee) ||
+      !twin.context.hasSameUnqualifiedType(operands[0]->getType(), operands[1]->getType())) {
+    return std::nullopt;
+  }
+  if (callee_name(parts) == "swap" && is_row(operands[1])) {
+    if (!require_copyable(twin, operands[0]->getType(), twin.position.place)) return Code{};
+    const std::string first = unannounced(twin, operands[0]);
+    return Code{cat("gl_::swap_rows<gl_twins>(", first, ", ", unannounced(twin, operands[1]), ')')};
+  }
+  if (parts.callee->getOverloadedOperator() != OO_Equal || isa<ConditionalOperator>(unwrapped(operands[1])))
+    return std::nullopt;
+  const bool moves = parts.callee->getParamDecl(0)->getType()->isRValueReferenceType();
+  twin.uses.bound_to_reference = unwrapped(operands[1]);
+  const std::string value = converted(twin, operands[1], operands[0]->getType());
+  return Code{cat(moves ? "gl_::replaced(" : "gl_::whole(", unannounced(twin, operands[0]), ") = ", value)};
+}
 
 /// `bits[i]`, unless its evaluation has been moved ahead.
 const CXXOperatorCallExpr* as_bit(const Twin& twin, const Expr* e) {
@@ -50,23 +84,24 @@ std::optional<Code> proxy_call(Twin& twin, const CallParts& parts) {
   return Code{cat(bit(twin, subscript), " = ", value)};
 }
 
-/// The arguments of the constructor or of `assign` that repeats one row or bit.
+/// The arguments of the constructor or of `assign` and `resize`, that repeat one row or bit.
 std::optional<std::string> count_and_value(Twin& twin, QualType type, Expressions arguments) {
   arguments = arguments.take_until([](const Expr* each) { return isa<CXXDefaultArgExpr>(each); });
   const QualType each = type_argument(type, 0);
   const bool has_value = arguments.size() == 2 && twin.context.hasSameUnqualifiedType(arguments[1]->getType(), each);
-  if ((!has_value && (arguments.size() != 1 || !is_bits(type))) || !arguments[0]->getType()->isIntegerType() ||
+  if ((!has_value && arguments.size() != 1) || !arguments[0]->getType()->isIntegerType() ||
       !require_copyable(twin, type, twin.position.place)) {
     return std::nullopt;
   }
   const std::string count = number_operand(twin, arguments[0], twin.context.getSizeType());
-  return cat(count, ", ", has_value ? converted(twin, arguments[1], each) : "gl_::Held<bool>()");
+  return cat(count, ", ",
+             has_value ? converted(twin, arguments[1], each) : cat("gl_::Held<", value_type_name(twin, each), ">()"));
 }
 
 /// A method by the name that a `std::deque` has for it. `container` writes the wrapper.
 std::optional<Code> method(Twin& twin, const CallParts& parts, QualType type, StringRef name,
                            llvm::function_ref<std::string()> container) {
-  const bool has_bits = is_bits(type), can_grow = is_queue(type) || is_staged_array(type);
+  const bool has_bits = is_bits(type), can_grow = is_queue(type) || is_table(type) || is_staged_array(type);
   if (name == "size" || name == "length" || name == "empty")
     return Code{cat(container(), name == "empty" ? ".empty()" : ".size()"), true};
   if (parts.callee->getOverloadedOperator() == OO_Subscript && (!has_bits || parts.call->getType()->isBooleanType())) {
@@ -79,11 +114,14 @@ std::optional<Code> method(Twin& twin, const CallParts& parts, QualType type, St
     const std::string object = container();
     return Code{cat(object, ".push_back(", emplaced(twin, parts.call, type_argument(type, 0)), ')')};
   }
-  if (name != "assign" || (!has_bits && !is_table(type)) || runs_own_operations(twin, parts.callee))
+  if ((name != "assign" && name != "resize") || (!has_bits && !is_table(type)) ||
+      runs_own_operations(twin, parts.callee))
     return std::nullopt;
   const std::string object = container();
   const std::optional<std::string> arguments = count_and_value(twin, type, parts.arguments);
-  return arguments ? std::optional(Code{cat(object, ".assign(", *arguments, ')')}) : std::nullopt;
+  return arguments ? std::optional(Code{
+                         cat(object, '.', name, parts.arguments.size() == 1 ? "_by_default(" : "(", *arguments, ')')})
+                   : std::nullopt;
 }
 
 std::optional<Code> heap_change(Twin& twin, const CallParts& parts, QualType type, const std::string& heap) {
@@ -128,7 +166,17 @@ std::optional<Code> adaptor_call(Twin& twin, const CallParts& parts, QualType ty
 
 }  // namespace
 
+std::optional<Code> character_call(Twin& twin, const CallParts& parts) {
+  static const llvm::StringSet<> kNames{"isalnum", "isalpha", "isblank", "iscntrl", "isdigit",  "isgraph", "islower",
+                                        "isprint", "ispunct", "isspace", "isupper", "isxdigit", "tolower", "toupper"};
+  if (!parts.callee->isExternC() || !kNames.contains(callee_name(parts))) return std::nullopt;
+  return Code{cat("gl_::of_character([](int gl_character) { return ", library_callee(twin, parts),
+                  "(gl_character); }, ", number(twin, parts.arguments.front()), ')'),
+              true};
+}
+
 std::optional<Code> sequence_call(Twin& twin, const CallParts& parts) {
+  if (std::optional<Code> code = row_call(twin, parts)) return code;
   if (parts.object == nullptr) return std::nullopt;
   if (std::optional<Code> code = proxy_call(twin, parts)) return code;
   const QualType type = cast<CXXMethodDecl>(parts.callee)->getFunctionObjectParameterType().getUnqualifiedType();
@@ -141,6 +189,19 @@ std::optional<Code> sequence_call(Twin& twin, const CallParts& parts) {
 std::optional<Code> sequence_construction(Twin& twin, const CXXConstructExpr* e) {
   const QualType type = e->getType().getUnqualifiedType();
   if ((!is_table(type) && !is_bits(type)) || runs_own_operations(twin, e->getConstructor())) return std::nullopt;
+  // A copy reads its source's size itself.
+  if (is_table(type) && e->getConstructor()->isCopyConstructor())
+    twin.uses.bound_to_reference = unwrapped(e->getArg(0));
+  const auto* list = e->getNumArgs() > 0 ? dyn_cast<CXXStdInitializerListExpr>(unwrapped(e->getArg(0))) : nullptr;
+  if (list != nullptr && is_table(type) && list_elements(list).size() <= kMostListedRows) {
+    if (!require_copyable(twin, type, twin.position.place)) return Code{};
+    std::vector<std::string> rows;
+    for (const Expr* row : list_elements(list)) rows.push_back(held(twin, row, row->getType()));
+    // Braces, so that the rows are evaluated in their order.
+    return Code{cat("gl_::BoundOperands{", commas(rows), "}.pass_to([](auto&... gl_rows) { return gl_::table_of<",
+                    value_type_name(twin, type), ", gl_twins>(gl_rows...); })"),
+                true};
+  }
   const std::optional<std::string> arguments = count_and_value(twin, type, {e->getArgs(), e->getNumArgs()});
   if (!arguments) return std::nullopt;
   return Code{cat("gl_::sized_sequence<", value_type_name(twin, type), ", gl_twins>(", *arguments, ')'), true};

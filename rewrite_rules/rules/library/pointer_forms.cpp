@@ -1,4 +1,6 @@
 // Smart pointers, and the variables that a first call puts into one of those or into an `optional`.
+#include "analysis/library/library_types.h"
+#include "rules/arrays/arrays.h"
 #include "rules/expressions/variables.h"
 #include "rules/library/element_operations.h"
 #include "rules/library/staged_forms.h"
@@ -79,6 +81,10 @@ std::optional<Code> pointer_form(Twin& twin, const CallParts& parts) {
   const QualType type = object_type(twin, parts);
   if (const std::optional<QualType> owner = variable_owner(twin, type)) {
     if (std::optional<Code> code = creation(twin, parts, *owner)) return code;
+  }
+  if (shares_member(parts.call)) {
+    const std::string source = unannounced(twin, parts.arguments.front());
+    return Code{cat("gl_::share_with<gl_twins>(", source, ", ", unannounced(twin, parts.object), ')')};
   }
   return is_smart_pointer(type) ? access(twin, parts) : std::nullopt;
 }

@@ -84,6 +84,7 @@ std::optional<Code> utility_form(Twin& twin, const CallParts& parts) {
   }
   if (name == "__builtin_expect") return Code{cat('(', number(twin, parts.arguments.front()), ')'), true};
   if (std::optional<Code> code = bytes_call(twin, parts)) return code;
+  if (std::optional<Code> code = character_call(twin, parts)) return code;
   if (!parts.callee->isInStdNamespace() || parts.arguments.empty()) return std::nullopt;
 
   const std::size_t count = parts.arguments.size();

@@ -9,6 +9,8 @@
 #include "operands/message.h"
 #include "operands/sizes.h"
 #include "trace/arrays/choices.h"
+#include "trace/arrays/sequences.h"
+#include "trace/arrays/tables.h"
 #include "trace/hash.h"
 #include "trace/numbers.h"
 #include "trace/objects/objects.h"
@@ -44,6 +46,12 @@ Contents index_of(const Position& position) {
 
 }  // namespace
 
+BufferValue value_in(const BufferCells& cells, std::uint64_t site) {
+  BufferValue value{site, cells.data->state, cells.size->state};
+  for (const CellPtr& count : cells.counts) value.counts.push_back(count->state);
+  return value;
+}
+
 std::uint64_t Buffers::site_of(const Sequence& sequence, const Packing& packing) {
   const auto dtype = static_cast<std::uint64_t>(packing.numbers.begin()->second.dtype);
   const std::uint64_t elements = mix(mix(dtype, packing.size), static_cast<std::uint64_t>(sequence.kind));
@@ -73,9 +81,14 @@ void Buffers::start_using(std::uint64_t site) {
 
 bool Buffers::is_taken_whole(const Sequence& sequence) {
   if (is_in_use(sequence)) return true;
-  if (sequence.kind != Sequence::Kind::array) return false;
   const Packing* packing = trace_.arrays.packing_of(sequence.element);
   if (packing == nullptr || !packing->uniform) return false;
+  if (sequence.kind != Sequence::Kind::array) {
+    const bool keeps_changing = trace_.specialisations.fallbacks.earlier_traces >= 2;
+    if (keeps_changing && sequence.kind == Sequence::Kind::table && trace_.caller.has(sequence.container))
+      start_using(site_of(sequence, *packing));
+    return false;
+  }
   const std::size_t numbers = sequence.count * packing->numbers.size();
   const bool may_change_length =
       sequence.assign != nullptr && trace_.caller.has(sequence.container) &&
@@ -93,7 +106,10 @@ std::shared_ptr<BufferCells> Buffers::make_cells(const Sequence& sequence, const
   };
   std::shared_ptr<BufferCells> cells = value.moved ? value.moved : std::make_shared<BufferCells>();
   *cells = {make(1, std::nullopt, value.data), make(2, kInteger, value.size)};
-  for (const State& count : value.counts) cells->counts.push_back(make(3 + cells->counts.size(), kInteger, count));
+  for (const State& count : value.counts) {
+    const std::size_t before = cells->counts.size();
+    cells->counts.push_back(make(3 + before, before == 0 ? std::optional(kInteger) : std::nullopt, count));
+  }
   cells->data->name = "the array";
   return cells_[sequence.container] = cells;
 }
@@ -107,7 +123,9 @@ std::shared_ptr<BufferCells> Buffers::cells_of(const Sequence& sequence) {
   if (is_scattered && sequence.count > 0) trace_.fallbacks.give_up(site_of(sequence));
   const Contents data = constant_at(sequence.first, *packing.uniform, sequence.count * packing.numbers.size());
   const State size = state_of(integer(sequence.count).scalar());
-  return make_cells(sequence, {0, State::of(data), size, std::vector(is_scattered ? 2 : 0, size)});
+  std::vector counts(is_scattered ? 1 : 0, size);
+  if (sequence.kind == Sequence::Kind::table) counts.push_back(State::of(constant_at(nullptr, kInteger, 0)));
+  return make_cells(sequence, {0, State::of(data), size, std::move(counts)});
 }
 
 void Buffers::discard(const Sequence& sequence) {
@@ -172,11 +190,14 @@ std::shared_ptr<BufferCells> Buffers::cells_of_scattered(const Sequence& sequenc
 }
 
 BufferValue Buffers::value_of(const Sequence& sequence) {
-  if (sequence.kind != Sequence::Kind::array) {
-    const std::shared_ptr<BufferCells> cells = cells_of_scattered(sequence);
-    return {
-        site_of(sequence), cells->data->state, cells->size->state, {cells->counts[0]->state, cells->counts[1]->state}};
+  if (const std::optional<Row> row = row_at(trace_, sequence.container)) {
+    BufferValue value = value_of_row(trace_, *row);
+    value.site = site_of(sequence);
+    return value;
   }
+  if (sequence.kind == Sequence::Kind::table && trace_.caller.has(sequence.container))
+    return value_of_callers_table(trace_, sequence);
+  if (sequence.kind != Sequence::Kind::array) return value_in(*cells_of_scattered(sequence), site_of(sequence));
   const Position start = trace_.arrays.start_of(sequence).value();
   const Storage& storage = *start.storage;
   if (storage.buffer && (storage.vector != nullptr || storage.bytes == sequence.count * sequence.element.size))
@@ -197,9 +218,13 @@ BufferValue Buffers::take(const Sequence& sequence) {
 
 void Buffers::initialise(const Sequence& sequence, const BufferValue& value) {
   if (!make_cells(sequence, value)) trace_.fallbacks.give_up(value.site);
+  // A copy of the caller's has the rows that this call brought.
+  if (sequence.kind == Sequence::Kind::table) sequence.assign(const_cast<void*>(sequence.container), nullptr, 0, 0);
 }
 
 void Buffers::assign(const Sequence& sequence, const BufferValue& value) {
+  const std::optional<Row> row = row_at(trace_, sequence.container);
+  if (row && row->index) return LocalTable(trace_, *row->start.storage).assign(*row->index, value);
   if (sequence.kind != Sequence::Kind::array) {
     const std::shared_ptr<BufferCells> cells = cells_of_scattered(sequence);
     trace_.states.write(cells->data, value.data);
@@ -207,7 +232,7 @@ void Buffers::assign(const Sequence& sequence, const BufferValue& value) {
     for (std::size_t i = 0; i < value.counts.size(); ++i) trace_.states.write(cells->counts[i], value.counts[i]);
     return;
   }
-  const Position start = trace_.arrays.start_of(sequence).value();
+  const Position start = row ? row->start : trace_.arrays.start_of(sequence).value();
   const Storage& storage = *start.storage;
   if (storage.buffer && (storage.vector != nullptr || storage.bytes == sequence.count * sequence.element.size)) {
     trace_.states.write(storage.buffer->data, value.data);
@@ -216,7 +241,9 @@ void Buffers::assign(const Sequence& sequence, const BufferValue& value) {
   }
   if (value.data.kind != State::Kind::value) trace_.fallbacks.give_up(value.site);
   const Packing& packing = *trace_.arrays.packing_of(sequence.element);
-  const Integer length = sequence.assign != nullptr ? trace_.arrays.length_of(storage) : integer(sequence.count);
+  const Integer length = row                          ? row->length
+                         : sequence.assign != nullptr ? trace_.arrays.length_of(storage)
+                                                      : integer(sequence.count);
   const staging::Number<bool> agrees = Integer(scalar_of(value.size, kInteger)) == length;
   const Contents holds = state_of(agrees.scalar()).contents;
   ops::require_sizes(holds, "this changes the size of a vector that outlives the call, which only the caller can do; ",

@@ -24,6 +24,8 @@ struct BufferValue {
   std::shared_ptr<BufferCells> moved{};  ///< Set if it is really moved, and pointers into it go along.
 };
 
+BufferValue value_in(const BufferCells& cells, std::uint64_t site);
+
 class Buffers {
  public:
   explicit Buffers(Trace& trace) : trace_(trace) {}

@@ -1,8 +1,10 @@
 // The elements and the size of a vector or an array.
+#include "graph/staging/algorithms/ranges.hpp"
 #include "graph/staging/arrays.hpp"
 #include "operands/sizes.h"
 #include "trace/arrays/choices.h"
 #include "trace/arrays/sequences.h"
+#include "trace/arrays/tables.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
 #include "trace/objects/objects.h"
@@ -41,9 +43,13 @@ struct Container {
   const std::optional<Position> start;
 };
 
-/// A local vector that is a buffer.
+/// A local vector that is a buffer, or a row of one.
 struct Growing : Container {
   using Container::Container;
+
+  bool is_row() const { return row.has_value(); }
+  trace::LocalTable table() const { return {trace, *start->storage}; }
+  Integer index() const { return row.value().index.value(); }
 
   const trace::BufferCells& cells() const { return *start->storage->buffer; }
   const trace::Packing& packing() const { return *start->storage->packing; }
@@ -88,6 +94,8 @@ const void* element_of(Object container, const Offset& index) {
 bool has_staged_size(Object vector, const Length& size) {
   Trace& trace = Trace::current();
   const Sequence sequence = trace::sequence_in(vector.walk_at, vector.address);
+  if (const std::optional<trace::Row> row = trace::row_at(trace, vector.address))
+    return row->index && sequence.kind == Sequence::Kind::array;
   const trace::Packing* packing = trace.arrays.packing_of(sequence.element);
   const trace::LocalRecord* owner =
       packing != nullptr && packing->uniform ? find_owner(trace, vector.address) : nullptr;
@@ -101,11 +109,13 @@ bool has_staged_size(Object vector, const Length& size) {
 
 void set_size(Object vector, const Length& size) {
   const Growing whole(vector);
+  if (whole.is_row()) return whole.table().set_length(whole.index(), cast<std::int64_t>(size));
   whole.trace.states.write(whole.cells().size, trace::state_of(cast<std::int64_t>(size).scalar()));
 }
 
 void make_room(Object vector, const Length& capacity, bool doubles) {
   const Growing whole(vector);
+  if (whole.is_row()) return whole.table().make_room(whole.index(), cast<std::int64_t>(capacity), doubles);
   const ops::Operand data = whole.data();
   const ops::Dim have = ops::shape(data).front(), need = whole.numbers_in(cast<std::int64_t>(capacity));
   const ops::Operand suffices = ops::is_at_most(need, have);
@@ -124,6 +134,11 @@ void fill_from(Object vector, const Length& first, Object value) {
   std::vector<Scalar> numbers;
   for (const auto& [offset, each] : whole.packing().numbers) {
     numbers.push_back(load(static_cast<const char*>(value.address) + offset, type));
+  }
+  if (whole.is_row()) {
+    return algorithms::for_indices(cast<std::ptrdiff_t>(first), whole.length(), [&](const Offset& i) {
+      whole.trace.arrays.buffers.write(whole.start->moved(i, whole.packing().size), trace::packed(numbers, type));
+    });
   }
   const ops::Operand data = whole.data();
   const ops::Dims shape = ops::shape(data);

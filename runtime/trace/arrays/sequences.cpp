@@ -5,8 +5,10 @@
 
 #include "graph/staging/sequences.hpp"
 #include "operands/sizes.h"
+#include "trace/arrays/tables.h"
 #include "trace/hash.h"
 #include "trace/numbers.h"
+#include "trace/objects/layout.h"
 #include "trace/objects/objects.h"
 #include "trace/trace.h"
 
@@ -23,9 +25,6 @@ using Word = staging::Number<std::uint64_t>;
 constexpr std::size_t kVectorSize = 24, kBitsSize = 40;
 constexpr std::ptrdiff_t kVectorEnd = 8, kBitsEnd = 16, kBitsInLastWord = 24;
 
-/// Among a buffer's counts.
-constexpr std::size_t kFront = 0, kRows = 0, kWidth = 1;
-
 std::uint64_t callers_site(Kind kind) {
   return Fallbacks::site_of(mix(~std::uint64_t{0}, static_cast<std::uint64_t>(kind)));
 }
@@ -39,10 +38,15 @@ void start_using_for_caller(Trace& trace, Kind kind) {
   if (trace.fallbacks.accesses_memory(callers_site(kind))) trace.arrays.buffers.start_using(callers_site(kind));
 }
 
+bool is_row(const Trace& trace, const void* address) {
+  const std::optional<Position> made = trace.arrays.find_stand_in(address);
+  return made && made->storage->row_size != 0;
+}
+
 Position start_in(Storage storage) { return {std::make_shared<const Storage>(std::move(storage))}; }
 
-Integer count_in(const BufferCells& cells, std::size_t which) {
-  return Integer(scalar_of(cells.counts[which]->state, staging::number_type<std::int64_t>()));
+Integer front_or_rows(const BufferCells& cells) {
+  return Integer(scalar_of(cells.counts.front()->state, staging::number_type<std::int64_t>()));
 }
 
 /// Of the caller's memory. No condition on it keeps a pointer from being followed.
@@ -106,17 +110,17 @@ struct Reached {
     const Position start = trace.arrays.start_of(sequence).value();
     const BufferCells& own = *start.storage->buffer;
     if (sequence.kind != Kind::table) {
-      const Integer front = count_in(own, kFront), size = trace.arrays.buffers.size_of(own);
+      const Integer front = front_or_rows(own), size = trace.arrays.buffers.size_of(own);
       return {start.moved(front, sequence.element.size), sequence.kind == Kind::queue ? size - front : size};
     }
     Storage rows = *start.storage;
     rows.row_size = sequence.row_size;
-    return {start_in(std::move(rows)), count_in(own, kRows)};
+    return {start_in(std::move(rows)), front_or_rows(own)};
   }
 
   Row of_caller() const {
     Storage storage{static_cast<const char*>(sequence.first), 0, &packing(), Backing::memory,
-                    callers_site(sequence.kind)};
+                    callers_site(sequence.row_size == kBitsSize ? Kind::bits : sequence.kind)};
     if (sequence.kind == Kind::bits) {
       trace.caller.follow(sequence.container);
       storage.start = static_cast<const char*>(sequence.container);
@@ -160,21 +164,47 @@ std::optional<Row> row_at(Trace& trace, const void* address) {
     return row_in_memory(trace, row, packing, row_size == kBitsSize);
   }
   const Integer index = row.scale == row_size && row.bias == 0 ? row.index : row.offset() / row_size;
-  const Integer width = count_in(*storage.buffer, kWidth);
-  return Row{start_in(std::move(storage)).moved(index * width, packing.size), width};
+  const LocalTable table(trace, std::move(storage));
+  return Row{table.start_of(index), table.length_of(index), index};
+}
+
+void take_row_whole(Trace& trace, const Sequence& vector) {
+  if (!is_row(trace, vector.container)) return;
+  Buffers& buffers = trace.arrays.buffers;
+  buffers.start_using(buffers.site_of(vector));
+  if (!buffers.is_in_use(vector)) require_real_row(trace, vector.container);
+}
+
+BufferValue value_of_row(Trace& trace, const Row& row) {
+  const Packing& packing = *row.start.storage->packing;
+  const Integer count = row.length * integer(packing.numbers.size());
+  return {row.start.storage->site,
+          State::of(trace.arrays.buffers.read(row.start, nullptr, packing.numbers.begin()->second, count)),
+          state_of(row.length.scalar())};
+}
+
+BufferValue value_of_callers_table(Trace& trace, const Sequence& table) {
+  const std::uint64_t site = trace.arrays.buffers.site_of(table);
+  const LocalTable copy(trace, *trace.arrays.packing_of(table.element), site);
+  if (table.count == 0) return copy.value();
+  start_using_for_caller(trace, Kind::table);
+  const staging::Object object{table.container, 1, table.walk};
+  if (table.row_size != kVectorSize || !staging::is_in_graph(object)) trace.fallbacks.give_up(site);
+  staging::algorithms::for_indices(0, Reached(object).items.length, [&](const Integer& i) {
+    copy.append(value_of_row(trace, row_at(trace, staging::item_of(object, i)).value()));
+  });
+  return copy.value();
 }
 
 void require_real_row(Trace& trace, const void* address) {
-  const std::optional<Position> made = trace.arrays.find_stand_in(address);
-  if (made && made->storage->row_size != 0) trace.fallbacks.give_up(made->storage->site);
+  if (is_row(trace, address)) trace.arrays.require_on_host(address);
 }
 
 void require_real_bits(Trace& trace, const Sequence& sequence) {
   // The graph may have written them, which the object does not show while tracing.
   const bool has_bits = sequence.kind == Kind::bits || sequence.row_size == kBitsSize;
-  if (has_bits && trace.arrays.buffers.are_in_use() && trace.caller.has(sequence.container)) {
-    if (is_in_use_for_caller(trace, sequence.kind)) trace.fallbacks.give_up(callers_site(sequence.kind));
-  }
+  if (has_bits && is_in_use_for_caller(trace, Kind::bits) && trace.caller.has(sequence.container))
+    trace.fallbacks.give_up(callers_site(Kind::bits));
 }
 
 void require_real_container(Trace& trace, const staging::Object& object) {
@@ -219,8 +249,7 @@ using trace::Trace;
 bool is_in_graph(Object sequence, const Offset& index, bool is_written) {
   Trace& trace = Trace::current();
   const Sequence seen = trace::sequence_in(sequence.walk_at, sequence.address);
-  const std::optional<trace::Position> made = trace.arrays.find_stand_in(seen.container);
-  if (made && made->storage->row_size != 0) return true;
+  if (trace::is_row(trace, seen.container)) return true;
   const trace::Packing* packing = trace.arrays.packing_of(seen.element);
   if (packing == nullptr) return false;
   // Until then, the host may do better with what it knows.
@@ -235,8 +264,10 @@ bool is_in_graph(Object sequence, const Offset& index, bool is_written) {
         seen.kind == Kind::text || (seen.kind == Kind::bits && sequence.size == trace::kBitsSize) ||
         (seen.count > 0 && seen.row_size == (has_bit_rows ? trace::kBitsSize : trace::kVectorSize));
     if (!is_known_layout) return false;
-    if (keeps_changing || has_hard_index || is_written) trace::start_using_for_caller(trace, seen.kind);
-    return trace::is_in_use_for_caller(trace, seen.kind);
+    // Any vector of bits may be a table's row, so they fall back together.
+    const Kind kind = has_bit_rows ? Kind::bits : seen.kind;
+    if (keeps_changing || has_hard_index || is_written) trace::start_using_for_caller(trace, kind);
+    return trace::is_in_use_for_caller(trace, kind);
   }
   const trace::LocalRecord* owner = packing->uniform ? find_owner(trace, seen.container) : nullptr;
   if (owner == nullptr) return false;
@@ -273,8 +304,8 @@ void write_bit(Object bits, const Offset& index, const Number<bool>& value) {
 void drop_front(Object queue) {
   const Reached whole(queue);
   whole.at(0);
-  const Integer front = trace::count_in(whole.cells(), trace::kFront) + 1;
-  whole.trace.states.write(whole.cells().counts[trace::kFront], trace::state_of(front.scalar()));
+  const Integer front = trace::front_or_rows(whole.cells()) + 1;
+  whole.trace.states.write(whole.cells().counts.front(), trace::state_of(front.scalar()));
 }
 
 const void* add_back(Object queue) {
@@ -289,28 +320,44 @@ void drop_back(Object queue) {
   set_size(queue, length_of(queue) - 1);
 }
 
-void fill_rows(Object table, const Length& count, Object row) {
+void keep_rows(Object table, const Length& count) {
+  const Reached whole(table);
+  const trace::LocalTable rows(whole.trace, *whole.items.start.storage);
+  count.scalar().staged == nullptr&& host(count) == 0 ? rows.clear() : rows.keep_rows(cast<std::int64_t>(count));
+}
+
+void append_row(Object table, Object row) {
+  const Reached whole(table);
+  trace::Buffers& buffers = whole.trace.arrays.buffers;
+  const Sequence one = trace::sequence_in(row.walk_at, row.address);
+  // The row is copied, which a reference to an element could not follow. Only those into a buffer are all known.
+  buffers.start_using(buffers.site_of(one));
+  if (!buffers.is_in_use(one)) whole.trace.fallbacks.give_up(buffers.site_of(whole.sequence));
+  whole.trace.arrays.require_no_position_in(trace::Layout(row));
+  trace::LocalTable(whole.trace, *whole.items.start.storage).append(buffers.value_of(one));
+}
+
+bool swap_local_rows(const void* row, const void* other) {
   Trace& trace = Trace::current();
-  trace::Buffers& buffers = trace.arrays.buffers;
-  const Sequence whole = trace::sequence_in(table.walk_at, table.address),
-                 one = trace::sequence_in(row.walk_at, row.address);
-  if (one.kind == Kind::bits && !buffers.is_in_use(one)) {
-    buffers.start_using(buffers.site_of(one));
-    trace.fallbacks.give_up(buffers.site_of(whole));
-  }
-  const trace::BufferValue given = buffers.value_of(one);
-  if (given.data.kind != trace::State::Kind::value) trace.fallbacks.give_up(buffers.site_of(whole));
-  const Integer rows = cast<std::int64_t>(count), width(trace::scalar_of(given.size, number_type<std::int64_t>()));
-  const Integer in_row = width * trace::integer(trace.arrays.packing_of(one.element)->numbers.size());
-  // Even an empty row needs something to gather from.
-  const ops::Dim period = ops::size_in(trace::contents_of(branchless(in_row < 1, Integer(1), in_row)));
-  const ops::Operand positions = ops::map(
-      ir::Op::remainder, ops::iota(ops::size_in(trace::contents_of(rows * in_row)), i64), ops::value_of(period));
-  const ops::Operand data = ops::apply(ir::Op::gather, {}, ops::resize(given.data.contents, {period}), positions);
-  buffers.assign(whole, {0,
-                         trace::State::of(data),
-                         trace::state_of((rows * width).scalar()),
-                         {trace::state_of(rows.scalar()), trace::state_of(width.scalar())}});
+  const std::optional<trace::Row> first = row_at(trace, row), second = row_at(trace, other);
+  if (!first || !second || !first->index || !second->index ||
+      first->start.storage->buffer != second->start.storage->buffer)
+    return false;
+  trace::LocalTable(trace, *first->start.storage).swap(*first->index, *second->index);
+  return true;
+}
+
+Number<int> of_character(int (*function)(int), const Number<int>& character) {
+  if (character.scalar().staged == nullptr) return function(host(character));
+  // Those of a signed `char` too, as in glibc.
+  constexpr int kLowest = -128, kCount = 384;
+  detail::Array results(i32, {kCount});
+  for (int i = 0; i < kCount; ++i) results.as_mutable<int>()[i] = function(kLowest + i);
+  const Number<bool> is_listed = cast<unsigned>(character) - static_cast<unsigned>(kLowest) < unsigned{kCount};
+  const Integer place = cast<std::int64_t>(branchless(is_listed, character - kLowest, Number<int>(0)));
+  const trace::Contents found = ops::apply(ir::Op::gather, {}, trace::Contents{results}, trace::contents_of(place));
+  const Number<int> result(trace::scalar_of(trace::State::of(found, character.scalar().origin), number_type<int>()));
+  return branchless(is_listed, result, character);
 }
 
 void require_address(const void* object) {

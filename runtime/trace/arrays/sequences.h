@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "graph/staging/object.hpp"
-#include "trace/arrays/position.h"
+#include "trace/arrays/buffers.h"
 
 namespace graph::trace {
 
@@ -17,10 +17,17 @@ class Trace;
 struct Row {
   Position start;
   Integer length;
+  std::optional<Integer> index{};  ///< In a local table.
 };
 
 /// Nothing unless a row's stand-in is there. The start of a row of the caller's bits is that of their first word.
 std::optional<Row> row_at(Trace& trace, const void* address);
+
+/// Before a layout meets a vector. A row's stand-in can only be taken as one value.
+void take_row_whole(Trace& trace, const staging::Sequence& vector);
+BufferValue value_of_row(Trace& trace, const Row& row);
+/// As a local table holds it.
+BufferValue value_of_callers_table(Trace& trace, const staging::Sequence& table);
 
 // These come before a use of the object itself.
 void require_real_row(Trace& trace, const void* address);

@@ -77,6 +77,16 @@ std::uint64_t site_in(const Extent& extent, const void* address, const Packing& 
   return Fallbacks::site_of(mix(mix(number_of(subject.root), number_of(subject.field)), packing.size));
 }
 
+/// The storage of an array that lies in this extent of the caller's.
+Storage placed_in(const Trace& trace, const Extent& extent, Storage storage) {
+  storage.site = site_in(extent, storage.start, *storage.packing);
+  storage.anchor = extent.anchor(storage.start);
+  const bool is_large = storage.bytes / storage.packing->size * storage.packing->numbers.size() > kFewInputs;
+  if (!extent.is_constant)
+    storage.backing = is_large && trace.fallbacks.accesses_memory(storage.site) ? Backing::memory : Backing::cells;
+  return storage;
+}
+
 }  // namespace
 
 const Packing* Arrays::packing_of(const staging::ArrayElement& element) {
@@ -146,13 +156,7 @@ std::optional<Position> Arrays::in_callers_array(const void* address, const Pack
       }
     }
     if (storage.packing == nullptr || (target != extents.end() && storage.start == address)) continue;
-    storage.site = site_in(extent, storage.start, *storage.packing);
-    storage.anchor = extent.anchor(storage.start);
-    const bool is_large = storage.bytes / storage.packing->size * storage.packing->numbers.size() > kFewInputs;
-    if (!extent.is_constant) {
-      storage.backing = is_large && trace_.fallbacks.accesses_memory(storage.site) ? Backing::memory : Backing::cells;
-    }
-    return at_address(std::move(storage), address);
+    return at_address(placed_in(trace_, extent, std::move(storage)), address);
   }
   if (pointee == nullptr) return std::nullopt;
   const Extent& nearest = target != extents.end() ? *target : extents.back();
@@ -175,12 +179,14 @@ std::optional<Position> Arrays::start_of(const Sequence& sequence) {
     std::optional<Position> start = find_stand_in(sequence.first);
     if (!start) start = in_callers_array(sequence.first, nullptr);
     if (!start) start = in_local_array(sequence.first);
-    // What is left is a constant that no twin has named, or a temporary.
-    if (!start) {
-      start = at_address({static_cast<const char*>(sequence.first), bytes_of(sequence), packing, Backing::table, 0},
-                         sequence.first);
+    if (start) return start->fixed();
+    Storage own{static_cast<const char*>(sequence.first), bytes_of(sequence), packing, Backing::table, 0};
+    // The target of a pointer parameter has no walk to find the array by. All else is a constant, or a temporary.
+    if (const std::vector<Extent> extents = trace_.caller.extents_at(sequence.first); !extents.empty()) {
+      trace_.caller.follow(sequence.first);
+      own = placed_in(trace_, extents.front(), std::move(own));
     }
-    return start->fixed();
+    return at_address(std::move(own), sequence.first);
   }
   trace_.moves.require_containers({&sequence.container, 1});
   const std::vector<Extent> extents = trace_.caller.extents_at(sequence.container);

@@ -15,7 +15,7 @@ namespace graph::trace {
 enum class Depth : std::uint8_t {
   shallow,
   whole,
-  around_vectors,  ///< The whole, but for vectors whose elements may be flat.
+  around_vectors,  ///< The whole, but for vectors whose elements may be flat, and tables that have rows.
 };
 
 /// Memory that an object's structure leads to.
@@ -101,6 +101,9 @@ class StructureReader final : public staging::Walker {
     if (depth_ == Depth::around_vectors) return false;
     if (sequence.count > 0) element_ = sequence.element;
     return true;
+  }
+  bool scattered(const staging::Sequence& sequence) override {
+    return depth_ != Depth::around_vectors || sequence.kind != staging::Sequence::Kind::table || sequence.count == 0;
   }
 
   bool elements(const staging::Elements& each) override {

@@ -54,7 +54,8 @@ void Capacities::reserve_in(const staging::Object& copy) const {
   if (empty()) return;
   std::size_t position = 0;
   Containers::each_in(copy, [&](void* container, std::size_t /*capacity*/, Reserve reserve) {
-    if (position < capacities_.size() && capacities_[position] > 0) reserve(container, capacities_[position]);
+    if (position < capacities_.size() && capacities_[position] > 0 && reserve != nullptr)
+      reserve(container, capacities_[position]);
     ++position;
   });
 }

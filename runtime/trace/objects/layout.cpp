@@ -8,14 +8,15 @@
 namespace graph::trace {
 
 Layout::Layout(const staging::Object& object) {
-  if (detail::recorder != nullptr) require_real_row(Trace::current(), object.address);
   object.walk(*this);
   if (detail::recorder == nullptr) return;
   Trace& trace = Trace::current();
   const bool has_buffers = trace.arrays.buffers.are_in_use();
   if (!trace.caller.read(object, has_buffers ? Depth::around_vectors : Depth::whole)) return;
   for (const staging::Sequence& vector : listed_vectors_) {
-    if (has_buffers) trace.caller.read({vector.container, 1, vector.walk}, Depth::whole);
+    // A table's rows follow it.
+    const Depth depth = vector.kind == staging::Sequence::Kind::table ? Depth::shallow : Depth::whole;
+    if (has_buffers) trace.caller.read({vector.container, 1, vector.own_walk ? vector.own_walk : vector.walk}, depth);
   }
   for (const Optional& optional : optionals) {
     if (optional.is_engaged) trace.caller.add_flag(optional);
@@ -38,6 +39,7 @@ void Layout::leave_optional(const staging::Optional& optional) {
 bool Layout::sequence(const staging::Sequence& sequence) {
   if (detail::recorder == nullptr) return true;
   Arrays& arrays = Trace::current().arrays;
+  take_row_whole(Trace::current(), sequence);
   const bool is_part = number_of(sequence.first) - number_of(listed_.data()) < listed_.size();
   are_whole.push_back(!is_part && arrays.buffers.is_taken_whole(sequence));
   if (are_whole.back()) {
@@ -55,9 +57,13 @@ bool Layout::sequence(const staging::Sequence& sequence) {
 bool Layout::scattered(const staging::Sequence& sequence) {
   if (detail::recorder == nullptr) return true;
   Trace& trace = Trace::current();
+  require_real_row(trace, sequence.container);
   require_real_bits(trace, sequence);
-  are_whole.push_back(trace.arrays.buffers.is_in_use(sequence));
-  if (!are_whole.back()) return true;
+  are_whole.push_back(trace.arrays.buffers.is_taken_whole(sequence));
+  if (!are_whole.back()) {
+    listed_vectors_.push_back(sequence);
+    return true;
+  }
   wholes.push_back({sequence, numbers.size()});
   nodes.push_back(sequence.container);
   return false;

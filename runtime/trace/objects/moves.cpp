@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/raise.h"
+#include "trace/arrays/sequences.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
 #include "trace/objects/objects.h"
@@ -248,7 +249,10 @@ namespace graph::staging {
 
 using trace::Trace;
 
-void mark_moved(Object source, bool is_real, Emptying empty) { Trace::current().moves.mark(source, is_real, empty); }
+void mark_moved(Object source, bool is_real, Emptying empty) {
+  require_real_row(Trace::current(), source.address);
+  Trace::current().moves.mark(source, is_real, empty);
+}
 
 void require_local(const void* object) {
   if (!Trace::current().caller.has(object)) return;
@@ -260,6 +264,8 @@ void require_local(const void* object) {
 void require_intact(const void* container) { Trace::current().moves.require_containers({&container, 1}); }
 
 void redirect_references(Object from, Object to, bool both_ways) {
+  require_real_row(Trace::current(), from.address);
+  if (both_ways) require_real_row(Trace::current(), to.address);
   Trace::current().moves.redirect_references(from, to, both_ways);
 }
 

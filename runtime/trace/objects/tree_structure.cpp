@@ -64,11 +64,13 @@ class TreeStructure::Filler final : public staging::Walker {
   /// After the walk, since their values come last.
   void fill_wholes() {
     for (const staging::Sequence& whole : wholes_) {
-      const Array data = values_[0].on_host();
-      values_ = values_.subspan(1);
+      const Array data = take();
       const std::size_t count = take_count();
       if (whole.restore != nullptr) {
-        whole.restore(const_cast<void*>(whole.container), data.data(), {count, take_count(), take_count()});
+        const std::size_t front_or_rows = take_count();
+        const Array rows = whole.kind == staging::Sequence::Kind::table ? take() : Array();
+        whole.restore(const_cast<void*>(whole.container), data.data(),
+                      {count, front_or_rows, rows ? rows.as<std::int64_t>() : nullptr});
       } else if (whole.assign != nullptr) {
         whole.assign(const_cast<void*>(whole.container), data.data(), count, data.bytes() / whole.element.size);
       } else if (count > 0) {
@@ -94,11 +96,8 @@ class TreeStructure::Filler final : public staging::Walker {
 
   bool scattered(const staging::Sequence& sequence) override { return this->sequence(sequence); }
 
-  std::size_t take_count() {
-    const auto count = static_cast<std::size_t>(*values_.front().on_host().as<std::int64_t>());
-    values_ = values_.subspan(1);
-    return count;
-  }
+  Array take() { return std::exchange(values_, values_.subspan(1)).front().on_host(); }
+  std::size_t take_count() { return static_cast<std::size_t>(*take().as<std::int64_t>()); }
 
   void fill(const Leaf& leaf) {
     const std::optional<Form>& form = *form_++;

@@ -1,12 +1,18 @@
-// What small libraries are written with: `constexpr` functions, `memset` and its kin, and unions of integers.
+// What small libraries are written with: `constexpr` functions, `memset` and its kin, unions of integers, and
+// records that share an object.
 // traces: square <= 1
 // traces: cleared <= 1
 // traces: shifted <= 1
 // traces: swapped_halves <= 1
 // traces: brightest <= 1
+// traces: weighted <= 1
+// traces: entry <= 1
+// traces: Wall::hit <= 1
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <graph/graph.hpp>
+#include <memory>
 #include <vector>
 using graph::print, graph::tensor, graph::Tensor;
 
@@ -85,7 +91,38 @@ struct Colour {
   return colours[best].tag;
 }
 
+struct Samples {
+  int counts[20];
+  std::array<float, 3> weights;
+};
+
+// The arrays lie behind a pointer parameter.
+[[graph::function]] float weighted(Samples* samples, int i) {
+  ++samples->counts[i + 1];
+  return static_cast<float>(samples->counts[i]) * samples->weights.data()[i % 3];
+}
+
+[[graph::function]] int entry(const std::array<int, 12>* table, int i) { return (*table)[i]; }
+
+struct Hit {
+  double distance = 0;
+  std::shared_ptr<Colour> colour;
+};
+
+struct Wall {
+  [[graph::function]] bool hit(double from, Hit& nearest) const {
+    if (from > x) return false;
+    nearest.distance = x - from;
+    nearest.colour = colour;
+    return true;
+  }
+
+  double x;
+  std::shared_ptr<Colour> colour;
+};
+
 int main() {
+  Hit nearest;
   std::vector<Colour> colours{{{0.5F}, 0.25F, 'a'}};
   for (int n = 0; n < 4; ++n) {
     const Point turned = Point(n, 2).turned();
@@ -106,5 +143,14 @@ int main() {
 
     colours.push_back({{0.3F * static_cast<float>(n)}, 0.25F, static_cast<char>('b' + n)});
     print(brightest(colours));
+
+    Samples samples{{n, 2 * n, 3 * n, 4 * n}, {1, 0.5F, static_cast<float>(n)}};
+    const std::array<int, 12> table{n, -n};
+    print(weighted(&samples, n), entry(&table, 1));
+    print(samples.counts[n + 1]);
+
+    const Wall wall{2.0 - n % 2 * 2, std::make_shared<Colour>(colours.back())};
+    print(wall.hit(n, nearest));
+    print(nearest.distance, nearest.colour->tag, wall.colour.use_count());
   }
 }

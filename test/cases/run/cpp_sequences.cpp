@@ -14,7 +14,14 @@
 // traces: parities <= 1
 // traces: is_symmetric <= 3
 // traces: chosen <= 1
+// traces: reshaped <= 1
+// traces: reversed_edges <= 3
+// traces: eliminated <= 3
+// traces: pascal <= 1
+// traces: raised <= 3
+// traces: shouted_digits <= 3
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <deque>
 #include <functional>
@@ -169,12 +176,66 @@ using Table = std::vector<std::vector<int>>;
   return rows[where[0].item<int>()][where[1].item<int>()];
 }
 
-// These go on to use the object itself, which the host must then have.
 [[graph::function]] Table reshaped(int size) {
   Table rows(size, std::vector<int>(2, 7));
   for (int i = 0; i < size; ++i) rows[i][1] = i;
+  int& followed = rows[0][0];
   std::swap(rows[0], rows[size - 1]);
+  followed = 9;
   rows[size / 2].push_back(size);
+  rows.front().resize(size + 1, 4);
+  rows.resize(size + 2);
+  rows[size] = rows[size / 2];
+  rows[size].pop_back();
+  return rows;
+}
+
+[[graph::function]] Table reversed_edges(const Table& neighbours) {
+  Table reversed(neighbours.size());
+  for (std::size_t from = 0; from < neighbours.size(); ++from) {
+    for (const int to : neighbours[from]) reversed[to].push_back(static_cast<int>(from));
+  }
+  return reversed;
+}
+
+// It changes its own copy.
+[[graph::function]] Table eliminated(Table rows) {
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    if (rows[i][0] > rows[0][0]) std::swap(rows[0], rows[i]);
+    const std::vector<int> pivot = rows[0];
+    for (std::size_t j = 0; j < pivot.size(); ++j) rows[i][j] -= pivot[j];
+  }
+  return rows;
+}
+
+[[graph::function]] Table pascal(int count) {
+  Table rows;
+  for (int n = 0; n < count; ++n) {
+    std::vector<int> row(n + 1, 1);
+    for (int k = 1; k < n; ++k) row[k] = rows.back()[k - 1] + rows.back()[k];
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+[[graph::function]] Table raised(const Table& base, int exponent) {
+  if (exponent == 0) return {{1, 0}, {0, 1}};
+  const Table half = raised(base, exponent / 2);
+  Table whole = product(half, half);
+  return exponent % 2 == 0 ? whole : product(whole, base);
+}
+
+[[graph::function]] int shouted_digits(const std::string& text) {
+  int sum = 0;
+  for (const char each : text) sum += std::isalpha(static_cast<unsigned char>(each)) != 0 ? std::toupper(each) : 1;
+  return sum;
+}
+
+// These go on to use the object itself, which the host must then have.
+[[graph::function]] Table moved_row(int size) {
+  Table rows(size, std::vector<int>(2, size));
+  const std::vector<int> taken = std::move(rows[size - 1]);
+  rows.insert(rows.begin(), taken);
   return rows;
 }
 
@@ -227,6 +288,11 @@ int main() {
     show(jagged);
     show(triangle(n));
     show(reshaped(n + 1));
+    show(moved_row(n + 1));
+    show(eliminated(table(n + 1, n + 2, 13)));
+    show(pascal(n));
+    show(raised(table(2, 2, 3), n * 2 + 1));
+    print(shouted_digits(word));
 
     std::vector<bool> bits(30 * n + 5);
     toggle(bits, n + 2);
@@ -239,6 +305,7 @@ int main() {
     const Table graph = table(n + 4, 0, n + 4);
     const std::vector<int> values = table(1, n + 4, 11).front();
     print(tensor(distances(graph, n % 2)), cheapest(graph, n + 1), rises(values));
+    show(reversed_edges(graph));
     show(window_peaks(values, n + 1));
   }
   const Table jagged = table(3, 0, 50);

@@ -210,6 +210,17 @@ Held<std::initializer_list<T>> list_of(const T (&elements)[N]) {
   return Held<std::initializer_list<T>>(__builtin_bit_cast(std::initializer_list<T>, list));
 }
 
+/// `overfill` has the library make the exception, so that its text is the same.
+template <class Vector, class Overfill>
+void require_possible(const Length& count, Overfill overfill) {
+  fail_if(count > Length(Vector().max_size()), [&] {
+    staging::fail([overfill] {
+      std::vector<char> model;
+      overfill(model);
+    });
+  });
+}
+
 /// What a twin does with one. `Twins` says how far the caller's is followed.
 template <class Container, class Twins = void>
 class Items {
@@ -333,29 +344,29 @@ class Items {
   void clear() const { has_staged_size(object(), 0) ? set_size(object(), 0) : staging::clear(announced()); }
 
   void reserve(const Length& capacity) const {
-    require_possible(capacity, [](std::vector<char>& model) { model.reserve(kRest); });
+    staging::require_possible<Plain>(capacity, [](std::vector<char>& model) { model.reserve(kRest); });
     if (!has_staged_size(object(), capacity)) return staging::reserve(announced(), staging::host(capacity));
     make_room(object(), capacity, /*doubles=*/false);
   }
 
   void resize(const Length& count, const Held<Value>& value) const {
-    require_possible(count, [](std::vector<char>& model) { model.resize(kRest, 0); });
+    staging::require_possible<Plain>(count, [](std::vector<char>& model) { model.resize(kRest, 0); });
     fill_to(count, value);
   }
   /// `resize(count)`, where `value` is what the default constructor makes.
   void resize_by_default(const Length& count, const Held<Value>& value) const {
-    require_possible(count, [](std::vector<char>& model) { model.resize(kRest); });
+    staging::require_possible<Plain>(count, [](std::vector<char>& model) { model.resize(kRest); });
     fill_to(count, value);
   }
 
   void assign(const Length& count, const Held<Value>& value) const {
-    require_possible(count, [](std::vector<char>& model) { model.assign(kRest, 0); });
+    staging::require_possible<Plain>(count, [](std::vector<char>& model) { model.assign(kRest, 0); });
     clear();
     fill_to(count, value);
   }
   /// The count of an `insert`.
   static Offset insertable(const Length& count) {
-    require_possible(count, [](std::vector<char>& model) { model.resize(kRest, 0); });
+    staging::require_possible<Plain>(count, [](std::vector<char>& model) { model.resize(kRest, 0); });
     return cast<std::ptrdiff_t>(count);
   }
 
@@ -369,16 +380,6 @@ class Items {
   Container& announced() const { return staging::inspected<Twins>(container_); }
   const void* span_data() const { return std::data(announced()); }
   T* past_end() const { return staging::stepped(data(), cast<std::ptrdiff_t>(size())); }
-  /// `overfill` has the library make the exception, so that its text is the same.
-  template <class Overfill>
-  static void require_possible(const Length& count, Overfill overfill) {
-    fail_if(count > Length(Plain().max_size()), [&] {
-      staging::fail([overfill] {
-        std::vector<char> model;
-        overfill(model);
-      });
-    });
-  }
   void fill_to(const Length& count, const Held<Value>& value) const {
     if (!has_staged_size(object(), count)) return resize_on_host(staging::host(count), value);
     const Length before = size();

@@ -140,6 +140,17 @@ HostFunction with_values(Lambda /*lambda*/, const Types&... objects) {
   return {run, {{"an argument", Copyable::of(objects)}...}};
 }
 
+/// Returns false, having done nothing, unless the target is the caller's.
+bool assign_for_caller(const void* target, const HostFunction& assignment);
+
+/// `target = source`, of two `shared_ptr`s. Each run has the host assign the caller's.
+template <class Twins, class Pointer>
+Pointer& share_with(const Pointer& source, Pointer& target) {
+  const auto assign = [](Pointer& to, const Pointer& from) { to = from; };
+  if (assign_for_caller(__builtin_addressof(target), staging::with_values(assign, target, source))) return target;
+  return staging::assign(staging::inspected<Twins>(target), staging::inspected<Twins>(source));
+}
+
 /// Ends this path of the graph with what the function throws.
 [[noreturn]] void throw_from(const HostFunction& function);
 /// The same, but returns when a run could not be given what the function captures.

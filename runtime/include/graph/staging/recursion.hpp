@@ -26,7 +26,11 @@ bool is_of_this_call(const void* object);
 
 template <class T>
 void open_length(const T& object) {
-  if constexpr (kIsInstance<T, std::vector>) has_staged_size(Object::of(object), ~std::size_t{0});
+  if constexpr (Scattered<T>) {
+    has_staged_size(staging::as_sequence(object), ~std::size_t{0});
+  } else if constexpr (kIsInstance<T, std::vector>) {
+    has_staged_size(Object::of(object), ~std::size_t{0});
+  }
 }
 
 /// A parameter, as all the calls share it.

@@ -26,8 +26,14 @@ void drop_front(Object queue);
 /// Where a queue's next element goes.
 const void* add_back(Object queue);
 void drop_back(Object queue);
-/// Replaces a local table's rows by copies of one.
-void fill_rows(Object table, const Length& count, Object row);
+/// Of a local table, which has at least that many.
+void keep_rows(Object table, const Length& count);
+void append_row(Object table, Object row);
+/// Returns false, having done nothing, unless both stand for rows of one local table.
+bool swap_local_rows(const void* row, const void* other);
+
+/// A function of <cctype>.
+Number<int> of_character(int (*function)(int), const Number<int>& character);
 
 /// The object's address is about to be a pointer, which only the host can move or follow.
 void require_address(const void* object);
@@ -42,6 +48,7 @@ template <class Container, class Twins>
 class SequenceItems {
  public:
   using Plain = std::remove_const_t<Container>;
+  using Value = typename Plain::value_type;
 
   explicit SequenceItems(Container& container) : container_(container) {}
 
@@ -64,32 +71,61 @@ class SequenceItems {
   bool has_staged_loop() const { return is_in_graph(sequence()); }
   Container& plain() const { return staging::intact(announced()); }
 
-  // These change a queue.
+  // These change a queue or a table.
 
-  auto& push_back(Held<typename Plain::value_type>&& value) const {
+  auto& push_back(Held<Value>&& value) const {
     if (!has_staged_size(sequence(), 0)) return staging::push_back(announced(), std::move(value));
-    return staging::assign(*staging::as_pointer<typename Plain::value_type>(add_back(sequence())), value.object);
+    if constexpr (Table<Plain>) {
+      append_row(sequence(), object_of_row(value.object));
+      return back();
+    } else {
+      return staging::assign(*staging::as_pointer<Value>(add_back(sequence())), value.object);
+    }
   }
-  void pop_back() const { has_staged_size(sequence(), 0) ? drop_back(sequence()) : staging::pop_back(announced()); }
+  void pop_back() const {
+    if (!has_staged_size(sequence(), 0)) return staging::pop_back(announced());
+    front();
+    Table<Plain> ? keep_rows(sequence(), size() - Length(1)) : drop_back(sequence());
+  }
   void pop_front() const { has_staged_size(sequence(), 0) ? drop_front(sequence()) : staging::pop_front(announced()); }
 
-  /// Of a table, or of bits.
-  void assign(const Length& count, const Held<typename Plain::value_type>& value) const {
-    Length total = count;
-    if constexpr (Table<Plain>) total = count * width_of(value.object);
-    if (!has_staged_size(sequence(), total)) return assign_on_host(staging::host(count), value);
-    fail_if(count > Length(Plain().max_size()),
-            [] { staging::fail([] { static_cast<void>(Plain(~std::size_t{0})); }); });
-    if constexpr (Table<Plain>) {
-      fill_rows(sequence(), count, object_of_row(value.object));
+  // These change a table, or bits.
+
+  void assign(const Length& count, const Held<Value>& value) const {
+    staging::require_possible<Plain>(count, [](std::vector<char>& model) { model.assign(kTooMany, 0); });
+    if (has_staged_size(sequence(), weight(count, value))) {
+      Table<Plain> ? keep_rows(sequence(), 0) : set_size(sequence(), 0);
     } else {
-      make_room(sequence(), count, /*doubles=*/false);
-      set_size(sequence(), count);
-      fill_from(sequence(), 0, Object::of(value.object));
+      staging::clear(announced());
     }
+    fill_to(count, value);
+  }
+  void resize(const Length& count, const Held<Value>& value) const {
+    staging::require_possible<Plain>(count, [](std::vector<char>& model) { model.resize(kTooMany, 0); });
+    fill_to(count, value);
+  }
+  void resize_by_default(const Length& count, const Held<Value>& value) const {
+    staging::require_possible<Plain>(count, [](std::vector<char>& model) { model.resize(kTooMany); });
+    fill_to(count, value);
   }
 
  private:
+  static constexpr std::size_t kTooMany = ~std::size_t{0};
+
+  void fill_to(const Length& count, const Held<Value>& value) const {
+    if (!has_staged_size(sequence(), weight(count, value))) return resize_on_host(staging::host(count), value);
+    const Length before = size();
+    if constexpr (Table<Plain>) {
+      algorithms::for_indices(cast<std::ptrdiff_t>(before), cast<std::ptrdiff_t>(count),
+                              [&](const Offset& /*i*/) { append_row(sequence(), object_of_row(value.object)); });
+      keep_rows(sequence(), count);
+    } else {
+      make_room(sequence(), count, /*doubles=*/false);
+      set_size(sequence(), count);
+      fill_from(sequence(), before, Object::of(value.object));
+    }
+  }
+
   /// `bits[index]`.
   struct Bit {
     Number<bool> get() const {
@@ -119,20 +155,24 @@ class SequenceItems {
     }
   }
 
-  template <class Row>
-  static Length width_of(const Row& row) {
-    if constexpr (Scattered<Row>) {
-      return SequenceItems<const Row, Twins>(row).size();
+  /// How much the host would have to hold.
+  static Length weight(const Length& count, const Held<Value>& value) {
+    if constexpr (Scattered<Value>) {
+      return count * (SequenceItems<const Value, Twins>(value.object).size() + Length(1));
+    } else if constexpr (Table<Plain>) {
+      return count * (staging::items(value.object).size() + Length(1));
     } else {
-      return staging::items(row).size();
+      return count;
     }
   }
 
-  void assign_on_host(std::size_t count, const Held<typename Plain::value_type>& value) const {
+  void resize_on_host(std::size_t count, const Held<Value>& value) const {
     if constexpr (Table<Plain>) {
-      staging::replace(announced(), staging::repeated(count, value));
+      const std::size_t before = plain().size();
+      staging::change_end(Object::of(container_), [&] { container_.resize(count, value.object); });
+      for (std::size_t i = before; i < count; ++i) staging::assign(container_[i], value.object);
     } else {
-      staging::mutated(announced()).assign(count, staging::host(staging::get(value.object)));
+      staging::mutated(announced()).resize(count, staging::host(staging::get(value.object)));
     }
   }
 
@@ -150,6 +190,21 @@ Held<Container> sized_sequence(const Length& count, const Held<typename Containe
   Held<Container> made;
   staging::seen<Twins>(made.object).assign(count, value);
   return Held<Container>(moving, made.object);
+}
+
+/// `Container{rows...}`.
+template <class Container, class Twins, class... Rows>
+Held<Container> table_of(Rows&&... rows) {
+  Held<Container> made;
+  if (!is_in_graph(staging::as_sequence(made.object))) return Held<Container>{parts, std::move(rows)...};
+  (staging::seen<Twins>(made.object).push_back(std::move(rows)), ...);
+  return Held<Container>(moving, made.object);
+}
+
+template <class Twins, class Row>
+void swap_rows(Row& row, Row& other) {
+  if (swap_local_rows(__builtin_addressof(row), __builtin_addressof(other))) return;
+  staging::swap_objects(staging::inspected<Twins>(row), staging::inspected<Twins>(other));
 }
 
 /// A range-`for`.

@@ -91,8 +91,12 @@ struct Sequence {
     queue,  ///< A `std::deque`.
     table,  ///< A vector of vectors. `first` and `count` are those of its rows, and `element` is what they hold.
   };
-  /// What a buffer of the last three kinds counts: its elements, and then a queue's front or a table's rows and width.
-  using Counts = std::array<std::size_t, 3>;
+  /// Where a buffer of the last three kinds has its elements.
+  struct Counts {
+    std::size_t end;
+    std::size_t front_or_rows;
+    const std::int64_t* rows;  ///< For each of a table's: its start, its size and its capacity.
+  };
 
   const void* container;
   Walk walk;  ///< Of the container.
@@ -103,6 +107,7 @@ struct Sequence {
   void (*assign)(void* vector, const void* first, std::size_t count, std::size_t capacity) = nullptr;
   Kind kind = Kind::array;
   std::size_t row_size = 0;  ///< Of a table's row, as an object.
+  Walk own_walk = nullptr;   ///< Of a container that is seen as one, whose `walk` shows only this.
   /// Gives the container what such a buffer holds.
   void (*restore)(void* container, const void* first, const Counts& counts) = nullptr;
 };
@@ -347,10 +352,12 @@ void restore_scattered(void* address, const void* first, const Sequence::Counts&
   using Each = typename Container::value_type;
   container.clear();
   if constexpr (Table<Container>) {
-    const auto* row = static_cast<const typename Each::value_type*>(first);
-    for (std::size_t i = 0; i < counts[1]; ++i, row += counts[2]) container.emplace_back(row, row + counts[2]);
+    const auto* elements = static_cast<const typename Each::value_type*>(first);
+    for (const std::int64_t* row = counts.rows; container.size() < counts.front_or_rows; row += 3)
+      container.emplace_back(elements + row[0], elements + row[0] + row[1]);
   } else {
-    for (std::size_t i = counts[1]; i < counts[0]; ++i) container.push_back(static_cast<const Each*>(first)[i]);
+    for (std::size_t i = counts.front_or_rows; i < counts.end; ++i)
+      container.push_back(static_cast<const Each*>(first)[i]);
   }
 }
 
@@ -380,6 +387,7 @@ Sequence seen_as_sequence(const Container& container) {
     sequence.kind = Queue<Container> ? Kind::queue : Kind::bits;
     sequence.element = array_element<Each>();
   }
+  sequence.own_walk = walk_at<void, Container>;
   if constexpr (Scattered<Container>) sequence.restore = restore_scattered<Container>;
   return sequence;
 }
