@@ -123,20 +123,58 @@ bool eigh(Matrices in, Matrices out) {
   return true;
 }
 
-struct Svd {
-  bool compute(const Matrix& a, bool with_vectors) {
+/// Eigen's divide and conquer is far quicker than Jacobi's method, but in version 3.4.0 it is wrong for some matrices
+/// with equal singular values. So its result is checked, which needs the vectors. Another order of the columns mostly
+/// helps.
+class Svd {
+ public:
+  bool compute(Matrix& a, bool with_vectors) {
     if (!a.allFinite()) return false;
-    const Eigen::BDCSVD<Matrix> parts(a, with_vectors ? Eigen::ComputeThinU | Eigen::ComputeThinV : 0);
-    if (parts.info() != Eigen::Success) return false;
-    values = parts.singularValues();
-    if (!with_vectors) return true;
-    u = parts.matrixU();
-    v = parts.matrixV();
+    const int exponent = normalise({a.data(), static_cast<std::size_t>(a.size())});
+    bool is_done = false;
+    for (Index tries = 0; tries < kTries && !is_done && a.cols() >= kFewestToDivide; ++tries)
+      is_done = attempt(a, tries * a.cols() / kTries, true, kFewestToDivide) && fits(a);
+    if (!is_done && !attempt(a, 0, with_vectors, std::numeric_limits<int>::max())) return false;
+    for (double& value : values) value = std::ldexp(value, exponent);
     return true;
   }
 
   Matrix u, v;
   Eigen::VectorXd values;
+
+ private:
+  static constexpr int kFewestToDivide = 16, kTries = 8;
+
+  bool attempt(Matrix a, Index first_column, bool with_vectors, int fewest_to_divide) {
+    std::rotate(a.data(), a.col(first_column).data(), a.data() + a.size());
+    Eigen::BDCSVD<Matrix> parts;
+    parts.setSwitchSize(fewest_to_divide);
+    if (parts.compute(a, with_vectors ? Eigen::ComputeThinU | Eigen::ComputeThinV : 0).info() != Eigen::Success)
+      return false;
+    values = parts.singularValues();
+    if (!with_vectors) return true;
+    u = parts.matrixU();
+    v = parts.matrixV();
+    for (Index j = 0; j < v.cols(); ++j) {
+      double* const end = v.col(j).data() + v.rows();
+      std::rotate(end - v.rows(), end - first_column, end);
+    }
+    return true;
+  }
+
+  /// Tries the factors on one vector without structure, which costs little beside them.
+  bool fits(const Matrix& a) const {
+    const double tolerance = 8 * static_cast<double>(a.rows() + a.cols()) * std::numeric_limits<double>::epsilon();
+    Eigen::VectorXd probe(values.size());
+    for (Index i = 0; i < probe.size(); ++i) probe[i] = 2 + std::sin(static_cast<double>(i * i));
+    const Eigen::VectorXd left = u * probe, right = v * probe, scaled = probe.cwiseProduct(values);
+    const auto are_close = [&](const Eigen::VectorXd& x, const Eigen::VectorXd& y, double scale) {
+      return (x - y).norm() <= tolerance * scale * probe.norm();
+    };
+    return are_close(u.transpose() * left, probe, 1) && are_close(v.transpose() * right, probe, 1) &&
+           (a.rows() >= a.cols() ? are_close(a * right, u * scaled, values[0])
+                                 : are_close(a.transpose() * left, v * scaled, values[0]));
+  }
 };
 
 bool svd(Matrices in, Matrices out) {

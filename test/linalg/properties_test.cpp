@@ -1,9 +1,14 @@
 // What small reference values cannot show: large and degenerate inputs, corners of gradients, and saved graphs.
 #include <complex>
 #include <limits>
+#include <set>
 
 #include "core/parallel_for.h"
+#include "operands/interceptor.h"
 #include "ops/modes.h"
+#include "primitives/nn/by_gathers.h"
+#include "primitives/nn/convolution.h"
+#include "primitives/nn/pooling.h"
 
 namespace graph::testing {
 namespace {
@@ -42,6 +47,15 @@ TEST_CASE("the SVD of large matrices with equal and zero singular values is orth
     check_close({matmul(u, transpose(u)), matmul(vh, transpose(vh)), svdvals(a) / scale,
                  matmul(slice(u, 1, 0, s.size()) * s, slice(vh, 0, 0, s.size())) / scale},
                 {eye(a.shape(0), f64), eye(a.shape(1), f64), s / scale, a / scale});
+  }
+}
+
+TEST_CASE("the SVD is right for sparse matrices of ones, of which Eigen's quick method gets a few wrong") {
+  Generator random(3);
+  for (int trial = 0; trial < 60; ++trial) {
+    const Tensor a = astype(uniform(random, {26, 26}) < 0.05, f64);
+    const auto [u, s, vh] = svd(a);
+    check_close({matmul(u * s, vh), matmul(transpose(u), u), svdvals(a)}, {a, eye(26, f64), s});
   }
 }
 
@@ -98,6 +112,31 @@ TEST_CASE("a convolution of many tiles and its gradients equal sums of products,
     parallel::set_thread_count(threads);
     check_close(alone, results(conv_by_taps), 1e-10);
   }
+}
+
+TEST_CASE("gathers and products, which a GPU runs, give what the kernels of convolutions and pools give") {
+  struct Comparison final : ops::Interceptor {
+    ops::Operand apply(ir::Op op, std::span<ops::Operand> operands, const ir::Attributes& attributes) override {
+      if (!ops::moves_windows(op)) return ops::compute(op, operands, attributes);
+      const ops::Operand spelt = ops::by_gathers(op, operands, attributes);
+      const ops::Interception none(nullptr);
+      ops::Operand own = ops::compute(op, operands, attributes);
+      check_close({detail::make_tensor(spelt)}, {detail::make_tensor(own)});
+      seen.insert(op);
+      return own;
+    }
+    std::set<ir::Op> seen;
+  } comparison;
+  const Tensor x = noise({2, 4, 5, 6, 4}), w = noise({6, 2, 2, 3, 1}, 2), y = noise({2, 6, 2, 2, 2}, 3),
+               ties = round(x);
+  const Shape steps{3, 1, 2, 1, 2, 1};
+  const std::array parts{detail::read(x), detail::read(w), detail::read(y)};
+  const ops::Interception comparing(&comparison);
+  for (const ops::ConvPart part : {ops::kConvInput, ops::kConvWeights, ops::kConvOutput})
+    ops::conv_part(part, parts, ops::shape(parts[part]), steps);
+  for (const ir::Op op : {ops::max_pool_op(), ops::max_pool_positions_op()})
+    ops::apply(op, {.shape = {3, 2, 4}, .axes = {2, 1, 3, 1, 0, 2}}, detail::read(ties));
+  CHECK(comparison.seen.size() == 5);
 }
 
 TEST_CASE("max_pool gives its gradient to the first of ties") {

@@ -10,6 +10,8 @@
 #include "backends/cuda/instance.h"
 #include "backends/cuda/op_table.h"
 #include "backends/interpreter/interpreter.h"
+#include "passes/inline_decompositions.h"
+#include "passes/spell_out_windows.h"
 
 namespace graph::backends::gpu {
 namespace {
@@ -80,6 +82,8 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Executable> compile(std::unique_ptr<ir::Graph> graph) override {
     const std::optional<Way> wanted = wanted_way();
+    passes::spell_out_einsums(*graph);
+    passes::spell_out_windows(*graph);
     if (const std::optional<std::string> reason = obstacle_in(*graph)) {
       return interpreter::driving(eager_accelerator(), std::move(graph), {std::string(name_of(Way::host)), *reason});
     }

@@ -11,7 +11,9 @@
 #include "backends/cuda/eager_kernels.h"
 #include "backends/cuda/op_table.h"
 #include "kernels/strided.h"
+#include "operands/interceptor.h"
 #include "operands/placement.h"
+#include "primitives/nn/by_gathers.h"
 
 namespace graph::backends::gpu {
 namespace {
@@ -319,6 +321,26 @@ class Evaluation {
   std::vector<Array> uploads_;
 };
 
+/// Runs the primitives that a convolution or a pool is made of.
+class Parts final : public ops::Interceptor {
+ public:
+  Array run(Op op, std::span<const Array> arrays, const ir::Attributes& attributes) {
+    std::vector<ops::Operand> operands;
+    for (const Array& each : arrays) operands.push_back({each});
+    const ops::DeviceMixing mixing;
+    const ops::Interception running(this);
+    return ops::by_gathers(op, operands, attributes).array;
+  }
+
+ private:
+  ops::Operand apply(Op op, std::span<ops::Operand> operands, const ir::Attributes& attributes) override {
+    std::vector<Array> arrays;
+    std::vector<ir::Type> types;
+    for (ops::Operand& each : operands) types.push_back(ir::type_of(arrays.emplace_back(std::move(each.array))));
+    return {eager_accelerator().evaluate(op, arrays, attributes, ir::definition(op).infer(types, attributes))};
+  }
+};
+
 class Eager final : public detail::Accelerator {
  public:
   Array upload(const Array& array) override {
@@ -333,6 +355,7 @@ class Eager final : public detail::Accelerator {
     if (op == Op::reshape) return operands[0].view(result.shape);
     if (op == Op::bitcast) return operands[0].reinterpreted(result.dtype);
     if ((op == Op::resize || op == Op::cast) && ir::type_of(operands[0]) == result) return std::move(operands[0]);
+    if (ops::moves_windows(op)) return Parts().run(op, operands, attributes);
     // Only staged numbers call the C library by name.
     const bool is_for_host = op == Op::libm || !runs_on_gpu(op);
     if (is_for_host) detail::fetch_all(operands);

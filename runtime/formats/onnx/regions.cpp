@@ -8,6 +8,7 @@
 #include "formats/onnx/windows.h"
 #include "ir/text.h"
 #include "primitives/linalg/einsum.h"
+#include "primitives/nn/by_gathers.h"
 
 namespace graph::onnx {
 namespace {
@@ -75,7 +76,8 @@ Translator::Ending Translator::completed(Builder& b, Ending ending, const Jumps&
   return ending;
 }
 
-std::optional<Translator::Ending> Translator::mere_jump(Builder& b, std::span<ir::Node* const> nodes, const Ending& other) {
+std::optional<Translator::Ending> Translator::mere_jump(Builder& b, std::span<ir::Node* const> nodes,
+                                                        const Ending& other) {
   const ir::Node& first = *nodes.front();
   if (!ir::is_terminator(first.op) || first.op == Op::unreachable) return std::nullopt;
   const Jump jump = number_of(first.target, first.op == Op::repeat);
@@ -178,8 +180,7 @@ Translator::Ending Translator::add_control(Builder& b, const ir::Node& node, con
     if (second) return either(b, condition, *first, *second);
   }
   return add_if(
-      b, node, condition, inner,
-      [&](Builder& arm) { return add_nodes(arm, node.regions[0].nodes, inner, threads); },
+      b, node, condition, inner, [&](Builder& arm) { return add_nodes(arm, node.regions[0].nodes, inner, threads); },
       [&](Builder& arm) { return add_nodes(arm, node.regions[1].nodes, inner, threads); });
 }
 
@@ -223,7 +224,7 @@ static auto* exporter_of(const ir::Node& node) {
   if (kElementwise.contains(node.op)) return add_elementwise;
   if (kArrangements.contains(node.op)) return add_arrangement;
   if (kAlgorithms.contains(node.op) || node.op == ops::einsum_op()) return add_algorithm;
-  if (moves_windows(node.op)) return add_windows;
+  if (ops::moves_windows(node.op)) return add_windows;
   refuse(node, described(node.op));
 }
 
@@ -265,8 +266,7 @@ Translator::Ending Translator::add_nodes(Builder& b, std::span<ir::Node* const> 
     if (const std::optional<Ending> rest = mere_jump(b, nodes.subspan(1), ending))
       return completed(b, either(b, goes_on, *rest, ending), wanted);
     return add_if(
-        b, node, goes_on, wanted,
-        [&](Builder& rest) { return add_nodes(rest, nodes.subspan(1), wanted, threads); },
+        b, node, goes_on, wanted, [&](Builder& rest) { return add_nodes(rest, nodes.subspan(1), wanted, threads); },
         [&](Builder& none) { return completed(none, ending, wanted); });
   }
   const ir::Node& end = *nodes.front();

@@ -127,10 +127,6 @@ Name max_pool(Builder& b, const Use& use) {
 
 }  // namespace
 
-bool moves_windows(ir::Op op) {
-  return ops::conv_part_of(op) || op == ops::max_pool_op() || op == ops::max_pool_positions_op();
-}
-
 Name add_windows(Builder& b, const Use& use) {
   const std::optional<ops::ConvPart> part = ops::conv_part_of(use.node.op);
   if (!part) return max_pool(b, use);

@@ -5,7 +5,6 @@
 
 namespace graph::onnx {
 
-bool moves_windows(ir::Op op);
 /// Its operands must be those of `operands_to_export`.
 Name add_windows(Builder& b, const Use& use);
 

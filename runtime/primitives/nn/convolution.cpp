@@ -19,20 +19,6 @@ Op op_for(ConvPart part) {
   return kOps[part];
 }
 
-/// Which part an operand is.
-ConvPart part_at(std::size_t position, ConvPart result) {
-  return static_cast<ConvPart>(position < result ? position : position + 1);
-}
-
-template <class T>
-std::array<T, 3> in_order(ConvPart wanted, const T& first, const T& second, const T& result) {
-  std::array<T, 3> parts;
-  parts[part_at(0, wanted)] = first;
-  parts[part_at(1, wanted)] = second;
-  parts[wanted] = result;
-  return parts;
-}
-
 }  // namespace
 
 std::optional<ConvPart> conv_part_of(Op op) {
@@ -43,7 +29,7 @@ std::optional<ConvPart> conv_part_of(Op op) {
 }
 
 Operand conv_part(ConvPart wanted, const std::array<Operand, 3>& parts, const Dims& shape, const Shape& steps) {
-  std::array operands{parts[part_at(0, wanted)], parts[part_at(1, wanted)]};
+  std::array operands{parts[conv_part_at(0, wanted)], parts[conv_part_at(1, wanted)]};
   return apply_shaped(op_for(wanted), operands, shape, {.axes = steps});
 }
 
@@ -67,13 +53,13 @@ void conv_vjp(autodiff::VjpContext& s, Operand g) {
   const ConvPart own = *conv_part_of(s.op);
   for (std::size_t position = 0; position < 2; ++position) {
     s.add(position, [&] {
-      const ConvPart wanted = part_at(position, own);
+      const ConvPart wanted = conv_part_at(position, own);
       const Operand other = s.operand(1 - position);
       const Dims sizes = s.type(position).shape;
       const auto given = [&](const Operand& factor) {
         std::array<Operand, 3> parts;
         parts[own] = g;
-        parts[part_at(1 - position, own)] = factor;
+        parts[conv_part_at(1 - position, own)] = factor;
         return conv_part(wanted, parts, sizes, s.attributes.axes);
       };
       const Operand plain = given(other);
@@ -96,7 +82,7 @@ std::vector<Operand> batch_conv(const batching::BatchContext& c) {
   };
   std::array<Operand, 3> parts;
   for (std::size_t position = 0; position < 2; ++position) {
-    const ConvPart part = part_at(position, own);
+    const ConvPart part = conv_part_at(position, own);
     parts[part] = share_weights && part == kConvWeights
                       ? c.operands[position]
                       : reshape(batching::move_axis(c.batched(position), 0, joins_channels(part) ? 1 : 0),
@@ -113,7 +99,8 @@ template <ConvPart kWanted>
 Type infer_conv(const Use& use) {
   use.require_operands(2);
   use.require_valid(use.attributes.shape);
-  const auto [x, w, y] = in_order(kWanted, use.operands[0].shape, use.operands[1].shape, use.attributes.shape);
+  const auto [x, w, y] =
+      conv_parts_in_order(kWanted, use.operands[0].shape, use.operands[1].shape, use.attributes.shape);
   const Shape& steps = use.attributes.axes;
   use.require(x.size() >= 3 && x.size() <= 5 && w.size() == x.size() && y.size() == x.size(), "one rank, from 3 to 5");
   const std::size_t axes = x.size() - 2;
@@ -138,7 +125,7 @@ template <ConvPart kWanted>
 Array conv(std::span<Array> operands, const Attributes& attributes, const Type& result) {
   if (operands[0].size() == 0 || operands[1].size() == 0 || result.shape.elements() == 0)
     return zeroed_array(result.dtype, result.shape);
-  const auto [x, w, y] = in_order(kWanted, operands[0].shape(), operands[1].shape(), result.shape);
+  const auto [x, w, y] = conv_parts_in_order(kWanted, operands[0].shape(), operands[1].shape(), result.shape);
   const std::size_t axes = x.size() - 2;
   const std::int64_t groups = x[1] / w[1];
   const Convolution sizes{x[0],
