@@ -23,6 +23,11 @@ Tensor noise(const Shape& shape, int seed = 1) {
   return normal(random, shape, f64);
 }
 
+Tensor unqualified_trace(Tensor& x) {
+  using graph::values::trace, linalg::trace;
+  return trace(x, 0);
+}
+
 /// A sum of shifted products, for two axes and one group.
 Tensor conv_by_taps(In x, In w) {
   const std::int64_t rows = x.shape(2) - w.shape(2) + 1, columns = x.shape(3) - w.shape(3) + 1;
@@ -142,6 +147,11 @@ TEST_CASE("gathers and products, which a GPU runs, give what the kernels of conv
 TEST_CASE("max_pool gives its gradient to the first of ties") {
   check_close({grad([](In x) { return sum(nn::max_pool(x, 2)); }, ones({1, 1, 2, 2}))},
               {reshape(tensor({1.F, 0.F, 0.F, 0.F}), {1, 1, 2, 2})});
+}
+
+TEST_CASE("the trace of a tensor is that of linalg, though a tensor can be called") {
+  Tensor x = eye(3);
+  CHECK(text(unqualified_trace(x)) == "3");
 }
 
 TEST_CASE("einsum multiplies in an order that keeps its products small") {

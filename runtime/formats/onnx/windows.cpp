@@ -48,7 +48,7 @@ class Convolution {
   /// What no window reaches stays zero.
   Name input() {
     const Shape &w = use_.shape(0), &y = use_.shape(1);
-    const Name reached =
+    Name reached =
         b_("ConvTranspose", {use_.operands[1], use_.operands[0]}, settings(groups(result_, w), strides_, dilations_));
     bool is_whole = true;
     for (std::size_t i = 2; i < result_.size(); ++i) {

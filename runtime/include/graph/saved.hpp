@@ -70,8 +70,9 @@ Tensor if_input([[maybe_unused]] const T& argument) {
 namespace values {
 
 /// The graph of `f` for arguments like these, without running it. `f` may be a method, with its object after it.
+/// A tensor can be called too, but its `trace` is that of `linalg`, or the program's own.
 template <class F, class... Arguments>
-  requires std::invocable<F, Arguments...>
+  requires(std::invocable<F, Arguments...> && !std::is_base_of_v<Tensor, std::remove_cvref_t<F>>)
 Graph trace(F&& f, Arguments&&... arguments) {
   return [&](detail::TraceArgument<Arguments>... own) {
     const auto call = [&] {
