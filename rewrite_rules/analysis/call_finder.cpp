@@ -268,10 +268,16 @@ CallFinder::Functions CallFinder::indirect_callbacks(const Call& call) {
     methods.remove_if(is_no_method);
     return methods;
   }
-  if (site->getNumArgs() < 2) return callbacks;
-  const Expr* function = site->getArg(0)->IgnoreParenImpCasts();
-  const bool is_pointer = function->getType()->isFunctionPointerType() && !isa<UnaryOperator, CastExpr>(function);
-  return is_pointer && is_transform(call.callee) ? targets_of_pointer(function->getType()) : callbacks;
+  if (!is_transform(call.callee)) return callbacks;
+  for (const Expr* argument : site->arguments()) {
+    const Expr* function = argument->IgnoreParenImpCasts();
+    const QualType type = function->getType();
+    if (type->isFunctionPointerType() && !isa<UnaryOperator, CastExpr>(function))
+      callbacks.set_union(targets_of_pointer(type));
+    if (type->isFunctionType() && function_named_by(function) == nullptr)
+      callbacks.set_union(targets_of_pointer(program_.context().getPointerType(type)));
+  }
+  return callbacks;
 }
 
 CallFinder::Functions CallFinder::targets_of_pointer(QualType type, bool with_graph_functions) {

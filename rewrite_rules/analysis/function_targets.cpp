@@ -161,8 +161,10 @@ QualType called_wrapper(const Call& call) {
 }
 
 bool is_transform(const FunctionDecl* callee) {
-  const std::string name = callee->getQualifiedNameAsString();
-  return name == "graph::grad" || name == "graph::value_and_grad";
+  return llvm::is_contained(
+      {"graph::grad", "graph::value_and_grad", "graph::jvp", "graph::vjp", "graph::jacobian", "graph::hessian",
+       "graph::vmap", "graph::map_tensors", "graph::custom_gradient", "graph::checkpoint"},
+      callee->getQualifiedNameAsString());
 }
 
 const FunctionProtoType* signature_of_wrapper(QualType wrapper) {

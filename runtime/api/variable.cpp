@@ -3,12 +3,20 @@
 #include <atomic>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
+#include "api/watched_variables.h"
 #include "graph/ops.hpp"
 #include "operands/sizes.h"
 #include "operands/splits.h"
 
 namespace graph {
+
+namespace {
+
+constinit thread_local detail::WatchedVariable* innermost_watched = nullptr;
+
+}  // namespace
 
 /// It is a tensor, so that a tensor's address leads back to it.
 struct Variable::Shared : Tensor {
@@ -33,7 +41,10 @@ Variable::~Variable() {
   if (shared_->handles.fetch_sub(1, std::memory_order_acq_rel) == 1) delete shared_;
 }
 
-Tensor Variable::value() const { return *shared_; }
+Tensor Variable::value() const {
+  if (innermost_watched == nullptr || detail::recorder != nullptr) return *shared_;
+  return detail::make_tensor(detail::WatchedVariable::contents_of(*shared_));
+}
 
 const Variable& Variable::assign(const Tensor& value) const {
   if (ops::is_split(value)) {
@@ -54,6 +65,7 @@ const Variable& Variable::assign(const Tensor& value) const {
   const ops::Operand converted = beside(ops::cast(given, own.dtype()), held);
   own = ops::result(fills ? ops::broadcast(converted, ops::shape(held)) : ops::conformed(converted, ops::shape(held)),
                     false);
+  if (detail::recorder == nullptr) detail::WatchedVariable::note_write(own);
   return *this;
 }
 
@@ -79,6 +91,31 @@ const Variable& Variable::operator/=(const Tensor& other) const {
 }
 
 namespace detail {
+
+WatchedVariable::WatchedVariable(const Tensor& variable, TapeMark mark)
+    : variable_(&variable),
+      before_(raw_contents(variable).mark),
+      mark_(mark),
+      outer_(std::exchange(innermost_watched, this)) {}
+
+WatchedVariable::~WatchedVariable() { innermost_watched = outer_; }
+
+Contents WatchedVariable::contents_of(const Tensor& tensor) {
+  Contents contents = raw_contents(tensor);
+  const WatchedVariable* watched = innermost_watched;
+  while (watched != nullptr && watched->variable_ != &tensor) watched = watched->outer_;
+  // A graph that reads the variable and writes it leaves another mark.
+  if (watched != nullptr && contents.mark.tape == watched->before_.tape &&
+      contents.mark.entry == watched->before_.entry)
+    contents.mark = watched->mark_;
+  return contents;
+}
+
+void WatchedVariable::note_write(const Tensor& variable) {
+  for (WatchedVariable* watched = innermost_watched; watched != nullptr; watched = watched->outer_) {
+    if (watched->variable_ == &variable) watched->variable_ = nullptr;
+  }
+}
 
 const Tensor& VariableAccess::tensor(const Variable& variable) { return *variable.shared_; }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/watched_variables.h"
+
 namespace graph::trace {
 
 CallMarks put_on_tape(const TracedCall& traced, const Signature& signature, const staging::Definition& function) {
@@ -11,7 +13,7 @@ CallMarks put_on_tape(const TracedCall& traced, const Signature& signature, cons
   std::vector<Contents> inputs;
   for (const std::size_t position : traced.input_leaves) {
     const Leaf& leaf = signature.leaves()[position];
-    inputs.push_back(leaf.number ? Contents{leaf.contents()} : detail::raw_contents(leaf.tensor()));
+    inputs.push_back(leaf.number ? Contents{leaf.contents()} : detail::WatchedVariable::contents_of(leaf.tensor()));
   }
   if (std::ranges::none_of(inputs, [&](const Contents& input) { return tape->holds(input); })) return {};
 

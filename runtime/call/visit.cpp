@@ -10,6 +10,7 @@
 #include "graph/staging/dispatch.hpp"
 #include "operands/recorder.h"
 #include "profile/profiled_call.h"
+#include "transforms/tape.h"
 
 namespace graph {
 namespace {
@@ -45,7 +46,8 @@ constinit thread_local trace::Capture* trace::capture = nullptr;
 namespace staging {
 
 Visit::Visit(const Function& function) {
-  if (detail::recorder != nullptr || mode.load(std::memory_order_relaxed) != Mode::graph) begin(function);
+  if (detail::recorder != nullptr || ops::interceptor != nullptr || mode.load(std::memory_order_relaxed) != Mode::graph)
+    begin(function);
 }
 
 [[gnu::noinline]] void Visit::begin(const Function& function) {
@@ -53,8 +55,10 @@ Visit::Visit(const Function& function) {
   runs_graph_ = detail::recorder == nullptr;
   if (!runs_graph_ || trace::capture != nullptr) return;
   const Mode way = current_mode();
-  runs_graph_ = way != Mode::eager;
-  if (way != Mode::profiled) return;
+  // Only a tape with nothing below it can follow a graph's run.
+  const autodiff::Transform* top = autodiff::Transform::top();
+  runs_graph_ = way != Mode::eager && (top == nullptr || (top == autodiff::Tape::current() && top->below() == nullptr));
+  if (way != Mode::profiled || !runs_graph_) return;
   if (ProfiledCall::current == nullptr) profiled_ = new ProfiledCall(function);
   runs_graph_ = ProfiledCall::current->runs_graph;
 }

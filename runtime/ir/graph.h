@@ -4,14 +4,16 @@
 //   print        Hands its operands to the host.
 //   store        The same. It writes the caller's state.
 //   host_call    The same. It runs the user's code, which gives it its results.
-//   read_memory  (address, offset in bytes) -> the number there in the host's memory. With a count, a 1-d tensor of
-//   them. write_memory (address, offset in bytes, a number or a 1-d tensor). check        When its first operand (a 0-d
-//   boolean) is false, hands the others to the host and ends the run. call         Runs `callee` on its operands. The
-//   first pass inlines it, once its gradients have been taken. push         Puts its operand on `stack`. A run has its
-//   own stacks, each of one type, and empty at first. pop          Takes its one result off `stack`, which is not
-//   empty. block        Runs its one region. branch       Runs the first of two regions when its operand (a 0-d
-//   boolean) is true, and else the second. loop         Runs its one region, with its operands as the region's
-//   arguments.
+//   read_memory  (address, offset in bytes) -> the number there in the host's memory. With a count, a 1-d tensor.
+//   write_memory (address, offset in bytes, a number or a 1-d tensor).
+//   check        When its first operand (a 0-d boolean) is false, hands the others to the host and ends the run.
+//   call         Runs `callee` on its operands. Any further operands are its results, which are known already. The
+//                first pass inlines it, once its gradients have been taken.
+//   push         Puts its operand on `stack`. A run has its own stacks, each of one type, and empty at first.
+//   pop          Takes its one result off `stack`, which is not empty.
+//   block        Runs its one region.
+//   branch       Runs the first of two regions when its operand (a 0-d boolean) is true, and else the second.
+//   loop         Runs its one region, with its operands as the region's arguments.
 //
 // Every region ends in one terminator:
 //
@@ -59,7 +61,7 @@ struct Region {
 
 /// What a `call` runs, with its own rules.
 struct Callee {
-  /// No pass has run on it. It has no effects but checks, and only its last node is a `finish`.
+  /// No pass has run on it. Only its last node is a `finish`.
   std::shared_ptr<const Graph> body;
   /// Takes the operands, the results, and the cotangents of those results that can have one. Gives the cotangents of
   /// the operands that can. Without it, a backward pass runs the body again, and so saves none of the values inside.

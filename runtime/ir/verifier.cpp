@@ -132,9 +132,14 @@ class Verifier {
         return verify_jump(node);
       case Op::finish:
         return expect_types(node, graph_.result_types, "graph results");
-      case Op::call:
-        expect_types(node, types_of(node.callee->body->body.arguments), "callee's inputs");
-        return expect_results(node, node.callee->body->result_types);
+      case Op::call: {
+        const Graph& body = *node.callee->body;
+        std::vector<Type> inputs = types_of(body.body.arguments);
+        if (node.operands.size() == inputs.size() + body.result_types.size())
+          inputs.insert(inputs.end(), body.result_types.begin(), body.result_types.end());
+        expect_types(node, inputs, "callee's inputs");
+        return expect_results(node, body.result_types);
+      }
       default:
         fail_for_lack_of_entry("the verifier", node.op);
     }

@@ -51,6 +51,36 @@ std::vector<Operand> cholesky_jvp(const JvpContext& c) {
 }  // namespace
 }  // namespace graph::autodiff
 
+namespace graph::batching {
+namespace {
+
+using namespace ops;
+
+/// Every row of every matrix of `rows`, times the one matrix.
+Operand as_one_product(const Operand& rows, const Operand& matrix) {
+  const Dims all = shape(rows), sides = detail::dimensions(shape(matrix), rank(matrix) - 2, rank(matrix));
+  const Dims front = detail::dimensions(all, 0, all.size() - 1);
+  return reshape(apply(Op::matmul, {}, reshape(rows, {count(front), all.back()}), reshape(matrix, sides)),
+                 detail::joined(front, {sides.back()}));
+}
+
+/// With a matrix that the items share, their products are one.
+std::vector<Operand> batch_matmul(const BatchContext& context) {
+  const auto is_one_matrix = [&](std::size_t position) {
+    const Dims own = context.item_shape(position);
+    return !context.is_batched[position] && detail::has_one_element(detail::dimensions(own, 0, own.size() - 2));
+  };
+  const auto turned = [](const Operand& x) { return move_axis(x, rank(x) - 1, rank(x) - 2); };
+  const Operand &a = context.operands[0], &b = context.operands[1];
+  if (is_one_matrix(1)) return {as_one_product(a, b)};
+  if (is_one_matrix(0)) return {turned(as_one_product(turned(b), turned(a)))};
+  return {apply(Op::matmul, {}, context.is_batched[0] ? a : insert_axis(a, 0),
+                context.is_batched[1] ? b : insert_axis(b, 0))};
+}
+
+}  // namespace
+}  // namespace graph::batching
+
 namespace graph::kernels {
 namespace {
 
@@ -148,7 +178,7 @@ const OpFamily kLinearAlgebraOps{
      .evaluate = matmul,
      .vjp = {Reads::operands, autodiff::matmul_vjp},
      .jvp = autodiff::bilinear_jvp,
-     .batch = batching::over_leading_axes},
+     .batch = batching::batch_matmul},
     {.op = Op::solve,
      .name = "solve",
      .kind = Kind::whole_tensor,

@@ -1,8 +1,12 @@
 #include "transforms/forward.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "operands/message.h"
 #include "primitives/jvp.h"
+#include "transforms/tape.h"
+#include "transforms/transposition.h"
 
 namespace graph::autodiff {
 
@@ -14,7 +18,7 @@ std::vector<Operand> Forward::apply_several(Op op, std::span<Operand> operands, 
   JvpContext context{op, attributes};
   for (const Operand& x : operands) {
     context.operands.push_back(unwrapped(x));
-    context.tangents.push_back(owns(x) ? tangents_[x.mark.entry] : Operand{});
+    context.tangents.push_back(owns(x) ? tangents_[entry_of(x)] : Operand{});
   }
   context.results = definition(op).results > 1 ? apply_several_below(op, operands, attributes)
                                                : std::vector{apply_below(op, operands, attributes)};
@@ -26,6 +30,31 @@ std::vector<Operand> Forward::apply_several(Op op, std::span<Operand> operands, 
   return std::move(context.results);
 }
 
+Operands Forward::attach(Operands results, const Operands& inputs, const CustomRule& rule) {
+  results = attach_below(std::move(results), inputs, rule);
+  if (std::ranges::none_of(inputs, [&](const Operand& x) { return owns(x); })) return results;
+  const ops::Interception lower(below());
+  Operands primals, tangents;
+  for (const Operand& x : inputs) {
+    primals.push_back(unwrapped(x));
+    tangents.push_back(owns(x) ? tangent_of(x) : Operand{});
+  }
+  const auto backward = [&](const Operands& cotangents) { return rule(primals, results, cotangents); };
+  const auto gradients = [](const Operands& at, const std::function<Operand(const Operands&)>& loss) {
+    Tape tape;
+    Operands watched;
+    for (const Operand& x : at) watched.push_back(tape.watch(x));
+    const Operand value = loss(watched);
+    return tape.gradients({value}, {like(value, 1)}, watched, false);
+  };
+  const Transposed transposed = transpose_rule(results, tangents, backward, gradients);
+  ops::require(transposed.is_linear, kNotLinear);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!is_absent(transposed.tangents[i])) results[i] = with_tangent(std::move(results[i]), transposed.tangents[i]);
+  }
+  return results;
+}
+
 Operand Forward::with_tangent(Operand x, Operand tangent) {
   wrap(x);
   tangents_.push_back(std::move(tangent));
@@ -33,7 +62,7 @@ Operand Forward::with_tangent(Operand x, Operand tangent) {
 }
 
 Operand Forward::tangent_of(const Operand& x) const {
-  return owns(x) ? tangents_[x.mark.entry] : zeros(ops::named_type(x));
+  return owns(x) ? tangents_[entry_of(x)] : zeros(ops::named_type(x));
 }
 
 }  // namespace graph::autodiff

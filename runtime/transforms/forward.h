@@ -12,6 +12,7 @@ class Forward final : public Transform {
   ops::Operand apply(ir::Op op, std::span<ops::Operand> operands, const ir::Attributes& attributes) override;
   std::vector<ops::Operand> apply_several(ir::Op op, std::span<ops::Operand> operands,
                                           const ir::Attributes& attributes) override;
+  Operands attach(Operands results, const Operands& inputs, const CustomRule& rule) override;
 
   /// The same elements, as a value with that tangent. Both are values of the levels below.
   ops::Operand with_tangent(ops::Operand x, ops::Operand tangent);

@@ -145,13 +145,22 @@ class Reversal {
     node.op == Op::call ? reverse_call(node, context, given) : context.pass_on(std::move(given));
   }
 
+  /// No pass sees through a stack, so what is computed again from this is not merged with the first computation.
+  Value* disguised(Value* value) {
+    if (value->type == ir::Type{i64, {}}) return value;
+    const std::size_t stack = emitter_.new_stack();
+    emitter_.push(stack, value);
+    return emitter_.pop(stack, value->type);
+  }
+
   /// The derivative of a call is another call.
   void reverse_call(const Node& call, GraphContext& context, const std::vector<Operand>& given) {
     std::shared_ptr<const ir::Callee> vjp = call.callee->vjp;
     std::vector<Value*> operands;
     std::vector<bool> gets_cotangent;
-    for (std::size_t i = 0; i < call.operands.size(); ++i) {
-      operands.push_back(context.operand(i).staged);
+    const std::size_t inputs = call.callee->body->body.arguments.size();
+    for (std::size_t i = 0; i < inputs; ++i) {
+      operands.push_back(vjp ? context.operand(i).staged : disguised(context.operand(i).staged));
       gets_cotangent.push_back(vjp ? can_have_cotangent(call.operands[i]->type) : context.wants(i));
     }
     for (std::size_t i = 0; vjp && i < given.size(); ++i) operands.push_back(context.result_at(i).staged);
@@ -162,7 +171,7 @@ class Reversal {
     const Node& reversed =
         *emitter_.out->emplace_back(emitter_.graph.make_call(vjp, std::move(operands), call.location));
     auto part = reversed.results.begin();
-    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+    for (std::size_t i = 0; i < inputs; ++i) {
       if (!gets_cotangent[i]) continue;
       Operand cotangent = staged(emitter_.named(*part++));
       context.add(i, [&] { return cotangent; });

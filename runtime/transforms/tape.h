@@ -22,11 +22,12 @@ class Tape final : public Transform {
   using Backward =
       std::function<std::vector<Operand>(std::vector<Operand> cotangents, const std::vector<bool>& wanted)>;
 
-  /// This thread's topmost transform, if that is a tape.
+  /// This thread's topmost transform, if that is a tape and records.
   static Tape* current();
 
   Operand apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override;
   std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override;
+  Operands attach(Operands results, const Operands& inputs, const CustomRule& rule) override;
   /// Whether the value has come from a watched one.
   bool holds(const Operand& x) const { return owns(x) && is_floating(ops::dtype(x)); }
 
@@ -35,15 +36,20 @@ class Tape final : public Transform {
   /// Adds results that were computed elsewhere, and returns the first's mark. The others' entries follow.
   TapeMark add_results(std::span<const Operand> inputs, std::size_t count, Backward backward);
 
-  /// Of a scalar, by values that were watched one after another. Without `records`, this tape does not differentiate
-  /// these.
-  std::vector<Operand> gradients(const Operand& loss, std::span<const Operand> watched, bool records);
+  /// The cotangents of values that were watched one after another, given those of some results. Without `records`, this
+  /// tape does not differentiate these.
+  Operands gradients(const Operands& results, const Operands& seeds, std::span<const Operand> watched, bool records);
+
+  /// Between these, it keeps no value that it can compute again.
+  void start_checkpoint();
+  void end_checkpoint() { --checkpoints_; }
 
  private:
   struct Input {
     std::optional<std::size_t> entry;
     ir::Type type;
     Operand saved{};
+    bool is_recomputed = false;
   };
   /// One value. The first result of a primitive has its op, and the first of those computed elsewhere has `backward`.
   struct Entry {
@@ -53,6 +59,8 @@ class Tape final : public Transform {
     Operand result{};
     Backward backward{};
     std::size_t result_count = 1;
+    /// If its value is computed again: the first entry of the checkpoint.
+    std::optional<std::size_t> checkpoint{};
   };
   class Pass;
 
@@ -62,6 +70,8 @@ class Tape final : public Transform {
 
   std::deque<Entry> entries_;  ///< One for each mark.
   bool is_recording_ = true;
+  int checkpoints_ = 0;  ///< That are open. Only the outermost counts.
+  std::size_t checkpoint_start_ = 0;
 };
 
 }  // namespace graph::autodiff

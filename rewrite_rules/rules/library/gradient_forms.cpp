@@ -1,10 +1,13 @@
-// `value_and_grad` and `grad`, which call the user's function.
+// The transforms, such as `grad` and `vmap`, which call the user's functions.
+#include "analysis/function_targets.h"
+#include "analysis/types.h"
 #include "rules/expressions/function_objects.h"
 #include "rules/expressions/lambdas.h"
 #include "rules/expressions/variables.h"
 #include "rules/library/element_operations.h"
 #include "rules/library/staged_forms.h"
 #include "rules/names.h"
+#include "rules/objects/tracking.h"
 #include "rules/types.h"
 
 namespace graphlift::rules {
@@ -13,12 +16,13 @@ using namespace clang;
 
 namespace {
 
-std::string called_indirectly(Twin& twin, const Expr* function, Expressions arguments) {
+QualType tree_type(const Twin& twin, QualType type) {
+  return (role_of(twin.program, type) == Role::carrier ? type : twin.program.tensor_type()).withConst();
+}
+
+std::string called_indirectly(Twin& twin, const Expr* function, llvm::ArrayRef<QualType> parameters) {
   std::vector<const Expr*> like;
-  for (const Expr* argument : arguments) {
-    const bool is_container = role_of(twin.program, argument->getType()) == Role::carrier;
-    like.push_back(operand(twin, "", (is_container ? argument->getType() : twin.program.tensor_type()).withConst()));
-  }
+  for (const QualType parameter : parameters) like.push_back(operand(twin, "", tree_type(twin, parameter)));
   const Callable given = callable(twin, function, Ownership::borrow);
   return operand_lambda(twin, given.capture, like, [&](Expressions operands) {
     const Expr* call = resolve_call(twin, given.function, operands);
@@ -26,27 +30,40 @@ std::string called_indirectly(Twin& twin, const Expr* function, Expressions argu
   });
 }
 
+std::string transformed(Twin& twin, const Expr* function, llvm::ArrayRef<QualType> parameters) {
+  if (callable_target(twin, function) != nullptr) return adapted(twin, function);
+  if (const CXXMethodDecl* method = only_call_operator(twin, function->getType()))
+    return adapted_object(twin, function, method);
+  if (is_function_object(function->getType()) || (standard_class(function->getType()).empty() && is_callable(twin, function)) || function->getType()->isFunctionPointerType() ||
+      function->getType()->isFunctionType())
+    return called_indirectly(twin, function, parameters);
+  return twin.refuse(function, Refusal::unseen_differentiated).text;
+}
+
+std::string tree(Twin& twin, const Expr* argument) {
+  const QualType type = argument->getType();
+  if (graph_name(twin.program, type) == "Variable") return plain(twin, argument);
+  if (role_of(twin.program, type) != Role::carrier) return as_tensor(twin, argument);
+  return require_copyable(twin, type, argument->getExprLoc()) ? expression(twin, argument).text : "gl_refused";
+}
+
 }  // namespace
 
 std::optional<Code> gradient_form(Twin& twin, const CallParts& parts) {
+  if (parts.object != nullptr || !is_transform(parts.callee)) return std::nullopt;
   const StringRef name = callee_name(parts);
-  if (parts.object != nullptr || (name != "value_and_grad" && name != "grad")) return std::nullopt;
-  const Expr* function = parts.arguments.front();
-  std::vector<std::string> arguments;
-  if (callable_target(twin, function) != nullptr) {
-    arguments.push_back(adapted(twin, function));
-  } else if (const CXXMethodDecl* method = only_call_operator(twin, function->getType())) {
-    arguments.push_back(adapted_object(twin, function, method));
-  } else if (is_function_object(function->getType()) || function->getType()->isFunctionPointerType()) {
-    arguments.push_back(called_indirectly(twin, function, llvm::ArrayRef(parts.arguments).drop_front()));
-  } else {
-    return twin.refuse(function, Refusal::unseen_differentiated);
-  }
-  for (const Expr* argument : llvm::drop_begin(parts.arguments)) {
-    const bool is_container = role_of(twin.program, argument->getType()) == Role::carrier;
-    arguments.push_back(is_container ? plain(twin, argument) : as_tensor(twin, argument));
-  }
   const QualType result = parts.callee->getReturnType();
+  const bool has_backward = name == "custom_gradient";
+  const Expressions trees = Expressions(parts.arguments).drop_front(has_backward ? 2 : 1);
+  std::vector<QualType> parameters;
+  for (const Expr* each : name == "jvp" || name == "vjp" ? trees.take_front() : trees)
+    parameters.push_back(name == "map_tensors" ? twin.program.tensor_type() : each->getType());
+
+  std::vector<std::string> arguments{transformed(twin, parts.arguments[0], parameters)};
+  parameters.insert(parameters.begin(), 2, result);
+  if (has_backward) arguments.push_back(transformed(twin, parts.arguments[1], parameters));
+  for (const Expr* each : trees) arguments.push_back(tree(twin, each));
+  if (role_of(twin.program, result) == Role::carrier) require_copyable(twin, result, parts.call->getExprLoc());
   return twin_result(twin, cat("gl_::", name, '<', type_name(twin, result), ">(", commas(arguments), ')'), result);
 }
 

@@ -143,6 +143,29 @@ std::string with_operands(Twin& twin, Expressions arguments, LambdaBody body) {
   return cat("gl_::BoundOperands{", commas(texts), "}.pass_to(", operand_lambda(twin, "", arguments, body), ')');
 }
 
+namespace {
+
+/// The `tensors()` of a tree, when all that it does is `return std::tie(a, b);`.
+bool only_ties_members(const FunctionDecl* function) {
+  const auto* body = dyn_cast_or_null<CompoundStmt>(function->getBody());
+  const auto* exit = body != nullptr && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
+  const auto* call = exit != nullptr ? dyn_cast_or_null<CallExpr>(exit->getRetValue()) : nullptr;
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  const auto is_member = [](const Expr* e) {
+    for (e = e->IgnoreParenImpCasts(); isa<MemberExpr>(e) && !isa<CXXThisExpr>(e);) {
+      const auto* member = cast<MemberExpr>(e);
+      e = member->getBase()->IgnoreParenImpCasts();
+      if (member->isArrow() || member->getMemberDecl()->getType()->isReferenceType())
+        return isa<CXXThisExpr>(e) && !member->getMemberDecl()->getType()->isReferenceType();
+    }
+    return false;
+  };
+  return function->getNameAsString() == "tensors" && !function->isVirtualAsWritten() && callee != nullptr &&
+         callee->getQualifiedNameAsString() == "std::tie" && llvm::all_of(call->arguments(), is_member);
+}
+
+}  // namespace
+
 bool require_converted(Twin& twin, const Expr* site, const FunctionDecl* callee, StringRef converted) {
   if (is_pure(callee)) return true;
   // A form that was refused has said why.
@@ -153,8 +176,9 @@ bool require_converted(Twin& twin, const Expr* site, const FunctionDecl* callee,
     // Without a resolver the forms are incomplete. None of them orders a map's keys, though.
     const bool orders_keys = is_of_map && operation->getOverloadedOperator() == OO_Less;
     if (!converted.empty() && twin.program.sema() == nullptr && !orders_keys) continue;
-    if (!converted.empty() && (isLambdaCallOperator(operation) || may_be_folded(operation) ||
-                               converted.contains(twin.unit.twin_name(operation) + '('))) {
+    if (!converted.empty() &&
+        (isLambdaCallOperator(operation) || may_be_folded(operation) || only_ties_members(operation) ||
+         converted.contains(twin.unit.twin_name(operation) + '('))) {
       continue;
     }
     twin.refuse(site, Refusal::unconverted_operation, describe(operation));

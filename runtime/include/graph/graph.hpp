@@ -47,6 +47,7 @@
 #include "graph/span.hpp"
 #include "graph/statistics.hpp"
 #include "graph/tensor.hpp"
+#include "graph/transforms.hpp"
 #include "graph/variable.hpp"
 #include "graph/yielding.hpp"
 // IWYU pragma: end_exports

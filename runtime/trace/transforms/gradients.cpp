@@ -1,10 +1,9 @@
 // A gradient inside a graph. Its function has been traced into the current region, just after the aliases.
-#include <algorithm>
 #include <array>
 
-#include "graph/error.hpp"
 #include "operands/operand.h"
 #include "trace/trace.h"
+#include "trace/transforms/jacobian.h"
 #include "transforms/reverse.h"
 
 namespace graph::trace {
@@ -22,9 +21,7 @@ Contents Trace::alias(const Contents& x, bool stops_gradient) {
 
 std::vector<Contents> Trace::gradients(const Contents& loss, std::span<const Contents> aliases) {
   const std::array outputs{value_in(*region, loss)}, cotangents{value_in(*region, ops::constant(1, ops::dtype(loss)))};
-  const auto last_alias = std::find(region->nodes.rbegin(), region->nodes.rend(), aliases.back().staged->node);
-  if (last_alias == region->nodes.rend()) throw InternalError("a differentiated function ended in another region");
-  const auto first = static_cast<std::size_t>(region->nodes.rend() - last_alias);
+  const std::size_t first = position_after(*this, aliases.back().staged);
   std::vector<ir::Value*> inputs;
   for (const Contents& each : aliases) inputs.push_back(each.staged);
   std::vector<Contents> found;

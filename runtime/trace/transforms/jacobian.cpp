@@ -1,0 +1,84 @@
+#include "trace/transforms/jacobian.h"
+
+#include <algorithm>
+
+#include "graph/error.hpp"
+#include "transforms/batcher.h"
+#include "transforms/reverse.h"
+#include "transforms/tangents.h"
+
+namespace graph::trace {
+namespace {
+
+using namespace ops;
+using autodiff::Operands;
+
+/// All the unit vectors in the type of `x`, along a first axis.
+Operand basis_for(const Operand& x) {
+  const Dim size = count(shape(x));
+  const Operand identity = cast(map(Op::equal, diagonal_offsets(size, size), constant(0, i64)), dtype(x));
+  return reshape(identity, detail::joined(Dims{size}, shape(x)));
+}
+
+/// The cotangents of `input` for each unit cotangent of `output`, as rows.
+Operand rows_on_tape(autodiff::Tape& tape, const Operand& input, const Operand& output, bool records) {
+  const std::int64_t size = count(shape(output)).fixed();
+  Operands rows;
+  for (std::int64_t i = 0; i < size; ++i) {
+    const Operand unit = reshape(cast(map(Op::equal, iota(size, i64), constant(i, i64)), dtype(output)), shape(output));
+    rows.push_back(reshape(tape.gradients({output}, {unit}, {&input, 1}, records).front(), {1, count(shape(input))}));
+  }
+  return size == 1 ? rows.front() : apply_all(Op::concat, rows);
+}
+
+bool prefers_forward(const Operand& x, const Operand& y) {
+  if (is_open(shape(x)) || is_open(shape(y))) return is_open(shape(y));
+  return count(shape(x)).fixed() <= count(shape(y)).fixed();
+}
+
+}  // namespace
+
+std::size_t position_after(const Trace& trace, const ir::Value* alias) {
+  const std::vector<ir::Node*>& nodes = trace.region->nodes;
+  const auto found = std::find(nodes.rbegin(), nodes.rend(), alias->node);
+  if (found == nodes.rend()) throw InternalError("a differentiated function ended in another region");
+  return static_cast<std::size_t>(nodes.rend() - found);
+}
+
+Contents jacobian_on_tape(autodiff::Tape& tape, const Contents& x, const Contents& y, bool records) {
+  if (count(shape(y)).fixed() <= count(shape(x)).fixed()) return rows_on_tape(tape, x, y, records);
+  // The function has run, and must not run again. The gradient of a backward pass by its cotangent is a column.
+  const Operand cotangent = tape.watch(filled_beside(y, 1, dtype(y), shape(y)));
+  const Operand pulled = tape.gradients({y}, {cotangent}, {&x, 1}, true).front();
+  return transpose(rows_on_tape(tape, cotangent, pulled, records), {1, 0});
+}
+
+Contents jacobian_in_graph(Trace& trace, const Contents& x, const Contents& y) {
+  ir::Region& region = *trace.region;
+  ir::Value *input = x.staged, *output = trace.value_in(region, y);
+  const bool is_forward = prefers_forward(x, y);
+  const Operand& seeded = is_forward ? x : y;
+  // In forward mode the seeds come before the function's nodes.
+  const std::size_t start = position_after(trace, input);
+  const autodiff::Nodes function(region.nodes.begin() + static_cast<std::ptrdiff_t>(start), region.nodes.end());
+  if (is_forward) region.nodes.resize(start);
+  ir::Value* seeds = trace.value_in(region, basis_for(seeded));
+  ir::Value* seed = trace.alias(autodiff::zeros(named_type(seeded)), /*stops_gradient=*/true).staged;
+  const std::size_t first = is_forward ? region.nodes.size() : start;
+  if (is_forward) region.nodes.insert(region.nodes.end(), function.begin(), function.end());
+  const std::vector<ir::Value*> found =
+      is_forward
+          ? autodiff::add_tangents(*trace.graph, region, first, {&input, 1}, {&seed, 1}, {&output, 1}, trace.location())
+          : autodiff::append_backward_pass(*trace.graph, region, first, {&input, 1}, {&output, 1}, {&seed, 1},
+                                           trace.location());
+
+  const autodiff::Nodes nodes(region.nodes.begin() + static_cast<std::ptrdiff_t>(first), region.nodes.end());
+  region.nodes.resize(first);
+  autodiff::Emitter emitter(*trace.graph, region.nodes, trace.location());
+  const Dim passes = ir::dims_of(*seeds).front();
+  ir::Value* all = batching::emit_batched(emitter, nodes, {passes, {seed}, {seeds}}, found).front();
+  const Operand matrix = reshape({{}, all}, {passes, count(shape(is_forward ? y : x))});
+  return is_forward ? transpose(matrix, {1, 0}) : matrix;
+}
+
+}  // namespace graph::trace
