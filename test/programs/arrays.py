@@ -38,7 +38,8 @@ VECTOR_STEPS = [
 OTHER_CONTAINERS = [
     "{{ std::vector<std::vector<unsigned>> t(n % 3 + 2, std::vector<unsigned>(n % 5 + 1, a)); t[n % 2][n % 5] += b; "
     "for (const auto& row : t) v[{i}] += row.back(); }}",
-    "{{ std::vector<std::vector<unsigned>> t(n % 3 + 2); for (unsigned k = 0; k <= n; ++k) t[k % 2].push_back(v[k % 4]); "
+    "{{ std::vector<std::vector<unsigned>> t(n % 3 + 2); "
+    "for (unsigned k = 0; k <= n; ++k) t[k % 2].push_back(v[k % 4]); "
     "if (n % 2 == 0) std::swap(t[0], t[1]); t.push_back(t[1]); for (unsigned each : t.back()) v[{i}] += each; }}",
     "{{ std::vector<bool> bits(n + 2); for (unsigned k = 0; k <= n; ++k) bits[k + 1] = !bits[k] && v[k % 4] % 2 == 0; "
     "v[{i}] += bits[n + 1] ? 1U : 2U; }}",
@@ -58,7 +59,10 @@ def effect(scope: Scope) -> Node:
         return template.format(c=scope.pick(CONDITIONS).format(**indices), **indices)
 
     is_vector = scope.chance(0.5)
-    steps = [filled(scope.pick(STEPS + OTHER_CONTAINERS + VECTOR_STEPS * is_vector)) for _ in range(scope.random.randint(1, 4))]
+    steps = [
+        filled(scope.pick(STEPS + OTHER_CONTAINERS + VECTOR_STEPS * is_vector))
+        for _ in range(scope.random.randint(1, 4))
+    ]
     body = " ".join([scope.pick(VECTORS if is_vector else ARRAYS), *steps, DIGEST])
     # `n` decides sizes, which a tensor may not.
     sized = f"for (unsigned n = {scope.random.randrange(20)}, end = n + 2; n < end; ++n) {{ {body} }}"

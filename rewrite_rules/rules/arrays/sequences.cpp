@@ -34,6 +34,19 @@ bool is_row(const Expr* e) {
          is_table(subscript->getArg(0)->getType()) && is_staged_array(e->getType());
 }
 
+/// Of a table or a row. It reads the sizes of both sides itself, and may leave them open.
+std::optional<Code> assignment(Twin& twin, const CallParts& parts, QualType type) {
+  const Expr* source = unwrapped(parts.arguments.front());
+  if (!twin.context.hasSameUnqualifiedType(source->getType(), type) || runs_own_operations(twin, parts.callee) ||
+      isa<ConditionalOperator>(source) || isa<ConditionalOperator>(unwrapped(parts.object))) {
+    return std::nullopt;
+  }
+  const bool moves = parts.callee->getParamDecl(0)->getType()->isRValueReferenceType();
+  twin.uses.bound_to_reference = source;
+  const std::string value = converted(twin, parts.arguments.front(), type);
+  return Code{cat(moves ? "gl_::replaced(" : "gl_::whole(", unannounced(twin, parts.object), ") = ", value)};
+}
+
 /// An assignment to a row, and a swap of two.
 std::optional<Code> row_call(Twin& twin, const CallParts& parts) {
   std::vector<const Expr*> operands = parts.arguments;
@@ -47,12 +60,8 @@ std::optional<Code> row_call(Twin& twin, const CallParts& parts) {
     const std::string first = unannounced(twin, operands[0]);
     return Code{cat("gl_::swap_rows<gl_twins>(", first, ", ", unannounced(twin, operands[1]), ')')};
   }
-  if (parts.callee->getOverloadedOperator() != OO_Equal || isa<ConditionalOperator>(unwrapped(operands[1])))
-    return std::nullopt;
-  const bool moves = parts.callee->getParamDecl(0)->getType()->isRValueReferenceType();
-  twin.uses.bound_to_reference = unwrapped(operands[1]);
-  const std::string value = converted(twin, operands[1], operands[0]->getType());
-  return Code{cat(moves ? "gl_::replaced(" : "gl_::whole(", unannounced(twin, operands[0]), ") = ", value)};
+  if (parts.callee->getOverloadedOperator() != OO_Equal) return std::nullopt;
+  return assignment(twin, parts, operands[0]->getType());
 }
 
 /// `bits[i]`, unless its evaluation has been moved ahead.
@@ -110,6 +119,11 @@ std::optional<Code> method(Twin& twin, const CallParts& parts, QualType type, St
   }
   if ((!has_bits && (name == "front" || name == "back")) || (can_grow && (name == "pop_back" || name == "pop_front")))
     return Code{cat(container(), '.', name, "()")};
+  if (name == "at" && is_table(type)) {
+    const std::string object = container();
+    return Code{cat(object, ".at(", offset_of(twin, parts.arguments[0]), ')')};
+  }
+  if (name == "clear" && (has_bits || is_table(type))) return Code{container() + ".clear()"};
   if (can_grow && (name == "push_back" || name == "emplace_back")) {
     const std::string object = container();
     return Code{cat(object, ".push_back(", emplaced(twin, parts.call, type_argument(type, 0)), ')')};
@@ -183,6 +197,7 @@ std::optional<Code> sequence_call(Twin& twin, const CallParts& parts) {
   if (llvm::is_contained({"stack", "queue", "priority_queue"}, standard_class(type)))
     return adaptor_call(twin, parts, type);
   if (!is_seen_as_array(type)) return std::nullopt;
+  if (is_table(type) && parts.callee->getOverloadedOperator() == OO_Equal) return assignment(twin, parts, type);
   return method(twin, parts, type, callee_name(parts), [&] { return seen(unannounced(twin, parts.object)); });
 }
 

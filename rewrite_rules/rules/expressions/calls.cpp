@@ -1,5 +1,6 @@
 #include "rules/expressions/calls.h"
 
+#include "analysis/library/arrays.h"
 #include "rules/expressions/function_objects.h"
 #include "rules/expressions/host_calls.h"
 #include "rules/expressions/indirect_calls.h"
@@ -109,7 +110,7 @@ Code twin_result(const Twin& twin, const std::string& call, QualType result) {
   const Role role = role_of(twin.program, result);
   const Code code{call, is_staged_result(twin.program, result)};
   if (result->isRValueReferenceType()) return {cat("::std::move(", call, ')')};
-  return role == Role::number || role == Role::carrier ? code : Code{plain(code)};
+  return role == Role::number || role == Role::carrier || is_bits(result) ? code : Code{plain(code)};
 }
 
 Code call(Twin& twin, const CallExpr* e) {

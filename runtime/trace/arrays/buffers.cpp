@@ -118,14 +118,13 @@ std::shared_ptr<BufferCells> Buffers::cells_of(const Sequence& sequence) {
   const auto found = cells_.find(sequence.container);
   if (found != cells_.end() && found->second->data->alive) return found->second;
   const Packing& packing = *trace_.arrays.packing_of(sequence.element);
-  const bool is_scattered = sequence.kind != Sequence::Kind::array;
-  // The host has filled it.
-  if (is_scattered && sequence.count > 0) trace_.fallbacks.give_up(site_of(sequence));
+  if (sequence.kind != Sequence::Kind::array) {
+    // The host has filled it.
+    if (sequence.count > 0) trace_.fallbacks.give_up(site_of(sequence));
+    return make_cells(sequence, empty_value(sequence, packing));
+  }
   const Contents data = constant_at(sequence.first, *packing.uniform, sequence.count * packing.numbers.size());
-  const State size = state_of(integer(sequence.count).scalar());
-  std::vector counts(is_scattered ? 1 : 0, size);
-  if (sequence.kind == Sequence::Kind::table) counts.push_back(State::of(constant_at(nullptr, kInteger, 0)));
-  return make_cells(sequence, {0, State::of(data), size, std::move(counts)});
+  return make_cells(sequence, {0, State::of(data), state_of(integer(sequence.count).scalar())});
 }
 
 void Buffers::discard(const Sequence& sequence) {
@@ -225,6 +224,8 @@ void Buffers::initialise(const Sequence& sequence, const BufferValue& value) {
 void Buffers::assign(const Sequence& sequence, const BufferValue& value) {
   const std::optional<Row> row = row_at(trace_, sequence.container);
   if (row && row->index) return LocalTable(trace_, *row->start.storage).assign(*row->index, value);
+  if (sequence.kind == Sequence::Kind::table && trace_.caller.has(sequence.container))
+    return assign_to_callers_table(trace_, sequence, value);
   if (sequence.kind != Sequence::Kind::array) {
     const std::shared_ptr<BufferCells> cells = cells_of_scattered(sequence);
     trace_.states.write(cells->data, value.data);
@@ -244,10 +245,7 @@ void Buffers::assign(const Sequence& sequence, const BufferValue& value) {
   const Integer length = row                          ? row->length
                          : sequence.assign != nullptr ? trace_.arrays.length_of(storage)
                                                       : integer(sequence.count);
-  const staging::Number<bool> agrees = Integer(scalar_of(value.size, kInteger)) == length;
-  const Contents holds = state_of(agrees.scalar()).contents;
-  ops::require_sizes(holds, "this changes the size of a vector that outlives the call, which only the caller can do; ",
-                     "give it its size before the call, or return the new vector");
+  require_same_size(Integer(scalar_of(value.size, kInteger)), length);
   const Integer count = packing.numbers.size() == 1 ? length : length * integer(packing.numbers.size());
   const Contents data = ops::resize(value.data.contents, {ops::size_in(contents_of(count))});
   if (storage.backing == Backing::memory) return trace_.arrays.memory.write(start, data, *packing.uniform);

@@ -136,7 +136,18 @@ void Arrays::make_real(const Layout& object) {
 }
 
 void Arrays::require_no_position_in(const Layout& object) {
+  // A reference follows an element of the caller's only if the layout lists that.
+  std::vector<Layout::Whole> unlisted;
+  for (const Layout::Whole& whole : object.wholes) {
+    if (whole.assign == nullptr || !trace_.caller.has(whole.container)) continue;
+    if (whole.kind != staging::Sequence::Kind::array) trace_.fallbacks.give_up(buffers.site_of(whole));
+    unlisted.push_back(whole);
+  }
   const auto require_elsewhere = [&](const void* address) {
+    for (const Layout::Whole& whole : unlisted) {
+      if (number_of(address) - number_of(whole.first) < whole.count * whole.element.size)
+        trace_.fallbacks.give_up(buffers.site_of(whole));
+    }
     const std::optional<Position> position = find_stand_in(address);
     if (!position) return;
     const Storage& storage = *position->storage;
@@ -156,7 +167,7 @@ void Arrays::require_no_position_in(const Layout& object) {
     trace_.fallbacks.give_up(storage.site);
     fail_to_follow_elements(trace_);
   };
-  if (!has_stand_ins()) return;
+  if (!has_stand_ins() && unlisted.empty()) return;
   for (const staging::Borrow::Referent* borrow : trace_.moves.borrows) require_elsewhere(borrow->address);
   for (const LocalRecord& local : trace_.locals) {
     for (const Layout::Cursor& cursor : Layout(local.held.object).cursors) require_elsewhere(target_of(cursor));

@@ -140,6 +140,15 @@ struct Reached {
   }
 };
 
+/// A table of the caller's that is copied from or to a buffer. If it cannot be, that kind of buffer falls back.
+staging::Object in_memory(Trace& trace, const Sequence& table) {
+  start_using_for_caller(trace, Kind::table);
+  const staging::Object object{table.container, 1, table.walk};
+  if (table.row_size != kVectorSize || !staging::is_in_graph(object))
+    trace.fallbacks.give_up(trace.arrays.buffers.site_of(table));
+  return object;
+}
+
 /// The word that has the bit, and the bit's mask there.
 std::pair<Position, Word> find_bit(const Reached& bits, const Integer& index) {
   bits.at(index);
@@ -184,16 +193,29 @@ BufferValue value_of_row(Trace& trace, const Row& row) {
 }
 
 BufferValue value_of_callers_table(Trace& trace, const Sequence& table) {
-  const std::uint64_t site = trace.arrays.buffers.site_of(table);
-  const LocalTable copy(trace, *trace.arrays.packing_of(table.element), site);
+  const Packing& packing = *trace.arrays.packing_of(table.element);
+  const LocalTable copy(trace, packing, empty_value(table, packing));
   if (table.count == 0) return copy.value();
-  start_using_for_caller(trace, Kind::table);
-  const staging::Object object{table.container, 1, table.walk};
-  if (table.row_size != kVectorSize || !staging::is_in_graph(object)) trace.fallbacks.give_up(site);
+  const staging::Object object = in_memory(trace, table);
   staging::algorithms::for_indices(0, Reached(object).items.length, [&](const Integer& i) {
     copy.append(value_of_row(trace, row_at(trace, staging::item_of(object, i)).value()));
   });
   return copy.value();
+}
+
+void assign_to_callers_table(Trace& trace, const Sequence& table, const BufferValue& value) {
+  const staging::Object object = in_memory(trace, table);
+  const Packing& packing = *trace.arrays.packing_of(table.element);
+  const LocalTable source(trace, packing, value);
+  const Integer rows = Reached(object).items.length;
+  const auto row = [&](const Integer& i) { return row_at(trace, staging::item_of(object, i)).value(); };
+  require_same_size(source.rows(), rows);
+  staging::algorithms::for_indices(0, rows,
+                                   [&](const Integer& i) { require_same_size(source.length_of(i), row(i).length); });
+  staging::algorithms::for_indices(0, rows, [&](const Integer& i) {
+    const BufferValue numbers = value_of_row(trace, {source.start_of(i), source.length_of(i)});
+    trace.arrays.memory.write(row(i).start, numbers.data.contents, packing.numbers.begin()->second);
+  });
 }
 
 void require_real_row(Trace& trace, const void* address) {

@@ -28,6 +28,7 @@ void take_row_whole(Trace& trace, const staging::Sequence& vector);
 BufferValue value_of_row(Trace& trace, const Row& row);
 /// As a local table holds it.
 BufferValue value_of_callers_table(Trace& trace, const staging::Sequence& table);
+void assign_to_callers_table(Trace& trace, const staging::Sequence& table, const BufferValue& value);
 
 // These come before a use of the object itself.
 void require_real_row(Trace& trace, const void* address);

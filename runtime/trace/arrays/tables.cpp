@@ -16,28 +16,44 @@ constexpr std::size_t kRows = 0, kFields = 1;
 
 Integer integer_in(const State& state) { return Integer(scalar_of(state, kInteger)); }
 
-Storage empty_table(Trace& trace, const Packing& packing, std::uint64_t site) {
+Storage storage_for(Trace& trace, const Packing& packing, const BufferValue& value) {
   const auto cell = [&](std::optional<NumberType> number, const State& state) {
     return trace.memory.create(&trace.stand_ins.numbers.emplace_back(), number, state, trace.memory.tick());
   };
-  const auto tensor = [&](DType dtype) { return cell(std::nullopt, State::of({Array(dtype, {0})})); };
-  const auto zero = [&] { return cell(kInteger, state_of(Integer(0).scalar())); };
-  Storage storage{nullptr, 0, &packing, Storage::Backing::buffer, site};
+  Storage storage{nullptr, 0, &packing, Storage::Backing::buffer, value.site};
   storage.buffer = std::make_shared<BufferCells>(
-      BufferCells{tensor(packing.numbers.begin()->second.dtype), zero(), {zero(), tensor(i64)}});
+      BufferCells{cell(std::nullopt, value.data),
+                  cell(kInteger, value.size),
+                  {cell(kInteger, value.counts[kRows]), cell(std::nullopt, value.counts[kFields])}});
   storage.vector = storage.buffer.get();
   return storage;
 }
 
 }  // namespace
 
+BufferValue empty_value(const staging::Sequence& scattered, const Packing& packing) {
+  const State zero = state_of(Integer(0).scalar());
+  BufferValue value{Buffers::site_of(scattered, packing),
+                    State::of({Array(packing.numbers.begin()->second.dtype, {0})}),
+                    zero,
+                    {zero}};
+  if (scattered.kind == staging::Sequence::Kind::table) value.counts.push_back(State::of({Array(i64, {0})}));
+  return value;
+}
+
+void require_same_size(const Integer& given, const Integer& callers) {
+  ops::require_sizes(state_of((given == callers).scalar()).contents,
+                     "this changes the size of a vector that outlives the call, which only the caller can do; ",
+                     "give it its size before the call, or return the new vector");
+}
+
 LocalTable::LocalTable(Trace& trace, Storage storage) : trace_(trace) {
   storage.row_size = 0;
   elements_ = std::make_shared<const Storage>(std::move(storage));
 }
 
-LocalTable::LocalTable(Trace& trace, const Packing& packing, std::uint64_t site)
-    : LocalTable(trace, empty_table(trace, packing, site)) {}
+LocalTable::LocalTable(Trace& trace, const Packing& packing, const BufferValue& value)
+    : LocalTable(trace, storage_for(trace, packing, value)) {}
 
 Contents LocalTable::tensor_in(const State& state) const {
   if (state.kind != State::Kind::value) trace_.fallbacks.give_up(elements_->site);

@@ -9,11 +9,15 @@
 
 namespace graph::trace {
 
+BufferValue empty_value(const staging::Sequence& scattered, const Packing& packing);
+/// Fails the runs in which an assignment would resize a vector of the caller's.
+void require_same_size(const Integer& given, const Integer& callers);
+
 class LocalTable {
  public:
   LocalTable(Trace& trace, Storage storage);
-  /// An empty one that no object holds.
-  LocalTable(Trace& trace, const Packing& packing, std::uint64_t site);
+  /// One that no object holds.
+  LocalTable(Trace& trace, const Packing& packing, const BufferValue& value);
 
   Integer rows() const;
   Position start_of(const Integer& row) const;

@@ -17,6 +17,8 @@
 // traces: reshaped <= 1
 // traces: reversed_edges <= 3
 // traces: eliminated <= 3
+// traces: blur <= 3
+// traces: count_even <= 1
 // traces: pascal <= 1
 // traces: raised <= 3
 // traces: shouted_digits <= 3
@@ -208,6 +210,25 @@ using Table = std::vector<std::vector<int>>;
   return rows;
 }
 
+[[graph::function]] void blur(Table& cells) {
+  Table next = cells;
+  for (std::size_t i = 1; i < cells.size(); ++i) next.at(i).at(0) += cells[i - 1][0];
+  cells = next;
+}
+
+std::vector<bool> evens(int size) {
+  std::vector<bool> bits(size);
+  for (int i = 0; i < size; i += 2) bits[i] = true;
+  return bits;
+}
+
+[[graph::function]] int count_even(int size) {
+  const std::vector<bool> bits = evens(size);
+  int count = 0;
+  for (std::size_t i = 0; i < bits.size(); ++i) count += bits[i] ? 1 : 0;
+  return count;
+}
+
 [[graph::function]] Table pascal(int count) {
   Table rows;
   for (int n = 0; n < count; ++n) {
@@ -237,6 +258,15 @@ using Table = std::vector<std::vector<int>>;
   const std::vector<int> taken = std::move(rows[size - 1]);
   rows.insert(rows.begin(), taken);
   return rows;
+}
+
+// The references follow their elements, also once the sizes keep changing.
+[[graph::function]] void follow_swap(Table& a, Table& b) {
+  int& element = a[0][0];
+  std::vector<int>& row = a[1];
+  std::swap(a, b);
+  element += 100;
+  row[0] += 1000;
 }
 
 [[graph::function]] std::size_t tail_length(const std::string& text, std::size_t from) { return std::strlen(&text[from]); }
@@ -291,6 +321,14 @@ int main() {
     show(moved_row(n + 1));
     show(eliminated(table(n + 1, n + 2, 13)));
     show(pascal(n));
+    Table cells = table(n + 1, n + 1, 9);
+    blur(cells);
+    show(cells);
+    print(count_even(n * 3));
+    Table one = table(n + 2, 2, 9), other = table(n + 2, 2, 7);
+    follow_swap(one, other);
+    show(one);
+    show(other);
     show(raised(table(2, 2, 3), n * 2 + 1));
     print(shouted_digits(word));
 

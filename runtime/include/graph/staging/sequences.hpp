@@ -64,6 +64,16 @@ class SequenceItems {
       return staging::element(announced(), staging::host(index));
     }
   }
+  /// Of a table. The library makes the exception, so that its text is the same.
+  decltype(auto) at(const Offset& index) const {
+    const Held<std::size_t> wanted(cast<std::size_t>(index)), length(size());
+    const auto throws = [](std::size_t i, std::size_t count) {
+      [[maybe_unused]] const char each = std::vector<char>(count).at(i);
+    };
+    fail_if(staging::get(wanted.object) >= staging::get(length.object),
+            [&] { throw_from(staging::with_values(throws, wanted.object, length.object)); });
+    return (*this)[index];
+  }
   decltype(auto) front() const { return (*this)[0]; }
   decltype(auto) back() const { return (*this)[cast<std::ptrdiff_t>(size()) - 1]; }
 
@@ -91,13 +101,14 @@ class SequenceItems {
 
   // These change a table, or bits.
 
+  void clear() const {
+    if (!has_staged_size(sequence(), 0)) return staging::clear(announced());
+    Table<Plain> ? keep_rows(sequence(), 0) : set_size(sequence(), 0);
+  }
+
   void assign(const Length& count, const Held<Value>& value) const {
     staging::require_possible<Plain>(count, [](std::vector<char>& model) { model.assign(kTooMany, 0); });
-    if (has_staged_size(sequence(), weight(count, value))) {
-      Table<Plain> ? keep_rows(sequence(), 0) : set_size(sequence(), 0);
-    } else {
-      staging::clear(announced());
-    }
+    clear();
     fill_to(count, value);
   }
   void resize(const Length& count, const Held<Value>& value) const {
