@@ -1,3 +1,3 @@
 #include "ir/accelerator.h"
 
-constinit graph::detail::Accelerator& (*graph::detail::accelerator)() = nullptr;
+constinit graph::detail::AcceleratorLoader graph::detail::accelerator = nullptr;

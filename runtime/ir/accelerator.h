@@ -17,8 +17,10 @@ class Accelerator {
                          const ir::Type& result) = 0;
 };
 
+using AcceleratorLoader = Accelerator& (*)();
+
 /// The CUDA back end's, loaded on first use. Throws `Error`, saying what is missing. `backends/` sets this
 /// as the library loads.
-extern constinit Accelerator& (*accelerator)();
+extern constinit AcceleratorLoader accelerator;
 
 }  // namespace graph::detail

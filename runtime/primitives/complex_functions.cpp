@@ -260,14 +260,20 @@ Term cos_derivative(const Term& z) { return -of(Op::sin, z); }
 Term acos_derivative(const Term& z) { return -asin_derivative(z); }
 Term acosh_derivative(const Term& z) { return inverse(of(Op::sqrt, z + -1) * of(Op::sqrt, z + 1)); }
 
+template <Formula kValue>
+Term rotated_value(const Term& z) {
+  return over_i(kValue(times_i(z)));
+}
+
+template <Formula kDerivative>
+Term rotated_derivative(const Term& z) {
+  return kDerivative(times_i(z));
+}
+
 /// The function `f(iz) / i`, as `sin` is of `sinh`.
 template <Formula kValue, Formula kDerivative>
 constexpr ir::OpDef rotated(std::string_view name) {
-  struct Rotated {
-    static Term value(const Term& z) { return over_i(kValue(times_i(z))); }
-    static Term derivative(const Term& z) { return kDerivative(times_i(z)); }
-  };
-  return holomorphic<Rotated::value, Rotated::derivative>(name);
+  return holomorphic<rotated_value<kValue>, rotated_derivative<kDerivative>>(name);
 }
 
 const ir::OpFamily kComplexFunctions{

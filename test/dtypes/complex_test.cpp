@@ -106,6 +106,12 @@ TEST_CASE("complex elements are moved as their parts would be") {
   check_close(imags, moved(y), 1e-6);
 }
 
+TEST_CASE("as many c128 elements as fit in registers reach a kernel of the library, and come back") {
+  const Tensor z = pattern({8}, 1) + 1i * pattern({8}, 2);
+  const Body body = [](const Tensors& in) { return Tensors{cumprod(in[0] + 1) + fft::fft(in[0] * 2)}; };
+  check_close(run(each_mode(), body, {z}), body({z}));
+}
+
 TEST_CASE("derivatives through complex values agree with differences") {
   constexpr double kStep = 1e-6;
   const std::string mode = GENERATE(as<std::string>{}, "eager", "jit", "interpreter, all open");
