@@ -28,7 +28,14 @@ bool Dense<T>::solve(const T* a, const T* b, T* out, std::int64_t n, std::int64_
   const Eigen::PartialPivLU<Matrix<T>> factors(transposed(a, n, n).transpose());
   if ((factors.matrixLU().diagonal().array() == T{0}).any()) return false;
   const Matrix<T> right = transposed(b, n, k).transpose();
-  const Matrix<T> solution = factors.solve(right);
+  Matrix<T> solution(n, k);
+  // For a matrix of right sides Eigen multiplies by the pivots' reciprocals, which may overflow. For a vector it
+  // divides.
+  if (factors.matrixLU().diagonal().cwiseInverse().allFinite()) {
+    solution = factors.solve(right);
+  } else {
+    for (std::int64_t column = 0; column < k; ++column) solution.col(column) = factors.solve(right.col(column));
+  }
   transposed(out, n, k) = solution.transpose();
   return true;
 }

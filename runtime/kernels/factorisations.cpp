@@ -89,7 +89,12 @@ bool det(Matrices in, Matrices out) {
 template <Eigen::UpLoType kTriangle>
 bool solve_triangular(Matrices in, Matrices out) {
   out[0].swap(in[1]);
-  in[0].triangularView<kTriangle>().solveInPlace(out[0]);
+  // As in `Dense::solve`, a pivot's reciprocal may overflow.
+  if (in[0].diagonal().cwiseInverse().allFinite()) {
+    in[0].triangularView<kTriangle>().solveInPlace(out[0]);
+  } else {
+    for (auto column : out[0].colwise()) in[0].triangularView<kTriangle>().solveInPlace(column);
+  }
   return true;
 }
 

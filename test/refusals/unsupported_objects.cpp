@@ -395,6 +395,11 @@ const char* name_of(int& kind) { return kind++ == 0 ? "plain" : "other"; }
   std::erase_if(v, [](int n) { return n > 1; });  // refused: graph-unsupported
   // says: this library function cannot be given a function in a graph function
 }
+[[graph::function]] void iterators_in_pair(std::vector<int> v) {
+  const auto same = std::equal_range(v.begin(), v.end(), 1);
+  std::stable_sort(same.first, v.end());  // refused: graph-unsupported
+  // says: an iterator that was kept cannot be passed to a library function
+}
 [[graph::function]] void copies_of_predicate(std::vector<int>& v) {
   const std::function<bool(int)> is_third = [calls = 0](int) mutable { return ++calls == 3; };
   std::remove_if(v.begin(), v.end(), is_third);  // refused: graph-unsupported

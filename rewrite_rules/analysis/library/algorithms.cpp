@@ -31,7 +31,8 @@ llvm::SmallVector<Algorithm, 2> algorithm_rows(const clang::FunctionDecl* callee
 llvm::SmallVector<Algorithm, 2> staged_algorithms(const clang::FunctionDecl* callee) {
   if (callee->getNumParams() == 0) return {};
   const clang::QualType first = callee->getParamDecl(0)->getType();
-  if (!is_staged_position(first) && !is_flat(array_element_type(first)) && !standard_class(first).ends_with("_view"))
+  if (!is_staged_position(first) && !is_flat(array_element_type(first)) && !standard_class(first).ends_with("_view") &&
+      standard_class(first) != "subrange")
     return {};
   return algorithm_rows(callee);
 }

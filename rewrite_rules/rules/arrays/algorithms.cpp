@@ -57,7 +57,10 @@ class Matcher {
  public:
   /// With `takes_objects`, the elements need not be flat.
   Matcher(const Twin& twin, const CallParts& parts, bool takes_objects)
-      : twin_(twin), is_of_ranges_(parts.object != nullptr), takes_objects_(takes_objects) {
+      : twin_(twin),
+        is_of_ranges_(parts.object != nullptr),
+        takes_objects_(takes_objects),
+        takes_whole_(is_of_ranges_ || callee_name(parts) == "minmax") {
     for (const auto [index, argument] : llvm::enumerate(parts.arguments)) {
       const bool is_given = !isa<CXXDefaultArgExpr>(argument);
       if (is_of_ranges_ && parts.callee->getParamDecl(index)->getName().starts_with("__proj")) {
@@ -109,7 +112,7 @@ class Matcher {
 
   std::optional<std::size_t> range_count(std::size_t inner) const {
     if (takes_objects_) return has(0, is_any_position) && has(1, is_any_position) ? 2 : 1;
-    const bool is_whole = is_of_ranges_ && !rest_.empty() && !is_staged_position(rest_[0]->getType()) &&
+    const bool is_whole = takes_whole_ && !rest_.empty() && !is_staged_position(rest_[0]->getType()) &&
                           (is_flat(array_element_type(rest_[0]->getType())) || is_staged_view(twin_, rest_[0]));
     if (is_whole) return inner == 0 || has(1, is_position) ? std::optional(1 + inner) : std::nullopt;
     const bool fits = has(0, is_position) && has(inner, is_position) && has(1 + inner, is_position);
@@ -129,8 +132,10 @@ class Matcher {
     if (letter == 'o') return one_if(has(0, is_position) || (!rest_.empty() && appended_to(rest_[0]) != nullptr));
     if (letter == 'n') return one_if(has(0, is_count));
     if (StringRef("vweNai").contains(letter)) {
+      // Any class of the user's may be a function.
       const bool is_value =
-          !rest_.empty() && !has_function && !has(0, is_position) &&
+          !rest_.empty() && (!has_function || user_class(twin_.program, rest_[0]->getType()) != nullptr) &&
+          !has(0, is_position) &&
           (is_held(role_of(twin_.program, rest_[0]->getType())) || twin_.program.is_tensor(rest_[0]->getType()));
       return letter == 'a' && rest_.empty() ? std::optional<std::size_t>(0) : one_if(is_value);
     }
@@ -139,7 +144,7 @@ class Matcher {
   }
 
   const Twin& twin_;
-  const bool is_of_ranges_, takes_objects_;
+  const bool is_of_ranges_, takes_objects_, takes_whole_;
   std::vector<const Expr*> rest_;
 };
 
@@ -353,6 +358,15 @@ bool assigns_by_own_code(const Twin& twin, const FunctionDecl* callee) {
   });
 }
 
+/// `fill` converts its value for each element, and its form only once.
+bool may_show_conversions(Twin& twin, StringRef name, const CallParts& parts) {
+  if (!name.starts_with("fill")) return false;
+  const bool is_read_once = role_of(twin.program, parts.arguments.back()->getType()) == Role::number;
+  return llvm::any_of(twin.program.call_graph().operations_behind(parts.callee), [&](const FunctionDecl* each) {
+    return !is_read_once || twin.unit.effects.of_function(each) >= OperandEffects::Level::throws;
+  });
+}
+
 /// These compare in an order of their own, which no function with an effect must get to see.
 bool may_show_order(Twin& twin, StringRef name, const CallParts& parts) {
   const bool has_own_order = llvm::is_contained(
@@ -453,6 +467,7 @@ bool fits(const Twin& twin, StringRef name, Result result, const CallParts& part
   if (type->isVoidType() || twin.uses.unused == parts.call) return true;
   if (result == Result::position) return is_any_position(parts.call);
   if (result != Result::pair) return false;
+  if (standard_class(type) == "pair" && name == "minmax") return !type_argument(type, 0)->isReferenceType();
   if (standard_class(type) == "pair")
     return is_staged_position(type_argument(type, 0)) && is_staged_position(type_argument(type, 1));
   return standard_class(type) == "min_max_result" || is_subrange(type);
@@ -471,7 +486,7 @@ std::optional<Code> algorithm_call(Twin& twin, const CallParts& parts) {
     const std::optional<std::vector<Step>> steps = std::move(matcher).match(row.steps);
     if (!steps || !fits(twin, name, row.result, parts)) continue;
     if (assigns_by_own_code(twin, parts.callee) || may_show_order(twin, name, parts) ||
-        may_show_copies(twin, name, parts))
+        may_show_copies(twin, name, parts) || may_show_conversions(twin, name, parts))
       return std::nullopt;
     const bool is_unused = twin.uses.unused == parts.call;
     Writer writer(twin, projections, llvm::is_contained({"accumulate", "inner_product", "partial_sum"}, name));

@@ -110,7 +110,8 @@ std::optional<Code> change_of_vector(Twin& twin, const CallParts& parts, QualTyp
   if (name == "pop_back" || name == "clear") return call(name, [] { return ""; });
   if (name == "reserve") return call(name, [&] { return length_of(twin, parts.arguments[0]); });
   if (name == "resize" || name == "assign")
-    return call(name, [&] { return count_and_value(twin, type, parts.arguments); });
+    return call(name == "resize" && parts.arguments.size() == 1 ? "resize_by_default" : name,
+                [&] { return count_and_value(twin, type, parts.arguments); });
   if (name != "push_back" && name != "emplace_back") return std::nullopt;
   return call("push_back", [&] { return emplaced(twin, parts.call, array_element_type(type)); });
 }

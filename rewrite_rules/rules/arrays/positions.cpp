@@ -3,7 +3,9 @@
 
 #include "analysis/library/arrays.h"
 #include "analysis/library/library_table.h"
+#include "analysis/types.h"
 #include "rules/arrays/arrays.h"
+#include "rules/arrays/ranges.h"
 #include "rules/emission/text.h"
 #include "rules/library/staged_forms.h"
 #include "rules/library_types/library_types.h"
@@ -22,6 +24,18 @@ bool is_data_pointer(const Expr* e) {
 }
 
 bool is_position(const Expr* e) { return is_data_pointer(e) || is_staged_iterator(e->getType()); }
+
+/// A vector or an array whose elements need no promotion to be compared.
+bool is_of_numbers(Twin& twin, const Expr* e) {
+  const QualType element = array_element_type(e->getType());
+  return is_flat(element) && element->isBuiltinType() && !twin.context.isPromotableIntegerType(element) &&
+         twin.unit.effects.of(e) < OperandEffects::Level::writes;
+}
+
+bool is_from_library(const Expr* e) {
+  const auto* call = dyn_cast<CallExpr>(unwrapped(e));
+  return call != nullptr && call->getDirectCallee() != nullptr && in_standard_library(call->getDirectCallee());
+}
 
 std::string stepping(Twin& twin, const Expr* variable) {
   require_walkable(twin, variable->getType(), variable->getExprLoc());
@@ -117,6 +131,13 @@ std::optional<Code> position_expression(Twin& twin, const Expr* e) {
   if (twin.uses.is_in_library_call) return std::nullopt;
   if (const auto* comparison = dyn_cast<CXXRewrittenBinaryOperator>(e)) {
     const CXXRewrittenBinaryOperator::DecomposedForm form = comparison->getDecomposedForm();
+    if (BinaryOperator::isRelationalOp(form.Opcode) && is_of_numbers(twin, form.LHS) && is_of_numbers(twin, form.RHS) &&
+        is_from_library(form.InnerBinOp)) {
+      const std::string left = range_of(twin, form.LHS).text;
+      const std::string compare =
+          cat("[](const auto& gl_a, const auto& gl_b) { return gl_a ", comparison->getOpcodeStr(), " gl_b; }");
+      return Code{algorithm("in_order", {left, range_of(twin, form.RHS).text, compare}), true};
+    }
     if (!is_staged_iterator(form.LHS->getType()) || !is_staged_iterator(form.RHS->getType())) return std::nullopt;
     return operation(twin, form.Opcode, form.LHS, form.RHS);
   }

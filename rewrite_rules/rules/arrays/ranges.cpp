@@ -8,6 +8,7 @@
 #include "rules/arrays/arrays.h"
 #include "rules/arrays/subranges.h"
 #include "rules/emission/text.h"
+#include "rules/expressions/variables.h"
 #include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/types.h"
@@ -47,7 +48,59 @@ Adaptor take_apart(const Expr* e) {
   return {adaptor_name(partial->getArg(0)), call->getArg(0), partial->getArg(1)};
 }
 
+/// The local that the expression names, if that is a view which no lambda has captured.
+const VarDecl* named_view(const Expr* e) {
+  const auto* name = dyn_cast<DeclRefExpr>(unwrapped(e)->IgnoreUnlessSpelledInSource());
+  const auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  return variable != nullptr && !name->refersToEnclosingVariableOrCapture() ? variable : nullptr;
+}
+
+/// The array that a view is made of. Null for `iota`.
+const Expr* viewed_array(const Expr* e) {
+  if (!array_element_type(e->getType()).isNull()) return e;
+  if (const VarDecl* kept = named_view(e)) return viewed_array(kept->getInit());
+  const Adaptor adaptor = take_apart(e);
+  return adaptor.name == "iota" || adaptor.source == nullptr ? nullptr : viewed_array(adaptor.source);
+}
+
+bool is_kept_view(const Twin& twin, const VarDecl* variable) {
+  if (variable == nullptr || !variable->isLocalVarDecl() || !variable->hasLocalStorage() || variable->isInitCapture() ||
+      !variable->hasInit() || !standard_class(variable->getType()).ends_with("_view") ||
+      take_apart(variable->getInit()).name.empty() || !is_staged_view(twin, variable->getInit())) {
+    return false;
+  }
+  // Nothing would keep a temporary array.
+  const Expr* array = viewed_array(variable->getInit());
+  return array == nullptr ||
+         (array->isLValue() && unwrapped(array)->isLValue() && !array->HasSideEffects(twin.context, false));
+}
+
+/// The vector that such a view follows, whose size could change under it. Else null.
+const Expr* followed_vector(const VarDecl* view) {
+  const Expr* array = viewed_array(view->getInit());
+  return array != nullptr && standard_class(array->getType()) == "vector" ? array : nullptr;
+}
+
+/// The variable of a view that another is made of. Else null.
+const VarDecl* inner_view(const Expr* e) {
+  const Expr* source = take_apart(e).source;
+  if (source == nullptr || take_apart(e).name == "iota" || !array_element_type(source->getType()).isNull())
+    return nullptr;
+  return named_view(source) != nullptr ? named_view(source) : inner_view(source);
+}
+
 }  // namespace
+
+std::optional<std::string> view_declaration(Twin& twin, const VarDecl* variable) {
+  if (!is_kept_view(twin, variable)) return std::nullopt;
+  const std::string name = local_name(variable);
+  const std::string text = cat("const auto ", name, " = ", range_of(twin, variable->getInit()).text, ';');
+  const Expr* vector = followed_vector(variable);
+  if (vector == nullptr) return text;
+  const VarDecl* inner = inner_view(variable->getInit());
+  return cat(text, " const auto& gl_under_", name, " = ",
+             inner != nullptr ? "gl_under_" + local_name(inner) : algorithm("watched", {items_of(twin, vector)}), ';');
+}
 
 std::string algorithm(StringRef function, ArrayRef<std::string> arguments) {
   return cat("gl_::algorithms::", function, '(', commas(arguments), ')');
@@ -59,10 +112,10 @@ bool is_function_for_algorithm(const Twin& twin, const Expr* function) {
 }
 
 bool is_staged_view(const Twin& twin, const Expr* e) {
-  if (is_subrange(e->getType())) return true;
+  if (is_subrange(e->getType()) || is_kept_view(twin, named_view(e))) return true;
   const auto [name, source, setting] = take_apart(e);
   if (name == "iota") {
-    return setting != nullptr && source->getType()->isIntegerType() && setting->getType()->isIntegerType();
+    return source->getType()->isIntegerType() && (setting == nullptr || setting->getType()->isIntegerType());
   }
   const bool is_known =
       name == "reverse" || name == "all" ||
@@ -86,11 +139,18 @@ Range range_of(Twin& twin, const Expr* e) {
     const QualType element = array_element_type(type);
     return {algorithm("all", {items_of(twin, e)}), operand(twin, "", is_const ? element.withConst() : element)};
   }
+  if (const VarDecl* kept = named_view(e)) {
+    const std::string own = local_name(kept);
+    return {followed_vector(kept) != nullptr ? cat("gl_under_", own, ".unchanged(", own, ')') : own,
+            range_of(twin, kept->getInit()).element, false};
+  }
   const auto [name, source, setting] = take_apart(e);
   if (name == "iota") {
     const QualType type = source->getType().getUnqualifiedType();
     const std::string first = number_operand(twin, source, type);
-    return {algorithm("iota", {first, number_operand(twin, setting, type)}), operand(twin, "", type, VK_XValue), false};
+    std::vector bounds{first};
+    if (setting != nullptr) bounds.push_back(number_operand(twin, setting, type));
+    return {algorithm("iota", bounds), operand(twin, "", type, VK_XValue), false};
   }
   Range inner = range_of(twin, source);
   if (name == "all") return inner;

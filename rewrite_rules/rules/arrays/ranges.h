@@ -23,7 +23,9 @@ std::string algorithm(llvm::StringRef function, llvm::ArrayRef<std::string> argu
 
 /// Whether it makes a view of the standard library's that has a range, out of an array or `views::iota`.
 bool is_staged_view(const Twin& twin, const clang::Expr* e);
-/// Of that, or of an array.
+/// Declares a local that holds such a view. Nothing for any other.
+std::optional<std::string> view_declaration(Twin& twin, const clang::VarDecl* variable);
+/// Of such a view, or of an array.
 Range range_of(Twin& twin, const clang::Expr* e);
 /// `text` has the elements that a pointer or an iterator of this type has.
 Range range_like(Twin& twin, std::string text, clang::QualType position);

@@ -22,6 +22,7 @@ bool is_subrange(QualType type) {
 std::optional<Code> subrange_call(Twin& twin, const CallParts& parts) {
   const Expr* object = parts.object != nullptr ? parts.object->IgnoreParenImpCasts() : nullptr;
   if (object == nullptr || !is_subrange(object->getType()) || parts.callee->isDefaulted()) return std::nullopt;
+  if (twin.uses.is_in_library_call) return twin.refuse(parts.call, Refusal::kept_iterator);
   const StringRef name = callee_name(parts);
   const std::string range = algorithm("all", {unannounced(twin, object)});
   if (name == "begin") return Code{range + ".at(0)"};

@@ -77,10 +77,12 @@ std::optional<Code> vector_edit(Twin& twin, const CallParts& parts, QualType typ
         arguments.size() == 2 ? between(twin, arguments).text : algorithm("counted", {placed(twin, arguments[0]), "1"});
     return Code{algorithm(name, {vector, gone})};
   }
-  if (name != "insert") return std::nullopt;
+  const bool copies_one = name == "emplace" && arguments.size() == 2 &&
+                          twin.context.hasSameUnqualifiedType(arguments[1]->getType(), array_element_type(type));
+  if (name != "insert" && !copies_one) return std::nullopt;
   const std::string vector = items_of(twin, parts.object), position = placed(twin, arguments[0]) + ".position";
   const std::optional<Range> range = inserted(twin, arguments.drop_front(), type);
-  return range ? std::optional(Code{algorithm(name, {vector, position, with_conversion(twin, *range, type)})})
+  return range ? std::optional(Code{algorithm("insert", {vector, position, with_conversion(twin, *range, type)})})
                : std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/library/library_calls.h"
 #include "analysis/types.h"
 #include "analysis/walk.h"
+#include "rules/arrays/subranges.h"
 #include "rules/expressions/arithmetic.h"
 #include "rules/expressions/casts.h"
 #include "rules/expressions/conditionals.h"
@@ -78,7 +79,8 @@ void refuse_kept_iterators(Twin& twin, llvm::ArrayRef<const Expr*> arguments) {
       const auto* call = dyn_cast<CallExpr>(node);
       const bool is_kept = isa<DeclRefExpr>(node) || (call != nullptr && call->getDirectCallee() != nullptr &&
                                                       twin.program.in_user_code(call->getDirectCallee()));
-      if (is_kept && is_iterator(e->getType()) && is_iterator(argument->getType())) {
+      const auto has_iterator = [&] { return any_part(twin.program, e->getType(), {.pointers = false}, is_iterator); };
+      if (is_kept && has_iterator() && is_iterator(argument->getType())) {
         twin.refuse(at, Refusal::kept_iterator);
       }
     });
@@ -230,7 +232,8 @@ std::string library_argument(Twin& twin, const Expr* argument, bool only_reads, 
   if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(inner)) {
     return cat('{', commas(library_arguments(twin, list_elements(list), true)), '}');
   }
-  if (is_span(argument->getType())) return twin.refuse(argument, Refusal::pointer_to_library).text;
+  if (is_span(argument->getType()) || is_subrange(argument->getType()))
+    return twin.refuse(argument, Refusal::pointer_to_library).text;
   if (only_reads) mark_read_only(twin, inner);
   if (is_staged_iterator(argument->getType()) && as_written(argument)->isPRValue())
     return cat("gl_::on_host_position(", plain(twin, as_written(argument)), ')');

@@ -4,6 +4,7 @@
 #include "analysis/library/library_types.h"
 #include "analysis/types.h"
 #include "rules/arrays/arrays.h"
+#include "rules/arrays/range_functions.h"
 #include "rules/arrays/subranges.h"
 #include "rules/expressions/casts.h"
 #include "rules/expressions/conditionals.h"
@@ -60,8 +61,9 @@ std::optional<LibraryType> library_type(const Program& program, QualType type) {
 
 std::optional<Code> library_type_call(Twin& twin, const CallParts& parts) {
   if (!in_standard_library(parts.callee)) return std::nullopt;
-  for (const auto family : {array_call, position_call, subrange_call, function_adaptor_call, optional_call,
-                            complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
+  for (const auto family :
+       {array_call, position_call, subrange_call, range_function_call, function_adaptor_call, optional_call,
+        complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
     if (std::optional<Code> code = family(twin, parts)) return code;
   }
   return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "analysis/clang_versions.h"
 #include "analysis/walk.h"
+#include "rules/arrays/ranges.h"
 #include "rules/expressions/host_calls.h"
 #include "rules/expressions/literals.h"
 #include "rules/expressions/variables.h"
@@ -95,6 +96,7 @@ std::string variable_declaration(Twin& twin, const DeclStmt* s, const VarDecl* v
     twin.locals.variables.insert(variable);
     return cat("const auto ", variable->getName(), " = ", host_lambda(twin, variable, *tensors), ';');
   }
+  if (std::optional<std::string> view = view_declaration(twin, variable)) return *view;
   std::vector<const ValueDecl*> declared{variable};
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable)) {
     declared.assign(decomposition->bindings().begin(), decomposition->bindings().end());

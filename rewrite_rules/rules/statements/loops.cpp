@@ -5,6 +5,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/library/eigen.h"
 #include "analysis/walk.h"
 #include "rules/names.h"
 #include "rules/objects/constructions.h"
@@ -170,7 +171,8 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   const std::string traced = start_traced_line(twin, s->getBeginLoc());
   const std::string where = site(twin);
   const bool is_seen = list == nullptr && is_seen_as_array(type) && !is_bits(type);
-  const bool is_array = is_seen || (list == nullptr && is_staged_array(type));
+  const bool is_matrix = dense_type(type).has_value();
+  const bool is_array = is_seen || is_matrix || (list == nullptr && is_staged_array(type));
   std::string object = list != nullptr ? held_list(twin, list) + ".object" : "";
   if (list == nullptr) object = is_array ? unannounced(twin, range) : expression(twin, range).text;
   const bool is_staged = role == Role::tensor;
@@ -180,6 +182,7 @@ std::string range_loop(Twin& twin, const CXXForRangeStmt* s) {
   const std::string variable = statement(twin, s->getLoopVarStmt());
   std::string over = is_staged ? "gl_range" : "gl_::intact(gl_range)";
   if (is_array) over = cat(is_seen ? "gl_::seen" : "gl_::items", "<gl_twins>(gl_range)");
+  if (is_matrix) over = "gl_::items<gl_twins>(gl_::coefficients(gl_range).object)";
   return cat('{', start, traced, "auto&& gl_range = ", object,
              "; if (gl_::", is_staged || is_array ? "loop_over(" : "for_each_on_host(", where, ", ", over, ", ",
              code_lambda(twin, s->getBody(), parameter + " gl_element", variable), ")) return true; }");

@@ -24,6 +24,15 @@ std::size_t numbers_in(const Storage& storage, std::size_t bytes) {
 
 bool depends_on_tensor(const Position& position) { return position.index.scalar().origin.kind == Origin::Kind::tensor; }
 
+/// A saved graph cannot trace again for another index, but it can unroll a loop.
+bool must_stay_staged(const Trace& trace, const Position& position, std::size_t bytes) {
+  const Origin origin = position.index.scalar().origin;
+  return depends_on_tensor(position) ||
+         (trace.specialisations.is_for_saved_graph && trace.fallbacks.stages_array(position.storage->site) &&
+          (origin.kind == Origin::Kind::argument || can_fall_back(origin)) &&
+          std::cmp_less_equal(numbers_in(*position.storage, bytes), kMostChoices));
+}
+
 }  // namespace
 
 std::optional<Position> Arrays::find_stand_in(const void* address) const {
@@ -100,7 +109,7 @@ const void* Arrays::element_at(Position position, std::size_t size) {
     if (is_large && storage.buffer_site) buffers.start_using(*storage.buffer_site);
     const std::size_t bytes = position.high != 0 ? position.high - position.low : storage.bytes;
     const bool chooses = trace_.fallbacks.stages_array(storage.site) && numbers_in(storage, bytes) <= kFewNumbers;
-    if (!chooses && !depends_on_tensor(position)) return position.on_host().address();
+    if (!chooses && !must_stay_staged(trace_, position, bytes)) return position.on_host().address();
   }
   if (storage.backing == Backing::table && !trace_.fallbacks.stages_array(storage.site) && !depends_on_tensor(position))
     return position.on_host().address();

@@ -11,8 +11,6 @@
 namespace graph::trace {
 namespace {
 
-constexpr std::int64_t kMostChoices = 20'000;
-
 /// The values of a position's index at which a number of the type may lie.
 class Candidates {
  public:

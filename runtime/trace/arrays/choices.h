@@ -5,6 +5,8 @@
 
 namespace graph::trace {
 
+inline constexpr std::int64_t kMostChoices = 20'000;
+
 Scalar read_from_table(const Position& position, NumberType type);
 
 // Of an array whose numbers have cells. Each costs nodes for all the numbers that it may be.

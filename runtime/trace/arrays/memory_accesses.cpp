@@ -98,7 +98,9 @@ void MemoryAccesses::keep_apart() {
     step.others.push_back(use.span);
     for (const auto& [start, reach] : reaches_) {
       const Storage& storage = *reach.storage;
-      const auto aliases = [&](NumberType type) { return use.number ? may_alias(type, *use.number) : type.bytes == 1; };
+      const auto aliases = [&](NumberType type) {
+        return use.number ? may_alias(type, *use.number) : use.is_viewed || type.bytes == 1;
+      };
       const bool overlaps = number_of(use.address) < number_of(storage.start) + reach.bytes &&
                             number_of(storage.start) < number_of(use.address) + use.span.size;
       const bool meets = storage.is_outside ? std::ranges::any_of(reach.types, aliases) : overlaps;

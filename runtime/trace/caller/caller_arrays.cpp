@@ -96,7 +96,9 @@ std::vector<CallerMemory::Use> CallerMemory::uses_after(std::uint64_t time) cons
     uses.push_back({leaf.address, leaf.number, {leaves_[i].at, leaf.size(), is_written}});
   }
   for (const Footprint::Disjoint::Span& text : texts_) {
-    if (time != Footprint::kAlways) uses.push_back({trace_.signature.resolve(text.at), std::nullopt, text});
+    const auto viewed = text_reads_.find(text.at.extent);
+    const bool is_viewed = viewed != text_reads_.end() && std::get<2>(viewed->second) > time;
+    if (time != Footprint::kAlways) uses.push_back({trace_.signature.resolve(text.at), std::nullopt, text, is_viewed});
   }
   return uses;
 }

@@ -220,7 +220,7 @@ void CallerMemory::read_text(const char* text, std::size_t size) {
   for (Extent& view : views) {
     const auto* start = static_cast<const char*>(view.start);
     const auto needed = static_cast<std::size_t>(text - start) + size;
-    auto& [known, step] = text_reads_[view.origin.extent];
+    auto& [known, step, last_read] = text_reads_[view.origin.extent];
     if (needed > known) {
       require_unwritten(start, needed);
       known = needed;
@@ -229,7 +229,7 @@ void CallerMemory::read_text(const char* text, std::size_t size) {
       if (std::exchange(view.size, needed) < needed) enter(view);
     }
     order_.use(step);
-    order_.need_until(step, trace_.memory.tick());
+    order_.need_until(step, last_read = trace_.memory.tick());
   }
 }
 

@@ -106,6 +106,8 @@ class CallerMemory {
     const void* address;
     std::optional<NumberType> number;  ///< Nothing for text.
     Footprint::Disjoint::Span span;
+    bool is_viewed =
+        false;  ///< It is text that is read through a pointer after that time, and may be any object's bytes.
   };
   /// The numbers that the graph writes, and those and the texts that it may read after that time.
   std::vector<Use> uses_after(std::uint64_t time) const;
@@ -171,8 +173,8 @@ class CallerMemory {
   std::set<std::tuple<const void*, std::uintptr_t, std::size_t>> globals_;
   /// The step that read each object: by its address, the address of its walk, and how deep.
   std::map<std::tuple<const void*, std::uintptr_t, Depth>, StepOrder::Id> reads_;
-  /// For each extent of viewed text, how much of it has been read, and by which step.
-  std::map<std::size_t, std::pair<std::size_t, StepOrder::Id>> text_reads_;
+  /// For each extent of viewed text, how much of it has been read, by which step, and when last.
+  std::map<std::size_t, std::tuple<std::size_t, StepOrder::Id, std::uint64_t>> text_reads_;
   std::set<std::pair<Anchor, Anchor>> ties_;
   std::map<std::pair<const void*, const void*>, StepOrder::Id> comparisons_;
   std::map<const void*, Anchor> exposed_;

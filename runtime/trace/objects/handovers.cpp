@@ -31,11 +31,13 @@ std::vector<FoundExtent> owned_extents(const staging::Object& container) {
 }
 
 /// The same place in the other container's buffers.
-const void* counterpart(const void* address, std::span<const FoundExtent> of_a, std::span<const FoundExtent> of_b) {
+const void* counterpart(const void* address, std::span<const FoundExtent> of_a, std::span<const FoundExtent> of_b,
+                        bool both_ways = true) {
   for (std::size_t i = 0; i < of_a.size(); ++i) {
     for (const auto& [from, to] : {std::pair(of_a[i], of_b[i]), std::pair(of_b[i], of_a[i])}) {
       const std::uintptr_t offset = number_of(address) - number_of(from.start);
       if (offset < from.size) return static_cast<const char*>(to.start) + offset;
+      if (!both_ways) break;
     }
   }
   return address;
@@ -88,17 +90,31 @@ staging::Object Handovers::object(std::size_t handover) const {
   return {addresses_[handover], 0, handovers_[handover].walk};
 }
 
-bool Handovers::exchange(std::size_t one, std::size_t other) {
+void Handovers::trade(std::size_t one, std::size_t other) {
+  if (handovers_[one].trade == nullptr) return;
+  const staging::Object a = object(one), b = object(other);
+  const auto extents = [&] {
+    std::vector<FoundExtent> all = owned_extents(a);
+    std::ranges::copy(owned_extents(b), std::back_inserter(all));
+    return all;
+  };
+  const std::vector<FoundExtent> before = extents();
+  handovers_[one].trade(const_cast<void*>(a.address), const_cast<void*>(b.address));
+  const std::vector<FoundExtent> after = extents();
+  for (const void*& address : anchored_) address = counterpart(address, before, after, /*both_ways=*/false);
+  for (const void*& address : addresses_) address = counterpart(address, before, after, /*both_ways=*/false);
+}
+
+void Handovers::exchange(std::size_t one, std::size_t other) {
   const staging::Object a = object(one), b = object(other);
   const Layout first(a), second(b);
   // They differ only if a local was resized on the way.
-  if (first.form != second.form) return false;
+  if (first.form != second.form) return trade(one, other);
   const std::vector<FoundExtent> of_a = owned_extents(a), of_b = owned_extents(b);
   for (const void*& address : anchored_) address = counterpart(address, of_a, of_b);
   for (const void*& address : addresses_) address = counterpart(address, of_a, of_b);
   for (std::size_t i = 0; i < first.leaves.size(); ++i) swap_values(first.leaves[i], second.leaves[i]);
   handovers_[one].swap(const_cast<void*>(a.address), const_cast<void*>(b.address));
-  return true;
 }
 
 void Handovers::arrange(std::span<const std::int32_t> outcomes) {
@@ -121,7 +137,11 @@ void Handovers::arrange(std::span<const std::int32_t> outcomes) {
       if (wanted[i] == nullptr || buffer(i) == wanted[i]) continue;
       std::size_t other = 0;
       while (other < count && (handovers_[other].swap != handovers_[i].swap || buffer(other) != wanted[i])) ++other;
-      if (other < count && exchange(i, other)) has_changed = true;
+      if (other == count) continue;
+      exchange(i, other);
+      has_changed = true;
+      // A container may have lost the element that it was known by.
+      if (buffer(i) != wanted[i]) wanted[i] = nullptr;
     }
   }
 }

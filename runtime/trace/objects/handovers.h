@@ -27,6 +27,7 @@ struct Handover {
   staging::Emptying empty = nullptr;
   /// With this, the outcome is the position of the handover whose buffer it should have.
   void (*swap)(void* container, void* other) = nullptr;
+  void (*trade)(void* container, void* other) = nullptr;  ///< As in `staging::Buffer`.
   bool is_of_result = false;
 };
 
@@ -54,7 +55,8 @@ class Handovers {
   staging::Object object(std::size_t handover) const;
   /// Gives each container the buffer that its outcome names, or else its own if no other takes that.
   void arrange(std::span<const std::int32_t> outcomes);
-  bool exchange(std::size_t one, std::size_t other);
+  void exchange(std::size_t one, std::size_t other);
+  void trade(std::size_t one, std::size_t other);
   /// Empties those from `first` on, and refills them if `meanwhile` returns true.
   bool empty_from(std::size_t first, staging::Callback<bool> meanwhile);
 

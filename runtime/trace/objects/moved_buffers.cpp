@@ -30,7 +30,7 @@ CellPtr Moves::buffer_cell(const staging::Buffer& buffer, bool is_needed) {
   const CellPtr cell = new_buffer_cell(state, *birth);
   buffers_[buffer.container] = {cell, *birth};
   if (anchor) {
-    handovers.push_back({.anchor = *anchor, .walk = buffer.walk, .swap = buffer.swap});
+    handovers.push_back({.anchor = *anchor, .walk = buffer.walk, .swap = buffer.swap, .trade = buffer.trade});
     outcomes_.push_back({{cell}, trace_.location(), state});
   }
   return cell;
@@ -78,7 +78,8 @@ void Moves::note_result(const staging::Object& result) {
     const staging::Buffer& buffer = layout.buffers[i];
     const CellPtr cell = buffer_cell(buffer, false);
     if (!cell) continue;
-    handovers.push_back({.anchor = i, .walk = buffer.walk, .swap = buffer.swap, .is_of_result = true});
+    handovers.push_back(
+        {.anchor = i, .walk = buffer.walk, .swap = buffer.swap, .trade = buffer.trade, .is_of_result = true});
     outcomes_.push_back({{cell}, trace_.location(), no_buffer_});
   }
 }

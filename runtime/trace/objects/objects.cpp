@@ -31,8 +31,9 @@ LocalRecord& owner_under_host_control(Trace& trace, const staging::Object& objec
   if (owner == nullptr) {
     trace.arrays.require_on_host(object.address);
     detail::raise(
-        "this changes a container, string or pointer that outlives the call, or hands the caller's numbers "
-        "to a library function that writes them; that would happen only while tracing");
+        "this changes a container, string or pointer that outlives the call, or the shape of such a matrix or the "
+        "alternative of such a variant, or hands the caller's numbers to a library function that writes them; that "
+        "would happen only while tracing, so work on a local copy and return it");
   }
   const Origin control = control_over(trace, *owner);
   if (control.kind == Origin::Kind::loop) trace.specialisations.unroll(control.loop, Unrolling::whole);

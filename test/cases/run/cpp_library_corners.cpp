@@ -1,6 +1,8 @@
 // Results of the ranges algorithms, searches among objects, and what arrays do at their limits.
 // traces: pruned <= 2
 // traces: copied <= 1
+// traces: with_values <= 1
+// traces: kept_views <= 2
 // traces: in_union <= 1
 #include <algorithm>
 #include <cstdint>
@@ -19,7 +21,8 @@ using Ints = std::vector<int>;
   const auto [first, last] = std::ranges::unique(v);
   v.erase(first, last);
   const auto large = std::ranges::remove_if(v, [limit](int n) { return n > limit; });
-  print(large.size(), large.empty());
+  for (int& each : large) each = limit;
+  print(large.size(), large.empty(), std::ranges::count(large, limit));
   v.erase(large.begin(), large.end());
   for (int& odd : std::ranges::partition(v, [](int n) { return n % 2 == 0; })) odd += 10;
   print(std::erase(v, 0), std::erase_if(v, [](int n) { return n == 13; }));
@@ -43,6 +46,39 @@ struct Entry {
   Ints even;
   std::partition_copy(b.begin(), b.end(), a.begin(), std::back_inserter(even), [](int n) { return n % 2 != 0; });
   print(even.size());
+}
+
+struct Point {
+  double x, y;
+  Point operator+(const Point& other) const { return {x + other.x, y + other.y}; }
+  bool operator==(const Point&) const = default;
+};
+
+[[graph::function]] double with_values(std::vector<Point>& points, Point wanted) {
+  std::replace(points.begin(), points.end(), wanted, Point{9, 9});
+  const auto is_left = [](const Point& a, const Point& b) { return a.x < b.x; };
+  std::ranges::sort(points, is_left);
+  print(std::lower_bound(points.begin(), points.end(), wanted, is_left) - points.begin());
+  return std::accumulate(points.begin(), points.end(), Point{0, 0}).y;
+}
+
+[[graph::function]] int kept_views(Ints v, const Ints& other, int scale) {
+  const auto scaled = v | std::views::transform([scale](int n) { return n * scale; });
+  auto backwards = scaled | std::views::reverse;
+  const auto indices = std::views::iota(std::size_t{1}, std::ranges::size(v));
+  std::ranges::swap(v[0], v[2]);
+  std::ranges::iter_swap(std::ranges::begin(v), std::ranges::end(v) - 1);
+  int total = std::ranges::max(scaled);
+  for (const int n : backwards) total = (total * 3 + n) % 1000;
+  for (const std::size_t i : indices) total += std::ranges::clamp(v[i], 1, scale);
+  for (const int i : std::views::iota(1)) {
+    if (i * i > total) break;
+    total -= std::ranges::min(i, scale);
+  }
+  v.emplace(v.begin(), other[0]);
+  const auto [low, high] = std::minmax({total, scale, v[1]});
+  print(v < other, v >= other, low, high);
+  return total;
 }
 
 struct Place {
@@ -80,6 +116,7 @@ struct Place {
   if (how == 2) v.assign(count, 1);
   if (how == 3) v.insert(v.begin(), count, 1);
   if (how == 4) v.reserve(count);
+  if (how == 5) v.resize(count);
   return v.size();
 }
 
@@ -90,6 +127,10 @@ struct Place {
     total += byte;
   }
   return total;
+}
+
+[[graph::function]] void add_to(int* __restrict to, const int* const __restrict from, int count) {
+  for (int i = 0; i < count; ++i) *to++ += from[i];
 }
 
 struct Colour {
@@ -112,13 +153,18 @@ int main() {
     std::vector<Entry> entries(size), least(4);
     for (int i = 0; i < size; ++i) entries[i] = {v[i] = i * i / 3 % 7, i};
     print(tensor(pruned(v, size % 3 + 4)));
+    print(kept_views(v, Ints(size, size % 3), size));
+    std::vector<Point> points;
+    for (const int n : v) points.push_back({n * 1.0, n * 0.5});
+    print(with_values(points, {1, 0.5}));
     copied(entries, least, v, w);
+    add_to(w.data(), v.data(), size);
     print(entries[2].id, entries[4].id, least[1].id, least[3].id, v[0], v[size / 2], w.back());
   }
   std::vector<Place> places{{"lake", 1}, {"hill", 5}};
   for (const double level : {0.0, 4.0, 9.0}) print(searched(places, std::vector<Tensor>{level - 1, 1.0}, level));
   print(counted_twice(), endless(0), endless(4));
-  for (int how = 0; how < 5; ++how) {
+  for (int how = 0; how < 6; ++how) {
     try {
       print(grown(how, 3));
       print(grown(how, -1));

@@ -124,6 +124,7 @@ struct Estimate {
   Estimate next{kept * 2, estimate.age + 1};
   estimate = std::move(next);
   next = {given, 0};
+  for (double& each : kept) each += 1;
   return next.mean.sum();
 }
 

@@ -133,12 +133,20 @@ T& read_in_place(T& parameter, std::size_t position) {
 /// For an instantiation of a template that only other twins can call.
 [[noreturn]] void fail_to_enter(const Function& function);
 
+/// Twins know nothing of `__restrict`.
+template <class T>
+struct Unrestricted : std::type_identity<T> {};
+template <class T>
+struct Unrestricted<T* __restrict> : std::type_identity<T*> {};
+template <class T>
+struct Unrestricted<T* const __restrict> : std::type_identity<T* const> {};
+
 /// How a graph function gets to its twin, which is written at the end of the file. There, every type and global that
 /// the function can reach has been declared, and there compilers instantiate this.
 template <class Twins, class Instance, class Result, class... Arguments>
 Result enter(Function& function, Arguments&... arguments) {
   if constexpr (requires { Twins::has_entry(Instance{}); }) {
-    return Twins::enter(Instance{}, function, arguments...);
+    return Twins::enter(Instance{}, function, const_cast<typename Unrestricted<Arguments>::type&>(arguments)...);
   } else {
     fail_to_enter(function);
   }

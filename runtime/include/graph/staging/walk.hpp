@@ -73,6 +73,8 @@ struct Buffer {
   void (*swap)(void* container, void* other);
   std::size_t capacity = 0;  ///< Zero unless it is a vector's, and more than its size.
   void (*reserve)(void* container, std::size_t capacity) = nullptr;
+  /// Two containers of any sizes keep their values, and exchange the memory of the places that both have.
+  void (*trade)(void* container, void* other) = nullptr;
 };
 
 /// What an array's elements are.
@@ -455,6 +457,45 @@ std::uint64_t position_of(const Iterator& iterator) {
   return position;
 }
 
+/// Not by `swap`, which may be the user's.
+template <class T>
+void swap_by_moves(T& a, T& b) {
+  T kept(std::move(a));
+  a = std::move(b);
+  b = std::move(kept);
+}
+
+template <class T>
+concept CheaplyMoved = std::is_nothrow_move_constructible_v<T> && std::is_nothrow_move_assignable_v<T>;
+
+template <class T>
+void trade_positions(void* container, void* other) {
+  T &a = *static_cast<T*>(container), &b = *static_cast<T*>(other);
+  // It has outgrown the other's buffer.
+  if constexpr (requires { a.capacity(); }) {
+    if (a.capacity() > b.capacity()) return;
+  }
+  T &shorter = a.size() < b.size() ? a : b, &longer = a.size() < b.size() ? b : a;
+  auto rest = longer.begin();
+  for (auto& element : shorter) staging::swap_by_moves(element, *rest++);
+  for (auto moved = rest; moved != longer.end(); ++moved) shorter.push_back(std::move(*moved));
+  longer.erase(rest, longer.end());
+  a.swap(b);
+}
+
+template <class T>
+void trade_nodes(void* container, void* other) {
+  T &a = *static_cast<T*>(container), &b = *static_cast<T*>(other);
+  for (auto next = a.begin(); next != a.end();) {
+    const auto own = next++, same = b.find(own->first);
+    if (same == b.end()) continue;
+    staging::swap_by_moves(own->second, same->second);
+    auto node = b.extract(same);
+    b.insert(a.extract(own));
+    a.insert(next, std::move(node));
+  }
+}
+
 template <class T>
 Buffer buffer_of(const T& container) {
   Buffer buffer{__builtin_addressof(container), container.empty() ? nullptr : __builtin_addressof(*container.begin()),
@@ -462,6 +503,14 @@ Buffer buffer_of(const T& container) {
   if constexpr (kIsInstance<T, std::vector> && std::is_nothrow_move_constructible_v<typename T::value_type>) {
     if (container.capacity() > container.size()) buffer.capacity = container.capacity();
     buffer.reserve = [](void* vector, std::size_t capacity) { static_cast<T*>(vector)->reserve(capacity); };
+  }
+  if constexpr (requires {
+                  typename T::key_compare;
+                  requires CheaplyMoved<typename T::mapped_type>;
+                }) {
+    buffer.trade = trade_nodes<T>;
+  } else if constexpr (requires(T& each) { each.pop_back(); } && CheaplyMoved<typename T::value_type>) {
+    buffer.trade = trade_positions<T>;
   }
   return buffer;
 }

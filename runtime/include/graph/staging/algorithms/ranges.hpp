@@ -176,6 +176,36 @@ auto iota(const Number<T>& first, const Number<T>& last) {
   return algorithms::computed(count, [=](const Offset& i) { return Held<T>(cast<T>(start + i)); });
 }
 
+template <class T>
+auto iota(const Number<T>& first) {
+  return algorithms::computed(kLongestView,
+                              [=](const Offset& i) { return Held<T>(cast<T>(cast<std::ptrdiff_t>(first) + i)); });
+}
+
+/// A vector under a view that is kept. Eagerly the view follows its changes, which a range cannot.
+template <class Vector>
+class Watched {
+ public:
+  explicit Watched(const Vector& vector) : vector_(vector), first_(vector.data()), size_(vector.size()) {}
+
+  template <class Range>
+  const Range& unchanged(const Range& view) const {
+    fail_if((vector_.size() != size_) | !staging::placed(first_.object).equals(vector_.data()), [] {
+      fail_with_error("this view's vector has been resized or replaced since the view was made; make the view here");
+    });
+    return view;
+  }
+
+ private:
+  Vector vector_;
+  Held<typename Vector::T*> first_;
+  Length size_;
+};
+template <class Vector>
+Watched<Vector> watched(const Vector& vector) {
+  return Watched<Vector>(vector);
+}
+
 template <class Range>
 auto reverse_view(const Range& range) {
   if constexpr (std::is_base_of_v<View, Range>)

@@ -325,6 +325,17 @@ Number<bool> lexicographical_compare(const Range& range, const Other& other, Les
   return staging::get(is_less.object);
 }
 
+/// `a < b` and its like, of arrays of numbers. `compare` applies the operator.
+template <class Range, class Other, class Compare>
+Number<bool> in_order(const Range& range, const Other& other, Compare compare) {
+  auto equal = [](const auto& a, const auto& b) { return staging::get(a) == staging::get(b); };
+  const Offset i = algorithms::first_difference(range, other, equal);
+  return choose<bool>(
+      i < lesser(range.size(), other.size()),
+      [&] { return compare(staging::get(range[i].object), staging::get(other[i].object)); },
+      [&] { return compare(range.size(), other.size()); });
+}
+
 template <class Range, class Other, class Less, class Greater>
 Number<bool> includes(const Range& range, const Other& wanted, Less less, Greater greater) {
   Index found(0);
