@@ -103,6 +103,7 @@ enum class Op : std::uint8_t {
   read_memory,
   write_memory,
   call,
+  map,
   push,
   pop,
   block,

@@ -22,6 +22,7 @@ const OpFamily kStructure{
     structural(Op::read_memory, "read_memory", Kind::effect),
     structural(Op::write_memory, "write_memory", Kind::effect),
     structural(Op::call, "call", Kind::call),
+    structural(Op::map, "map", Kind::effect),
     structural(Op::push, "push", Kind::stack),
     structural(Op::pop, "pop", Kind::stack),
     structural(Op::block, "block", Kind::control),

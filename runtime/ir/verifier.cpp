@@ -94,10 +94,11 @@ class Verifier {
     }
     if (node.regions.size() != expected_regions(node.op)) fail("has ", node.regions.size(), " regions");
     if (enclosing_.contains(&node)) fail("contains itself");
-    const bool gives_nothing =
-        is_terminator(node.op) || (is_effect(node.op) && node.op != Op::host_call && node.op != Op::read_memory);
+    constexpr OpSet kEffectsWithResults{Op::host_call, Op::read_memory, Op::map};
+    const bool gives_nothing = is_terminator(node.op) || (is_effect(node.op) && !kEffectsWithResults.contains(node.op));
     if (gives_nothing && !node.results.empty()) fail("has results");
-    if ((node.op == Op::call) != (node.callee != nullptr)) fail(node.op == Op::call ? "has no callee" : "has a callee");
+    const bool calls = node.op == Op::call || node.op == Op::map;
+    if (calls != (node.callee != nullptr)) fail(calls ? "has no callee" : "has a callee");
     if (node.target != nullptr && node.op != Op::leave && node.op != Op::repeat) fail("has a target");
     if (is_primitive(node.op)) return verify_primitive(node);
 
@@ -132,6 +133,8 @@ class Verifier {
         return verify_jump(node);
       case Op::finish:
         return expect_types(node, graph_.result_types, "graph results");
+      case Op::map:
+        return expect_types(node, types_of(node.callee->body->body.arguments), "callee's inputs");
       case Op::call: {
         const Graph& body = *node.callee->body;
         std::vector<Type> inputs = types_of(body.body.arguments);

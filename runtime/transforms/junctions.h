@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "transforms/emitter.h"
+#include "primitives/emitter.h"
 
 namespace graph::autodiff {
 

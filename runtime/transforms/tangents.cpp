@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "ir/copy.h"
+#include "primitives/emitter.h"
 #include "primitives/jvp.h"
 #include "transforms/activity.h"
-#include "transforms/emitter.h"
 #include "transforms/reverse.h"
 #include "transforms/transposition.h"
 

@@ -51,6 +51,8 @@ TEST_CASE("random graphs are valid, hold every op and dtype, and mostly run to t
   }
   // The graph without passes is the reference, and no back end takes a call. `grad/calls_test.cpp` has those.
   ops.insert(ir::Op::call);
+  // The JIT makes its own maps.
+  ops.insert(ir::Op::map);
   // These graphs are also saved and run on CUDA, where no address of the host's is valid. `cpp_callers_arrays` and
   // `cpp_pointers` in `cases/run` compare the accesses on both back ends.
   ops.insert({ir::Op::read_memory, ir::Op::write_memory});

@@ -111,8 +111,8 @@ class Decoder {
   Op op() {
     const std::string& name = word();
     const ir::OpDef* found = ir::find_op(name);
-    const bool needs_program =
-        found != nullptr && (found->op == Op::host_call || found->op == Op::call || ir::accesses_memory(found->op));
+    const bool needs_program = found != nullptr && (found->op == Op::host_call || found->op == Op::call ||
+                                                    found->op == Op::map || ir::accesses_memory(found->op));
     if (found != nullptr && !needs_program && found->decomposition == nullptr) return found->op;
     fail("there is no op '", io::printable(name), "'");
   }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "batching/batcher.h"
 #include "graph/error.hpp"
-#include "transforms/batcher.h"
 #include "transforms/reverse.h"
 #include "transforms/tangents.h"
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/place.h"
+#include "batching/items.h"
 #include "graph/list.hpp"
 #include "graph/ops.hpp"
 #include "graph/range.hpp"
@@ -9,7 +10,6 @@
 #include "operands/splits.h"
 #include "trace/control/branches.h"
 #include "trace/transforms/aside.h"
-#include "transforms/items.h"
 
 namespace graph::detail {
 namespace {

@@ -1,12 +1,12 @@
-#include "transforms/items.h"
+#include "batching/items.h"
 
 #include <algorithm>
 #include <functional>
 
+#include "batching/batcher.h"
+#include "batching/divergence.h"
 #include "graph/error.hpp"
 #include "ir/copy.h"
-#include "transforms/batcher.h"
-#include "transforms/divergence.h"
 
 namespace graph::batching {
 namespace {

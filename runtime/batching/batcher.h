@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "transforms/emitter.h"
+#include "primitives/emitter.h"
 
 namespace graph::batching {
 

@@ -1,4 +1,4 @@
-#include "transforms/emitter.h"
+#include "primitives/emitter.h"
 
 #include <utility>
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "transforms/emitter.h"
+#include "primitives/emitter.h"
 
 namespace graph::batching {
 

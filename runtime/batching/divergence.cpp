@@ -1,4 +1,4 @@
-#include "transforms/divergence.h"
+#include "batching/divergence.h"
 
 #include <algorithm>
 #include <utility>

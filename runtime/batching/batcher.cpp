@@ -1,4 +1,4 @@
-#include "transforms/batcher.h"
+#include "batching/batcher.h"
 
 #include <algorithm>
 #include <memory>
@@ -6,9 +6,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "batching/divergence.h"
 #include "ir/copy.h"
 #include "primitives/batching.h"
-#include "transforms/divergence.h"
 
 namespace graph::batching {
 namespace {
