@@ -1,7 +1,5 @@
 #include "backends/jit/engine.h"
 
-#include <llvm-c/Core.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
@@ -10,16 +8,13 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <string>
 #include <utility>
 
 #include "backends/disk_cache.h"
-#include "backends/jit/codegen/function.h"
-#include "backends/jit/kernels/packing.h"
-#include "backends/jit/kernels/pairwise.h"
+#include "backends/jit/generate.h"
 #include "backends/jit/lifetime.h"
 #include "backends/jit/passes/optimiser.h"
 #include "backends/module.h"
@@ -84,29 +79,6 @@ std::unique_ptr<llvm::TargetMachine> make_machine() {
   return require(builder.createTargetMachine());
 }
 
-void set_attributes(llvm::Function& function) {
-  function.setDoesNotThrow();
-  function.addFnAttr("prefer-vector-width", "512");
-  // A frame may be larger than the guard page below a thread's stack.
-  function.addFnAttr("probe-stack", "inline-asm");
-}
-
-Target describe(llvm::TargetMachine& machine, llvm::Module& module) {
-  llvm::Function* probe =
-      llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false),
-                             llvm::Function::ExternalLinkage, "probe", module);
-  set_attributes(*probe);
-  const llvm::TargetTransformInfo info = machine.getTargetTransformInfo(*probe);
-  const auto bits = info.getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
-  const unsigned registers = info.getNumberOfRegisters(info.getRegisterClassForType(true));
-  probe->eraseFromParent();
-  // LLVM splits vectors that a CPU lacks, so the defaults are right anywhere.
-  const Target least;
-  return {std::max(least.vector_bytes, static_cast<int>(bits / 8)),
-          std::max(least.vector_registers, static_cast<int>(registers)),
-          machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures("+fma")};
-}
-
 void load(std::unique_ptr<llvm::MemoryBuffer> object, NativeCode& code) {
   static std::atomic<std::uint64_t> count;
   orc::JITDylib& library = require(linker().createJITDylib("graph" + std::to_string(count++)));
@@ -161,21 +133,11 @@ std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph
   const std::unique_ptr<llvm::TargetMachine> machine = make_machine();
   llvm::LLVMContext context;
   llvm::Module module("graph", context);
-  module.setDataLayout(machine->createDataLayout());
-  // Unlike the method, this is the same in every version of LLVM.
-  LLVMSetTarget(llvm::wrap(&module), machine->getTargetTriple().str().c_str());
-
-  const Target target = describe(*machine, module);
-  turn_pairwise_reductions(*graph, target);
-  pack_invariant_operands(*graph, target);
-  plan::Plan plan = plan::make_plan(std::move(graph), {.moves_addresses = true});
-  NativeCode code;
-  code.callbacks = emit_function(module, target, plan);
+  auto [target, plan, callbacks] = generate(std::move(graph), module, *machine);
+  NativeCode code{nullptr, std::move(callbacks), nullptr};
   for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    set_attributes(function);
     // A thread that is cancelled in a callback unwinds through this code.
-    if (!code.callbacks.empty()) function.setUWTableKind(llvm::UWTableKind::Sync);
+    if (!function.isDeclaration() && !code.callbacks.empty()) function.setUWTableKind(llvm::UWTableKind::Sync);
   }
   load(object_for(module, *machine, target, plan), code);
   watch_llvm_statics();

@@ -1,5 +1,7 @@
 #include "backends/jit/codegen/complex_functions.h"
 
+#include <llvm/TargetParser/Triple.h>
+
 #include <string>
 
 namespace graph::backends::jit {
@@ -7,17 +9,11 @@ namespace {
 
 using llvm::Value;
 
-/// There, a complex `float` travels in one register. Otherwise each part has its own.
-#if defined(__x86_64__)
-constexpr bool kPacksFloats = true;
-#else
-constexpr bool kPacksFloats = false;
-#endif
-
 /// Both parts come from equal calls, which LLVM merges.
 Value* call_library(Code& code, const kernels::ComplexPart& part, llvm::ArrayRef<Value*> operands) {
   llvm::Type* real = operands[0]->getType();
-  const bool is_packed = kPacksFloats && real->isFloatTy();
+  // On x86, a complex `float` travels in one register. Otherwise each part has its own.
+  const bool is_packed = real->isFloatTy() && llvm::Triple(code.module().getTargetTriple()).isX86();
   llvm::Type* complex = is_packed ? with_lanes(real, 2) : llvm::StructType::get(real, real);
   // The compiler's routines for the operators take the parts one by one.
   const bool is_operator = part.function == "cmul" || part.function == "cdiv";

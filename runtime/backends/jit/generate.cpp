@@ -1,0 +1,59 @@
+#include "backends/jit/generate.h"
+
+#include <llvm-c/Core.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/jit/codegen/function.h"
+#include "backends/jit/kernels/packing.h"
+#include "backends/jit/kernels/pairwise.h"
+
+namespace graph::backends::jit {
+namespace {
+
+Target describe(llvm::TargetMachine& machine, llvm::Module& module) {
+  llvm::Function* probe =
+      llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false),
+                             llvm::Function::ExternalLinkage, "probe", module);
+  set_attributes(*probe);
+  const llvm::TargetTransformInfo info = machine.getTargetTransformInfo(*probe);
+  const auto bits = info.getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
+  const unsigned registers = info.getNumberOfRegisters(info.getRegisterClassForType(true));
+  probe->eraseFromParent();
+  // LLVM splits vectors that a CPU lacks, so the defaults are right anywhere.
+  const Target least;
+  return {std::max(least.vector_bytes, static_cast<int>(bits / 8)),
+          std::max(least.vector_registers, static_cast<int>(registers)),
+          machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures("+fma")};
+}
+
+}  // namespace
+
+void set_attributes(llvm::Function& function) {
+  function.setDoesNotThrow();
+  function.addFnAttr("prefer-vector-width", "512");
+  // A frame may be larger than the guard page below a thread's stack.
+  function.addFnAttr("probe-stack", "inline-asm");
+}
+
+Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm::TargetMachine& machine) {
+  module.setDataLayout(machine.createDataLayout());
+  // Unlike the method, this is the same in every version of LLVM.
+  LLVMSetTarget(llvm::wrap(&module), machine.getTargetTriple().str().c_str());
+
+  const Target target = describe(machine, module);
+  turn_pairwise_reductions(*graph, target);
+  pack_invariant_operands(*graph, target);
+  plan::Plan plan = plan::make_plan(std::move(graph), {.moves_addresses = true});
+  std::vector<const ir::Node*> callbacks = emit_function(module, target, plan);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) set_attributes(function);
+  }
+  return {target, std::move(plan), std::move(callbacks)};
+}
+
+}  // namespace graph::backends::jit
