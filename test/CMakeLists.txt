@@ -4,7 +4,7 @@ include(support/Cases.cmake)
 set(folders backends differential dtypes fuzzers grad io ir jit linalg ops passes plan trace)
 if(GRAPHLIFT_TOOL)
   # bench/ is a project of its own, which is built against an install.
-  list(APPEND folders cases debugging layout library limits packaging programs refusals saved tool workloads)
+  list(APPEND folders aot cases debugging layout library limits packaging programs refusals saved tool workloads)
   if(GRAPHLIFT_FULL_PYTHON)
     list(APPEND folders full)
   endif()

@@ -17,6 +17,9 @@ target_link_libraries(graphlift_installation PUBLIC graphlift_clang ${CMAKE_DL_L
 
 add_subdirectory(screen)
 add_subdirectory(graphs)
+if(GRAPHLIFT_JIT)
+  add_subdirectory(aot)
+endif()
 
 set(page ${PROJECT_SOURCE_DIR}/docs/refusals.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

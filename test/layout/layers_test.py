@@ -12,7 +12,7 @@ LAYERS = {
     "runtime": "core ir kernels operands primitives api passes batching plan backends transforms formats profile "
     "trace call",
     "rewrite_rules": "analysis checks rules .",
-    "tool": "support screen driver formats launcher graphs editor commands",
+    "tool": "support screen driver formats launcher graphs aot editor commands",
 }
 MOST_FILES = 40
 INPUTS = ("test/cases/", "test/refusals/", "test/fuzzers/seeds/", "test/ops/npy/")

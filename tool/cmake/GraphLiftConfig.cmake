@@ -6,6 +6,7 @@ endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/GraphLiftTargets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/GraphLiftTranspile.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/GraphLiftCompile.cmake")
 
 if(TARGET GraphLift::graphlift)
   get_target_property(_graphlift_program GraphLift::graphlift LOCATION)

@@ -9,7 +9,7 @@ install(FILES README.md DESTINATION share/doc/graphlift)
 write_basic_package_version_file(GraphLiftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT GraphLiftTargets NAMESPACE GraphLift:: DESTINATION lib/cmake/GraphLift)
 install(FILES tool/cmake/GraphLiftConfig.cmake tool/cmake/GraphLiftTranspile.cmake tool/cmake/GraphLiftWatch.cmake
-              ${PROJECT_BINARY_DIR}/GraphLiftConfigVersion.cmake
+              tool/cmake/GraphLiftCompile.cmake ${PROJECT_BINARY_DIR}/GraphLiftConfigVersion.cmake
         DESTINATION lib/cmake/GraphLift)
 
 configure_file(tool/cmake/graphlift.pc.in graphlift.pc @ONLY)

@@ -62,8 +62,8 @@ CLI::App* add_source_command(CLI::App& app, const char* name, const char* summar
 }
 
 /// Replaces this process, so that signals and the exit status need no passing on.
-[[noreturn]] void hand_over(const Words& words) {
-  const std::filesystem::path program = own_executable().parent_path().parent_path() / "lib/graphlift/graphlift-graphs";
+[[noreturn]] void hand_over(const char* helper, const Words& words) {
+  const std::filesystem::path program = own_executable().parent_path().parent_path() / "lib/graphlift" / helper;
   std::vector<const char*> arguments{program.c_str()};
   for (const std::string& word : words) arguments.push_back(word.c_str());
   arguments.push_back(nullptr);
@@ -74,9 +74,11 @@ CLI::App* add_source_command(CLI::App& app, const char* name, const char* summar
 int run(const Words& words) {
   std::string graph_examples;
   for (const GraphCommand& command : kGraphCommands) {
-    if (!words.empty() && words[0] == command.name) hand_over(words);
+    if (!words.empty() && words[0] == command.name) hand_over("graphlift-graphs", words);
     graph_examples += command.example;
   }
+  if (!words.empty() && words[0] == kCompileCommand.name) hand_over("graphlift-compile", words);
+  graph_examples += kCompileCommand.example;
   // What follows `launch` is other programs' command lines, which are not ours to parse.
   if (words.size() > 1 && words[0] == "launch" && !words[1].starts_with("-h") && words[1] != "--help") {
     return launch({words.begin() + 1, words.end()});
@@ -109,6 +111,7 @@ int run(const Words& words) {
           ->footer(std::string("Arguments: ") + kLaunchUsage + "\n\nExamples:" + kLaunchExamples);
 
   for (const GraphCommand& command : kGraphCommands) app.add_subcommand(command.name, command.summary);
+  app.add_subcommand(kCompileCommand.name, kCompileCommand.summary);
 
   const auto separator = std::ranges::find(words, "--");
   try {

@@ -19,4 +19,9 @@ inline constexpr std::array<GraphCommand, 4> kGraphCommands{{
      "\n  graphlift advise profile.json --html page.html  After GRAPH_PROFILE=profile.json ./app"},
 }};
 
+/// The one of `graphlift-compile`.
+inline constexpr GraphCommand kCompileCommand{
+    "compile", "Compile a saved graph to an object file and a C header",
+    "\n  graphlift compile f.graph -o out/f              Write out/f.o and out/f.h"};
+
 }  // namespace graphlift

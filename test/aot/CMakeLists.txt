@@ -1,0 +1,5 @@
+add_executable(aot_graphs programs/graphs.cpp)
+set_target_properties(aot_graphs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(aot_graphs PRIVATE graphlift_case_options)
+graphlift_transpile(aot_graphs)
+graphlift_python_tests()
