@@ -82,6 +82,10 @@ void check_against_interpreter(const Recipe& recipe, std::vector<Array> inputs) 
   const Outcome actual = Compiled(recipe).run(lent);
 
   check_equal(inputs, lent);
+  check_outcome(expected, actual);
+}
+
+void check_outcome(const Outcome& expected, const Outcome& actual) {
   REQUIRE(actual.finished == expected.finished);
   if (expected.finished) check_equal(expected.results, actual.results);
   REQUIRE(actual.events.size() == expected.events.size());

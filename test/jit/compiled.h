@@ -38,6 +38,9 @@ class Compiled {
 /// What `GRAPH_JIT_DUMP` prints for it.
 std::string dump_of(const Recipe& recipe);
 
+/// Requires the same results and effects.
+void check_outcome(const Outcome& expected, const Outcome& actual);
+
 /// Requires of the JIT the interpreter's results and effects, and that it leaves the inputs alone.
 /// Any NaN equals any other. Without inputs, it takes the sample ones.
 void check_against_interpreter(const Recipe& recipe, std::vector<Array> inputs = {});

@@ -6,6 +6,7 @@
 
 #include "backends/jit/abi.h"
 #include "backends/jit/codegen/access.h"
+#include "backends/jit/codegen/aliasing.h"
 #include "backends/jit/codegen/computation.h"
 #include "backends/jit/codegen/slots.h"
 #include "ir/sizes.h"
@@ -51,6 +52,7 @@ class FunctionEmitter {
     store_tiny_results();
     put_results_back();
     code_.CreateRet(code_.getTrue());
+    mark_disjoint_buffers(code_.function(), plan_, addresses_);
     return std::move(callbacks_);
   }
 

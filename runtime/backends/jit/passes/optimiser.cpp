@@ -14,7 +14,9 @@
 
 #include "backends/jit/abi.h"
 #include "backends/jit/passes/exact_division.h"
+#include "backends/jit/passes/index_checks.h"
 #include "backends/jit/passes/run_ahead.h"
+#include "backends/jit/passes/unchecked_loops.h"
 #include "graph/error.hpp"
 
 namespace graph::backends::jit {
@@ -32,6 +34,12 @@ constexpr const char* kTidy =
 constexpr const char* kTidyAfterInlining =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)";
 
+/// What a C++ compiler does to loops over elements. Kernels are vector code already, so this comes before they are
+/// inlined.
+constexpr const char* kScalarLoops =
+    "simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm,loop-rotate),gvn,instcombine<no-verify-fixpoint>,"
+    "simplifycfg,loop-mssa(licm),loop-vectorize,loop-load-elim,instcombine<no-verify-fixpoint>";
+
 void verify(const llvm::Module& module) {
   std::string faults;
   llvm::raw_string_ostream out(faults);
@@ -39,7 +47,8 @@ void verify(const llvm::Module& module) {
 }
 
 /// A function marked `optnone` is left alone.
-void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline) {
+template <class Unit>
+void run_passes(Unit& unit, llvm::TargetMachine& machine, const std::string& pipeline) {
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::OptNoneInstrumentation skipping(false);
   skipping.registerCallbacks(callbacks);
@@ -53,9 +62,13 @@ void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const std::s
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, call_graph, modules);
-  llvm::ModulePassManager passes;
+  llvm::PassManager<Unit> passes;
   if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) throw InternalError(toString(std::move(error)));
-  passes.run(module, modules);
+  if constexpr (std::is_same_v<Unit, llvm::Module>) {
+    passes.run(unit, modules);
+  } else {
+    passes.run(unit, functions);
+  }
 }
 
 /// The instruction scheduler's time is quadratic in a block's size. The jump after an empty piece of assembly costs
@@ -95,6 +108,18 @@ void fence_float_casts(llvm::Module& module) {
   }
 }
 
+void optimise_indexing(llvm::Function& function, llvm::TargetMachine& machine) {
+  if (function.isDeclaration() || function.hasOptNone() || !has_checks_in_loops(function)) return;
+  run_passes(function, machine, "early-cse");
+  if (!drop_proved_clamps(function)) return;
+  // Nothing here may change the form of a check.
+  run_passes(function, machine, "adce,loop-simplify,loop-mssa(licm),lcssa");
+  const bool has_unchecked_loops = add_unchecked_loops(function);
+  shorten_index_checks(function);
+  verify(*function.getParent());
+  if (has_unchecked_loops) run_passes(function, machine, kScalarLoops);
+}
+
 }  // namespace
 
 void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& target) {
@@ -117,6 +142,7 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
     }
   }
   fence_float_casts(module);
+  for (llvm::Function& function : module) optimise_indexing(function, machine);
   if (entry.hasOptNone() || kernel_count == 0 || kernel_count > kMaxInlinedKernels) {
     run_passes(module, machine, std::string("mergefunc,") + kTidy);
   } else {
