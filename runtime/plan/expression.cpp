@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/in_place.h"
+
 namespace graph::plan {
 namespace {
 
@@ -40,6 +42,10 @@ void Expression::add_node(const Plan& plan, const ir::Node& node, bool aligned) 
   for (std::size_t operand = 0; operand < node.operands.size(); ++operand) {
     if (repeats_first_operand(node, operand)) continue;
     add_value(plan, node.operands[operand], aligned && keeps_offsets(plan, node, operand));
+  }
+  if (node.op == Op::update && plan.is_fused(node.operands[1])) {
+    const auto target = std::ranges::find(reads, node.operands[0], &Read::value);
+    if (target != reads.end() && !target->aligned) target->aligned = can_update_in_place(plan, node);
   }
   if (!plan[node.result()].needs_checks || plan.is_called(node)) return;
   for (const ir::Value* operand : node.operands) add_symbols(plan, operand);

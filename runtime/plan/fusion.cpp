@@ -5,6 +5,7 @@
 
 #include "ir/sizes.h"
 #include "plan/expression.h"
+#include "plan/in_place.h"
 
 namespace graph::plan {
 namespace {
@@ -23,6 +24,7 @@ constexpr std::int64_t kLongestShortRow = 64;
 struct Usage {
   std::size_t defined = 0;
   std::size_t last_used = 0;
+  const Node* last_user = nullptr;
   int loop_depth = 0;
   bool needs_buffer = false;
   bool reread = false;     ///< One reader takes each element many times.
@@ -93,6 +95,7 @@ class Fusion {
     const Value* value = node.operands[operand];
     Usage& usage = usage_[value->id];
     usage.last_used = time_;
+    usage.last_user = &node;
     usage.needs_buffer |= is_open(value) && (node.op == Op::size || ir::is_effect(node.op));
     // What a check reports is computed only when it fails.
     if ((node.op == Op::check && operand > 0) || repeats_first_operand(node, operand)) return;
@@ -148,7 +151,11 @@ class Fusion {
     const Usage& usage = usage_[part->id];
     const std::vector<std::size_t>& changes = usage_[source->id].overwritten;
     const auto next = std::ranges::upper_bound(changes, usage.defined);
-    return next != changes.end() && *next <= usage.last_used;
+    if (next == changes.end() || *next > usage.last_used) return false;
+    const Node& user = *usage.last_user;
+    const bool feeds_change =
+        *next == usage.last_used && user.op == Op::update && user.operands[0] == source && user.operands[1] == part;
+    return !feeds_change || !can_update_in_place(plan_, user);
   }
 
   Plan& plan_;
