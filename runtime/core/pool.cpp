@@ -80,8 +80,9 @@ GRAPHLIFT_CALLS_GENERATED_CODE void Pool::run(int threads, std::int64_t pieces, 
                                               bool is_brief) noexcept {
   if (is_in_use_.exchange(true, std::memory_order_acquire)) return task(context, 0, pieces);
   const Clock::time_point start = Clock::now();
-  const int sharers =
-      is_worth_sharing(start, is_brief) ? start_threads(static_cast<int>(std::min<std::int64_t>(threads, pieces))) : 1;
+  const bool shares = is_worth_sharing(start, is_brief) &&
+                      (!is_brief || governor_.shares(reinterpret_cast<std::uintptr_t>(task), pieces, start));
+  const int sharers = shares ? start_threads(static_cast<int>(std::min<std::int64_t>(threads, pieces))) : 1;
   if (sharers == 1) {
     task(context, 0, pieces);
   } else {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <mutex>
 
+#include "core/governor.h"
 #include "core/parallel_for.h"
 
 // UBSan would look for a task's type in the bytes before its code, which the JIT may not have mapped.
@@ -61,6 +62,7 @@ class Pool {
   // These belong to the caller that has the pool.
   int threads_ = 1;
   std::int64_t left_to_helpers_ = 0;
+  Governor governor_;
   Clock::time_point alone_until_;
   Clock::time_point last_start_;
   int run_length_ = 0;  ///< How many kernels have come in quick succession.

@@ -12,6 +12,8 @@ namespace {
 /// Handing a piece to another thread costs about a quarter of this.
 constexpr double kCyclesPerPiece = 4000;
 constexpr std::int64_t kMaxPieces = 256;
+/// A step with fewer may have all its data in one core's cache, so the pool measures whether sharing it pays.
+constexpr std::int64_t kLeastPiecesOfLongStep = 2 * parallel::kPiecesWorthWaking;
 constexpr double kInstructionsPerCycle = 2;
 constexpr double kBytesPerCycle = 24;
 
@@ -83,7 +85,7 @@ void in_parallel(Elements& elements, const Cost& cost, llvm::Value* pieces, llvm
   arguments.insert(arguments.end(), {task.getArg(1), task.getArg(2)});
   unpacking.CreateCall(&part, arguments);
   unpacking.CreateRetVoid();
-  llvm::Value* is_brief = code.CreateICmpSLT(cost.pieces(code, kMaxPieces), code.integer(parallel::kPiecesWorthWaking));
+  llvm::Value* is_brief = code.CreateICmpSLT(cost.pieces(code, kMaxPieces), code.integer(kLeastPiecesOfLongStep));
   code.call(kRunPieces, code.getVoidTy(), {pieces, &task, context, code.CreateZExt(is_brief, word)});
 
   Code inner(part, code.target());
