@@ -82,6 +82,16 @@ class Series : Format<T> {
     return op == ir::Op::erf ? erf(x) : sine(x, op == ir::Op::cos ? 1 : 0);
   }
 
+  /// `x^y` for finite `double`s, as accurately as a dtype needs. It relies on a fused multiply-add.
+  GRAPH_IN_LOOP Real power(Real x, Real y, DType dtype) const {
+    const Real size = m_.magnitude(x), zero = real(0), half = y * real(0.5);
+    const Real of_zero = m_.choose(y == zero, real(1), m_.choose(y < zero, real(kInfinity), zero));
+    const Real positive = m_.choose(size == zero, of_zero, dtype == f32 ? exp(y * log(size)) : positive_power(size, y));
+    const Real if_whole = m_.choose(m_.floor(half) == half, positive, m_.with_sign_of(positive, x));
+    return m_.choose(m_.floor(y) == y, if_whole,
+                     m_.choose(x < zero, real(std::numeric_limits<double>::quiet_NaN()), positive));
+  }
+
  private:
   using Bits = typename Arithmetic::Bits;
   using F = Format<T>;
@@ -172,6 +182,50 @@ class Series : Format<T> {
   GRAPH_IN_LOOP Real log1p(Real x) const {
     const Real sum = x + real(1), lost = x - (sum - real(1));
     return m_.choose(sum == real(1), x, log(sum, lost / sum));
+  }
+
+  /// The rounded sum, and what that lost. The first operand is the larger, or is zero.
+  GRAPH_IN_LOOP static std::pair<Real, Real> exact_sum(Real a, Real b) {
+    const Real sum = a + b;
+    return {sum, (a - sum) + b};
+  }
+
+  /// The series of `log`, with its first two terms, 2 s + 2 s^3 / 3, in twice the precision.
+  GRAPH_IN_LOOP std::pair<Real, Real> log_in_two_parts(Real x) const {
+    constexpr double kTwoThirds = 2.0 / 3, kTwoThirdsLow = 0x1.5555555555555p-55;
+    constexpr auto kTail = terms<F::kLogTerms>([](int i) { return 2.0 / (2 * i + 5); });
+    const auto [n, mantissa] = split(x);
+    const Real f = mantissa - real(1), divisor = mantissa + real(1), s = f / divisor;
+    const Real remainder = m_.multiply_add(s, (divisor - real(1)) - mantissa, m_.multiply_add(-s, divisor, f));
+    const Real twice_s_low = m_.multiply_add(-remainder, s, remainder);
+    const Real square = s * s, cube = square * s, third = cube * real(kTwoThirds);
+    const Real cube_low = m_.multiply_add(m_.multiply_add(s, s, -square), s, m_.multiply_add(square, s, -cube));
+    Real low = m_.multiply_add(cube_low, real(kTwoThirds), m_.multiply_add(cube, real(kTwoThirds), -third));
+    // The series grows by 2 (1 + s^2 + s^4 + ...) with s.
+    low = m_.multiply_add(twice_s_low, m_.multiply_add(square, square, square), low + twice_s_low);
+    low = m_.multiply_add(cube, m_.multiply_add(square, polynomial(square, kTail), real(kTwoThirdsLow)), low);
+    const auto [series, series_low] = exact_sum(s + s, third);
+    const auto [whole, whole_low] = exact_sum(n * real(F::kLn2[0]), series);
+    return exact_sum(whole, m_.multiply_add(n, real(F::kLn2[1]), (whole_low + series_low) + low));
+  }
+
+  /// The logarithm is kept in two parts, since `y` magnifies its error. Only the last addition rounds much, so an exact
+  /// power comes out exact.
+  GRAPH_IN_LOOP Real positive_power(Real x, Real y) const {
+    const auto [log_high, log_low] = log_in_two_parts(x);
+    const Real product = y * log_high;
+    const Real lost = m_.multiply_add(y, log_low, m_.multiply_add(y, log_high, -product));
+    const Real bounded = at_most(at_least(product, F::kExpLow), F::kExpHigh);
+    const Real shifter = real(kShifter + 2 * F::kBias);
+    const Real shifted = m_.multiply_add(bounded, real(std::numbers::log2e), shifter), n = shifted - shifter;
+    const auto [rest, rest_low] =
+        exact_sum(m_.multiply_add(n, real(-F::kLn2[0]), bounded),
+                  m_.multiply_add(n, real(-F::kLn2[1]), m_.choose(bounded == product, lost, real(0))));
+    const auto [linear, linear_low] = exact_sum(real(1), rest);
+    const Real small =
+        m_.multiply_add(rest * rest, polynomial(rest, kExpFromSquare), m_.multiply_add(rest_low, linear, linear_low));
+    const Bits exponent = m_.bits_of(shifted), half = exponent >> 1;
+    return (linear + small) * power_of_two(half) * power_of_two(exponent - half);
   }
 
   /// Of x plus some quarter turns.

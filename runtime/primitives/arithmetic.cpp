@@ -1,6 +1,7 @@
 // Elementwise arithmetic on two operands.
 
 #include "kernels/elementwise.h"
+#include "kernels/power.h"
 #include "kernels/scalar.h"
 #include "primitives/vjp.h"
 
@@ -79,6 +80,11 @@ void extreme_vjp(VjpContext& s, Operand g) {
 namespace graph::kernels {
 namespace {
 
+/// The kernel for floats depends on how many there are.
+RowKernel integer_power_kernel(DType dtype) {
+  return is_floating(dtype) ? nullptr : kernel_for<2, kNumbers, Power>(dtype);
+}
+
 const OpFamily kArithmeticOps{
     binary<kNumbers, Add>(
         {.op = Op::add, .name = "add", .is_commutative = true, .vjp = {Reads::nothing, autodiff::add_vjp}}),
@@ -92,7 +98,14 @@ const OpFamily kArithmeticOps{
         {.op = Op::divide, .name = "divide", .cost = 4, .vjp = {Reads::both, autodiff::divide_vjp}}),
     binary<kNumbers, Remainder>(
         {.op = Op::remainder, .name = "remainder", .cost = 48, .vjp = {Reads::both, autodiff::remainder_vjp}}),
-    binary<kNumbers, Power>({.op = Op::power, .name = "power", .cost = 48, .vjp = {Reads::both, autodiff::power_vjp}}),
+    {.op = Op::power,
+     .name = "power",
+     .kind = Kind::elementwise,
+     .cost = 48,
+     .type_rule = infer_elementwise<2, kNumbers>,
+     .evaluate = evaluate_power,
+     .row_kernel = integer_power_kernel,
+     .vjp = {Reads::both, autodiff::power_vjp}},
     binary<kAnyDType, Minimum>(
         {.op = Op::minimum, .name = "minimum", .vjp = {Reads::operands, autodiff::extreme_vjp<Op::minimum>}}),
     binary<kAnyDType, Maximum>(

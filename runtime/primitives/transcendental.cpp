@@ -1,5 +1,4 @@
 // The elementwise functions of `series.h`.
-#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -7,6 +6,7 @@
 #include "kernels/elementwise.h"
 #include "kernels/scalar.h"
 #include "kernels/series.h"
+#include "kernels/series_arithmetic.h"
 #include "primitives/vjp.h"
 
 namespace graph::autodiff {
@@ -54,21 +54,6 @@ void erf_vjp(VjpContext& s, Operand g) {
 
 namespace graph::kernels {
 namespace {
-
-template <class T, bool kFuses>
-struct Computation {
-  using Real = T;
-  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-
-  static T real(double value) { return static_cast<T>(value); }
-  static Bits bits(unsigned value) { return value; }
-  static Bits bits_of(T x) { return std::bit_cast<Bits>(x); }
-  static T real_of(Bits x) { return std::bit_cast<T>(x); }
-  static T choose(bool first, T a, T b) { return first ? a : b; }
-  static T multiply_add(T a, T b, T c) { return kFuses ? std::fma(a, b, c) : a * b + c; }
-  static T magnitude(T x) { return std::fabs(x); }
-  static T with_sign_of(T size, T sign) { return std::copysign(size, sign); }
-};
 
 template <Op kOp, class Exact, class T>
 void map_series(const T* x, T* __restrict out, std::int64_t count) {

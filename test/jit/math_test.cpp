@@ -79,6 +79,51 @@ TEMPLATE_TEST_CASE("vector math keeps the special values", "[cpu]", float, doubl
   }
 }
 
+template <class T>
+std::vector<T> powers(const std::vector<T>& bases, const std::vector<T>& exponents, std::string_view backend) {
+  const Compiled function(
+      [&](GraphBuilder& b) {
+        return Values{
+            b.op(Op::power, {b.input(dtype_of<T>(), {bases.size()}), b.input(dtype_of<T>(), {bases.size()})})};
+      },
+      backend);
+  return elements_of<T>(function.run({array_of(bases), array_of(exponents)}).results[0]);
+}
+
+TEMPLATE_TEST_CASE("vector pow is within its stated error, up to overflow", "[cpu]", float, double) {
+  std::vector<TestType> bases = spread_of_arguments<TestType>(), exponents;
+  const TestType most = -std::log(std::numeric_limits<TestType>::denorm_min());
+  for (std::size_t i = 0; i < bases.size(); ++i) {
+    const TestType exponent = most * std::sin(static_cast<TestType>(i)) / std::log(std::abs(bases[i]));
+    // An exponent of 3 gives `x * x * x`, with its two roundings.
+    exponents.push_back(bases[i] > 0 ? exponent : (std::round(exponent) == 3 ? 5 : std::round(exponent)));
+  }
+  const std::vector<TestType> results = powers(bases, exponents, GENERATE("interpreter", "jit"));
+  long double worst = 0;
+  for (std::size_t i = 0; i < bases.size(); ++i) {
+    worst = std::max(worst, error_of(results[i], std::pow<long double>(bases[i], exponents[i])));
+  }
+  CHECK(worst <= 1.5);
+}
+
+TEMPLATE_TEST_CASE("vector pow keeps the special values, and exact powers", "[cpu]", float, double) {
+  using Limits = std::numeric_limits<TestType>;
+  std::vector<TestType> values{Limits::quiet_NaN(), Limits::infinity(), Limits::max(), 0, 0.25, 1, 4, 5, 7, 9, 16};
+  for (std::size_t i = 0, count = values.size(); i < count; ++i) values.push_back(-values[i]);
+  std::vector<TestType> bases, exponents;
+  for (const TestType base : values) {
+    bases.insert(bases.end(), values.size(), base);
+    exponents.insert(exponents.end(), values.begin(), values.end());
+  }
+  const std::vector<TestType> results = powers(bases, exponents, GENERATE("interpreter", "jit"));
+  for (std::size_t i = 0; i < bases.size(); ++i) {
+    const long double exact = std::pow<long double>(bases[i], exponents[i]);
+    CAPTURE(bases[i], exponents[i], results[i]);
+    CHECK(error_of(results[i], exact) <= (exact == static_cast<TestType>(exact) ? 0 : 1));
+    CHECK((std::isnan(exact) || std::signbit(results[i]) == std::signbit(exact)));
+  }
+}
+
 TEMPLATE_TEST_CASE("numbers get the very bits that C++ gives them", "[cpu]", float, double) {
   const auto recipe = [](GraphBuilder& b) {
     Value* x = b.input(dtype_of<TestType>());

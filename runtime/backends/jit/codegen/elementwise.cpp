@@ -51,9 +51,11 @@ Value* call_libm(Code& code, std::string_view name, llvm::ArrayRef<Value*> opera
 }
 
 /// As `kernels::Power` has it. For a constant exponent, LLVM keeps only one of the choices.
-Value* float_power(Code& code, Value* base, Value* exponent) {
+Value* float_power(Code& code, Value* base, Value* exponent, bool is_tiny) {
   const auto real = [&](double value) { return llvm::ConstantFP::get(base->getType(), value); };
-  Value* power = call_libm(code, "pow", {base, exponent});
+  const auto exactly = [&] { return call_libm(code, "pow", {base, exponent}); };
+  const bool is_simpler = llvm::is_contained<Value*>({real(2), real(3), real(-1), real(0.5)}, exponent);
+  Value* power = is_tiny || is_simpler ? exactly() : emit_power(code, base, exponent, exactly);
   const auto where_exponent_is = [&](double value, Value* simpler) {
     power = code.CreateSelect(code.CreateFCmpOEQ(exponent, real(value)), simpler, power);
   };
@@ -68,7 +70,7 @@ Value* float_power(Code& code, Value* base, Value* exponent) {
 }
 
 Value* transcendental(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operands) {
-  if (node.op == Op::power) return float_power(code, operands[0], operands[1]);
+  if (node.op == Op::power) return float_power(code, operands[0], operands[1], plan::is_tiny(node.result()));
   if (node.op == Op::libm) {
     const std::optional<kernels::ComplexPart> part = kernels::find_complex_part(node.attributes.function);
     return part ? emit_complex_part(code, *part, operands) : call_libm(code, node.attributes.function, operands);

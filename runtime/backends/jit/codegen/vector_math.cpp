@@ -1,5 +1,7 @@
 #include "backends/jit/codegen/vector_math.h"
 
+#include <limits>
+
 #include "kernels/series.h"
 
 namespace graph::backends::jit {
@@ -44,6 +46,7 @@ struct Emission {
   Real choose(Lanes mask, Real a, Real b) const { return {code, code->CreateSelect(mask.value, a.value, b.value)}; }
   Real multiply_add(Real a, Real b, Real c) const { return {code, code->multiply_add(a.value, b.value, c.value)}; }
   Real magnitude(Real x) const { return {code, code->CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x.value)}; }
+  Real floor(Real x) const { return {code, code->CreateUnaryIntrinsic(llvm::Intrinsic::floor, x.value)}; }
   Real with_sign_of(Real size, Real sign) const { return {code, code->CreateCopySign(size.value, sign.value)}; }
 
   Code* code;
@@ -64,6 +67,22 @@ llvm::Value* emit_for(Code& code, ir::Op op, llvm::Value* x, llvm::function_ref<
 }
 
 }  // namespace
+
+llvm::Value* emit_power(Code& code, llvm::Value* base, llvm::Value* exponent,
+                        llvm::function_ref<llvm::Value*()> exactly) {
+  if (!code.target().fuses_multiply_add) return exactly();
+  const Emission wide{&code, base->getType()->getWithNewType(code.getDoubleTy())};
+  const Lanes x{&code, code.CreateFPExt(base, wide.type)}, y{&code, code.CreateFPExt(exponent, wide.type)};
+  const DType dtype = wide.type == base->getType() ? f64 : f32;
+  llvm::Value* usual =
+      code.CreateFPTrunc(kernels::Series<double, Emission>(wide).power(x, y, dtype).value, base->getType());
+  const Lanes infinity = wide.real(std::numeric_limits<double>::infinity());
+  llvm::Value* are_finite = ((wide.magnitude(x) < infinity) & (wide.magnitude(y) < infinity)).value;
+  llvm::AllocaInst* result = code.variable(usual);
+  code.rarely(code.CreateNot(lanes_of(base) > 1 ? code.CreateAndReduce(are_finite) : are_finite),
+              [&] { code.CreateStore(code.CreateSelect(are_finite, usual, exactly()), result); });
+  return code.load(result);
+}
 
 llvm::Value* emit_series(Code& code, ir::Op op, llvm::Value* x, llvm::function_ref<llvm::Value*()> exactly) {
   return x->getType()->getScalarType()->isFloatTy() ? emit_for<float>(code, op, x, exactly)
