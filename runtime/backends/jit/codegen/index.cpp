@@ -130,6 +130,11 @@ bool Index::is_scattered() const {
 }
 
 std::pair<Index, Index> Index::divide(Code& code, const Size& divisor) const {
+  std::optional<std::pair<Index, Index>> parts = divide_by_ranges(divisor);
+  return parts ? std::move(*parts) : divide_at_run_time(code, divisor);
+}
+
+std::optional<std::pair<Index, Index>> Index::divide_by_ranges(const Size& divisor) const {
   // Whole multiples of the divisor go to the quotient. The rest must stay between two multiples, in each lane.
   Index quotient;
   Index remainder;
@@ -145,17 +150,17 @@ std::pair<Index, Index> Index::divide(Code& code, const Size& divisor) const {
   const auto [low, high] = remainder.variable_range();
   if (!divisor.is_fixed() || !low.is_fixed() || !high.is_fixed()) {
     remainder.add(offsets_, 1);
-    return remainder.is_within(divisor - 1) ? std::pair(quotient, remainder) : divide_at_run_time(code, divisor);
+    return remainder.is_within(divisor - 1) ? std::optional(std::pair(quotient, remainder)) : std::nullopt;
   }
   Offsets wholes;
   for (const std::int64_t offset : offsets_) {
     wholes.push_back(floor_divide(offset + low.fixed(), divisor.fixed()));
-    if (wholes.back() != floor_divide(offset + high.fixed(), divisor.fixed())) return divide_at_run_time(code, divisor);
+    if (wholes.back() != floor_divide(offset + high.fixed(), divisor.fixed())) return std::nullopt;
   }
   quotient.add(wholes, 1);
   remainder.add(offsets_, 1);
   remainder.add(wholes, -divisor.fixed());
-  return {std::move(quotient), std::move(remainder)};
+  return std::pair(std::move(quotient), std::move(remainder));
 }
 
 std::pair<Index, Index> Index::divide_at_run_time(Code& code, const Size& divisor) const {
@@ -163,6 +168,11 @@ std::pair<Index, Index> Index::divide_at_run_time(Code& code, const Size& diviso
   std::int64_t unit = divisor.factor();
   for (const Term& term : terms_) unit = std::gcd(unit, term.factor.factor());
   for (const Strided& each : strided_) unit = std::gcd(unit, each.stride.factor());
+  // A larger one may leave an inner loop's counter in the remainder, and so the division outside that loop.
+  for (const Term& term : terms_) {
+    const std::int64_t larger = std::gcd(divisor.factor(), term.factor.factor());
+    if (larger > unit && divisor != larger && divide_by_ranges(larger)) unit = larger;
+  }
   const auto [units, within] = divide(code, unit);
   llvm::Value* value = units.emit(code);
   const Size period = divisor.over(unit).value();

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -64,6 +65,7 @@ class Index {
   Index with_offsets(Offsets offsets) const;
   void add(const Offsets& steps, const Size& stride);
   std::pair<Size, Size> variable_range() const;
+  std::optional<std::pair<Index, Index>> divide_by_ranges(const Size& divisor) const;
   std::pair<Index, Index> divide_at_run_time(Code& code, const Size& divisor) const;
 
   Offsets offsets_;
