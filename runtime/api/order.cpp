@@ -1,6 +1,8 @@
 // Ops that run along an axis in order, or reorder it.
 #include "api/place.h"
 #include "graph/ops.hpp"
+#include "kernels/sort.h"
+#include "operands/direct.h"
 #include "operands/promote.h"
 
 namespace graph {
@@ -60,6 +62,11 @@ std::pair<Tensor, Tensor> top_k(const Tensor& x, HostInt k, HostInt axis) {
   const Dim size = whole[lines.axis], kept = std::max<std::int64_t>(k, 0);
   require_sizes(k < 0 ? constant(false, boolean) : is_at_most(kept, size), "top_k: cannot take ", k, " from axis ",
                 lines.axis, " of shape ", whole);
+  if (is_plainly_eager() && kernels::is_worth_selecting(kept.fixed(), size.fixed())) {
+    static const Op kOp = ir::op_named("arg_top_k");
+    const Operand order = apply(kOp, {.axis = lines.axis, .axes = {kept.fixed(), 1}}, lines.x);
+    return {lines.picked(order), result(order, false)};
+  }
   // Sorting the reversed lines and reading the end backwards keeps ties in their order.
   const Operand reversed_order = along(Op::argsort, along(Op::flip, lines.x, lines.axis), lines.axis);
   const Operand largest = read_part(

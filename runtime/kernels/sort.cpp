@@ -5,13 +5,18 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <numeric>
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "core/parallel_for.h"
+#include "core/shapes.h"
 #include "kernels/strided.h"
+#include "kernels/vectors.h"
 
 namespace graph::kernels {
 namespace {
@@ -89,7 +94,92 @@ void sort_lines(const Array& x, const AroundAxis& around, std::int64_t* order) {
                          });
 }
 
+/// The best elements of a line so far, in a heap with the worst of them on top.
+template <class T>
+class Selection {
+ public:
+  Selection(std::int64_t count, bool finds_largest) : heap_(count), flip_(finds_largest ? ~std::uint64_t{0} : 0) {}
+
+  /// Best first.
+  std::span<const Entry<std::uint64_t>> of(std::span<const T> line) {
+    for (std::size_t i = 0; i < heap_.size(); ++i) heap_[i] = entry(line, i);
+    std::make_heap(heap_.begin(), heap_.end());
+    std::size_t next = heap_.size();
+    while (next < line.size()) {
+      next = skip_worse(line, next);
+      for (const std::size_t end = std::min(next + kBlock, line.size()); next < end; ++next) {
+        if (entry(line, next).key < heap_.front().key) replace_worst(entry(line, next));
+      }
+    }
+    std::sort_heap(heap_.begin(), heap_.end());
+    return heap_;
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 16;
+
+  Entry<std::uint64_t> entry(std::span<const T> line, std::size_t i) const { return {key_of(line[i]) ^ flip_, i}; }
+
+  /// Passes over the whole blocks that have no candidate, which soon are nearly all.
+  std::size_t skip_worse(std::span<const T> line, std::size_t next) const {
+    const T worst = line[heap_.front().position];
+    const auto skip = [&](auto is_no_better) GRAPH_IN_LOOP {
+      for (; next + kBlock <= line.size(); next += kBlock) {
+        int worse = 0;
+        GRAPH_OFTEN_SHORT
+        for (std::size_t i = 0; i < kBlock; ++i) worse += is_no_better(line[next + i], worst) ? 1 : 0;
+        if (worse != kBlock) break;
+      }
+    };
+    with_wide_vectors<32>([&](auto) { flip_ != 0 ? skip(std::less_equal<T>()) : skip(std::greater_equal<T>()); });
+    return next;
+  }
+
+  void replace_worst(const Entry<std::uint64_t>& better) {
+    std::size_t hole = 0;
+    for (std::size_t child = 1; child < heap_.size(); child = 2 * hole + 1) {
+      if (child + 1 < heap_.size() && heap_[child] < heap_[child + 1]) ++child;
+      if (heap_[child] < better) break;
+      heap_[std::exchange(hole, child)] = heap_[child];
+    }
+    heap_[hole] = better;
+  }
+
+  std::vector<Entry<std::uint64_t>> heap_;
+  std::uint64_t flip_;  ///< Makes the best key the lowest.
+};
+
+template <class T>
+void select_lines(const T* x, const AroundAxis& around, const AroundAxis& kept, bool finds_largest, std::int64_t* out) {
+  const auto select = [&](std::int64_t begin, std::int64_t end) {
+    Selection<T> selection(kept.size, finds_largest);
+    const auto length = static_cast<std::size_t>(around.size);
+    const auto copy = std::make_unique_for_overwrite<T[]>(around.inner > 1 ? length : 0);
+    for (std::int64_t line = begin; line < end; ++line) {
+      const T* elements = x + around.line_start(line);
+      for (std::size_t i = 0; around.inner > 1 && i < length; ++i) copy[i] = elements[i * around.inner];
+      std::int64_t at = kept.line_start(line);
+      for (const auto& entry : selection.of({around.inner > 1 ? copy.get() : elements, length})) {
+        out[std::exchange(at, at + kept.inner)] = static_cast<std::int64_t>(entry.position);
+      }
+    }
+  };
+  parallel::parallel_for(around.lines(), 4 * kElementsPerPiece / around.size + 1, select);
+}
+
 }  // namespace
+
+Array extreme_positions(const Array& x, int axis, std::int64_t count, bool finds_largest) {
+  Array positions(i64, detail::with_dimension(x.shape(), axis, count));
+  if (positions.size() == 0) return positions;
+  detail::with_dtype(x.dtype(), [&]<class T>(T) {
+    if constexpr (!detail::NarrowStorage<T>) {
+      select_lines(x.as<T>(), {x.shape(), axis}, {positions.shape(), axis}, finds_largest,
+                   positions.as_mutable<std::int64_t>());
+    }
+  });
+  return positions;
+}
 
 Array sorting_order(const Array& x, int axis) {
   Array order(i64, x.shape());

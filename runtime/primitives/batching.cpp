@@ -58,7 +58,9 @@ std::vector<Operand> over_leading_axes(const BatchContext& context) {
 }
 
 std::vector<Operand> along_next_axis(const BatchContext& context) {
-  return apply_to(context.op, all_batched(context), {.axis = context.attributes.axis + 1});
+  ir::Attributes attributes = context.attributes;
+  ++attributes.axis;
+  return apply_to(context.op, all_batched(context), attributes);
 }
 
 std::vector<Operand> refuse_batching(const BatchContext& context) {

@@ -1,4 +1,4 @@
-// Primitives that turn each line along an axis into one as long.
+// Primitives that turn each line along an axis into another.
 
 #include "kernels/domain.h"
 #include "kernels/scalar.h"
@@ -53,7 +53,28 @@ Array argsort(std::span<Array> operands, const Attributes& attributes, const Typ
   return sorting_order(operands[0], attributes.axis);
 }
 
+// `axes` holds how many to take, and whether they are the largest. Traces spell it with `argsort`, which every back end
+// has, and the JIT finds it there.
+Type infer_arg_top_k(const Use& use) {
+  const Type lines = infer_argsort(use);
+  const Shape& options = use.attributes.axes;
+  const std::int64_t size = lines.shape[use.attributes.axis];
+  use.require(options.size() == 2 && !is_open(size) && options[0] >= 0 && options[0] <= size,
+              "a count within the axis");
+  return {i64, detail::with_dimension(lines.shape, use.attributes.axis, options[0])};
+}
+
+Array arg_top_k(std::span<Array> operands, const Attributes& attributes, const Type& /*result*/) {
+  return extreme_positions(operands[0], attributes.axis, attributes.axes[0], attributes.axes[1] != 0);
+}
+
 const OpFamily kScanOps{
+    {.name = "arg_top_k",
+     .attributes = {.axis = true, .axes = "taking"},
+     .type_rule = infer_arg_top_k,
+     .evaluate = arg_top_k,
+     .vjp = kZeroGradient,
+     .batch = batching::along_next_axis},
     {.op = Op::cumsum,
      .name = "cumsum",
      .kind = Kind::whole_tensor,

@@ -77,6 +77,7 @@ Sample sample_for(const ir::OpDef& op) {
       {"update", {{x, corner, zero, zero}}},
       {"scatter", {{x, picks, y}}},
       {"scatter_add", {{x, picks, y}}},
+      {"arg_top_k", {{x}, {.axis = 1, .axes = {2, 1}}}},
       {"matmul", {{x, transpose(y)}}},
       {"solve", {{square, y}}},
       {"cholesky", {{square}}},
@@ -272,29 +273,11 @@ TEST_CASE("transforms stack in any order") {
 TEST_CASE("every primitive is saved and loaded, and is exported or refused by name") {
   const test::ScratchFolder folder;
   const std::string path = (folder.path() / "file").string();
-  const std::set<std::string_view> lacking_in_onnx{"solve",
-                                                   "cholesky",
-                                                   "qr",
-                                                   "complement",
-                                                   "solve_lower",
-                                                   "solve_upper",
-                                                   "lu",
-                                                   "pivoted_rows",
-                                                   "det",
-                                                   "eigh",
-                                                   "eigvalsh",
-                                                   "svd",
-                                                   "svdvals",
-                                                   "pinv",
-                                                   "bitcast",
-                                                   "complex",
-                                                   "rfft",
-                                                   "erfc",
-                                                   "lgamma",
-                                                   "nextafter",
-                                                   "recurrence",
-                                                   "test_kernel",
-                                                   "test_without_derivative"};
+  const std::set<std::string_view> lacking_in_onnx{
+      "solve",       "cholesky", "arg_top_k",    "qr",         "complement",  "solve_lower",
+      "solve_upper", "lu",       "pivoted_rows", "det",        "eigh",        "eigvalsh",
+      "svd",         "svdvals",  "pinv",         "bitcast",    "complex",     "rfft",
+      "erfc",        "lgamma",   "nextafter",    "recurrence", "test_kernel", "test_without_derivative"};
   for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
     const Graph graph = traced(body, operands);
     graph.save(path);

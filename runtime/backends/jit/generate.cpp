@@ -11,6 +11,7 @@
 #include "backends/jit/codegen/function.h"
 #include "backends/jit/kernels/packing.h"
 #include "backends/jit/kernels/pairwise.h"
+#include "backends/jit/kernels/specialisation.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -46,6 +47,7 @@ Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm:
   LLVMSetTarget(llvm::wrap(&module), machine.getTargetTriple().str().c_str());
 
   const Target target = describe(machine, module);
+  specialise_calls(*graph);
   turn_pairwise_reductions(*graph, target);
   pack_invariant_operands(*graph, target);
   plan::Plan plan = plan::make_plan(std::move(graph), {.moves_addresses = true});

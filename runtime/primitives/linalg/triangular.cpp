@@ -2,6 +2,7 @@
 // infinities or NaN.
 #include <vector>
 
+#include "kernels/substitution.h"
 #include "primitives/batching.h"
 #include "primitives/jvp.h"
 #include "primitives/linalg/matrices.h"
@@ -52,11 +53,16 @@ namespace graph::kernels {
 namespace {
 
 template <bool kIsLower>
+Array solve_with(std::span<Array> operands, const Attributes& /*attributes*/, const Type& result) {
+  return solve_triangle(kIsLower, operands, result);
+}
+
+template <bool kIsLower>
 OpDef triangular(std::string_view name) {
   return {.name = name,
           .type_rule = infer_solve,
           .size_rule = solve_sizes,
-          .evaluate = one_factor<(kIsLower ? Factorisation::solve_lower : Factorisation::solve_upper)>,
+          .evaluate = solve_with<kIsLower>,
           .vjp = {Reads::both, autodiff::triangular_vjp<kIsLower>},
           .jvp = autodiff::triangular_jvp<kIsLower>,
           .batch = batching::over_leading_axes};
