@@ -17,6 +17,7 @@ using ir::Value;
 
 /// Finding a window's part is a linear search, once for each slice.
 constexpr std::size_t kMaxSearchedParts = 1024;
+constexpr std::int64_t kMostForwardedElements = 1024;
 
 const Shape& shape_of(const Value* value) { return value->type.shape; }
 
@@ -123,7 +124,10 @@ Value* simplify_slice(const Node& node, Rewriter& rewriter) {
   const Value* x = node.operands.front();
   if (const Node* concat = defined_by(x, Op::concat)) return slice_of_concat(node, *concat, rewriter);
   const Node* update = defined_by(x, Op::update);
-  return update != nullptr && Window(node).coincides_with(Window(*update)) ? update->operands[1] : nullptr;
+  if (update == nullptr || !Window(node).coincides_with(Window(*update))) return nullptr;
+  // With a second reader, what is written would need a buffer of its own, nearly as large as the whole.
+  const std::int64_t size = shape_of(node.result()).elements();
+  return size <= kMostForwardedElements || 2 * size < shape_of(x).elements() ? update->operands[1] : nullptr;
 }
 
 Value* simplify_update(const Node& node) {

@@ -102,7 +102,7 @@ Expression expression_of(const Plan& plan, const ir::Node& node) {
 }
 
 Expression expression_of(const Plan& plan, const Step& step) {
-  if (step.kind != StepKind::kernel) return expression_of(plan, *step.node);
+  if (step.members.empty()) return expression_of(plan, *step.node);
   Expression expression;
   for (const ir::Node* member : step.members) expression.add_node(plan, *member, true);
   return expression;

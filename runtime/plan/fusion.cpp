@@ -1,11 +1,15 @@
 #include "plan/fusion.h"
 
 #include <algorithm>
+#include <ranges>
+#include <unordered_map>
 #include <vector>
 
 #include "ir/sizes.h"
 #include "plan/expression.h"
 #include "plan/in_place.h"
+#include "plan/stages.h"
+#include "plan/wrapped_index.h"
 
 namespace graph::plan {
 namespace {
@@ -30,6 +34,7 @@ struct Usage {
   bool reread = false;     ///< One reader takes each element many times.
   bool broadcast = false;  ///< That reader is no product, which would pack it.
   bool used_in_inner_loop = false;
+  bool only_indexes = true;              ///< Its readers take it as positions.
   std::vector<std::size_t> overwritten;  ///< When its buffer could be taken over, in ascending order.
 };
 
@@ -71,7 +76,9 @@ class Fusion {
     survey(plan_.graph->body, 0);
     ir::for_each_node(plan_.graph->body, [&](const Node& node) {
       if (should_fuse(node)) plan_[node.result()].placement = Placement::fused;
+      if (node.op == Op::select) fuse_wrap(node);
     });
+    recompute_stages();
   }
 
  private:
@@ -102,6 +109,8 @@ class Fusion {
     ++plan_[value].readers;
     usage.needs_buffer |= hands_over_buffer(plan_, node, operand) || ir::is_effect(node.op) || node.op == Op::push ||
                           plan_.is_called(node);
+    usage.only_indexes &= operand == 1 && (node.op == Op::gather || node.op == Op::gather_along ||
+                                           node.op == Op::scatter || node.op == Op::scatter_add);
     usage.reread |= rereads(plan_, node, operand);
     usage.broadcast |= ir::is_elementwise(node.op) && rereads(plan_, node, operand);
     if (node.op == Op::matmul && operand == 0 && transposes_short_rows(value)) {
@@ -137,6 +146,69 @@ class Fusion {
     return plan_[value].readers <= 1 || is_cheap_to_repeat(value, expression);
   }
 
+  /// Wrapping negative indices costs their reader next to nothing, and the positions would take twice the memory.
+  void fuse_wrap(const Node& choice) {
+    const Value *positions = choice.result(), *index = unwrapped_index(positions);
+    const Usage& usage = usage_[positions->id];
+    if (index == nullptr || is_tiny(positions) || is_open(positions) || !usage.only_indexes || usage.reread ||
+        usage.needs_buffer) {
+      return;
+    }
+    std::vector<const Value*> parts{positions, choice.operands[0], choice.operands[1]};
+    const bool is_widened = passes::defined_by(index, Op::cast) != nullptr && plan_[index].readers == 3 &&
+                            is_integer(index->node->operands[0]->type.dtype) && !usage_[index->id].needs_buffer;
+    const Value* source = is_widened ? index->node->operands[0] : index;
+    if (!plan_.is_stored(source) || plan_[parts[1]].readers > 1 || plan_[parts[2]].readers > 1 ||
+        usage_[parts[1]->id].needs_buffer || usage_[parts[2]->id].needs_buffer ||
+        !usage_[source->id].overwritten.empty()) {
+      return;
+    }
+    if (is_widened) parts.push_back(index);
+    for (const Value* part : parts) plan_[part].placement = Placement::fused;
+  }
+
+  /// From the last stage to the first, since each multiplies the copies of those before it.
+  void recompute_stages() {
+    std::vector<const Node*> stored;
+    std::unordered_map<const Value*, std::vector<const Node*>> readers;
+    ir::for_each_node(plan_.graph->body, [&](const Node& node) {
+      if (ir::is_primitive(node.op) && plan_.is_stored(node.result())) stored.push_back(&node);
+    });
+    for (const Node* node : std::views::reverse(stored)) {
+      const std::vector<Read> reads = expression_of(plan_, *node).reads;
+      std::vector<const Node*> computers{node};
+      if (const auto found = readers.find(node->result()); found != readers.end() &&
+                                                           can_move_to(*node, reads, found->second) &&
+                                                           is_worth_recomputing(plan_, node->result(), found->second)) {
+        plan_[node->result()].placement = Placement::fused;
+        computers = found->second;
+      }
+      for (const Read& read : reads) {
+        if (is_tiny(read.value)) continue;
+        std::vector<const Node*>& known = readers[read.value];
+        for (const Node* each : computers) {
+          if (known.size() <= kMaxStageReaders && std::ranges::find(known, each) == known.end()) known.push_back(each);
+        }
+      }
+    }
+  }
+
+  /// Whether those readers could compute a stored node as often as it runs, and from tensors that are still unchanged.
+  bool can_move_to(const Node& node, const std::vector<Read>& reads, const std::vector<const Node*>& readers) const {
+    const Usage& usage = usage_[node.result()->id];
+    if (!is_fusible(node.op) || plan_.is_called(node) || usage.needs_buffer || usage.reread) return false;
+    return std::ranges::all_of(readers, [&](const Node* reader) {
+      const Usage& there = usage_[reader->result()->id];
+      const auto changes = [&](const Read& read) {
+        const std::vector<std::size_t>& times = usage_[read.value->id].overwritten;
+        const auto next = std::ranges::upper_bound(times, usage.defined);
+        if (is_tiny(read.value) || next == times.end() || *next > there.defined) return false;
+        return *next < there.defined || !leaves_thin_frame(*reader);
+      };
+      return there.loop_depth == usage.loop_depth && std::ranges::none_of(reads, changes);
+    });
+  }
+
   bool is_cheap_to_repeat(const Value* value, const Expression& expression) const {
     const auto is_full_size = [&](const Read& read) {
       return plan_.typical_count(read.value) >= plan_.typical_count(value);
@@ -155,7 +227,7 @@ class Fusion {
     const Node& user = *usage.last_user;
     const bool feeds_change =
         *next == usage.last_used && user.op == Op::update && user.operands[0] == source && user.operands[1] == part;
-    return !feeds_change || !can_update_in_place(plan_, user);
+    return !feeds_change || !(can_update_in_place(plan_, user) || leaves_thin_frame(user));
   }
 
   Plan& plan_;

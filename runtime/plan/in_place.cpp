@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "ir/sizes.h"
 #include "passes/patterns.h"
 #include "plan/expression.h"
 
@@ -126,6 +127,15 @@ bool can_update_in_place(const Plan& plan, const ir::Node& update) {
   // A slot hands its array over before the step reads anything.
   if (update.op != Op::update || is_open(update.operands[0]) || plan.is_called(update)) return false;
   return Analysis(plan, update).run();
+}
+
+bool leaves_thin_frame(const ir::Node& update) {
+  constexpr std::int64_t kLeastElements = 256;
+  const auto is_known = [](const Value* start) { return passes::constant_scalar<std::int64_t>(start).has_value(); };
+  if (update.op != Op::update || ir::has_open_type(update)) return false;
+  const std::int64_t window = elements(update.operands[1]);
+  return window >= kLeastElements && 2 * window >= elements(update.result()) &&
+         std::ranges::all_of(std::span(update.operands).subspan(2), is_known);
 }
 
 }  // namespace graph::plan

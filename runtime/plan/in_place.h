@@ -11,4 +11,8 @@ namespace graph::plan {
 /// It takes the primitive that gives the new elements to be fused.
 bool can_update_in_place(const Plan& plan, const ir::Node& update);
 
+/// Whether an `update` replaces most of a large tensor, at a fixed place. Out of place, it then needs to copy only the
+/// *frame* around its window, which is quicker than computing the window aside and copying that.
+bool leaves_thin_frame(const ir::Node& update);
+
 }  // namespace graph::plan

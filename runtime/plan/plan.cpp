@@ -40,7 +40,7 @@ Plan make_plan(std::unique_ptr<ir::Graph> graph, const Options& options) {
   for (const ir::Type& type : plan.graph->result_types) plan.graph->add_argument(plan.exit, type);
   name_sizes(plan);
   fuse(plan);
-  schedule(plan);
+  schedule(plan, options);
   plan_memory(plan, options);
   return plan;
 }

@@ -165,6 +165,8 @@ void for_each_step(StepList& steps, Visitor&& visit) {
 /// What a back end can do beyond the least.
 struct Options {
   bool moves_addresses = false;  ///< Allows `Copy::trades_places` and `Storage::view`.
+  /// Lets light elementwise work on a shallow product's result be among that step's `members`, after the product.
+  bool has_epilogues = false;
 };
 
 /// Plans a verified graph.

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/sizes.h"
 #include "plan/expression.h"
 
 namespace graph::plan {
@@ -20,6 +21,11 @@ constexpr std::size_t kOpenKernels = 6;
 constexpr std::size_t kMaxKernelNodes = 128;
 constexpr std::size_t kMaxKernelReads = 24;
 constexpr std::ptrdiff_t kMaxKernelReductions = 4;
+/// A deeper product is summed in blocks, and takes so long that one more pass over its result matters little.
+constexpr std::int64_t kDeepestWithEpilogue = 128;
+/// The code is repeated for each vector of a tile.
+constexpr std::size_t kMaxEpilogueNodes = 10;
+constexpr int kMaxEpilogueWork = 6;
 
 Space space_of(const Plan& plan, const Node& node) {
   if (!ir::is_reduction(node.op)) return {.inner = plan.count(node.result())};
@@ -58,7 +64,7 @@ struct Entry {
 
 class Scheduler {
  public:
-  explicit Scheduler(Plan& plan) : plan_(plan), sources_(plan.values.size()) {}
+  Scheduler(Plan& plan, const Options& options) : plan_(plan), options_(options), sources_(plan.values.size()) {}
 
   Steps schedule(const ir::Region& region) {
     std::deque<Entry> entries;
@@ -74,7 +80,7 @@ class Scheduler {
         const bool joinable = entry.step.kind == StepKind::kernel && !entry.movable;
         if (joinable && join_any(open, entry)) continue;
         record(entries.emplace_back(std::move(entry)));
-        if (joinable) open.push_back(&entries.back());
+        if (joinable || takes_epilogue(*node)) open.push_back(&entries.back());
       }
     }
     for (const Entry& entry : entries) {
@@ -112,13 +118,28 @@ class Scheduler {
     return entry;
   }
 
+  bool takes_epilogue(const Node& node) const {
+    return options_.has_epilogues && node.op == Op::matmul && !ir::has_open_type(node) && !is_tiny(node.result()) &&
+           node.operands[0]->type.shape.back() <= kDeepestWithEpilogue;
+  }
+
+  bool is_epilogue_of(const Entry& product, const Entry& entry) const {
+    const auto is_simple = [](const Node* node) {
+      return ir::is_elementwise(node->op) || node->op == Op::reshape || node->op == Op::broadcast;
+    };
+    const Expression& expression = entry.expression;
+    return product.step.members.size() == 1 && expression.nodes.size() <= kMaxEpilogueNodes &&
+           expression.work <= kMaxEpilogueWork && std::ranges::all_of(expression.nodes, is_simple) &&
+           std::ranges::find(expression.reads, product.step.node->result(), &Read::value) != expression.reads.end();
+  }
+
   Entry primitive_entry(const Node& node) const {
     Entry entry = entry_for(node);
     entry.expression = expression_of(plan_, node);
     entry.step.tiny = is_tiny_work(node);
     entry.step.writes.assign(node.results.begin(), node.results.end());
     if (takes_over_operand(plan_, node)) entry.step.moves = {{node.operands[0], node.result()}};
-    if (entry.step.kind == StepKind::kernel) {
+    if (entry.step.kind == StepKind::kernel || takes_epilogue(node)) {
       entry.step.members = {&node};
       entry.step.space = space_of(plan_, node);
       entry.movable = entry.step.tiny;
@@ -135,7 +156,7 @@ class Scheduler {
   void record(Entry& entry) {
     entry.turn = entry.movable ? turn_ + 1 : ++turn_;
     Source& source = sources_[entry.step.node->result()->id];
-    source.entry = entry.step.kind == StepKind::kernel ? &entry : nullptr;
+    source.entry = entry.step.members.empty() ? nullptr : &entry;
     source.ready = entry.movable ? checked_by(entry) : entry.turn;
     for (const Read& read : entry.expression.reads)
       source.ready = std::max(source.ready, sources_[read.value->id].ready);
@@ -186,6 +207,7 @@ class Scheduler {
   bool join_any(const std::vector<Entry*>& open, const Entry& entry) {
     for (std::size_t age = 1; age <= std::min(open.size(), kOpenKernels); ++age) {
       Entry& kernel = *open[open.size() - age];
+      if (kernel.step.kind == StepKind::matmul && !is_epilogue_of(kernel, entry)) continue;
       if (!has_room(kernel, entry) || !has_same_rows(kernel, entry) || !can_read_in(kernel, entry) ||
           !shares_data(kernel, entry))
         continue;
@@ -260,6 +282,7 @@ class Scheduler {
   }
 
   Plan& plan_;
+  const Options& options_;
   std::vector<Source> sources_;
   std::size_t turn_ = 0;
   std::size_t last_check_ = 0;
@@ -272,7 +295,7 @@ void find_transients(Plan& plan) {
     for (const Read& read : step.reads) is_read[read.value->id] = true;
   });
   for_each_step(plan.steps, [&](Step& step) {
-    if (step.kind != StepKind::kernel) return;
+    if (step.kind != StepKind::kernel && step.members.size() < 2) return;
     for (const Value* value : step.writes) {
       if (!is_read[value->id] && !ir::is_reduction(value->node->op)) plan[value].placement = Placement::transient;
     }
@@ -282,8 +305,8 @@ void find_transients(Plan& plan) {
 
 }  // namespace
 
-void schedule(Plan& plan) {
-  plan.steps = Scheduler(plan).schedule(plan.graph->body);
+void schedule(Plan& plan, const Options& options) {
+  plan.steps = Scheduler(plan, options).schedule(plan.graph->body);
   find_transients(plan);
 }
 

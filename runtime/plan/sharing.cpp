@@ -27,7 +27,7 @@ std::vector<Wish> collect_wishes(const Liveness& liveness) {
   for (const auto& [step, time, loop_depth] : liveness.steps) {
     const Loss loss = ir::is_primitive(step->node->op) ? Loss::copy_for_small_change : Loss::copy;
     for (const Move& move : step->moves) wishes.push_back({move, loss, loop_depth, wishes.size()});
-    if (step->kind != StepKind::kernel || step->tiny) continue;
+    if (step->members.empty() || step->tiny) continue;
     for (const ir::Value* output : step->writes) {
       const Loss otherwise = output->node->op == ir::Op::reshape ? Loss::copy : Loss::memory;
       for (const Read& read : step->reads) {

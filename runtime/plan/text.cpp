@@ -32,6 +32,7 @@ class Printer {
         print_kernel(step);
       } else if (ir::is_primitive(step.node->op)) {
         print_computation(*step.node);
+        if (step.members.size() > 1) print_epilogue(step);
       }
       for (const Steps& region : step.regions) {
         if (region.empty()) continue;
@@ -60,6 +61,11 @@ class Printer {
       if (member != step.node) out_ << ';';
       print_computation(*member);
     }
+  }
+
+  void print_epilogue(const Step& step) {
+    out_ << ';';
+    print_computation(*step.members.back());
   }
 
   void print_computation(const ir::Node& node) {

@@ -44,6 +44,39 @@ TEST_CASE("a window that is computed from its own tensor sees the old elements, 
   }
 }
 
+TEST_CASE("a loop that replaces the inside of its grid keeps the frame, and copies no grid") {
+  const auto [whole, inside] = GENERATE(table<Shape, Shape>({{{700}, {698}},
+                                                             {{30, 41}, {28, 39}},
+                                                             {{30, 41}, {30, 37}},
+                                                             {{12, 11, 13}, {10, 10, 11}},
+                                                             {{400, 300}, {398, 297}}}));
+  const Recipe recipe = [whole = whole, inside = inside](GraphBuilder& b) {
+    const auto at = [&](std::int64_t start) { return Values(whole.size(), b.index(start)); };
+    return b.counted_loop(b.index(3), {b.input(i32, whole)}, [&](Value*, const Values& carried) {
+      Value* x = carried[0];
+      Values operands{x, b.op(Op::subtract, {window(b, x, at(0), inside), window(b, x, at(2), inside)})};
+      for (Value* start : at(1)) operands.push_back(start);
+      return Values{b.op(Op::update, operands)};
+    });
+  };
+  check_against_interpreter(recipe);
+  if (whole.size() == 1) CHECK_THAT(dump_of(recipe), Catch::Matchers::Contains("swap "));
+}
+
+TEST_CASE("a chain of stencils over a large grid is one pass") {
+  const Recipe recipe = [](GraphBuilder& b) {
+    Value* x = b.input(f32, {300, 310});
+    for (int stage = 0; stage < 2; ++stage) {
+      const Shape shape{x->type.shape[0] - 2, x->type.shape[1] - 2};
+      const auto at = [&](int row, int column) { return window(b, x, {b.index(row), b.index(column)}, shape); };
+      x = b.op(Op::multiply, {b.op(Op::subtract, {at(0, 1), at(2, 1)}), b.op(Op::add, {at(1, 0), at(1, 2)})});
+    }
+    return Values{x};
+  };
+  check_against_interpreter(recipe);
+  CHECK_THAT(dump_of(recipe), Catch::Matchers::StartsWith("arena 0\n"));
+}
+
 TEST_CASE("one row is added to another with no temporary") {
   const std::string dump = dump_of([](GraphBuilder& b) {
     Value* x = b.op(Op::negate, {b.input(f32, {40, 40})});

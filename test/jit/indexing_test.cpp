@@ -98,5 +98,22 @@ TEST_CASE("empty tensors pass through everything") {
   });
 }
 
+TEST_CASE("wrapped indices give the same elements, whether few or none are negative or out of range") {
+  const std::int64_t count = GENERATE(6, 203);
+  const Recipe recipe = [&](GraphBuilder& b) {
+    Value *x = b.input(f64, {50}), *index = b.op(Op::cast, {b.input(i32, {count})}, {.dtype = i64});
+    Value* positions =
+        b.op(Op::select, {b.op(Op::less, {index, b.index(0)}), b.op(Op::add, {index, b.index(50)}), index});
+    Value* picked = b.op(Op::gather, {x, positions});
+    return Values{picked, b.op(Op::scatter_add, {x, positions, picked})};
+  };
+  std::vector<Array> inputs = Compiled(recipe, "interpreter").sample_inputs();
+  std::vector<std::int32_t> indices(count);
+  for (std::int64_t i = 0; i < count; ++i) indices[i] = static_cast<std::int32_t>(i * 7 % 50);
+  indices[3] = GENERATE(49, 50, -1, -51);
+  inputs[1] = array_of(indices);
+  check_against_interpreter(recipe, inputs);
+}
+
 }  // namespace
 }  // namespace graph::test

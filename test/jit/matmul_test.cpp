@@ -70,5 +70,32 @@ TEST_CASE("products read transposed, sliced and broadcast operands in place") {
   });
 }
 
+TEST_CASE("light work on a shallow product is done tile by tile") {
+  const std::int64_t rows = GENERATE(1, 7, 301);
+  const bool keeps_product = GENERATE(false, true);
+  const Recipe recipe = [&](GraphBuilder& b) {
+    Value *w = b.input(f32, {37, 37}), *bias = b.input(f32, {37}), *x = b.op(Op::negate, {b.input(f32, {rows, 37})});
+    Value *total = b.op(Op::abs, {b.input(f32, {rows, 37})}), *product = b.op(Op::matmul, {x, w});
+    Value* sum = b.op(Op::maximum, {b.op(Op::add, {b.op(Op::add, {total, product}), bias}), b.scalar(0.F)});
+    // This one may not overwrite its own left operand.
+    Value* residual = b.op(Op::add, {x, b.op(Op::matmul, {x, b.op(Op::transpose, {w}, {.axes = {1, 0}})})});
+    return keeps_product ? Values{sum, residual, product} : Values{sum, residual};
+  };
+  check_against_interpreter(recipe);
+  if (rows == 7 && !keeps_product) CHECK(dump_of(recipe).find("); %") != std::string::npos);
+}
+
+TEST_CASE("a product reads a window of a batch of images where it lies") {
+  const auto [height, width, depth] =
+      GENERATE(table<std::int64_t, std::int64_t, std::int64_t>({{8, 8, 16}, {5, 7, 3}, {6, 9, 20}}));
+  check_against_interpreter([height = height, width = width, depth = depth](GraphBuilder& b) {
+    Value* images = b.input(f32, {3, height + 2, width + 2, depth});
+    Value* part = b.op(Op::slice, {images, b.index(0), b.input(i64), b.input(i64), b.index(0)},
+                       {.shape = {3, height, width, depth}});
+    return Values{b.op(Op::matmul,
+                       {b.op(Op::reshape, {part}, {.shape = {3 * height * width, depth}}), b.input(f32, {depth, 24})})};
+  });
+}
+
 }  // namespace
 }  // namespace graph::test

@@ -9,6 +9,7 @@
 #include "backends/jit/codegen/access.h"
 #include "backends/jit/codegen/elementwise.h"
 #include "backends/jit/codegen/slots.h"
+#include "plan/wrapped_index.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -145,7 +146,23 @@ void Elements::write(const ir::Value* value, const Index& index, llvm::Value* el
 }
 
 Index Elements::read_position(const ir::Value* positions, const Index& index, const Size& size) {
-  return Index::clamped(code_, read(positions, index), size - 1);
+  const ir::Value* given = plan::unwrapped_index(positions);
+  const auto is_in_registers = [&] { return plan::is_tiny(given) && addresses_.contains(plan_[given].buffer); };
+  // A single index has a check of its own, which proves its clamp.
+  if (given == nullptr || count(positions) == 1 || !size.is_fixed() ||
+      !(plan_.is_fused(positions) || is_in_registers())) {
+    return Index::clamped(code_, read(positions, index), size - 1);
+  }
+  // Nearly all indices are positions as they are, and a branch keeps the load from waiting for the wrap and the clamp.
+  llvm::AllocaInst* position = code_.variable(read(given, index));
+  const int lanes = lanes_of(position->getAllocatedType());
+  llvm::Value* is_outside = code_.CreateICmpUGE(code_.load(position), code_.spread(code_.size(size), lanes));
+  code_.rarely(lanes > 1 ? code_.CreateOrReduce(is_outside) : is_outside, [&] {
+    code_.CreateStore(code_.spread(Index::clamped(code_, read(positions, index), size - 1).emit(code_), lanes),
+                      position);
+    code_.CreateIntrinsic(llvm::Intrinsic::sideeffect, {}, {});
+  });
+  return Index::variable(code_.load(position), 0, size - 1);
 }
 
 llvm::Value* Elements::read_clamped(const ir::Value* value, const Index& first, const Index& position, const Size& size,

@@ -9,6 +9,7 @@
 #include "backends/jit/codegen/aliasing.h"
 #include "backends/jit/codegen/computation.h"
 #include "backends/jit/codegen/slots.h"
+#include "backends/jit/kernels/write.h"
 #include "ir/sizes.h"
 #include "plan/expression.h"
 
@@ -152,7 +153,7 @@ class FunctionEmitter {
 
   void emit_steps(const plan::Steps& steps) {
     for (const Step& step : steps) {
-      emit_copies(step);
+      if (!copies_frame(step)) emit_copies(step);
       switch (step.kind) {
         case StepKind::kernel:
         case StepKind::matmul:

@@ -41,12 +41,13 @@ Sizes batch_of(Sizes shape) {
 
 class Product : Tiling {
  public:
-  Product(Elements& elements, const ir::Node& node)
+  Product(Elements& elements, const ir::Node& node, const ir::Node* epilogue)
       : Tiling(elements.code().target(), node.result()->type.dtype, elements.shape(node.operands[0]),
                elements.shape(node.operands[1])),
         elements_(elements),
         code_(elements.code()),
         node_(node),
+        epilogue_(epilogue),
         left_(node.operands[0]),
         right_(node.operands[1]),
         result_(node.result()),
@@ -59,7 +60,7 @@ class Product : Tiling {
     const bool is_compact = panels() == 1 && !elements.plan().is_fused(right_);
     packs_ = rows >= kTilesWorthPacking * tile_rows && !is_compact && !is_packed(right_, *this);
     const std::int64_t most_depth = std::min(kMaxDepth, packs_ ? kPanelBytes / (tile_columns * element_bytes_) : depth);
-    block_depth_ = divide_up(depth, divide_up(depth, most_depth));
+    block_depth_ = epilogue != nullptr ? depth : divide_up(depth, divide_up(depth, most_depth));
     band_tiles_ = kBandBytes / (block_depth_ * element_bytes_ * tile_rows);
     if (is_long()) band_tiles_ = std::min(band_tiles_, kTilesHidingPacking);
     const std::int64_t wanted = std::min(cost().pieces(), kEnoughPieces);
@@ -85,7 +86,7 @@ class Product : Tiling {
     if (!whole.work.is_fixed())
       pieces = code_.greater(code_.lesser(pieces, whole.pieces(code_, whole.pieces())), code_.integer(1));
     in_parallel(elements_, whole, pieces, nullptr, [&](Elements& elements, const Share& share, llvm::Value*) {
-      Product part(elements, node_);
+      Product part(elements, node_, epilogue_);
       part.multiply(&share, part.all(part.depth_blocks()));
     });
   }
@@ -136,7 +137,7 @@ class Product : Tiling {
     llvm::Value* pieces = code_.lesser(cost.pieces(code_, most), depth_blocks());
     in_parallel(elements_, cost, pieces, scratch, [&](Elements& elements, const Share& share, llvm::Value* sums) {
       Code& code = elements.code();
-      Product part(elements, node_);
+      Product part(elements, node_, epilogue_);
       share.each_piece(code, most, [&](const Share& piece, const Index& number) {
         part.destination_ = code.CreateGEP(code.memory_type(dtype_), sums, (number * size).emit(code));
         part.multiply(nullptr, piece.of(code, part.depth_blocks()));
@@ -201,7 +202,7 @@ class Product : Tiling {
 
   /// The pieces of a share, or all, over some blocks of the depth.
   void multiply(const Share* share, const Stretch& blocks) {
-    if (destination_ == nullptr) destination_ = elements_.address(result_);
+    if (destination_ == nullptr && elements_.plan().is_stored(result_)) destination_ = elements_.address(result_);
     if (packs_ || !columns_.is_fixed())
       panel_ = code_.aligned_local(code_.memory_type(dtype_), block_depth_ * (packs_ ? tile_columns : lanes));
     if (is_long()) totals_ = code_.aligned_local(code_.getDoubleTy(), band_tiles_ * tile_rows * tile_columns);
@@ -405,6 +406,9 @@ class Product : Tiling {
         }
       }
     });
+    if (epilogue_ != nullptr) {
+      return each_sum([&](const Index& at, llvm::AllocaInst* sum) { finish_with_epilogue(at, code_.load(sum)); });
+    }
     llvm::Value* follows =
         code_.CreateICmpNE(block_.emit(code_), block_depth_ < depth ? first_block_ : code_.integer(0));
     llvm::Value* has_totals =
@@ -421,6 +425,13 @@ class Product : Tiling {
       tile.present != nullptr ? store_first(code_, dtype_, destination_, at, tile.present, code_.load(sum))
                               : store_elements(code_, dtype_, destination_, at, code_.load(sum));
     });
+  }
+
+  void finish_with_epilogue(const Index& at, llvm::Value* sum) {
+    elements_.bind(result_, sum);
+    llvm::Value* finished = elements_.compute(*epilogue_, at);
+    if (destination_ != nullptr) store_elements(code_, dtype_, destination_, at, sum);
+    if (elements_.plan().is_stored(epilogue_->result())) elements_.write(epilogue_->result(), at, finished);
   }
 
   /// Adds a block's sums to those of the blocks that it follows, and replaces them with the rounded totals.
@@ -441,6 +452,7 @@ class Product : Tiling {
   Elements& elements_;
   Code& code_;
   const ir::Node& node_;
+  const ir::Node* epilogue_;  ///< Unless null, it is computed from each tile while that is in registers.
   const ir::Value* left_;
   const ir::Value* right_;
   const ir::Value* result_;
@@ -465,6 +477,8 @@ class Product : Tiling {
 
 }  // namespace
 
-void emit_matmul(Elements& elements, const plan::Step& step) { Product(elements, *step.node).emit(); }
+void emit_matmul(Elements& elements, const plan::Step& step) {
+  Product(elements, *step.node, step.members.size() > 1 ? step.members.back() : nullptr).emit();
+}
 
 }  // namespace graph::backends::jit

@@ -5,6 +5,8 @@
 #include "backends/jit/codegen/elementwise.h"
 #include "backends/jit/codegen/layout.h"
 #include "backends/jit/codegen/loop_nest.h"
+#include "passes/patterns.h"
+#include "plan/in_place.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -13,11 +15,12 @@ using ir::Op;
 
 class Writer {
  public:
-  Writer(Elements& elements, const ir::Node& node, const Share* share = nullptr)
+  Writer(Elements& elements, const plan::Step& step, const Share* share = nullptr)
       : elements_(elements),
         code_(elements.code()),
-        node_(node),
-        result_(node.result()),
+        step_(step),
+        node_(*step.node),
+        result_(node_.result()),
         shape_(elements.shape(result_)),
         share_(share) {}
 
@@ -30,7 +33,7 @@ class Writer {
     if (cost.pieces() == 1) return place_parts();
     in_parallel(
         elements_, cost, cost.pieces(code_, cost.pieces()), nullptr,
-        [&](Elements& elements, const Share& share, llvm::Value*) { Writer(elements, node_, &share).place_parts(); });
+        [&](Elements& elements, const Share& share, llvm::Value*) { Writer(elements, step_, &share).place_parts(); });
   }
 
   void scatter_if_any() {
@@ -85,6 +88,7 @@ class Writer {
   }
 
   void place_parts() {
+    if (copies_frame(step_)) copy_frame();
     Size start = 0;
     for (const ir::Value* part : parts()) {
       if (plan::is_empty(part)) continue;
@@ -92,6 +96,34 @@ class Writer {
       place(part, Index::of(code_, start) * inner());
       start = start + elements_.shape(part)[node_.attributes.axis];
     }
+  }
+
+  /// On each axis, what lies before the window and after it, within the window's part of the earlier axes.
+  void copy_frame() {
+    const Sizes strides = strides_of(shape_);
+    Sizes slab = shape_;
+    std::int64_t corner = 0;
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+      const std::int64_t length = node_.operands[1]->type.shape[axis], room = shape_[axis].fixed() - length;
+      const std::int64_t before =
+          std::clamp<std::int64_t>(*passes::constant_scalar<std::int64_t>(node_.operands[2 + axis]), 0, room);
+      for (const auto& [first, count] :
+           {std::pair<std::int64_t, std::int64_t>(0, before), {before + length, room - before}}) {
+        slab[axis] = count;
+        if (count > 0) copy_slab(Layout(slab, strides), plan::product_of(slab), corner + first * strides[axis].fixed());
+      }
+      slab[axis] = length;
+      corner += before * strides[axis].fixed();
+    }
+  }
+
+  void copy_slab(const Layout& layout, const Size& count, std::int64_t start) {
+    const LoopNest nest(elements_, {}, count, false, layout.breaks());
+    const int width = code_.target().lanes(result_->type.dtype);
+    nest.sweep({count, 1, share_}, width, [&](const Index& first, int lanes) {
+      const Index at = layout.apply(code_, first.across(lanes)) + start;
+      elements_.write(result_, at, elements_.read(node_.operands[0], at));
+    });
   }
 
   /// The result's elements along the node's axis, after it and before it.
@@ -118,6 +150,7 @@ class Writer {
 
   Elements& elements_;
   Code& code_;
+  const plan::Step& step_;
   const ir::Node& node_;
   const ir::Value* result_;
   Sizes shape_;
@@ -126,8 +159,12 @@ class Writer {
 
 }  // namespace
 
+bool copies_frame(const plan::Step& step) {
+  return step.kind == plan::StepKind::write && !step.copies.empty() && plan::leaves_thin_frame(*step.node);
+}
+
 void emit_write(Elements& elements, const plan::Step& step) {
-  Writer writer(elements, *step.node);
+  Writer writer(elements, step);
   switch (step.node->op) {
     case Op::update:
     case Op::concat:

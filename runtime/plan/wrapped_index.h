@@ -1,0 +1,19 @@
+#pragma once
+
+#include "passes/patterns.h"
+
+namespace graph::plan {
+
+/// The `i64` index that some positions come from, if they are `index < 0 ? index + size : index`, as indexing makes
+/// them. Otherwise null.
+inline const ir::Value* unwrapped_index(const ir::Value* positions) {
+  const ir::Node* choice = passes::defined_by(positions, ir::Op::select);
+  const ir::Node* test = choice != nullptr ? passes::defined_by(choice->operands[0], ir::Op::less) : nullptr;
+  if (test == nullptr || positions->type.dtype != i64 || !passes::is_number(test->operands[1], 0)) return nullptr;
+  const ir::Node* sum = passes::defined_by(choice->operands[1], ir::Op::add);
+  const ir::Value* index = choice->operands[2];
+  const bool wraps = sum != nullptr && sum->operands[0] == index && sum->operands[1]->type.shape.empty();
+  return wraps && test->operands[0] == index ? index : nullptr;
+}
+
+}  // namespace graph::plan
