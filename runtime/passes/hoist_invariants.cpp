@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ir/sizes.h"
+#include "passes/widening.h"
 
 namespace graph::passes {
 namespace {
@@ -27,7 +28,7 @@ bool is_cheaper_to_redo(const Node& node) {
   const std::int64_t size = node.result()->type.shape.elements();
   if (size <= 1) return false;
   const ir::OpDef& op = definition(node.op);
-  if (op.kind == ir::Kind::write || op.cost == 0 || widens(node)) return true;
+  if (op.kind == ir::Kind::write || op.cost == 0 || widens(node) || is_dequantised(node.result())) return true;
   const auto is_smaller = [&](const Value* operand) { return operand->type.shape.elements() < size; };
   return op.kind == ir::Kind::elementwise && op.cost == 1 && std::ranges::all_of(node.operands, is_smaller);
 }

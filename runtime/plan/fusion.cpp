@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/sizes.h"
+#include "passes/widening.h"
 #include "plan/expression.h"
 #include "plan/in_place.h"
 #include "plan/stages.h"
@@ -31,8 +32,9 @@ struct Usage {
   const Node* last_user = nullptr;
   int loop_depth = 0;
   bool needs_buffer = false;
-  bool reread = false;     ///< One reader takes each element many times.
-  bool broadcast = false;  ///< That reader is no product, which would pack it.
+  bool reread = false;           ///< One reader takes each element many times.
+  bool broadcast = false;        ///< That reader is no product, which would pack it.
+  bool reread_in_place = false;  ///< Nor is it the right operand of one, whose panels are copied as they are needed.
   bool used_in_inner_loop = false;
   bool only_indexes = true;              ///< Its readers take it as positions.
   std::vector<std::size_t> overwritten;  ///< When its buffer could be taken over, in ascending order.
@@ -112,6 +114,7 @@ class Fusion {
     usage.only_indexes &= operand == 1 && (node.op == Op::gather || node.op == Op::gather_along ||
                                            node.op == Op::scatter || node.op == Op::scatter_add);
     usage.reread |= rereads(plan_, node, operand);
+    usage.reread_in_place |= rereads(plan_, node, operand) && (node.op != Op::matmul || operand == 0);
     usage.broadcast |= ir::is_elementwise(node.op) && rereads(plan_, node, operand);
     if (node.op == Op::matmul && operand == 0 && transposes_short_rows(value)) {
       usage_[value->node->operands[0]->id].reread = true;
@@ -138,7 +141,8 @@ class Fusion {
     if (std::ranges::any_of(expression.reads, [&](const Read& read) { return would_pin(value, read.value); })) {
       return false;
     }
-    if ((usage.reread || usage.used_in_inner_loop) && expression.work > 0) return false;
+    const bool is_light = expression.work == 0 || (passes::is_dequantised(value) && !usage.reread_in_place);
+    if ((usage.reread || usage.used_in_inner_loop) && !is_light) return false;
     // A loop reads a transposed copy faster than it reads across the rows of the original.
     const auto transposes = [](const Node* part) { return part->op == Op::transpose; };
     if ((usage.used_in_inner_loop || usage.broadcast) && std::ranges::any_of(expression.nodes, transposes))

@@ -25,6 +25,18 @@ Value* transposed_matrix(const Value* value) {
   return value->node->operands[0];
 }
 
+/// Whether it is such a transpose, or is computed from one by casts and by arithmetic with scalars.
+bool is_transposed(const Value* value, int depth = 0) {
+  constexpr int kMostSteps = 4;
+  if (transposed_matrix(value) != nullptr) return true;
+  if (value->node == nullptr || !ir::is_elementwise(value->node->op) || depth == kMostSteps) return false;
+  if (definition(value->node->op).cost > 1 || ir::has_open_type(*value->node)) return false;
+  const auto is_tensor = [](const Value* operand) { return !operand->type.shape.empty(); };
+  const std::vector<Value*>& operands = value->node->operands;
+  return std::ranges::count_if(operands, is_tensor) == 1 &&
+         is_transposed(*std::ranges::find_if(operands, is_tensor), depth + 1);
+}
+
 /// Puts the nodes that replace one node in front of it. The node itself becomes the last of them, and so keeps its
 /// result.
 class Rewrite {
@@ -51,8 +63,8 @@ class Rewrite {
       Shape row = right->type.shape;
       std::swap(row[last - 1], row[last]);
       become_sum_of_products(left, with_shape(right, row), last);
-    } else if (Value* matrix = transposed_matrix(right); matrix != nullptr && rows == 1) {
-      become_sum_of_products(left, matrix, last);
+    } else if (rows == 1 && is_transposed(right)) {
+      become_sum_of_products(left, before_transpose(right), last);
     } else if (!is_open && depth <= kRegisterElements / elements(node_.result()) && last + 1 < Shape::kMaxRank) {
       Value* columns = with_unit_axis(left, last + 1);
       become_sum_of_products(columns, with_unit_axis(right, last - 1), last);
@@ -78,6 +90,16 @@ class Rewrite {
 
  private:
   ir::Array zero() const { return ir::Array::scalar(0, node_.result()->type.dtype); }
+
+  /// Of a value that `is_transposed`.
+  Value* before_transpose(const Value* value) {
+    if (Value* matrix = transposed_matrix(value)) return matrix;
+    std::vector<Value*> operands = value->node->operands;
+    for (Value*& operand : operands) {
+      if (!operand->type.shape.empty()) operand = before_transpose(operand);
+    }
+    return add(value->node->op, std::move(operands), value->node->attributes);
+  }
 
   Value* add_constant(ir::Array array) {
     return before_.emplace_back(graph_.make_constant(std::move(array), node_.location))->result();

@@ -76,6 +76,8 @@ std::unique_ptr<llvm::TargetMachine> make_machine() {
     }
     builder.setCPU(cpu).setFeatures("");
   }
+  // LLVM would shuffle bytes with AMD's `extrq`, which has no AVX form, and so costs 200 cycles among wide vectors.
+  if (builder.getTargetTriple().isX86()) builder.addFeatures({"-sse4a"});
   return require(builder.createTargetMachine());
 }
 

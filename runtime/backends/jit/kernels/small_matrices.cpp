@@ -40,7 +40,7 @@ class Speller {
       for (std::size_t side = 0; side < sides[i].size(); ++side) {
         Value* rest = rows[i][n + side];
         for (std::size_t j = n; --j > i;) rest = less_product(rest, rows[i][j], solution[j][side]);
-        solution[i].push_back(op(Op::divide, {rest, rows[i][i]}));
+        solution[i].push_back(i + 1 == n ? op(Op::divide, {rest, rows[i][i]}) : by_reciprocal(rest, rows[i][i]));
       }
     }
     return joined(solution);
@@ -66,6 +66,13 @@ class Speller {
   Value* number(double value) { return rewriter_.constant(passes::number_of(dtype_, value)); }
   Value* less_product(Value* rest, Value* a, Value* b) { return op(Op::subtract, {rest, op(Op::multiply, {a, b})}); }
   void fail_if(Value* condition) { fails_ = op(Op::bit_or, {fails_, condition}); }
+
+  /// The reciprocal is ready long before the dividend, but it overflows for a tiny pivot.
+  Value* by_reciprocal(Value* dividend, Value* pivot) {
+    Value* reciprocal = op(Op::divide, {number(1), pivot});
+    Value* is_finite = op(Op::less, {op(Op::abs, {reciprocal}), number(std::numeric_limits<double>::infinity())});
+    return op(Op::select, {is_finite, op(Op::multiply, {dividend, reciprocal}), op(Op::divide, {dividend, pivot})});
+  }
 
   Value* dot(const std::vector<Value*>& a, const std::vector<Value*>& b, std::size_t count) {
     Value* sum = op(Op::multiply, {a[0], b[0]});
