@@ -31,6 +31,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin$<0:>)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib$<0:>)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include/graph ${PROJECT_BINARY_DIR}/include/graph SYMBOLIC)
+configure_file(tool/gdb/libgraphlift.so-gdb.py lib/libgraphlift.so-gdb.py COPYONLY)
 
 if(GRAPHLIFT_JIT OR GRAPHLIFT_TOOL)
   include(tool/cmake/FindLLVMAndClang.cmake)

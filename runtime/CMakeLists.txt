@@ -19,6 +19,8 @@ target_compile_options(graphlift_runtime PRIVATE -fno-math-errno -fno-trapping-m
 set_source_files_properties(kernels/product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)
 # Complex products need not look for infinities behind their NaNs.
 set_source_files_properties(kernels/fourier.cpp PROPERTIES COMPILE_OPTIONS -fcx-limited-range SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(api/debug_types.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_OPTIONS "-g;$<$<CXX_COMPILER_ID:Clang>:-fstandalone-debug>")
 target_include_directories(graphlift_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

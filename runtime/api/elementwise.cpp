@@ -7,6 +7,7 @@
 #include "graph/complex.hpp"
 #include "graph/gradients.hpp"
 #include "graph/ops.hpp"
+#include "operands/nan_check.h"
 #include "operands/promote.h"
 
 namespace graph {
@@ -47,6 +48,7 @@ std::pair<Tensor, Tensor> truncated(const char* op, const Tensor& a, const Tenso
 
 /// The C library knows no 16-bit floats. Just over half a unit in the last place rounds to the neighbour.
 Tensor narrow_neighbour(const Tensor& from, const Tensor& towards, DType dtype) {
+  const NanCheckPause pause;
   const auto [digits, most_exponent] = dtype == bf16 ? std::pair(8, 127) : std::pair(11, 15);
   const double half_unit = std::ldexp(1, -digits), largest = std::ldexp(2 - 2 * half_unit, most_exponent);
   const Tensor x = astype(astype(from, dtype), f64), goal = astype(astype(towards, dtype), f64);
@@ -165,12 +167,14 @@ Tensor mod(const TensorArgument& a, const TensorArgument& b) {
 template <>
 Tensor floor_divide(const TensorArgument& a, const TensorArgument& b) {
   if (is_split(a, b)) return by_case(floor_divide<>, a, b);
+  const NanCheckPause pause;
   const auto [remainder, divisor] = truncated("floor_divide", a, b);
   const Tensor is_above = rounds_up(remainder, divisor), rounded = a / divisor;
   if (!is_floating(rounded.dtype())) return where(is_above, rounded - 1, rounded);
   // The rounded quotient may reach a whole number that the true one falls short of, as 1 / 0.1 does.
   const Tensor whole = round((a - remainder) / divisor), below = where(is_above, whole - 1, whole);
-  return stop_gradient(where(divisor == 0, rounded, copysign(below, rounded)));
+  return pause.checked("floor_divide", stop_gradient(where(divisor == 0, rounded, copysign(below, rounded))),
+                       {read(a), read(b)});
 }
 
 template <>

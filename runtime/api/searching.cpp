@@ -6,6 +6,7 @@
 #include "api/selection.h"
 #include "graph/ops.hpp"
 #include "operands/complex.h"
+#include "operands/nan_check.h"
 #include "operands/promote.h"
 
 namespace graph {
@@ -159,6 +160,7 @@ Tensor interp(const TensorArgument& x, const TensorArgument& xp, const TensorArg
     const DType wide = detail::computed_as(type.dtype);
     return result(cast(each, is_complex(dtype(each)) ? wide : detail::real_dtype(wide)), false);
   };
+  const NanCheckPause pause;
   const Tensor place = computed(given);
   // Beyond the ends both neighbours are the end, since indices are clamped.
   const Operand after = insertion_points(kOp, read(computed(knots)), read(place), true), before = moved(after, -1);
@@ -169,7 +171,8 @@ Tensor interp(const TensorArgument& x, const TensorArgument& xp, const TensorArg
   // An infinite height makes the line NaN where it is known all the same.
   const Tensor from_right = slope * (offset - width) + high;
   const Tensor known = where((offset == 0) | (low == high), low, from_right);
-  return detail::make_tensor(convert(read(where(isnan(place), place, where(isnan(line), known, line))), type));
+  const Tensor found = where(isnan(place), place, where(isnan(line), known, line));
+  return pause.checked(kOp, detail::make_tensor(convert(read(found), type)), {given, knots, heights});
 }
 
 template <>

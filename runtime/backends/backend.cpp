@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <string>
 #include <system_error>
-#include <vector>
 
 #include "backends/interpreter/interpreter.h"
 #include "backends/module.h"
+#include "core/block_allocator.h"
 #include "graph/error.hpp"
 
 namespace graph::backends {
@@ -44,7 +44,7 @@ Backend& load_cuda() {
 }  // namespace
 
 bool Executable::run_reading(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const {
-  std::vector<Array> own;
+  detail::BlockVector<Array> own;
   own.reserve(inputs.size());
   for (const Array* input : inputs) own.push_back(*input);
   return run(own, results, host);

@@ -9,6 +9,7 @@
 #include "call/effects.h"
 #include "call/host_functions.h"
 #include "call/taped_call.h"
+#include "core/block_allocator.h"
 #include "core/loan.h"
 #include "graph/error.hpp"
 #include "graph/staging/dispatch.hpp"
@@ -97,7 +98,7 @@ class Effects final : public trace::Effects {
   trace::Handovers& handovers_;
   detail::TapeMark mark_;
   autodiff::HostResults* host_results_;
-  std::vector<detail::Loan> loans_;
+  detail::BlockVector<detail::Loan> loans_;
   std::size_t unwritten_ = kNoLeaf;
   bool skips_next_ = false;
 };

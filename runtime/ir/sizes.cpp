@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/block_allocator.h"
 #include "graph/error.hpp"
 
 namespace graph::ir {
@@ -78,7 +79,7 @@ Array evaluate_open(const Node& node, std::span<Array> operands, detail::Acceler
     if (dimension == kOpen) dimension = *operands[next++].as<std::int64_t>();
     if (dimension < 0) throw Error("the graph is malformed: a size is negative");
   }
-  std::vector<Type> types;
+  detail::BlockVector<Type> types;
   types.reserve(count);
   for (const Array& operand : operands.first(count)) types.push_back(type_of(operand));
   const OpDef& primitive = definition(node.op);
@@ -89,7 +90,7 @@ Array evaluate_open(const Node& node, std::span<Array> operands, detail::Acceler
 
 std::vector<Array> evaluate_several(Op op, std::span<Array> operands, const Attributes& attributes) {
   const OpDef& primitive = definition(op);
-  std::vector<Type> types, results;
+  detail::BlockVector<Type> types, results;
   for (Array& operand : operands) {
     operand = operand.on_host();
     types.push_back(type_of(operand));

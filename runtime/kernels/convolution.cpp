@@ -3,9 +3,8 @@
 #include "kernels/convolution.h"
 
 #include <algorithm>
-#include <memory>
-#include <vector>
 
+#include "core/block_allocator.h"
 #include "core/parallel_for.h"
 #include "kernels/product.h"
 #include "kernels/vectors.h"
@@ -21,7 +20,7 @@ Size divide_up(Size value, Size divisor) { return (value + divisor - 1) / diviso
 
 template <class T>
 auto room_for(Size count) {
-  return std::make_unique_for_overwrite<T[]>(static_cast<std::size_t>(count));
+  return detail::block_for_overwrite<T>(static_cast<std::size_t>(count));
 }
 
 template <class T>
@@ -63,8 +62,8 @@ struct Columns {
 
   const Convolution& sizes;
   Size plane, each_image;
-  Size width = 0;          ///< Of a full tile.
-  std::vector<Size> rows;  ///< Each one's distance in the input from the start of its window.
+  Size width = 0;                  ///< Of a full tile.
+  detail::BlockVector<Size> rows;  ///< Each one's distance in the input from the start of its window.
 };
 
 /// Some consecutive columns of one group, with room for them and for their outputs.
@@ -146,8 +145,8 @@ class Tile {
   }
 
   const Columns& columns_;
-  std::unique_ptr<T[]> windows_, outputs_;
-  std::vector<Run> runs_;
+  decltype(room_for<T>(0)) windows_, outputs_;
+  detail::BlockVector<Run> runs_;
   Size width_ = 0;
 };
 
@@ -202,7 +201,7 @@ void convolve_for_weights(const Convolution& sizes, const T* input, T* weights, 
   const Columns columns(sizes);
   const Size tiles = columns.tiles(), depth = columns.depth(), each_group = sizes.outputs * depth;
   const Size shares = std::clamp<Size>(kMostSums / (sizes.groups * each_group), 1, std::min(tiles, kMostShares));
-  std::vector<double> sums(static_cast<std::size_t>(sizes.groups * shares * each_group));
+  detail::BlockVector<double> sums(static_cast<std::size_t>(sizes.groups * shares * each_group));
   parallel::parallel_for(sizes.groups * shares, divide_up(columns.grain(), tiles / shares), [&](Size begin, Size end) {
     Tile<T> tile(columns);
     const auto turned = room_for<T>(sizes.outputs * columns.width), part = room_for<T>(each_group);

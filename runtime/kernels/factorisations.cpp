@@ -10,6 +10,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/block_allocator.h"
 #include "core/parallel_for.h"
 
 namespace graph::kernels {
@@ -17,7 +18,8 @@ namespace {
 
 using Eigen::Index;
 using Matrix = Eigen::MatrixXd;
-using Matrices = std::span<Matrix>;
+using View = Eigen::Map<Matrix>;
+using Matrices = std::span<View>;
 
 /// Divides elements by the power of two that brings the largest near 1, and returns its exponent.
 int normalise(std::span<double> elements) {
@@ -30,10 +32,10 @@ int normalise(std::span<double> elements) {
 }
 
 /// Multiplies `basis` from the left by the Q of `parts`.
-void reflect(const Eigen::HouseholderQR<Matrix>& parts, Matrix& basis) { basis.applyOnTheLeft(parts.householderQ()); }
+void reflect(const Eigen::HouseholderQR<Matrix>& parts, View& basis) { basis.applyOnTheLeft(parts.householderQ()); }
 
 bool qr(Matrices in, Matrices out) {
-  Matrix &a = in[0], &q = out[0], &r = out[1];
+  View &a = in[0], &q = out[0], &r = out[1];
   // Scaling a column changes only that column of R, and keeps its squares in range.
   std::vector<int> exponents;
   for (Index j = 0; j < a.cols(); ++j)
@@ -47,7 +49,7 @@ bool qr(Matrices in, Matrices out) {
 }
 
 bool complement(Matrices in, Matrices out) {
-  Matrix& rest = out[0].setZero();
+  View& rest = out[0].setZero();
   for (Index j = 0; j < rest.cols(); ++j) rest(in[0].cols() + j, j) = 1;
   // A reflection turns a column against its first element. Turning it back gives the same reflection where that is 0.
   for (double& element : std::span(in[0].data(), static_cast<std::size_t>(in[0].size()))) element = -element;
@@ -55,29 +57,29 @@ bool complement(Matrices in, Matrices out) {
   return true;
 }
 
-bool lu(Matrices in, Matrices out) {
-  const Eigen::PartialPivLU<Matrix> parts(in[0]);
-  out[0] = parts.matrixLU();
-  // Eigen tells only where each row has gone, so the exchanges are made again.
-  const int* const places = parts.permutationP().indices().data();
-  std::vector<int> bound_for(places, places + in[0].rows());
-  for (Index i = 0; i < in[0].rows(); ++i) {
-    const auto pivot = std::find(bound_for.begin() + i, bound_for.end(), i);
-    out[1](i) = static_cast<double>(pivot - bound_for.begin());
-    std::swap(bound_for[i], *pivot);
+/// Factorises in place, and returns the row that each was exchanged with. `PartialPivLU` would allocate those.
+detail::BlockVector<int> eliminate(View& a) {
+  detail::BlockVector<int> pivots(static_cast<std::size_t>(a.rows()));
+  int exchanges = 0;
+  if (a.size() > 0) {
+    Eigen::internal::partial_lu_impl<double, Eigen::ColMajor, int>::blocked_lu(a.rows(), a.cols(), a.data(), a.rows(),
+                                                                               pivots.data(), exchanges);
   }
+  return pivots;
+}
+
+bool lu(Matrices in, Matrices out) {
+  std::ranges::copy(eliminate(out[0] = in[0]), out[1].data());
   return true;
 }
 
 /// The exponents are summed apart, so that only the whole product can leave the range.
 bool det(Matrices in, Matrices out) {
-  out[0](0) = 1;
-  if (in[0].size() == 0) return true;
-  const Eigen::PartialPivLU<Matrix> parts(in[0]);
-  auto mantissa = static_cast<double>(parts.permutationP().determinant());
+  const detail::BlockVector<int> pivots = eliminate(in[0]);
+  double mantissa = 1;
   int exponent = 0;
   for (Index i = 0; i < in[0].rows(); ++i) {
-    double pivot = parts.matrixLU()(i, i);
+    double pivot = pivots[i] == i ? in[0](i, i) : -in[0](i, i);
     exponent += normalise({&pivot, 1});
     mantissa *= pivot;
     exponent += normalise({&mantissa, 1});
@@ -88,7 +90,7 @@ bool det(Matrices in, Matrices out) {
 
 template <Eigen::UpLoType kTriangle>
 bool solve_triangular(Matrices in, Matrices out) {
-  out[0].swap(in[1]);
+  out[0] = in[1];
   // As in `Dense::solve`, a pivot's reciprocal may overflow.
   if (in[0].diagonal().cwiseInverse().allFinite()) {
     in[0].triangularView<kTriangle>().solveInPlace(out[0]);
@@ -113,7 +115,7 @@ void turn(Matrix& vectors, Index j) {
 }
 
 bool eigh(Matrices in, Matrices out) {
-  Matrix& a = in[0];
+  View& a = in[0];
   for (Index j = 0; j < a.cols(); ++j) std::fill_n(a.col(j).data(), j, 0.0);
   if (!a.allFinite()) return false;
   const Eigen::SelfAdjointEigenSolver<Matrix> parts(
@@ -121,10 +123,11 @@ bool eigh(Matrices in, Matrices out) {
   if (parts.info() != Eigen::Success) return false;
   std::ranges::copy(parts.eigenvalues(), out[0].data());
   if (out.size() == 1) return true;
-  out[1] = parts.eigenvectors();
+  Matrix vectors = parts.eigenvectors();
   for (Index j = 0; j < a.cols(); ++j) {
-    if (points_down(out[1], j)) turn(out[1], j);
+    if (points_down(vectors, j)) turn(vectors, j);
   }
+  out[1] = vectors;
   return true;
 }
 
@@ -133,7 +136,7 @@ bool eigh(Matrices in, Matrices out) {
 /// helps.
 class Svd {
  public:
-  bool compute(Matrix& a, bool with_vectors) {
+  bool compute(Matrix a, bool with_vectors) {
     if (!a.allFinite()) return false;
     const int exponent = normalise({a.data(), static_cast<std::size_t>(a.size())});
     bool is_done = false;
@@ -192,7 +195,7 @@ bool svd(Matrices in, Matrices out) {
     turn(parts.u, j);
     turn(parts.v, j);
   }
-  out[0].swap(parts.u);
+  out[0] = parts.u;
   out[2] = parts.v.transpose();
   return true;
 }
@@ -209,20 +212,30 @@ bool pinv(Matrices in, Matrices out) {
   return true;
 }
 
-/// Room for what one matrix of the batch has of an array. A vector is a column.
-Matrix one_of(const Shape& shape, std::size_t batch_rank) {
-  return {shape.size() > batch_rank ? shape[batch_rank] : 1, shape.size() > batch_rank + 1 ? shape.back() : 1};
-}
+/// Room for what one matrix of the batch has of each array. A vector is a column.
+struct Room {
+  Room(std::span<const ir::Array> arrays, std::size_t batch_rank) {
+    for (const ir::Array& each : arrays) {
+      const Shape& shape = each.shape();
+      const Index rows = shape.size() > batch_rank ? shape[batch_rank] : 1;
+      const Index columns = shape.size() > batch_rank + 1 ? shape.back() : 1;
+      matrices.emplace_back(memory.emplace_back(f64, Shape{rows, columns}).as_mutable<double>(), rows, columns);
+    }
+  }
+
+  detail::BlockVector<ir::Array> memory;
+  detail::BlockVector<View> matrices;
+};
 
 template <class T>
-void load(const T* from, Matrix& to) {
+void load(const T* from, View& to) {
   for (Index i = 0; i < to.rows(); ++i) {
     for (Index j = 0; j < to.cols(); ++j) to(i, j) = *from++;
   }
 }
 
 template <class T>
-void store(const Matrix& from, void* all, std::int64_t index) {
+void store(const View& from, void* all, std::int64_t index) {
   T* to = static_cast<T*>(all) + index * from.size();
   for (Index i = 0; i < from.rows(); ++i) {
     for (Index j = 0; j < from.cols(); ++j) *to++ = static_cast<T>(from(i, j));
@@ -239,18 +252,28 @@ std::vector<ir::Array> factorise(Factorisation which, std::span<const ir::Array>
                                  std::span<const ir::Type> results) {
   std::vector<ir::Array> arrays;
   for (const ir::Type& type : results) arrays.emplace_back(type.dtype, type.shape);
-  if (std::ranges::all_of(arrays, [](const ir::Array& each) { return each.size() == 0; })) return arrays;
-  std::vector<void*> targets;
-  for (ir::Array& each : arrays) targets.push_back(each.mutable_data());
+  factorise_into(which, operands, arrays);
+  return arrays;
+}
+
+ir::Array factorise(Factorisation which, std::span<const ir::Array> operands, const ir::Type& result) {
+  ir::Array array(result.dtype, result.shape);
+  factorise_into(which, operands, {&array, 1});
+  return array;
+}
+
+void factorise_into(Factorisation which, std::span<const ir::Array> operands, std::span<ir::Array> results) {
+  if (std::ranges::all_of(results, [](const ir::Array& each) { return each.size() == 0; })) return;
+  detail::BlockVector<void*> targets;
+  for (ir::Array& each : results) targets.push_back(each.mutable_data());
 
   const Shape& shape = operands[0].shape();
   const std::size_t batch_rank = shape.size() - 2;
   constexpr std::int64_t kElementsPerPiece = 256;
   const std::int64_t grain = kElementsPerPiece / (shape[batch_rank] * shape.back() + 1) + 1;
   parallel::parallel_for(detail::dimensions(shape, 0, batch_rank).elements(), grain, [&](Index begin, Index end) {
-    std::vector<Matrix> in, out;
-    for (const ir::Array& each : operands) in.push_back(one_of(each.shape(), batch_rank));
-    for (const ir::Type& each : results) out.push_back(one_of(each.shape, batch_rank));
+    Room for_operands(operands, batch_rank), for_results(results, batch_rank);
+    const Matrices in = for_operands.matrices, out = for_results.matrices;
     for (Index index = begin; index < end; ++index) {
       for (std::size_t i = 0; i < in.size(); ++i) {
         const Index first = index * in[i].size();
@@ -260,12 +283,11 @@ std::vector<ir::Array> factorise(Factorisation which, std::span<const ir::Array>
       const bool succeeded = kRoutines[static_cast<std::size_t>(which)](in, out);
       for (std::size_t i = 0; i < out.size(); ++i) {
         if (!succeeded) out[i].setConstant(std::numeric_limits<double>::quiet_NaN());
-        const DType dtype = results[i].dtype;
+        const DType dtype = results[i].dtype();
         (dtype == f32 ? store<float> : dtype == f64 ? store<double> : store<std::int64_t>)(out[i], targets[i], index);
       }
     }
   });
-  return arrays;
 }
 
 }  // namespace graph::kernels

@@ -24,5 +24,8 @@ enum class Factorisation : std::uint8_t {
 /// Every operand and result starts with the batch axes of the first operand.
 std::vector<ir::Array> factorise(Factorisation which, std::span<const ir::Array> operands,
                                  std::span<const ir::Type> results);
+ir::Array factorise(Factorisation which, std::span<const ir::Array> operands, const ir::Type& result);
+/// The same into arrays that nothing shares. Only `qr`, `complement` and those that iterate then call `malloc`.
+void factorise_into(Factorisation which, std::span<const ir::Array> operands, std::span<ir::Array> results);
 
 }  // namespace graph::kernels

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <functional>
 #include <type_traits>
-#include <vector>
 
+#include "core/block_allocator.h"
 #include "core/parallel_for.h"
 #include "kernels/vectors.h"
 
@@ -154,7 +154,7 @@ struct Product {
   void by_matrix() const { m < kLeastRowsForTiles ? by_rows() : in_tiles(); }
 
   void in_runs() const {
-    std::vector<double> totals(static_cast<std::size_t>(m * n));
+    detail::BlockVector<double> totals(static_cast<std::size_t>(m * n));
     for (Size first = 0; first < k; first += kLongestRun) {
       Product{a + first, b + first * n, out, m, std::min(kLongestRun, k - first), n, a_stride}.by_matrix();
       std::transform(totals.begin(), totals.end(), out, totals.begin(), std::plus<>());

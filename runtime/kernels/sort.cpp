@@ -11,8 +11,8 @@
 #include <span>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
+#include "core/block_allocator.h"
 #include "core/parallel_for.h"
 #include "core/shapes.h"
 #include "kernels/strided.h"
@@ -145,7 +145,7 @@ class Selection {
     heap_[hole] = better;
   }
 
-  std::vector<Entry<std::uint64_t>> heap_;
+  detail::BlockVector<Entry<std::uint64_t>> heap_;
   std::uint64_t flip_;  ///< Makes the best key the lowest.
 };
 
@@ -154,7 +154,7 @@ void select_lines(const T* x, const AroundAxis& around, const AroundAxis& kept, 
   const auto select = [&](std::int64_t begin, std::int64_t end) {
     Selection<T> selection(kept.size, finds_largest);
     const auto length = static_cast<std::size_t>(around.size);
-    const auto copy = std::make_unique_for_overwrite<T[]>(around.inner > 1 ? length : 0);
+    const auto copy = detail::block_for_overwrite<T>(around.inner > 1 ? length : 0);
     for (std::int64_t line = begin; line < end; ++line) {
       const T* elements = x + around.line_start(line);
       for (std::size_t i = 0; around.inner > 1 && i < length; ++i) copy[i] = elements[i * around.inner];

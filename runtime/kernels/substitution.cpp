@@ -1,8 +1,8 @@
 #include "kernels/substitution.h"
 
 #include <array>
-#include <vector>
 
+#include "core/block_allocator.h"
 #include "core/parallel_for.h"
 #include "kernels/factorisations.h"
 
@@ -33,7 +33,7 @@ template <class T>
 void substitute(bool is_lower, const T* triangles, const T* sides, T* out, const Shape& shape) {
   const Size n = shape[shape.size() - 2], columns = shape.back();
   parallel::parallel_for(shape.elements() / n, kElementsPerPiece / (n * n) + 1, [&](Size begin, Size end) {
-    std::vector<double> x(static_cast<std::size_t>(n));
+    detail::BlockVector<double> x(static_cast<std::size_t>(n));
     for (Size system = begin; system < end; ++system) {
       const Size first = system / columns * n * columns + system % columns;
       for (Size step = 0; step < n; ++step) {
@@ -50,8 +50,7 @@ void substitute(bool is_lower, const T* triangles, const T* sides, T* out, const
 
 ir::Array solve_triangle(bool is_lower, std::span<const ir::Array> operands, const ir::Type& result) {
   if (result.shape.back() > kMostSides || result.shape.elements() == 0) {
-    return factorise(is_lower ? Factorisation::solve_lower : Factorisation::solve_upper, operands, {&result, 1})
-        .front();
+    return factorise(is_lower ? Factorisation::solve_lower : Factorisation::solve_upper, operands, result);
   }
   ir::Array output(result.dtype, result.shape);
   const auto solve = [&]<class T>(T) {

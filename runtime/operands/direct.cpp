@@ -2,6 +2,7 @@
 
 #include "kernels/elementwise.h"
 #include "kernels/scalar.h"
+#include "operands/nan_check.h"
 
 namespace graph::ops {
 namespace {
@@ -39,7 +40,7 @@ Array map_few(kernels::RowKernel kernel, const Array& a, const Array& b, DType d
 
 Operand directly(Op primitive, const Tensor& a, const Tensor& b) {
   const Operand &left = detail::raw_contents(a), &right = detail::raw_contents(b);
-  if (!is_plainly_eager() || !left.array || !right.array) return {};
+  if (!is_plainly_eager() || checks_nan() || !left.array || !right.array) return {};
   const ElementType common = detail::promote({left.array.dtype(), left.weak}, {right.array.dtype(), right.weak});
   if (is_complex(common.dtype)) return {};
   const ir::OpDef& definition = ir::definition(primitive);

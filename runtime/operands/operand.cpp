@@ -8,6 +8,7 @@
 #include "ir/accelerator.h"
 #include "operands/complex.h"
 #include "operands/interceptor.h"
+#include "operands/nan_check.h"
 #include "operands/recorder.h"
 #include "operands/sizes.h"
 
@@ -30,6 +31,12 @@ void require_one_device(Op op, std::span<const Operand> operands, DevicePlacemen
 }
 
 Operand dispatch(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (checks_nan()) [[unlikely]] {
+    const WatchedPrimitive watched(op, operands);
+    Operand result = dispatch(op, operands, attributes);
+    watched.note(result);
+    return result;
+  }
   if (interceptor != nullptr) return interceptor->apply(op, operands, attributes);
   if (detail::recorder != nullptr) return detail::recorder->apply(op, operands, attributes);
   return compute(op, operands, attributes);
@@ -144,11 +151,16 @@ std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir:
   }
   const DevicePlacement placement = detail::devices_in_use() ? detail::meet(operands) : DevicePlacement::own;
   if (detail::devices_in_use()) require_one_device(op, operands, placement);
+  std::optional<WatchedPrimitive> watched;
+  if (checks_nan()) watched.emplace(op, operands);
   std::vector<Operand> results = interceptor != nullptr ? interceptor->apply_several(op, operands, attributes)
                                  : detail::recorder != nullptr
                                      ? detail::recorder->apply_several(op, operands, attributes)
                                      : compute_several(op, operands, attributes);
-  for (Operand& result : results) result.placement = placement;
+  for (Operand& result : results) {
+    result.placement = placement;
+    if (watched) watched->note(result);
+  }
   return results;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/raise.h"
 #include "operands/access.h"
+#include "operands/nan_check.h"
 #include "operands/placement.h"
 #include "operands/recorder.h"
 
@@ -19,6 +20,8 @@ Tensor::Tensor() {
 }
 
 Tensor::Tensor(Adopt, detail::Contents&& contents) {
+  if (ops::checks_nan()) [[unlikely]]
+    ops::check_for_nan(contents);
   const bool is_placed = detail::devices_in_use();
   if (is_placed) contents.placement = settled_placement(contents);
   if (recorder != nullptr) {

@@ -1,1 +1,5 @@
+add_executable(nans programs/nans.cpp)
+set_target_properties(nans PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(nans PRIVATE graphlift_case_options)
+graphlift_transpile(nans)
 graphlift_python_tests()

@@ -27,4 +27,6 @@ class Packages(ScratchTest):
         self.assertIn(f"libclang-common-{LLVM}-dev", needed)
         self.execute("dpkg-query", "--status", *needed)
         self.execute("dpkg-deb", "--extract", package, "root")
+        scripts = [name for name in self.names("root") if name.endswith("-gdb.py")]
+        self.assertEqual(scripts, ["usr/share/gdb/auto-load/usr/lib/libgraphlift.so-gdb.py"])
         self.check_sample(self.folder / "root/usr")

@@ -34,6 +34,11 @@ class Allocations(ScratchTest):
         self.assertGreater(min(few.values()), 0, "the vector of results is not counted")
         self.assertEqual(self.counts(20), few)
 
+    def test_a_steady_call_allocates_nothing(self):
+        counts = dict(map(str.split, self.execute(BUILD / "test/workloads/steady").splitlines()))
+        self.assertEqual(counts.pop("vector"), "10", "the count works")
+        self.assertEqual(counts, dict.fromkeys(["kalman", "small", "large", "planning", "recording"], "0"))
+
 
 class DiskCache(ScratchTest):
     def results(self, folder, **settings):

@@ -214,6 +214,14 @@ void argsort(Call& call, const char* routine) {
   call.to(routine, x, call.result(x.shape), around_axis(call), call.scratch(x.shape[call.axis] * 4 * bytes_of(i64)));
 }
 
+void arg_top_k(Call& call, const char* routine) {
+  const Shape& taking = call.node.attributes.axes;
+  Extents shape = call.operands[0].shape;
+  const Extent count = shape[call.axis] = taking[0];
+  call.to(routine, call.operands[0], call.result(shape), around_axis(call), count, taking[1] != 0,
+          call.scratch((count + 8) * 8 * bytes_of(i64)));
+}
+
 void recurrence(Call& call, const char* routine) {
   const Argument &a = call.operands[0], &b = call.operands[1];
   call.require_equal(a.shape, b.shape);
@@ -316,6 +324,7 @@ constexpr std::array kRoutines{
     Routine{"qr", "qr", qr},
     Routine{"complement", "complement", complement},
     Routine{"argsort", "argsort", argsort},
+    Routine{"arg_top_k", "arg_top_k", arg_top_k},
     Routine{"recurrence", "recurrence", recurrence},
     Routine{"complex_reduce_prod", "reduce_prod", reduce_prod},
     Routine{"concat", "append_rows", concat},

@@ -2,6 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS graphlift_runtime EXPORT GraphLiftTargets DESTINATION lib)
+install(FILES tool/gdb/libgraphlift.so-gdb.py DESTINATION lib)
 install(DIRECTORY runtime/include/graph DESTINATION include)
 install(DIRECTORY docs samples DESTINATION share/doc/graphlift PATTERN build EXCLUDE)
 install(FILES README.md DESTINATION share/doc/graphlift)

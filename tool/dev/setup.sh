@@ -14,6 +14,8 @@ else
 fi
 cross_packages+=(qemu-user)
 # shellcheck disable=SC2034
+python_packages=(pybind11-dev python3-dev python3-numpy)
+# shellcheck disable=SC2034
 csmith_packages=(csmith libcsmith-dev)
 
 step() { printf '==> %s\n' "$1" >&2; }

@@ -1,6 +1,7 @@
 // The factorisations. A triangular one passes NaN and infinity on, and one that iterates throws for them.
 #include "api/linalg/arguments.h"
 #include "graph/linalg.hpp"
+#include "operands/nan_check.h"
 
 namespace graph {
 
@@ -38,6 +39,7 @@ Tensor linalg::cholesky(const Tensor& a, bool upper) {
 }
 
 linalg::TriedCholesky linalg::try_cholesky(const Tensor& a) {
+  const NanCheckPause nan_is_its_answer;
   const Operand matrix = read_square("try_cholesky", a), factor = map(Op::cholesky, matrix);
   return {result(factor, matrix.weak), result(in_each_matrix(is_finite(factor)), false)};
 }

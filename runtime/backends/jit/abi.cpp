@@ -2,7 +2,6 @@
 
 #include <cxxabi.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
 #include <cstring>
@@ -11,13 +10,14 @@
 #include "backends/jit/slot.h"
 #include "graph/error.hpp"
 #include "ir/sizes.h"
+#include "kernels/factorisations.h"
 #include "plan/expression.h"
 
 namespace graph::backends::jit {
 
 namespace {
 
-using Arrays = llvm::SmallVector<Array, 8>;
+using Arrays = detail::BlockVector<Array>;
 
 Slot& as_slot(void* address) { return *static_cast<Slot*>(address); }
 
@@ -57,7 +57,7 @@ bool perform_effect(Run& run, const ir::Node& node, void* const* values) {
   return true;
 }
 
-void use_stack(std::vector<Array>& stack, const ir::Node& node, Slot& slot) {
+void use_stack(Arrays& stack, const ir::Node& node, Slot& slot) {
   if (node.op == ir::Op::push) return stack.push_back(slot.share());
   if (stack.empty()) throw Error("the graph is malformed: it pops an empty stack");
   slot.hold(std::move(stack.back()));
@@ -83,6 +83,14 @@ void call_library(const plan::Plan& plan, const ir::Node& node, void* const* val
     deliver(plan, node.results[position], std::move(result), values[position]);
   };
   if (node.results.size() == 1) return give(0, ir::evaluate_open(node, operands));
+  // A loop's `solve` becomes an `lu`, and must still call no `malloc`, as the registry's vector of results would.
+  if (static const ir::Op kLu = ir::op_named("lu"); node.op == kLu && !ir::has_open_type(node)) {
+    Arrays factors;
+    for (const ir::Value* result : node.results) factors.emplace_back(result->type.dtype, result->type.shape);
+    kernels::factorise_into(kernels::Factorisation::lu, operands, factors);
+    for (std::size_t i = 0; i < factors.size(); ++i) give(i, std::move(factors[i]));
+    return;
+  }
   std::vector<Array> results = ir::evaluate_several(node.op, operands, node.attributes);
   for (std::size_t i = 0; i < results.size(); ++i) give(i, std::move(results[i]));
 }

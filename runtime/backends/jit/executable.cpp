@@ -1,7 +1,6 @@
 #include "backends/jit/executable.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
 #include <optional>
@@ -25,7 +24,8 @@ class NativeExecutable final : public Executable {
 
   bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const override {
     Tensors tensors;
-    std::vector<Slot> slots(plan_.slot_count);
+    tensors.reserve(inputs.size() + results.size());
+    detail::BlockVector<Slot> slots(plan_.slot_count);
     // Copies those that anything else shares.
     for (const std::size_t own : plan_.graph->own_inputs) inputs[own].mutable_data();
     for (const auto [input, value] : llvm::zip(inputs, plan_.graph->body.arguments)) {
@@ -38,6 +38,7 @@ class NativeExecutable final : public Executable {
   bool run_reading(std::span<const Array* const> inputs, std::span<Array> results, Host& host) const override {
     if (!runs_at_addresses()) return Executable::run_reading(inputs, results, host);
     Tensors tensors;
+    tensors.reserve(inputs.size() + results.size());
     for (const Array* input : inputs) tensors.push_back(const_cast<void*>(input->data()));
     return run_on(tensors, nullptr, {}, results, host);
   }
@@ -52,7 +53,7 @@ class NativeExecutable final : public Executable {
 
  private:
   /// The inputs' elements, and then the results'.
-  using Tensors = llvm::SmallVector<void*, 32>;
+  using Tensors = detail::BlockVector<void*>;
 
   std::size_t slot_of(const ir::Value* value) const { return plan_.buffers[plan_[value].buffer].position; }
 
@@ -75,7 +76,7 @@ class NativeExecutable final : public Executable {
   bool enter(void* const* tensors, Slot* slots, Host& host) const {
     std::optional<Arena> arena;
     if (plan_.arena_bytes > 0) arena.emplace(plan_.arena_bytes);
-    Run run{plan_, code_, host, std::vector<Stack>(plan_.graph->stack_count)};
+    Run run{plan_, code_, host, detail::BlockVector<Stack>(plan_.graph->stack_count)};
     const bool finished = code_.entry(tensors, constants_.data(), arena ? arena->data() : nullptr, slots, &run);
     if (run.failure) std::rethrow_exception(run.failure);
     return finished;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <exception>
-#include <vector>
 
 #include "backends/backend.h"
 #include "backends/jit/engine.h"
@@ -14,7 +13,7 @@ struct Run {
   const plan::Plan& plan;
   const NativeCode& code;
   Host& host;
-  std::vector<Stack> stacks;
+  detail::BlockVector<Stack> stacks;
   /// Exceptions cannot pass through generated code, so one waits here while the run ends.
   std::exception_ptr failure{};
 };

@@ -46,7 +46,7 @@ std::vector<Array> all_factors(std::span<Array> operands, const Attributes& /*at
 
 template <Factorisation kWhich>
 Array one_factor(std::span<Array> operands, const Attributes& /*attributes*/, const Type& result) {
-  return factorise(kWhich, operands, {&result, 1}).front();
+  return factorise(kWhich, operands, result);
 }
 
 }  // namespace graph::kernels

@@ -1,4 +1,5 @@
 // The public derivatives: by a transform of eager code, or in the graph that is being traced.
+#include <array>
 #include <deque>
 #include <optional>
 #include <utility>
@@ -7,6 +8,7 @@
 #include "api/watched_variables.h"
 #include "graph/gradients.hpp"
 #include "graph/ops.hpp"
+#include "operands/nan_check.h"
 #include "operands/promote.h"
 #include "operands/recorder.h"
 #include "trace/transforms/jacobian.h"
@@ -105,11 +107,14 @@ struct Differentiation::State {
 
   void take_gradients(const Contents& loss, const Leaves& leaves) {
     if (watched.empty()) return;
+    const NanCheckPause pause;
     const std::vector<Contents> gradients =
         tape != nullptr ? tape->gradients({loss}, {constant(1, dtype(loss))}, watched, !own_tape)
                         : recorder->gradients(loss, watched);
-    for (std::size_t i = 0; i < watched.size(); ++i)
+    for (std::size_t i = 0; i < watched.size(); ++i) {
+      pause.check(op, gradients[i], std::array{loss, watched[i]});
       *leaves.tensors[i] = as_derivative(beside(gradients[i], watched[i]));
+    }
   }
 
   const char* op;
@@ -181,8 +186,19 @@ void Differentiation::take_gradients(const Leaves& results, const Leaves& cotang
 
 void Differentiation::take_tangents(const Leaves& results) {
   State& state = *state_;
+  const NanCheckPause pause;
+  std::vector<Contents> given = state.tangents;
+  given.emplace_back();
+  const auto checked = [&](const Contents& tangent, const Contents& value) {
+    given.back() = value;
+    pause.check(state.op, tangent, given);
+    return as_derivative(tangent);
+  };
   if (state.forward) {
-    for (Tensor* leaf : results.tensors) *leaf = as_derivative(state.forward->tangent_of(read(*leaf, state.op)));
+    for (Tensor* leaf : results.tensors) {
+      const Contents value = read(*leaf, state.op);
+      *leaf = checked(state.forward->tangent_of(value), value);
+    }
     return;
   }
   trace::Trace& trace = trace::Trace::current();
@@ -199,7 +215,7 @@ void Differentiation::take_tangents(const Leaves& results) {
   auto next = outputs.begin();
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     std::vector<Tensor> cases;
-    for (const Contents& each : leaves[i].cases) cases.push_back(as_derivative(beside({{}, *next++}, each)));
+    for (const Contents& each : leaves[i].cases) cases.push_back(checked(beside({{}, *next++}, each), each));
     *results.tensors[i] = by_tag(leaves[i], cases);
   }
 }
@@ -213,8 +229,10 @@ Tensor Differentiation::jacobian(const Tensor& given) {
   require_real(state.op, y);
   const Dims whole = joined(shape(y), shape(x));
   if (has_no_elements(whole)) return result(filled_beside(x, 0, dtype(x), whole), false);
+  const NanCheckPause pause;
   const Contents matrix = state.tape != nullptr ? trace::jacobian_on_tape(*state.tape, x, y, !state.own_tape)
                                                 : trace::jacobian_in_graph(trace::Trace::current(), x, y);
+  pause.check(state.op, matrix, std::array{x, y});
   return as_derivative(beside(cast(reshape(matrix, whole), dtype(x)), x));
 }
 

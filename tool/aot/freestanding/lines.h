@@ -73,6 +73,29 @@ GRAPHLIFT_INLINE void argsort(const T* x, Size* order, Size outer, Size size, Si
   }
 }
 
+/// The positions of the `count` largest or smallest of each line. It collects those that beat the worst of the best so
+/// far, and sorts them in whenever its room is full.
+template <class T>
+GRAPHLIFT_INLINE void arg_top_k(const T* x, Size* order, Size outer, Size size, Size inner, Size count,
+                                bool finds_largest, Scratch scratch) {
+  const Size room = 2 * count + 16;
+  Keyed *best = scratch.take<Keyed>(room), *spare = scratch.take<Keyed>(room);
+  for (; outer > 0 && count > 0; --outer, x += size * inner, order += count * inner) {
+    for (Size line = 0; line < inner; ++line) {
+      unsigned long worst = ~0UL;
+      for (Size next = 0, held = 0; next < size; held = count) {
+        for (; next < size && held < room; ++next) {
+          const unsigned long key = key_of(x[line + next * inner]) ^ (finds_largest ? ~0UL : 0);
+          if (key < worst || next < count) best[held++] = {key, next};
+        }
+        if (merge_sort(best, spare, held) != best) exchange(best, spare);
+        worst = best[count - 1].key;
+      }
+      for (Size i = 0; i < count; ++i) order[line + i * inner] = best[i].position;
+    }
+  }
+}
+
 template <class T>
 GRAPHLIFT_INLINE void recurrence(const T* a, const T* b, T* __restrict y, Size outer, Size size, Size inner) {
   for (Size first = 0; first < outer * size * inner; first += size * inner) {

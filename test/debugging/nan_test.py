@@ -1,0 +1,30 @@
+"""GRAPH_CHECK_NAN=1 throws at the first op that makes a NaN."""
+
+import re
+from pathlib import Path
+
+from harness import BUILD, ScratchTest
+
+PROGRAM = BUILD / "test/debugging/nans"
+SOURCE = (Path(__file__).parent / "programs/nans.cpp").read_text().splitlines()
+MAKERS = [(number, op) for number, line in enumerate(SOURCE, 1) for op in re.findall(r"// makes: (\w+)", line)]
+FAULT = "the result has a NaN, but no operand has one (GRAPH_CHECK_NAN)"
+
+
+class CheckNan(ScratchTest):
+    def lines(self, **settings):
+        return [re.sub(r"^.*/nans.cpp:", "", line) for line in self.execute(PROGRAM, **settings).splitlines()]
+
+    def test_eager_code_names_the_op(self):
+        expected = [f"{op}: {FAULT}" for _, op in MAKERS]
+        self.assertEqual(self.lines(GRAPH_CHECK_NAN="1", GRAPH_EAGER="1"), [*expected, "fine", "fine"])
+
+    def test_a_graph_names_the_op_and_its_line(self):
+        expected = [f"{number}: {op}: {FAULT}" for number, op in MAKERS]
+        for backend in ("interpreter", "jit"):
+            self.assertEqual(self.lines(GRAPH_CHECK_NAN="1", GRAPH_BACKEND=backend), [*expected, "fine", "fine"])
+
+    def test_it_is_off_by_default_and_refuses_another_value(self):
+        self.assertEqual(self.lines(), ["fine"] * 13)
+        self.assertEqual(self.lines(GRAPH_CHECK_NAN="0"), ["fine"] * 13)
+        self.assertIn("must be 0 or 1, not 'yes'", self.execute(PROGRAM, status=-6, GRAPH_CHECK_NAN="yes"))
