@@ -133,7 +133,6 @@ std::shared_ptr<const TracedCall> Function::Cache::search_or_trace(std::span<con
   ++statistics_.traces;
   statistics_.nodes = std::max<std::uint64_t>(statistics_.nodes, call->nodes);
   statistics_.backend = call->backend;
-  statistics_.route = call->executable->route();
   if (traces_.size() == kCapacity) traces_.pop_back();
   traces_.insert(traces_.begin(), call);
   publish_front();
@@ -155,6 +154,7 @@ Function::Cache::Statistics Function::Cache::statistics() const {
   const std::scoped_lock lock(mutex_);
   Statistics all = statistics_;
   all.calls = calls_;
+  if (!traces_.empty()) all.route = traces_.front()->executable->route();
   return all;
 }
 

@@ -1,4 +1,4 @@
-// These run once in each of the three ways. Those tagged `[checklist]` are the first to try on new hardware.
+// These run once in each of the four ways. Those tagged `[checklist]` are the first to try on new hardware.
 #include <atomic>
 #include <iostream>
 #include <sstream>

@@ -28,9 +28,9 @@ void check_on_gpu(const Tensors& inputs, const std::function<Tensors(const Tenso
 }
 
 TEST_CASE("reductions and running sums of long rows, long columns and many lines") {
-  const Shape shape = GENERATE(Shape{70001}, Shape{3, 5003}, Shape{5003, 3}, Shape{300, 70}, Shape{2, 900, 33});
+  const Shape shape = GENERATE(Shape{140001}, Shape{3, 5003}, Shape{5003, 3}, Shape{300, 70}, Shape{2, 900, 33});
   CAPTURE(shape);
-  check_on_gpu({whole_numbers(shape, f32, 200)}, [](const Tensors& in) {
+  check_on_gpu({whole_numbers(shape, f32, 100)}, [](const Tensors& in) {
     const int axis = in[0].ndim() / 2;
     return Tensors{sum(in[0], 0),    max(in[0], axis),    argmax(in[0], axis),
                    argmin(in[0], 0), cumsum(in[0], axis), cumsum(in[0], 0)};

@@ -29,6 +29,50 @@ class Headroom {
   return x;
 }
 
+[[graph::function]] Tensor trained(const Tensor& x, Tensor w) {
+  for (int step = 0; step < 2; ++step)
+    w -= 1e-3 * grad([&](const Tensor& at) { return mean(square(tanh(matmul(x, at)))); }, w);
+  return w;
+}
+
+[[graph::function]] Tensor layer(const Tensor& x, const Tensor& w) { return matmul(x, transpose(w)); }
+
+TEST_CASE("after ten batch sizes a call is still one launch and one wait, and needs no compiler", "[stand-in]") {
+  const Tensor w = whole_numbers({64, 48}, f32) / 100, there = w.to(cuda);
+  stand_in::Controls first_call, second_call;
+  for (int batch = 200; batch < 310; batch += 11) {
+    const Tensor x = whole_numbers({batch, 64}, f32) / 10, given = x.to(cuda);
+    Tensor found;
+    first_call = cost_of([&] { trained(given, there); });
+    second_call = cost_of([&] { found = trained(given, there); });
+    run_eagerly(true);
+    CHECK(max(abs(found.to(cpu) - trained(x, w))).item<double>() < 1e-6);
+    run_eagerly(false);
+    CHECK(second_call.launches == 1);
+    CHECK(second_call.waits == 1);
+    CHECK(second_call.copies == 0);
+  }
+  CHECK(first_call.compilations == 0);
+}
+
+TEST_CASE("a product reads weights where they lie, so a trace takes no memory for them", "[stand-in]") {
+  const DType dtype = GENERATE(f32, bf16, f16);
+  CAPTURE(dtype);
+  const Tensor w = whole_numbers({512, 512}, dtype, 2), there = w.to(cuda);
+  const auto check_rows = [&](std::int64_t rows) {
+    const Tensor x = whole_numbers({rows, 512}, dtype, 2);
+    CHECK(same_elements(layer(x.to(cuda), there), matmul(x, transpose(w))));
+  };
+  check_rows(2);
+  const Headroom room(200 << 10);
+  check_rows(3);
+}
+
+TEST_CASE("a product follows its factors to new addresses, also odd ones", "[stand-in]") {
+  const Tensor all = whole_numbers({3, 81, 61}, bf16, 2), there = all.to(cuda), x = whole_numbers({40, 61}, bf16, 2);
+  for (int i = 0; i < 3; ++i) CHECK(same_elements(layer(x.to(cuda), there[i]), matmul(x, transpose(all[i]))));
+}
+
 TEST_CASE("results stay on the device, and eager ops do not wait", "[stand-in]") {
   Tensor x = full({10000}, 8.F).to(cuda);
   x = halved(halved(x * 2 + x));

@@ -28,6 +28,7 @@ class Session {
  public:
   Session() {
     stand_in_counts();
+    CALL(cuInit)(0);
     CALL(cuDevicePrimaryCtxRetain)(&context_, 0);
     CALL(cuCtxPushCurrent)(context_);
     CALL(cuStreamCreate)(&stream_, 0);
@@ -43,9 +44,11 @@ class Session {
   }
 
   /// Runs a body that has `int* data` and `i`, its thread, in blocks of 64.
-  std::string fault_in_kernel(const std::string& body, unsigned blocks = 1) {
+  std::string fault_in_kernel(const std::string& body, unsigned blocks = 1, bool cooperates = false) {
     const std::string source =
-        "extern \"C\" __global__ void test(int* data) { const int i = threadIdx.x;\n" + body + "}";
+        "#ifdef __CUDACC_RTC__\n#define grid_barrier(counter)\n#endif\n"
+        "extern \"C\" __global__ void test(int* data) { const int i = threadIdx.x;\n" +
+        body + "}";
     nvrtcProgram program = nullptr;
     CALL(nvrtcCreateProgram)(&program, source.c_str(), "", 0, nullptr, nullptr);
     const char* option = "--no-cache";
@@ -60,8 +63,11 @@ class Session {
     CALL(cuModuleLoadData)(&module, image.data());
     CALL(cuModuleGetFunction)(&kernel, module, "test");
     void* parameters = &memory;
-    CALL(cuLaunchKernel)(kernel, blocks, 1, 1, 64, 1, 1, 0, stream_, &parameters, nullptr);
-    return fault_of(CALL(cuStreamSynchronize)(stream_));
+    CALL(cuMemsetD8Async)(memory, 0, 64 * sizeof(int), stream_);
+    const CUresult result =
+        cooperates ? CALL(cuLaunchCooperativeKernel)(kernel, blocks, 1, 1, 64, 1, 1, 0, stream_, &parameters)
+                   : CALL(cuLaunchKernel)(kernel, blocks, 1, 1, 64, 1, 1, 0, stream_, &parameters, nullptr);
+    return fault_of(result != CUDA_SUCCESS ? result : CALL(cuStreamSynchronize)(stream_));
   }
 
   CUgraphConditionalHandle new_handle() {
@@ -117,10 +123,22 @@ TEST_CASE("the stand-in rejects other wrong kernels", "[stand-in]") {
   CHECK_THAT(session.fault_in_kernel("data[i + 1] = 1;"), ContainsSubstring("outside the device's allocations"));
   CHECK_THAT(session.fault_in_kernel("if (i == 1) *(long*)(data + i) = 1;"), ContainsSubstring("misaligned"));
   CHECK_THAT(session.fault_in_kernel("if (i < 32) __syncthreads();"), ContainsSubstring("not all of a block"));
-  CHECK_THAT(session.fault_in_kernel("if (i > 0) data[i] = __shfl_down_sync(~0U, 1U, 1);"),
+  CHECK_THAT(session.fault_in_kernel("if (i > 0) data[i] = __shfl_sync(~0U, 1U, 1);"),
              ContainsSubstring("not all of a warp"));
   // The host's compiler would take it.
   CHECK(session.fault_in_kernel("data[i] = __builtin_readcyclecounter();") == "does not compile");
+}
+
+TEST_CASE("the stand-in holds cooperative kernels to their rules", "[stand-in]") {
+  Session session;
+  const std::string writes = "if (i == 0) data[1 + blockIdx.x] = 1;\n", waits = "grid_barrier((unsigned*)data);\n",
+                    reads = "if (i == 0) data[4 + blockIdx.x] = data[2 - blockIdx.x];";
+  CHECK(session.fault_in_kernel(writes + waits + reads, 2, true).empty());
+  CHECK_THAT(session.fault_in_kernel(writes + "__syncthreads();" + reads, 2, true),
+             ContainsSubstring("two blocks race"));
+  CHECK_THAT(session.fault_in_kernel(waits, 2), ContainsSubstring("not cooperative"));
+  CHECK_THAT(session.fault_in_kernel("if (blockIdx.x == 1) " + waits, 2, true), ContainsSubstring("not all blocks"));
+  CHECK_THAT(session.fault_in_kernel(waits, 4, true), ContainsSubstring("more blocks than the GPU holds"));
 }
 
 TEST_CASE("the stand-in's math is libdevice's, which misses some exact results", "[stand-in]") {

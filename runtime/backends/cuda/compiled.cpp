@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <iostream>
 #include <limits>
 #include <utility>
 
@@ -13,7 +14,7 @@
 namespace graph::backends::gpu {
 namespace {
 
-constexpr std::array<std::string_view, 3> kWays{"kernel", "graph", "host"};
+constexpr std::array<std::string_view, 4> kWays{"kernel", "grid", "graph", "host"};
 
 Limits limits_for(std::optional<Way> wanted) {
   if (!wanted) return {};
@@ -43,29 +44,52 @@ std::pair<Way, std::string> choose_way(const Compiled& compiled, std::optional<W
                   [&](const Launch& launch) { has_conditions = has_conditions || launch.is_conditional(); });
   if (has_conditions && !the_gpu().has_conditional_nodes) return {Way::host, "the driver has no conditional nodes"};
   const bool is_one_kernel = compiled.launches.size() == 1;
-  if (wanted && (wanted != Way::kernel || is_one_kernel)) return {*wanted, "GRAPH_CUDA_ROUTE asks for it"};
-  if (is_one_kernel) return {Way::kernel, "all of its work fits one block"};
-  const bool is_wide = std::ranges::any_of(compiled.listing.instructions, &Instruction::is_launched);
-  return {Way::graph, is_wide ? "some of its work is too large for one block" : "it is too long for one kernel"};
+  const Way alone = compiled.launches.front().grid.is_cooperative ? Way::grid : Way::kernel;
+  if (wanted >= Way::graph || (is_one_kernel && wanted == alone)) return {*wanted, "GRAPH_CUDA_ROUTE asks for it"};
+  const auto has = [&](Instruction::Kind kind) {
+    return std::ranges::count(compiled.listing.instructions, kind, &Instruction::kind) > 0;
+  };
+  const char* const size =
+      has(Instruction::Kind::wide) ? "some of its work is too large for one block" : "all of its work fits one block";
+  if (is_one_kernel) return {alone, size};
+  if (has(Instruction::Kind::product)) return {Way::graph, "it has a product for cuBLAS"};
+  return {Way::graph, has(Instruction::Kind::wide) ? size : "it is too long for one kernel"};
+}
+
+Cutting cutting_for(std::optional<Way> wanted) {
+  return {wanted >= Way::graph, the_gpu().cooperates && wanted.value_or(Way::grid) == Way::grid};
+}
+
+bool dumps_launches() {
+  const char* setting = std::getenv("GRAPH_CUDA_DUMP");
+  return setting != nullptr && std::string_view(setting) == "1";
 }
 
 }  // namespace
 
-Compiled::Compiled(std::unique_ptr<ir::Graph> graph, std::optional<Way> wanted)
+Compiled::Compiled(std::unique_ptr<ir::Graph> graph, std::optional<Way> wanted, SharedPrograms* shared)
     : plan(plan::make_plan(std::move(graph))),
       places(plan),
       listing(linearise(places, limits_for(wanted))),
-      launches(cut_into_launches(listing, wanted && wanted != Way::kernel)),
+      launches(cut_into_launches(listing, cutting_for(wanted))),
       constants(places.constant_bytes()) {
   std::tie(way, route.reason) = choose_way(*this, wanted);
   route.name = name_of(way);
-  const KernelText written = write_kernels(launches, places, way == Way::host);
+  const KernelText written = write_kernels(launches, places, way == Way::host, shared != nullptr);
   arena_bytes = written.arena_bytes;
-  program = std::make_unique<Program>(index_type(plan), written.source);
-  for_each_launch(launches, [&](const Launch& launch) {
+  program = shared != nullptr ? shared->find(index_type(plan), written.source)
+                              : SharedPrograms::Use{std::make_shared<Program>(index_type(plan), written.source), {}};
+  for_each_launch(launches, [&](Launch& launch) {
+    if (launch.kind == Launch::Kind::product) {
+      for (const Range& factor : {launch.code[0].product.left, launch.code[0].product.right}) {
+        if (factor.space == Space::input) factors.insert(factor.which);
+      }
+    }
     if (launch.kind != Launch::Kind::block && launch.kind != Launch::Kind::wide) return;
-    kernels[launch.kernel] = program->kernel(kernel_name(launch.kernel));
+    CUfunction kernel = kernels[launch.kernel] = program.code->kernel(kernel_name(launch.kernel));
+    if (launch.grid.is_cooperative) launch.grid = resident(kernel, launch.grid);
   });
+  if (dumps_launches()) std::cerr << text("launches of ", plan.graph->name, ":\n", to_text(launches));
   for (std::size_t i = 0; i < plan.constants.size(); ++i) {
     upload(constants.address() + places.constant_offset(i), plan.constants[i]->data(), plan.constants[i]->bytes());
   }
@@ -75,7 +99,7 @@ std::optional<Way> wanted_way() {
   const char* setting = std::getenv("GRAPH_CUDA_ROUTE");
   if (setting == nullptr || *setting == '\0') return std::nullopt;
   const auto found = std::ranges::find(kWays, setting);
-  if (found == kWays.end()) detail::raise("GRAPH_CUDA_ROUTE must be kernel, graph or host, not '", setting, "'");
+  if (found == kWays.end()) detail::raise("GRAPH_CUDA_ROUTE must be kernel, grid, graph or host, not '", setting, "'");
   return static_cast<Way>(found - kWays.begin());
 }
 

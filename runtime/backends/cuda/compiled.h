@@ -3,21 +3,23 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "backends/backend.h"
 #include "backends/cuda/codegen/launches.h"
 #include "backends/cuda/driver/memory.h"
-#include "backends/cuda/driver/program.h"
+#include "backends/cuda/shared_programs.h"
 
 namespace graph::backends::gpu {
 
 /// The ways to run control flow, fastest first.
-enum class Way : std::uint8_t { kernel, graph, host };
+enum class Way : std::uint8_t { kernel, grid, graph, host };
 
 /// A graph without open types as kernels and launches: what all of its runs share.
 struct Compiled {
-  /// Takes the fastest way that it can, unless one is `wanted`. Needs a `Current`.
-  Compiled(std::unique_ptr<ir::Graph> graph, std::optional<Way> wanted);
+  /// Takes the fastest way that it can, unless one is `wanted`. Without `shared` programs it has one of its own. Needs
+  /// a `Current`.
+  Compiled(std::unique_ptr<ir::Graph> graph, std::optional<Way> wanted, SharedPrograms* shared);
   Compiled(const Compiled&) = delete;
   Compiled& operator=(const Compiled&) = delete;
 
@@ -29,7 +31,9 @@ struct Compiled {
   Route route;
   std::size_t arena_bytes = 0;
   Memory constants;
-  std::unique_ptr<Program> program;
+  SharedPrograms::Use program;
+  /// The inputs that cuBLAS reads.
+  std::set<std::size_t> factors;
   std::map<std::size_t, CUfunction> kernels;
 };
 

@@ -1,5 +1,7 @@
 #include "backends/cuda/cuda_graph.h"
 
+#include <bit>
+
 #include "core/raise.h"
 
 namespace graph::backends::gpu {
@@ -8,7 +10,7 @@ namespace {
 /// Adds nodes to one graph, each after the last.
 class Chain {
  public:
-  Chain(const Compiled& compiled, const Frame& frame, CUgraph graph)
+  Chain(const Compiled& compiled, const SizedFrame& frame, CUgraph graph)
       : compiled_(compiled), frame_(frame), graph_(graph) {}
 
   /// `own` is the handle of the node whose body this is.
@@ -18,7 +20,7 @@ class Chain {
       if (launch->is_conditional()) {
         add_conditional(*launch, handle);
       } else if (launch->kind == Launch::Kind::product) {
-        const OwnedGraph child = captured(product_in(compiled_, frame_, *launch));
+        const OwnedGraph child = captured(product_in(compiled_, frame_, *launch, /*uses_table=*/true));
         append([&](auto... place) { return driver().add_child_node(place..., child.get()); });
       } else {
         handle = own;
@@ -40,7 +42,7 @@ class Chain {
   }
 
   void add_kernel(const Launch& launch, CUgraphConditionalHandle handle) {
-    Frame frame = frame_;
+    SizedFrame frame = frame_;
     frame.condition = handle;
     void* parameters = &frame;
     CUDA_KERNEL_NODE_PARAMS node{};
@@ -50,6 +52,10 @@ class Chain {
     node.gridDimY = node.gridDimZ = node.blockDimY = node.blockDimZ = 1;
     node.kernelParams = &parameters;
     append([&](auto... place) { return driver().add_kernel_node(place..., &node); });
+    if (!launch.grid.is_cooperative) return;
+    CUkernelNodeAttrValue value{};
+    value.cooperative = 1;
+    check(driver().set_attribute(last_, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &value), "build a graph");
   }
 
   void add_conditional(const Launch& launch, CUgraphConditionalHandle handle) {
@@ -66,14 +72,14 @@ class Chain {
   }
 
   const Compiled& compiled_;
-  const Frame& frame_;
+  const SizedFrame& frame_;
   CUgraph graph_;
   CUgraphNode last_ = nullptr;
 };
 
 }  // namespace
 
-CudaGraph::CudaGraph(const Compiled& compiled, const Frame& frame) {
+CudaGraph::CudaGraph(const Compiled& compiled, const SizedFrame& frame) {
   CUgraph graph = nullptr;
   check(driver().create_graph(&graph, 0), "create a graph");
   graph_.reset(graph);
@@ -93,18 +99,22 @@ void CudaGraph::Destroy::operator()(CUgraphExec executable) const noexcept {
   release_quietly([&](const Driver& cuda) { cuda.destroy_executable(executable); });
 }
 
-Product product_in(const Compiled& compiled, const Frame& frame, const Launch& launch) {
-  const auto in_arena = [&](const Range& range) {
+Product product_in(const Compiled& compiled, const Frame& frame, const Launch& launch, bool uses_table) {
+  const Mailbox& mailbox = compiled.places.mailbox();
+  const auto writable = [&](const Range& range) {
+    if (range.space == Space::result) return std::bit_cast<char*>(frame.mailbox[mailbox.result(range.which)]);
     return frame.arena + (range.space == Space::scratch ? compiled.places.scratch_offset() : 0) + range.begin;
   };
   const auto address = [&](const Range& range) {
-    return range.space == Space::constants ? frame.constants + range.begin : in_arena(range);
+    if (range.space == Space::input) return std::bit_cast<const char*>(frame.mailbox[mailbox.input(range.which)]);
+    return range.space == Space::constants ? frame.constants + range.begin : writable(range);
   };
   const PlacedProduct& placed = launch.code[0].product;
   Product product = placed.product;
   product.left.address = address(placed.left);
   product.right.address = address(placed.right);
-  product.result = in_arena(placed.result);
+  product.result = writable(placed.result);
+  if (uses_table && placed.table) product.table = writable(*placed.table);
   return product;
 }
 

@@ -10,7 +10,7 @@ namespace graph::backends::gpu {
 /// The launches as one CUDA graph, for the memory of one frame. All of it needs a `Current`.
 class CudaGraph {
  public:
-  CudaGraph(const Compiled& compiled, const Frame& frame);
+  CudaGraph(const Compiled& compiled, const SizedFrame& frame);
   void launch() const;
 
  private:
@@ -22,7 +22,7 @@ class CudaGraph {
   std::unique_ptr<CUgraphExec_st, Destroy> executable_;
 };
 
-/// A launch's product, with the frame's addresses.
-Product product_in(const Compiled& compiled, const Frame& frame, const Launch& launch);
+/// A launch's product, with the addresses of the frame's current run.
+Product product_in(const Compiled& compiled, const Frame& frame, const Launch& launch, bool uses_table);
 
 }  // namespace graph::backends::gpu

@@ -7,6 +7,7 @@
 
 #include "backends/cuda/codegen/cuts.h"
 #include "backends/cuda/driver/blas.h"
+#include "backends/cuda/driver/lifetime.h"
 #include "backends/cuda/driver/memory.h"
 #include "backends/cuda/eager_kernels.h"
 #include "backends/cuda/op_table.h"
@@ -247,7 +248,7 @@ class Evaluation {
     arguments.cut = for_reduction(lines_along(shape(0), axis()), kGridThreads);
     const Memory partials = reduce_lines(arguments);
     if (arguments.cut.chunks == 1) return;
-    arguments.cut = over_chunks(arguments.cut);
+    arguments.cut = over_all_chunks(arguments.cut);
     launch_eager("reduce_partials", operands_[0].dtype(), grid_for(thread_count(arguments.cut)), arguments);
   }
 
@@ -262,9 +263,14 @@ class Evaluation {
   void cumulate() {
     Arguments arguments = arguments_with(1);
     arguments.op = static_cast<int>(Op::reduce_sum);
-    arguments.cut = for_scan(lines_along(type_.shape, axis()), kGridThreads);
-    const Memory totals = arguments.cut.chunks > 1 ? reduce_lines(arguments) : Memory();
-    launch_eager("running_sum", type_.dtype, grid_for(chunk_count(arguments.cut)), arguments);
+    const Cut cut = arguments.cut = for_reduction(lines_along(type_.shape, axis()), kGridThreads);
+    const Memory totals = cut.chunks > 1 ? reduce_lines(arguments) : Memory();
+    if (cut.chunks > 1) {
+      arguments.cut = over_all_chunks(cut);
+      launch_eager("running_totals", type_.dtype, grid_for(thread_count(arguments.cut)), arguments);
+    }
+    arguments.cut = cut;
+    launch_eager("running_sum", type_.dtype, grid_for(thread_count(cut)), arguments);
   }
 
   void argsort() {
@@ -344,6 +350,7 @@ class Parts final : public ops::Interceptor {
 class Eager final : public detail::Accelerator {
  public:
   Array upload(const Array& array) override {
+    if (host_has_taken_over()) return array;
     const Current current;
     return uploaded(array);
   }
@@ -352,12 +359,13 @@ class Eager final : public detail::Accelerator {
     const std::int64_t elements = result.shape.elements();
     if (elements == 0) return {result.dtype, result.shape};
     if (op == Op::size) return Array::scalar(operands[0].shape()[attributes.axis]);
+    if (host_has_taken_over()) detail::fetch_all(operands);
     if (op == Op::reshape) return operands[0].view(result.shape);
     if (op == Op::bitcast) return operands[0].reinterpreted(result.dtype);
     if ((op == Op::resize || op == Op::cast) && ir::type_of(operands[0]) == result) return std::move(operands[0]);
     if (ops::moves_windows(op)) return Parts().run(op, operands, attributes);
     // Only staged numbers call the C library by name.
-    const bool is_for_host = op == Op::libm || !runs_on_gpu(op);
+    const bool is_for_host = op == Op::libm || !runs_on_gpu(op) || host_has_taken_over();
     if (is_for_host) detail::fetch_all(operands);
     const auto is_on_host = [](const Array& operand) { return operand.device() == cpu; };
     if (std::ranges::all_of(operands, is_on_host) && (elements <= kHostElements || is_for_host)) {

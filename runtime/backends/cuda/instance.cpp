@@ -29,7 +29,9 @@ Instance::Instance(const Compiled& compiled)
       arena_(compiled.arena_bytes),
       mailbox_(compiled.places.mailbox().words() * kWordBytes),
       stacks_(compiled.plan.graph->stack_count),
-      frame_{arena_.address(), compiled.constants.address(), reinterpret_cast<unsigned long*>(mailbox_.address()), 0} {
+      frame_{{arena_.address(), compiled.constants.address(), reinterpret_cast<unsigned long*>(mailbox_.address()), 0},
+             {}} {
+  std::ranges::copy(compiled.program.numbers, frame_.numbers.begin());
   // A kernel loads all the variables that it keeps, even those that have no value yet.
   fill_with_zeros(arena_.address(), compiled.arena_bytes);
   set_log_capacity(first_log_capacity(compiled.listing));
@@ -40,7 +42,6 @@ Instance::Instance(const Compiled& compiled)
   for (std::size_t i = 0; i < stacks_.size(); ++i) {
     set_stack_capacity(i, std::max(entry_bytes[i], std::min(entry_bytes[i] * kFirstEntries, kFirstStackBytes)));
   }
-  if (compiled.way == Way::graph) graph_.emplace(compiled, frame_);
 }
 
 char* Instance::room(std::size_t word) const {
@@ -79,6 +80,8 @@ bool Instance::run(std::span<Array> inputs, std::span<Array> results, Host& host
                            input.bytes() <= plan::kRegisterElements * kWordBytes;
     if (is_posted) std::memcpy(room(mailbox.input(i)), input.data(), input.bytes());
     if (!is_posted) input = uploaded(input);
+    if (reinterpret_cast<std::uintptr_t>(input.address()) % Product::kAlignment != 0 && compiled_.factors.contains(i))
+      input = duplicated(input);
     post(mailbox.input(i), is_posted ? room(mailbox.input(i)) : input.address());
   }
   // A scalar comes back with the run's one wait, so that reading it costs no other.
@@ -88,6 +91,9 @@ bool Instance::run(std::span<Array> inputs, std::span<Array> results, Host& host
     made.push_back(type.shape.empty() ? Array(type.dtype, {}) : device_array(type));
     post(word, type.shape.empty() ? room(word) : made.back().address());
   }
+
+  // Capturing a product runs it once, so it needs these addresses.
+  if (compiled_.way == Way::graph && !graph_) graph_.emplace(compiled_, frame_);
 
   Run run{host};
   for (;; make_more_room()) {
@@ -130,7 +136,7 @@ bool Instance::drive(const Launches& launches, Run& run) {
       wait_for_gpu();
       if (!perform_log(run)) return false;
     } else if (each.kind == Launch::Kind::product) {
-      multiply(product_in(compiled_, frame_, each));
+      multiply(product_in(compiled_, frame_, each, /*uses_table=*/false));
     } else {
       launch(compiled_.kernels.at(each.kernel), each.grid, &frame_);
     }

@@ -42,7 +42,7 @@ class Instance {
   Memory arena_;
   Pinned mailbox_, log_;
   std::vector<Memory> stacks_;
-  Frame frame_;
+  SizedFrame frame_;
   std::optional<CudaGraph> graph_;
 };
 

@@ -25,6 +25,7 @@
 #include "graph/arrangement.hpp"
 #include "graph/complex.hpp"
 #include "graph/contractions.hpp"
+#include "graph/cuda.hpp"
 #include "graph/dtype.hpp"
 #include "graph/elementwise.hpp"
 #include "graph/error.hpp"

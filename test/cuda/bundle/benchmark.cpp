@@ -29,7 +29,9 @@ double error_against_first(const fs::path& folder, const std::vector<Tensor>& re
 
 void measure(const graph::test::Workload& workload, const fs::path& folder, bool is_eager) {
   fs::create_directories(folder);
-  for (const auto& [name, input] : workload.inputs) save_npy(folder / (name + ".npy"), input);
+  for (const auto& [name, input] : workload.inputs) {
+    if (const fs::path file = folder / (name + ".npy"); !fs::exists(file)) save_npy(file, input);
+  }
   graph::run_eagerly(is_eager);
   const std::vector<Tensor> inputs = workload.inputs_on(graph::cuda);
   const auto seconds = [start = std::chrono::steady_clock::now()] {
@@ -53,10 +55,7 @@ void measure(const graph::test::Workload& workload, const fs::path& folder, bool
 int main(int argc, char** argv) try {
   if (argc != 6) throw std::invalid_argument("usage: benchmark WORKLOAD WIDTH TRIPS FOLDER eager|graph");
   const std::vector<std::string> words(argv + 1, argv + argc);
-  const std::vector<graph::test::Workload> all = graph::test::workloads(std::stoi(words[1]), std::stoi(words[2]));
-  const auto found = std::ranges::find(all, words[0], &graph::test::Workload::name);
-  if (found == all.end()) throw std::invalid_argument("there is no workload " + words[0]);
-  measure(*found, words[3], words[4] == "eager");
+  measure(graph::test::workload(words[0], std::stoi(words[1]), std::stoi(words[2])), words[3], words[4] == "eager");
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -13,6 +13,11 @@ struct Controls {
   long compilations = 0;
   std::size_t memory_in_use = 0;
   std::size_t memory_limit = std::size_t{2} << 30;
+  int gpu = -1;             ///< The number of the one that was opened, of two.
+  int multiprocessors = 3;  ///< Each holds one block of a cooperative kernel.
+  /// If it is set, it gets each kernel's parameter, and no kernel, product or conditional node's body runs. Pinned
+  /// memory then starts as zeros.
+  void (*instead_of_work)(const void* parameter, std::size_t bytes) = nullptr;
 };
 
 }  // namespace stand_in

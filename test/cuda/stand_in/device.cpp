@@ -1,6 +1,7 @@
 #include "cuda/stand_in/device.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -16,17 +17,25 @@ namespace stand_in {
 namespace {
 
 constexpr std::size_t kLongestQueue = 1024;
+constexpr int kGpus = 2;
 
 struct Device {
   std::mutex mutex;
   std::vector<std::function<void()>> queue;
   CUctx_st context;
+  pid_t process = 0;  ///< The one that started the driver.
+  bool has_shut_down = false;
 };
 
 /// Never destroyed, since a static's destructor may use the GPU.
 Device& device() {
   static auto* const kDevice = new Device;
   return *kDevice;
+}
+
+CUresult driver_state() {
+  if (device().has_shut_down) return CUDA_ERROR_DEINITIALIZED;
+  return device().process == getpid() ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
 }
 
 thread_local int pushed_contexts = 0;
@@ -55,6 +64,7 @@ const char* symbol_for(const std::string& name, int version) {
 CUresult call(const std::function<void()>& body) {
   const std::scoped_lock lock(device().mutex);
   try {
+    require(!device().has_shut_down, "the driver has shut down", CUDA_ERROR_DEINITIALIZED);
     require(pushed_contexts > 0, "no context is current", CUDA_ERROR_INVALID_CONTEXT);
     body();
     return CUDA_SUCCESS;
@@ -92,7 +102,12 @@ Controls* stand_in_controls() {
 
 CUresult cuInit(unsigned /*flags*/) {
   if (lacks("driver")) return CUDA_ERROR_STUB_LIBRARY;
-  return lacks("gpu") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+  if (lacks("gpu")) return CUDA_ERROR_NO_DEVICE;
+  if (device().process == 0) {
+    device().process = getpid();
+    (void)std::atexit([] { device().has_shut_down = true; });
+  }
+  return driver_state();
 }
 
 CUresult cuDriverGetVersion(int* version) {
@@ -113,22 +128,31 @@ CUresult cuGetErrorString(CUresult /*error*/, const char** text) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetCount(int* count) {
+  *count = kGpus;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGet(CUdevice* found, int ordinal) {
-  *found = 0;
-  return ordinal == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+  *found = ordinal;
+  return ordinal >= 0 && ordinal < kGpus ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
   *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
+  if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *value = controls().multiprocessors;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) *value = lacks("cooperation") ? 0 : 1;
   return CUDA_SUCCESS;
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice gpu) {
+  controls().gpu = gpu;
   *context = &device().context;
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) {
+  if (const CUresult state = driver_state(); state != CUDA_SUCCESS) return state;
   if (context != &device().context) return CUDA_ERROR_INVALID_CONTEXT;
   ++pushed_contexts;
   return CUDA_SUCCESS;

@@ -75,7 +75,7 @@ class Launch {
     if (node->work) node->work();
     if (node->kernel) run_kernel(*node->kernel, [this](auto handle, auto value) { return set(handle, value); });
     if (node->type == CU_GRAPH_NODE_TYPE_GRAPH) run(*node->body);
-    if (node->type != CU_GRAPH_NODE_TYPE_CONDITIONAL) return;
+    if (node->type != CU_GRAPH_NODE_TYPE_CONDITIONAL || controls().instead_of_work != nullptr) return;
     for (bool may_run = true; may_run && take(node->handle); may_run = node->repeats) run(*node->body);
   }
 
@@ -149,6 +149,15 @@ CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNod
             {.type = CU_GRAPH_NODE_TYPE_KERNEL,
              .kernel = prepare_launch(given->func, {given->gridDimX, given->gridDimY, given->gridDimZ},
                                       {given->blockDimX, given->blockDimY, given->blockDimZ}, given->kernelParams)});
+  });
+}
+
+CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID attribute,
+                                       const CUkernelNodeAttrValue* value) {
+  return call([&] {
+    require(node->kernel && attribute == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && value->cooperative != 0,
+            "the stand-in can only make a kernel cooperative");
+    make_cooperative(*node->kernel);
   });
 }
 

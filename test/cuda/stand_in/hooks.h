@@ -12,7 +12,8 @@ struct Hooks {
   // The stand-in sets these.
   void (*access)(const void* address, unsigned long bytes, unsigned long alignment, bool writes);
   void (*barrier)(int line);
-  unsigned (*shuffle_down)(unsigned mask, unsigned value, unsigned distance);
+  void (*grid_barrier)(const unsigned* counter, int line);
+  unsigned (*shuffle)(unsigned mask, unsigned value, unsigned lane);
   void (*set_conditional)(unsigned long long handle, unsigned value);
   Dimensions thread, block, threads, blocks;
 

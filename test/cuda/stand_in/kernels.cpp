@@ -16,27 +16,28 @@ namespace {
 
 namespace fibers = boost::context::detail;
 
-constexpr unsigned kWarp = 32, kMostThreads = 1024;
+constexpr unsigned kWarp = 32, kMostThreads = 4096;
 /// Not a round number, so that the stacks' tops fall into different cache sets.
 constexpr std::size_t kStackBytes = (std::size_t{256} << 10) + 832;
 constexpr std::uint16_t kSeveralThreads = 0xffff;
 
-enum class State : std::uint8_t { ready, at_barrier, at_shuffle, done };
+enum class State : std::uint8_t { ready, at_barrier, at_grid_barrier, at_shuffle, done };
 
 struct Thread {
   fibers::fcontext_t context = nullptr;
   State state = State::done;
   int line = 0;
-  unsigned value = 0, distance = 0;
+  unsigned value = 0, lane = 0;
 };
 
 /// Time advances at each barrier and each block. Two threads race when they touch a byte at the same time, or from two
-/// blocks of one launch, and one of them writes. So the order in which fibers run does not matter.
+/// blocks with no grid barrier between, and one of them writes. So the order in which fibers run does not matter.
 struct Machine {
   const KernelLaunch* launch = nullptr;
   const Setter* setter = nullptr;
   Region stacks, image, shared;
   std::array<Thread, kMostThreads> threads;
+  Thread* block = nullptr;  ///< The first thread of the one that runs.
   std::uint16_t current = 0;
   fibers::fcontext_t scheduler = nullptr;
   std::uint32_t now = 0, launch_start = 0, block_start = 0;
@@ -47,7 +48,7 @@ struct Machine {
 Machine* machine = nullptr;
 
 void suspend(State state) {
-  machine->threads[machine->current].state = state;
+  machine->block[machine->current].state = state;
   machine->scheduler = fibers::jump_fcontext(machine->scheduler, nullptr).fctx;
 }
 
@@ -87,15 +88,23 @@ void access(const void* address, unsigned long bytes, unsigned long alignment, b
 }
 
 void barrier(int line) {
-  machine->threads[machine->current].line = line;
+  machine->block[machine->current].line = line;
   suspend(State::at_barrier);
 }
 
-unsigned shuffle_down(unsigned mask, unsigned value, unsigned distance) {
+void grid_barrier(const unsigned* counter, int line) {
+  if (!machine->launch->is_cooperative) fail("a grid barrier in a launch that is not cooperative");
+  if (find_region(counter, sizeof *counter) == nullptr || *counter << 1U != 0)
+    fail("a grid barrier's counter is not clear");
+  machine->block[machine->current].line = line;
+  suspend(State::at_grid_barrier);
+}
+
+unsigned shuffle(unsigned mask, unsigned value, unsigned lane) {
   if (mask != ~0U) fail("the stand-in shuffles only whole warps");
-  Thread& thread = machine->threads[machine->current];
+  Thread& thread = machine->block[machine->current];
   thread.value = value;
-  thread.distance = distance;
+  thread.lane = lane % kWarp;
   suspend(State::at_shuffle);
   return thread.value;
 }
@@ -116,7 +125,7 @@ void require_of_kernel(bool holds, const char* otherwise) { require(holds, other
 void run_warp(std::span<Thread> warp) {
   while (true) {
     for (Thread& thread : warp) {
-      machine->current = static_cast<std::uint16_t>(&thread - machine->threads.data());
+      machine->current = static_cast<std::uint16_t>(&thread - machine->block);
       machine->launch->module->hooks->thread.x = machine->current;
       thread.context = fibers::jump_fcontext(thread.context, nullptr).fctx;
       require_of_kernel(machine->fault == nullptr, machine->fault);
@@ -124,29 +133,49 @@ void run_warp(std::span<Thread> warp) {
     const auto shuffling = std::ranges::count(warp, State::at_shuffle, &Thread::state);
     if (shuffling == 0) return;
     require_of_kernel(shuffling == kWarp, "not all of a warp reaches a shuffle");
-    for (unsigned lane = 0; lane < kWarp; ++lane) {
-      if (const unsigned source = lane + warp[lane].distance; source < kWarp) warp[lane].value = warp[source].value;
-    }
+    std::array<unsigned, kWarp> offered{};
+    std::ranges::transform(warp, offered.begin(), &Thread::value);
+    for (Thread& thread : warp) thread.value = offered[thread.lane];
   }
 }
 
+std::span<Thread> start_threads(std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    machine->threads[i] = {
+        fibers::make_fcontext(machine->stacks.begin + (i + 1) * kStackBytes, kStackBytes, start_thread), State::ready};
+  }
+  return std::span(machine->threads).first(count);
+}
+
+bool keep_step(std::span<const Thread> threads) {
+  return std::ranges::all_of(threads, [&](const Thread& each) {
+    return each.state == threads[0].state && (each.state == State::done || each.line == threads[0].line);
+  });
+}
+
+/// Until it is done, or at a grid barrier. Its shared memory does not last beyond that.
 void run_block(std::span<Thread> threads) {
+  machine->block = threads.data();
   machine->block_start = machine->now + 1;
   if (machine->shared.bytes > 0) std::memset(machine->shared.begin, kPoison, machine->shared.bytes);
   machine->shared.histories.clear();
-  for (std::size_t i = 0; i < threads.size(); ++i) {
-    threads[i] = {fibers::make_fcontext(machine->stacks.begin + (i + 1) * kStackBytes, kStackBytes, start_thread),
-                  State::ready};
-  }
-  while (threads[0].state != State::done) {
+  do {
     ++machine->now;
     for (std::size_t first = 0; first < threads.size(); first += kWarp) {
       run_warp(threads.subspan(first, std::min<std::size_t>(kWarp, threads.size() - first)));
     }
-    const auto keeps_step = [&](const Thread& each) {
-      return each.state == threads[0].state && each.line == threads[0].line;
-    };
-    require_of_kernel(std::ranges::all_of(threads, keeps_step), "not all of a block reaches a barrier");
+    require_of_kernel(keep_step(threads), "not all of a block reaches a barrier");
+  } while (threads[0].state == State::at_barrier);
+}
+
+void run_together(const KernelLaunch& launch, Hooks& hooks) {
+  require_of_kernel(launch.blocks * launch.threads <= kMostThreads, "the stand-in cannot hold so many threads at once");
+  const std::span<Thread> all = start_threads(launch.blocks * launch.threads);
+  while (all[0].state != State::done) {
+    machine->launch_start = machine->now + 1;
+    for (hooks.block.x = 0; hooks.block.x < launch.blocks; ++hooks.block.x)
+      run_block(all.subspan(hooks.block.x * launch.threads, launch.threads));
+    require_of_kernel(keep_step(all), "not all blocks reach a grid barrier");
   }
 }
 
@@ -156,6 +185,8 @@ Region between(char* begin, const char* end) { return {begin, static_cast<std::s
 
 void run_kernel(const KernelLaunch& launch, const Setter& set) {
   require_of_kernel(launch.module->library != nullptr, "a kernel's module has been unloaded");
+  if (controls().instead_of_work != nullptr)
+    return controls().instead_of_work(launch.parameter.data(), launch.parameter.size());
   if (machine == nullptr) {
     constexpr std::size_t kBytes = kMostThreads * kStackBytes;
     void* stacks = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -165,7 +196,8 @@ void run_kernel(const KernelLaunch& launch, const Setter& set) {
   Hooks& hooks = *launch.module->hooks;
   hooks.access = access;
   hooks.barrier = barrier;
-  hooks.shuffle_down = shuffle_down;
+  hooks.grid_barrier = grid_barrier;
+  hooks.shuffle = shuffle;
   hooks.set_conditional = set_conditional;
   hooks.threads = {launch.threads, 1, 1};
   hooks.blocks = {launch.blocks, 1, 1};
@@ -174,10 +206,16 @@ void run_kernel(const KernelLaunch& launch, const Setter& set) {
   machine->fault = nullptr;
   machine->image = between(hooks.image_begin, hooks.image_end);
   machine->shared = between(hooks.shared_begin, hooks.shared_end);
+  if (launch.is_cooperative) return run_together(launch, hooks);
   machine->launch_start = machine->now + 1;
-  for (hooks.block.x = 0; hooks.block.x < launch.blocks; ++hooks.block.x) {
-    run_block(std::span(machine->threads).first(launch.threads));
-  }
+  for (hooks.block.x = 0; hooks.block.x < launch.blocks; ++hooks.block.x) run_block(start_threads(launch.threads));
+}
+
+void make_cooperative(KernelLaunch& launch) {
+  require(!lacks("cooperation"), "no cooperative launches", CUDA_ERROR_NOT_SUPPORTED);
+  require(launch.blocks <= static_cast<unsigned>(controls().multiprocessors),
+          "a cooperative launch of more blocks than the GPU holds", CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+  launch.is_cooperative = true;
 }
 
 }  // namespace stand_in

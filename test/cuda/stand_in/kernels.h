@@ -21,10 +21,14 @@ struct KernelLaunch {
   Entry entry{};
   unsigned blocks = 0, threads = 0;
   std::vector<char> parameter;
+  bool is_cooperative = false;
 };
 
 /// Copies the parameter, as the driver does.
 KernelLaunch prepare_launch(CUfunction function, Dimensions blocks, Dimensions threads, void** parameters);
+
+/// Requires that the GPU hold all its blocks at once.
+void make_cooperative(KernelLaunch& launch);
 
 /// Takes a handle and a value, and returns what is wrong with that, or null.
 using Setter = std::function<const char*(unsigned long long, unsigned)>;

@@ -114,7 +114,7 @@ CUresult cuMemHostAlloc(void** address, std::size_t bytes, unsigned /*flags*/) {
   return call([&] {
     auto* begin = static_cast<char*>(std::malloc(bytes));
     require(begin != nullptr, "out of memory", CUDA_ERROR_OUT_OF_MEMORY);
-    *address = std::memset(begin, kPoison, bytes);
+    *address = std::memset(begin, controls().instead_of_work != nullptr ? 0 : kPoison, bytes);
     memory().regions[begin] = {begin, bytes, true};
     ++controls().allocations;
   });

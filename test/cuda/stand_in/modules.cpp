@@ -63,15 +63,39 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule loaded, const char* 
   });
 }
 
+namespace {
+
+void start(KernelLaunch launch, CUstream stream) {
+  require(stream->capture == nullptr, "the stand-in captures only products");
+  ++controls().launches;
+  enqueue([launch = std::move(launch)] {
+    run_kernel(launch, [](auto...) { return "a kernel sets a conditional handle outside a graph"; });
+  });
+}
+
+}  // namespace
+
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
                         unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned /*shared_bytes*/,
                         CUstream stream, void** parameters, void** /*extra*/) {
   return call([&] {
-    require(stream->capture == nullptr, "the stand-in captures only products");
-    ++controls().launches;
-    enqueue([launch = prepare_launch(function, {blocks_x, blocks_y, blocks_z}, {threads_x, threads_y, threads_z},
-                                     parameters)] {
-      run_kernel(launch, [](auto...) { return "a kernel sets a conditional handle outside a graph"; });
-    });
+    start(prepare_launch(function, {blocks_x, blocks_y, blocks_z}, {threads_x, threads_y, threads_z}, parameters),
+          stream);
   });
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                                   unsigned threads_x, unsigned threads_y, unsigned threads_z,
+                                   unsigned /*shared_bytes*/, CUstream stream, void** parameters) {
+  return call([&] {
+    KernelLaunch launch =
+        prepare_launch(function, {blocks_x, blocks_y, blocks_z}, {threads_x, threads_y, threads_z}, parameters);
+    make_cooperative(launch);
+    start(std::move(launch), stream);
+  });
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction /*function*/, int /*threads*/,
+                                                     std::size_t /*shared_bytes*/) {
+  return call([&] { *blocks = 1; });
 }

@@ -5,8 +5,8 @@
 
 extern "C" __attribute__((weak, visibility("hidden"))) char __ehdr_start[], _end[], __start_shared[], __stop_shared[];
 extern "C" {
-stand_in::Hooks hooks{nullptr, nullptr,      nullptr, nullptr,        {},           {}, {},
-                      {},      __ehdr_start, _end,    __start_shared, __stop_shared};
+stand_in::Hooks hooks{nullptr, nullptr, nullptr,      nullptr, nullptr,        {},           {},
+                      {},      {},      __ehdr_start, _end,    __start_shared, __stop_shared};
 }
 
 #define ACCESSES(bytes)                                                                             \
@@ -42,7 +42,8 @@ HOOK void* __tsan_memset(void* to, int byte, unsigned long bytes) {
 #define blockDim hooks.threads
 #define gridDim hooks.blocks
 #define __syncthreads() hooks.barrier(__LINE__)
-#define __shfl_down_sync hooks.shuffle_down
+#define grid_barrier(counter) hooks.grid_barrier(counter, __LINE__)
+#define __shfl_sync hooks.shuffle
 #define memcpy __builtin_memcpy
 
 HOOK void cudaGraphSetConditional(unsigned long long handle, unsigned value) { hooks.set_conditional(handle, value); }

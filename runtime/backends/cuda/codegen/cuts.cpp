@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 namespace graph::backends::gpu {
 namespace {
@@ -29,7 +28,7 @@ Cut lines_along(const Shape& shape, std::size_t axis) {
 }
 
 Cut for_reduction(Cut lines, Index threads) {
-  constexpr Index kShortRow = 8, kChunksPerLane = 128;
+  constexpr Index kShortRow = 8, kMostChunks = 4096;
   const Index available = threads_per_line(lines, threads);
   // Neighbouring threads should read neighbouring elements: of one row, or of many columns.
   if (lines.length > kShortRow && lines.inner < kWarp) {
@@ -37,24 +36,22 @@ Cut for_reduction(Cut lines, Index threads) {
         power_of_two_within(lines.inner == 1 ? lines.length / 2 : std::min(lines.length / 2, available), kWarp);
   }
   const Index worthwhile = lines.length / (lines.lanes * kLeastPerThread);
-  lines.chunks = std::clamp<Index>(std::min(available / lines.lanes, worthwhile), 1, kChunksPerLane * lines.lanes);
+  lines.chunks = std::clamp<Index>(std::min(available / lines.lanes, worthwhile), 1, kMostChunks);
   return lines;
 }
 
 Cut over_chunks(const Cut& first) {
-  return {first.outer, first.chunks, first.inner, 1, power_of_two_within(first.chunks / 4, first.lanes)};
+  Cut next = over_all_chunks(first);
+  next.chunks = std::max<Index>(next.length / (kWarp * kLeastPerThread), 1);
+  return next;
 }
 
-Cut for_scan(Cut lines, Index threads) {
-  constexpr Index kShortLine = 64;
-  // A thread adds up the chunks before its own, and then its own elements.
-  const auto balanced = static_cast<Index>(std::sqrt(static_cast<double>(lines.length)));
-  if (lines.length > kShortLine) lines.chunks = std::min(threads_per_line(lines, threads), balanced);
-  return lines;
+Cut over_all_chunks(const Cut& first) {
+  return {first.outer, first.chunks, first.inner, 1, power_of_two_within(first.chunks / 4, kWarp)};
 }
 
 bool should_sort_indices(const Cut& updates) {
-  constexpr Index kFewPicks = 64, kManyLines = 8192;
+  constexpr Index kFewPicks = 64, kManyLines = kGridThreads / 2;
   return updates.length > kFewPicks && updates.outer * updates.inner < kManyLines;
 }
 

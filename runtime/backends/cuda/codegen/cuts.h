@@ -17,12 +17,12 @@ inline constexpr std::size_t kPartialBytes = 16;
 
 /// The box around an axis, with a thread for each line.
 Cut lines_along(const Shape& shape, std::size_t axis);
-/// For a reduction by about this many threads.
+/// For a reduction or a running sum by about this many threads.
 Cut for_reduction(Cut lines, Index threads);
-/// For the second pass, over the chunks of the first.
+/// For the next pass, over the chunks of one. If those are many, it has chunks again.
 Cut over_chunks(const Cut& first);
-/// For a running sum.
-Cut for_scan(Cut lines, Index threads);
+/// The same for a last pass.
+Cut over_all_chunks(const Cut& first);
 /// Whether a scatter over this box of updates gains by sorting its indices.
 bool should_sort_indices(const Cut& updates);
 

@@ -57,7 +57,7 @@ void add_scatter(Work& work, const ir::Node& node) {
   work.pass(text(sorts ? "scatter_sorted<" : "scatter_in_turn<", node.op == ir::Op::scatter_add ? "true" : "false",
                  ">(", work.team(), ", ", cut_text(cut), ", ", size, ", ", picks, ", ", work.elements.loader(updates),
                  ", ", work.target(node.result()), ");\n"),
-            sorts ? point_count(cut) : chunk_count(cut));
+            sorts ? point_count(cut) : chunk_count(cut), point_count(cut));
 }
 
 // The parts do not overlap, so one pass writes them all.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -36,13 +37,14 @@ struct Footprint {
 struct PlacedProduct {
   Product product;
   Range left, right, result;
+  std::optional<Range> table{};
 };
 
 struct Instruction {
   enum class Kind : std::uint8_t {
     uniform,  ///< Every thread runs it, and it assigns only variables.
     narrow,   ///< The threads of one block share it.
-    wide,     ///< A kernel of its own.
+    wide,     ///< The whole GPU shares it, in a cooperative kernel or in one of its own.
     product,  ///< cuBLAS runs it.
     pause,    ///< The host performs what is in the log.
     label,
@@ -57,7 +59,8 @@ struct Instruction {
   std::string text{};
   Footprint footprint{};
   int label = 0;
-  Grid grid{};  ///< What its work could keep busy.
+  Grid grid{};              ///< What its work could keep busy.
+  std::int64_t points = 0;  ///< The elements that it visits.
   PlacedProduct product{};
 };
 

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "backends/cuda/codegen/text.h"
+
 namespace graph::backends::gpu {
 namespace {
 
@@ -18,13 +20,18 @@ constexpr std::size_t kMostWeight = 1000;
 
 std::size_t weight_of(std::span<const Instruction> code) {
   constexpr std::size_t kPassWeight = 5;
-  return code.size() + (kPassWeight - 1) * std::ranges::count(code, Kind::narrow, &Instruction::kind);
+  const auto is_pass = [](const Instruction& each) { return each.kind == Kind::narrow || each.kind == Kind::wide; };
+  return code.size() + (kPassWeight - 1) * std::ranges::count_if(code, is_pass);
+}
+
+bool has(std::span<const Instruction> code, Kind kind) {
+  return std::ranges::find(code, kind, &Instruction::kind) != code.end();
 }
 
 class Cutter {
  public:
-  Cutter(const Listing& listing, bool splits_loops)
-      : code_(listing.instructions), splits_loops_(splits_loops), next_label_(listing.label_count) {
+  Cutter(const Listing& listing, Cutting cutting)
+      : code_(listing.instructions), cutting_(cutting), next_label_(listing.label_count) {
     for (std::size_t at = 0; at < code_.size(); ++at) {
       // For a loop's head, that is its end: a jump there passes the rest of the body.
       if (code_[at].kind == Kind::label || code_[at].kind == Kind::loop_end) landings_[code_[at].label] = at;
@@ -40,7 +47,7 @@ class Cutter {
       if (end == last) return launches;
       launches.back().next = label = next_label_++;
       start = end;
-      if (code_[end].is_launched()) start = add_run(launches, {first, last}, end, label);
+      if (is_launched(code_[end])) start = add_run(launches, {first, last}, end, label);
       if (starts_split_loop(end)) start = add_loop(launches, end);
     }
   }
@@ -50,18 +57,50 @@ class Cutter {
     std::size_t first, last;
   };
 
+  bool is_launched(const Instruction& each) const {
+    return each.is_launched() && !(cutting_.cooperates && each.kind == Kind::wide);
+  }
+
+  /// One instruction, or the whole of a loop.
+  std::span<const Instruction> item_at(std::size_t at) const {
+    return code_.subspan(at, code_[at].kind == Kind::loop_start ? landings_.at(code_[at].label) + 1 - at : 1);
+  }
+
+  /// A loop whose work one block does. In a cooperative kernel each of its trips would wait for the whole GPU.
+  bool has_narrow_loop(std::span<const Instruction> code) const {
+    return std::ranges::any_of(code, [&](const Instruction& each) {
+      const auto item = item_at(static_cast<std::size_t>(&each - code_.data()));
+      return each.kind == Kind::loop_start && has(item, Kind::narrow) && !has(item, Kind::wide);
+    });
+  }
+
   bool starts_split_loop(std::size_t at) const {
     if (code_[at].kind != Kind::loop_start) return false;
-    const auto body = code_.subspan(at, landings_.at(code_[at].label) - at);
-    return splits_loops_ || std::ranges::any_of(body, &Instruction::is_launched) || weight_of(body) > kMostWeight;
+    const auto body = item_at(at);
+    return cutting_.splits_loops || weight_of(body) > kMostWeight ||
+           std::ranges::any_of(body, [&](const Instruction& each) { return is_launched(each); }) ||
+           (has(body, Kind::wide) && has_narrow_loop(body));
   }
 
   std::size_t end_of_block(std::size_t start, std::size_t last) const {
     std::size_t end = start, weight = 0;
-    while (end < last && !code_[end].is_launched() && !starts_split_loop(end) && weight < kMostWeight) {
-      const std::size_t next = code_[end].kind == Kind::loop_start ? landings_.at(code_[end].label) + 1 : end + 1;
-      weight += weight_of(code_.subspan(end, next - end));
-      end = next;
+    bool is_wide = false, loops_narrowly = false;
+    while (end < last && !is_launched(code_[end]) && !starts_split_loop(end) && weight < kMostWeight) {
+      const auto item = item_at(end);
+      is_wide = is_wide || has(item, Kind::wide);
+      loops_narrowly = loops_narrowly || has_narrow_loop(item);
+      if (is_wide && loops_narrowly) break;
+      weight += weight_of(item);
+      end += item.size();
+    }
+    return end;
+  }
+
+  /// Wide work between two products needs no control flow around it, and so no cooperative kernel.
+  std::size_t end_of_run(std::size_t start) const {
+    std::size_t end = start;
+    for (std::size_t at = start; code_[at].is_launched(); ++at) {
+      if (is_launched(code_[at])) end = at + 1;
     }
     return end;
   }
@@ -70,7 +109,9 @@ class Cutter {
     Launch made{.code = code_.subspan(start, end - start), .label = label, .kernel = kernels_++};
     for (const Instruction& each : made.code) {
       if (each.kind == Kind::narrow) made.grid.threads = std::max(made.grid.threads, each.grid.threads);
+      if (each.kind == Kind::wide) made.grid.blocks = std::max(made.grid.blocks, each.grid.blocks);
     }
+    if (has(made.code, Kind::wide)) made.grid = {made.grid.blocks, kBlockThreads, true};
     return made;
   }
 
@@ -97,17 +138,17 @@ class Cutter {
   std::size_t add_run(Launches& launches, Level level, std::size_t start, int label) {
     Launches run;
     std::size_t end = start;
-    for (; code_[end].is_launched(); ++end) {
+    for (const std::size_t stop = end_of_run(start); end < stop; ++end) {
       Launch& made = run.emplace_back(Launch{.code = code_.subspan(end, 1), .label = label, .grid = code_[end].grid});
       made.kind = code_[end].kind == Kind::product ? Launch::Kind::product : Launch::Kind::pause;
       if (code_[end].kind != Kind::wide) continue;
       made.kind = Launch::Kind::wide;
       made.kernel = kernels_++;
     }
-    const auto has = [&](Launch::Kind kind) { return std::ranges::find(run, kind, &Launch::kind) != run.end(); };
+    const auto runs = [&](Launch::Kind kind) { return std::ranges::find(run, kind, &Launch::kind) != run.end(); };
     // cuBLAS does not look at the position. After a failure it may run, since nothing reads the arena any more.
-    const bool is_guarded = has(Launch::Kind::pause) ||
-                            (has(Launch::Kind::product) && can_be_passed(level, start, code_.size())) ||
+    const bool is_guarded = runs(Launch::Kind::pause) ||
+                            (runs(Launch::Kind::product) && can_be_passed(level, start, code_.size())) ||
                             (run.size() >= kLeastGuardedKernels && can_be_passed(level, start, level.last));
     if (is_guarded) {
       launches.back().decides = label;
@@ -119,7 +160,7 @@ class Cutter {
   }
 
   std::span<const Instruction> code_;
-  bool splits_loops_;
+  Cutting cutting_;
   int next_label_;
   std::size_t kernels_ = 0;
   std::map<int, std::size_t> landings_;
@@ -127,9 +168,34 @@ class Cutter {
 
 }  // namespace
 
-Launches cut_into_launches(const Listing& listing, bool splits_loops) {
+Launches cut_into_launches(const Listing& listing, Cutting cutting) {
   // No kernel before the first could have set a position, so it starts at none.
-  return Cutter(listing, splits_loops).cut(0, listing.instructions.size(), kUnreachable);
+  return Cutter(listing, cutting).cut(0, listing.instructions.size(), kUnreachable);
+}
+
+std::string to_text(const Launches& launches, int depth) {
+  std::string lines;
+  const std::string margin(2 * static_cast<std::size_t>(depth), ' ');
+  for (const Launch& each : launches) {
+    if (each.is_conditional()) {
+      lines += text(margin, each.kind == Launch::Kind::loop ? "while" : "if", " {\n", to_text(each.body, depth + 1),
+                    margin, "}\n");
+    } else if (each.kind == Launch::Kind::product) {
+      const Product& product = each.code[0].product.product;
+      lines += text(margin, "cublas: ", product.batch, " of ", dtype_name(product.dtype), '[', product.rows, ", ",
+                    product.depth, "] by [", product.depth, ", ", product.columns, "]\n");
+    } else if (each.kind == Launch::Kind::pause) {
+      lines += margin + "host\n";
+    } else {
+      lines += text(margin, each.grid.is_cooperative ? "cooperative kernel: " : "kernel: ", each.grid.blocks,
+                    " blocks of ", each.grid.threads, '\n');
+    }
+    for (const Instruction& pass : each.code) {
+      if (pass.kind != Kind::wide) continue;
+      lines += text(margin, "  pass: ", pass.points, " elements, for up to ", pass.grid.blocks, " blocks\n");
+    }
+  }
+  return lines;
 }
 
 }  // namespace graph::backends::gpu

@@ -12,8 +12,8 @@ namespace graph::backends::gpu {
 
 struct Launch {
   enum class Kind : std::uint8_t {
-    block,  ///< One block runs `code`, which has control flow. One comes before each `when` and `loop`, and last in a
-            ///< loop.
+    block,  ///< One block runs `code`, which has control flow, or a cooperative grid if that has wide work. One comes
+            ///< before each `when` and `loop`, and last in a loop.
     wide,   ///< `code` is one instruction, and so for the next two.
     product,
     pause,
@@ -37,13 +37,20 @@ struct Launch {
 
 using Launches = std::vector<Launch>;
 
-/// A loop stays inside a kernel if all of its work does, unless `splits_loops`.
-Launches cut_into_launches(const Listing& listing, bool splits_loops);
+struct Cutting {
+  bool splits_loops = false;  ///< Otherwise a loop stays inside a kernel if all of its work can.
+  bool cooperates = false;    ///< Otherwise each wide instruction is a kernel of its own.
+};
+
+Launches cut_into_launches(const Listing& listing, Cutting cutting);
+
+/// A line for each launch and each wide pass.
+std::string to_text(const Launches& launches, int depth = 0);
 
 /// Calls `visit(launch)` for each launch, and for those of its body right after it.
-template <class Visitor>
-void for_each_launch(const Launches& launches, Visitor&& visit) {
-  for (const Launch& launch : launches) {
+template <class LaunchList, class Visitor>
+void for_each_launch(LaunchList& launches, Visitor&& visit) {
+  for (auto& launch : launches) {
     visit(launch);
     for_each_launch(launch.body, visit);
   }

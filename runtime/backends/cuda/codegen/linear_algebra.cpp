@@ -1,6 +1,8 @@
 #include "backends/cuda/codegen/linear_algebra.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <utility>
 
 #include "backends/cuda/codegen/reduction.h"
@@ -35,7 +37,8 @@ bool swaps_last_axes(const ir::Node& node) {
   return std::ranges::is_sorted(axes);
 }
 
-/// The buffer that cuBLAS can read a factor from, if there is one.
+/// The buffer that cuBLAS can read a factor from, if there is one. A factor that is widened may be read as it is
+/// stored.
 struct Storage {
   const Value* value = nullptr;
   bool is_transposed = false;
@@ -44,42 +47,92 @@ struct Storage {
 Storage storage_of(const plan::Plan& plan, const ir::Node& product, const Value* factor) {
   const Index batch = matrices_of(factor).outer;
   if (batch != 1 && batch != matrices_of(product.result()).outer) return {};
+  const DType computed = factor->type.dtype;
+  const auto skip_widening = [&] {
+    const bool widens = plan.is_fused(factor) && ir::widens(*factor->node);
+    const Value* source = widens ? factor->node->operands[0] : factor;
+    if (is_floating(source->type.dtype) && detail::computed_as(source->type.dtype) == computed) factor = source;
+  };
+  skip_widening();
   const bool is_transposed = plan.is_fused(factor) && swaps_last_axes(*factor->node);
   if (is_transposed) factor = factor->node->operands[0];
-  while (plan.is_fused(factor) && factor->node->op == Op::reshape) factor = factor->node->operands[0];
+  for (skip_widening(); plan.is_fused(factor) && factor->node->op == Op::reshape; skip_widening())
+    factor = factor->node->operands[0];
   return plan.is_stored(factor) && !plan::is_tiny(factor) ? Storage{factor, is_transposed} : Storage{};
 }
 
-void add_blas_product(Places& places, Instructions& out, const ir::Node& node, const Limits& limits) {
+/// The 16-bit dtype that a factor has been widened from, or else its own.
+DType source_dtype(const plan::Plan& plan, const Value* factor) {
+  const DType own = factor->type.dtype;
+  while (plan.is_fused(factor) && (factor->node->op == Op::reshape || factor->node->op == Op::transpose))
+    factor = factor->node->operands[0];
+  if (factor->node == nullptr || !ir::widens(*factor->node)) return own;
+  const DType source = factor->node->operands[0]->type.dtype;
+  return is_floating(source) && own == f32 ? source : own;
+}
+
+/// A product for cuBLAS. A factor that it cannot read where it lies is first written out, in this shape.
+struct Layout {
+  PlacedProduct placed;
+  std::array<std::optional<Shape>, 2> copies;
+};
+
+Layout lay_out(Places& places, const ir::Node& node) {
+  const plan::Plan& plan = places.plan();
   const ir::Type& type = node.result()->type;
   const Cut result = matrices_of(node.result());
+  Layout layout;
+  auto& [product, left, right, product_result, table] = layout.placed;
+  product = {source_dtype(plan, node.operands[0]),
+             result.outer,
+             result.length,
+             node.operands[0]->type.shape.back(),
+             result.inner,
+             {.is_shared = matrices_of(node.operands[0]).outer == 1},
+             {.is_shared = matrices_of(node.operands[1]).outer == 1}};
+  const auto is_aligned = [&](std::size_t stride) { return product.batch == 1 || stride % Product::kAlignment == 0; };
+  if (product.dtype != source_dtype(plan, node.operands[1]) || !std::ranges::all_of(product.strides(), is_aligned))
+    product.dtype = type.dtype;
   std::size_t scratch_end = 0;
-  const auto place = [&](const Value* factor, Product::Factor& form) {
-    const Cut own = matrices_of(factor);
-    form.is_shared = own.outer == 1;
-    if (const Storage storage = storage_of(places.plan(), node, factor); storage.value != nullptr) {
+  const auto place = [&](std::size_t position, Product::Factor& form) {
+    const Value* factor = node.operands[position];
+    if (const Storage storage = storage_of(plan, node, factor);
+        storage.value && storage.value->type.dtype == product.dtype) {
       form.is_transposed = storage.is_transposed;
       return places.range_of(storage.value);
     }
+    const Cut own = matrices_of(factor);
     const Shape batch = detail::dimensions(type.shape, 0, type.shape.size() - 2);
-    const Shape shape = form.is_shared ? factor->type.shape : detail::joined(batch, {own.length, own.inner});
-    const Range copy = places.scratch(scratch_end, static_cast<std::size_t>(shape.elements()) * dtype_size(type.dtype));
+    const Shape& shape = layout.copies[position].emplace(
+        form.is_shared ? factor->type.shape : detail::joined(batch, {own.length, own.inner}));
+    const Range copy =
+        places.scratch(scratch_end, static_cast<std::size_t>(shape.elements()) * dtype_size(product.dtype));
     scratch_end = copy.end;
-    Work work(places, out, launch_scope_for(shape.elements(), limits.elements));
-    Statements& statements = work.elements.statements;
-    const std::string element =
-        work.elements.read_broadcast(factor, statements.reshaped(Point::at("i", shape.elements()), shape));
-    statements.add(text(work.writing(copy, type_name(type.dtype)), "[i] = ", element, ";\n"));
-    work.pass_over(shape.elements());
     return copy;
   };
-  Instruction made{Instruction::Kind::product};
-  Product& product = made.product.product;
-  product = {type.dtype, result.outer, result.length, node.operands[0]->type.shape.back(), result.inner, {}, {}};
-  made.product.left = place(node.operands[0], product.left);
-  made.product.right = place(node.operands[1], product.right);
-  made.product.result = places.range_of(node.result());
-  out.push_back(std::move(made));
+  left = place(0, product.left);
+  right = place(1, product.right);
+  product_result = places.range_of(node.result());
+  const auto moves = [](const Range& range) { return range.space == Space::input || range.space == Space::result; };
+  if (moves(left) || moves(right) || moves(product_result))
+    table = places.table_of(node, 3 * static_cast<std::size_t>(product.batch) * kWordBytes);
+  return layout;
+}
+
+void add_blas_product(Places& places, Instructions& out, const ir::Node& node, const Limits& limits) {
+  const Layout layout = lay_out(places, node);
+  for (std::size_t position = 0; position < layout.copies.size(); ++position) {
+    if (!layout.copies[position]) continue;
+    const Shape& shape = *layout.copies[position];
+    Work work(places, out, launch_scope_for(shape.elements(), limits.elements));
+    Statements& statements = work.elements.statements;
+    const std::string element = work.elements.read_broadcast(
+        node.operands[position], statements.reshaped(Point::at("i", shape.elements()), shape));
+    const Range& copy = position == 0 ? layout.placed.left : layout.placed.right;
+    statements.add(text(work.writing(copy, type_name(layout.placed.product.dtype)), "[i] = ", element, ";\n"));
+    work.pass_over(shape.elements());
+  }
+  out.push_back({.kind = Instruction::Kind::product, .product = layout.placed});
 }
 
 void add_sum_of_products(Work& work, const ir::Node& node) {
@@ -106,14 +159,19 @@ void add_sum_of_products(Work& work, const ir::Node& node) {
 
 }  // namespace
 
-void place_products(Places& places, const Limits& limits) {
-  const plan::Plan& plan = places.plan();
-  plan::for_each_step(plan.steps, [&](const plan::Step& step) {
+void add_product_tables(Places& places, Instructions& out, const Limits& limits) {
+  plan::for_each_step(places.plan().steps, [&](const plan::Step& step) {
     if (step.kind != plan::StepKind::matmul || !suits_blas(*step.node, limits)) return;
-    places.relocate(plan[step.node->result()].buffer);
-    for (const Value* factor : step.node->operands) {
-      if (const Value* stored = storage_of(plan, *step.node, factor).value) places.relocate(plan[stored].buffer);
+    const auto [product, left, right, result, table] = lay_out(places, *step.node).placed;
+    if (!table) return;
+    Work work(places, out, LaunchScope::block);
+    const std::array ranges{left, right, result};
+    for (std::size_t which = 0; which < ranges.size(); ++which) {
+      work.elements.statements.add(text(work.writing(*table, "u64"), '[', which * product.batch, " + i] = (u64)",
+                                        work.reading(ranges[which], "char"), " + i * ", product.strides()[which],
+                                        "UL;\n"));
     }
+    work.pass_over(product.batch);
   });
 }
 

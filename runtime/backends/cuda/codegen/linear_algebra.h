@@ -4,9 +4,9 @@
 
 namespace graph::backends::gpu {
 
-/// cuBLAS keeps the addresses that it was captured with. So this moves the inputs and results that it would use into
-/// the arena, before any source is written.
-void place_products(Places& places, const Limits& limits);
+/// A CUDA graph holds fixed addresses, and inputs and results have others on each run. So cuBLAS reads those from
+/// tables, which this fills.
+void add_product_tables(Places& places, Instructions& out, const Limits& limits);
 
 void add_matmul(Places& places, Instructions& out, const ir::Node& node, const Limits& limits);
 /// `solve` or `cholesky`.

@@ -25,16 +25,19 @@ std::string mailbox_word(std::size_t word) { return text("frame.mailbox[", word,
 class Lineariser {
  public:
   Lineariser(Places& places, const Limits& limits)
-      : places_(places), plan_(places.plan()), limits_(limits), log_size_(places.add_variable(u64)) {}
+      : places_(places),
+        plan_(places.plan()),
+        limits_(limits),
+        log_size_(places.add_variable(u64)),
+        log_address_(places.add_variable(u64)),
+        log_capacity_(places.add_variable(u64)) {}
 
   Listing run() && {
-    place_products(places_, limits_);
     open_mailbox();
-    copy_relocated(plan::Storage::input);
+    add_product_tables(places_, out(), limits_);
     exit_ = new_label();
     add_steps(plan_.steps);
     add_label(exit_);
-    copy_relocated(plan::Storage::result);
     store_tiny_results();
     add_jump(kFinished);
     return std::move(listing_);
@@ -76,26 +79,35 @@ class Lineariser {
     work.pass_over(plan::elements(value));
   }
 
+  /// One thread reads it for all, since each read crosses the bus.
   void open_mailbox() {
     const Mailbox& mailbox = places_.mailbox();
     change(log_size_, " = 0");
+    Work work(places_, out(), LaunchScope::block);
+    const auto fetch = [&](std::size_t variable, std::size_t word) {
+      work.elements.statements.add(text(work.target(variable, u64), "[0] = ", mailbox_word(word), ";\n"));
+      return variable;
+    };
+    fetch(log_address_, Mailbox::kLogAddress);
+    fetch(log_capacity_, Mailbox::kLogCapacity);
     for (std::size_t i = 0; i < plan_.graph->stack_count; ++i) {
-      const Stack stack =
-          stacks_.emplace_back(Stack{places_.add_variable(u64), places_.add_variable(u64), places_.add_variable(u64)});
-      change(stack.start, " = " + mailbox_word(Mailbox::stack(i)));
-      change(stack.top, " = " + mailbox_word(Mailbox::stack(i)));
-      change(stack.end, " = " + mailbox_word(Mailbox::stack(i) + 1));
+      stacks_.push_back({fetch(places_.add_variable(u64), Mailbox::stack(i)),
+                         fetch(places_.add_variable(u64), Mailbox::stack(i)),
+                         fetch(places_.add_variable(u64), Mailbox::stack(i) + 1)});
     }
-    for (std::size_t i = 0; i < plan_.exit.arguments.size(); ++i) {
-      change(places_.address_variable({Space::result, i}), " = " + mailbox_word(mailbox.result(i)));
-    }
+    for (std::size_t i = 0; i < plan_.exit.arguments.size(); ++i)
+      fetch(places_.address_variable({Space::result, i}), mailbox.result(i));
     for (std::size_t i = 0; i < plan_.graph->body.arguments.size(); ++i) {
       const Value* input = plan_.graph->body.arguments[i];
-      change(places_.address_variable({Space::input, i}), " = " + mailbox_word(mailbox.input(i)));
-      if (!places_.variable_of(input)) continue;
-      Work work(places_, out(), LaunchScope::each_thread);
-      load(work, input, work.reading({Space::input, i}, type_name(input->type.dtype)));
+      fetch(places_.address_variable({Space::input, i}), mailbox.input(i));
+      for (std::int64_t element = 0; places_.variable_of(input) && element < plan::elements(input); ++element) {
+        work.elements.statements.add(text(work.target(input), '[', element, "] = ((const ",
+                                          type_name(input->type.dtype), "*)", mailbox_word(mailbox.input(i)), ")[",
+                                          element, "];\n"));
+      }
     }
+    work.pass_over(1);
+    work.finish();
   }
 
   void copy_range(const Range& from, const Range& to, DType dtype) {
@@ -104,17 +116,6 @@ class Lineariser {
     work.elements.statements.add(
         text(work.writing(to, type_name(dtype)), "[i] = ", work.reading(from, type_name(dtype)), "[i];\n"));
     work.pass_over(count);
-  }
-
-  void copy_relocated(plan::Storage storage) {
-    const bool is_input = storage == plan::Storage::input;
-    for (std::size_t id = 0; id < plan_.buffers.size(); ++id) {
-      const plan::Buffer& buffer = plan_.buffers[id];
-      const Range &inside = places_.range_of(id),
-                  outside{is_input ? Space::input : Space::result, buffer.position, 0, buffer.bytes};
-      if (buffer.storage != storage || inside.space != Space::arena) continue;
-      copy_range(is_input ? outside : inside, is_input ? inside : outside, buffer.dtype);
-    }
   }
 
   void store_tiny_results() {
@@ -237,9 +238,10 @@ class Lineariser {
     const std::size_t bytes = log_entry_bytes(node);
     Footprint footprint;
     const std::string size = Places::use(log_size_, footprint) + "[0]";
-    add_jump(kLogFull, text(size, " + ", bytes, " > ", mailbox_word(Mailbox::kLogCapacity)), footprint);
+    const std::string capacity = Places::use(log_capacity_, footprint) + "[0]";
+    add_jump(kLogFull, text(size, " + ", bytes, " > ", capacity), footprint);
 
-    const std::string entry = text(mailbox_word(Mailbox::kLogAddress), " + ", size);
+    const std::string entry = text(Places::use(log_address_, footprint), "[0] + ", size);
     Work header(places_, out(), LaunchScope::block);
     header.elements.footprint = footprint;
     header.elements.statements.add(text("*(u64*)(", entry, ") = ", listing_.effects.size(), ";\n",
@@ -304,7 +306,7 @@ class Lineariser {
   Listing listing_;
   std::unordered_map<const ir::Node*, Labels> labels_;
   int exit_ = 0;
-  std::size_t log_size_;
+  std::size_t log_size_, log_address_, log_capacity_;
   std::vector<Stack> stacks_;
 };
 

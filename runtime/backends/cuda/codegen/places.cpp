@@ -82,9 +82,9 @@ std::string Places::load_from_home(std::size_t variable) { return copy_with_home
 
 std::string Places::store_at_home(std::size_t variable) { return copy_with_home(variable, /*loads=*/false); }
 
-void Places::relocate(std::size_t buffer) {
-  Range& range = ranges_[buffer];
-  if (range.space == Space::input || range.space == Space::result) range = add_to_arena(range.end);
+Range Places::table_of(const ir::Node& product, std::size_t bytes) {
+  const auto [table, is_new] = tables_.try_emplace(&product);
+  return is_new ? table->second = add_to_arena(bytes) : table->second;
 }
 
 Range Places::add_to_arena(std::size_t bytes) {

@@ -36,8 +36,8 @@ class Places {
 
   const Range& range_of(std::size_t buffer) const { return ranges_[buffer]; }
   const Range& range_of(const ir::Value* value) const { return ranges_[plan_[value].buffer]; }
-  /// Gives an input's or a result's buffer a fixed address, in the arena.
-  void relocate(std::size_t buffer);
+  /// Where a product's addresses are, for cuBLAS.
+  Range table_of(const ir::Node& product, std::size_t bytes);
   Range add_to_arena(std::size_t bytes);
   /// Memory for the use of one step, from an offset on.
   Range scratch(std::size_t offset, std::size_t bytes);
@@ -69,6 +69,7 @@ class Places {
   Mailbox mailbox_;
   std::vector<Variable> variables_;
   std::map<std::size_t, std::size_t> buffer_variables_;
+  std::map<const ir::Node*, Range> tables_;
   std::vector<Range> ranges_;  ///< By buffer.
   std::vector<std::size_t> constant_offsets_{0};
   std::size_t arena_end_, scratch_bytes_ = 0;

@@ -66,20 +66,46 @@ void add_private_pass(Work& work, const Cut& lines, std::span<const Reduction> r
   work.pass(source, 1);
 }
 
-/// Returns where it leaves the partial results, if there are several chunks.
+/// Room for the partial results of a cut, if it has several chunks, after those of the pass before.
+Range room_for(Work& work, const Cut& cut, std::size_t reductions, const Range& before) {
+  if (cut.chunks == 1) return {};
+  return work.places.scratch(before.end, static_cast<std::size_t>(chunk_count(cut)) * reductions * kPartialBytes);
+}
+
+std::string finishing(Work& work, const Cut& cut, std::span<const Reduction> reductions, const Range& partials) {
+  return finishing(cut.chunks > 1 ? work.writing(partials, "Partial") + "[at] = partial;\n"
+                                  : storing_results(work, reductions));
+}
+
+/// These two return where they leave the partial results.
 Range add_first_pass(Work& work, const Cut& cut, std::span<const Reduction> reductions) {
   const std::string take =
       "[&](Partial& partial, Index outer, Index position, Index inner) {\n" + taking(work, reductions);
-  Range partials;
-  if (cut.chunks > 1) {
-    partials = work.places.scratch(0, static_cast<std::size_t>(chunk_count(cut)) * reductions.size() * kPartialBytes);
-  }
-  const std::string finish = cut.chunks > 1 ? finishing(work.writing(partials, "Partial") + "[at] = partial;\n")
-                                            : finishing(storing_results(work, reductions));
+  const Range partials = room_for(work, cut, reductions.size(), {});
   work.pass(text("using Partial = ", partial_type(reductions), ";\nreduce<Partial>(team, ", cut_text(cut), ", ", take,
-                 "}, ", finish, ");\n"),
-            threads_for(cut));
+                 "}, ", finishing(work, cut, reductions, partials), ");\n"),
+            threads_for(cut), point_count(cut));
   return partials;
+}
+
+Range add_later_pass(Work& work, const Cut& cut, std::span<const Reduction> reductions, const Range& given) {
+  const Range partials = room_for(work, cut, reductions.size(), given);
+  work.later_pass(text("using Partial = ", partial_type(reductions), ";\nreduce_chunks(team, ", cut_text(cut), ", ",
+                       work.reading(given, "Partial"), ", ", finishing(work, cut, reductions, partials), ");\n"),
+                  threads_for(cut));
+  return partials;
+}
+
+/// Turns the sums of a cut's chunks into running sums, and returns a pointer to them for the next pass.
+std::string add_totals(Work& work, const Cut& summed, const Reduction& sum, const Range& sums) {
+  const std::string type = partial_type(sum.op, sum.dtype);
+  const Cut cut = over_chunks(summed);
+  const std::string totals =
+      cut.chunks > 1 ? add_totals(work, cut, sum, add_later_pass(work, cut, {&sum, 1}, sums)) : "nullptr";
+  work.later_pass(
+      text("cumulate_chunks<", type, ">(team, ", cut_text(cut), ", ", totals, ", ", work.writing(sums, type), ");\n"),
+      threads_for(cut));
+  return work.reading(sums, type);
 }
 
 }  // namespace
@@ -94,12 +120,11 @@ Point reduced_point(const Cut& lines) {
 
 void add_reductions(Work& work, const Cut& lines, std::span<const Reduction> reductions) {
   if (work.is_private()) return add_private_pass(work, lines, reductions);
-  const Cut cut = for_reduction(lines, work.threads());
-  const Range partials = add_first_pass(work, cut, reductions);
-  if (cut.chunks == 1) return;
-  work.pass(text("using Partial = ", partial_type(reductions), ";\nreduce_chunks(team, ", cut_text(over_chunks(cut)),
-                 ", ", work.reading(partials, "Partial"), ", ", finishing(storing_results(work, reductions)), ");\n"),
-            threads_for(over_chunks(cut)));
+  Cut cut = for_reduction(lines, work.threads());
+  for (Range partials = add_first_pass(work, cut, reductions); cut.chunks > 1;) {
+    cut = over_chunks(cut);
+    partials = add_later_pass(work, cut, reductions, partials);
+  }
 }
 
 void add_kernel(Work& work, const plan::Step& step) {
@@ -126,15 +151,15 @@ void add_kernel(Work& work, const plan::Step& step) {
 void add_cumsum(Work& work, const ir::Node& node) {
   const ir::Value* operand = node.operands[0];
   const DType dtype = operand->type.dtype;
-  const Cut cut = for_scan(lines_along(operand->type.shape, node.attributes.axis), work.threads());
+  const Cut cut = for_reduction(lines_along(operand->type.shape, node.attributes.axis), work.threads());
   std::string totals = "nullptr";
   if (cut.chunks > 1) {
     const Reduction sum{Op::reduce_sum, dtype, work.elements.read(operand, reduced_point(cut)), nullptr};
-    totals = work.reading(add_first_pass(work, cut, {&sum, 1}), partial_type(sum.op, dtype));
+    totals = add_totals(work, cut, sum, add_first_pass(work, cut, {&sum, 1}));
   }
   work.pass(text("cumulate<", type_name(dtype), ">(", work.team(), ", ", cut_text(cut), ", ", totals, ", ",
                  work.elements.loader(operand), ", ", work.target(node.result()), ");\n"),
-            chunk_count(cut));
+            threads_for(cut), point_count(cut));
 }
 
 }  // namespace graph::backends::gpu

@@ -18,7 +18,7 @@ struct Reduction {
 /// The point that the statements of such a pass are written for.
 Point reduced_point(const Cut& lines);
 
-/// Adds the one or two passes that run the statements so far at each point, and reduce what they found.
+/// Adds the passes that run the statements so far at each point, and reduce what they found.
 void add_reductions(Work& work, const Cut& lines, std::span<const Reduction> reductions);
 
 /// A plan's `kernel` step.

@@ -15,10 +15,14 @@ Index Work::threads() const {
 
 std::string Work::target(const ir::Value* value) {
   const std::optional<std::size_t> variable = places.variable_of(value);
-  if (!variable) return writing(places.range_of(value), type_name(value->type.dtype));
-  if (is_private()) return Places::assign(*variable, elements.footprint);
-  left_at_home_.insert(*variable);
-  return writing(places.home(*variable), type_name(value->type.dtype));
+  return variable ? target(*variable, value->type.dtype)
+                  : writing(places.range_of(value), type_name(value->type.dtype));
+}
+
+std::string Work::target(std::size_t variable, DType dtype) {
+  if (is_private()) return Places::assign(variable, elements.footprint);
+  left_at_home_.insert(variable);
+  return writing(places.home(variable), type_name(dtype));
 }
 
 void Work::pass(const std::string& source, Grid grid) {
@@ -30,8 +34,20 @@ void Work::pass(const std::string& source, Grid grid) {
   out_.push_back(std::move(made));
 }
 
-void Work::pass(const std::string& source, Index items) {
-  if (launch_scope_ == LaunchScope::grid) return pass(source, grid_for(items));
+void Work::pass(const std::string& source, Index items) { pass(source, items, items); }
+
+void Work::later_pass(const std::string& source, Index items) {
+  const LaunchScope usual = std::exchange(launch_scope_, items <= kBlockThreads ? LaunchScope::block : launch_scope_);
+  pass(source, items);
+  launch_scope_ = usual;
+}
+
+void Work::pass(const std::string& source, Index items, Index points) {
+  if (launch_scope_ == LaunchScope::grid) {
+    pass(source, grid_for(items));
+    out_.back().points = points;
+    return;
+  }
   // A graph of only tiny tensors runs best on one thread.
   const Index wanted =
       items <= plan::kRegisterElements ? 1 : std::min((items + kWarp - 1) / kWarp * kWarp, kBlockThreads);

@@ -33,6 +33,7 @@ class Work {
   Index threads() const;
   /// A pointer to where this pass puts a value.
   std::string target(const ir::Value* value);
+  std::string target(std::size_t variable, DType dtype);
   std::string reading(const Range& range, std::string_view type) {
     return places.reading(range, type, elements.footprint);
   }
@@ -43,6 +44,10 @@ class Work {
   /// Ends a pass, which has touched what `elements` has since the last.
   void pass(const std::string& source, Grid grid);
   void pass(const std::string& source, Index items);
+  /// For a pass whose threads each visit many points.
+  void pass(const std::string& source, Index items, Index points);
+  /// For one over what an earlier pass left. One block takes it, if it has enough threads.
+  void later_pass(const std::string& source, Index items);
   /// Source that has the threads run the statements of `elements` for each `i` below a count.
   std::string loop(Index count);
   void pass_over(Index count) { pass(loop(count), count); }

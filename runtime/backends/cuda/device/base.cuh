@@ -35,6 +35,24 @@ __forceinline__ Team whole_grid(Index blocks = gridDim.x, Index threads = blockD
   return {block * threads + thread, blocks * threads, block, blocks};
 }
 
+/// The block that does a cooperative kernel's narrow work.
+__forceinline__ Team first_block(Index threads) { return {static_cast<Index>(threadIdx.x), threads, 0, 1}; }
+
+#ifdef __CUDACC_RTC__
+/// Waits for all threads of a cooperative kernel. The additions of its blocks flip the counter's top bit, and no other.
+__forceinline__ void grid_barrier(u32* counter) {
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    __threadfence();
+    const u32 before = atomicAdd(counter, blockIdx.x == 0 ? 0x80000000U - (gridDim.x - 1) : 1U);
+    while (((before ^ *static_cast<volatile u32*>(counter)) & 0x80000000U) == 0) {
+    }
+    __threadfence();
+  }
+  __syncthreads();
+}
+#endif
+
 /// For work that each thread does by itself, on its own variables.
 inline Team alone() { return {0, 1, 0, 1}; }
 

@@ -64,6 +64,11 @@ extern "C" __global__ void finish_sort(Arguments given) {
   write_order(whole_grid(), given.cut, static_cast<const Entry<Element>*>(given.scratch), result_of<i64>(given));
 }
 
+extern "C" __global__ void running_totals(Arguments given) {
+  using Sum = Fold<Add, Element>;
+  cumulate_chunks<Sum>(whole_grid(), given.cut, nullptr, static_cast<Sum*>(given.scratch));
+}
+
 extern "C" __global__ void running_sum(Arguments given) {
   cumulate(whole_grid(), given.cut, static_cast<const Fold<Add, Element>*>(given.scratch),
            loader<Element>(given.operands[0]), result_of<Element>(given));

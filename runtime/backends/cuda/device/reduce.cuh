@@ -77,14 +77,21 @@ struct Both {
   Rest rest;
 };
 
+/// What the thread that many lanes further on has. All of a warp must ask.
 template <class Partial>
-Partial from_later_lane(Partial partial, unsigned distance) {
+Partial from_lane(Partial partial, int distance) {
   constexpr int kWords = (sizeof partial + 3) / 4;
   unsigned words[kWords] = {};
   memcpy(words, &partial, sizeof partial);
-  for (unsigned& word : words) word = __shfl_down_sync(0xffffffff, word, distance);
+  for (unsigned& word : words) word = __shfl_sync(0xffffffff, word, (threadIdx.x + distance) % kWarp);
   memcpy(&partial, words, sizeof partial);
   return partial;
+}
+
+/// Whole warps, if they shuffle.
+inline Index threads_to_run(const Cut& cut) {
+  const Index threads = cut.outer * cut.chunks * cut.inner * cut.lanes;
+  return cut.lanes > 1 ? (threads + kWarp - 1) / kWarp * kWarp : threads;
 }
 
 inline Index chunk_length(const Cut& cut) { return (cut.length + cut.chunks - 1) / cut.chunks; }
@@ -94,10 +101,8 @@ inline Index chunk_length(const Cut& cut) { return (cut.length + cut.chunks - 1)
 template <class Partial, class Take, class Finish>
 __forceinline__ void reduce(Team team, Cut cut, Take take, Finish finish) {
   const Index threads = cut.outer * cut.chunks * cut.inner * cut.lanes, each = chunk_length(cut);
-  // All of a warp must take part in a shuffle.
-  const Index end = cut.lanes > 1 ? (threads + kWarp - 1) / kWarp * kWarp : threads;
 #pragma unroll 1
-  for (Index thread = team.first; thread < end; thread += team.stride) {
+  for (Index thread = team.first; thread < threads_to_run(cut); thread += team.stride) {
     const Index item = thread / cut.lanes, lane = thread % cut.lanes;
     const Index inner = item % cut.inner, chunk = item / cut.inner % cut.chunks, outer = item / cut.inner / cut.chunks;
     const Index stop = thread < threads ? least((chunk + 1) * each, cut.length) : 0;
@@ -105,8 +110,8 @@ __forceinline__ void reduce(Team team, Cut cut, Take take, Finish finish) {
     for (Index position = chunk * each + lane; position < stop; position += cut.lanes) {
       take(partial, outer, position, inner);
     }
-    for (unsigned distance = cut.lanes / 2; distance > 0; distance /= 2) {
-      partial.merge(from_later_lane(partial, distance));
+    for (int distance = cut.lanes / 2; distance > 0; distance /= 2) {
+      partial.merge(from_lane(partial, distance));
     }
     if (lane == 0 && thread < threads) finish(partial, item);
   }
@@ -121,21 +126,44 @@ __forceinline__ void reduce_chunks(Team team, Cut cut, const Partial* partials, 
   reduce<Partial>(team, cut, take, finish);
 }
 
-/// A running sum of `load(offset)`. With several chunks, `totals` has the sum of each.
-template <class T, class Load>
-__forceinline__ void cumulate(Team team, Cut cut, const Fold<Add, T>* totals, Load load, T* result) {
-  const Index each = chunk_length(cut);
+/// Calls `take(sum, offset)` for each element, and `store(offset, sum)` with the sum of its line up to there. With several
+/// chunks, `totals` has that sum at the end of each. A chunk's lanes scan as many elements at a time.
+template <class Sum, class Take, class Store>
+__forceinline__ void scan(Team team, Cut cut, const Sum* totals, Take take, Store store) {
+  const Index threads = cut.outer * cut.chunks * cut.inner * cut.lanes, each = chunk_length(cut);
 #pragma unroll 1
-  for (Index item = team.first; item < cut.outer * cut.chunks * cut.inner; item += team.stride) {
+  for (Index thread = team.first; thread < threads_to_run(cut); thread += team.stride) {
+    const Index item = thread / cut.lanes, lane = thread % cut.lanes;
     const Index inner = item % cut.inner, chunk = item / cut.inner % cut.chunks, outer = item / cut.inner / cut.chunks;
-    auto sum = Fold<Add, T>::start();
-    for (Index earlier = 0; earlier < chunk; ++earlier) sum.merge(totals[item - (chunk - earlier) * cut.inner]);
-    for (Index position = chunk * each; position < least((chunk + 1) * each, cut.length); ++position) {
-      const Index offset = (outer * cut.length + position) * cut.inner + inner;
-      sum.take(load(offset), position);
-      result[offset] = sum.result();
+    const Index stop = thread < threads ? least((chunk + 1) * each, cut.length) : 0;
+    Sum sum = chunk > 0 && thread < threads ? totals[item - cut.inner] : Sum::start();
+    for (Index done = 0; done < each; done += cut.lanes) {
+      const Index position = chunk * each + done + lane, offset = (outer * cut.length + position) * cut.inner + inner;
+      Sum own = Sum::start();
+      if (position < stop) take(own, offset);
+      for (int distance = 1; distance < cut.lanes; distance *= 2) {
+        const Sum earlier = from_lane(own, -distance);
+        if (lane >= distance) own.merge(earlier);
+      }
+      sum.merge(own);
+      if (position < stop) store(offset, sum);
+      if (cut.lanes > 1) sum = from_lane(sum, cut.lanes - 1 - lane);
     }
   }
+}
+
+/// A running sum of `load(offset)`.
+template <class T, class Load>
+__forceinline__ void cumulate(Team team, Cut cut, const Fold<Add, T>* totals, Load load, T* result) {
+  using Sum = Fold<Add, T>;
+  scan(team, cut, totals, [&](Sum& sum, Index at) { sum.take(load(at), 0); },
+       [&](Index at, const Sum& sum) { result[at] = sum.result(); });
+}
+
+/// Turns the sums of chunks into the `totals` for those.
+template <class Sum>
+__forceinline__ void cumulate_chunks(Team team, Cut cut, const Sum* totals, Sum* sums) {
+  scan<Sum>(team, cut, totals, [&](Sum& sum, Index at) { sum = sums[at]; }, [&](Index at, const Sum& sum) { sums[at] = sum; });
 }
 
 }  // namespace graph::backends::gpu

@@ -8,6 +8,7 @@
 
 #include "backends/cuda/driver/context.h"
 #include "backends/cuda/driver/library.h"
+#include "backends/cuda/driver/lifetime.h"
 #include "backends/cuda/driver/memory.h"
 #include "core/raise.h"
 
@@ -22,11 +23,20 @@ void check_blas(cublasStatus_t status, const char* doing) {
   if (status != CUBLAS_STATUS_SUCCESS) detail::raise("cuBLAS failed to ", doing, ", with status ", status);
 }
 
+using ByStrides = decltype(cublasGemmStridedBatchedEx_64);
+using ByTable = decltype(cublasGemmBatchedEx_64);
+
+cudaDataType data_type(DType dtype) {
+  if (detail::is_narrow(dtype)) return dtype == f16 ? CUDA_R_16F : CUDA_R_16BF;
+  return dtype == f32 ? CUDA_R_32F : CUDA_R_64F;
+}
+
 class Blas {
  public:
   Blas() {
     check_blas(library_.find<decltype(cublasCreate_v2)>("cublasCreate_v2")(&handle_), "start");
     check(driver().create_stream(&capturing_, CU_STREAM_NON_BLOCKING), "create a stream");
+    note_library_started();
   }
 
   void run(const Product& product) {
@@ -52,30 +62,38 @@ class Blas {
     cublasStatus_t status = set_stream_(handle_, stream);
     if (status == CUBLAS_STATUS_SUCCESS) status = set_workspace_(handle_, workspace_.address(), kWorkspaceBytes);
     if (status != CUBLAS_STATUS_SUCCESS) return status;
-    return product.dtype == f32 ? call<float>(of_f32_, product) : call<double>(of_f64_, product);
+    return call(product);
   }
 
   /// cuBLAS sees a row-major matrix as its transpose, so the factors change places.
-  template <class T, class Function>
-  cublasStatus_t call(Function function, const Product& product) {
-    const auto& [dtype, batch, rows, depth, columns, left, right, result] = product;
+  cublasStatus_t call(const Product& product) {
+    const auto& [dtype, batch, rows, depth, columns, left, right, result, table] = product;
     const auto form = [](const Product::Factor& factor) { return factor.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
-    const T one = 1, zero = 0;
-    return function(handle_, form(right), form(left), columns, rows, depth, &one,
-                    reinterpret_cast<const T*>(right.address), right.is_transposed ? depth : columns,
-                    right.is_shared ? 0 : depth * columns, reinterpret_cast<const T*>(left.address),
-                    left.is_transposed ? rows : depth, left.is_shared ? 0 : rows * depth, &zero,
-                    reinterpret_cast<T*>(result), columns, rows * columns, batch);
+    static constexpr std::array kFloats{1.F, 0.F};
+    static constexpr std::array kDoubles{1.0, 0.0};
+    const void* one = dtype == f64 ? static_cast<const void*>(kDoubles.data()) : kFloats.data();
+    const void* zero = dtype == f64 ? static_cast<const void*>(&kDoubles[1]) : &kFloats[1];
+    const cudaDataType given = data_type(dtype), made = data_type(detail::computed_as(dtype));
+    const cublasComputeType_t sums = dtype == f64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+    const std::int64_t right_step = right.is_transposed ? depth : columns,
+                       left_step = left.is_transposed ? rows : depth;
+    if (auto* const addresses = reinterpret_cast<void* const*>(table)) {
+      return by_table_(handle_, form(right), form(left), columns, rows, depth, one, addresses + batch, given,
+                       right_step, addresses, given, left_step, zero, addresses + 2 * batch, made, columns, batch, sums,
+                       CUBLAS_GEMM_DEFAULT);
+    }
+    return by_strides_(handle_, form(right), form(left), columns, rows, depth, one, right.address, given, right_step,
+                       right.is_shared ? 0 : depth * columns, left.address, given, left_step,
+                       left.is_shared ? 0 : rows * depth, zero, result, made, columns, rows * columns, batch, sums,
+                       CUBLAS_GEMM_DEFAULT);
   }
 
-  Library library_{"libcublas.so.13", "cuBLAS, of the CUDA 13 toolkit,"};
+  Library library_{"libcublas.so.13", "cuBLAS, of the CUDA 13 toolkit,", "libcublasLt.so.13"};
   decltype(cublasSetStream_v2)* set_stream_ = library_.find<decltype(cublasSetStream_v2)>("cublasSetStream_v2");
   decltype(cublasSetWorkspace_v2)* set_workspace_ =
       library_.find<decltype(cublasSetWorkspace_v2)>("cublasSetWorkspace_v2");
-  decltype(cublasSgemmStridedBatched_64)* of_f32_ =
-      library_.find<decltype(cublasSgemmStridedBatched_64)>("cublasSgemmStridedBatched_64");
-  decltype(cublasDgemmStridedBatched_64)* of_f64_ =
-      library_.find<decltype(cublasDgemmStridedBatched_64)>("cublasDgemmStridedBatched_64");
+  ByStrides* by_strides_ = library_.find<ByStrides>("cublasGemmStridedBatchedEx_64");
+  ByTable* by_table_ = library_.find<ByTable>("cublasGemmBatchedEx_64");
   Memory workspace_{kWorkspaceBytes};
   cublasHandle_t handle_ = nullptr;
   CUstream capturing_ = nullptr;
@@ -107,9 +125,24 @@ void DestroyGraph::operator()(CUgraph graph) const noexcept {
   release_quietly([&](const Driver& cuda) { cuda.destroy_graph(graph); });
 }
 
+std::array<std::size_t, 3> Product::strides() const {
+  const auto bytes = [](std::int64_t count, DType type) { return static_cast<std::size_t>(count) * dtype_size(type); };
+  return {left.is_shared ? 0 : bytes(rows * depth, dtype), right.is_shared ? 0 : bytes(depth * columns, dtype),
+          bytes(rows * columns, detail::computed_as(dtype))};
+}
+
 void multiply(const Product& product) { blas().run(product); }
 
 OwnedGraph captured(const Product& product) {
+  if (product.table != nullptr) {
+    std::vector<const char*> addresses;
+    const std::array<const char*, 3> firsts{product.left.address, product.right.address, product.result};
+    for (std::size_t which = 0; which < firsts.size(); ++which) {
+      for (std::int64_t i = 0; i < product.batch; ++i)
+        addresses.push_back(firsts[which] + i * product.strides()[which]);
+    }
+    upload(product.table, static_cast<const void*>(addresses.data()), addresses.size() * sizeof(char*));
+  }
   // The first product of a size loads its kernels, which a capture may not do.
   multiply(product);
   OwnedGraph graph = blas().capture(product);

@@ -1,6 +1,7 @@
 // Products of floats, by cuBLAS.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 
@@ -17,10 +18,17 @@ struct Product {
     bool is_shared = false;      ///< One matrix serves the whole batch.
   };
 
-  DType dtype = f32;
+  DType dtype = f32;  ///< Of the factors. 16-bit ones are summed in `f32`, and give that.
   std::int64_t batch = 1, rows = 1, depth = 1, columns = 1;
   Factor left, right;
   char* result = nullptr;
+  /// If it is set, a captured product reads its addresses from here each time that it runs: `batch` of the left factor,
+  /// then as many of the right one and of the result. They must be multiples of `kAlignment`, for tensor cores.
+  char* table = nullptr;
+
+  static constexpr std::size_t kAlignment = 16;
+  /// The bytes from one matrix to the next, in the table's order.
+  std::array<std::size_t, 3> strides() const;
 };
 
 struct DestroyGraph {

@@ -1,4 +1,4 @@
-// The GPU: the first that the driver lists. All work goes to one stream, in the order in which the host asks for it.
+// The GPU: the one that `cuda_device` chose. All work goes to one stream, in the order in which the host asks for it.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,9 @@ struct Gpu {
   CUcontext context = nullptr;
   CUstream stream = nullptr;
   int architecture = 0;  ///< 90 for sm_90.
+  int multiprocessors = 0;
   bool has_conditional_nodes = false;
+  bool cooperates = false;  ///< Whether a kernel's blocks can wait for one another, also inside a conditional node.
 };
 
 /// Throws `Error` when there is none.
@@ -38,6 +40,7 @@ void release_quietly(Release release) noexcept {
 
 struct Grid {
   unsigned blocks = 1, threads = 1;
+  bool is_cooperative = false;
 };
 
 /// For a kernel whose threads stride over this many items.
@@ -46,6 +49,8 @@ Grid grid_for(std::int64_t items);
 Grid block_each(std::int64_t pieces, std::int64_t items);
 
 // These need a `Current`. Every kernel has one parameter.
+/// A cooperative grid, cut down to the blocks that the GPU holds at once.
+Grid resident(CUfunction kernel, Grid wanted);
 void launch(CUfunction kernel, Grid grid, const void* parameter);
 void wait_for_gpu();
 

@@ -7,9 +7,9 @@ namespace graph::backends::gpu {
 /// One of NVIDIA's shared libraries, which stays loaded until the process ends.
 class Library {
  public:
-  /// Looks where the loader does, and then in the toolkit that GraphLift was built with. Throws `Error`, which calls
-  /// the library `role`, when it is in neither.
-  Library(const char* file, const char* role);
+  /// Looks where the loader does, and then where a toolkit or pip may have put it. Throws `Error`, which calls the
+  /// library `role`, when it is nowhere. `companion` is a pattern for a file beside it, which it opens by name alone.
+  Library(const char* file, const char* role, const char* companion = nullptr);
 
   template <class Function>
   Function* find(const char* symbol) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
@@ -88,27 +89,48 @@ Allocator& allocator() {
   return *kAllocator;
 }
 
+class Elements;
+
+/// Never destroyed, like the allocator.
+struct Living {
+  std::mutex mutex;
+  std::list<Elements*> all;
+}& living = *new Living;
+
 class Elements final : public detail::DeviceBufferOwner {
  public:
-  explicit Elements(Memory memory) : memory_(std::move(memory)) {}
+  explicit Elements(std::size_t size) : bytes(size), memory(size) {
+    const std::scoped_lock lock(living.mutex);
+    position_ = living.all.insert(living.all.end(), this);
+  }
+  Elements(const Elements&) = delete;
+  Elements& operator=(const Elements&) = delete;
+  ~Elements() override {
+    const std::scoped_lock lock(living.mutex);
+    living.all.erase(position_);
+  }
 
-  void download(void* to, const void* from, std::size_t bytes) const override {
+  void download(void* to, const void* from, std::size_t count) const override {
+    if (!saved.empty()) {
+      std::memcpy(to, saved.data() + (static_cast<const char*>(from) - memory.address()), count);
+      return;
+    }
     const Current current;
-    check(driver().download(to, as_handle(from), bytes, the_gpu().stream), "copy to the host");
+    check(driver().download(to, as_handle(from), count, the_gpu().stream), "copy to the host");
     wait_for_gpu();
   }
 
   Array duplicate(const Array& array) const override {
     const Current current;
-    Array copy = device_array(ir::type_of(array));
-    if (array.size() == 0) return copy;
-    check(driver().copy(as_handle(copy.address()), as_handle(array.address()), array.bytes(), the_gpu().stream),
-          "copy a tensor");
-    return copy;
+    return duplicated(array);
   }
 
+  const std::size_t bytes;
+  const Memory memory;
+  std::vector<char> saved;
+
  private:
-  Memory memory_;
+  std::list<Elements*>::iterator position_;
 };
 
 }  // namespace
@@ -139,12 +161,35 @@ Reclaimer::~Reclaimer() {
   allocator().reclaimers.erase(position_);
 }
 
+void save_small_tensors() noexcept {
+  release_quietly([](const Driver& /*cuda*/) {
+    const std::scoped_lock lock(living.mutex);
+    living.all.sort([](const Elements* a, const Elements* b) { return a->bytes < b->bytes; });
+    std::size_t room = std::size_t{256} << 20;
+    for (Elements* each : living.all) {
+      if (each->bytes > room) break;
+      room -= each->bytes;
+      std::vector<char> copy(each->bytes);
+      each->download(copy.data(), each->memory.address(), each->bytes);
+      each->saved = std::move(copy);
+    }
+  });
+}
+
 Array device_array(const ir::Type& type) {
   detail::require_valid_shape("tensor", type.shape);
   if (type.shape.elements() == 0) return {type.dtype, type.shape};
-  Memory memory(static_cast<std::size_t>(type.shape.elements()) * dtype_size(type.dtype));
-  char* address = memory.address();
-  return detail::adopt_on_device(type.dtype, type.shape, address, std::make_unique<Elements>(std::move(memory)));
+  auto elements = std::make_unique<Elements>(static_cast<std::size_t>(type.shape.elements()) * dtype_size(type.dtype));
+  char* address = elements->memory.address();
+  return detail::adopt_on_device(type.dtype, type.shape, address, std::move(elements));
+}
+
+Array duplicated(const Array& array) {
+  Array copy = device_array(ir::type_of(array));
+  if (array.size() == 0) return copy;
+  check(driver().copy(as_handle(copy.address()), as_handle(array.address()), array.bytes(), the_gpu().stream),
+        "copy a tensor");
+  return copy;
 }
 
 Array uploaded(const Array& array) {

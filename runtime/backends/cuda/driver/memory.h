@@ -59,12 +59,17 @@ class Reclaimer {
   std::list<std::function<void()>>::iterator position_;
 };
 
+/// Copies the smallest tensors that are still alive to the host, up to 256 MB of them, for when the driver is gone.
+void save_small_tensors() noexcept;
+
 // These need a `Current`.
 
 /// Uninitialised elements on the GPU. An array without elements stays on the host.
 Array device_array(const ir::Type& type);
 /// The array itself if it is on the GPU already.
 Array uploaded(const Array& array);
+/// A copy of one that is on the GPU.
+Array duplicated(const Array& array);
 void upload(void* to, const void* from, std::size_t bytes);
 void fill_with_zeros(void* address, std::size_t bytes);
 

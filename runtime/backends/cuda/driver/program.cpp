@@ -7,6 +7,7 @@
 
 #include "backends/cuda/driver/context.h"
 #include "backends/cuda/driver/library.h"
+#include "backends/cuda/driver/lifetime.h"
 #include "backends/disk_cache.h"
 #include "core/raise.h"
 #include "graph/error.hpp"
@@ -21,7 +22,7 @@ constexpr const char* kLibraryText =
     ;
 
 struct Nvrtc {
-  Library library{"libnvrtc.so.13", "NVRTC, of the CUDA 13 toolkit,"};
+  Library library{"libnvrtc.so.13", "NVRTC, of the CUDA 13 toolkit,", "libnvrtc-builtins.so.13.*"};
   decltype(nvrtcVersion)* version = library.find<decltype(nvrtcVersion)>("nvrtcVersion");
   decltype(nvrtcCreateProgram)* create = library.find<decltype(nvrtcCreateProgram)>("nvrtcCreateProgram");
   decltype(nvrtcCompileProgram)* compile = library.find<decltype(nvrtcCompileProgram)>("nvrtcCompileProgram");
@@ -55,6 +56,7 @@ std::string compile(const std::string& source, std::span<const char* const> opti
   std::string output = result == NVRTC_SUCCESS ? output_of(program, nvrtc().code_size, nvrtc().code)
                                                : output_of(program, nvrtc().log_size, nvrtc().log);
   nvrtc().destroy(&program);
+  note_library_started();
   if (result == NVRTC_ERROR_COMPILATION) throw InternalError("NVRTC rejects a generated kernel: " + output);
   if (result != NVRTC_SUCCESS) unavailable(concatenate("NVRTC fails with error ", result, ": ", output.c_str()));
   return output;
