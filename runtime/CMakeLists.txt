@@ -6,8 +6,8 @@ find_library(GRAPHLIFT_MINIZIP minizip REQUIRED)
 find_library(GRAPHLIFT_XXHASH xxhash REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-# Those two are modules, which this library loads on demand.
-list(FILTER sources EXCLUDE REGEX "/runtime/backends/(jit|cuda)/")
+# Those are modules, which this library loads on demand.
+list(FILTER sources EXCLUDE REGEX "/runtime/backends/(jit|cuda|mpi)/")
 add_library(graphlift_runtime SHARED ${sources})
 add_library(GraphLift::runtime ALIAS graphlift_runtime)
 set_target_properties(graphlift_runtime PROPERTIES OUTPUT_NAME graphlift EXPORT_NAME runtime

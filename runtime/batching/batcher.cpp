@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "batching/divergence.h"
+#include "ir/collective.h"
 #include "ir/copy.h"
 #include "primitives/batching.h"
 
@@ -134,6 +135,8 @@ class Batcher {
       return mask != nullptr && has_loop(node) ? emit_if_any(node, mask) : emit_nest(node, mask);
     if (node.op == Op::check && (differs || mask != nullptr)) return emit_check(node, mask);
     if (ir::uses_stack(node.op)) return emit_stack_use(node, mask);
+    if (ir::is_collective(node.op) && differs && mask == nullptr && !ir::reports_failure(node))
+      return emit_primitive(node);
     if (ir::is_effect(node.op) && (differs || mask != nullptr)) refuse("an effect");
     if (node.op == Op::call && mask != nullptr) refuse("a custom gradient or a checkpoint under a branch");
     if (differs && node.op == Op::call) return emit_call(node);

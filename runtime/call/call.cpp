@@ -13,6 +13,7 @@
 #include "core/loan.h"
 #include "graph/error.hpp"
 #include "graph/staging/dispatch.hpp"
+#include "ir/collective.h"
 #include "operands/access.h"
 #include "operands/interceptor.h"
 #include "trace/specialisations.h"
@@ -79,6 +80,7 @@ class Effects final : public trace::Effects {
   void reach_caller(const ir::Node& node, std::span<const Array> values, std::span<Array> results) override {
     const ir::Effect& effect = node.effect;
     if (node.op == ir::Op::print) return;
+    if (ir::is_collective(node.op)) return record(effect, results);
     // A store is never of a leaf that is lent.
     if (node.op != ir::Op::store) start_writes();
     unwritten_ = kNoLeaf;
@@ -87,9 +89,13 @@ class Effects final : public trace::Effects {
     if (node.op != ir::Op::host_call) return;
     signature_.publish_statics();
     trace::perform(traced_.host_calls[effect.host_call], values, results, traced_, signature_, anchored_, handovers_);
+    record(effect, results);
+    lend_leaves();
+  }
+
+  void record(const ir::Effect& effect, std::span<const Array> results) {
     if (host_results_ != nullptr && !results.empty())
       host_results_->push_back({effect.host_call, {results.begin(), results.end()}});
-    lend_leaves();
   }
 
   const trace::TracedCall& traced_;

@@ -8,6 +8,7 @@
 
 #include "call/report.h"
 #include "graph/error.hpp"
+#include "trace/collectives.h"
 
 namespace graph::trace {
 
@@ -35,6 +36,7 @@ bool Effects::perform(const ir::Node& node, std::span<const detail::Array> value
       access_memory(node, values, results);
       return true;
     }
+    if (ir::is_collective(node.op)) run_collective(node, values, results);
     reach_caller(node, values, results);
     if (node.op == ir::Op::print) ir::print_line(effect.message, values);
     if (node.op != ir::Op::check) return true;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "call/cache.h"
+#include "core/launcher.h"
 
 namespace graph::trace {
 namespace {
@@ -19,7 +20,7 @@ class Report {
   Report() noexcept {
     const char* path = std::getenv("GRAPH_REPORT");
     std::error_code ignored;
-    if (path != nullptr && *path != '\0') path_ = std::filesystem::absolute(path, ignored);
+    if (path != nullptr && *path != '\0') path_ = std::filesystem::absolute(detail::for_this_rank(path), ignored);
   }
 
   bool is_wanted() const { return !path_.empty(); }

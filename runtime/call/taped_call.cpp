@@ -15,7 +15,9 @@ CallMarks put_on_tape(const TracedCall& traced, const Signature& signature, cons
     const Leaf& leaf = signature.leaves()[position];
     inputs.push_back(leaf.number ? Contents{leaf.contents()} : detail::WatchedVariable::contents_of(leaf.tensor()));
   }
-  if (std::ranges::none_of(inputs, [&](const Contents& input) { return tape->holds(input); })) return {};
+  const bool communicates = traced.pullback && traced.pullback->communicates();
+  if (!communicates && std::ranges::none_of(inputs, [&](const Contents& input) { return tape->holds(input); }))
+    return {};
 
   CallMarks marks;
   marks.early_writes = tape->add_results(inputs, 1, [function](auto&&...) -> std::vector<Contents> {
@@ -23,7 +25,7 @@ CallMarks put_on_tape(const TracedCall& traced, const Signature& signature, cons
                   " wrote before it threw, or whose shape depends on its path; return that tensor instead");
   });
   if (!traced.pullback) return marks;
-  if (!traced.host_calls.empty()) marks.host_results = std::make_shared<autodiff::HostResults>();
+  if (communicates || !traced.host_calls.empty()) marks.host_results = std::make_shared<autodiff::HostResults>();
   marks.first_result = autodiff::Pullback::record(traced.pullback, *tape, std::move(inputs), marks.host_results);
   return marks;
 }

@@ -6,6 +6,7 @@
 #include "call/log.h"
 #include "call/taken_leaves.h"
 #include "graph/error.hpp"
+#include "ir/collective.h"
 #include "ir/verifier.h"
 #include "operands/placement.h"
 #include "passes/optimise.h"
@@ -109,7 +110,7 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   if (call->anchors.empty()) call->flat = FlatArguments::of(call->footprint, arguments.size());
   if (backend == nullptr) backend = &backends::backend_for(call->device);
   call->backend = backend->name();
-  if (std::ranges::any_of(graph->result_types, autodiff::can_have_cotangent)) {
+  if (std::ranges::any_of(graph->result_types, autodiff::can_have_cotangent) || ir::has_collective(graph->body)) {
     call->pullback = std::make_shared<const autodiff::Pullback>(*graph, *backend);
   }
   if (backend->changes_own_inputs()) take_updated_tensors(*graph, *call);

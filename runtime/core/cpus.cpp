@@ -9,6 +9,8 @@
 #include <string>
 #include <thread>
 
+#include "core/launcher.h"
+
 namespace graph::parallel {
 namespace {
 
@@ -24,6 +26,13 @@ std::optional<int> quota_in(const fs::path& group) {
   }
   if (allowed <= 0 || period <= 0) return std::nullopt;
   return static_cast<int>(std::min<double>(std::ceil(allowed / period), CPU_SETSIZE));
+}
+
+int cpus_of(pid_t process) {
+  cpu_set_t allowed;
+  return sched_getaffinity(process, sizeof allowed, &allowed) == 0
+             ? CPU_COUNT(&allowed)
+             : static_cast<int>(std::thread::hardware_concurrency());
 }
 
 }  // namespace
@@ -44,11 +53,12 @@ std::optional<int> cpu_quota(const fs::path& membership, const fs::path& mount) 
 }
 
 int available_cpus() {
-  cpu_set_t allowed;
-  const int cpus = sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0
-                       ? CPU_COUNT(&allowed)
-                       : static_cast<int>(std::thread::hardware_concurrency());
-  return std::max(1, std::min(cpus, cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup").value_or(cpus)));
+  const int own = cpus_of(getpid());
+  const std::optional<detail::Launch> job = detail::launch();
+  // The ranks of a job divide the CPUs of their launcher, which may also have bound each to some.
+  const int all = job ? std::max(own, cpus_of(getppid())) : own;
+  const int usable = std::min(all, cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup").value_or(all));
+  return std::max(1, std::min(own, usable / (job ? std::max(job->size_on_machine, 1) : 1)));
 }
 
 }  // namespace graph::parallel

@@ -1,4 +1,5 @@
 #include "ir/text.h"
+#include "ir/collective.h"
 
 #include <algorithm>
 #include <array>
@@ -139,6 +140,10 @@ class Writer {
   void write_operands(const Node& node) {
     if (node.op == Op::constant) return write_elements(node.constant);
     if (node.op == Op::loop) return write_carries(node);
+    if (is_collective(node.op)) {
+      line_ << name_of(Collective::of(node.attributes).kind) << (node.operands.empty() ? "" : ", ");
+      return write_uses(node.operands);
+    }
     if (is_effect(node.op) && !accesses_memory(node.op)) return write_effect(node);
     // The result's type shows the dtype and the shape.
     const AttributeSet& has = definition(node.op).attributes;

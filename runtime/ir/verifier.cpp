@@ -7,6 +7,7 @@
 
 #include "core/raise.h"
 #include "graph/error.hpp"
+#include "ir/collective.h"
 #include "ir/text.h"
 
 namespace graph::ir {
@@ -95,6 +96,7 @@ class Verifier {
     if (node.regions.size() != expected_regions(node.op)) fail("has ", node.regions.size(), " regions");
     if (enclosing_.contains(&node)) fail("contains itself");
     constexpr OpSet kEffectsWithResults{Op::host_call, Op::read_memory, Op::map};
+    if (is_collective(node.op)) return verify_collective(node);
     const bool gives_nothing = is_terminator(node.op) || (is_effect(node.op) && !kEffectsWithResults.contains(node.op));
     if (gives_nothing && !node.results.empty()) fail("has results");
     const bool calls = node.op == Op::call || node.op == Op::map;
@@ -159,6 +161,18 @@ class Verifier {
       fail("breaks its type rule: ", error.what());
     }
     expect_results(node, inferred);
+  }
+
+  void verify_collective(const Node& node) const {
+    const Collective collective = Collective::of(node.attributes);
+    if (node.operands.size() < collective.peers()) fail("lacks a peer");
+    std::vector<Type> results = types_of(node.operands);
+    for (std::size_t peer = 0; peer < collective.peers(); ++peer, results.pop_back()) {
+      if (results.back() != Type{i64, {}}) fail("has a peer that is no 0-d i64");
+    }
+    for (Type& result : results) result.shape = collective.result_shape(result.shape);
+    if (reports_failure(node)) results.push_back({boolean, {}});
+    expect_results(node, results);
   }
 
   void verify_effect(const Effect& effect, std::size_t value_count) const {

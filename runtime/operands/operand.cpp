@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/accelerator.h"
+#include "ir/collective.h"
 #include "operands/complex.h"
 #include "operands/interceptor.h"
 #include "operands/nan_check.h"
@@ -169,6 +170,13 @@ std::vector<Operand> compute_several(Op op, std::span<Operand> operands, const i
   std::vector<Array> arrays;
   for (const Operand& operand : operands) arrays.push_back(operand.array);
   std::vector<Operand> results;
+  if (ir::is_collective(op)) {
+    const auto collective = ir::Collective::of(attributes);
+    std::vector<Array> found(arrays.size() - collective.peers());
+    ir::communicator(collective, arrays, found);
+    for (Array& result : found) results.push_back(beside({std::move(result)}, operands[results.size()]));
+    return results;
+  }
   for (Array& result : ir::evaluate_several(op, arrays, attributes))
     results.push_back({.array = std::move(result), .placement = placement});
   return results;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "primitives/collectives.h"
+
 namespace graph::batching {
 namespace {
 
@@ -47,6 +49,7 @@ Operand BatchContext::aligned(std::size_t position, std::size_t item_rank) const
 }
 
 std::vector<Operand> batched_results(const BatchContext& context) {
+  if (ir::is_collective(context.op)) return batched_collective(context);
   if (const auto rule = definition(context.op).batch) return rule(context);
   if (is_elementwise(context.op)) return by_broadcasting(context);
   if (is_reduction(context.op)) return along_next_axis(context);

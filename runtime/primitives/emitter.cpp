@@ -2,12 +2,21 @@
 
 #include <utility>
 
+#include "ir/collective.h"
+
 namespace graph::autodiff {
 
 Operand Emitter::apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
   std::vector<ir::Value*> values;
   for (const Operand& operand : operands) values.push_back(value_of(operand));
   return staged(ir::add_primitive(graph, *out, op, std::move(values), attributes, location));
+}
+
+std::vector<Operand> Emitter::apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) {
+  if (!ir::is_collective(op)) return ops::results_beside(apply(op, operands, attributes));
+  std::vector<ir::Value*> values;
+  for (const Operand& operand : operands) values.push_back(value_of(operand));
+  return ops::results_beside(staged(ir::add_collective(graph, *out, values, attributes, location).result()));
 }
 
 ir::Value* Emitter::value_of(const Operand& x) {

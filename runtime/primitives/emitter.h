@@ -18,9 +18,7 @@ class Emitter final : public ops::Interceptor {
   Emitter(ir::Graph& owner, Nodes& nodes, ir::Location at) : graph(owner), out(&nodes), location(at) {}
 
   Operand apply(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override;
-  std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override {
-    return ops::results_beside(apply(op, operands, attributes));
-  }
+  std::vector<Operand> apply_several(Op op, std::span<Operand> operands, const ir::Attributes& attributes) override;
   ir::Value* value_of(const Operand& x);
   /// Measures the open dimensions of a value that has just come from a jump or a stack.
   ir::Value* named(ir::Value* value);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "primitives/collectives.h"
+
 namespace graph::autodiff {
 namespace {
 
@@ -63,6 +65,7 @@ Operand JvpContext::tangent_or_zeros(std::size_t position) const {
 }
 
 std::vector<Operand> tangents_of_results(const JvpContext& context) {
+  if (ir::is_collective(context.op)) return collective_jvp(context);
   const ir::OpDef& record = definition(context.op);
   const auto can_vary = [](const Operand& result) { return can_have_cotangent(type(result)); };
   if (!has_gradient(context.op) || std::ranges::all_of(context.tangents, is_absent) ||

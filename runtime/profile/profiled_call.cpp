@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "backends/interpreter/interpreter.h"
+#include "core/launcher.h"
 #include "formats/file.h"
 #include "ir/copy.h"
 #include "ir/text.h"
@@ -35,7 +36,8 @@ struct Profile {
   Profile() noexcept {
     const char* setting = std::getenv("GRAPH_PROFILE");
     std::error_code ignored;
-    if (setting != nullptr && *setting != '\0') path = std::filesystem::absolute(setting, ignored);
+    if (setting != nullptr && *setting != '\0')
+      path = std::filesystem::absolute(detail::for_this_rank(setting), ignored);
   }
 
   Tally& tally_of(const staging::Definition& function) {

@@ -1,9 +1,11 @@
 #include "transforms/activity.h"
 
 #include <algorithm>
+#include <limits>
 #include <unordered_map>
 #include <vector>
 
+#include "ir/collective.h"
 #include "primitives/vjp.h"
 
 namespace graph::autodiff {
@@ -12,6 +14,8 @@ using ir::Node;
 using ir::Value;
 
 Activity::Activity(std::span<Node* const> forward, std::span<Value* const> inputs, std::span<Value* const> outputs) {
+  // They have inputs and outputs of their own.
+  static constexpr Key kOtherRanks = std::numeric_limits<Key>::min();
   using Links = std::unordered_map<Key, std::vector<Key>>;
   Links users, sources;
   const auto link = [&](Key from, Key to) {
@@ -22,6 +26,14 @@ Activity::Activity(std::span<Node* const> forward, std::span<Value* const> input
     if (can_have_cotangent(from->type) && can_have_cotangent(to->type)) link(key_of(from), key_of(to));
   };
   ir::for_each_node({{}, {forward.begin(), forward.end()}}, [&](const Node& node) {
+    if (ir::is_collective(node.op)) {
+      for (const Value* sent : node.operands) {
+        if (can_have_cotangent(sent->type)) link(key_of(sent), kOtherRanks);
+      }
+      for (const Value* received : node.results) {
+        if (can_have_cotangent(received->type)) link(kOtherRanks, key_of(received));
+      }
+    }
     if (node.op == Op::pop) link(key_of_stack(node), key_of(node.result()));
     for (std::size_t i = 0; i < node.operands.size(); ++i) {
       const Value* operand = node.operands[i];
@@ -35,7 +47,7 @@ Activity::Activity(std::span<Node* const> forward, std::span<Value* const> input
 
   const auto reached = [](std::span<Value* const> starts, Links& links) {
     std::unordered_set<Key> seen;
-    std::vector<Key> pending;
+    std::vector<Key> pending{kOtherRanks};
     for (const Value* start : starts) pending.push_back(key_of(start));
     while (!pending.empty()) {
       const Key key = pending.back();
@@ -50,6 +62,7 @@ Activity::Activity(std::span<Node* const> forward, std::span<Value* const> input
 }
 
 bool Activity::has(const Node& node) const {
+  if (ir::is_collective(node.op)) return true;
   if (ir::uses_stack(node.op)) return active_.contains(key_of_stack(node));
   return std::ranges::any_of(node.results, [&](const Value* result) { return has(result); });
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/collective.h"
 #include "operands/message.h"
 #include "primitives/jvp.h"
 #include "transforms/tape.h"
@@ -20,8 +21,9 @@ std::vector<Operand> Forward::apply_several(Op op, std::span<Operand> operands, 
     context.operands.push_back(unwrapped(x));
     context.tangents.push_back(owns(x) ? tangents_[entry_of(x)] : Operand{});
   }
-  context.results = definition(op).results > 1 ? apply_several_below(op, operands, attributes)
-                                               : std::vector{apply_below(op, operands, attributes)};
+  context.results = definition(op).results > 1 || ir::is_collective(op)
+                        ? apply_several_below(op, operands, attributes)
+                        : std::vector{apply_below(op, operands, attributes)};
   const ops::Interception lower(below());
   const std::vector<Operand> tangents = tangents_of_results(context);
   for (std::size_t i = 0; i < tangents.size(); ++i) {

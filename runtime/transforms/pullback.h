@@ -10,7 +10,7 @@
 
 namespace graph::autodiff {
 
-/// What one host call gave to a run.
+/// What one host call or collective gave to a run.
 struct HostResult {
   std::size_t host_call;  ///< As in `ir::Effect`.
   std::vector<ir::Array> arrays;
@@ -29,6 +29,8 @@ class Pullback {
   static TapeMark record(const std::shared_ptr<const Pullback>& pullback, Tape& tape, std::vector<Operand> inputs,
                          std::shared_ptr<const HostResults> host_results);
 
+  bool communicates() const { return communicates_; }
+
  private:
   struct Derivative {
     std::shared_ptr<const Pullback> pullback;
@@ -42,6 +44,7 @@ class Pullback {
 
   std::unique_ptr<const ir::Graph> graph_;
   backends::Backend& backend_;
+  bool communicates_;
   mutable std::mutex mutex_;
   /// By the inputs whose cotangents they give.
   mutable std::map<std::vector<bool>, Derivative> derivatives_;

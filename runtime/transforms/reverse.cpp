@@ -6,6 +6,7 @@
 
 #include "graph/error.hpp"
 #include "ir/copy.h"
+#include "primitives/collectives.h"
 #include "transforms/flow.h"
 #include "transforms/junctions.h"
 #include "transforms/saved_values.h"
@@ -137,11 +138,12 @@ class Reversal {
   void reverse_primitive(const Node& node, Cotangents& cotangents) {
     std::vector<Operand> given;
     for (const Value* result : node.results) given.push_back(take_whole(cotangents, *result, node));
+    GraphContext context(*this, node, cotangents);
+    if (ir::is_collective(node.op)) return collective_vjp(context, std::move(given));
     if (std::ranges::all_of(given, is_absent)) return;
     for (std::size_t i = 0; i < given.size(); ++i) {
       if (is_absent(given[i])) given[i] = zeros(type_of(*node.results[i], node));
     }
-    GraphContext context(*this, node, cotangents);
     node.op == Op::call ? reverse_call(node, context, given) : context.pass_on(std::move(given));
   }
 

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "ir/collective.h"
 #include "ir/copy.h"
 #include "primitives/emitter.h"
 #include "primitives/jvp.h"
@@ -53,7 +54,7 @@ class Linearisation {
         mirror(*node);
       } else if (node->op == Op::call) {
         transpose(*node);
-      } else if (ir::is_primitive(node->op)) {
+      } else if (ir::is_primitive(node->op) || ir::is_collective(node->op)) {
         apply_rule(*node);
       }
     }

@@ -3,21 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "primitives/collectives.h"
+
 namespace graph::autodiff {
 
 /// One walk back over the entries from the first watched one on.
 class Tape::Pass {
  public:
-  Pass(const Tape& tape, std::size_t first, std::size_t watched)
-      : tape_(tape),
-        entries_(tape.entries_),
-        first_(first),
-        varies_(entries_.size() - first),
-        cotangents_(varies_.size()) {
+  Pass(const Tape& tape, std::size_t first, std::size_t watched, std::size_t end)
+      : tape_(tape), entries_(tape.entries_), first_(first), varies_(end - first), cotangents_(varies_.size()) {
     std::fill_n(varies_.begin(), watched, true);
     for (std::size_t index = watched; index < varies_.size(); ++index) {
       const Entry& entry = entries_[first + index];
-      if (std::ranges::any_of(entry.inputs, [&](const Input& input) { return wants(input); })) {
+      if (entry.communicates || std::ranges::any_of(entry.inputs, [&](const Input& input) { return wants(input); })) {
         std::fill_n(varies_.begin() + static_cast<std::ptrdiff_t>(index), entry.result_count, true);
       }
     }
@@ -33,6 +31,10 @@ class Tape::Pass {
       const Entry& entry = entries_[first_ + index];
       if (entry.backward) {
         run_backward(entry, std::span(cotangents_).subspan(index, entry.result_count));
+      } else if (entry.communicates) {
+        const auto own = std::span(cotangents_).subspan(index, entry.result_count);
+        TapeContext context(*this, first_ + index);
+        collective_vjp(context, {std::move_iterator(own.begin()), std::move_iterator(own.end())});
       } else if (entry.result_count > 1) {
         run_rule_of_several(index);
       } else if (entry.op && !is_absent(cotangents_[index])) {
@@ -115,7 +117,7 @@ class Tape::Pass {
   }
 
   void run_backward(const Entry& entry, std::span<Operand> cotangents) {
-    if (std::ranges::all_of(cotangents, is_absent)) return;
+    if (!entry.communicates && std::ranges::all_of(cotangents, is_absent)) return;
     std::vector<bool> wanted;
     for (const Input& input : entry.inputs) wanted.push_back(wants(input));
     std::vector<Operand> parts =
@@ -157,6 +159,12 @@ std::vector<Tape::Input> Tape::inputs_from(std::span<const Operand> operands) co
 
 std::optional<Tape::Entry> Tape::entry_for(Op op, std::span<const Operand> operands,
                                            const ir::Attributes& attributes) const {
+  if (is_recording_ && ir::is_collective(op)) {
+    // No checkpoint computes it again.
+    Entry entry{.inputs = inputs_from(operands), .op = op, .attributes = attributes, .communicates = true};
+    for (std::size_t i = 0; i < operands.size(); ++i) entry.inputs[i].saved = operands[i];
+    return entry;
+  }
   if (!is_recording_ || !has_gradient(op) || std::ranges::none_of(operands, [&](const Operand& x) { return holds(x); }))
     return std::nullopt;
   Entry entry{inputs_from(operands), op, attributes};
@@ -203,14 +211,23 @@ Operand Tape::watch(const Operand& x) {
   return watched;
 }
 
-TapeMark Tape::add_results(std::span<const Operand> inputs, std::size_t count, Backward backward) {
-  if (count == 0) return {};
+TapeMark Tape::add_results(std::span<const Operand> inputs, std::size_t count, Backward backward, bool communicates) {
+  if (count == 0 && !communicates) return {};
+  count = std::max<std::size_t>(count, 1);
   std::vector<Operand> results(count);
   for (Operand& result : results) wrap(result);
   const TapeMark first = results.front().mark;
-  entries_.push_back({.inputs = inputs_from(inputs), .backward = std::move(backward), .result_count = count});
+  entries_.push_back({.inputs = inputs_from(inputs),
+                      .backward = std::move(backward),
+                      .result_count = count,
+                      .communicates = communicates});
   entries_.resize(first.entry + count);
   return first;
+}
+
+bool Tape::has_communicated_since(const Operand& watched) const {
+  return std::ranges::any_of(entries_.begin() + static_cast<std::ptrdiff_t>(entry_of(watched)), entries_.end(),
+                             &Entry::communicates);
 }
 
 Operands Tape::attach(Operands results, const Operands& inputs, const CustomRule& rule) {
@@ -234,13 +251,13 @@ Operands Tape::attach(Operands results, const Operands& inputs, const CustomRule
   return results;
 }
 
-Operands Tape::gradients(const Operands& results, const Operands& seeds, std::span<const Operand> watched,
-                         bool records) {
+Operands Tape::gradients(const Operands& results, const Operands& seeds, std::span<const Operand> watched, bool records,
+                         std::optional<std::size_t> end) {
   // The values that it has saved carry its marks, which a level below must not meet.
   const ops::Interception listener(records || below() != nullptr ? this : nullptr);
   const ops::DeviceMixing mixing;
   const std::size_t first = entry_of(watched.front());
-  Pass pass(*this, first, watched.size());
+  Pass pass(*this, first, watched.size(), end.value_or(size()));
   is_recording_ = records;
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (holds(results[i])) pass.add_cotangent(entry_of(results[i]), seeds[i]);

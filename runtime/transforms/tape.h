@@ -33,12 +33,19 @@ class Tape final : public Transform {
 
   /// The same elements as a value of its own.
   Operand watch(const Operand& x);
-  /// Adds results that were computed elsewhere, and returns the first's mark. The others' entries follow.
-  TapeMark add_results(std::span<const Operand> inputs, std::size_t count, Backward backward);
+  /// Adds results that were computed elsewhere, and returns the first's mark. The others' entries follow. If the
+  /// computation communicated, `backward` runs whether or not this rank needs it.
+  TapeMark add_results(std::span<const Operand> inputs, std::size_t count, Backward backward,
+                       bool communicates = false);
+
+  std::size_t size() const { return entries_.size(); }
+  /// Whether a collective has run since the value was watched.
+  bool has_communicated_since(const Operand& watched) const;
 
   /// The cotangents of values that were watched one after another, given those of some results. Without `records`, this
-  /// tape does not differentiate these.
-  Operands gradients(const Operands& results, const Operands& seeds, std::span<const Operand> watched, bool records);
+  /// tape does not differentiate these. It starts from `end`, a former `size()`, if there is one.
+  Operands gradients(const Operands& results, const Operands& seeds, std::span<const Operand> watched, bool records,
+                     std::optional<std::size_t> end = {});
 
   /// Between these, it keeps no value that it can compute again.
   void start_checkpoint();
@@ -61,6 +68,7 @@ class Tape final : public Transform {
     std::size_t result_count = 1;
     /// If its value is computed again: the first entry of the checkpoint.
     std::optional<std::size_t> checkpoint{};
+    bool communicates = false;
   };
   class Pass;
 

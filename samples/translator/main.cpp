@@ -3,9 +3,11 @@
 //   translator                                                    numbers from English into German
 //   translator --pairs deu.txt --checkpoint deu.safetensors --steps 20000
 //   translator --checkpoint deu.safetensors --steps 0 "Where is the station?"
+//   mpirun -n 4 translator --batch 256                            each process takes a quarter of every batch
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <graph/distributed.hpp>
 #include <iostream>
 #include <optional>
 
@@ -13,20 +15,22 @@
 #include "translator.h"
 
 using graph::Tensor;
+namespace job = graph::distributed;
 
 namespace {
 
 constexpr const char* kUsage =
-    "usage: translator [--pairs FILE] [--checkpoint FILE] [--steps N] [SENTENCE...]\n"
+    "usage: translator [--pairs FILE] [--checkpoint FILE] [--steps N] [--batch N] [SENTENCE...]\n"
     "  --pairs FILE       Lines of a sentence, a tab and its translation. The default is generated numbers.\n"
     "  --checkpoint FILE  Is resumed if it exists, and is saved every 100 steps.\n"
     "  --steps N          Trains until there have been so many. The default is 600.\n"
+    "  --batch N          Sentences in each step, at least one for each process. The default is 32.\n"
     "  SENTENCE           Is translated. Without any, some of the pairs that training left out are.\n";
 constexpr int kStepsPerReport = 100;
 
 struct Options {
   std::string pairs, checkpoint;
-  int steps = 600;
+  int steps = 600, batch = 32;
   std::vector<std::string> sentences;
 };
 
@@ -43,10 +47,12 @@ std::optional<Options> parse(const std::vector<std::string>& words) {
       (name == "--pairs" ? options.pairs : options.checkpoint) = *word;
       continue;
     }
-    const auto [end, error] = std::from_chars(word->data(), word->data() + word->size(), options.steps);
-    if (name != "--steps" || error != std::errc() || *end != '\0' || options.steps < 0) return std::nullopt;
+    if (name != "--steps" && name != "--batch") return std::nullopt;
+    int& number = name == "--steps" ? options.steps : options.batch;
+    const auto [end, error] = std::from_chars(word->data(), word->data() + word->size(), number);
+    if (error != std::errc() || *end != '\0' || number < 0) return std::nullopt;
   }
-  return options;
+  return options.batch >= job::size() ? std::optional(options) : std::nullopt;
 }
 
 struct Corpus {
@@ -87,7 +93,8 @@ class Learner {
     while (steps() < options.steps) {
       const int count = std::min(kStepsPerReport - steps() % kStepsPerReport, options.steps - steps());
       double total = 0;
-      for (int i = 0; i < count; ++i) total += model_.train_step(sources, targets).item<double>();
+      for (int i = 0; i < count; ++i) total += model_.train_step(sources, targets, options.batch).item<double>();
+      if (job::rank() != 0) continue;
       if (!options.checkpoint.empty()) save(options.checkpoint);
       std::cerr << "step " << steps() << " of " << options.steps << ", loss " << total / count << '\n';
     }
@@ -129,7 +136,7 @@ class Learner {
 int main(int argc, char** argv) try {
   const std::optional<Options> options = parse({argv + 1, argv + argc});
   if (!options) {
-    std::cerr << kUsage;
+    if (job::rank() == 0) std::cerr << kUsage;
     return 2;
   }
   const Corpus corpus(options->pairs);
@@ -137,6 +144,7 @@ int main(int argc, char** argv) try {
   if (!resumes && options->steps == 0) throw std::runtime_error("without steps, it needs a checkpoint that exists");
   Learner learner = resumes ? Learner(graph::load_safetensors(options->checkpoint)) : Learner(corpus);
   if (learner.steps() < options->steps) learner.train(corpus, *options);
+  if (job::rank() != 0) return 0;
   if (options->sentences.empty()) learner.test(corpus.held_out);
   for (const std::string& sentence : options->sentences) std::cout << learner.translate(sentence) << '\n';
 } catch (const std::exception& error) {

@@ -1,14 +1,16 @@
 #include "translator.h"
 
+#include <graph/distributed.hpp>
 #include <stdexcept>
 
 #include "corpus.h"
 
 using graph::Tensor;
+namespace job = graph::distributed;
 
 namespace {
 
-constexpr int kWidth = 96, kBatch = 32;
+constexpr int kWidth = 96;
 constexpr double kRate = 0.003;
 
 // The chosen sentences, without the padding that all of them have.
@@ -35,21 +37,24 @@ Tensor Translator::encoded(const Weights& w, const Tensor& source) const {
   return encoder_.over(w, source_embedding_(w, source), source != kPadding, graph::zeros({source.shape(1), kWidth}));
 }
 
-// The decoder is given the right words so far. Before the first it is given `kEnd`.
+// The decoder is given the right words so far. Before the first it is given `kEnd`. The loss is summed over all words.
 Tensor Translator::loss(const Weights& w, const Tensor& source, const Tensor& target) const {
   const Tensor memory = encoded(w, source), is_word = target != kPadding;
-  const Tensor before = graph::concat({graph::full({1, kBatch}, kEnd), slice(target, 0, 0, -1)});
+  const Tensor before = graph::concat({graph::full({1, target.shape(1)}, kEnd), slice(target, 0, 0, -1)});
   const Tensor states = decoder_.over(w, target_embedding_(w, before), is_word, memory[-1]);
   const Tensor logs = log_softmax(scores_(w, attention_(w, states, memory, source != kPadding)));
   const Tensor of_right_words = squeeze(take_along_axis(logs, expand_dims(target, 2), 2), 2);
-  return -sum(where(is_word, of_right_words, 0)) / sum(is_word);
+  return -sum(where(is_word, of_right_words, 0));
 }
 
-Tensor Translator::train_step(const Tensor& sources, const Tensor& targets) {
-  const Tensor chosen = graph::random::integers(random_, 0, sources.shape(1), {kBatch});
-  const Tensor source = batch_of(sources, chosen), target = batch_of(targets, chosen);
+Tensor Translator::train_step(const Tensor& sources, const Tensor& targets, int batch) {
+  // Every process draws the same batch and takes its own share. The sums of their gradients keep their weights equal.
+  const Tensor chosen = graph::random::integers(random_, 0, sources.shape(1), {batch});
+  const Tensor own = chosen(graph::Slice(job::rank(), graph::none, job::size()));
+  const Tensor source = batch_of(sources, own), target = batch_of(targets, own);
+  const Tensor words = sum(take(targets, chosen, 1) != kPadding);
   const auto [value, gradients] =
-      graph::value_and_grad([&](const Weights& w) { return loss(w, source, target); }, weights_);
+      job::all_sum(graph::value_and_grad([&](const Weights& w) { return loss(w, source, target) / words; }, weights_));
   ++steps_;
   const double rate = kRate * std::sqrt(1 - std::pow(0.999, steps_)) / (1 - std::pow(0.9, steps_));
   for (std::size_t i = 0; i < weights_.size(); ++i) {

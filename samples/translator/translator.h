@@ -13,8 +13,9 @@ class Translator {
   Translator(std::int64_t source_words, std::int64_t target_words)
       : Translator(Initialiser(), source_words, target_words) {}
 
-  // One step of Adam on some of the sentences, drawn at random. Returns their loss for each word.
-  [[graph::function]] graph::Tensor train_step(const graph::Tensor& sources, const graph::Tensor& targets);
+  // One step of Adam on `batch` sentences, drawn at random, which the processes of a job share.
+  // Returns their loss for each word.
+  [[graph::function]] graph::Tensor train_step(const graph::Tensor& sources, const graph::Tensor& targets, int batch);
   // The likeliest word again and again, up to the end of the sentence. `source` is a batch of one.
   [[graph::function]] graph::Tensor predict(const graph::Tensor& source) const;
 

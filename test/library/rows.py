@@ -159,6 +159,11 @@ together(
     "graph::print(graph::fft::@(graph::ones({2}) * int(a)));",
     "fft ifft rfft irfft hfft ihfft fftn ifftn rfftn irfftn fftshift ifftshift",
 )
+together("graph::print(graph::distributed::@(int(a)));", "all_sum all_max all_min all_gather")
+once(
+    "graph::print(graph::distributed::broadcast(int(a), graph::distributed::rank()), "
+    "graph::distributed::send_receive(x, int(a) % 2 - graph::distributed::size(), int(a) % 2 - 1));"
+)
 together("graph::print(graph::fft::@(4, int(a)));", "fftfreq rfftfreq")
 together("{ graph::Generator g(int{a}); graph::print(graph::@(g, {2})); }", "uniform normal")
 together(

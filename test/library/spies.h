@@ -19,6 +19,7 @@
 #include <deque>
 #include <forward_list>
 #include <functional>
+#include <graph/distributed.hpp>
 #include <graph/eigen.hpp>
 #include <graph/graph.hpp>
 #include <iomanip>

@@ -8,6 +8,7 @@ import struct
 import zlib
 
 from harness import CLANG, ROOT
+from launcher import mpirun
 from project import STRICT, ProjectTest
 
 
@@ -95,6 +96,16 @@ class Networks(ProjectTest):
         self.write("pairs.tsv", "The cat sleeps.\tLe chat dort.\ta remark\r\n\nHello!\tSalut !\n")
         printed = self.run_as_graph(program, "--pairs", "pairs.tsv", "--steps", "40", "the cat sleeps.", "Hello!")
         self.assertEqual(printed.splitlines()[-2:], ["le chat dort .", "salut !"])
+
+        def losses(ranks):
+            printed = self.execute(*mpirun(ranks), program, "--steps", "20", "--batch", "10")
+            self.assertEqual(printed.count("pairs that training left out"), 1)
+            return [float(each) for each in re.findall(r", loss (.*)", printed)]
+
+        alone = losses(1)
+        self.assertEqual(len(alone), 1)
+        for ranks in (2, 3, 4):
+            self.assertAlmostEqual(*losses(ranks), *alone, delta=1e-3)
 
         self.write("untabbed.tsv", "a\tb\nc d\n")
         for arguments, words in [

@@ -4,6 +4,7 @@ import struct
 import sys
 
 from harness import CLANG, ROOT
+from launcher import mpirun
 from project import HEAD, ProjectTest
 
 
@@ -26,6 +27,19 @@ class Samples(ProjectTest):
     def assert_close(self, got, want, delta):
         for a, b in zip(got, want, strict=True):
             self.assertAlmostEqual(a, b, delta=delta)
+
+    def test_poisson(self):
+        program = self.build_sample("poisson", CLANG)
+
+        def solution(*launcher):
+            printed = self.execute(*launcher, program, "30", "u.npy")
+            self.assertLess(float(re.search("largest error (.*)", printed)[1]), 1e-4)
+            return struct.unpack("<900d", (self.folder / "u.npy").read_bytes()[-7200:])
+
+        alone = solution()
+        for ranks in (1, 2, 3, 4):
+            self.assert_close(solution(*mpirun(ranks)), alone, 1e-10)
+        self.assertIn("usage:", self.execute(program, "many", status=2))
 
     def test_conjugate_gradient(self):
         program = self.build_sample("conjugate_gradient")

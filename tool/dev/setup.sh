@@ -5,7 +5,7 @@
 build_packages=(cmake ninja-build python3 clang-19 lld-19 llvm-19-dev libclang-19-dev libclang-cpp19-dev
   libeigen3-dev libcli11-dev libminizip-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
 # shellcheck disable=SC2034
-test_packages=(catch2 libboost-context-dev libdlpack-dev libjpeg-dev libpcre2-dev libpng-dev)
+test_packages=(catch2 libboost-context-dev libdlpack-dev libjpeg-dev libopenmpi-dev libpcre2-dev libpng-dev openmpi-bin)
 # Compiled graphs are also tested on the architecture that this machine is not.
 if [[ $(uname -m) == aarch64 ]]; then
   cross_packages=(gcc-x86-64-linux-gnu libc6-dev-amd64-cross)

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "analysis/clang_versions.h"
+#include "analysis/library/collectives.h"
 #include "analysis/library/eigen.h"
 #include "analysis/types.h"
 
@@ -177,7 +178,7 @@ llvm::StringRef host_role(const FunctionDecl* callee, unsigned argument, const P
   if (argument == 0 && method != nullptr && (name == "operator[]" || name == "at")) return "the index of a container";
   if (program.origin(callee) == Origin::graph_api) {
     const bool stays_staged =
-        indexes_tensor(callee, program) ||
+        indexes_tensor(callee, program) || is_collective(callee) ||
         (isa<CXXConstructorDecl>(callee) && (program.is_tensor(owner) || api_class(owner, program).ends_with("Bound")));
     return stays_staged || name == "print" || host_function_position(callee, program)
                ? ""

@@ -1,5 +1,6 @@
 #include "rules/expressions/operand_effects.h"
 
+#include "analysis/library/collectives.h"
 #include "analysis/library/eigen.h"
 #include "analysis/library/library_calls.h"
 #include "analysis/types.h"
@@ -137,7 +138,7 @@ Level OperandEffects::of_library_call(const CallExpr* call, bool in_callee) cons
   const bool is_api = program_.in_graph_api(callee);
   // A `Variable` is written through a `const` handle.
   if (is_api && (llvm::is_contained({"print", "host_call", "host_value", "trace_time", "assign"}, name) ||
-                 graph_name(program_, call->getType()) == "Variable")) {
+                 is_collective(callee) || graph_name(program_, call->getType()) == "Variable")) {
     return Level::writes;
   }
   std::vector<const Expr*> operands(call->arg_begin(), call->arg_end());

@@ -1,5 +1,7 @@
-// The transforms, such as `grad` and `vmap`, which call the user's functions.
+// The functions that take trees: transforms such as `grad` and `vmap`, which call the user's functions, and
+// collectives.
 #include "analysis/function_targets.h"
+#include "analysis/library/collectives.h"
 #include "analysis/types.h"
 #include "rules/expressions/function_objects.h"
 #include "rules/expressions/lambdas.h"
@@ -34,8 +36,9 @@ std::string transformed(Twin& twin, const Expr* function, llvm::ArrayRef<QualTyp
   if (callable_target(twin, function) != nullptr) return adapted(twin, function);
   if (const CXXMethodDecl* method = only_call_operator(twin, function->getType()))
     return adapted_object(twin, function, method);
-  if (is_function_object(function->getType()) || (standard_class(function->getType()).empty() && is_callable(twin, function)) || function->getType()->isFunctionPointerType() ||
-      function->getType()->isFunctionType())
+  if (is_function_object(function->getType()) ||
+      (standard_class(function->getType()).empty() && is_callable(twin, function)) ||
+      function->getType()->isFunctionPointerType() || function->getType()->isFunctionType())
     return called_indirectly(twin, function, parameters);
   return twin.refuse(function, Refusal::unseen_differentiated).text;
 }
@@ -47,9 +50,21 @@ std::string tree(Twin& twin, const Expr* argument) {
   return require_copyable(twin, type, argument->getExprLoc()) ? expression(twin, argument).text : "gl_refused";
 }
 
+Code collective_form(Twin& twin, const CallParts& parts) {
+  std::vector<std::string> peers;
+  for (const Expr* peer : Expressions(parts.arguments).slice(1, parts.callee->getNumParams() - 2))
+    peers.push_back(as_tensor(twin, peer));
+  return twin_result(twin,
+                     cat("gl_::staged(::graph::distributed::detail::communicated<gl_::StagedWay>(",
+                         "::graph::distributed::detail::Operation::", callee_name(parts), ", ",
+                         tree(twin, parts.arguments[0]), ", {", commas(peers), "}).object)"),
+                     parts.callee->getReturnType());
+}
+
 }  // namespace
 
 std::optional<Code> gradient_form(Twin& twin, const CallParts& parts) {
+  if (is_collective(parts.callee)) return collective_form(twin, parts);
   if (parts.object != nullptr || !is_transform(parts.callee)) return std::nullopt;
   const StringRef name = callee_name(parts);
   const QualType result = parts.callee->getReturnType();

@@ -9,6 +9,7 @@
 #include "backends/jit/run.h"
 #include "backends/jit/slot.h"
 #include "graph/error.hpp"
+#include "ir/collective.h"
 #include "ir/sizes.h"
 #include "kernels/factorisations.h"
 #include "plan/expression.h"
@@ -46,6 +47,8 @@ bool perform_effect(Run& run, const ir::Node& node, void* const* values) {
   for (const ir::Value* operand : std::span(node.operands).subspan(node.op == ir::Op::check ? 1 : 0)) {
     if (run.plan.in_slot(operand)) {
       operands.push_back(as_slot(*values++).share());
+    } else if (ir::is_collective(node.op)) {
+      operands.push_back(Array::borrowing(operand->type.dtype, operand->type.shape, *values++));
     } else {
       Array& copy = operands.emplace_back(operand->type.dtype, operand->type.shape);
       std::memcpy(copy.mutable_data(), *values++, copy.bytes());

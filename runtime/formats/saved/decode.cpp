@@ -6,6 +6,7 @@
 #include "formats/file.h"
 #include "formats/saved/format.h"
 #include "graph/error.hpp"
+#include "ir/collective.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
 
@@ -111,8 +112,9 @@ class Decoder {
   Op op() {
     const std::string& name = word();
     const ir::OpDef* found = ir::find_op(name);
-    const bool needs_program = found != nullptr && (found->op == Op::host_call || found->op == Op::call ||
-                                                    found->op == Op::map || ir::accesses_memory(found->op));
+    const bool needs_program =
+        found != nullptr && (found->op == Op::host_call || found->op == Op::call || found->op == Op::map ||
+                             ir::is_collective(found->op) || ir::accesses_memory(found->op));
     if (found != nullptr && !needs_program && found->decomposition == nullptr) return found->op;
     fail("there is no op '", io::printable(name), "'");
   }

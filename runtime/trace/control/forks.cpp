@@ -33,7 +33,13 @@ bool rereads_memory(const ir::Region& region) {
 /// Checks stay, since open sizes rely on them. They held the first time.
 void drop_effects(ir::Region& region) {
   std::erase_if(region.nodes, [](const ir::Node* node) {
-    return ir::is_effect(node->op) && node->op != ir::Op::check && node->op != ir::Op::read_memory;
+    const bool is_dropped = ir::is_effect(node->op) && node->op != ir::Op::check && node->op != ir::Op::read_memory;
+    if (is_dropped && !node->results.empty()) {
+      detail::raise(
+          "this needs the dtype or shape of a tensor in which paths differ, after the collective or host call ",
+          "on line ", node->location.line, "; give that tensor one dtype and shape, as astype and zeros do");
+    }
+    return is_dropped;
   });
   for (ir::Node* node : region.nodes) {
     for (ir::Region& nested : node->regions) drop_effects(nested);

@@ -1,9 +1,11 @@
 #include "trace/transforms/jacobian.h"
 
 #include <algorithm>
+#include <set>
 
 #include "batching/batcher.h"
 #include "graph/error.hpp"
+#include "ir/collective.h"
 #include "transforms/reverse.h"
 #include "transforms/tangents.h"
 
@@ -23,10 +25,12 @@ Operand basis_for(const Operand& x) {
 /// The cotangents of `input` for each unit cotangent of `output`, as rows.
 Operand rows_on_tape(autodiff::Tape& tape, const Operand& input, const Operand& output, bool records) {
   const std::int64_t size = count(shape(output)).fixed();
+  const std::size_t end = tape.size();
   Operands rows;
   for (std::int64_t i = 0; i < size; ++i) {
     const Operand unit = reshape(cast(map(Op::equal, iota(size, i64), constant(i, i64)), dtype(output)), shape(output));
-    rows.push_back(reshape(tape.gradients({output}, {unit}, {&input, 1}, records).front(), {1, count(shape(input))}));
+    rows.push_back(
+        reshape(tape.gradients({output}, {unit}, {&input, 1}, records, end).front(), {1, count(shape(input))}));
   }
   return size == 1 ? rows.front() : apply_all(Op::concat, rows);
 }
@@ -34,6 +38,28 @@ Operand rows_on_tape(autodiff::Tape& tape, const Operand& input, const Operand& 
 bool prefers_forward(const Operand& x, const Operand& y) {
   if (is_open(shape(x)) || is_open(shape(y))) return is_open(shape(y));
   return count(shape(x)).fixed() <= count(shape(y)).fixed();
+}
+
+std::set<const ir::Node*> collectives_in(const autodiff::Nodes& nodes) {
+  std::set<const ir::Node*> found;
+  ir::for_each_node({{}, nodes}, [&](const ir::Node& node) {
+    if (ir::is_collective(node.op)) found.insert(&node);
+  });
+  return found;
+}
+
+/// Has each collective but the function's own depend on the seed, since it must be batched on all ranks if on any.
+void tie_to_seed(autodiff::Emitter& emitter, autodiff::Nodes& nodes, const std::set<const ir::Node*>& own,
+                 ir::Value* seed) {
+  ir::for_each_node({{}, nodes}, [&](ir::Node& node) {
+    if (!ir::is_collective(node.op) || own.contains(&node)) return;
+    emitter.into(emitter.before(node), [&] {
+      const Operand sent = autodiff::staged(node.operands.front());
+      const Operand unused = cast(reduce_all(Op::reduce_sum, autodiff::staged(seed)), dtype(sent));
+      node.operands.front() = emitter.value_of(select(constant(true, boolean), sent, unused));
+    });
+  });
+  emitter.insert_all(nodes);
 }
 
 }  // namespace
@@ -46,7 +72,9 @@ std::size_t position_after(const Trace& trace, const ir::Value* alias) {
 }
 
 Contents jacobian_on_tape(autodiff::Tape& tape, const Contents& x, const Contents& y, bool records) {
-  if (count(shape(y)).fixed() <= count(shape(x)).fixed()) return rows_on_tape(tape, x, y, records);
+  // Through collectives the two modes differ in meaning. Forward mode moves `x` on all ranks at once.
+  if (count(shape(y)).fixed() <= count(shape(x)).fixed() && !tape.has_communicated_since(x))
+    return rows_on_tape(tape, x, y, records);
   // The function has run, and must not run again. The gradient of a backward pass by its cotangent is a column.
   const Operand cotangent = tape.watch(filled_beside(y, 1, dtype(y), shape(y)));
   const Operand pulled = tape.gradients({y}, {cotangent}, {&x, 1}, true).front();
@@ -56,11 +84,12 @@ Contents jacobian_on_tape(autodiff::Tape& tape, const Contents& x, const Content
 Contents jacobian_in_graph(Trace& trace, const Contents& x, const Contents& y) {
   ir::Region& region = *trace.region;
   ir::Value *input = x.staged, *output = trace.value_in(region, y);
-  const bool is_forward = prefers_forward(x, y);
-  const Operand& seeded = is_forward ? x : y;
-  // In forward mode the seeds come before the function's nodes.
   const std::size_t start = position_after(trace, input);
   const autodiff::Nodes function(region.nodes.begin() + static_cast<std::ptrdiff_t>(start), region.nodes.end());
+  const std::set<const ir::Node*> collectives = collectives_in(function);
+  const bool is_forward = prefers_forward(x, y) || !collectives.empty();
+  const Operand& seeded = is_forward ? x : y;
+  // In forward mode the seeds come before the function's nodes.
   if (is_forward) region.nodes.resize(start);
   ir::Value* seeds = trace.value_in(region, basis_for(seeded));
   ir::Value* seed = trace.alias(autodiff::zeros(named_type(seeded)), /*stops_gradient=*/true).staged;
@@ -72,9 +101,10 @@ Contents jacobian_in_graph(Trace& trace, const Contents& x, const Contents& y) {
           : autodiff::append_backward_pass(*trace.graph, region, first, {&input, 1}, {&output, 1}, {&seed, 1},
                                            trace.location());
 
-  const autodiff::Nodes nodes(region.nodes.begin() + static_cast<std::ptrdiff_t>(first), region.nodes.end());
+  autodiff::Nodes nodes(region.nodes.begin() + static_cast<std::ptrdiff_t>(first), region.nodes.end());
   region.nodes.resize(first);
   autodiff::Emitter emitter(*trace.graph, region.nodes, trace.location());
+  if (!collectives.empty()) tie_to_seed(emitter, nodes, collectives, seed);
   const Dim passes = ir::dims_of(*seeds).front();
   ir::Value* all = batching::emit_batched(emitter, nodes, {passes, {seed}, {seeds}}, found).front();
   const Operand matrix = reshape({{}, all}, {passes, count(shape(is_forward ? y : x))});
