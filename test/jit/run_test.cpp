@@ -1,5 +1,6 @@
 #include <future>
 
+#include "core/parallel_for.h"
 #include "graph/error.hpp"
 #include "jit/compiled.h"
 #include "support/catch.h"
@@ -70,6 +71,19 @@ TEST_CASE("too much memory is an error, and the next run works") {
                        Catch::Matchers::Predicate<Error>(
                            [](const Error& error) { return ContainsSubstring("out of memory").match(error.what()); }));
   CHECK(Compiled(sums_around_print).run({filled(1)}).finished);
+}
+
+TEST_CASE("a graph with many kernels is compiled on several threads") {
+  const int usual = parallel::thread_count();
+  parallel::set_thread_count(3);
+  check_against_interpreter([](GraphBuilder& b) {
+    Values results;
+    for (std::int64_t size = 20; size < 38; ++size) {
+      results.push_back(b.op(Op::matmul, {b.input(f32, {size, 70}), b.input(f32, {70, size})}));
+    }
+    return results;
+  });
+  parallel::set_thread_count(usual);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "backends/jit/engine.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/FileSystem.h>
@@ -16,6 +15,7 @@
 #include "backends/disk_cache.h"
 #include "backends/jit/generate.h"
 #include "backends/jit/lifetime.h"
+#include "backends/jit/objects.h"
 #include "backends/jit/passes/optimiser.h"
 #include "backends/module.h"
 #include "graph/error.hpp"
@@ -81,13 +81,15 @@ std::unique_ptr<llvm::TargetMachine> make_machine() {
   return require(builder.createTargetMachine());
 }
 
-void load(std::unique_ptr<llvm::MemoryBuffer> object, NativeCode& code) {
+void load(std::string_view objects, NativeCode& code) {
   static std::atomic<std::uint64_t> count;
   orc::JITDylib& library = require(linker().createJITDylib("graph" + std::to_string(count++)));
   code.memory.reset(&library, [](orc::JITDylib* loaded) {
     if (!llvm_is_gone()) llvm::consumeError(linker().getExecutionSession().removeJITDylib(*loaded));
   });
-  require(linker().addObjectFile(library, std::move(object)));
+  for (const std::string_view object : unpack_objects(objects)) {
+    require(linker().addObjectFile(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
+  }
   code.entry = require(linker().lookup(library, kEntry)).toPtr<Entry>();
 }
 
@@ -112,18 +114,16 @@ std::string cache_key(const llvm::Module& module, const llvm::TargetMachine& mac
   return key;
 }
 
-std::unique_ptr<llvm::MemoryBuffer> object_for(llvm::Module& module, llvm::TargetMachine& machine, const Target& target,
-                                               const plan::Plan& plan) {
+std::string objects_for(llvm::Module& module, llvm::TargetMachine& machine, const Target& target,
+                        const plan::Plan& plan) {
   const bool dumps = !setting("GRAPH_JIT_DUMP").empty();
   const std::string key = cache_key(module, machine);
-  if (const std::optional<std::string> kept = dumps ? std::nullopt : load_cached("jit", key)) {
-    return llvm::MemoryBuffer::getMemBufferCopy(*kept);
-  }
+  if (std::optional<std::string> kept = dumps ? std::nullopt : load_cached("jit", key)) return std::move(*kept);
   optimise(module, machine, target);
   if (dumps) llvm::errs() << plan::to_text(plan) << module;
-  std::unique_ptr<llvm::MemoryBuffer> object = require(orc::SimpleCompiler(machine)(module));
-  store_cached("jit", key, object->getBuffer());
-  return object;
+  std::string objects = compile_objects(module, machine, make_machine);
+  store_cached("jit", key, objects);
+  return objects;
 }
 
 }  // namespace
@@ -141,7 +141,7 @@ std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph
     // A thread that is cancelled in a callback unwinds through this code.
     if (!function.isDeclaration() && !code.callbacks.empty()) function.setUWTableKind(llvm::UWTableKind::Sync);
   }
-  load(object_for(module, *machine, target, plan), code);
+  load(objects_for(module, *machine, target, plan), code);
   watch_llvm_statics();
   return {std::move(plan), std::move(code)};
 }
