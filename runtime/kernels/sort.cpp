@@ -106,33 +106,43 @@ class Selection {
     std::make_heap(heap_.begin(), heap_.end());
     std::size_t next = heap_.size();
     while (next < line.size()) {
-      next = skip_worse(line, next);
-      for (const std::size_t end = std::min(next + kBlock, line.size()); next < end; ++next) {
-        if (entry(line, next).key < heap_.front().key) replace_worst(entry(line, next));
+      const std::uint32_t candidates = flip_ != 0 ? find_candidates(line, next, std::less_equal<T>())
+                                                  : find_candidates(line, next, std::greater_equal<T>());
+      for (std::uint32_t left = candidates; left != 0; left &= left - 1) {
+        const Entry<std::uint64_t> candidate = entry(line, next + std::countr_zero(left));
+        if (candidate.key < heap_.front().key) replace_worst(candidate);
       }
+      next += kBlock;
     }
     std::sort_heap(heap_.begin(), heap_.end());
     return heap_;
   }
 
  private:
-  static constexpr std::size_t kBlock = 16;
+  static constexpr std::size_t kBlock = 32;
+  static constexpr auto kBits = [] {
+    std::array<std::uint32_t, kBlock> bits{};
+    for (std::size_t i = 0; i < kBlock; ++i) bits[i] = std::uint32_t{1} << i;
+    return bits;
+  }();
 
   Entry<std::uint64_t> entry(std::span<const T> line, std::size_t i) const { return {key_of(line[i]) ^ flip_, i}; }
 
-  /// Passes over the whole blocks that have no candidate, which soon are nearly all.
-  std::size_t skip_worse(std::span<const T> line, std::size_t next) const {
+  /// Moves `next` on to a block that may have better elements, as few soon do, and gives a bit for each of those.
+  template <class IsNoBetter>
+  std::uint32_t find_candidates(std::span<const T> line, std::size_t& next, IsNoBetter is_no_better) const {
     const T worst = line[heap_.front().position];
-    const auto skip = [&](auto is_no_better) GRAPH_IN_LOOP {
-      for (; next + kBlock <= line.size(); next += kBlock) {
-        int worse = 0;
-        GRAPH_OFTEN_SHORT
-        for (std::size_t i = 0; i < kBlock; ++i) worse += is_no_better(line[next + i], worst) ? 1 : 0;
-        if (worse != kBlock) break;
+    std::uint32_t candidates = 0;
+    std::size_t first = next;
+    with_wide_vectors<32>([&](auto) {
+      for (; first + kBlock <= line.size(); first += kBlock) {
+        std::uint32_t bits = 0;
+        for (std::size_t i = 0; i < kBlock; ++i) bits |= is_no_better(line[first + i], worst) ? 0 : kBits[i];
+        if (bits != 0) return void(candidates = bits);
       }
-    };
-    with_wide_vectors<32>([&](auto) { flip_ != 0 ? skip(std::less_equal<T>()) : skip(std::greater_equal<T>()); });
-    return next;
+    });
+    next = first;
+    return candidates != 0 ? candidates : (std::uint32_t{1} << (line.size() - first)) - 1;
   }
 
   void replace_worst(const Entry<std::uint64_t>& better) {

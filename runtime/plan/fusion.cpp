@@ -24,6 +24,7 @@ constexpr std::ptrdiff_t kMaxFusedTensors = 8;
 constexpr std::size_t kMaxRepeatedNodes = 8;
 constexpr int kMaxRepeatedWork = 2;
 constexpr std::int64_t kLongestShortRow = 64;
+constexpr double kLeastRowsForCopy = 16;
 
 /// How a value is used. Times count nodes in the order of the text.
 struct Usage {
@@ -64,6 +65,11 @@ bool transposes_short_rows(const Value* value) {
   if (value->node == nullptr || value->node->op != Op::transpose) return false;
   const std::int64_t length = value->node->operands[0]->type.shape.back();
   return is_open(value) || length <= kLongestShortRow;
+}
+
+bool crosses_rows(const Node* node) {
+  return node->op == Op::transpose && node->attributes.axes.back() + 1 != std::ssize(node->attributes.axes) &&
+         !is_open(node->result()) && node->result()->type.shape.back() > kLongestShortRow;
 }
 
 class Fusion {
@@ -141,12 +147,21 @@ class Fusion {
     if (std::ranges::any_of(expression.reads, [&](const Read& read) { return would_pin(value, read.value); })) {
       return false;
     }
+    // With a copy of the pivot's row, a loop can change the rest of its matrix in place.
+    const auto is_changing_whole = [&](const Read& read) {
+      const Usage& source = usage_[read.value->id];
+      const bool changes = !source.overwritten.empty() || (read.value->node == nullptr && source.loop_depth > 0);
+      return changes && kLeastRowsForCopy * plan_.typical_count(value) <= plan_.typical_count(read.value);
+    };
+    if (usage.broadcast && std::ranges::any_of(expression.reads, is_changing_whole)) return false;
     const bool is_light = expression.work == 0 || (passes::is_dequantised(value) && !usage.reread_in_place);
     if ((usage.reread || usage.used_in_inner_loop) && !is_light) return false;
     // A loop reads a transposed copy faster than it reads across the rows of the original.
     const auto transposes = [](const Node* part) { return part->op == Op::transpose; };
     if ((usage.used_in_inner_loop || usage.broadcast) && std::ranges::any_of(expression.nodes, transposes))
       return false;
+    // Several readers would each cross the rows. A product packs its operands in any case.
+    if (plan_[value].readers > 1 && !usage.reread && std::ranges::any_of(expression.nodes, crosses_rows)) return false;
     return plan_[value].readers <= 1 || is_cheap_to_repeat(value, expression);
   }
 
@@ -223,7 +238,8 @@ class Fusion {
 
   /// Whether fusing a part of `source` would keep all of it alive past a change, which then could not be in place.
   bool would_pin(const Value* part, const Value* source) const {
-    if (plan_.typical_count(part) >= plan_.typical_count(source)) return false;
+    const bool is_open_window = is_open(part) && !is_open(source);
+    if (!is_open_window && plan_.typical_count(part) >= plan_.typical_count(source)) return false;
     const Usage& usage = usage_[part->id];
     const std::vector<std::size_t>& changes = usage_[source->id].overwritten;
     const auto next = std::ranges::upper_bound(changes, usage.defined);

@@ -11,7 +11,9 @@
 #include "backends/jit/codegen/function.h"
 #include "backends/jit/kernels/packing.h"
 #include "backends/jit/kernels/pairwise.h"
+#include "backends/jit/kernels/shifts.h"
 #include "backends/jit/kernels/specialisation.h"
+#include "backends/jit/kernels/unrolling.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -47,7 +49,9 @@ Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm:
   LLVMSetTarget(llvm::wrap(&module), machine.getTargetTriple().str().c_str());
 
   const Target target = describe(machine, module);
+  unroll_accumulations(*graph);
   specialise_calls(*graph);
+  fuse_shifts(*graph);
   turn_pairwise_reductions(*graph, target);
   pack_invariant_operands(*graph, target);
   plan::Plan plan = plan::make_plan(std::move(graph), {.moves_addresses = true, .has_epilogues = true});

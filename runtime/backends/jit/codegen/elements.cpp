@@ -243,6 +243,9 @@ llvm::Value* Elements::compute_pad(const ir::Node& node, const Index& index) {
     Index coordinate = rest;
     if (axis > 0) std::tie(rest, coordinate) = coordinate.divide(code_, padded[axis]);
     coordinate = coordinate + -node.attributes.axes[axis];
+    if (coordinate.is_outside(inner[axis] - 1)) {
+      return llvm::Constant::getNullValue(code_.value_type(node.result()->type.dtype));
+    }
     const bool may_be_outside = padded[axis] != inner[axis] && !coordinate.is_within(inner[axis] - 1);
     if (may_be_outside) {
       llvm::Value* wanted = coordinate.emit(code_);

@@ -301,7 +301,10 @@ Value* emit_combination(Code& code, Op op, DType dtype, Value* a, Value* b) {
   }
   Value* a_wins = op == Op::minimum ? emit_less(code, dtype, a, b) : emit_less(code, dtype, b, a);
   Value* winner = code.CreateSelect(a_wins, a, b);
-  return is_floating(dtype) ? code.CreateSelect(code.CreateFCmpUNO(a, a), a, winner) : winner;
+  if (!is_floating(dtype)) return winner;
+  // The first choice is one instruction. Without the freeze LLVM merges both, and a scalar one then branches on the
+  // data.
+  return code.unless_rarely(code.CreateFCmpUNO(a, a), a, code.CreateFreeze(winner));
 }
 
 Value* emit_cast(Code& code, DType from, DType to, Value* value) {

@@ -117,6 +117,12 @@ bool Index::is_within(const Size& high) const {
   return is_at_most(0, least + std::ranges::min(offsets_)) && is_at_most(most + std::ranges::max(offsets_), high);
 }
 
+bool Index::is_outside(const Size& high) const {
+  const auto [least, most] = variable_range();
+  if (!least.is_fixed() || !most.is_fixed() || !high.is_fixed()) return false;
+  return most.fixed() + std::ranges::max(offsets_) < 0 || least.fixed() + std::ranges::min(offsets_) > high.fixed();
+}
+
 std::pair<llvm::Value*, Index> Index::test_within(Code& code, const Size& high) const {
   const Size least = -std::ranges::min(offsets_), most = high - std::ranges::max(offsets_);
   llvm::Value* value = emit_variable_part(code);

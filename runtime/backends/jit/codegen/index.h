@@ -35,6 +35,8 @@ class Index {
   std::pair<Index, Index> divide(Code& code, const Size& divisor) const;
   /// Whether it certainly lies in [0, `high`].
   bool is_within(const Size& high) const;
+  /// Whether it certainly lies outside that, in every lane.
+  bool is_outside(const Size& high) const;
   /// Of one that is not scattered: whether it lies there in this run, and the same index for code that knows it does.
   std::pair<llvm::Value*, Index> test_within(Code& code, const Size& high) const;
 
