@@ -8,6 +8,15 @@ endif()
 
 find_package(GraphLift REQUIRED)
 
+add_executable(kernels EXCLUDE_FROM_ALL kernels/suite/product.cpp)
+add_executable(cliffs EXCLUDE_FROM_ALL cliffs.cpp)
+# Some of its references are plain C++.
+target_compile_options(cliffs PRIVATE -march=native)
+foreach(program IN ITEMS kernels cliffs)
+  target_link_libraries(${program} PRIVATE GraphLift::runtime)
+  graphlift_transpile(${program})
+endforeach()
+
 foreach(program IN ITEMS product more scaling)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE GraphLift::runtime)
