@@ -158,7 +158,7 @@ template <>
 Tensor mod(const TensorArgument& a, const TensorArgument& b) {
   if (is_split(a, b)) return by_case(mod<>, a, b);
   const auto [remainder, divisor] = truncated("mod", a, b);
-  const Tensor moved = where(rounds_up(remainder, divisor), remainder + divisor, remainder);
+  Tensor moved = where(rounds_up(remainder, divisor), remainder + divisor, remainder);
   if (!is_floating(moved.dtype())) return moved;
   // A zero has the divisor's sign, and keeps its gradient.
   return where(divisor < 0, -(0 - moved), moved + 0);

@@ -1,4 +1,5 @@
 // Elementwise functions.
+#include "graph/gradients.hpp"
 #include "graph/ops.hpp"
 #include "operands/complex.h"
 #include "operands/direct.h"
@@ -83,6 +84,11 @@ Tensor relu(const Tensor& x) {
   // `maximum` is one kernel, but would have half a gradient at 0.
   if (is_plainly_eager() || !is_floating(dtype(value))) return result(map(Op::maximum, value, zero), value.weak);
   return result(select(map(Op::less_equal, value, zero), zero, value), value.weak);
+}
+
+Tensor stop_gradient(const Tensor& x) {
+  if (is_split(x)) return by_case(stop_gradient, x);
+  return detail::make_tensor(without_gradient(read(x, "stop_gradient")));
 }
 
 Tensor isnan(const Tensor& x) {

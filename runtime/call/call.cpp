@@ -24,6 +24,12 @@ namespace {
 
 using detail::Array;
 
+bool guards_what_it_writes(const trace::TracedCall& call) {
+  return std::ranges::any_of(call.guards.steps(), [&](const trace::Guards::Step& step) {
+    return step.leaf && std::ranges::count(call.written_leaves, *step.leaf) > 0;
+  });
+}
+
 /// Also writes to the caller's objects, and calls the host's code on them.
 class Effects final : public trace::Effects {
  public:
@@ -147,6 +153,14 @@ struct Call::State {
     trace::Specialisations specialisations;
     specialisations.is_for_saved_graph = true;
     std::unique_ptr<ir::Graph> graph = trace::trace_graph(function, arguments, twin, signature, specialisations, *call);
+    if (guards_what_it_writes(*call)) {
+      // The second call would break that guard. It gets the trace that a change of a window's bound leads to.
+      for (const std::int64_t bound : {0, 1}) {
+        specialisations.bounds.start_trace();
+        specialisations.bounds.add(0, bound);
+      }
+      graph = trace::trace_graph(function, arguments, twin, signature, specialisations, *call = {});
+    }
     taker.take(std::move(graph), *call, signature, arguments, function);
     traced = call.get();
     owner = std::move(call);

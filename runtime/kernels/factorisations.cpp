@@ -95,7 +95,7 @@ bool solve_triangular(Matrices in, Matrices out) {
   if (in[0].diagonal().cwiseInverse().allFinite()) {
     in[0].triangularView<kTriangle>().solveInPlace(out[0]);
   } else {
-    for (auto column : out[0].colwise()) in[0].triangularView<kTriangle>().solveInPlace(column);
+    for (const auto& column : out[0].colwise()) in[0].triangularView<kTriangle>().solveInPlace(column);
   }
   return true;
 }

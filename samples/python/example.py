@@ -1,7 +1,7 @@
 """Run `pip install .` here first."""
 
 import numpy as np
-import solvers
+import solvers  # type: ignore[import-not-found]
 
 # An evenly heated rod.
 rod = 2 * np.eye(7) - np.eye(7, k=1) - np.eye(7, k=-1)

@@ -18,7 +18,7 @@ class Objects(ObjectTest):
     def check_all(self, machine):
         self.execute(GRAPHS, "saved")
         folders = sorted(path.parent for path in self.folder.glob("saved/*/f.graph"))
-        self.assertEqual(len(folders), 9)
+        self.assertEqual(len(folders), 10)
         self.link(folders, machine)
         for folder in folders:
             with self.subTest(folder.name):
@@ -37,7 +37,9 @@ class Objects(ObjectTest):
         symbols = self.execute("nm", "--extern-only", "--just-symbols", *objects)
         self.assertNotRegex(symbols, "alloc|free|pthread|graphlift|_Z|__cxa")
         self.assertNotRegex(self.execute("objdump", "--disassemble", *objects), "%[yz]mm")
-        self.write("user.cpp", '#include "out/graphs.h"\nint main() { return g_state_state_size() != G_STATE_STATE_SIZE; }\n')
+        self.write(
+            "user.cpp", '#include "out/graphs.h"\nint main() { return g_state_state_size() != G_STATE_STATE_SIZE; }\n'
+        )
         self.execute("g++", "-fno-exceptions", "-Wall", "-Werror", "user.cpp", "out/g_state.o", "-o", "user")
         self.execute("./user")
         self.execute("gcc", "-shared", "-Wl,-z,defs,-z,text", *objects, "-lm", "-o", "plugin.so")
@@ -105,7 +107,11 @@ class BadInput(ScratchTest):
 
     def test_names_in_the_header_stay_text(self):
         data = (self.folder / "saved/state/f.graph").read_bytes()
-        for old, new in [(b"Recorder::step", b'*/\n#error "??/'), (b"this.history", b"*/ int /* \\\n"), (b"place", b"union")]:
+        for old, new in [
+            (b"Recorder::step", b'*/\n#error "??/'),
+            (b"this.history", b"*/ int /* \\\n"),
+            (b"place", b"union"),
+        ]:
             self.assertIn(old, data)
             data = data.replace(old, new)
         self.write("odd.graph", "").write_bytes(data[:12] + zlib.crc32(data[24:]).to_bytes(4, "little") + data[16:])

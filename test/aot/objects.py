@@ -26,7 +26,9 @@ class Machine:
 HOST = Machine([], "gcc", [])
 NATIVE = Machine(["--cpu", "native"], "gcc", [])
 OTHER = "x86_64" if platform.machine() == "aarch64" else "aarch64"
-EMULATED = Machine(["--target", f"{OTHER}-linux-gnu"], f"{OTHER}-linux-gnu-gcc", [f"qemu-{OTHER}", "-L", f"/usr/{OTHER}-linux-gnu"])
+EMULATED = Machine(
+    ["--target", f"{OTHER}-linux-gnu"], f"{OTHER}-linux-gnu-gcc", [f"qemu-{OTHER}", "-L", f"/usr/{OTHER}-linux-gnu"]
+)
 
 
 def read_npy(path: Path) -> tuple[str, bytes]:
@@ -67,7 +69,7 @@ class ObjectTest(ScratchTest):
             inputs = [data for _, data in arrays(call, "in")]
             (call / "inputs").write_bytes(b"".join(inputs))
             (call / "sizes").write_text(" ".join(map(str, [len(inputs), *sizes])))
-        self.execute(*machine.emulator, "./driver", f"g_{name}", *calls, **settings)
+        self.execute(*machine.emulator, "./driver", f"g_{name}", *calls, status=0, **settings)
         for call in calls:
             status, outputs = (call / "status").read_text(), (call / "outputs").read_bytes()
             if (call / "error.txt").exists():

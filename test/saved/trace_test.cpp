@@ -46,6 +46,18 @@ TEST_CASE("a graph serves any bounds of its windows") {
   CHECK_THROWS_WITH(loaded({x, 4}), ContainsSubstring("length 4 does not fit"));
 }
 
+struct Prefixes {
+  [[graph::function]] Tensor next(const Tensor& x) { return sum(slice(x, 0, 0, ++count)); }
+  int count = 0;
+};
+
+TEST_CASE("a member that the function writes may bound a window") {
+  const Tensor x = tensor({1.0, 2.0, 4.0});
+  Prefixes prefixes;
+  const Graph loaded = reloaded(graph::trace(&Prefixes::next, prefixes, x));
+  for (const double expected : {1, 3, 7}) CHECK(loaded({x})[0].item<double>() == expected);
+}
+
 TEST_CASE("wrong inputs are refused") {
   const Graph traced = graph::trace(halve, tensor({1.0, 2.0}), 1.0);
   CHECK_THROWS_AS(traced({tensor({1.0, 2.0})}), Error);

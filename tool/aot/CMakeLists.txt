@@ -1,6 +1,6 @@
 # `graphlift compile`. It has the JIT's own objects, with the shared LLVM, which knows every target.
 set(freestanding "")
-foreach(part IN ITEMS base run complex factorisations lines windows)
+foreach(part IN ITEMS base run complex factorisations spectra lines windows)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS freestanding/${part}.h)
   file(READ freestanding/${part}.h text)
   string(REGEX REPLACE "\n#(pragma once|include)[^\n]*" "" text "${text}")

@@ -204,6 +204,35 @@ void complement(Call& call, const char* routine) {
           scratch_for_reflections(call, q));
 }
 
+void eigh(Call& call, const char* routine) {
+  const Argument& a = square(call);
+  const std::string vectors = call.node.results.size() > 1 ? concatenate(", ", call.result(a.shape, 1)) : "";
+  call.to(routine, a, call.result(with_last(a.shape, 1, {})), a.batch(), a.rows(),
+          call.scratch(a.rows() * (a.rows() * 2 + 1) * bytes_of(f64)) + vectors);
+}
+
+const char* scratch_for_svd(Call& call, const Argument& a) {
+  return call.scratch((a.rows() + a.columns() + 1) * (lesser(a.rows(), a.columns()) + 1) * bytes_of(f64));
+}
+
+void svd(Call& call, const char* routine) {
+  const Argument& a = call.operands[0];
+  const Extent least = lesser(a.rows(), a.columns());
+  const bool has_vectors = call.node.results.size() > 1;
+  const std::string vectors = has_vectors ? concatenate(", ", call.result(with_last(a.shape, 1, {least})), ", ",
+                                                        call.result(with_last(a.shape, 2, {least, a.columns()}), 2))
+                                          : "";
+  call.to(routine, a, call.result(with_last(a.shape, 2, {least}), has_vectors ? 1 : 0), a.batch(), a.rows(),
+          a.columns(), scratch_for_svd(call, a) + vectors);
+}
+
+void pinv(Call& call, const char* routine) {
+  const Argument &a = call.operands[0], &tolerances = call.operands[1];
+  call.require_equal(tolerances.shape, with_last(a.shape, 2, {}));
+  call.to(routine, a, tolerances, call.result(with_last(a.shape, 2, {a.columns(), a.rows()})), a.batch(), a.rows(),
+          a.columns(), scratch_for_svd(call, a));
+}
+
 std::string around_axis(const Call& call) {
   const Argument& x = call.operands[0];
   return joined(Extents{x.before(call.axis), x.shape[call.axis], x.from(call.axis + 1)});
@@ -323,6 +352,11 @@ constexpr std::array kRoutines{
     Routine{"pivoted_rows", "pivoted_rows", pivoted_rows},
     Routine{"qr", "qr", qr},
     Routine{"complement", "complement", complement},
+    Routine{"eigh", "eigh", eigh},
+    Routine{"eigvalsh", "eigh", eigh},
+    Routine{"svd", "svd", svd},
+    Routine{"svdvals", "svd", svd},
+    Routine{"pinv", "pinv", pinv},
     Routine{"argsort", "argsort", argsort},
     Routine{"arg_top_k", "arg_top_k", arg_top_k},
     Routine{"recurrence", "recurrence", recurrence},

@@ -51,6 +51,20 @@ need_packages() {
   fi
 }
 
+# unpack_packages ARCHITECTURE FOLDER PACKAGE...: for another architecture, without adding that to the system's apt.
+unpack_packages() {
+  local folder=$2 package
+  [[ ! -e $folder/unpacked ]] || return 0
+  local apt=(apt-get -qq -o "APT::Architecture=$1" -o "APT::Architectures=$1" -o "Dir::State::Lists=$folder/lists"
+    -o "Dir::Cache=$folder/cache" -o Dir::State::status=/dev/null)
+  step "Unpacking ${*:3} for $1"
+  mkdir -p "$folder/lists/partial"
+  quietly "${apt[@]}" update
+  (cd "$folder" && quietly "${apt[@]}" download "${@:3}")
+  for package in "$folder"/*.deb; do dpkg-deb --extract "$package" "$folder"; done
+  touch "$folder/unpacked"
+}
+
 # need_python_packages VENV PIP_ARGUMENT...
 need_python_packages() {
   local venv=$1

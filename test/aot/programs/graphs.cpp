@@ -37,6 +37,33 @@ using Tensors = std::vector<Tensor>;
           linalg::try_cholesky(-positive).factor};
 }
 
+/// `flat` has rank 2, so only what does not depend on the basis of its null space is compared.
+[[graph::function]] Tensors spectra(const Tensor& a, const Tensor& b, const Tensor& flat) {
+  const auto [values, vectors] = linalg::eigh(a);
+  const auto tall = linalg::svd(b), wide = linalg::svd(matrix_transpose(b), false), thin = linalg::svd(flat);
+  const auto [u, s, vh] = tall;
+  const auto [wide_u, wide_s, wide_vh] = wide;
+  const auto [flat_u, flat_s, flat_vh] = thin;
+  const auto volume = [](const Tensor& m) { return sum(linalg::det(m)); };
+  return {values,
+          vectors,
+          linalg::eigvalsh(flat),
+          narrow(u, 2, 0, 3),
+          s,
+          vh,
+          wide_u,
+          wide_s,
+          wide_vh,
+          flat_s,
+          matmul(matrix_transpose(flat_u), flat_u),
+          linalg::svdvals(astype(a, f32)),
+          linalg::pinv(flat),
+          linalg::matrix_rank(flat),
+          linalg::lstsq(b, a),
+          grad(volume, a),
+          grad(volume, narrow(narrow(flat, 1, 0, 3), 2, 0, 3))};
+}
+
 [[graph::function]] Tensors orders(const Tensor& x, const Tensor& many) {
   const Tensor counts = astype(many * 40, i32);
   return {sort(x, 0),
@@ -127,7 +154,7 @@ struct Recorder {
     ++calls;
     history[calls % 32] = x * gain + normal(noise, {16});
     current = current + history[place];
-    return {current, previous, sum(history, 0), calls, random::permutation(noise, 5)};
+    return {current, previous, sum(slice(history, 0, 0, calls), 0), calls, random::permutation(noise, 5)};
   }
 
   Tensor history = zeros({32, 16}), previous = ones({16}), current = full({16}, 2.0F), gain = linspace(1, 2, 16);
@@ -143,7 +170,7 @@ struct Recorder {
 }
 
 [[graph::function]] Tensor spectral(const Tensor& x) {
-  return linalg::svdvals(outer(x, x));  // refused: svdvals
+  return abs(fft::rfft(x));  // refused: rfft
 }
 
 [[graph::function]] Tensor listing(Tensor x) {
@@ -209,6 +236,11 @@ int main(int /*argc*/, char** argv) {
       .call(factorisations, a, b)
       .call(factorisations, astype(singular, f64), b)
       .call(factorisations, a, b * 1e200);
+  const Tensor flat = astype(reshape(arange(50), {2, 5, 5}), f64);
+  Case(top / "spectra", trace(spectra, a, b, flat))
+      .call(spectra, a, b, flat)
+      .call(spectra, a / 0, b, flat)
+      .call(spectra, a, b * 1e-200, flat * 0);
   const Tensor large = noise({20, 20}, f32) + 6 * eye(20), column = noise({20, 1}, f32);
   Case(top / "single", trace(factorisations, large, column)).call(factorisations, large, column);
 
@@ -243,7 +275,7 @@ int main(int /*argc*/, char** argv) {
 
   std::filesystem::create_directory(top / "refused");
   trace(printing, x).save(top / "refused/print.graph");
-  trace(spectral, x).save(top / "refused/svdvals.graph");
+  trace(spectral, x).save(top / "refused/rfft.graph");
   trace(listing, x).save(top / "refused/list.graph");
   trace(endless, x).save(top / "refused/gradient of this loop.graph");
   trace(filtered, x).save(top / "refused/fixed shape.graph");

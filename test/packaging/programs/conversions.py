@@ -22,7 +22,7 @@ class Conversions(unittest.TestCase):
         self.assertEqual((got.dtype, got.shape, got.tolist()), (expected.dtype, expected.shape, expected.tolist()))
 
     def test_every_dtype_and_layout(self) -> None:
-        for code in "? u1 i1 u2 i2 u4 i4 u8 i8 f2 f4 f8 c8 c16".split():
+        for code in "?BbHhIiLlefdFD":
             whole = np.arange(24).reshape(2, 3, 4).astype(code)
             for array in (whole, whole.T, whole[::-1, 1:, ::2], whole[:0], whole[1, 2, 3, ...]):
                 self.assert_same(solvers.echo(array), array)

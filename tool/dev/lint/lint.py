@@ -22,6 +22,9 @@ NOT_TIDIED = [
     "test/bench/*",
     "test/library/*",
     "test/programs/*",
+    "test/aot/programs/*",
+    "test/debugging/programs/*",
+    "test/cross/*",
     "tool/dev/demo/refused.cpp",
 ]
 

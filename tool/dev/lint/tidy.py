@@ -15,8 +15,9 @@ VERSION = 22
 COMPILER = f"clang++-{VERSION}"
 # Compiler warnings are the build's to give, in the version that builds.
 COMMON_FLAGS = ("-std=c++20", "-w")
+PYTHON_FLAGS = [f"-isystem{header.parent}" for header in Path("/usr/include").glob("python3*/Python.h")]
 # For programs that are built against an install, and so are not in the build's database.
-USER_FLAGS = (*COMMON_FLAGS, f"-I{ROOT}/runtime/include", "-isystem", "/usr/include/eigen3")
+USER_FLAGS = (*COMMON_FLAGS, f"-I{ROOT}/runtime/include", "-isystem", "/usr/include/eigen3", *PYTHON_FLAGS)
 
 
 def force(header: str) -> list[str]:

@@ -1,0 +1,32 @@
+# The runtime and its op tests for AArch64, under qemu-user. `./dev test --aarch64` builds it. ARM64_LIBRARIES is a
+# folder with Debian's arm64 packages of zlib, minizip and xxHash unpacked in it.
+cmake_minimum_required(VERSION 3.21)
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+foreach(language IN ITEMS C CXX)
+  set(CMAKE_${language}_COMPILER_TARGET aarch64-linux-gnu)
+endforeach()
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
+project(GraphLiftCross LANGUAGES C CXX)
+
+set(root ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+set(ZLIB_LIBRARY ${ARM64_LIBRARIES}/lib/aarch64-linux-gnu/libz.so.1)
+set(GRAPHLIFT_MINIZIP ${ARM64_LIBRARIES}/usr/lib/aarch64-linux-gnu/libminizip.so.1)
+set(GRAPHLIFT_XXHASH ${ARM64_LIBRARIES}/usr/lib/aarch64-linux-gnu/libxxhash.so.0)
+foreach(part IN ITEMS JIT CUDA TOOL)
+  set(GRAPHLIFT_${part} OFF)
+endforeach()
+add_link_options(-fuse-ld=lld)
+add_subdirectory(${root} graphlift)
+
+add_library(graphlift_jit MODULE jit_stand_in.cpp)
+target_include_directories(graphlift_jit PRIVATE ${root}/runtime)
+target_link_libraries(graphlift_jit PRIVATE GraphLift::runtime)
+set_target_properties(graphlift_jit PROPERTIES LIBRARY_OUTPUT_DIRECTORY graphlift/lib/graphlift)
+
+enable_testing()
+set(CMAKE_CXX_STANDARD 20)
+set(PROJECT_SOURCE_DIR ${root})
+foreach(folder IN ITEMS support ops linalg dtypes)
+  add_subdirectory(${root}/test/${folder} ${folder})
+endforeach()
