@@ -115,5 +115,20 @@ TEST_CASE("wrapped indices give the same elements, whether few or none are negat
   check_against_interpreter(recipe, inputs);
 }
 
+TEST_CASE("evenly spaced constant positions are read and written by their step") {
+  const auto [first, step] = GENERATE(table<std::int64_t, std::int64_t>({{1, 2}, {70, -3}, {4, 0}, {40, 2}}));
+  std::vector<std::int64_t> positions;
+  for (std::int64_t i = 0; i < 21; ++i) positions.push_back(first + i * step);
+  check_against_interpreter([&](GraphBuilder& b) {
+    Value *x = b.input(f32, {75, 75}), *picks = b.constant(array_of(positions));
+    Values results;
+    for (const int axis : {0, 1}) {
+      results.push_back(b.op(Op::gather, {x, picks}, {.axis = axis}));
+      results.push_back(b.op(Op::scatter_add, {x, picks, results.back()}, {.axis = axis}));
+    }
+    return results;
+  });
+}
+
 }  // namespace
 }  // namespace graph::test

@@ -42,6 +42,18 @@ llvm::Constant* literal(Code& code, const ir::Array& array, std::int64_t offset)
   });
 }
 
+/// Of constant positions that are evenly spaced and within an axis of this size, as a slice with a step has them.
+std::optional<std::int64_t> constant_step(const ir::Value* positions, const Size& size) {
+  if (positions->node == nullptr || positions->node->op != Op::constant || !size.is_fixed()) return std::nullopt;
+  const ir::Array& array = positions->node->constant;
+  const std::span all(array.as<std::int64_t>(), static_cast<std::size_t>(array.size()));
+  const auto is_inside = [&](std::int64_t each) { return each >= 0 && each < size.fixed(); };
+  if (all.size() < 2 || !std::ranges::all_of(all, is_inside)) return std::nullopt;
+  const std::int64_t step = all[1] - all[0];
+  const auto differs = [&](std::int64_t a, std::int64_t b) { return b - a != step; };
+  return std::ranges::adjacent_find(all, differs) == all.end() ? std::optional(step) : std::nullopt;
+}
+
 /// Zero elsewhere. A mask as wide as the elements can be made once, outside a loop, which a `select`'s cannot.
 llvm::Value* keep_where(Code& code, llvm::Value* condition, llvm::Value* elements) {
   const int lanes = std::max(lanes_of(elements), lanes_of(condition));
@@ -146,6 +158,9 @@ void Elements::write(const ir::Value* value, const Index& index, llvm::Value* el
 }
 
 Index Elements::read_position(const ir::Value* positions, const Index& index, const Size& size) {
+  if (const auto step = constant_step(positions, size)) {
+    return index * *step + *positions->node->constant.as<std::int64_t>();
+  }
   const ir::Value* given = plan::unwrapped_index(positions);
   const auto is_in_registers = [&] { return plan::is_tiny(given) && addresses_.contains(plan_[given].buffer); };
   // A single index has a check of its own, which proves its clamp.
@@ -260,7 +275,32 @@ llvm::Value* Elements::compute_pad(const ir::Node& node, const Index& index) {
   return elements;
 }
 
+/// Loading each index by itself is quicker than taking a vector of them apart, and on many CPUs than their own gather.
+llvm::Value* Elements::look_up_by_lanes(const ir::Node& node, const Index& index) {
+  const ir::Value *table = node.operands[0], *positions = node.operands[1], *given = plan::unwrapped_index(positions);
+  const auto lanes = static_cast<int>(index.offsets().size());
+  if (given == nullptr || !plan_.is_fused(positions) || lanes == 1 || index.is_scattered()) return nullptr;
+  if (plan_.is_fused(given) && given->node->op == Op::cast) given = given->node->operands[0];
+  if (table->type.shape.size() != 1 || plan::is_open(table) || !plan_.is_stored(table) || !plan_.is_stored(given) ||
+      (given->type.dtype != i32 && given->type.dtype != i64) || !std::in_range<std::int32_t>(plan::elements(table))) {
+    return nullptr;
+  }
+  const std::int64_t size = plan::elements(table);
+  llvm::Value* all = read(given, index);
+  llvm::Value* is_outside = code_.CreateOrReduce(code_.CreateICmpUGE(all, llvm::ConstantInt::get(all->getType(), size)));
+  const auto in_lanes = [&] { return read(table, Index::clamped(code_, read(positions, index), size - 1)); };
+  return code_.choose(is_outside, in_lanes, [&] {
+    llvm::Value* found = llvm::PoisonValue::get(with_lanes(code_.value_type(table->type.dtype), lanes));
+    for (int lane = 0; lane < lanes; ++lane) {
+      llvm::Value* position = code_.CreateZExt(read(given, index.lane(lane)), code_.getInt64Ty());
+      found = code_.CreateInsertElement(found, read(table, Index::variable(position, 0, size - 1)), lane);
+    }
+    return found;
+  });
+}
+
 llvm::Value* Elements::compute_gather(const ir::Node& node, const Index& index) {
+  if (llvm::Value* found = look_up_by_lanes(node, index)) return found;
   const ir::Value* source = node.operands[0];
   const ir::Value* positions = node.operands[1];
   const auto axis = static_cast<std::size_t>(node.attributes.axis);

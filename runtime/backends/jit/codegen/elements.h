@@ -72,6 +72,8 @@ class Elements {
   llvm::Value* read_operand(const ir::Node& node, std::size_t operand, const Index& index);
   llvm::Value* compute_elementwise(const ir::Node& node, const Index& index);
   llvm::Value* compute_pad(const ir::Node& node, const Index& index);
+  /// Null unless the gather is of single elements of a stored vector, by wrapped indices that are stored too.
+  llvm::Value* look_up_by_lanes(const ir::Node& node, const Index& index);
   llvm::Value* compute_gather(const ir::Node& node, const Index& index);
 
   Code& code_;

@@ -31,6 +31,8 @@ class Index {
   /// This position in the first lane, and those after it in the others.
   Index across(int lanes) const;
 
+  /// One lane of an index that is not scattered.
+  Index lane(int number) const { return with_offsets({offsets_[number]}); }
   /// The quotient and the remainder of an index that is never negative.
   std::pair<Index, Index> divide(Code& code, const Size& divisor) const;
   /// Whether it certainly lies in [0, `high`].

@@ -19,6 +19,13 @@ constexpr std::int64_t kEnoughTrips = 32;
 /// What the blocks leave of an open row is taken in steps that are this much narrower.
 constexpr int kNarrowing = 4;
 
+/// Whether it makes a number of a boolean that has been computed.
+bool counts_conditions(const ir::Node* node) {
+  const ir::Value* operand = node->op == Op::cast ? node->operands[0] : nullptr;
+  return operand != nullptr && operand->type.dtype == boolean && operand->node != nullptr &&
+         (operand->node->op == Op::bit_and || operand->node->op == Op::bit_or);
+}
+
 bool properly_divides(const Size& part, const Size& whole) { return part != whole && whole.over(part).has_value(); }
 
 bool is_below(const Size& a, const Size& b) {
@@ -40,6 +47,8 @@ LoopNest::LoopNest(const Elements& elements, const plan::Expression& expression,
   native_width_ = code_.target().vector_bytes / static_cast<int>(expression.widest_element());
   int registers = 1;
   if (expression.work <= kModerateWork) registers = expression.work <= kLightWork ? 4 : 2;
+  // LLVM would narrow the comparisons of several registers into one, only to widen them again.
+  if (!code_.target().has_masks() && std::ranges::any_of(expression.nodes, counts_conditions)) registers = 1;
   width_ = std::min(native_width_ * registers, kMaxWidth);
 }
 
