@@ -21,7 +21,7 @@ bool is_dequantised(const ir::Value* value) {
     if (size < kLeastElements) return false;
     if (node.op == ir::Op::cast && dtype_size(node.operands[0]->type.dtype) <= 2 &&
         dtype_size(node.operands[0]->type.dtype) < dtype_size(value->type.dtype)) {
-      return true;
+      return node.operands[0]->type.dtype != boolean;
     }
     const bool is_light = ir::is_elementwise(node.op) && definition(node.op).cost <= 1;
     if (!is_light && node.op != ir::Op::reshape && node.op != ir::Op::transpose) return false;

@@ -23,6 +23,7 @@ constexpr std::size_t kMaxFusedNodes = 48;
 constexpr std::ptrdiff_t kMaxFusedTensors = 8;
 constexpr std::size_t kMaxRepeatedNodes = 8;
 constexpr int kMaxRepeatedWork = 2;
+constexpr int kMaxDequantisingWork = 5;
 constexpr std::int64_t kLongestShortRow = 64;
 constexpr double kLeastRowsForCopy = 16;
 
@@ -123,7 +124,8 @@ class Fusion {
     usage.reread_in_place |= rereads(plan_, node, operand) && (node.op != Op::matmul || operand == 0);
     usage.broadcast |= ir::is_elementwise(node.op) && rereads(plan_, node, operand);
     if (node.op == Op::matmul && operand == 0 && transposes_short_rows(value)) {
-      usage_[value->node->operands[0]->id].reread = true;
+      Usage& rows = usage_[value->node->operands[0]->id];
+      rows.reread = rows.reread_in_place = true;
     }
     usage.used_in_inner_loop |= loop_depth > usage.loop_depth;
     if (!hands_over_buffer(plan_, node, operand)) return;
@@ -154,7 +156,7 @@ class Fusion {
       return changes && kLeastRowsForCopy * plan_.typical_count(value) <= plan_.typical_count(read.value);
     };
     if (usage.broadcast && std::ranges::any_of(expression.reads, is_changing_whole)) return false;
-    const bool is_light = expression.work == 0 || (passes::is_dequantised(value) && !usage.reread_in_place);
+    const bool is_light = expression.work == 0 || (expression.work <= kMaxDequantisingWork && passes::is_dequantised(value) && !usage.reread_in_place);
     if ((usage.reread || usage.used_in_inner_loop) && !is_light) return false;
     // A loop reads a transposed copy faster than it reads across the rows of the original.
     const auto transposes = [](const Node* part) { return part->op == Op::transpose; };

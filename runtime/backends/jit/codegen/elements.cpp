@@ -173,8 +173,11 @@ Index Elements::read_position(const ir::Value* positions, const Index& index, co
   const int lanes = lanes_of(position->getAllocatedType());
   llvm::Value* is_outside = code_.CreateICmpUGE(code_.load(position), code_.spread(code_.size(size), lanes));
   code_.rarely(lanes > 1 ? code_.CreateOrReduce(is_outside) : is_outside, [&] {
-    code_.CreateStore(code_.spread(Index::clamped(code_, read(positions, index), size - 1).emit(code_), lanes),
-                      position);
+    // Wrapping it again here leaves the stored positions of a tiny tensor unused.
+    llvm::Value* own = code_.load(position);
+    llvm::Value* shift = code_.spread(code_.integer(plan::wrap_of(positions)), lanes);
+    llvm::Value* wrapped = code_.CreateSelect(code_.CreateIsNeg(own), code_.CreateAdd(own, shift), own);
+    code_.CreateStore(code_.spread(Index::clamped(code_, wrapped, size - 1).emit(code_), lanes), position);
     code_.CreateIntrinsic(llvm::Intrinsic::sideeffect, {}, {});
   });
   return Index::variable(code_.load(position), 0, size - 1);
