@@ -28,6 +28,8 @@ constexpr std::ptrdiff_t kMaxInlinedKernels = 32;
 /// For the same reason, only the kernels are optimised in a graph with more branches than this.
 constexpr std::size_t kMaxOptimisedBlocks = 4096;
 constexpr std::size_t kMaxBlockInstructions = 500;
+/// The passes for scalar loops go over the whole function.
+constexpr unsigned kMaxInstructionsForLoops = 20000;
 
 constexpr const char* kTidy =
     "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
@@ -114,7 +116,8 @@ void optimise_indexing(llvm::Function& function, llvm::TargetMachine& machine) {
   if (!drop_proved_clamps(function)) return;
   // Nothing here may change the form of a check.
   run_passes(function, machine, "adce,loop-simplify,loop-mssa(licm),lcssa");
-  const bool has_unchecked_loops = add_unchecked_loops(function);
+  const bool has_unchecked_loops =
+      function.getInstructionCount() <= kMaxInstructionsForLoops && add_unchecked_loops(function);
   shorten_index_checks(function);
   verify(*function.getParent());
   if (has_unchecked_loops) run_passes(function, machine, kScalarLoops);
