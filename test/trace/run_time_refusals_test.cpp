@@ -1,5 +1,9 @@
 // Library code whose eager effect a graph cannot have, where only tracing can tell.
+#include <sys/mman.h>
+
 #include <cstdint>
+#include <cstring>
+#include <deque>
 #include <graph/graph.hpp>
 #include <ranges>
 #include <string>
@@ -51,6 +55,57 @@ TEST_CASE("text is not read from bytes that the call has written through a point
   CHECK(second_letter(words, 1, "abcde") == 'e');
   words[0] = words[1];
   CHECK_THROWS_WITH(second_letter(words, 2, reinterpret_cast<const char*>(words)), ContainsSubstring("as text"));
+}
+
+[[graph::function]] void slide(std::deque<graph::Tensor>& window, const graph::Tensor& x) {
+  std::deque<graph::Tensor> own = std::move(window);
+  own.pop_front();
+  own.push_back(x);
+  window = std::move(own);
+}
+
+TEST_CASE("the caller's deque is not given back its own elements in other places") {
+  std::deque<graph::Tensor> window{1, 2, 3};
+  CHECK_THROWS_WITH(slide(window, 4), ContainsSubstring("copy the caller's container"));
+  CHECK(window.front().item<int>() == 1);
+}
+
+/// The end of a page of letters, after which nothing can be read.
+char* end_of_letters() {
+  constexpr std::size_t kPage = 65536;
+  auto* page = static_cast<char*>(mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  std::memset(page, 'a', kPage);
+  REQUIRE(mprotect(page + kPage, kPage, PROT_NONE) == 0);
+  return page + kPage;
+}
+
+[[graph::function]] int checksum(const char* bytes, int count) {
+  int total = 0;
+  for (int i = 0; i < count; ++i) total += bytes[i];
+  return total;
+}
+
+TEST_CASE("text without a NUL is read no further than eager code reads it") {
+  const char* end = end_of_letters();
+  for (const int count : {7, 4, 9, 0}) CHECK(checksum(end - count, count) == count * 'a');
+  CHECK(checksum("aaaab", 5) == 5 * 'a' + 1);
+}
+
+struct Table {
+  std::vector<graph::Tensor> rows;
+};
+void (*reseat)() = nullptr;
+
+[[graph::function]] graph::Tensor after_reseating(Table* const& table) {
+  graph::host_call([] { reseat(); });
+  return table->rows[0];
+}
+
+TEST_CASE("a pointer that only a host call makes valid is not followed") {
+  static Table valid{{1}};
+  static auto* table = reinterpret_cast<Table*>(end_of_letters());
+  reseat = [] { table = &valid; };
+  CHECK_THROWS_WITH(after_reseating(table), ContainsSubstring("not valid when the call begins"));
 }
 
 TEST_CASE("a view is not used once its vector has grown") {

@@ -1,6 +1,7 @@
 // What the footprint needs for arrays that a graph reads and writes where they lie.
 #include <algorithm>
 
+#include "trace/caller/readable.h"
 #include "trace/hash.h"
 #include "trace/trace.h"
 
@@ -23,6 +24,11 @@ void CallerMemory::follow(const void* address) {
   const auto may_be_stale = [](const Extent* each) { return each->kind == Extent::Kind::target && !each->is_followed; };
   if (extents.empty() || !std::ranges::all_of(extents, may_be_stale)) return;
   trace_.fallbacks.require_reached();
+  if (!is_readable(address)) {
+    detail::raise(
+        "this follows a pointer that is not valid when the call begins; if a host_call sets it, set it before the "
+        "call");
+  }
   for (Extent* each : extents) each->is_followed = true;
 }
 

@@ -1,4 +1,5 @@
 #include "trace/caller/caller_memory.h"
+#include "trace/caller/readable.h"
 
 #include <algorithm>
 #include <string>
@@ -208,8 +209,8 @@ void CallerMemory::record(const staging::Object& object, Depth depth, const Exte
 }
 
 void CallerMemory::read_view(const staging::TextView& view) {
-  const bool ends_in_nul = view.size == staging::TextView::kToNul;
-  if (view.data != nullptr) read_text(view.data, view.text().size() + (ends_in_nul ? 1 : 0));
+  if (view.data != nullptr)
+    read_text(view.data, view.size == staging::TextView::kToNul ? readable_text(view.data) : view.size);
 }
 
 void CallerMemory::read_text(const char* text, std::size_t size) {
@@ -222,9 +223,12 @@ void CallerMemory::read_text(const char* text, std::size_t size) {
     const auto needed = static_cast<std::size_t>(text - start) + size;
     auto& [known, step, last_read] = text_reads_[view.origin.extent];
     if (needed > known) {
+      trace_.fallbacks.require_reached();
+      if (!is_readable(start + needed - 1)) detail::raise("this reads text past the end of the caller's memory");
       require_unwritten(start, needed);
       known = needed;
-      step = order_.add(Footprint::TextRead{view.origin, {start, needed}}, producer(view.origin));
+      step = order_.add(Footprint::TextRead{view.origin, {start, needed}, 0, !is_next_readable(start + needed)},
+                        producer(view.origin));
       texts_.push_back({view.origin, needed, false});
       if (std::exchange(view.size, needed) < needed) enter(view);
     }

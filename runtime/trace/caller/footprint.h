@@ -79,6 +79,7 @@ struct Footprint {
     Anchor at;
     std::string bytes;
     std::uint64_t needed_until = 0;
+    bool ends_with_memory = false;  ///< Then it may have no NUL, and a longer text may start with these bytes.
   };
   /// The first `count` of them.
   struct GuardsHold {

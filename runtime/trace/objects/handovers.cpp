@@ -99,7 +99,8 @@ void Handovers::trade(std::size_t one, std::size_t other) {
     return all;
   };
   const std::vector<FoundExtent> before = extents();
-  handovers_[one].trade(const_cast<void*>(a.address), const_cast<void*>(b.address));
+  const Handover& own = handovers_[one];
+  (own.trade_displaced ? own.trade_displaced : own.trade)(const_cast<void*>(a.address), const_cast<void*>(b.address));
   const std::vector<FoundExtent> after = extents();
   for (const void*& address : anchored_) address = counterpart(address, before, after, /*both_ways=*/false);
   for (const void*& address : addresses_) address = counterpart(address, before, after, /*both_ways=*/false);
@@ -109,7 +110,7 @@ void Handovers::exchange(std::size_t one, std::size_t other) {
   const staging::Object a = object(one), b = object(other);
   const Layout first(a), second(b);
   // They differ only if a local was resized on the way.
-  if (first.form != second.form) return trade(one, other);
+  if (first.form != second.form || handovers_[one].trade_displaced) return trade(one, other);
   const std::vector<FoundExtent> of_a = owned_extents(a), of_b = owned_extents(b);
   for (const void*& address : anchored_) address = counterpart(address, of_a, of_b);
   for (const void*& address : addresses_) address = counterpart(address, of_a, of_b);
@@ -141,7 +142,7 @@ void Handovers::arrange(std::span<const std::int32_t> outcomes) {
       exchange(i, other);
       has_changed = true;
       // A container may have lost the element that it was known by.
-      if (buffer(i) != wanted[i]) wanted[i] = nullptr;
+      if (buffer(i) != wanted[i] || handovers_[i].trade_displaced) wanted[i] = nullptr;
     }
   }
 }

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,8 @@ struct Handover {
   void (*swap)(void* container, void* other) = nullptr;
   void (*trade)(void* container, void* other) = nullptr;  ///< As in `staging::Buffer`.
   bool is_of_result = false;
+  /// Of a deque or a list of the result that has the caller's elements in other places: gives it their memory.
+  std::function<void(void* container, void* other)> trade_displaced{};
 };
 
 /// The handovers of one run.

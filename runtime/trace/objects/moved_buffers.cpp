@@ -12,6 +12,12 @@
 #include "trace/trace.h"
 
 namespace graph::trace {
+namespace {
+
+/// A container other than a vector keeps its elements when it gets a new first one. No element has this address.
+const void* inside(const staging::Buffer& buffer) { return static_cast<const char*>(buffer.container) + 1; }
+
+}  // namespace
 
 CellPtr Moves::new_buffer_cell(const State& state, std::uint64_t birth) {
   return trace_.memory.create(&trace_.stand_ins.numbers.emplace_back(), staging::number_type<int>(), state, birth);
@@ -47,6 +53,8 @@ void Moves::pass_buffers(const staging::Object& from, const staging::Object& to,
     if (!buffer_cell(one, is_from_caller) && !buffer_cell(other, both_ways && is_to_caller)) continue;
     const CellPtr first = buffer_cell(one, true), second = buffer_cell(other, true);
     if (!first || !second) continue;
+    lineage.pass(one, is_from_caller, other, is_to_caller);
+    if (both_ways) lineage.pass(other, is_to_caller, one, is_from_caller);
     State before = first->state;
     trace_.states.write(first, both_ways ? second->state : no_buffer_);
     trace_.states.write(second, std::move(before));
@@ -58,6 +66,7 @@ void Moves::pick_up_buffers(const Layout& source, Carried& carried) {
     const CellPtr cell = buffer_cell(buffer, false);
     if (!cell) continue;
     carried.emplace_back(buffer.first, cell->state);
+    if (buffer.reserve == nullptr) carried.emplace_back(inside(buffer), cell->state);
     trace_.states.write(cell, no_buffer_);
   }
 }
@@ -66,7 +75,7 @@ void Moves::put_down_buffers(const staging::Object& target, const Carried& carri
   if (buffers_.empty()) return;
   const std::unordered_map<const void*, State> states(carried.begin(), carried.end());
   for (const staging::Buffer& buffer : Layout(target).buffers) {
-    const auto found = states.find(buffer.first);
+    const auto found = states.find(states.contains(buffer.first) ? buffer.first : inside(buffer));
     const CellPtr cell = buffer_cell(buffer, found != states.end());
     if (cell) trace_.states.write(cell, found != states.end() ? found->second : no_buffer_);
   }
@@ -80,6 +89,10 @@ void Moves::note_result(const staging::Object& result) {
     if (!cell) continue;
     handovers.push_back(
         {.anchor = i, .walk = buffer.walk, .swap = buffer.swap, .trade = buffer.trade, .is_of_result = true});
+    if (std::vector<std::ptrdiff_t> sources = lineage.displaced_sources(buffer); !sources.empty()) {
+      handovers.back().trade_displaced = [trade = buffer.trade_displaced, sources = std::move(sources)](
+                                             void* a, void* b) { trade(a, b, sources); };
+    }
     outcomes_.push_back({{cell}, trace_.location(), no_buffer_});
   }
 }

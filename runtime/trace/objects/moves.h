@@ -14,6 +14,7 @@
 #include "graph/staging/moves.hpp"
 #include "trace/cell.h"
 #include "trace/objects/handovers.h"
+#include "trace/objects/lineage.h"
 
 namespace graph::trace {
 
@@ -54,6 +55,7 @@ class Moves {
   void require_whole_moves();
 
   std::vector<Handover> handovers;
+  Lineage lineage;
   std::vector<staging::Borrow::Referent*> borrows;
 
  private:

@@ -42,6 +42,7 @@ LocalRecord& owner_under_host_control(Trace& trace, const staging::Object& objec
         "a tensor decides whether this happens, but only the host can change a size, a text, a pointer or "
         "whether an optional has a value; keep the structure the same on every path");
   }
+  if (object.walk_at != nullptr) trace.moves.lineage.forget_erased(object);
   return *owner;
 }
 
@@ -144,6 +145,7 @@ Registration::Registration(const Copyable& held) {
 
 Registration::~Registration() {
   auto& trace = static_cast<Trace&>(*detail::recorder);
+  trace.moves.lineage.forget(record_->held.object);
   for (const void* address : record_->cells) trace.memory.destroy(address);
   trace.locals.erase(record_->position);
 }

@@ -83,6 +83,9 @@ class Transfer {
   Record* record_;  ///< Owned.
 };
 
+// A class may declare a copy constructor and no assignment, which only this code would use.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-copy"
 /// Copies bytes and tensors, of built-in arrays too.
 template <class T>
 void copy_plain(T& to, const T& from) {
@@ -95,6 +98,7 @@ void copy_plain(T& to, const T& from) {
     ::new (static_cast<void*>(__builtin_addressof(to))) T(from);
   }
 }
+#pragma GCC diagnostic pop
 
 template <class T>
 inline constexpr std::size_t kFlatCount = sizeof(T) / sizeof(std::remove_all_extents_t<T>);

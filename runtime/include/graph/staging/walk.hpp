@@ -75,6 +75,10 @@ struct Buffer {
   void (*reserve)(void* container, std::size_t capacity) = nullptr;
   /// Two containers of any sizes keep their values, and exchange the memory of the places that both have.
   void (*trade)(void* container, void* other) = nullptr;
+  /// Of a deque or a list, the address of each element.
+  std::vector<const void*> (*nodes)(const void* container) = nullptr;
+  /// As `trade`, where element `i` takes the memory of the other's element `sources[i]`, unless that is negative.
+  void (*trade_displaced)(void* container, void* other, const std::vector<std::ptrdiff_t>& sources) = nullptr;
 };
 
 /// What an array's elements are.
@@ -484,6 +488,37 @@ void trade_positions(void* container, void* other) {
 }
 
 template <class T>
+void trade_displaced(void* container, void* other, const std::vector<std::ptrdiff_t>& sources) {
+  T &a = *static_cast<T*>(container), &b = *static_cast<T*>(other);
+  T kept;
+  for (auto& element : b) kept.push_back(std::move(element));
+  if constexpr (requires { a.splice(a.end(), b); }) {
+    std::vector<typename T::iterator> nodes;
+    for (auto node = b.begin(); node != b.end(); ++node) nodes.push_back(node);
+    auto own = a.begin();
+    for (const std::ptrdiff_t source : sources) {
+      const auto replaced = own++;
+      if (source < 0 || nodes[static_cast<std::size_t>(source)] == b.end()) continue;
+      const auto node = std::exchange(nodes[static_cast<std::size_t>(source)], b.end());
+      *node = std::move(*replaced);
+      a.splice(a.erase(replaced), b, node);
+    }
+  } else {
+    // What is left of a deque's elements has shifted as one.
+    std::ptrdiff_t first = 0;
+    while (sources[static_cast<std::size_t>(first)] < 0) ++first;
+    b.erase(b.begin(), b.begin() + sources[static_cast<std::size_t>(first)]);
+    for (std::ptrdiff_t i = first; i-- > 0;) b.push_front(std::move(a.begin()[i]));
+    while (b.size() > a.size()) b.pop_back();
+    for (auto i = static_cast<std::size_t>(first); i < a.size(); ++i) {
+      i < b.size() ? void(b[i] = std::move(a[i])) : b.push_back(std::move(a[i]));
+    }
+    a.swap(b);
+  }
+  b.swap(kept);
+}
+
+template <class T>
 void trade_nodes(void* container, void* other) {
   T &a = *static_cast<T*>(container), &b = *static_cast<T*>(other);
   for (auto next = a.begin(); next != a.end();) {
@@ -511,6 +546,14 @@ Buffer buffer_of(const T& container) {
     buffer.trade = trade_nodes<T>;
   } else if constexpr (requires(T& each) { each.pop_back(); } && CheaplyMoved<typename T::value_type>) {
     buffer.trade = trade_positions<T>;
+    if constexpr (requires(T& each) { each.pop_front(); }) {
+      buffer.trade_displaced = trade_displaced<T>;
+      buffer.nodes = [](const void* sequence) {
+        std::vector<const void*> nodes;
+        for (const auto& element : *static_cast<const T*>(sequence)) nodes.push_back(__builtin_addressof(element));
+        return nodes;
+      };
+    }
   }
   return buffer;
 }
