@@ -1,10 +1,26 @@
 #include "graph/detail/trees.hpp"
 
+#include "api/list_storage.h"
 #include "core/raise.h"
 
 namespace graph::detail {
+namespace {
+
+void require_no_list(const Leaves& leaves) {
+  if (leaves.has_list) raise("a TensorList can be part of a tree only as an argument of grad or vjp; stack it");
+}
+
+}  // namespace
+
+void Leaves::add(TensorList& list) {
+  has_list = true;
+  structure += "TensorList";
+  for (Tensor& each : ListAccess::mixed(list)) tensors.push_back(&each);
+  if (!ops::is_blank(read(ListAccess::rows(list)))) tensors.push_back(&ListAccess::rows(list));
+}
 
 std::vector<Tensor> Leaves::values() const {
+  require_no_list(*this);
   std::vector<Tensor> all;
   all.reserve(tensors.size());
   for (const Tensor* leaf : tensors) all.push_back(*leaf);
@@ -16,6 +32,7 @@ void Leaves::assign(const std::vector<Tensor>& values) const {
 }
 
 void Leaves::require_structure(const char* op, const char* role, const std::string& other) const {
+  require_no_list(*this);
   constexpr std::size_t kLongest = 200;
   const auto shown = [](const std::string& text) {
     return text.size() > kLongest ? text.substr(0, kLongest) + "..." : text;

@@ -75,6 +75,7 @@ void Function::Cache::publish_front() {
   const std::shared_ptr<const TracedCall>& call = traces_.front();
   const auto is_resident = [&] { return std::ranges::find(residents_, call) != residents_.end(); };
   if (call->open_sizes.empty() && residents_.size() < kMaxResidents && !is_resident()) residents_.push_back(call);
+  is_list_step_.store(call->is_list_step, std::memory_order_relaxed);
   published_.store(is_resident() ? call.get() : nullptr, std::memory_order_release);
 }
 

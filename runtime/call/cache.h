@@ -38,6 +38,9 @@ struct graph::staging::Function::Cache {
   /// Compiles this function for a back end other than the default one. Call it before the function is.
   void use_backend(backends::Backend& backend) { backend_ = &backend; }
 
+  /// As the most recently used trace says.
+  bool is_list_step() const { return is_list_step_.load(std::memory_order_relaxed); }
+
   /// Kept here, since the report may be written after the function's library is unloaded.
   const std::string& name() const { return name_; }
   Statistics statistics() const;
@@ -62,6 +65,7 @@ struct graph::staging::Function::Cache {
 
   std::atomic<std::uint64_t> calls_{0};
   std::atomic<const trace::TracedCall*> published_{nullptr};
+  std::atomic<bool> is_list_step_{false};
 
   mutable std::mutex mutex_;
   /// A call may be using any trace that was ever published, so these are never freed.

@@ -67,10 +67,10 @@ std::unique_ptr<ir::Graph> attempt(const staging::Definition& function, std::spa
   return std::move(trace.graph);
 }
 
-bool stores_early(const ir::Graph& graph) {
-  bool stores = false;
-  ir::for_each_node(graph.body, [&](const ir::Node& node) { stores = stores || node.op == ir::Op::store; });
-  return stores;
+bool has_op(const ir::Graph& graph, ir::Op op) {
+  bool found = false;
+  ir::for_each_node(graph.body, [&](const ir::Node& node) { found = found || node.op == op; });
+  return found;
 }
 
 }  // namespace
@@ -113,8 +113,9 @@ std::shared_ptr<const TracedCall> trace_call(const staging::Definition& function
   if (std::ranges::any_of(graph->result_types, autodiff::can_have_cotangent) || ir::has_collective(graph->body)) {
     call->pullback = std::make_shared<const autodiff::Pullback>(*graph, *backend);
   }
+  call->is_list_step = !call->taken_leaves.empty() && !has_op(*graph, ir::Op::loop);
   if (backend->changes_own_inputs()) take_updated_tensors(*graph, *call);
-  call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !stores_early(*graph);
+  call->only_reads_inputs = call->host_calls.empty() && call->taken_leaves.empty() && !has_op(*graph, ir::Op::store);
   passes::optimise(*graph);
   log_graph("after the passes", *graph);
   const std::vector<ir::Type> result_types = graph->result_types;

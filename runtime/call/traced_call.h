@@ -49,6 +49,8 @@ struct TracedCall {
   std::vector<std::size_t> input_leaves, written_leaves;
   /// Leaves that the caller lends to a run, which changes them in place.
   std::vector<std::size_t> taken_leaves;
+  /// It changes a list and has no loop. A tape would keep the whole list for each call, so there eager code is quicker.
+  bool is_list_step = false;
   std::vector<HostCall> host_calls;
   std::vector<Handover> handovers;
   /// Whether nothing can change an input before the run is over, and no input can be changed in place.

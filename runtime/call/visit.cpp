@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "call/cache.h"
 #include "call/capture.h"
 #include "core/raise.h"
 #include "graph/function.hpp"
@@ -58,6 +59,7 @@ Visit::Visit(const Function& function) {
   // Only a tape with nothing below it can follow a graph's run.
   const autodiff::Transform* top = autodiff::Transform::top();
   runs_graph_ = way != Mode::eager && (top == nullptr || (top == autodiff::Tape::current() && top->below() == nullptr));
+  if (runs_graph_ && top != nullptr) runs_graph_ = !const_cast<Function&>(function).cache().is_list_step();
   if (way != Mode::profiled || !runs_graph_) return;
   if (ProfiledCall::current == nullptr) profiled_ = new ProfiledCall(function);
   runs_graph_ = ProfiledCall::current->runs_graph;

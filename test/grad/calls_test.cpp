@@ -43,8 +43,8 @@ TEST_CASE("a call runs its callee") {
 
 TEST_CASE("a call without a rule has the derivatives of its body, and saves nothing from inside it") {
   std::unique_ptr<ir::Graph> first = autodiff::backward_graph(*twice({fourth_power()}), {true});
-  // Which way each trip ended, and the call's operand.
-  CHECK(first->stack_count == 2);
+  // Which way each trip ended, the call's operand, and that operand once more, to hide it from the passes.
+  CHECK(first->stack_count == 3);
   std::unique_ptr<ir::Graph> second = autodiff::backward_graph(*first, {true, false});
   const ir::Array x = array_of<double>({1, 2}), ones = array_of<double>({1, 1});
   CHECK(elements_of<double>(run(std::move(first), {x, ones}).results[0]) == Numbers{16, 16 << 15});

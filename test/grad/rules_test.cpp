@@ -1,5 +1,6 @@
 // Every rule against central differences in f64, and so is the derivative of every rule.
 #include <cmath>
+#include <complex>
 #include <set>
 
 #include "operands/interceptor.h"
@@ -21,6 +22,8 @@ Tensor written(Tensor x, In index, In value) {
   x[index] = value;
   return x;
 }
+
+Tensor as_complex(In a, In b) { return a + std::complex<double>(0, 1) * b; }
 
 Tensor dominant(In a) { return a + 4 * eye(3, f64); }
 
@@ -139,6 +142,38 @@ const std::vector<Case>& cases() {
        {1, 2, 3, 3},
        {1, 2, 4, 4},
        [](In a, In b) { return nn::max_pool(a, 2, {.padding = 1}) * nn::avg_pool(b, 2); }},
+      {"circular and hyperbolic functions",
+       {2},
+       {2},
+       [](In a, In b) {
+         return tan(a / 2) * asin(b / 2) + acos(a / 2) * atan(b) + sinh(a) * cosh(b) +
+                asinh(a) * acosh(b + 1) * atanh(a / 2);
+       }},
+      {"other functions of C",
+       {2},
+       {2},
+       [](In a, In b) {
+         return expm1(a) * log2(b) + log10(a) * erfc(b) + lgamma(a) * erfinv(b / 2) + atan2(a, b) * hypot(a, b) +
+                copysign(a, -b) * nextafter(b, a) + logaddexp(a, b);
+       }},
+      {"complex powers and logarithms",
+       {2},
+       {2},
+       [](In a, In b) {
+         const Tensor z = as_complex(a, b), y = sqrt(z) * exp(z) + expm1(z) * log(z) + log1p(z) * log2(z) + log10(z);
+         return real(y * prod(z)) + imag(pow(z, conj(z))) * abs(z);
+       }},
+      {"complex circular and hyperbolic functions",
+       {1},
+       {1},
+       [](In a, In b) {
+         const Tensor z = as_complex(a, b), y = sinh(z) * cosh(z) + tanh(z) * sin(z) + cos(z) * tan(z);
+         return real(y + asin(z) * atan(z)) + imag(acos(z) * asinh(z) + acosh(z) * atanh(z));
+       }},
+      {"Fourier transforms and running products",
+       {3},
+       {3},
+       [](In a, In b) { return abs(fft::ifft(fft::fft(a) * b)) * fft::irfft(square(fft::rfft(b)), 3) * cumprod(a); }},
       {"activations",
        {4},
        {4},

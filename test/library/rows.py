@@ -186,6 +186,11 @@ each("graph::print(graph::from_span(std::span<const int>(n).first(int(a) & 3)));
 each("graph::print(graph::from_eigen(graph::to_eigen<Eigen::Vector2d>(x) * int(a)));", works=NUMBERS)
 each("graph::print(graph::grad([&](const graph::Tensor& t) { return t * t * int(a); }, 2.));", works=COLUMNS)
 each("graph::print(std::get<1>(graph::value_and_grad([](const graph::Tensor& t) { return t * t; }, 1. * int(a))));")
+SCALED = "[&](const graph::Tensor& t) { return t * t * int(a); }"
+each(f"graph::print(graph::@({SCALED}, 2., 1.).second);", "jvp vjp", COLUMNS)
+each(f"graph::print(graph::@({SCALED}, 2.));", "jacobian hessian checkpoint map_tensors", COLUMNS)
+each(f"graph::print(graph::vmap({SCALED}, x));", works=COLUMNS)
+each(f"graph::print(graph::custom_gradient({SCALED}, [](auto c, auto, auto) {{ return c; }}, x));", works=COLUMNS)
 together(
     "graph::print(std::@, x[0].item<short>(), x[1].item<unsigned short>(), x[1].item<float>(), x[1].item<bool>());",
     "noboolalpha boolalpha showbase noshowbase showpoint noshowpoint showpos noshowpos skipws noskipws uppercase "

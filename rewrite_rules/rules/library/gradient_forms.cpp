@@ -46,6 +46,7 @@ std::string transformed(Twin& twin, const Expr* function, llvm::ArrayRef<QualTyp
 std::string tree(Twin& twin, const Expr* argument) {
   const QualType type = argument->getType();
   if (graph_name(twin.program, type) == "Variable") return plain(twin, argument);
+  if (graph_name(twin.program, type) == "TensorList") return expression(twin, argument).text;
   if (role_of(twin.program, type) != Role::carrier) return as_tensor(twin, argument);
   return require_copyable(twin, type, argument->getExprLoc()) ? expression(twin, argument).text : "gl_refused";
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/detail/members.hpp"
+#include "graph/list.hpp"
 #include "graph/tensor.hpp"
 
 namespace graph::detail {
@@ -29,7 +30,10 @@ decltype(auto) as_tree(const T& value) {
 struct Leaves {
   std::vector<Tensor*> tensors;
   std::string structure;  ///< Such as `(Tensor, {w: Tensor}, none)`.
+  /// Its leaf is its storage, with room to spare. That is right only for what a gradient is taken by.
+  bool has_list = false;
 
+  void add(TensorList& list);
   std::vector<Tensor> values() const;
   void assign(const std::vector<Tensor>& values) const;
   /// Throws unless the other, which `role` names, has this structure.
@@ -93,6 +97,8 @@ void add_leaves(T& tree, Leaves& leaves) {
   if constexpr (std::is_base_of_v<Tensor, T> && !std::is_const_v<T>) {
     leaves.tensors.push_back(&tree);
     leaves.structure += "Tensor";
+  } else if constexpr (std::is_same_v<T, TensorList>) {
+    leaves.add(tree);
   } else if constexpr (requires { tree.tensors(); }) {
     std::apply(add_parts, tree.tensors());
   } else if constexpr (requires { typename T::mapped_type; }) {
