@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "batching/divergence.h"
+#include "batching/items.h"
+#include "batching/refill.h"
 #include "ir/collective.h"
 #include "ir/copy.h"
 #include "primitives/batching.h"
@@ -75,7 +77,7 @@ std::shared_ptr<const ir::Graph> batched_graph(const ir::Graph& graph, const std
 class Batcher {
  public:
   Batcher(Emitter& emitter, const Nodes& nodes, const Batch& batch)
-      : emitter_(emitter), batch_(batch), divergence_(nodes, batch.rows) {
+      : emitter_(emitter), batch_(batch), items_(batch.items), divergence_(nodes, batch.rows) {
     for (std::size_t i = 0; i < batch.rows.size(); ++i) now_[batch.rows[i]] = batch.wholes[i];
   }
 
@@ -89,7 +91,7 @@ class Batcher {
         emit_for_all(*node, mask);
         continue;
       }
-      emit_masked(*node, mask != nullptr ? mask : value(filled(1, boolean, {batch_.items})), arrivals);
+      emit_masked(*node, mask != nullptr ? mask : value(filled(1, boolean, {items_})), arrivals);
       Values lanes = take(arrivals, node, Op::leave);
       if (lanes.empty()) lanes = no_arrival(node->results);
       for (std::size_t i = 0; i < node->results.size(); ++i) now_[node->results[i]] = lanes[i + 1];
@@ -108,7 +110,7 @@ class Batcher {
     const auto found = now_.find(old);
     return found != now_.end() ? found->second : old;
   }
-  Dims with_items(const Dims& item) const { return detail::joined(Dims{batch_.items}, item); }
+  Dims with_items(const Dims& item) const { return detail::joined(Dims{items_}, item); }
   ir::Type type_for_all(const Value* item) const { return {item->type.dtype, with_items(ir::dims_of(*item)).erased()}; }
   Value* named(Value* all, const Value* item) {
     if (ir::is_open(all->type)) emitter_.graph.set_dims(*all, with_items(ir::dims_of(*item)));
@@ -122,9 +124,7 @@ class Batcher {
 
   Value* where(Value* mask, Value* chosen, Value* otherwise) {
     if (chosen == otherwise) return chosen;
-    Dims lined_up{batch_.items};
-    while (lined_up.size() < chosen->type.shape.size()) lined_up.push_back(1);
-    return value(select(reshape(staged(mask), lined_up), staged(chosen), staged(otherwise)));
+    return value(select(lined_up(mask, chosen), staged(chosen), staged(otherwise)));
   }
 
   // What all items do together.
@@ -137,6 +137,7 @@ class Batcher {
     if (ir::uses_stack(node.op)) return emit_stack_use(node, mask);
     if (ir::is_collective(node.op) && differs && mask == nullptr && !ir::reports_failure(node))
       return emit_primitive(node);
+    if (node.op == Op::read_memory && differs && mask == nullptr) return emit_reads(node);
     if (ir::is_effect(node.op) && (differs || mask != nullptr)) refuse("an effect");
     if (node.op == Op::call && mask != nullptr) refuse("a custom gradient or a checkpoint under a branch");
     if (differs && node.op == Op::call) return emit_call(node);
@@ -150,7 +151,7 @@ class Batcher {
   }
 
   void emit_primitive(const Node& node) {
-    BatchContext context{node.op, node.attributes, node.attributes.shape, {}, {}, batch_.items};
+    BatchContext context{node.op, node.attributes, node.attributes.shape, {}, {}, items_};
     auto size = node.operands.end() - static_cast<std::ptrdiff_t>(ir::size_operands(node.attributes));
     for (auto operand = node.operands.begin(); operand != size; ++operand) {
       context.operands.push_back(staged(now(*operand)));
@@ -172,6 +173,17 @@ class Batcher {
     }
   }
 
+  void emit_reads(const Node& node) {
+    Values wholes;
+    for (Value* operand : node.operands) wholes.push_back(for_all(operand));
+    now_[node.result()] =
+        emit_rows(emitter_, {&node.result()->type, 1}, items_, value_of(items_), [&](const Operand& row) {
+          Node& read = emitter_.add(node.op, rows_at(emitter_, wholes, row));
+          read.effect = node.effect;
+          return Values{emitter_.graph.add_result(read, node.result()->type)};
+        }).front();
+  }
+
   void emit_nest(Node& node, Value* mask) {
     Values& arguments = node.regions.front().arguments;
     receivers_[{&node, Op::leave}] = node.results;
@@ -189,11 +201,13 @@ class Batcher {
           ? void(named(emitter_.graph.add_argument(node.regions.front(), type_for_all(old)), old))
           : arguments.push_back(old);
     }
+    loop_depth_ += node.op == Op::loop ? 1 : 0;
     for (ir::Region& region : node.regions) {
       const Nodes inside = std::exchange(region.nodes, {});
       Arrivals none;
       emitter_.into(region.nodes, [&] { emit(inside, mask, none, false); });
     }
+    loop_depth_ -= node.op == Op::loop ? 1 : 0;
     emitter_.out->push_back(&node);
   }
 
@@ -251,11 +265,10 @@ class Batcher {
       if (is_input) differs.push_back(divergence_.is_batched(operand));
       if (is_input && autodiff::can_have_cotangent(operand->type)) is_shared.push_back(!differs.back());
     }
-    ir::Callee all{batched_graph(*callee.body, differs, batch_.items, std::vector(call.results.size(), false))};
+    ir::Callee all{batched_graph(*callee.body, differs, items_, std::vector(call.results.size(), false))};
     if (callee.vjp) {
       differs.resize(callee.vjp->body->body.arguments.size(), true);
-      all.vjp =
-          std::make_shared<ir::Callee>(ir::Callee{batched_graph(*callee.vjp->body, differs, batch_.items, is_shared)});
+      all.vjp = std::make_shared<ir::Callee>(ir::Callee{batched_graph(*callee.vjp->body, differs, items_, is_shared)});
     }
     const Node& made = *emitter_.out->emplace_back(
         emitter_.graph.make_call(std::make_shared<ir::Callee>(std::move(all)), std::move(operands), call.location));
@@ -265,7 +278,7 @@ class Batcher {
   // What only some items do.
 
   Values no_arrival(const Values& receivers) {
-    Values lanes{value(filled(0, boolean, {batch_.items}))};
+    Values lanes{value(filled(0, boolean, {items_}))};
     for (const Value* receiver : receivers) {
       if (ir::is_open(receiver->type)) refuse("an open size at a join");
       lanes.push_back(value(filled(0, receiver->type.dtype, with_items(receiver->type.shape))));
@@ -334,41 +347,80 @@ class Batcher {
     return lanes;
   }
 
+  static void set_lanes(Arrivals& arrivals, std::span<Value* const> lanes) {
+    auto next = lanes.begin();
+    for (Arrival& each : arrivals) std::ranges::generate(each.lanes, [&] { return *next++; });
+  }
+
   void emit_loop(const Node& old, Value* mask, Arrivals& arrivals) {
     Arrivals exits = exits_of(old, arrivals);
-    Values first{mask};
-    for (Value* operand : old.operands) first.push_back(for_all(operand));
-    const std::size_t own = first.size();
-    for (Value* lane : lanes_of(exits)) first.push_back(lane);
+    LoopState state{mask, {}, {}, lanes_of(exits)};
+    for (Value* operand : old.operands) state.carries.push_back(for_all(operand));
+    const bool refills = batch_.lanes > 0 && loop_depth_ == 0;
+    set_lanes(exits,
+              refills ? emit_in_lanes(old, std::move(state), exits) : emit_trips(old, state, exits, nullptr).exits);
+    std::ranges::move(exits, std::back_inserter(arrivals));
+  }
+
+  Values emit_in_lanes(const Node& old, LoopState items, const Arrivals& exits) {
+    Values invariants = ir::free_values(old.regions.front().nodes, {});
+    std::erase_if(invariants, [&](const Value* x) {
+      return !divergence_.is_batched(x) || std::ranges::count(old.regions.front().arguments, x) > 0;
+    });
+    for (Value* each : invariants) items.invariants.push_back(now(each));
+    items_ = batch_.lanes;
+    const Values results = emit_with_refill(emitter_, items, batch_.lanes, [&](LoopState lanes, Value* fewest) {
+      for (std::size_t i = 0; i < invariants.size(); ++i) now_[invariants[i]] = lanes.invariants[i];
+      for (const Value* each : items.exits)
+        lanes.exits.push_back(
+            value(filled(0, each->type.dtype, detail::with_dimension(ir::dims_of(*each), 0, items_))));
+      return emit_trips(old, lanes, exits, fewest);
+    });
+    items_ = batch_.items;
+    for (std::size_t i = 0; i < invariants.size(); ++i) now_[invariants[i]] = items.invariants[i];
+    return results;
+  }
+
+  /// Until no item goes on, or no more than `fewest`. Only then does the result have a mask and carries.
+  LoopState emit_trips(const Node& old, const LoopState& state, Arrivals exits, Value* fewest) {
+    Values first{state.mask};
+    first.insert(first.end(), state.carries.begin(), state.carries.end());
+    const std::size_t own = first.size(), dropped = fewest != nullptr ? 0 : own;
+    first.insert(first.end(), state.exits.begin(), state.exits.end());
     first.push_back(value(constant(0, i64)));
     Node& loop = emitter_.add(Op::loop, first);
     ir::Region& body = loop.regions.front();
     for (const Value* each : first) named_as(emitter_.graph.add_argument(body, each->type), each);
     const Values& carried = body.arguments;
     for (std::size_t i = 1; i < own; ++i) now_[old.regions.front().arguments[i - 1]] = carried[i];
-    auto next_carried = carried.begin() + static_cast<std::ptrdiff_t>(own);
-    for (Arrival& exit : exits) std::ranges::generate(exit.lanes, [&] { return *next_carried++; });
+    set_lanes(exits, std::span(carried).subspan(own));
 
     emitter_.into(body.nodes, [&] {
       Arrivals after = exits;
+      ++loop_depth_;
       emit(old.regions.front().nodes, carried.front(), after, true);
+      --loop_depth_;
       for (Arrival& exit : exits) exit.lanes = take(after, exit.target, exit.op);
-      if (Values next = take(after, &old, Op::repeat); !next.empty()) {
-        // An item that has left keeps its values, which might otherwise become slow subnormals.
-        for (std::size_t i = 1; i < own; ++i) next[i] = where(next.front(), next[i], carried[i]);
-        for (Value* lane : lanes_of(exits)) next.push_back(lane);
-        next.push_back(value(map(Op::add, staged(carried.back()), constant(1, i64))));
-        emitter_.when(any(next.front()), [&] {
-          watch_trips(carried.back());
-          emitter_.jump(Op::repeat, loop, next);
-        });
-      }
-      emitter_.jump(Op::leave, loop, lanes_of(exits));
+      Values next = take(after, &old, Op::repeat);
+      if (next.empty()) next = no_arrival(old.operands);
+      // An item that has left keeps its values, which might otherwise become slow subnormals.
+      for (std::size_t i = 1; i < own; ++i) next[i] = where(next.front(), next[i], carried[i]);
+      for (Value* lane : lanes_of(exits)) next.push_back(lane);
+      const Values last(next.begin() + static_cast<std::ptrdiff_t>(dropped), next.end());
+      next.push_back(value(map(Op::add, staged(carried.back()), constant(1, i64))));
+      const auto count = [&] { return along(Op::reduce_sum, cast(staged(next.front()), i32), 0); };
+      emitter_.when(fewest != nullptr ? map(Op::less, staged(fewest), count()) : any(next.front()), [&] {
+        watch_trips(carried.back());
+        emitter_.jump(Op::repeat, loop, next);
+      });
+      emitter_.jump(Op::leave, loop, last);
     });
-    for (Arrival& exit : exits) {
-      for (Value*& lane : exit.lanes) lane = named_as(emitter_.graph.add_result(loop, lane->type), lane);
-      arrivals.push_back(std::move(exit));
+    LoopState result{};
+    for (std::size_t i = dropped; i + 1 < first.size(); ++i) {
+      Value* each = named_as(emitter_.graph.add_result(loop, first[i]->type), first[i]);
+      i == 0 ? void(result.mask = each) : (i < own ? result.carries : result.exits).push_back(each);
     }
+    return result;
   }
 
   void watch_trips(Value* trips) {
@@ -380,6 +432,8 @@ class Batcher {
 
   Emitter& emitter_;
   const Batch& batch_;
+  Dim items_;  ///< Or the lanes, inside a loop that refills them.
+  int loop_depth_ = 0;
   const Divergence divergence_;
   /// What stands for a value of the nodes, where that is not itself.
   std::unordered_map<const Value*, Value*> now_;

@@ -25,6 +25,8 @@ struct Batch {
   std::vector<ir::Value*> rows;    ///< What the nodes use for one item,
   std::vector<ir::Value*> wholes;  ///< and the same for all, along a first axis.
   const Failures* failures = nullptr;
+  /// If not 0, the outermost masked loops run in so many lanes, which `batching/refill.h` keeps busy.
+  std::int64_t lanes = 0;
 };
 
 /// Emits the nodes, which it takes over, and returns the outputs of all items. Throws `Error` for what cannot be

@@ -5,6 +5,7 @@
 
 #include "batching/batcher.h"
 #include "batching/divergence.h"
+#include "batching/scalarise.h"
 #include "graph/error.hpp"
 #include "ir/copy.h"
 
@@ -23,6 +24,49 @@ constexpr std::int64_t kFewestInGroup = 16;
 /// An item of more elements fills the vectors by itself.
 constexpr std::int64_t kLargestItemInLoop = 256;
 
+Values windows(Emitter& emitter, std::span<Value* const> wholes, const Operand& start, Dim length) {
+  Values parts;
+  for (Value* whole : wholes) {
+    std::vector operands{staged(whole), start};
+    operands.resize(1 + whole->type.shape.size(), constant(0, i64));
+    parts.push_back(
+        emitter.value_of(apply_shaped(Op::slice, operands, detail::with_dimension(ir::dims_of(*whole), 0, length))));
+  }
+  return parts;
+}
+
+Values blank_rows(Emitter& emitter, std::span<const ir::Type> types, Dim rows) {
+  Values blank;
+  for (const ir::Type& type : types)
+    blank.push_back(emitter.value_of(filled(0, type.dtype, detail::joined(Dims{rows}, type.shape))));
+  return blank;
+}
+
+Value* with_window(Emitter& emitter, Value* whole, const Operand& window, const Operand& start) {
+  std::vector operands{staged(whole), window, start};
+  operands.resize(2 + rank(window), constant(0, i64));
+  return emitter.value_of(apply_all(Op::update, operands));
+}
+
+/// A loop over positions below `count`, of which there is at least one.
+Values count_up(Emitter& emitter, std::int64_t step, const Operand& count, Values carried,
+                const std::function<Values(const Operand&, Values)>& trip) {
+  carried.push_back(emitter.value_of(constant(0, i64)));
+  Node& loop = emitter.add(Op::loop, carried);
+  ir::Region& body = loop.regions.front();
+  for (const Value* first : carried) emitter.graph.add_argument(body, first->type)->dims = first->dims;
+  emitter.into(body.nodes, [&] {
+    const Values results = trip(staged(body.arguments.back()), {body.arguments.begin(), body.arguments.end() - 1});
+    Values next = results;
+    next.push_back(emitter.value_of(map(Op::add, staged(body.arguments.back()), constant(step, i64))));
+    emitter.when(map(Op::less, staged(next.back()), count), [&] { emitter.jump(Op::repeat, loop, next); });
+    emitter.jump(Op::leave, loop, results);
+  });
+  carried.pop_back();
+  for (const Value* first : carried) emitter.graph.add_result(loop, first->type)->dims = first->dims;
+  return loop.results;
+}
+
 class Items {
  public:
   Items(Emitter& emitter, const ir::Graph& item, std::span<Value* const> wholes, std::span<Value* const> shared,
@@ -32,76 +76,41 @@ class Items {
   Values all_at_once() { return together({wholes_.begin(), wholes_.end()}, count_); }
 
   Values in_groups(std::int64_t size) {
-    Values blank;
-    for (const ir::Type& type : item_.result_types)
-      blank.push_back(value(filled(0, type.dtype, detail::joined(Dims{count_}, type.shape))));
     const Dim group = combined(Op::minimum, count_, size);
-    return count_up(size, blank, [&](Value* reached, Values results) {
+    const Values blank = blank_rows(emitter_, item_.result_types, count_);
+    return count_up(emitter_, size, value_of(count_), blank, [&](const Operand& reached, Values results) {
       // The last group overlaps the one before it, which does no harm to what has no effects.
-      const Operand start = map(Op::minimum, staged(reached), value_of(combined(Op::subtract, count_, group)));
-      const Values parts = together(windows(start, group), group);
-      for (std::size_t i = 0; i < results.size(); ++i) {
-        std::vector operands{staged(results[i]), staged(parts[i]), start};
-        operands.resize(2 + rank(operands.front()), constant(0, i64));
-        results[i] = value(apply_all(Op::update, operands));
-      }
+      const Operand start = map(Op::minimum, reached, value_of(combined(Op::subtract, count_, group)));
+      const Values parts = together(windows(emitter_, wholes_, start, group), group);
+      for (std::size_t i = 0; i < results.size(); ++i)
+        results[i] = with_window(emitter_, results[i], staged(parts[i]), start);
       return results;
     });
   }
 
+  Values in_plain_loop() {
+    return emit_rows(emitter_, item_.result_types, count_, value_of(count_),
+                     [&](const Operand& row) { return copy_item(*emitter_.out, rows_at(emitter_, wholes_, row)); });
+  }
+
  private:
   Value* value(const Operand& x) { return emitter_.value_of(x); }
-
-  Values windows(const Operand& start, Dim length) {
-    Values parts;
-    for (Value* whole : wholes_) {
-      std::vector operands{staged(whole), start};
-      operands.resize(1 + whole->type.shape.size(), constant(0, i64));
-      parts.push_back(value(apply_shaped(Op::slice, operands, detail::with_dimension(ir::dims_of(*whole), 0, length))));
-    }
-    return parts;
-  }
-
-  Values rows_at(const Operand& position) {
-    Values rows = windows(position, 1);
-    for (Value*& row : rows) row = value(reshape(staged(row), detail::without_axis(ir::dims_of(*row), 0)));
-    return rows;
-  }
 
   Values copy_item(Nodes& nodes, Values rows) {
     rows.insert(rows.end(), shared_.begin(), shared_.end());
     return ir::append_copy(emitter_.graph, nodes, item_, rows);
   }
 
-  /// A loop over the items' positions, of which there is at least one.
-  Values count_up(std::int64_t step, Values carried, const std::function<Values(Value*, Values)>& trip) {
-    carried.push_back(value(constant(0, i64)));
-    Node& loop = emitter_.add(Op::loop, carried);
-    ir::Region& body = loop.regions.front();
-    for (const Value* first : carried) emitter_.graph.add_argument(body, first->type)->dims = first->dims;
-    emitter_.into(body.nodes, [&] {
-      const Values results = trip(body.arguments.back(), {body.arguments.begin(), body.arguments.end() - 1});
-      Values next = results;
-      next.push_back(value(map(Op::add, staged(body.arguments.back()), constant(step, i64))));
-      emitter_.when(map(Op::less, staged(next.back()), value_of(count_)),
-                    [&] { emitter_.jump(Op::repeat, loop, next); });
-      emitter_.jump(Op::leave, loop, results);
-    });
-    carried.pop_back();
-    for (const Value* first : carried) emitter_.graph.add_result(loop, first->type)->dims = first->dims;
-    return loop.results;
-  }
-
   /// For the first error, if there is one.
   void one_by_one() {
-    count_up(1, {}, [&](Value* position, const Values& /*none*/) {
-      copy_item(*emitter_.out, rows_at(staged(position)));
+    count_up(emitter_, 1, value_of(count_), {}, [&](const Operand& position, const Values& /*none*/) {
+      copy_item(*emitter_.out, rows_at(emitter_, wholes_, position));
       return Values();
     });
   }
 
   Values together(Values wholes, Dim items) {
-    Batch batch{items, rows_at(constant(0, i64)), std::move(wholes)};
+    Batch batch{items, rows_at(emitter_, wholes_, constant(0, i64)), std::move(wholes)};
     Nodes nodes;
     const Values outputs = copy_item(nodes, batch.rows);
     bool has_check = false;
@@ -141,29 +150,55 @@ class Items {
 
 }  // namespace
 
-std::optional<Values> emit_items_together(Emitter& emitter, const ir::Graph& item, std::span<Value* const> wholes,
-                                          std::span<Value* const> shared, Dim items) {
-  bool has_effect = false;
-  ir::for_each_node(item.body, [&](const Node& node) { has_effect |= ir::is_effect(node.op) && node.op != Op::check; });
-  const std::int64_t largest =
-      Divergence(item.body.nodes, std::span(item.body.arguments).first(wholes.size())).largest_in_masked_loop();
-  if (has_effect || largest > kLargestItemInLoop) return std::nullopt;
+Values rows_at(Emitter& emitter, std::span<Value* const> wholes, const Operand& position) {
+  Values rows = windows(emitter, wholes, position, 1);
+  for (Value*& row : rows) row = emitter.value_of(reshape(staged(row), detail::without_axis(ir::dims_of(*row), 0)));
+  return rows;
+}
 
-  const std::int64_t group = std::max(kFewestInGroup, kGroupElements / std::max<std::int64_t>(largest, 1));
-  // A GPU wants all the items that it can get.
-  const bool uses_groups =
-      largest > 0 && (items.is_open() || items.fixed() > group) && !detail::devices_in_use() &&
+Values emit_rows(Emitter& emitter, std::span<const ir::Type> types, Dim rows, const Operand& count,
+                 const std::function<Values(const Operand&)>& compute) {
+  return count_up(emitter, 1, count, blank_rows(emitter, types, rows), [&](const Operand& row, Values results) {
+    const Values computed = compute(row);
+    for (std::size_t i = 0; i < results.size(); ++i)
+      results[i] = with_window(emitter, results[i], insert_axis(staged(computed[i]), 0), row);
+    return results;
+  });
+}
+
+std::optional<Values> emit_items(Emitter& emitter, const ir::Graph& item, std::span<Value* const> wholes,
+                                 std::span<Value* const> shared, Dim items, bool needs_masks) {
+  const Divergence divergence(item.body.nodes, std::span(item.body.arguments).first(wholes.size()));
+  bool has_effect = false, has_loop = false, is_small = true;
+  ir::for_each_node(item.body, [&](const Node& node) {
+    has_effect |= ir::is_effect(node.op) && node.op != Op::check;
+    has_loop |= node.op == Op::loop;
+    for (const Value* result : node.results)
+      is_small &= !divergence.is_batched(result) ||
+                  (!is_open(result->type) && result->type.shape.elements() <= kLargestScalarised);
+  });
+  if (has_effect) return std::nullopt;
+  Items all(emitter, item, wholes, shared, items);
+  const bool has_fixed_results =
       std::ranges::none_of(item.result_types, [](const ir::Type& type) { return ir::is_open(type); });
+  const auto plain_loop = [&] { return has_fixed_results ? std::optional(all.in_plain_loop()) : std::nullopt; };
+  const std::int64_t largest = divergence.largest_in_masked_loop();
+  const std::int64_t group = std::max(kFewestInGroup, kGroupElements / std::max<std::int64_t>(largest, 1));
+  const bool are_many = items.is_open() || items.fixed() > group;
+  const bool has_small_loop = has_loop && is_small && are_many && item.stack_count == 0;
+  if (largest > kLargestItemInLoop || (!needs_masks && (largest > 0 || has_small_loop))) return plain_loop();
+
+  // A GPU wants all the items that it can get.
+  const bool uses_groups = largest > 0 && are_many && !detail::devices_in_use() && has_fixed_results;
   Nodes nodes, *outer = emitter.out;
   Values results;
   try {
-    Items all(emitter, item, wholes, shared, items);
     emitter.into(nodes, [&] { results = uses_groups ? all.in_groups(group) : all.all_at_once(); });
   } catch (const InternalError&) {
     throw;
   } catch (const Error&) {
     emitter.out = outer;
-    return std::nullopt;
+    return plain_loop();
   }
   outer->insert(outer->end(), nodes.begin(), nodes.end());
   return results;

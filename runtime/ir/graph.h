@@ -9,10 +9,10 @@
 //   check        When its first operand (a 0-d boolean) is false, hands the others to the host and ends the run.
 //   call         Runs `callee` on its operands. Any further operands are its results, which are known already. The
 //                first pass inlines it, once its gradients have been taken.
-//   map          (count, length, ...) -> how many of the first rows it has filled, and tables. For each piece of
-//   `length`
-//                rows below `count`, on any thread, `callee` takes the piece's bounds and the other operands, and gives
-//                its rows. A piece that fails a check fills none. Only `batching/run_ahead.h` makes one, for the JIT.
+//   map          (count, length, is optional, ...) -> how many of the first rows it has filled, and tables. For each
+//                piece of `length` rows below `count`, on any thread, `callee` takes the piece's bounds and the other
+//                operands, and gives its rows. A piece that fails a check fills none, and an optional map need not fill
+//                any. Only `batching/run_ahead.h` makes one, for the JIT.
 //   push         Puts its operand on `stack`. A run has its own stacks, each of one type, and empty at first.
 //   pop          Takes its one result off `stack`, which is not empty.
 //   block        Runs its one region.

@@ -135,8 +135,11 @@ class Verifier {
         return verify_jump(node);
       case Op::finish:
         return expect_types(node, graph_.result_types, "graph results");
-      case Op::map:
-        return expect_types(node, types_of(node.callee->body->body.arguments), "callee's inputs");
+      case Op::map: {
+        std::vector<Type> inputs = types_of(node.callee->body->body.arguments);
+        inputs.insert(inputs.begin() + 2, {boolean, {}});
+        return expect_types(node, inputs, "map's inputs");
+      }
       case Op::call: {
         const Graph& body = *node.callee->body;
         std::vector<Type> inputs = types_of(body.body.arguments);

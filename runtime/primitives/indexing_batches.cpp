@@ -43,13 +43,15 @@ std::vector<Operand> with_shared_starts(const BatchContext& c, std::size_t first
 
 /// Each item's window of `x`, at the starts that are the operands from `first` on.
 Operand own_windows(const BatchContext& c, Operand x, bool is_batched, const Dims& window, std::size_t first) {
-  for (std::size_t axis = 0; axis < window.size(); ++axis, is_batched = true) {
+  for (std::size_t axis = 0; axis < window.size(); ++axis) {
+    if (window[axis] == c.item_shape(0)[axis]) continue;
     const Operand start = clamped(c.batched(first + axis), combined(Op::subtract, c.item_shape(0)[axis], window[axis]));
     const Operand positions = map(Op::add, insert_axis(start, 1), iota(window[axis], i64));
     x = batch_gather(
         {Op::gather, {.axis = static_cast<int>(axis)}, {}, {x, positions}, {is_batched, true}, c.items})[0];
+    is_batched = true;
   }
-  return x;
+  return is_batched ? x : broadcast(x, c.with_items(window));
 }
 
 }  // namespace

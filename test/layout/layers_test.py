@@ -9,7 +9,7 @@ from harness import BUILD, ROOT
 
 # Each layer may use those before it. Its subfolders only group its files. "." stands for the files beside the layers.
 LAYERS = {
-    "runtime": "core ir kernels operands primitives api passes batching plan backends transforms formats profile "
+    "runtime": "core ir kernels operands primitives api passes plan batching backends transforms formats profile "
     "trace call",
     "rewrite_rules": "analysis checks rules .",
     "tool": "support screen driver formats launcher graphs aot editor commands",

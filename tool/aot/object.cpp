@@ -144,7 +144,7 @@ Compiled compile(saved::Snapshot snapshot, const std::string& name, llvm::Target
 
   llvm::LLVMContext context;
   llvm::Module module(name, context);
-  const jit::Generated generated = jit::generate(std::move(model.graph), module, machine);
+  const jit::Generated generated = jit::generate(std::move(model.graph), module, machine, jit::RunningAhead::in_lanes);
   const Glue glue = write_glue(model, variables, generated);
   redirect_callbacks(module, glue);
   jit::optimise(module, machine, generated.target);

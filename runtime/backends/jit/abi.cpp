@@ -103,6 +103,10 @@ void call_library(const plan::Plan& plan, const ir::Node& node, void* const* val
 bool call_back(Run* run, std::uint64_t number, void* const* values) {
   return guarded(*run, [&] {
     const ir::Node& node = *run->code.callbacks[number];
+    if (node.op == ir::Op::map) {
+      run->code.maps.at(&node)->run(run->plan, values);
+      return true;
+    }
     if (ir::is_effect(node.op)) return perform_effect(*run, node, values);
     ir::uses_stack(node.op) ? use_stack(run->stacks[node.stack].arrays, node, as_slot(*values))
                             : call_library(run->plan, node, values);

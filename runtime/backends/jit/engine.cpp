@@ -128,15 +128,18 @@ std::string objects_for(llvm::Module& module, llvm::TargetMachine& machine, cons
 
 }  // namespace
 
-std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph) {
+std::pair<plan::Plan, NativeCode> compile_graph(std::unique_ptr<ir::Graph> graph, RunningAhead ahead) {
   // Generated code cannot report a wrong `GRAPH_THREADS`.
   parallel::thread_count();
   linker();
   const std::unique_ptr<llvm::TargetMachine> machine = make_machine();
   llvm::LLVMContext context;
   llvm::Module module("graph", context);
-  auto [target, plan, callbacks] = generate(std::move(graph), module, *machine);
-  NativeCode code{nullptr, std::move(callbacks), nullptr};
+  auto [target, plan, callbacks] = generate(std::move(graph), module, *machine, ahead);
+  NativeCode code{nullptr, std::move(callbacks), {}, nullptr};
+  for (const ir::Node* node : code.callbacks) {
+    if (node->op == ir::Op::map) code.maps[node] = std::make_unique<Map>(*node);
+  }
   for (llvm::Function& function : module) {
     // A thread that is cancelled in a callback unwinds through this code.
     if (!function.isDeclaration() && !code.callbacks.empty()) function.setUWTableKind(llvm::UWTableKind::Sync);

@@ -17,8 +17,8 @@ namespace {
 
 class NativeExecutable final : public Executable {
  public:
-  explicit NativeExecutable(std::unique_ptr<ir::Graph> graph) {
-    std::tie(plan_, code_) = compile_graph(std::move(graph));
+  NativeExecutable(std::unique_ptr<ir::Graph> graph, RunningAhead ahead) {
+    std::tie(plan_, code_) = compile_graph(std::move(graph), ahead);
     for (const Array* constant : plan_.constants) constants_.push_back(constant->data());
   }
 
@@ -114,8 +114,8 @@ class NativeExecutable final : public Executable {
 
 }  // namespace
 
-std::unique_ptr<Executable> make_executable(std::unique_ptr<ir::Graph> graph) {
-  return std::make_unique<NativeExecutable>(std::move(graph));
+std::unique_ptr<Executable> make_executable(std::unique_ptr<ir::Graph> graph, RunningAhead ahead) {
+  return std::make_unique<NativeExecutable>(std::move(graph), ahead);
 }
 
 }  // namespace graph::backends::jit

@@ -14,6 +14,7 @@
 #include "backends/jit/kernels/shifts.h"
 #include "backends/jit/kernels/specialisation.h"
 #include "backends/jit/kernels/unrolling.h"
+#include "batching/run_ahead.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -43,7 +44,8 @@ void set_attributes(llvm::Function& function) {
   function.addFnAttr("probe-stack", "inline-asm");
 }
 
-Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm::TargetMachine& machine) {
+Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm::TargetMachine& machine,
+                   RunningAhead ahead) {
   module.setDataLayout(machine.createDataLayout());
   // Unlike the method, this is the same in every version of LLVM.
   LLVMSetTarget(llvm::wrap(&module), machine.getTargetTriple().str().c_str());
@@ -51,6 +53,8 @@ Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm:
   const Target target = describe(machine, module);
   unroll_accumulations(*graph);
   specialise_calls(*graph);
+  if (ahead != RunningAhead::never)
+    batching::run_ahead(*graph, {target.vector_bytes, ahead == RunningAhead::on_threads});
   fuse_shifts(*graph);
   turn_pairwise_reductions(*graph, target);
   pack_invariant_operands(*graph, target);

@@ -12,6 +12,9 @@ class TargetMachine;
 
 namespace graph::backends::jit {
 
+/// See `batching/run_ahead.h`.
+enum class RunningAhead : std::uint8_t { never, in_lanes, on_threads };
+
 struct Generated {
   Target target;
   plan::Plan plan;
@@ -19,7 +22,8 @@ struct Generated {
 };
 
 /// Plans a graph for a machine, and adds its function to an empty module. `graphlift compile` uses it too.
-Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm::TargetMachine& machine);
+Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm::TargetMachine& machine,
+                   RunningAhead ahead);
 
 /// What every generated function has.
 void set_attributes(llvm::Function& function);

@@ -1,4 +1,6 @@
 // The public derivatives: by a transform of eager code, or in the graph that is being traced.
+#include "trace/transforms/differentiation.h"
+
 #include <array>
 #include <deque>
 #include <optional>
@@ -21,6 +23,8 @@ namespace graph {
 using namespace ops;
 
 namespace {
+
+thread_local int traced_gradients = 0;
 
 Operand read_loss(const char* op, const Tensor& loss) {
   // The gradient of a cast is exact, so the cases can meet in the widest dtype.
@@ -82,10 +86,13 @@ class StandIn {
 
 }  // namespace
 
+bool trace::is_in_gradient() { return traced_gradients > 0; }
+
 namespace detail {
 
 struct Differentiation::State {
-  State(const char* name, Mode mode) : op(name) {
+  State(const char* name, Mode mode) : op(name), is_traced_gradient(recorder != nullptr && mode != Mode::forward) {
+    traced_gradients += is_traced_gradient ? 1 : 0;
     if (recorder != nullptr) return;
     if (mode == Mode::forward) {
       forward.emplace();
@@ -96,6 +103,7 @@ struct Differentiation::State {
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() {
+    traced_gradients -= is_traced_gradient ? 1 : 0;
     while (!stand_ins.empty()) stand_ins.pop_back();
     while (!variables.empty()) variables.pop_back();
   }
@@ -113,6 +121,7 @@ struct Differentiation::State {
   }
 
   const char* op;
+  bool is_traced_gradient;
   /// Nested gradients share the outermost one's tape.
   std::optional<autodiff::Tape> own_tape;
   autodiff::Tape* tape = nullptr;

@@ -10,6 +10,7 @@
 #include "operands/splits.h"
 #include "trace/control/branches.h"
 #include "trace/transforms/aside.h"
+#include "trace/transforms/differentiation.h"
 
 namespace graph::detail {
 namespace {
@@ -126,7 +127,10 @@ Tensors traced(const Tensors& arguments, ItemFunction& function, Dim items) {
     std::optional<std::vector<ir::Value*>> batched;
     {
       autodiff::Emitter emitter(*trace.graph, trace.region->nodes, trace.location());
-      batched = batching::emit_items_together(emitter, *graph, wholes, std::span(inputs).subspan(wholes.size()), items);
+      // A loop's backward pass depends on its forward one, so neither could run ahead.
+      const bool needs_masks = trace::is_in_gradient() || devices_in_use();
+      batched =
+          batching::emit_items(emitter, *graph, wholes, std::span(inputs).subspan(wholes.size()), items, needs_masks);
     }
     if (batched) {
       std::span<ir::Value* const> outputs = *batched;

@@ -282,9 +282,15 @@ class FunctionEmitter {
   void emit_effect(const Step& step) {
     const ir::Node& node = *step.node;
     if (node.op == Op::check) return emit_check(step);
+    if (node.op == Op::map) return emit_map(node);
     if (!ir::accesses_memory(node.op)) return emit_callback(node);
     const ir::Value* number = node.op == Op::read_memory ? node.result() : node.operands.back();
     number->type.shape.empty() ? emit_memory_access(node, number) : emit_callback(node);
+  }
+
+  void emit_map(const ir::Node& node) {
+    elements_.write(node.result(), 0, code_.integer(0));
+    code_.when(code_.CreateIsNotNull(elements_.read(node.operands[0], 0)), [&] { emit_callback(node); });
   }
 
   void emit_memory_access(const ir::Node& node, const ir::Value* number) {
