@@ -117,4 +117,10 @@ def _compare_runs(toolchain: Toolchain, count: int, source: Sequence[str]) -> li
         sound = [number for number in range(count) if found[number] is None]
         for number, run in _runs(toolchain, backend, sound).items():
             found[number] = _difference(backend, eager[number], run, source)
+    if toolchain.prelude.shows_bits:
+        sound = [number for number in range(count) if found[number] is None]
+        one, three = (toolchain.run("jit", sound, threads)[0].errors.split("\n") for threads in (1, 3))
+        for number, alone, shared in zip_longest(sound, one[:-1], three[:-1]):
+            if number is not None and (alone != shared or alone is None):
+                found[number] = Failure("jit", "depends on the number of threads", f"{alone}\n{shared}")
     return found

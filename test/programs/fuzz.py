@@ -13,14 +13,26 @@ from pathlib import Path
 
 import csmith
 import programs
+import transforms
 from compare import Failure, failures
 from scope import FEATURES
 from shrink import shrink
-from sources import source_file
+from sources import Prelude, source_file
 from toolchain import Toolchain
 
-FUNCTIONS_PER_FILE = 250
-CSMITH_PROGRAMS_PER_FILE = 25
+
+@dataclass(frozen=True)
+class Kind:
+    what: str
+    prelude: Prelude
+    per_file: int
+
+
+KINDS = {
+    "functions": Kind("functions", programs.PRELUDE, 250),
+    "transforms": Kind("nests of transforms", transforms.PRELUDE, 100),
+    "csmith": Kind("Csmith programs", csmith.PRELUDE, 25),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev fuzz", description=__doc__)
     parser.add_argument("--seed", type=int, default=random.randrange(10**9), help="of the first program (random)")
     parser.add_argument("--functions", type=positive, help="how many of our generator's functions to try")
+    parser.add_argument("--transforms", type=positive, metavar="NESTS", help="how many nests of transforms to try")
     parser.add_argument("--csmith", type=positive, metavar="PROGRAMS", help="how many of Csmith's programs to try")
     parser.add_argument("--features", nargs="*", choices=FEATURES, default=FEATURES, help="beyond the core (all)")
     parser.add_argument("--jobs", type=positive, default=len(os.sched_getaffinity(0)), help="at once (%(default)s)")
@@ -48,8 +61,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--prefix", type=Path, required=True, help="a build or an install of GraphLift")
     parser.add_argument("--failures", type=Path, required=True, help="the folder for failing programs")
     options = parser.parse_args()
-    if not options.functions and not options.csmith:
-        options.functions, options.csmith = 500, 25
+    if not any(getattr(options, name) for name in KINDS):
+        options.functions, options.transforms, options.csmith = 500, 100, 25
     return options
 
 
@@ -57,16 +70,14 @@ def parse_arguments() -> argparse.Namespace:
 class Campaign:
     """One generator's share of a run."""
 
-    is_csmith: bool
+    kind: str
     toolchain: Toolchain
     options: argparse.Namespace
 
     def program(self, seed: int) -> str:
-        return (
-            csmith.generate(seed)
-            if self.is_csmith
-            else programs.spell(programs.generate(seed, self.options.features), {})
-        )
+        if self.kind == "functions":
+            return programs.spell(programs.generate(seed, self.options.features), {})
+        return csmith.generate(seed) if self.kind == "csmith" else transforms.generate(seed)
 
     def try_seeds(self, seeds: range) -> Batch:
         self.toolchain.cpu_seconds.clear()
@@ -79,8 +90,8 @@ class Campaign:
         def still_fail(texts: Sequence[str]) -> list[bool]:
             return [found is not None and found.kind == failure.kind for found in failures(self.toolchain, texts)]
 
-        if self.is_csmith:
-            name, program = f"csmith_{seed}.cpp", self.program(seed)
+        if self.kind != "functions":
+            name, program = f"{self.kind}_{seed}.cpp", self.program(seed)
         else:
             name = f"seed_{seed}.cpp"
             program = shrink(programs.generate(seed, self.options.features), still_fail, shrink_seconds)
@@ -91,9 +102,9 @@ class Campaign:
 
     def run(self, count: int) -> bool:
         """Whether no program fails."""
-        options, what = self.options, "Csmith programs" if self.is_csmith else "functions"
+        options, what = self.options, KINDS[self.kind].what
         seeds = range(options.seed, options.seed + count)
-        size = min(CSMITH_PROGRAMS_PER_FILE if self.is_csmith else FUNCTIONS_PER_FILE, -(-count // options.jobs))
+        size = min(KINDS[self.kind].per_file, -(-count // options.jobs))
         verdicts: Counter[str] = Counter(agree=0)
         seconds: defaultdict[str, float] = defaultdict(float)
         kinds: set[str] = set()
@@ -111,7 +122,7 @@ class Campaign:
 
     def _judge(self, seed: int, failure: Failure, kinds: set[str]) -> str:
         """Reports a program that did not agree. The first failure of each kind may be shrunk."""
-        if self.is_csmith and (excuse := csmith.excuse(failure)):
+        if self.kind == "csmith" and (excuse := csmith.excuse(failure)):
             print(f"seed {seed} is {excuse}" + f": {failure.message[:160]}" * failure.is_refusal)
             return excuse
         print(f"seed {seed}: {failure.stage}: {failure.message}\n{failure.details[:2000]}", flush=True)
@@ -125,12 +136,11 @@ def main() -> int:
     options = parse_arguments()
     passed = True
     try:
-        for is_csmith, count in ((False, options.functions), (True, options.csmith)):
-            if count:
+        for name, kind in KINDS.items():
+            if count := getattr(options, name):
                 with tempfile.TemporaryDirectory(prefix="graphlift-fuzz-") as folder:
-                    prelude = csmith.PRELUDE if is_csmith else programs.PRELUDE
-                    toolchain = Toolchain(options.prefix, options.compiler, Path(folder), prelude)
-                    passed &= Campaign(is_csmith, toolchain, options).run(count)
+                    toolchain = Toolchain(options.prefix, options.compiler, Path(folder), kind.prelude)
+                    passed &= Campaign(name, toolchain, options).run(count)
     except (OSError, RuntimeError) as error:
         print(f"fuzz: {error}", file=sys.stderr)
         return 2

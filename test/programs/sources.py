@@ -11,6 +11,8 @@ class Prelude:
 
     headers: Sequence[str]
     flags: Sequence[str] = ()
+    # Each program writes one line to standard error, which may differ between back ends but not with the threads.
+    shows_bits: bool = False
 
     @property
     def text(self) -> str:

@@ -90,13 +90,14 @@ class Toolchain:
         files = ["-include", self._header, self._file("transpiled.cpp"), "-o", self._file("programs")]
         return self._count("compiling", execute([*self._compiler, *map(str, files), *link], BUILD_SECONDS))
 
-    def run(self, mode: str, numbers: Sequence[int]) -> tuple[Outcome, set[str]]:
+    def run(self, mode: str, numbers: Sequence[int], threads: int | None = None) -> tuple[Outcome, set[str]]:
         """Runs these programs, eagerly or on a back end. Also gives the functions that ran on that."""
         report = self._file("report.json")
         report.unlink(missing_ok=True)
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GRAPH_")}
         environment |= {"GRAPH_EAGER": "1"} if mode == "eager" else {"GRAPH_BACKEND": mode}
         environment |= {"GRAPH_REPORT": str(report), "GRAPH_CACHE_DIR": str(self._folder / "cache")}
+        environment |= {"GRAPH_THREADS": str(threads)} if threads else {}
         outcome = execute([self._file("programs"), *map(str, numbers)], RUN_SECONDS, environment)
         functions = json.loads(report.read_text())["functions"] if outcome.succeeded and report.exists() else []
         return self._count(mode, outcome), {function["name"] for function in functions if function["backend"] == mode}
