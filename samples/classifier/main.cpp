@@ -10,21 +10,28 @@
 #include <stdexcept>
 #include <string>
 #include <tuple>
-#include <vector>
 
 using graph::Tensor;
-using Weights = std::vector<Tensor>;
+using In = const Tensor&;
 
 constexpr int kHidden = 32, kMaxEpochs = 1000, kPatience = 20, kMaxClasses = 10'000;
 constexpr std::int64_t kBatch = 32;
+
+struct Layer {
+  Tensor matrix, bias;
+
+  Tensor operator()(const Tensor& x) const { return matmul(x, matrix) + bias; }
+};
+
+struct Weights {
+  Layer hidden, output;
+};
 
 struct Examples {
   Tensor features, labels;
 };
 
-Tensor scores(const Weights& w, const Tensor& features) {
-  return matmul(tanh(matmul(features, w[0]) + w[1]), w[2]) + w[3];
-}
+Tensor scores(const Weights& w, const Tensor& features) { return w.output(tanh(w.hidden(features))); }
 
 Tensor cross_entropy(const Weights& w, const Examples& examples) {
   return -mean(take_along_axis(log_softmax(scores(w, examples.features)), expand_dims(examples.labels, 1), 1));
@@ -36,19 +43,16 @@ Examples picked(const Examples& examples, const Tensor& rows) {
 
 class Adam {
  public:
-  explicit Adam(const Weights& weights) {
-    for (const Tensor& each : weights) mean_.push_back(zeros_like(each));
-    square_ = mean_;
-  }
+  explicit Adam(const Weights& weights)
+      : mean_(graph::map_tensors([](const Tensor& each) { return zeros_like(each); }, weights)), square_(mean_) {}
 
   void update(Weights& weights, const Weights& slopes) {
     ++steps_;
     const double rate = 0.01 * std::sqrt(1 - std::pow(0.999, steps_)) / (1 - std::pow(0.9, steps_));
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-      mean_[i] += 0.1 * (slopes[i] - mean_[i]);
-      square_[i] += 0.001 * (square(slopes[i]) - square_[i]);
-      weights[i] -= rate * mean_[i] / (sqrt(square_[i]) + 1e-8);
-    }
+    mean_ = graph::map_tensors([](In old, In slope) { return old + 0.1 * (slope - old); }, mean_, slopes);
+    square_ = graph::map_tensors([](In old, In slope) { return old + 0.001 * (square(slope) - old); }, square_, slopes);
+    const auto descend = [&](In value, In mean, In square) { return value - rate * mean / (sqrt(square) + 1e-8); };
+    weights = graph::map_tensors(descend, weights, mean_, square_);
   }
 
  private:
@@ -120,8 +124,8 @@ int main(int argc, char** argv) try {
   const int classes = max(all.labels).item<int>() + 1;
   const Tensor order = argsort(uniform(random, {count}));
   const Examples held_out = picked(all, slice(order, 0, 0, count / 5));
-  const Weights first{normal(random, {inputs, kHidden}) / std::sqrt(inputs), graph::zeros({kHidden}),
-                      normal(random, {kHidden, classes}) / std::sqrt(kHidden), graph::zeros({classes})};
+  const Weights first{{normal(random, {inputs, kHidden}) / std::sqrt(inputs), graph::zeros({kHidden})},
+                      {normal(random, {kHidden, classes}) / std::sqrt(kHidden), graph::zeros({classes})}};
 
   const auto [weights, losses] = train(first, picked(all, slice(order, 0, count / 5, count)), held_out, random);
   graph::print("epochs:", losses.size());

@@ -18,7 +18,6 @@ using graph::f64, graph::from_eigen, graph::Tensor;
 struct CartPole {
   double cart_mass = 1, pole_mass = 0.2, length = 0.5, gravity = 9.81, tick = 0.05;
 
-  // Takes a batch too: states along the first axis, and a force for each.
   Tensor step(const Tensor& state, const Tensor& force) const {
     const Tensor sine = sin(state[1]), cosine = cos(state[1]), turning = state[3];
     const Tensor push = (force + pole_mass * sine * (length * square(turning) - gravity * cosine)) /
@@ -77,7 +76,6 @@ class Controller {
   static constexpr int kHorizon = 30;
 
  private:
-  // How far a state is from the goal. Cruising cares about no position.
   Tensor error(const Tensor& state) const {
     return std::visit(
         Overloaded{[&](const Hold& hold) { return state - graph::tensor({hold.position, 0., 0., 0.}); },
@@ -85,10 +83,11 @@ class Controller {
         goal);
   }
 
-  Tensor weights() const {
-    Tensor all = from_eigen(weights_);
-    if (std::holds_alternative<Cruise>(goal)) all[0] = 0;
-    return all;
+  // Cruising cares about no position.
+  Tensor penalty(const Tensor& state) const {
+    Tensor weights = from_eigen(weights_);
+    if (std::holds_alternative<Cruise>(goal)) weights[0] = 0;
+    return sum(weights * square(error(state))) / 2;
   }
 
   // Follows the plan, corrected by a step along the feedback. Overwrites the states and forces, and returns their cost.
@@ -99,7 +98,7 @@ class Controller {
       forces[t] = std::clamp(forces[t] + change.item<double>(), -force_limit_, force_limit_);
       states[t] = state;
       state = model_.step(state, forces[t]);
-      cost += sum(weights() * square(error(state))).item<double>() + effort_ * forces[t] * forces[t];
+      cost += penalty(state).item<double>() + effort_ * forces[t] * forces[t] / 2;
     }
     states[kHorizon] = state;
     return cost;
@@ -107,21 +106,18 @@ class Controller {
 
   // The Riccati recursion around the plan. Each row has the gains on the state, and then the change of the force.
   Tensor solve_backwards(const Tensor& states, std::span<const double> forces) const {
-    constexpr double kNudge = 1e-5;
-    const Tensor nudges = kNudge * graph::eye(5, f64), curvature = weights() * graph::eye(4, f64);
+    const auto cost = [&](const Tensor& state) { return penalty(state); };
+    const auto step = [&](const Tensor& both) { return model_.step(slice(both, 0, 0, 4), both[4]); };
     Tensor feedback = graph::zeros({kHorizon, 5}, f64);
-    Tensor slope = weights() * error(states[kHorizon]), bowl = curvature;
+    Tensor slope = graph::grad(cost, states[kHorizon]), bowl = graph::hessian(cost, states[kHorizon]);
     for (int t = kHorizon - 1; t >= 0; --t) {
-      const auto nudged = [&](double sign) {
-        return model_.step(expand_dims(states[t], 1) + sign * slice(nudges, 0, 0, 4), forces[t] + sign * nudges[4]);
-      };
-      const Tensor jacobian = (nudged(1) - nudged(-1)) / (2 * kNudge);
+      const Tensor jacobian = graph::jacobian(step, graph::concat({states[t], graph::tensor({forces[t]})}));
       const Tensor first = matmul(slope, jacobian), second = matmul(transpose(jacobian), matmul(bowl, jacobian));
       const Tensor cross = slice(second[4], 0, 0, 4), stiffness = second[4][4] + effort_;
       const Tensor change = -(first[4] + effort_ * forces[t]) / stiffness;
       feedback[t] = graph::concat({-cross / stiffness, reshape(change, {1})});
-      slope = weights() * error(states[t]) + slice(first, 0, 0, 4) + cross * change;
-      bowl = curvature + slice(slice(second, 0, 0, 4), 1, 0, 4) - outer(cross, cross) / stiffness;
+      slope = graph::grad(cost, states[t]) + slice(first, 0, 0, 4) + cross * change;
+      bowl = graph::hessian(cost, states[t]) + slice(slice(second, 0, 0, 4), 1, 0, 4) - outer(cross, cross) / stiffness;
     }
     return feedback;
   }

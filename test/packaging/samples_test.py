@@ -2,6 +2,7 @@ import re
 import shutil
 import struct
 import sys
+from xml.etree import ElementTree
 
 from harness import CLANG, ROOT
 from launcher import mpirun
@@ -83,6 +84,17 @@ class Samples(ProjectTest):
         self.assert_close(numbers(output, "moved"), [2, 0, 0, 0], 0.01)
         self.assert_close(numbers(output, "cruising")[1:], [0, -0.5, 0], 0.01)
         self.assertIn("usage:", self.execute(program, "1", status=2))
+
+    def test_ensemble(self):
+        program = self.build_sample("ensemble", compiler=CLANG)
+        output = self.run_as_graph(program, "plot.svg", "40")
+        # SciPy's Radau at 1e5 s, with a tolerance of 1e-10.
+        self.assert_close(numbers(output, "first system"), [0.0178659, 7.27475e-08, 0.982134], 5e-5)
+        self.assertLess(*numbers(output, "fewest and most steps"))
+        curves = ElementTree.parse(self.folder / "plot.svg").findall(".//{*}polyline")
+        self.assertEqual(len({curve.get("points") for curve in curves}), 120)
+        self.assertIn("usage:", self.execute(program, "plot.svg", "0", status=2))
+        self.assertIn("cannot write", self.execute(program, "missing/plot.svg", "1", status=1))
 
     def test_greedy_decoder(self):
         program = self.build_sample("greedy_decoder")
