@@ -115,7 +115,7 @@ bool call_back(Run* run, std::uint64_t number, void* const* values) {
 }
 
 void* push(Run* run, std::uint64_t stack, std::uint64_t bytes) noexcept {
-  void* entry = run->stacks[stack].push(bytes);
+  void* entry = run->stacks[stack].push(bytes, run->stacks);
   if (entry == nullptr) run->failure = std::make_exception_ptr(Error("grad: out of memory for what a loop must save"));
   return entry;
 }

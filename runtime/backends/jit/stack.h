@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <span>
+#include <utility>
 
 #include "core/block_allocator.h"
 #include "graph/detail/array.hpp"
@@ -22,9 +24,9 @@ class Stack {
   Stack& operator=(const Stack&) = delete;
   ~Stack() { detail::free_block({data_, size_class_}); }
 
-  /// Null when memory has run out.
-  void* push(std::size_t bytes) {
-    if (size_ + bytes > capacity_ && !grow(2 * (size_ + bytes))) return nullptr;
+  /// Null when memory has run out. It may take the memory of an empty one among the run's stacks.
+  void* push(std::size_t bytes, std::span<Stack> all) {
+    if (size_ + bytes > capacity_ && !take_memory(size_ + bytes, all) && !grow(2 * (size_ + bytes))) return nullptr;
     size_ += bytes;
     return data_ + size_ - bytes;
   }
@@ -35,6 +37,20 @@ class Stack {
   detail::BlockVector<detail::Array> arrays;
 
  private:
+  /// Each checkpoint's gradient fills and empties stacks of its own, which would otherwise add up.
+  [[gnu::noinline]] bool take_memory(std::size_t needed, std::span<Stack> all) {
+    constexpr std::size_t kLeastWorthLooking = std::size_t{1} << 16;
+    if (needed < kLeastWorthLooking) return false;
+    const auto idle =
+        std::ranges::find_if(all, [&](const Stack& each) { return each.size_ == 0 && each.capacity_ >= needed; });
+    if (idle == all.end()) return false;
+    if (size_ > 0) std::memcpy(idle->data_, data_, size_);
+    std::swap(data_, idle->data_);
+    std::swap(capacity_, idle->capacity_);
+    std::swap(size_class_, idle->size_class_);
+    return true;
+  }
+
   [[gnu::noinline]] bool grow(std::size_t wanted) {
     constexpr std::size_t kLeast = 1024, kMostCopied = std::size_t{1} << 20;
     wanted = std::max(wanted, kLeast);
