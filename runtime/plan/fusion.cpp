@@ -156,7 +156,8 @@ class Fusion {
       return changes && kLeastRowsForCopy * plan_.typical_count(value) <= plan_.typical_count(read.value);
     };
     if (usage.broadcast && std::ranges::any_of(expression.reads, is_changing_whole)) return false;
-    const bool is_light = expression.work == 0 || (expression.work <= kMaxDequantisingWork && passes::is_dequantised(value) && !usage.reread_in_place);
+    const bool is_light = expression.work == 0 || (expression.work <= kMaxDequantisingWork &&
+                                                   passes::is_dequantised(value) && !usage.reread_in_place);
     if ((usage.reread || usage.used_in_inner_loop) && !is_light) return false;
     // A loop reads a transposed copy faster than it reads across the rows of the original.
     const auto transposes = [](const Node* part) { return part->op == Op::transpose; };

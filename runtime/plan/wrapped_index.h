@@ -12,7 +12,8 @@ inline const ir::Value* unwrapped_index(const ir::Value* positions) {
   if (test == nullptr || positions->type.dtype != i64 || !passes::is_number(test->operands[1], 0)) return nullptr;
   const ir::Node* sum = passes::defined_by(choice->operands[1], ir::Op::add);
   const ir::Value* index = choice->operands[2];
-  const bool wraps = sum != nullptr && sum->operands[0] == index && passes::constant_scalar<std::int64_t>(sum->operands[1]);
+  const bool wraps =
+      sum != nullptr && sum->operands[0] == index && passes::constant_scalar<std::int64_t>(sum->operands[1]);
   return wraps && test->operands[0] == index ? index : nullptr;
 }
 

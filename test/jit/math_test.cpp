@@ -246,6 +246,12 @@ TEST_CASE("a cast to an integer saturates") {
     return results;
   };
   check_against_interpreter(recipe, {array_of(edges)});
+  const Recipe of_number = [](GraphBuilder& b) {
+    Value* x = b.input(f64);
+    return Values{b.op(Op::cast, {x}, {.dtype = i32}), b.op(Op::cast, {x}, {.dtype = i64})};
+  };
+  const Compiled actual(of_number), expected(of_number, "interpreter");
+  for (const double edge : edges) check_outcome(expected.run({Array::scalar(edge)}), actual.run({Array::scalar(edge)}));
 }
 
 }  // namespace

@@ -290,7 +290,8 @@ llvm::Value* Elements::look_up_by_lanes(const ir::Node& node, const Index& index
   }
   const std::int64_t size = plan::elements(table);
   llvm::Value* all = read(given, index);
-  llvm::Value* is_outside = code_.CreateOrReduce(code_.CreateICmpUGE(all, llvm::ConstantInt::get(all->getType(), size)));
+  llvm::Value* is_outside =
+      code_.CreateOrReduce(code_.CreateICmpUGE(all, llvm::ConstantInt::get(all->getType(), size)));
   const auto in_lanes = [&] { return read(table, Index::clamped(code_, read(positions, index), size - 1)); };
   return code_.choose(is_outside, in_lanes, [&] {
     llvm::Value* found = llvm::PoisonValue::get(with_lanes(code_.value_type(table->type.dtype), lanes));
