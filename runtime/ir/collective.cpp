@@ -21,6 +21,7 @@ Collective Collective::of(const Attributes& attributes) {
           static_cast<int>(numbers[1]),
           static_cast<std::uint64_t>(numbers[2]),
           numbers[3] != 0,
+          // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `attributes` made it from a C string.
           {attributes.function.data(), static_cast<int>(numbers[4])}};
 }
 
@@ -33,9 +34,9 @@ std::size_t Collective::peers() const {
   return kind == Kind::broadcast || kind == Kind::sum_to_root ? 1 : 0;
 }
 
-std::string_view name_of(Collective::Kind kind) {
-  static constexpr std::array<std::string_view, 8> kNames{"all_sum",   "all_max",      "all_min",     "all_gather",
-                                                          "broadcast", "send_receive", "sum_scatter", "sum_to_root"};
+const char* name_of(Collective::Kind kind) {
+  static constexpr std::array kNames{"all_sum",   "all_max",      "all_min",     "all_gather",
+                                     "broadcast", "send_receive", "sum_scatter", "sum_to_root"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "ir/graph.h"
@@ -46,7 +45,7 @@ struct Collective {
   Location location;
 };
 
-std::string_view name_of(Collective::Kind kind);
+const char* name_of(Collective::Kind kind);
 
 Op collective_op();
 inline bool is_collective(Op op) { return op == collective_op(); }

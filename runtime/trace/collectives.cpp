@@ -36,7 +36,7 @@ void require_peers(const Collective& collective, const Operands& peers) {
 }
 
 Operand as_sent(Collective::Kind kind, const Tensor& tensor) {
-  const char* name = name_of(kind).data();
+  const char* name = name_of(kind);
   const Operand x = read(tensor, name);
   if (kind == Collective::Kind::all_max || kind == Collective::Kind::all_min) require_real(name, x);
   return kind == Collective::Kind::all_sum && dtype(x) == boolean ? with_weakness(as_count(x), x.weak) : x;
@@ -135,7 +135,7 @@ void detail::communicate(Operation operation, const graph::detail::Leaves& leave
     collective.location = Trace::current().location();
   }
   Operands ranks;
-  for (const Tensor& peer : peers) ranks.push_back(read_as(peer, name_of(collective.kind).data(), i64));
+  for (const Tensor& peer : peers) ranks.push_back(read_as(peer, name_of(collective.kind), i64));
   require_peers(collective, ranks);
   if (std::ranges::none_of(leaves.tensors, [](const Tensor* leaf) { return is_split(*leaf); }))
     return leaves.assign(results_of(collective, leaves.values(), ranks));

@@ -44,9 +44,8 @@ foreach(program IN ITEMS routes lifetime)
 endforeach()
 graphlift_python_tests()
 
-# These need the caller's arrays in place, Eigen's arithmetic or complex division, which only the CPU has.
-set(cpu_cases cpp_algorithms cpp_callers_arrays cpp_local_arrays cpp_pointers lang_object_lifetimes library_eigen
-              types_complex_and_durations)
+# A graph on CUDA refuses to index a pointer from outside.
+set(cpu_cases cpp_pointers)
 foreach(kind IN ITEMS run fail)
   file(GLOB cases CONFIGURE_DEPENDS ../cases/${kind}/*.cpp)
   foreach(case IN LISTS cases)

@@ -17,7 +17,7 @@ int checked = 0;
 void expect(const std::string& what, const Tensor& got, const Tensor& wanted, double tolerance = 0) {
   ++checked;
   const auto is_same = [&] {
-    return all(tolerance > 0 ? abs(got - wanted) <= tolerance : (got == wanted) | ((got != got) & (wanted != wanted)));
+    return all(tolerance > 0 ? abs(got - wanted) <= tolerance : (got == wanted) | (isnan(got) & isnan(wanted)));
   };
   if (got.dtype() != wanted.dtype() || got.shape() != wanted.shape() || !is_same())
     graph::print("rank", rank(), what, "is", got.dtype(), got, "and not", wanted.dtype(), wanted);

@@ -13,6 +13,7 @@
 #include "backends/cuda/op_table.h"
 #include "backends/cuda/specialise.h"
 #include "backends/interpreter/interpreter.h"
+#include "kernels/complex_functions.h"
 #include "passes/optimise.h"
 
 namespace graph::backends::gpu {
@@ -118,18 +119,49 @@ class OpenExecutable final : public Executable {
   mutable std::list<Entry> latest_;
 };
 
-/// Why the host has to drive the graph op by op, if it has.
+/// The CPU's code for a graph whose work is better left there.
+class OnCpu final : public Executable {
+ public:
+  OnCpu(std::unique_ptr<ir::Graph> graph, std::string reason)
+      : code_(default_backend().compile(std::move(graph))), reason_(std::move(reason)) {}
+
+  bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const override {
+    return code_->run(inputs, results, host);
+  }
+  Route route() const override { return {"cpu", reason_}; }
+
+ private:
+  std::unique_ptr<Executable> code_;
+  std::string reason_;
+};
+
+bool needs_cpu(const ir::Node& node) {
+  if (!ir::is_primitive(node.op))
+    return ir::accesses_memory(node.op) || (ir::is_effect(node.op) && !node.results.empty());
+  const auto part = node.op == ir::Op::libm ? kernels::find_complex_part(node.attributes.function) : std::nullopt;
+  return part ? part->function != "cmul" : !runs_on_gpu(node.op);
+}
+
+/// Why the host has to take part in the graph's work, if it has.
 std::optional<std::string> obstacle_in(const ir::Graph& graph) {
   if (host_has_taken_over()) return "the GPU is gone";
   std::optional<std::string> reason;
   ir::for_each_node(graph.body, [&](const ir::Node& node) {
-    const bool needs_host =
-        ir::is_primitive(node.op) ? !runs_on_gpu(node.op) : ir::is_effect(node.op) && !node.results.empty();
-    if (!reason && needs_host) {
+    if (!reason && needs_cpu(node))
       reason = text(ir::definition(node.op).name, " on line ", node.location.line, " runs on the host");
-    }
   });
   return reason;
+}
+
+/// Whether none of its tensors is worth a launch.
+bool is_small(const ir::Graph& graph) {
+  const auto fits = [](const ir::Value* value) {
+    return !plan::is_open(value) && plan::elements(value) <= Limits().elements;
+  };
+  bool all_fit = std::ranges::all_of(graph.body.arguments, fits);
+  ir::for_each_node(graph.body,
+                    [&](const ir::Node& node) { all_fit = all_fit && std::ranges::all_of(node.results, fits); });
+  return all_fit;
 }
 
 bool has_open_size(const ir::Graph& graph) {
@@ -143,7 +175,8 @@ bool has_open_size(const ir::Graph& graph) {
 
 std::unique_ptr<Executable> make_executable(std::unique_ptr<ir::Graph> graph) {
   const std::optional<Way> wanted = wanted_way();
-  if (const std::optional<std::string> reason = obstacle_in(*graph)) return op_by_op(std::move(graph), *reason);
+  if (const std::optional<std::string> reason = obstacle_in(*graph))
+    return is_small(*graph) ? std::make_unique<OnCpu>(std::move(graph), *reason) : op_by_op(std::move(graph), *reason);
   if (has_open_size(*graph)) return std::make_unique<OpenExecutable>(std::move(graph), wanted);
   const Current current;
   return std::make_unique<FixedExecutable>(std::move(graph), wanted, nullptr);

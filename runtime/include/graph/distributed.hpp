@@ -46,7 +46,7 @@ int size();
 /// Has the job be the processes of an `MPI_Comm`. They all call this, before any other function here.
 template <class Communicator>
 void use_communicator(Communicator communicator) {
-  detail::use_communicator(&communicator, sizeof(Communicator));
+  detail::use_communicator(static_cast<const void*>(&communicator), sizeof(Communicator));
 }
 
 /// The elementwise sum over all processes. Booleans are counted.

@@ -81,7 +81,16 @@ void MemoryAccesses::finish(Device device) {
   const auto is_tensor = [&](std::size_t leaf) { return !trace_.signature.leaves()[leaf].number; };
   // A gradient runs the graph again, when the memory may have changed.
   bars_gradients_ = std::ranges::any_of(trace_.boundary.input_leaves, is_tensor);
-  if (device != cpu) give_up();
+  // Only the host can reach its memory. Beside a large tensor, a few numbers become inputs, so that the GPU's work
+  // stays fused.
+  constexpr std::size_t kMostBytesAsInputs = 4096;
+  const auto is_large = [](const ir::Value* input) {
+    return ir::is_open(input->type) || input->type.shape.elements() > 8192;
+  };
+  std::size_t bytes = 0;
+  for (const auto& [start, reach] : reaches_) bytes += reach.bytes;
+  if (device != cpu && bytes <= kMostBytesAsInputs && std::ranges::any_of(trace_.graph->body.arguments, is_large))
+    give_up();
   keep_apart();
 }
 

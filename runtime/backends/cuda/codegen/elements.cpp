@@ -4,9 +4,7 @@
 
 #include "backends/cuda/codegen/text.h"
 #include "backends/cuda/driver/program.h"
-#include "core/raise.h"
 #include "ir/text.h"
-#include "kernels/complex_functions.h"
 #include "plan/expression.h"
 
 namespace graph::backends::gpu {
@@ -136,10 +134,6 @@ std::string Elements::compute_elementwise(const ir::Node& node, const Point& poi
   if (node.op == Op::bitcast) function = text("same_bits<", type, '>');
   // An unqualified name finds the function of `device/math.cuh`, where there is one, before CUDA's.
   if (node.op == Op::libm) function = node.attributes.function;
-  if (const auto part = kernels::find_complex_part(function); part && part->function != "cmul") {
-    detail::raise(node.location.file, ':', node.location.line, ": CUDA cannot compute '", part->function,
-                  "' of a std::complex; write it out in real numbers, or use tensors on the CPU");
-  }
   if ((node.op == Op::exp || node.op == Op::log) && plan::is_tiny(node.result())) function = ir::op_name(node.op);
   const auto is_wide_float = [](DType dtype) { return dtype == f32 || dtype == f64; };
   if (node.op == Op::cast && is_wide_float(result.dtype) && is_wide_float(node.operands[0]->type.dtype)) {
