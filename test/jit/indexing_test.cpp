@@ -124,7 +124,9 @@ TEST_CASE("evenly spaced constant positions are read and written by their step")
     Values results;
     for (const int axis : {0, 1}) {
       results.push_back(b.op(Op::gather, {x, picks}, {.axis = axis}));
-      results.push_back(b.op(Op::scatter_add, {x, picks, results.back()}, {.axis = axis}));
+      Value* negated = b.op(Op::negate, {results.back()});
+      for (const Op op : {Op::scatter, Op::scatter_add})
+        results.push_back(b.op(op, {x, picks, negated}, {.axis = axis}));
     }
     return results;
   });

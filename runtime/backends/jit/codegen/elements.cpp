@@ -42,18 +42,6 @@ llvm::Constant* literal(Code& code, const ir::Array& array, std::int64_t offset)
   });
 }
 
-/// Of constant positions that are evenly spaced and within an axis of this size, as a slice with a step has them.
-std::optional<std::int64_t> constant_step(const ir::Value* positions, const Size& size) {
-  if (positions->node == nullptr || positions->node->op != Op::constant || !size.is_fixed()) return std::nullopt;
-  const ir::Array& array = positions->node->constant;
-  const std::span all(array.as<std::int64_t>(), static_cast<std::size_t>(array.size()));
-  const auto is_inside = [&](std::int64_t each) { return each >= 0 && each < size.fixed(); };
-  if (all.size() < 2 || !std::ranges::all_of(all, is_inside)) return std::nullopt;
-  const std::int64_t step = all[1] - all[0];
-  const auto differs = [&](std::int64_t a, std::int64_t b) { return b - a != step; };
-  return std::ranges::adjacent_find(all, differs) == all.end() ? std::optional(step) : std::nullopt;
-}
-
 /// Zero elsewhere. A mask as wide as the elements can be made once, outside a loop, which a `select`'s cannot.
 llvm::Value* keep_where(Code& code, llvm::Value* condition, llvm::Value* elements) {
   const int lanes = std::max(lanes_of(elements), lanes_of(condition));
@@ -64,6 +52,17 @@ llvm::Value* keep_where(Code& code, llvm::Value* condition, llvm::Value* element
 }
 
 }  // namespace
+
+std::optional<std::int64_t> constant_step(const ir::Value* positions, const Size& size) {
+  if (positions->node == nullptr || positions->node->op != Op::constant || !size.is_fixed()) return std::nullopt;
+  const ir::Array& array = positions->node->constant;
+  const std::span all(array.as<std::int64_t>(), static_cast<std::size_t>(array.size()));
+  const auto is_inside = [&](std::int64_t each) { return each >= 0 && each < size.fixed(); };
+  if (all.size() < 2 || !std::ranges::all_of(all, is_inside)) return std::nullopt;
+  const std::int64_t step = all[1] - all[0];
+  const auto differs = [&](std::int64_t a, std::int64_t b) { return b - a != step; };
+  return std::ranges::adjacent_find(all, differs) == all.end() ? std::optional(step) : std::nullopt;
+}
 
 Elements Elements::moved_to(Code& code, Addresses& addresses) const {
   const auto counterpart = [&](llvm::Value* parameter) {

@@ -16,6 +16,9 @@ namespace graph::backends::jit {
 /// buffer that trades places or is a view has a variable here, which holds its address.
 using Addresses = llvm::DenseMap<std::size_t, llvm::Value*>;
 
+/// Of constant positions that are evenly spaced and within an axis of this size, as a slice with a step has them.
+std::optional<std::int64_t> constant_step(const ir::Value* positions, const Size& size);
+
 /// Reads and writes a plan's values by row-major offset. Reading a fused value emits the code that computes it.
 class Elements {
  public:

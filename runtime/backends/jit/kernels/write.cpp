@@ -46,6 +46,9 @@ class Writer {
     const Size picks = elements_.count(positions);
     if (picks == 0) return;
     const LoopNest nest = nest_over(updates, {inner(), picks * inner()});
+    if (node_.op == Op::scatter && inner() == 1 && constant_step(positions, length()).value_or(0) != 0) {
+      return scatter_along_rows(nest, picks);
+    }
     nest.each({outer(), picks * inner()}, [&](const Index& row) {
       nest.each({picks, inner()}, [&](const Index& pick) {
         const Index position = elements_.read_position(positions, pick, length());
@@ -85,6 +88,17 @@ class Writer {
  private:
   llvm::ArrayRef<ir::Value*> parts() const {
     return node_.op == Op::update ? llvm::ArrayRef(node_.operands).slice(1, 1) : llvm::ArrayRef(node_.operands);
+  }
+
+  /// No two of its positions are equal, so their elements may be computed together.
+  void scatter_along_rows(const LoopNest& nest, const Size& picks) {
+    nest.each({outer(), picks}, [&](const Index& row) {
+      nest.sweep({picks}, nest.width(), [&](const Index& first, int lanes) {
+        const Index some = first.across(lanes);
+        llvm::Value* value = elements_.read(node_.operands[2], row * picks + some);
+        elements_.write(result_, row * length() + elements_.read_position(node_.operands[1], some, length()), value);
+      });
+    });
   }
 
   void place_parts() {
