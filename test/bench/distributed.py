@@ -44,7 +44,7 @@ def main() -> None:
     os.environ["GRAPH_THREADS"] = "1"
     for points in (256, 512):
         compare("poisson, a solve, points", args.runs, solve_seconds, args.poisson, points)
-    for batch in (32, 256):
+    for batch in (32, 128):
         compare("translator, a step, batch", args.runs, step_seconds, args.translator, batch)
     ours, bare = map(float, subprocess.check_output(job(2, args.collective), text=True).split())
     print(f"a scalar on two ranks: all_sum {ours:.2f} us, MPI_Allreduce {bare:.2f} us, {ours / bare:.2f}x")
