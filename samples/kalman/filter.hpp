@@ -1,7 +1,6 @@
 #pragma once
 
 #include <graph/graph.hpp>
-#include <stdexcept>
 
 /// A Kalman filter for a rigid body. Its 12 states are a position and three angles, and the rates of those. A sensor
 /// reads the first six, 100 times a second.
@@ -13,7 +12,7 @@ class Filter {
 
   /// Gives the new estimate. A bad reading changes nothing.
   [[graph::function]] Tensor tick(const Tensor& z) {
-    if (!all(isfinite(z))) throw std::invalid_argument("the reading is not finite");
+    check(all(isfinite(z)), "the reading is not finite");
     const Tensor expected = matmul(motion_, state_);
     const Tensor spread = matmul(matmul(motion_, covariance_), transpose(motion_)) + drift_;
     const Tensor seen = matmul(sensor_, spread);

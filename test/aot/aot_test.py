@@ -36,6 +36,8 @@ class Objects(ObjectTest):
         objects = sorted(self.folder.glob("out/*.o"))
         symbols = self.execute("nm", "--extern-only", "--just-symbols", *objects)
         self.assertNotRegex(symbols, "alloc|free|pthread|graphlift|_Z|__cxa")
+        # So threads share nothing that they write.
+        self.assertNotRegex(self.execute("objdump", "--section-headers", *objects), r"\.(bss|tbss|data)\s")
         self.assertNotRegex(self.execute("objdump", "--disassemble", *objects), "%[yz]mm")
         self.write(
             "user.cpp", '#include "out/graphs.h"\nint main() { return g_state_state_size() != G_STATE_STATE_SIZE; }\n'

@@ -15,7 +15,7 @@ class Kalman(ProjectTest):
         self.configure("-DCMAKE_C_FLAGS=-Wall -Wextra -Wpedantic -Werror", compiler=CLANG)
         self.build()
         failure, rates = self.execute("build/kalman").splitlines()
-        self.assertRegex(failure, r"^tick 1001: .*filter.hpp:\d+: Filter::tick threw")
+        self.assertRegex(failure, r"^tick 1001: .*filter.hpp:\d+: .*the reading is not finite")
         for got, expected in zip(rates.split()[1:], [1, -2, 0.5, 0.1, 0, -0.3], strict=True):
             self.assertAlmostEqual(float(got), expected, delta=0.03)
         self.assertNotRegex(self.execute("ldd", "build/kalman"), "graphlift|stdc|gcc")

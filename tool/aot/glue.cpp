@@ -77,7 +77,8 @@ class Writer {
   }
 
   std::string add_data(std::string_view bytes) {
-    if ((data_bytes_ += bytes.size()) > kMostDataBytes)
+    data_bytes_ += bytes.size();
+    if (data_bytes_ > kMostDataBytes)
       detail::raise("compile: an object holds at most 1 GiB of constants and variables; pass the largest as inputs");
     glue_.data.emplace_back(bytes);
     return concatenate(kData, glue_.data.size() - 1);
@@ -147,7 +148,7 @@ class Writer {
   /// Kernels take it that no result overlaps an input. An output that does is computed in the state.
   std::string place_output(std::size_t position, std::string& epilogue) {
     const ir::Value* result = plan_.exit.arguments[position];
-    const std::string given = concatenate("out", position), own = concatenate("result", position);
+    std::string given = concatenate("out", position), own = concatenate("result", position);
     std::string overlaps;
     for (std::size_t i = 0; i < model_.inputs.size() && !plan::is_tiny(result); ++i) {
       overlaps += concatenate("overlap(in", i, ", ", bytes_of(plan_.graph->body.arguments[i]), "L, ", given, ", ",

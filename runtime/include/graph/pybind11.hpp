@@ -42,7 +42,10 @@ inline bool has_dlpack_type(DType dtype, const DLPackTensor& tensor) {
 
 inline bool from_dlpack_producer(py::handle producer, Tensor& result) {
   constexpr int kCpu = 1, kPinned = 3;
-  const py::object capsule = producer.attr("__dlpack__")();
+  // PyTorch may have a negation pending, which its DLPack leaves out.
+  const py::object settled = py::hasattr(producer, "resolve_neg") ? producer.attr("resolve_neg")()
+                                                                  : py::reinterpret_borrow<py::object>(producer);
+  const py::object capsule = settled.attr("__dlpack__")();
   const auto* tensor = static_cast<const DLPackTensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor"));
   if (tensor == nullptr) throw py::error_already_set();
   if (tensor->device_type != kCpu && tensor->device_type != kPinned)

@@ -7,7 +7,12 @@
 
 #include "graphs.h"
 
-enum { kMostPointers = 24, kGuard = 256 };
+enum { kMostPointers = 40, kGuard = 256 };
+
+/* A function ignores the pointers that it does not take. */
+#define EIGHT void*, void*, void*, void*, void*, void*, void*, void*
+#define FROM(i) p[i], p[i + 1], p[i + 2], p[i + 3], p[i + 4], p[i + 5], p[i + 6], p[i + 7]
+typedef int Run(void*, EIGHT, EIGHT, EIGHT, EIGHT, EIGHT);
 
 struct Graph {
   const char* name;
@@ -49,10 +54,7 @@ static void call(const struct Graph* graph, void* state, const char* folder) {
     if (count < input_count && fread(p[count], 1, bytes[count], inputs) != bytes[count]) abort();
   }
   if (getenv("IN_PLACE") != NULL) p[input_count] = p[0];
-#define EIGHT(T) T, T, T, T, T, T, T, T
-#define FROM(i) p[i], p[i + 1], p[i + 2], p[i + 3], p[i + 4], p[i + 5], p[i + 6], p[i + 7]
-  const int result =
-      ((int (*)(void*, EIGHT(void*), EIGHT(void*), EIGHT(void*)))graph->run)(state, FROM(0), FROM(8), FROM(16));
+  const int result = ((Run*)graph->run)(state, FROM(0), FROM(8), FROM(16), FROM(24), FROM(32));
   fprintf(status, "%s", graph->error(result));
   for (size_t i = 0; i < count; ++i) {
     require_guard(p[i] + bytes[i]);

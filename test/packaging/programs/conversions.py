@@ -31,6 +31,11 @@ class Conversions(unittest.TestCase):
             self.assert_same(solvers.echo(whole.astype(whole.dtype.newbyteorder())), whole)
             self.assert_same(solvers.echo(np.broadcast_to(whole[0], (2, 3, 4))), whole[[0, 0]])
 
+    def test_a_pending_negation_is_applied(self) -> None:
+        negated = Producer(np.ones(2))
+        negated.resolve_neg = lambda: Producer(-np.ones(2))
+        self.assert_same(solvers.echo(negated), -np.ones(2))
+
     def test_python_numbers_are_weak(self) -> None:
         x = np.ones(2, np.float32)
         for number in (True, 2, 2**40, 0.5, 1j):
