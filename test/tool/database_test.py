@@ -81,5 +81,6 @@ class OwnTree(ScratchTest):
     def test_is_clean(self):
         """The whole-program cases are left out for their time: building them has checked them."""
         for_samples = ["-isystem", "/usr/include/eigen3"]  # They are not in the database.
+        for_samples += self.execute("mpicc", "--showme:compile").split()
         printed = self.graphlift("check", ROOT, "-p", BUILD, "--exclude", "test/cases", "--", *for_samples)
         self.assertRegex(printed, r"^graphlift: \d{3} files checked, [1-9]\d* with graph functions; 0 refusals\n$")
