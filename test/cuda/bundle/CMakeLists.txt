@@ -25,7 +25,7 @@ add_custom_target(gpu-bundle
   # The tests read these.
   COMMAND ${copy}_directory ${tests}/saved/examples ${bundle}/saved/examples
   COMMAND ${copy}_directory ${tests}/ops/npy ${bundle}/test/ops/npy
-  COMMAND ${copy} ${tests}/ops/numpy_values.txt ${bundle}/test/ops
+  COMMAND ${copy} ${tests}/ops/numpy_values.txt ${tests}/ops/array_api_values.txt ${bundle}/test/ops
   COMMAND ${copy}_directory ${PROJECT_SOURCE_DIR}/runtime/include ${bundle}/runtime/include
   DEPENDS ${programs} graphlift_cuda
   VERBATIM)
