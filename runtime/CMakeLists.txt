@@ -31,3 +31,5 @@ target_link_libraries(graphlift_runtime PRIVATE Eigen3::Eigen nlohmann_json::nlo
 set_source_files_properties(backends/disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHLIFT_VERSION="${PROJECT_VERSION}")
 # The pool's threads outlive a `dlclose`.
 target_link_options(graphlift_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+# The names of local symbols would be a tenth of the file.
+target_link_options(graphlift_runtime PRIVATE $<$<CONFIG:Release>:LINKER:--discard-all>)

@@ -72,12 +72,12 @@ bool is_cheap(const ir::Region& region) {
 }
 
 std::shared_ptr<const ir::Graph> batched_graph(const ir::Graph& graph, const std::vector<bool>& is_batched, Dim items,
-                                               const std::vector<bool>& sums_result);
+                                               bool has_own_rules, const std::vector<bool>& sums_result);
 
 class Batcher {
  public:
   Batcher(Emitter& emitter, const Nodes& nodes, const Batch& batch)
-      : emitter_(emitter), batch_(batch), items_(batch.items), divergence_(nodes, batch.rows) {
+      : emitter_(emitter), batch_(batch), items_(batch.items), divergence_(nodes, batch.rows, batch.has_own_rules) {
     for (std::size_t i = 0; i < batch.rows.size(); ++i) now_[batch.rows[i]] = batch.wholes[i];
   }
 
@@ -137,10 +137,10 @@ class Batcher {
     if (ir::uses_stack(node.op)) return emit_stack_use(node, mask);
     if (ir::is_collective(node.op) && differs && mask == nullptr && !ir::reports_failure(node))
       return emit_primitive(node);
-    if (node.op == Op::read_memory && differs && mask == nullptr) return emit_reads(node);
+    if (node.op == Op::read_memory && (differs || mask != nullptr)) return emit_reads(node, differs, mask);
     if (ir::is_effect(node.op) && (differs || mask != nullptr)) refuse("an effect");
     if (node.op == Op::call && mask != nullptr) refuse("a custom gradient or a checkpoint under a branch");
-    if (differs && node.op == Op::call) return emit_call(node);
+    if (node.op == Op::call && !node.results.empty() && divergence_.is_batched(node.result())) return emit_call(node);
     if (differs && node.op != Op::size && ir::is_primitive(node.op)) return emit_primitive(node);
     if (differs && node.op == Op::size) ++node.attributes.axis;
     for (std::size_t i = 0; i < node.operands.size(); ++i) {
@@ -173,14 +173,22 @@ class Batcher {
     }
   }
 
-  void emit_reads(const Node& node) {
-    Values wholes;
-    for (Value* operand : node.operands) wholes.push_back(for_all(operand));
+  /// What an item does not reach may lie outside the array.
+  void emit_reads(const Node& node, bool differs, Value* mask) {
+    const auto read_if = [&](const Operand& is_reached, const Values& operands) {
+      return value(emitter_.choose(map(Op::bit_not, is_reached), constant(0, node.result()->type.dtype), [&] {
+        Node& read = emitter_.add(node.op, {operands[0], operands[1]});
+        read.effect = node.effect;
+        return staged(emitter_.graph.add_result(read, node.result()->type));
+      }));
+    };
+    if (!differs) return void(now_[node.result()] = read_if(any(mask), {now(node.operands[0]), now(node.operands[1])}));
+    const Values wholes{for_all(node.operands[0]), for_all(node.operands[1]),
+                        mask != nullptr ? mask : value(filled(1, boolean, {items_}))};
     now_[node.result()] =
         emit_rows(emitter_, {&node.result()->type, 1}, items_, value_of(items_), [&](const Operand& row) {
-          Node& read = emitter_.add(node.op, rows_at(emitter_, wholes, row));
-          read.effect = node.effect;
-          return Values{emitter_.graph.add_result(read, node.result()->type)};
+          const Values own = rows_at(emitter_, wholes, row);
+          return Values{read_if(staged(own[2]), own)};
         }).front();
   }
 
@@ -233,12 +241,17 @@ class Batcher {
   }
 
   void emit_check(Node& node, Value* mask) {
-    Operand fails = map(Op::bit_not, staged(for_all(node.operands.front())));
-    if (mask != nullptr) fails = map(Op::bit_and, fails, staged(mask));
+    Value* holds = node.operands.front();
+    Operand fails = map(Op::bit_not, staged(now(holds)));
+    if (!divergence_.is_batched(holds)) {
+      if (mask != nullptr) fails = map(Op::bit_and, fails, any(mask));
+    } else {
+      fails = any(value(mask != nullptr ? map(Op::bit_and, fails, staged(mask)) : fails));
+    }
     if (batch_.failures != nullptr)
-      return emitter_.when(any(value(fails)), [&] { emitter_.jump(Op::leave, *batch_.failures->label); });
+      return emitter_.when(fails, [&] { emitter_.jump(Op::leave, *batch_.failures->label); });
     if (node.operands.size() > 1) refuse("a check that shows a value");
-    node.operands.front() = value(map(Op::bit_not, any(value(fails))));
+    node.operands.front() = value(map(Op::bit_not, fails));
     emitter_.out->push_back(&node);
   }
 
@@ -257,18 +270,24 @@ class Batcher {
   void emit_call(const Node& call) {
     const ir::Callee& callee = *call.callee;
     const std::size_t inputs = callee.body->body.arguments.size();
+    // Some input has to say how many items there are.
+    const bool shares_all = std::ranges::none_of(std::span(call.operands).first(inputs),
+                                                 [&](const Value* x) { return divergence_.is_batched(x); });
     std::vector<bool> differs, is_shared;
     Values operands;
     for (Value* operand : call.operands) {
       const bool is_input = operands.size() < inputs;
-      operands.push_back(is_input ? now(operand) : for_all(operand));
-      if (is_input) differs.push_back(divergence_.is_batched(operand));
+      const bool is_spread = !is_input || divergence_.is_batched(operand) || (shares_all && operands.empty());
+      operands.push_back(is_spread ? for_all(operand) : now(operand));
+      if (is_input) differs.push_back(is_spread);
       if (is_input && autodiff::can_have_cotangent(operand->type)) is_shared.push_back(!differs.back());
     }
-    ir::Callee all{batched_graph(*callee.body, differs, items_, std::vector(call.results.size(), false))};
+    ir::Callee all{
+        batched_graph(*callee.body, differs, items_, batch_.has_own_rules, std::vector(call.results.size(), false))};
     if (callee.vjp) {
       differs.resize(callee.vjp->body->body.arguments.size(), true);
-      all.vjp = std::make_shared<ir::Callee>(ir::Callee{batched_graph(*callee.vjp->body, differs, items_, is_shared)});
+      all.vjp = std::make_shared<ir::Callee>(
+          ir::Callee{batched_graph(*callee.vjp->body, differs, items_, batch_.has_own_rules, is_shared)});
     }
     const Node& made = *emitter_.out->emplace_back(
         emitter_.graph.make_call(std::make_shared<ir::Callee>(std::move(all)), std::move(operands), call.location));
@@ -443,7 +462,7 @@ class Batcher {
 
 /// Its results are those of all items, or their sums.
 std::shared_ptr<const ir::Graph> batched_graph(const ir::Graph& graph, const std::vector<bool>& is_batched, Dim items,
-                                               const std::vector<bool>& sums_result) {
+                                               bool has_own_rules, const std::vector<bool>& sums_result) {
   const Node& finish = *graph.body.nodes.back();
   std::unique_ptr<ir::Graph> all = ir::extract(std::span(graph.body.nodes).first(graph.body.nodes.size() - 1),
                                                graph.body.arguments, finish.operands, finish.location);
@@ -451,7 +470,7 @@ std::shared_ptr<const ir::Graph> batched_graph(const ir::Graph& graph, const std
   Node* end = nodes.back();
   nodes.pop_back();
   Emitter emitter(*all, all->body.nodes, finish.location);
-  Batch batch{items, {}, {}};
+  Batch batch{.items = items, .rows = {}, .wholes = {}, .has_own_rules = has_own_rules};
   for (Value* row : std::exchange(all->body.arguments, {})) {
     if (!is_batched[all->body.arguments.size()]) {
       all->body.arguments.push_back(row);

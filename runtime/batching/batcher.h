@@ -27,6 +27,7 @@ struct Batch {
   const Failures* failures = nullptr;
   /// If not 0, the outermost masked loops run in so many lanes, which `batching/refill.h` keeps busy.
   std::int64_t lanes = 0;
+  bool has_own_rules = false;  ///< As `Divergence` takes it.
 };
 
 /// Emits the nodes, which it takes over, and returns the outputs of all items. Throws `Error` for what cannot be

@@ -65,6 +65,7 @@ double cycles_alone(std::span<Node* const> nodes) {
   double total = 0;
   for (const Node* node : nodes) {
     if (ir::is_primitive(node->op)) total += primitive_alone(*node);
+    if (node->op == Op::read_memory) total += kIntegerOp;
     if (ir::uses_stack(node->op)) total += kGather;
     double inside = 0;
     for (const ir::Region& region : node->regions) inside = std::max(inside, cycles_alone(region.nodes));
@@ -81,7 +82,7 @@ double cycles_in_lanes(std::span<Node* const> nodes, const Divergence& divergenc
   };
   double total = 0;
   for (const Node* node : nodes) {
-    if (node->op == Op::read_memory) total += kGather;
+    if (node->op == Op::read_memory && is_batched(node->result())) total += kGather;
     if (ir::is_primitive(node->op) && is_batched(node->result())) {
       const bool is_write = ir::changes_operand(node->op);
       const bool has_positions = is_write || node->op == Op::slice || node->op == Op::gather;

@@ -11,8 +11,20 @@ using ir::Node;
 using ir::Op;
 using ir::Value;
 
-Divergence::Divergence(std::span<Node* const> nodes, std::span<Value* const> differing)
+bool has_custom_rule(const Node& node) {
+  const auto holds_one = [](const ir::Region& region) {
+    return std::ranges::any_of(region.nodes, [](const Node* inner) { return has_custom_rule(*inner); });
+  };
+  if (node.op == Op::call) return node.callee->vjp != nullptr || holds_one(node.callee->body->body);
+  return std::ranges::any_of(node.regions, holds_one);
+}
+
+Divergence::Divergence(std::span<Node* const> nodes, std::span<Value* const> differing, bool has_own_rules)
     : batched_(differing.begin(), differing.end()) {
+  ir::for_each_node({{}, {nodes.begin(), nodes.end()}}, [&](const Node& node) {
+    if (has_own_rules && node.op == Op::call && !node.operands.empty() && has_custom_rule(node))
+      batched_.insert(node.results.begin(), node.results.end());
+  });
   std::vector<const Node*> around;
   find_escapes(nodes, around);
   while (std::exchange(has_grown_, false)) spread(nodes, nullptr);

@@ -9,11 +9,15 @@
 
 namespace graph::batching {
 
+/// Whether it is or holds a call with a derivative of its own.
+bool has_custom_rule(const ir::Node& node);
+
 /// What differs between the items that run some nodes together.
 class Divergence {
  public:
-  /// No jump leads out of the nodes.
-  Divergence(std::span<ir::Node* const> nodes, std::span<ir::Value* const> differing);
+  /// No jump leads out of the nodes. With `has_own_rules`, each item has its own use of a custom gradient, even of
+  /// what all share, since that need not be linear.
+  Divergence(std::span<ir::Node* const> nodes, std::span<ir::Value* const> differing, bool has_own_rules = false);
 
   bool is_batched(const ir::Value* value) const { return batched_.contains(value); }
   bool is_batched_stack(std::size_t stack) const { return stacks_.contains(stack); }

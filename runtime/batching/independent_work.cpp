@@ -58,24 +58,45 @@ class Finder {
   /// Memory may be read ahead only as far as the loop is sure to get.
   void guess_memory() {
     const Path& on = counted_.continuation();
-    std::size_t checks = 0;
-    std::vector<const Node*> writes;
+    reads_ahead_ = !on.may_end && !on.may_skip;
     ir::for_each_node(body_, [&](const Node& node) {
-      checks += node.op == Op::check || node.op == Op::host_call ? 1 : 0;
-      if (node.op == Op::write_memory) writes.push_back(&node);
+      reads_ahead_ &= node.op != Op::host_call;
+      if (node.op == Op::write_memory) writes_.push_back(&node);
     });
     for (const Node* node : body_.nodes) {
-      if (node->op == Op::check && are_counted({node->operands.data(), 1})) checks_.push_back(node->operands.front());
+      if (node->op == Op::check && are_counted({node->operands.data(), 1})) checks_.push_back(node);
     }
-    if (on.may_end || on.may_skip || checks_.size() != checks) return;
+    if (!reads_ahead_) return;
     for (const Node* node : body_.nodes) {
       if (!escapes_of(*node).empty()) return;
       if (node->op != Op::read_memory || node->operands.size() != 2 || !are_counted(node->operands)) continue;
       const auto feeds_later_trip = [&](const Node* write) {
         return write->operands[0] == node->operands[0] && !is_same_element(write->operands[1], node->operands[1]);
       };
-      if (std::ranges::none_of(writes, feeds_later_trip)) guesses_.insert(node->result());
+      if (std::ranges::none_of(writes_, feeds_later_trip)) guesses_.insert(node->result());
     }
+  }
+
+  /// Whether the work may have it. The loop's writes should go to other arrays, which only a run can confirm.
+  bool is_plain_read(const Node& node) const {
+    const auto is_elsewhere = [&](const Node* write) {
+      return write->operands[0] != node.operands[0] && counted_.is_invariant(write->operands[0]) &&
+             are_counted({&write->operands[1], 1}) && write->operands[2]->type.shape.empty();
+    };
+    return reads_ahead_ && node.op == Op::read_memory && node.operands.size() == 2 &&
+           !guesses_.contains(node.result()) && std::ranges::all_of(writes_, is_elsewhere);
+  }
+
+  /// An array's index is checked before its read, so that check must come along or be foreseen. A pointer's is not,
+  /// and may be wrong after any exception.
+  bool are_reads_safe(const IndependentWork& work, const Nodes& reads) const {
+    const bool is_unchecked = std::ranges::any_of(reads, [](const Node* each) { return each->effect.is_unchecked; });
+    bool is_safe = true, is_before = true;
+    ir::for_each_node(body_, [&](const Node& node) {
+      is_before &= &node != work.nodes.front();
+      if (node.op == Op::check && (is_before || is_unchecked)) is_safe &= std::ranges::count(checks_, &node) > 0;
+    });
+    return is_safe;
   }
 
   /// Two fields of one struct count as the same.
@@ -157,7 +178,9 @@ class Finder {
       if (guesses_.contains(node.result())) return false;
       return is_independent && !uses(run.put_off) ? add(run.work.nodes, &run.own) : add(run.work.after, &run.put_off);
     }
-    const auto has_effect = [](const Node& each) { return ir::is_effect(each.op) && each.op != Op::check; };
+    const auto has_effect = [&](const Node& each) {
+      return ir::is_effect(each.op) && each.op != Op::check && !is_plain_read(each);
+    };
     if (!is_independent || uses(run.put_off) || any_in({&node}, has_effect)) return false;
     if (!escapes_of(node).empty() && !any_in({&node}, [](const Node& each) { return each.op == Op::loop; }))
       return false;
@@ -177,8 +200,17 @@ class Finder {
     if (path.may_skip || any_in(work.nodes, is_large) || !find_outputs(work)) return;
     work.guards = path.conditions;
     find_guesses(work);
-    const bool reads_memory = std::ranges::any_of(work.guesses, [](auto* x) { return x->node->op == Op::read_memory; });
-    if (reads_memory) work.checks = checks_;
+    Nodes reads;
+    for_each_in(work.nodes, [&](Node& node) {
+      if (node.op == Op::read_memory) reads.push_back(&node);
+    });
+    if (!reads.empty()) work.writes = writes_;
+    for (const Value* guess : work.guesses) {
+      if (guess->node->op == Op::read_memory) reads.push_back(guess->node);
+    }
+    if (!reads.empty() && !are_reads_safe(work, reads)) return;
+    for (std::size_t i = 0; !reads.empty() && i < checks_.size(); ++i)
+      work.checks.push_back(checks_[i]->operands.front());
     best_ = std::move(work);
   }
 
@@ -231,7 +263,8 @@ class Finder {
   const CountedLoop& counted_;
   double fewest_cycles_;
   ValueSet guesses_, known_;
-  std::vector<Value*> checks_;
+  std::vector<const Node*> checks_, writes_;  ///< Only the checks that the counters decide.
+  bool reads_ahead_ = false;
   std::optional<IndependentWork> best_;
 };
 

@@ -8,7 +8,7 @@
 
 namespace graph::batching {
 
-/// Neighbouring nodes of a loop's body that need nothing from earlier trips, and have no effects but checks.
+/// Neighbouring nodes of a loop's body that need nothing from earlier trips, and have no effects but checks and reads.
 struct IndependentWork {
   /// The nodes from `begin` to `end` may be put in the order `before`, `nodes`, `after`.
   ir::Region* region = nullptr;
@@ -21,8 +21,10 @@ struct IndependentWork {
   /// What the nodes read of tensors and memory that the loop writes. Earlier trips seem to leave it alone, but each
   /// trip has to confirm that.
   std::vector<ir::Value*> guesses{};
-  /// If some guess reads memory: the conditions of the loop's checks, which say how far it may be read.
+  /// If the nodes or the guesses read memory: the conditions of the loop's checks, which say how far it may be read.
   std::vector<ir::Value*> checks{};
+  /// If the nodes read memory: the loop's writes, whose addresses follow from the counters. The reads must miss them.
+  std::vector<const ir::Node*> writes{};
   double cycles = 0;
 };
 

@@ -111,6 +111,7 @@ class Items {
 
   Values together(Values wholes, Dim items) {
     Batch batch{items, rows_at(emitter_, wholes_, constant(0, i64)), std::move(wholes)};
+    batch.has_own_rules = true;
     Nodes nodes;
     const Values outputs = copy_item(nodes, batch.rows);
     bool has_check = false;
@@ -168,10 +169,12 @@ Values emit_rows(Emitter& emitter, std::span<const ir::Type> types, Dim rows, co
 
 std::optional<Values> emit_items(Emitter& emitter, const ir::Graph& item, std::span<Value* const> wholes,
                                  std::span<Value* const> shared, Dim items, bool needs_masks) {
-  const Divergence divergence(item.body.nodes, std::span(item.body.arguments).first(wholes.size()));
-  bool has_effect = false, has_loop = false, is_small = true;
+  const Divergence divergence(item.body.nodes, std::span(item.body.arguments).first(wholes.size()),
+                              /*has_own_rules=*/true);
+  bool has_effect = false, reads_memory = false, has_loop = false, is_small = true;
   ir::for_each_node(item.body, [&](const Node& node) {
-    has_effect |= ir::is_effect(node.op) && node.op != Op::check;
+    has_effect |= ir::is_effect(node.op) && node.op != Op::check && node.op != Op::read_memory;
+    reads_memory |= node.op == Op::read_memory;
     has_loop |= node.op == Op::loop;
     for (const Value* result : node.results)
       is_small &= !divergence.is_batched(result) ||
@@ -186,7 +189,8 @@ std::optional<Values> emit_items(Emitter& emitter, const ir::Graph& item, std::s
   const std::int64_t group = std::max(kFewestInGroup, kGroupElements / std::max<std::int64_t>(largest, 1));
   const bool are_many = items.is_open() || items.fixed() > group;
   const bool has_small_loop = has_loop && is_small && are_many && item.stack_count == 0;
-  if (largest > kLargestItemInLoop || (!needs_masks && (largest > 0 || has_small_loop))) return plain_loop();
+  if (reads_memory || largest > kLargestItemInLoop || (!needs_masks && (largest > 0 || has_small_loop)))
+    return plain_loop();
 
   // A GPU wants all the items that it can get.
   const bool uses_groups = largest > 0 && are_many && !detail::devices_in_use() && has_fixed_results;

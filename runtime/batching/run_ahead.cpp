@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "batching/independent_work.h"
@@ -139,6 +140,22 @@ void inline_map(ir::Graph& graph, Node& mapped) {
   emitter.jump(Op::leave, mapped, zeros_like(emitter, mapped.results));
 }
 
+/// Puts a check in front of each read, that it lies in none of the ranges. Each has a first address and an end.
+void keep_reads_out(Emitter& emitter, Nodes& nodes, const Values& bounds) {
+  for (Node* node : std::exchange(nodes, {})) {
+    for (ir::Region& region : node->regions) keep_reads_out(emitter, region.nodes, bounds);
+    for (std::size_t i = 0; node->op == Op::read_memory && i < bounds.size(); i += 2) {
+      emitter.into(nodes, [&] {
+        const Operand last_clear = map(Op::subtract, staged(bounds[i]), constant(node->effect.width, i64));
+        const Operand at = map(Op::add, staged(node->operands[0]), staged(node->operands[1]));
+        emitter.add(Op::check, {emitter.value_of(map(Op::bit_or, map(Op::less_equal, at, last_clear),
+                                                     map(Op::less_equal, staged(bounds[i + 1]), at)))});
+      });
+    }
+    nodes.push_back(node);
+  }
+}
+
 class Rewrite {
  public:
   Rewrite(ir::Graph& graph, Node& loop, const CountedLoop& counted, const IndependentWork& work)
@@ -210,6 +227,10 @@ class Rewrite {
     Values results = ir::append_copy(*item, item->body.nodes, *trip, inputs);
     Node* block = item->body.nodes.back();
     item->body.nodes.pop_back();
+    Values bounds;
+    for (std::size_t i = 0; i < 2 * work_.writes.size(); ++i)
+      bounds.push_back(share(graph_.add_argument(written_, {i64, {}})));
+    keep_reads_out(emitter, block->regions.front().nodes, bounds);
     for (std::size_t i = 0; i < work_.guards.size(); ++i)
       guards.push_back({results[results.size() - work_.guards.size() + i], work_.guards[i].holds});
     results.resize(results.size() - work_.guards.size());
@@ -238,40 +259,58 @@ class Rewrite {
   /// What stands for a value of the loop before a stretch, which has these carries.
   Value* at_start(Emitter& emitter, Value* x, const Values& carries) const {
     if (x->node != nullptr && x->node->op == Op::constant) return emitter.value_of({x->node->constant});
+    if (const auto bound = std::ranges::find(written_.arguments, x); bound != written_.arguments.end())
+      return bounds_[static_cast<std::size_t>(bound - written_.arguments.begin())];
     const auto found = std::ranges::find(body().arguments, x);
     return found != body().arguments.end() ? carries[static_cast<std::size_t>(found - body().arguments.begin())] : x;
   }
 
-  /// How many trips lie ahead by the counters, up to a limit.
-  Operand count_trips(Emitter& emitter, Values carries, const Operand& limit) const {
+  /// How many trips lie ahead by the counters, up to a limit. It sets `bounds_`.
+  Operand count_trips(Emitter& emitter, Values carries, const Operand& limit) {
     std::vector<Condition> tests = counted_.continuation().conditions;
     const std::size_t checks = tests.size();
     for (Value* check : work_.checks) tests.push_back({check, true});
-    Values conditions, inputs, first;
-    for (const Condition& test : tests) conditions.push_back(test.value);
-    const std::unique_ptr<ir::Graph> trip = graph_behind(conditions, nullptr, conditions, inputs);
+    Values wanted, inputs, first{emitter.value_of(integer(0))};
+    for (const Condition& test : tests) wanted.push_back(test.value);
+    for (const Node* write : work_.writes) {
+      wanted.insert(wanted.end(), write->operands.begin(), write->operands.begin() + 2);
+      first.insert(first.end(), {emitter.value_of(integer(std::numeric_limits<std::int64_t>::max())), first.front()});
+    }
+    const std::size_t results = first.size();
+    const std::unique_ptr<ir::Graph> trip = graph_behind(wanted, nullptr, wanted, inputs);
     for (const CountedLoop::Counter& counter : counted_.counters()) first.push_back(carries[counter.carry]);
-    first.push_back(emitter.value_of(integer(0)));
     Node& loop = emitter.add(Op::loop, first);
+    for (const Value* each : first) graph_.add_argument(loop.regions.front(), each->type);
+    const Values& now = loop.regions.front().arguments;
+    const auto leave_with = [&](Values values) {
+      values.resize(results);
+      emitter.jump(Op::leave, loop, values);
+    };
     emitter.into(loop.regions.front().nodes, [&] {
-      Values next;
-      for (const auto [carry, op, step] : counted_.counters()) {
-        carries[carry] = graph_.add_argument(loop.regions.front(), carries[carry]->type);
-        next.push_back(emitter.value_of(map(op, staged(carries[carry]), staged(at_start(emitter, step, carries)))));
+      Values next = now;
+      next.front() = emitter.value_of(map(Op::add, staged(now.front()), integer(1)));
+      for (std::size_t i = results; const auto [carry, op, step] : counted_.counters()) {
+        carries[carry] = now[i];
+        next[i++] = emitter.value_of(map(op, staged(carries[carry]), staged(at_start(emitter, step, carries))));
       }
-      Value* before = graph_.add_argument(loop.regions.front(), {i64, {}});
-      next.push_back(emitter.value_of(map(Op::add, staged(before), integer(1))));
       for (Value*& input : inputs) input = at_start(emitter, input, carries);
-      conditions = ir::append_copy(graph_, *emitter.out, *trip, inputs);
-      for (std::size_t i = 0; i < tests.size(); ++i) tests[i].value = conditions[i];
-      emitter.when(map(Op::bit_not, all_hold(std::span(tests).subspan(checks))),
-                   [&] { emitter.jump(Op::leave, loop, {before}); });
+      wanted = ir::append_copy(graph_, *emitter.out, *trip, inputs);
+      for (std::size_t i = 0; i < tests.size(); ++i) tests[i].value = wanted[i];
+      for (std::size_t i = 0; i < 2 * work_.writes.size(); i += 2) {
+        const Operand at = map(Op::add, staged(wanted[tests.size() + i]), staged(wanted[tests.size() + i + 1]));
+        const Operand end = map(Op::add, at, constant(work_.writes[i / 2]->effect.width, i64));
+        next[1 + i] = emitter.value_of(map(Op::minimum, staged(now[1 + i]), at));
+        next[2 + i] = emitter.value_of(map(Op::maximum, staged(now[2 + i]), end));
+      }
+      emitter.when(map(Op::bit_not, all_hold(std::span(tests).subspan(checks))), [&] { leave_with(now); });
       emitter.when(
-          map(Op::bit_and, all_hold(std::span(tests).first(checks)), map(Op::less, staged(next.back()), limit)),
+          map(Op::bit_and, all_hold(std::span(tests).first(checks)), map(Op::less, staged(next.front()), limit)),
           [&] { emitter.jump(Op::repeat, loop, next); });
-      emitter.jump(Op::leave, loop, {next.back()});
+      leave_with(next);
     });
-    return staged(graph_.add_result(loop, {i64, {}}));
+    while (loop.results.size() < results) graph_.add_result(loop, {i64, {}});
+    bounds_.assign(loop.results.begin() + 1, loop.results.end());
+    return staged(loop.result());
   }
 
   /// The loop gets a trip for each stretch of its old trips: a map, and an inner loop with the old body.
@@ -358,6 +397,9 @@ class Rewrite {
   const IndependentWork& work_;
   Node& block_;
   Values shared_;
+  /// Its arguments stand for the range that each of the loop's writes covers in one stretch, until `bounds_` has those.
+  ir::Region written_;
+  Values bounds_;
   bool is_inline_ = false;
 };
 

@@ -52,6 +52,8 @@ struct Effect {
   std::size_t host_call = 0;  ///< Which of the trace's.
   /// For `read_memory` and `write_memory`, the bytes of each number. A narrow one is the low bytes of its dtype.
   std::size_t width = 0;
+  /// The access goes through a pointer whose extent is not known, so no check comes before it.
+  bool is_unchecked = false;
   /// The host call only makes the exception of the check that follows, so a device need not stop for it.
   bool makes_exception = false;
   /// It is in a `noexcept` function, so an exception from it ends the program.

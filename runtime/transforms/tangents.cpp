@@ -44,12 +44,15 @@ class Linearisation {
   }
 
   void emit(const Nodes& nodes) {
-    for (Node* node : nodes) {
+    for (auto next = nodes.begin(); next != nodes.end();) {
+      Node* node = *next++;
       emitter_.location = node->location;
       if (node->target != nullptr) pass_along(*node, ir::receivers(*node));
       if (ir::has_regions(node->op)) extend(*node);
       emitter_.out->push_back(node);
       if (ir::has_regions(node->op) || !activity_.has(*node)) continue;
+      // A rule may use the names of the results' open dimensions.
+      while (next != nodes.end() && (*next)->op == Op::size) emitter_.out->push_back(*next++);
       if (ir::uses_stack(node->op)) {
         mirror(*node);
       } else if (node->op == Op::call) {

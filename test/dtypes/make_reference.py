@@ -59,7 +59,7 @@ def halves() -> None:
     members["f16_column"] = members["f16"][:, None]
     members["f64_edges"] = np.array([NAN, INF, -INF, -0.9, 127.5, -128.5, 32767.5, 65519.9, 65520, 1e300, 2.9e-8, 3e-8])
     # Each tie between two neighbours, and the doubles beside it, which a detour through f32 would round wrongly.
-    lower = np.arange(0, 0x7BFF, 173, "u2")
+    lower = np.arange(0, 0x7BFF, 173, dtype=np.uint16)
     ties = (lower.view("f2").astype("f8") + (lower + 1).view("f2")) / 2
     members["f64_ties"] = np.stack([ties, -np.nextafter(ties, 0), np.nextafter(ties, INF)])
     members["f32_ties"] = members["f64_ties"].astype("f4")
@@ -86,7 +86,16 @@ def complex_numbers() -> None:
     # Both sides of each branch cut, and points near 0 and near the unit circle.
     cuts = [complex(*z) for x, zero in product((-3, -0.5, 0.5, 3), (0.0, -0.0)) for z in ((x, zero), (zero, x))]
     points = [*cuts, 1e-9 + 2e-9j, 0.6 + 0.8001j, 30 - 2j, -30 + 1j, *(pattern(9) + 1j * pattern(9, seed=2))]
-    edges = [0, complex(INF, 0), complex(-INF, 1), complex(1, INF), complex(NAN, 1), complex(NAN, INF), 1e30 + 1e30j, 1e-30 - 1e-30j]
+    edges = [
+        0,
+        complex(INF, 0),
+        complex(-INF, 1),
+        complex(1, INF),
+        complex(NAN, 1),
+        complex(NAN, INF),
+        1e30 + 1e30j,
+        1e-30 - 1e-30j,
+    ]
     for name, code in COMPLEX.items():
         members[name] = np.array(points, code)
         members[f"{name}_edges"] = np.array(edges, code)

@@ -11,7 +11,7 @@ constexpr std::int64_t kRows = 3000;
 
 enum class Start : std::uint8_t { from_input, from_own_row, from_row_before, from_total };
 
-/// Each trip iterates a sine from some start, stores the result and adds it up.
+/// Each trip shrinks some start, stores the result and adds it up.
 Recipe sweep(Start start, std::int64_t rows = kRows) {
   return [=](GraphBuilder& b) {
     Value* table = b.input(f64, {kRows});
@@ -20,7 +20,10 @@ Recipe sweep(Start start, std::int64_t rows = kRows) {
       Value* row = b.op(Op::slice, {start == Start::from_input ? table : carried[0], position}, {.shape = {1}});
       Value* first = start == Start::from_total ? carried[1] : b.op(Op::reshape, {row});
       const auto trip = [&](Node* self, const Values& now) {
-        Value* next = b.op(Op::multiply, {b.op(Op::sin, {now[0]}), b.scalar(0.9)});
+        Value* next = now[0];
+        for (int k = 0; k < 3; ++k) {
+          next = b.op(Op::divide, {next, b.op(Op::add, {b.op(Op::sqrt, {b.op(Op::abs, {next})}), b.scalar(1.0)})});
+        }
         b.when(b.op(Op::less, {b.op(Op::abs, {next}), b.scalar(0.01)}), [&] { b.leave(self, {next}); });
         b.repeat(self, {next});
       };

@@ -73,7 +73,7 @@ def cholesky_solve(factor: Any, b: Any) -> Any:
 
 def dense(dtype: str, shape: Sequence[int], seed: int = 1) -> Tensor:
     """Without equal pivots, and far from singular."""
-    values = np.random.default_rng(seed).uniform(-1, 1, shape) + 2 * np.eye(*shape[-2:])[::-1]
+    values = np.random.default_rng(seed).uniform(-1, 1, shape) + 2 * np.eye(shape[-2], shape[-1])[::-1]
     return made(np.round(values * (2 if dtype in ("f32", "f64") else 9), 2), dtype)
 
 
@@ -149,7 +149,14 @@ def measures() -> Cases:
         for dtype in ("f32", "i64"):
             a, b = pattern(dtype, first), pattern(dtype, second, 2)
             yield case("cross", lambda a, b, k: np.cross(a, b, axis=k), a, b, axis, gives=[dtype])
-            yield case("vecdot", lambda a, b, k: np.vecdot(a, b, axis=k), a, b, axis, gives=[dtype])
+            yield case(
+                "vecdot",
+                lambda a, b, k: np.vecdot(np.moveaxis(a, k, -1), np.moveaxis(b, k, -1)),
+                a,
+                b,
+                axis,
+                gives=[dtype],
+            )
     yield case("matrix_transpose", np.matrix_transpose, pattern("boolean", (2, 1, 3)), gives=["boolean"])
 
 

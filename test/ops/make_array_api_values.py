@@ -187,10 +187,11 @@ def statistics() -> None:
 def making() -> None:
     bounds = [[0, 5, 1], [5, 0, -2], [3, 3, 1], [3, 1, 1], [-7, 8, 5]]
     add("arange(a, b, c)", np.arange, [[explicit("i64", x) for x in three] for three in bounds], same, 3)
+    steps: list[list[float]] = [[0, 1, 0.1], [2, -1, -0.7], [1, 0, 1]]
     add(
         "arange(a, b, c, f64)",
         np.arange,
-        [[explicit("f64", x) for x in three] for three in [[0, 1, 0.1], [2, -1, -0.7], [1, 0, 1]]],
+        [[explicit("f64", x) for x in three] for three in steps],
         same,
         3,
     )
@@ -250,10 +251,14 @@ def arranging() -> None:
 
     add(
         "put_along_axis(a, b, c, 1)",
-        lambda *t: put(*t, 1),
+        lambda a, b, c: put(a, b, c, 1),
         [[x, explicit("i32", [[0, -1], [2, 2], [1, 3]]), pattern("f64", s, 3)] for s in [[3, 2], [], [2]]],
     )
-    add("put_along_axis(a, b, c, 0)", lambda *t: put(*t, 0), [[x, explicit("i64", [[1]]), pattern("f64", [4], 3)]])
+    add(
+        "put_along_axis(a, b, c, 0)",
+        lambda a, b, c: put(a, b, c, 0),
+        [[x, explicit("i64", [[1]]), pattern("f64", [4], 3)]],
+    )
 
 
 def searching() -> None:
@@ -348,12 +353,12 @@ def add_indexing(cpp: str, python: str, operands: Sequence[Sequence[Tensor]]) ->
 def indexing() -> None:
     rng, shape = random.Random(1), [4, 3, 5, 6]
     operands = [[pattern("f32", shape), explicit("i32", [2, -3]), explicit("i64", [[1], [0], [-1]])]]
-    seen = set()
+    seen: set[tuple[str, ...]] = set()
     while len(seen) < 120:
-        cpp, python = random_index(rng, shape)
-        if tuple(cpp) not in seen:
-            seen.add(tuple(cpp))
-            add_indexing(f"({', '.join(cpp)})", ", ".join(python) + "," if python else "()", operands)
+        ours, numpys = random_index(rng, shape)
+        if tuple(ours) not in seen:
+            seen.add(tuple(ours))
+            add_indexing(f"({', '.join(ours)})", ", ".join(numpys) + "," if numpys else "()", operands)
     masks = [
         [pattern(dtype, [3, 4, 2]), pattern("boolean", [3, 4]), explicit("boolean", row)]
         for dtype, row in [("i32", [1, 0, 1, 1]), ("f64", [0, 0, 0, 0])]

@@ -5,6 +5,7 @@
 
 #include "core/raise.h"
 #include "graph/staging/library.hpp"
+#include "trace/caller/idle_walker.h"
 #include "trace/objects/objects.h"
 #include "trace/trace.h"
 
@@ -12,7 +13,7 @@ namespace graph::trace {
 namespace {
 
 /// The known arrays that a pointer may be into: the one that it lies in, and one that it is just past the end of.
-class Surroundings final : public staging::Walker {
+class Surroundings final : public IdleWalker {
  public:
   Surroundings(Trace& trace, const void* pointer, std::size_t size) : pointer_(number_of(pointer)), size_(size) {
     for (const void* address : {pointer, static_cast<const void*>(static_cast<const char*>(pointer) - 1)}) {
@@ -58,12 +59,7 @@ class Surroundings final : public staging::Walker {
     extent.walk_each(static_cast<const char*>(extent.start) + index * extent.size_of_each, *this);
   }
 
-  void tensor(const Tensor& /*tensor*/) override {}
-  void number(const void* /*address*/, NumberType /*type*/) override {}
-  void variable(const Variable& /*variable*/) override {}
   void list(const TensorList& /*list*/) override {}
-  void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
   void text(const void* /*address*/, std::string_view text) override {
     if (size_ == 1 && is_around(text.data(), text.size() + 1)) add(text.data(), text.size() + 1);
   }

@@ -44,6 +44,7 @@ ir::Node* MemoryAccesses::add(ir::Op op, const Position& position, NumberType ty
       trace_.graph->make_node(op, {base.scalar().staged, trace_.value_in(*trace_.region, offset)}, trace_.location());
   if (last != nullptr) node->operands.push_back(last);
   node->effect.width = type.bytes;
+  node->effect.is_unchecked = storage.is_outside;
   return Trace::append(*trace_.region, node);
 }
 

@@ -6,6 +6,7 @@
 #include "graph/staging/sequences.hpp"
 #include "operands/sizes.h"
 #include "trace/arrays/tables.h"
+#include "trace/caller/idle_walker.h"
 #include "trace/hash.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
@@ -232,12 +233,7 @@ void require_real_bits(Trace& trace, const Sequence& sequence) {
 void require_real_container(Trace& trace, const staging::Object& object) {
   if (!trace.arrays.buffers.are_in_use()) return;
   require_real_row(trace, object.address);
-  struct Finder final : staging::Walker {
-    void tensor(const Tensor& /*tensor*/) override {}
-    void number(const void* /*address*/, NumberType /*type*/) override {}
-    void variable(const Variable& /*variable*/) override {}
-    void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-    bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
+  struct Finder final : IdleWalker {
     bool elements(const staging::Elements& /*elements*/) override { return false; }
     bool field(const char* /*name*/, const void* /*address*/, std::size_t /*size*/) override { return false; }
     bool scattered(const Sequence& sequence) override {

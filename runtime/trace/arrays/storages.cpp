@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/raise.h"
+#include "trace/caller/idle_walker.h"
 #include "trace/hash.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
@@ -23,7 +24,7 @@ bool contains(const void* start, std::size_t bytes, const void* address) {
 std::size_t bytes_of(const Sequence& sequence) { return sequence.count * sequence.element.size; }
 
 /// Finds the outermost flat array around an address, or inside that the outermost one that could be a buffer.
-class ArrayFinder final : public staging::Walker {
+class ArrayFinder final : public IdleWalker {
  public:
   /// In the caller's objects it reads only the structure on the way.
   ArrayFinder(Arrays& arrays, const void* address, bool is_local)
@@ -37,12 +38,7 @@ class ArrayFinder final : public staging::Walker {
   std::optional<Sequence> found;
 
  private:
-  void tensor(const Tensor& /*tensor*/) override {}
-  void number(const void* /*address*/, NumberType /*type*/) override {}
-  void variable(const Variable& /*variable*/) override {}
   void list(const TensorList& /*list*/) override {}
-  void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
   bool field(const char* /*name*/, const void* address, std::size_t size) override {
     return is_local_ || contains(address, size, address_);
   }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "graph/staging/object.hpp"
+#include "trace/caller/idle_walker.h"
 
 namespace graph::trace {
 
@@ -129,12 +130,7 @@ class StructureReader final : public staging::Walker {
 
 /// Of an object that is a vector or an array.
 inline staging::Sequence sequence_in(staging::Walk walk, const void* container) {
-  struct Finder final : staging::Walker {
-    void tensor(const Tensor& /*tensor*/) override {}
-    void number(const void* /*address*/, staging::NumberType /*type*/) override {}
-    void variable(const Variable& /*variable*/) override {}
-    void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-    bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
+  struct Finder final : IdleWalker {
     bool sequence(const staging::Sequence& sequence) override {
       found = sequence;
       return false;

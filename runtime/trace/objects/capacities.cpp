@@ -4,6 +4,7 @@
 #include <string>
 
 #include "graph/staging/control.hpp"
+#include "trace/caller/idle_walker.h"
 
 namespace graph::trace {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using Reserve = void (*)(void* container, std::size_t capacity);
 
 /// Visits each container before its elements.
-class Containers final : public staging::Walker {
+class Containers final : public IdleWalker {
  public:
   /// The capacity is zero where a copy would have enough.
   using Visit = staging::Callback<void, void*, std::size_t, Reserve>;
@@ -24,11 +25,6 @@ class Containers final : public staging::Walker {
  private:
   explicit Containers(Visit visit) : visit_(visit) {}
 
-  void tensor(const Tensor& /*tensor*/) override {}
-  void number(const void* /*address*/, staging::NumberType /*type*/) override {}
-  void variable(const Variable& /*variable*/) override {}
-  void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
   bool elements(const staging::Elements& each) override { return !each.are_leaves; }
   void buffer(const staging::Buffer& buffer) override {
     visit_(const_cast<void*>(buffer.container), buffer.capacity, buffer.reserve);

@@ -8,6 +8,7 @@
 #include "operands/access.h"
 #include "trace/caller/extent_map.h"
 #include "trace/caller/footprint.h"
+#include "trace/caller/idle_walker.h"
 #include "trace/objects/layout.h"
 
 namespace graph::trace {
@@ -44,12 +45,7 @@ const void* counterpart(const void* address, std::span<const FoundExtent> of_a, 
 }
 
 const void* buffer_in(const staging::Object& container) {
-  struct Finder final : staging::Walker {
-    void tensor(const Tensor& /*tensor*/) override {}
-    void number(const void* /*address*/, staging::NumberType /*type*/) override {}
-    void variable(const Variable& /*variable*/) override {}
-    void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-    bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
+  struct Finder final : IdleWalker {
     bool elements(const staging::Elements& /*elements*/) override { return false; }
     void buffer(const staging::Buffer& buffer) override { first = first != nullptr ? first : buffer.first; }
 

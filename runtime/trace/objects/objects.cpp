@@ -10,6 +10,7 @@
 #include "core/raise.h"
 #include "graph/staging/classes.hpp"
 #include "graph/staging/library.hpp"
+#include "trace/caller/idle_walker.h"
 #include "trace/control/scope.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
@@ -47,7 +48,7 @@ LocalRecord& owner_under_host_control(Trace& trace, const staging::Object& objec
 }
 
 /// Names leaves as the user would spell them, as far as fields go.
-class Namer final : public staging::Walker {
+class Namer final : public IdleWalker {
  public:
   Namer(Trace& owner, const char* name) : trace_(owner), name_(name) {}
 
@@ -57,10 +58,7 @@ class Namer final : public staging::Walker {
     if (!cell || (cell->leaf && !cell->name.empty())) return;
     cell->name = field_ != nullptr ? detail::concatenate(name_, '.', field_) : name_;
   }
-  void number(const void* /*address*/, NumberType /*type*/) override {}
   void variable(const Variable& variable) override { tensor(detail::VariableAccess::tensor(variable)); }
-  void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
-  bool pointer(const staging::Pointer& /*pointer*/) override { return false; }
   bool sequence(const staging::Sequence& /*sequence*/) override { return false; }
   bool field(const char* name, const void* /*address*/, std::size_t /*size*/) override {
     field_ = name;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "batching/batcher.h"
+#include "batching/divergence.h"
 #include "graph/error.hpp"
 #include "ir/collective.h"
 #include "transforms/reverse.h"
@@ -35,9 +36,13 @@ Operand rows_on_tape(autodiff::Tape& tape, const Operand& input, const Operand& 
   return size == 1 ? rows.front() : apply_all(Op::concat, rows);
 }
 
-bool prefers_forward(const Operand& x, const Operand& y) {
-  if (is_open(shape(x)) || is_open(shape(y))) return is_open(shape(y));
-  return count(shape(x)).fixed() <= count(shape(y)).fixed();
+/// At a tie eager code goes backwards, which matters only to a custom gradient that is not linear.
+bool prefers_forward(const Operand& x, const Operand& y, const autodiff::Nodes& function) {
+  const bool has_rule =
+      std::ranges::any_of(function, [](const ir::Node* node) { return batching::has_custom_rule(*node); });
+  if (is_open(shape(x)) || is_open(shape(y)))
+    return is_open(shape(y)) && !(has_rule && count(shape(x)) == count(shape(y)));
+  return count(shape(x)).fixed() + (has_rule ? 1 : 0) <= count(shape(y)).fixed();
 }
 
 std::set<const ir::Node*> collectives_in(const autodiff::Nodes& nodes) {
@@ -87,7 +92,7 @@ Contents jacobian_in_graph(Trace& trace, const Contents& x, const Contents& y) {
   const std::size_t start = position_after(trace, input);
   const autodiff::Nodes function(region.nodes.begin() + static_cast<std::ptrdiff_t>(start), region.nodes.end());
   const std::set<const ir::Node*> collectives = collectives_in(function);
-  const bool is_forward = prefers_forward(x, y) || !collectives.empty();
+  const bool is_forward = prefers_forward(x, y, function) || !collectives.empty();
   const Operand& seeded = is_forward ? x : y;
   // In forward mode the seeds come before the function's nodes.
   if (is_forward) region.nodes.resize(start);

@@ -87,7 +87,8 @@ bool is_odd(unsigned n) { return n != 0 && is_even(n - 1); }
   const std::vector<int> left = merge_sorted(std::vector<int>(values.begin(), middle));
   const std::vector<int> right = merge_sorted(std::vector<int>(middle, values.end()));
   std::size_t i = 0, j = 0;
-  for (int& each : values) each = j == right.size() || (i < left.size() && left[i] <= right[j]) ? left[i++] : right[j++];
+  for (int& each : values)
+    each = j == right.size() || (i < left.size() && left[i] <= right[j]) ? left[i++] : right[j++];
   return values;
 }
 

@@ -41,9 +41,10 @@ using Table = std::vector<std::vector<int>>;
   Table cost(a.size() + 1, std::vector<int>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {
     for (std::size_t j = 0; j <= b.size(); ++j) {
-      cost[i][j] = i == 0 || j == 0 ? static_cast<int>(i + j)
-                                    : std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
-                                                cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      cost[i][j] =
+          i == 0 || j == 0
+              ? static_cast<int>(i + j)
+              : std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
     }
   }
   return cost.back().back();
@@ -269,7 +270,9 @@ std::vector<bool> evens(int size) {
   row[0] += 1000;
 }
 
-[[graph::function]] std::size_t tail_length(const std::string& text, std::size_t from) { return std::strlen(&text[from]); }
+[[graph::function]] std::size_t tail_length(const std::string& text, std::size_t from) {
+  return std::strlen(&text[from]);
+}
 
 [[graph::function]] long set_bits(int size) {
   std::vector<bool> bits(size);

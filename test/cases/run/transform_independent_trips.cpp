@@ -55,6 +55,18 @@ void show(In x) {
   for (std::size_t i = 0; i < to.size(); ++i) to[i] = 0.25 + 16 / settle(from[i]);
 }
 
+/// The table may be among what is written, and is empty where no trip looks at it.
+[[graph::function]] void with_table(std::span<const double> table, std::span<double> to, double from) {
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    double x = from + i * 0.01;
+    for (int k = 0; k < 20 && x > 1; ++k) {
+      for (const double each : table) x = std::sqrt(x + each * 0.01) + 0.003 * x;
+      x -= table[static_cast<std::size_t>(x * 7) % table.size()] * 0.1;
+    }
+    to[i] = x;
+  }
+}
+
 /// The trips after the one that is found would never end.
 [[graph::function]] int first_slow(int limit) {
   for (int i = 0; i < 100000; ++i) {
@@ -144,6 +156,9 @@ int main() {
   for (const std::size_t shift : {0, 1, 500}) {
     std::vector<double> numbers = graph::linspace(0.3, 1, 1000, f64).to_vector<double>();
     between_spans(numbers, std::span(numbers).subspan(shift, 500));
+    show(floor(graph::tensor(numbers) * 1000));
+    with_table(std::span(numbers).subspan(shift * 3 / 2 + 100, 5), std::span(numbers).first(500), 0.5);
+    with_table({}, std::span(numbers).last(80), -9);
     show(floor(graph::tensor(numbers) * 1000));
   }
 
