@@ -94,7 +94,7 @@ const VarDecl* inner_view(const Expr* e) {
 std::optional<std::string> view_declaration(Twin& twin, const VarDecl* variable) {
   if (!is_kept_view(twin, variable)) return std::nullopt;
   const std::string name = local_name(variable);
-  const std::string text = cat("const auto ", name, " = ", range_of(twin, variable->getInit()).text, ';');
+  std::string text = cat("const auto ", name, " = ", range_of(twin, variable->getInit()).text, ';');
   const Expr* vector = followed_vector(variable);
   if (vector == nullptr) return text;
   const VarDecl* inner = inner_view(variable->getInit());
