@@ -193,7 +193,7 @@ class Watched {
     fail_if((vector_.size() != size_) | !staging::placed(first_.object).equals(vector_.data()), [] {
       fail_with_error("this view's vector has been resized or replaced since the view was made; make the view here");
     });
-    return view;
+    return view;  // NOLINT(bugprone-return-const-ref-from-parameter): used within its expression.
   }
 
  private:
