@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "api/bounds.h"
 #include "graph/complex.hpp"
 #include "graph/gradients.hpp"
 #include "graph/ops.hpp"
@@ -179,8 +180,11 @@ Tensor floor_divide(const TensorArgument& a, const TensorArgument& b) {
 
 template <>
 Tensor clip(const TensorArgument& x, const OptionalTensor& low, const OptionalTensor& high) {
-  const Tensor raised = low.is_given() ? binary("clip", Op::maximum, x, low) : Tensor(x);
-  return high.is_given() ? binary("clip", Op::minimum, raised, high) : raised;
+  const auto bounded = [&](Op op, const Tensor& y, const Tensor& bound) {
+    return binary("clip", op, y, is_split(y, bound) ? bound : within_range(bound, y));
+  };
+  const Tensor raised = low.is_given() ? bounded(Op::maximum, x, low) : Tensor(x);
+  return high.is_given() ? bounded(Op::minimum, raised, high) : raised;
 }
 
 template <>

@@ -1,4 +1,5 @@
 // Elementwise functions.
+#include "api/bounds.h"
 #include "graph/gradients.hpp"
 #include "graph/ops.hpp"
 #include "operands/complex.h"
@@ -109,7 +110,7 @@ Tensor minimum(const Tensor& a, const Tensor& b) { return binary("minimum", Op::
 
 Tensor clip(const Tensor& x, const Tensor& low, const Tensor& high) {
   if (is_split(x, low, high)) return by_case(clip, x, low, high);
-  const Operand value = read(x, "clip"), lowest = read(low, "clip"), highest = read(high, "clip");
+  const Operand value = read(x, "clip"), lowest = read(within_range(low, x)), highest = read(within_range(high, x));
   const ElementType common = detail::promote(common_type(value, lowest), element_type(highest));
   const Operand raised = combine("clip", Op::maximum, convert(value, common), convert(lowest, common));
   return detail::make_tensor(combine("clip", Op::minimum, raised, convert(highest, common)));

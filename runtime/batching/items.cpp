@@ -8,6 +8,7 @@
 #include "batching/scalarise.h"
 #include "graph/error.hpp"
 #include "ir/copy.h"
+#include "plan/expression.h"
 
 namespace graph::batching {
 namespace {
@@ -23,6 +24,45 @@ constexpr std::int64_t kGroupElements = 128;
 constexpr std::int64_t kFewestInGroup = 16;
 /// An item of more elements fills the vectors by itself.
 constexpr std::int64_t kLargestItemInLoop = 256;
+
+/// Values inside an item that are far larger than its arguments and results take too much memory for all at once.
+constexpr std::int64_t kBulkyElements = 4096, kBulkyGroupElements = std::int64_t{1} << 22;
+
+struct Survey {
+  bool has_effect = false, has_loop = false, has_masks = false;
+  bool masks_library_call = false;  ///< It would run for every item, at no gain from the batch.
+  bool needs_own_path = false;
+  std::int64_t largest_value = 0, largest_row = 0;  ///< In elements, of what differs between items.
+};
+
+Survey survey(const ir::Graph& item, std::size_t rows, const Divergence& divergence) {
+  constexpr std::int64_t kTypicalSize = 64;
+  const auto count = [](const Value* x) { return detail::with_open_as(x->type.shape, kTypicalSize).elements(); };
+  Survey found;
+  bool has_rule = false;
+  ir::for_each_node(item.body, [&](const Node& node) {
+    found.has_effect |= ir::is_effect(node.op) && node.op != Op::check && node.op != Op::read_memory;
+    found.has_loop |= node.op == Op::loop;
+    found.has_masks |= divergence.is_masked(node);
+    found.needs_own_path |= node.op == Op::read_memory;
+    has_rule |= node.op == Op::call && has_custom_rule(node);
+    for (const Value* result : node.results) {
+      if (divergence.is_batched(result)) found.largest_value = std::max(found.largest_value, count(result));
+    }
+    for (std::size_t arm = 0; divergence.is_masked(node) && arm < node.regions.size(); ++arm) {
+      ir::for_each_node(node.regions[arm], [&](const Node& inner) {
+        found.masks_library_call |= ir::is_primitive(inner.op) && !is_elementwise(inner.op) &&
+                                    !plan::kGeneratedOps.contains(inner.op) && divergence.is_batched(inner.result());
+      });
+    }
+  });
+  // Under masks a custom gradient could not tell a cotangent of zero from none.
+  found.needs_own_path |= has_rule && found.has_masks;
+  for (const Value* row : std::span(item.body.arguments).first(rows))
+    found.largest_row = std::max(found.largest_row, count(row));
+  for (const Value* row : item.body.nodes.back()->operands) found.largest_row = std::max(found.largest_row, count(row));
+  return found;
+}
 
 Values windows(Emitter& emitter, std::span<Value* const> wholes, const Operand& start, Dim length) {
   Values parts;
@@ -171,29 +211,25 @@ std::optional<Values> emit_items(Emitter& emitter, const ir::Graph& item, std::s
                                  std::span<Value* const> shared, Dim items, bool needs_masks) {
   const Divergence divergence(item.body.nodes, std::span(item.body.arguments).first(wholes.size()),
                               /*has_own_rules=*/true);
-  bool has_effect = false, reads_memory = false, has_loop = false, is_small = true;
-  ir::for_each_node(item.body, [&](const Node& node) {
-    has_effect |= ir::is_effect(node.op) && node.op != Op::check && node.op != Op::read_memory;
-    reads_memory |= node.op == Op::read_memory;
-    has_loop |= node.op == Op::loop;
-    for (const Value* result : node.results)
-      is_small &= !divergence.is_batched(result) ||
-                  (!is_open(result->type) && result->type.shape.elements() <= kLargestScalarised);
-  });
-  if (has_effect) return std::nullopt;
+  const Survey found = survey(item, wholes.size(), divergence);
+  if (found.has_effect) return std::nullopt;
   Items all(emitter, item, wholes, shared, items);
   const bool has_fixed_results =
       std::ranges::none_of(item.result_types, [](const ir::Type& type) { return ir::is_open(type); });
   const auto plain_loop = [&] { return has_fixed_results ? std::optional(all.in_plain_loop()) : std::nullopt; };
   const std::int64_t largest = divergence.largest_in_masked_loop();
-  const std::int64_t group = std::max(kFewestInGroup, kGroupElements / std::max<std::int64_t>(largest, 1));
+  const bool is_bulky = found.largest_value > std::max(kBulkyElements, 4 * found.largest_row);
+  const std::int64_t group = is_bulky ? kBulkyGroupElements / found.largest_value
+                                      : std::max(kFewestInGroup, kGroupElements / std::max<std::int64_t>(largest, 1));
   const bool are_many = items.is_open() || items.fixed() > group;
-  const bool has_small_loop = has_loop && is_small && are_many && item.stack_count == 0;
-  if (reads_memory || largest > kLargestItemInLoop || (!needs_masks && (largest > 0 || has_small_loop)))
+  const bool has_small_loop =
+      found.has_loop && found.largest_value <= kLargestScalarised && are_many && item.stack_count == 0;
+  if (found.needs_own_path || largest > kLargestItemInLoop || (is_bulky && (found.has_masks || group < 2)))
     return plain_loop();
+  if (!needs_masks && (largest > 0 || has_small_loop || found.masks_library_call)) return plain_loop();
 
   // A GPU wants all the items that it can get.
-  const bool uses_groups = largest > 0 && are_many && !detail::devices_in_use() && has_fixed_results;
+  const bool uses_groups = (is_bulky || (largest > 0 && !detail::devices_in_use())) && are_many && has_fixed_results;
   Nodes nodes, *outer = emitter.out;
   Values results;
   try {

@@ -26,8 +26,10 @@ Operand predecessors(const Operand& x, int axis) {
 void recurrence_vjp(VjpContext& s, Operand g) {
   const int axis = s.attributes.axis;
   const auto reversed = [&](const Operand& x) { return along(Op::flip, x, axis); };
-  const Operand onward =
-      reversed(apply(s.op, s.attributes, predecessors(reversed(conjugate(s.operand(0))), axis), reversed(g)));
+  const Operand later = reversed(g), factors = predecessors(reversed(conjugate(s.operand(0))), axis);
+  // Until the first cotangent that is not zero, the factors must not make NaN of it.
+  const Operand unused = is_zero(predecessors(along(Op::cumsum, cast(cast(later, boolean), f64), axis), axis));
+  const Operand onward = reversed(apply(s.op, s.attributes, harmless(factors, unused), later));
   s.add(0, [&] { return times(onward, predecessors(conjugate(s.result()), axis)); });
   s.add(1, [&] { return onward; });
 }

@@ -14,6 +14,8 @@ namespace graph::autodiff {
 struct CotangentKey {
   std::size_t id;
   bool in_transit = false;
+  /// It names a boolean: whether this run has brought the value any cotangent. Only custom gradients need to know.
+  bool is_flag = false;
   auto operator<=>(const CotangentKey&) const = default;
 };
 

@@ -4,6 +4,7 @@
 #include <exception>
 #include <utility>
 
+#include "batching/divergence.h"
 #include "graph/error.hpp"
 #include "ir/collective.h"
 #include "ir/copy.h"
@@ -71,6 +72,11 @@ TapeMark Pullback::record(const std::shared_ptr<const Pullback>& pullback, Tape&
 std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Operand> cotangents,
                                    const std::vector<bool>& wanted,
                                    const std::shared_ptr<const HostResults>& host_results) const {
+  // Only to a custom gradient are zeros not as good as none, and only that is worth another graph.
+  const bool has_rule =
+      std::ranges::any_of(graph_->body.nodes, [](const ir::Node* node) { return batching::has_custom_rule(*node); });
+  std::vector<bool> unused;
+  for (std::size_t i = 0; has_rule && i < cotangents.size(); ++i) unused.push_back(is_absent(cotangents[i]));
   for (std::size_t i = 0; i < graph_->result_types.size(); ++i) {
     const ir::Type& type = graph_->result_types[i];
     if (can_have_cotangent(type))
@@ -80,7 +86,7 @@ std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Oper
   std::vector<ir::Array> arrays;
   for (const Operand& input : inputs) arrays.push_back(input.array);
   std::vector<ir::Array> results(std::ranges::count(wanted, true));
-  const Derivative& backward = derivative(wanted);
+  const Derivative& backward = derivative(wanted, unused);
   backends::prepare_inputs(*backward.executable, arrays);
   Replay replay(host_results.get());
   if (!backward.executable->run(arrays, results, replay) || !replay.is_complete()) {
@@ -101,14 +107,16 @@ std::vector<Operand> Pullback::run(std::vector<Operand> inputs, std::vector<Oper
   return found;
 }
 
-const Pullback::Derivative& Pullback::derivative(const std::vector<bool>& wanted) const {
+const Pullback::Derivative& Pullback::derivative(const std::vector<bool>& wanted,
+                                                 const std::vector<bool>& unused) const {
   const std::scoped_lock lock(mutex_);
-  if (const auto known = derivatives_.find(wanted); known != derivatives_.end()) return known->second;
+  if (const auto known = derivatives_.find({wanted, unused}); known != derivatives_.end()) return known->second;
 
-  std::unique_ptr<ir::Graph> graph = backward_graph(*graph_, wanted);
+  std::unique_ptr<ir::Graph> graph = backward_graph(*graph_, wanted, unused);
   auto pullback = std::make_shared<const Pullback>(*graph, backend_);
   passes::optimise(*graph);
-  return derivatives_.emplace(wanted, Derivative{std::move(pullback), backend_.compile(std::move(graph))})
+  return derivatives_
+      .emplace(std::pair(wanted, unused), Derivative{std::move(pullback), backend_.compile(std::move(graph))})
       .first->second;
 }
 

@@ -40,14 +40,14 @@ class Pullback {
   std::vector<Operand> run(std::vector<Operand> inputs, std::vector<Operand> cotangents,
                            const std::vector<bool>& wanted,
                            const std::shared_ptr<const HostResults>& host_results) const;
-  const Derivative& derivative(const std::vector<bool>& wanted) const;
+  const Derivative& derivative(const std::vector<bool>& wanted, const std::vector<bool>& unused) const;
 
   std::unique_ptr<const ir::Graph> graph_;
   backends::Backend& backend_;
   bool communicates_;
   mutable std::mutex mutex_;
   /// By the inputs whose cotangents they give.
-  mutable std::map<std::vector<bool>, Derivative> derivatives_;
+  mutable std::map<std::pair<std::vector<bool>, std::vector<bool>>, Derivative> derivatives_;
 };
 
 }  // namespace graph::autodiff

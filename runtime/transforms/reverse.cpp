@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "batching/divergence.h"
 #include "graph/error.hpp"
 #include "ir/copy.h"
 #include "primitives/collectives.h"
@@ -27,8 +28,21 @@ Operand take_from(Cotangents& cotangents, CotangentKey key) {
 
 void put_in_transit(Cotangents& cotangents, const std::vector<Value*>& receivers) {
   for (const Value* receiver : receivers) {
-    if (const auto entry = cotangents.extract({receiver->id})) cotangents[{receiver->id, true}] = entry.mapped();
+    for (const bool is_flag : {false, true}) {
+      if (const auto entry = cotangents.extract({receiver->id, false, is_flag}))
+        cotangents[{receiver->id, true, is_flag}] = entry.mapped();
+    }
   }
+}
+
+bool is_constant(const Operand& flag) {
+  return ops::is_known(flag) || (flag.staged->node != nullptr && flag.staged->node->op == Op::constant);
+}
+
+/// An absent flag is false, and one that is a constant is true.
+Operand either(const Operand& a, const Operand& b) {
+  if (is_absent(a) || (!is_absent(b) && is_constant(b))) return b;
+  return is_absent(b) || is_constant(a) ? a : ops::map(Op::bit_or, a, b);
 }
 
 Operand is_number(Value* choice, std::int64_t number) {
@@ -38,7 +52,10 @@ Operand is_number(Value* choice, std::int64_t number) {
 class Reversal {
  public:
   Reversal(Emitter& emitter, std::span<Node* const> forward, const Activity& activity)
-      : emitter_(emitter), activity_(activity), saved_(emitter, forward) {}
+      : emitter_(emitter),
+        activity_(activity),
+        saved_(emitter, forward),
+        has_flags_(std::ranges::any_of(forward, [](const Node* node) { return batching::has_custom_rule(*node); })) {}
 
   void add_cotangent(Cotangents& cotangents, const Value* value, Operand part) {
     if (!activity_.has(value) || is_absent(part)) return;
@@ -53,11 +70,17 @@ class Reversal {
     }
     Value* sum = emitter_.value_of(sum_of(std::move(before), std::move(part)));
     cotangents[{value->id}] = sum;
+    if (!has_flags_) return;
+    Value* flag = emitter_.value_of(either(take_from(cotangents, {value->id, false, true}), is_reached_));
+    cotangents[{value->id, false, true}] = flag;
   }
 
+  Value* cotangent_or_zeros(Cotangents& cotangents, CotangentKey key, const ir::Type& type) {
+    const Operand cotangent = take_from(cotangents, key);
+    return is_absent(cotangent) ? emitter_.zero_cotangent(type) : emitter_.value_of(cotangent);
+  }
   Value* cotangent_or_zeros(Cotangents& cotangents, const Value* value) {
-    const Operand cotangent = take_from(cotangents, {value->id});
-    return is_absent(cotangent) ? emitter_.zero_cotangent(value->type) : emitter_.value_of(cotangent);
+    return cotangent_or_zeros(cotangents, {value->id}, value->type);
   }
 
   /// Returns the cotangents at the flow's start. Some path must already go to one of its pieces.
@@ -138,13 +161,17 @@ class Reversal {
   void reverse_primitive(const Node& node, Cotangents& cotangents) {
     std::vector<Operand> given;
     for (const Value* result : node.results) given.push_back(take_whole(cotangents, *result, node));
+    is_reached_ = ir::is_collective(node.op) ? ops::constant(true, boolean) : Operand{};
+    for (const Value* result : node.results)
+      is_reached_ = either(is_reached_, take_from(cotangents, {result->id, false, true}));
     GraphContext context(*this, node, cotangents);
     if (ir::is_collective(node.op)) return collective_vjp(context, std::move(given));
     if (std::ranges::all_of(given, is_absent)) return;
+    std::vector<bool> unused;
     for (std::size_t i = 0; i < given.size(); ++i) {
-      if (is_absent(given[i])) given[i] = zeros(type_of(*node.results[i], node));
+      if (unused.emplace_back(is_absent(given[i]))) given[i] = zeros(type_of(*node.results[i], node));
     }
-    node.op == Op::call ? reverse_call(node, context, given) : context.pass_on(std::move(given));
+    node.op == Op::call ? reverse_call(node, context, given, unused) : context.pass_on(std::move(given));
   }
 
   /// No pass sees through a stack, so what is computed again from this is not merged with the first computation.
@@ -155,8 +182,23 @@ class Reversal {
     return emitter_.pop(stack, value->type);
   }
 
+  /// A custom gradient need not turn zeros into zeros, and eager code does not call one that no cotangent reaches.
+  Node& only_if_reached(Node& call) {
+    Node& branch = emitter_.add(Op::branch, {emitter_.value_of(is_reached_)});
+    branch.regions[0].nodes = {&call};
+    emitter_.into(branch.regions[0].nodes, [&] { emitter_.jump(Op::leave, branch, call.results); });
+    emitter_.into(branch.regions[1].nodes, [&] {
+      std::vector<Value*> zeros;
+      for (const Value* result : call.results) zeros.push_back(emitter_.zero_cotangent(result->type));
+      emitter_.jump(Op::leave, branch, zeros);
+    });
+    for (const Value* result : call.results) emitter_.graph.add_result(branch, result->type);
+    return branch;
+  }
+
   /// The derivative of a call is another call.
-  void reverse_call(const Node& call, GraphContext& context, const std::vector<Operand>& given) {
+  void reverse_call(const Node& call, GraphContext& context, const std::vector<Operand>& given,
+                    const std::vector<bool>& unused) {
     std::shared_ptr<const ir::Callee> vjp = call.callee->vjp;
     std::vector<Value*> operands;
     std::vector<bool> gets_cotangent;
@@ -169,13 +211,15 @@ class Reversal {
     for (const Operand& cotangent : given) {
       if (can_have_cotangent(ops::type(cotangent))) operands.push_back(emitter_.value_of(cotangent));
     }
-    if (!vjp) vjp = std::make_shared<ir::Callee>(ir::Callee{backward_graph(*call.callee->body, gets_cotangent)});
-    const Node& reversed =
-        *emitter_.out->emplace_back(emitter_.graph.make_call(vjp, std::move(operands), call.location));
-    auto part = reversed.results.begin();
+    if (!vjp)
+      vjp = std::make_shared<ir::Callee>(ir::Callee{backward_graph(*call.callee->body, gets_cotangent, unused)});
+    Node* reversed = emitter_.graph.make_call(vjp, std::move(operands), call.location);
+    const bool is_certain = !batching::has_custom_rule(call) || is_constant(is_reached_);
+    auto part = (is_certain ? *emitter_.out->emplace_back(reversed) : only_if_reached(*reversed)).results.begin();
     for (std::size_t i = 0; i < inputs; ++i) {
       if (!gets_cotangent[i]) continue;
       Operand cotangent = staged(emitter_.named(*part++));
+      if (!is_certain && ir::is_open(cotangent.staged->type)) cotangent = ops::resize(cotangent, context.type(i).shape);
       context.add(i, [&] { return cotangent; });
     }
   }
@@ -185,6 +229,7 @@ class Reversal {
     const auto [mirror, is_new] = mirrors_.try_emplace(node.stack);
     if (is_new) mirror->second = emitter_.new_stack();
     if (node.op == Op::pop) return emitter_.push(mirror->second, cotangent_or_zeros(cotangents, node.result()));
+    is_reached_ = ops::constant(true, boolean);
     add_cotangent(cotangents, node.operands.front(), staged(emitter_.pop(mirror->second, node.operands.front()->type)));
   }
 
@@ -214,8 +259,10 @@ class Reversal {
   }
 
   void deliver(Cotangents& cotangents, const std::vector<Value*>& receivers, const std::vector<Value*>& operands) {
-    for (std::size_t i = 0; i < operands.size(); ++i)
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      is_reached_ = take_from(cotangents, {receivers[i]->id, true, true});
       add_cotangent(cotangents, operands[i], take_from(cotangents, {receivers[i]->id, true}));
+    }
   }
 
   void reverse_join(const std::vector<Edge>& entries, const Flow& flow, Junctions& junctions, Cotangents cotangents) {
@@ -228,13 +275,15 @@ class Reversal {
     dispatch(entries, choice, [&](const Edge& edge) { follow_back(edge, flow, junctions, cotangents); });
   }
 
-  /// The values whose cotangents a trip changes: the loop's arguments, and what it uses from outside.
-  std::vector<const Value*> changed_by(const Node& loop) const {
+  /// The cotangents that a trip changes: those of the loop's arguments, and of what it uses from outside.
+  std::vector<std::pair<CotangentKey, ir::Type>> changed_by(const Node& loop) const {
     const ir::Region& body = loop.regions.front();
-    std::vector<const Value*> changed;
+    std::vector<std::pair<CotangentKey, ir::Type>> changed;
     std::unordered_set<const Value*> known;
     const auto note = [&](const Value* value) {
-      if (activity_.has(value) && known.insert(value).second) changed.push_back(value);
+      if (!activity_.has(value) || !known.insert(value).second) return;
+      changed.push_back({{value->id}, value->type});
+      if (has_flags_) changed.push_back({{value->id, false, true}, {boolean, {}}});
     };
     for (const Value* argument : body.arguments) note(argument);
     ir::for_each_node(body, [&](const Node& node) {
@@ -249,16 +298,16 @@ class Reversal {
     emitter_.location = loop.location;
     const std::size_t endings = record_choice(body.ends);
     push_number(endings, kEntered, loop);
-    const std::vector<const Value*> changed = changed_by(loop);
+    const auto changed = changed_by(loop);
 
     // It is placed last, since its body adds pops before it.
     Node& reversed = *emitter_.graph.make_node(Op::loop, {emitter_.pop(endings, {i32, {}})}, loop.location);
     ir::Region& region = reversed.regions.front();
     Value* ending = emitter_.graph.add_argument(region, {i32, {}});
     Cotangents carried;
-    for (const Value* value : changed) {
-      reversed.operands.push_back(cotangent_or_zeros(cotangents, value));
-      carried[{value->id}] = emitter_.graph.add_argument(region, value->type);
+    for (const auto& [key, type] : changed) {
+      reversed.operands.push_back(cotangent_or_zeros(cotangents, key, type));
+      carried[key] = emitter_.graph.add_argument(region, type);
     }
     saved_.enter(loop);
     emitter_.into(region.nodes, [&] {
@@ -269,7 +318,7 @@ class Reversal {
       });
       Cotangents at_start = reverse_flow(body, junctions);
       std::vector<Value*> next{emitter_.pop(endings, {i32, {}})};
-      for (const Value* value : changed) next.push_back(cotangent_or_zeros(at_start, value));
+      for (const auto& [key, type] : changed) next.push_back(cotangent_or_zeros(at_start, key, type));
       emitter_.when(is_number(next.front(), kEntered),
                     [&] { emitter_.jump(Op::leave, reversed, {next.begin() + 1, next.end()}); });
       emitter_.jump(Op::repeat, reversed, next);
@@ -278,8 +327,7 @@ class Reversal {
     emitter_.out->push_back(&reversed);
 
     std::erase_if(cotangents, [](const auto& entry) { return entry.first.in_transit; });
-    for (const Value* value : changed)
-      cotangents[{value->id}] = emitter_.named(emitter_.graph.add_result(reversed, value->type));
+    for (const auto& [key, type] : changed) cotangents[key] = emitter_.named(emitter_.graph.add_result(reversed, type));
     put_in_transit(cotangents, loop.regions.front().arguments);
     deliver(cotangents, loop.regions.front().arguments, loop.operands);
   }
@@ -290,9 +338,12 @@ class Reversal {
                                    const Cotangents& after_loop) {
     const std::vector<Value*>& arguments = loop.regions.front().arguments;
     if (jump.op == Op::repeat && jump.target == &loop) put_in_transit(carried, arguments);
-    for (const Value* argument : arguments) carried.erase({argument->id});
-    for (const Value* receiver : ir::receivers(jump)) {
-      if (const auto found = after_loop.find({receiver->id, true}); found != after_loop.end()) carried.insert(*found);
+    for (const bool is_flag : {false, true}) {
+      for (const Value* argument : arguments) carried.erase({argument->id, false, is_flag});
+      for (const Value* receiver : ir::receivers(jump)) {
+        if (const auto found = after_loop.find({receiver->id, true, is_flag}); found != after_loop.end())
+          carried.insert(*found);
+      }
     }
     return carried;
   }
@@ -300,6 +351,8 @@ class Reversal {
   Emitter& emitter_;
   const Activity& activity_;
   SavedValues saved_;
+  const bool has_flags_;
+  Operand is_reached_ = ops::constant(true, boolean);  ///< The flag of the cotangents that are being passed on.
   std::unordered_map<std::size_t, std::size_t> mirrors_;
   std::unordered_set<const Value*> whole_;  ///< Cotangents that rules made, which lack no zeros.
 };
@@ -332,7 +385,8 @@ std::vector<Value*> append_backward_pass(ir::Graph& graph, ir::Region& region, s
   return found;
 }
 
-std::unique_ptr<ir::Graph> backward_graph(const ir::Graph& forward, const std::vector<bool>& wanted) {
+std::unique_ptr<ir::Graph> backward_graph(const ir::Graph& forward, const std::vector<bool>& wanted,
+                                          const std::vector<bool>& unused) {
   std::unique_ptr<ir::Graph> graph = ir::copy_without_effects(forward);
   ir::Region& body = graph->body;
   Node* finish = body.nodes.back();
@@ -341,10 +395,13 @@ std::unique_ptr<ir::Graph> backward_graph(const ir::Graph& forward, const std::v
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (wanted[i]) inputs.push_back(body.arguments[i]);
   }
-  for (Value* result : finish->operands) {
+  for (std::size_t i = 0; i < finish->operands.size(); ++i) {
+    Value* result = finish->operands[i];
     if (!can_have_cotangent(result->type)) continue;
+    Value* cotangent = graph->add_argument(body, result->type);
+    if (i < unused.size() && unused[i]) continue;
     outputs.push_back(result);
-    cotangents.push_back(graph->add_argument(body, result->type));
+    cotangents.push_back(cotangent);
   }
   finish->operands = append_backward_pass(*graph, body, 0, inputs, outputs, cotangents, finish->location);
   body.nodes.push_back(finish);

@@ -19,6 +19,8 @@ std::vector<ir::Value*> append_backward_pass(ir::Graph& graph, ir::Region& regio
 
 /// A graph that takes the inputs of this one, and then the cotangents of the results that can have one. It computes the
 /// values again, without effects, and gives the cotangents of the inputs that are wanted. No pass has run on either.
-std::unique_ptr<ir::Graph> backward_graph(const ir::Graph& forward, const std::vector<bool>& wanted);
+/// It ignores the cotangents of the results that are `unused`.
+std::unique_ptr<ir::Graph> backward_graph(const ir::Graph& forward, const std::vector<bool>& wanted,
+                                          const std::vector<bool>& unused = {});
 
 }  // namespace graph::autodiff

@@ -61,7 +61,10 @@ Value* SavedValues::get(Value* value, const Node& user) {
   if (copy != nullptr) return copy;
   if (is_worth_redoing(*value)) return copy = redo(*value->node, user);
   if (facts->second.loop_depth >= loops_.size()) {
-    return copy = save(value, value->node == &user ? emitter_.after(user) : emitter_.before(user), *emitter_.out);
+    const Node* maker = value->node;
+    const bool measures_result = maker != nullptr && maker->op == Op::size && maker->operands.front()->node == &user;
+    return copy = save(value, maker == &user || measures_result ? emitter_.after(*maker) : emitter_.before(user),
+                       *emitter_.out);
   }
   OpenLoop& loop = loops_[facts->second.loop_depth];
   Value*& shared = loop.copies[value];

@@ -31,6 +31,7 @@ class Point {
  public:
   Point(double x, double y) : x_(x), y_(y) {}
   Point(const Point& other) : x_(other.x()), y_(other.y()) {}
+  Point& operator=(const Point&) = default;
 
   [[graph::function]] double x() const { return x_; }
   [[graph::function]] double y() const { return y_; }
