@@ -29,7 +29,7 @@ void recurrence_vjp(VjpContext& s, Operand g) {
   const Operand later = reversed(g), factors = predecessors(reversed(conjugate(s.operand(0))), axis);
   // Until the first cotangent that is not zero, the factors must not make NaN of it.
   const Operand unused = is_zero(predecessors(along(Op::cumsum, cast(cast(later, boolean), f64), axis), axis));
-  const Operand onward = reversed(apply(s.op, s.attributes, harmless(factors, unused), later));
+  Operand onward = reversed(apply(s.op, s.attributes, harmless(factors, unused), later));
   s.add(0, [&] { return times(onward, predecessors(conjugate(s.result()), axis)); });
   s.add(1, [&] { return onward; });
 }

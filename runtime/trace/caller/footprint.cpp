@@ -40,8 +40,11 @@ bool has_key(const Footprint::StructureRead& step, const void* address, const Si
 bool has_text(const Footprint::TextRead& step, const Signature& signature) {
   // Byte by byte, since this call's text may end sooner.
   const auto* text = static_cast<const char*>(signature.resolve(step.at));
-  return std::ranges::all_of(step.bytes, [&](char byte) { return is_next_readable(text) && byte == *text++; }) &&
-         !(step.ends_with_memory && is_next_readable(text));
+  for (const char byte : step.bytes) {
+    if (!is_next_readable(text) || byte != *text) return false;
+    ++text;
+  }
+  return !(step.ends_with_memory && is_next_readable(text));
 }
 
 /// Each call that makes an object makes its variables anew. Where the traced one shared a variable instead, an alias
