@@ -9,6 +9,7 @@
 #include "batching/counted_loop.h"
 #include "batching/items.h"
 #include "batching/scalarise.h"
+#include "core/parallel_for.h"
 #include "graph/error.hpp"
 #include "ir/copy.h"
 #include "operands/sizes.h"
@@ -157,6 +158,7 @@ std::optional<Pieces> lanes_if_quicker(const ir::Graph& item, const PieceOptions
   ir::for_each_node(item.body, [&](const Node& node) {
     can_batch &= std::ranges::none_of(node.results, [](auto* x) { return is_open(x->type); });
   });
+  if (options.rows && *options.rows < kFewestInLanes) return std::nullopt;
   if (!can_batch || ir::count_nodes(item.body) > kMostNodesInLanes) return std::nullopt;
   const std::unique_ptr<ir::Graph> scalars = scalarise(item);
   passes::optimise(*scalars);
@@ -211,6 +213,7 @@ std::optional<Pieces> make_pieces(std::unique_ptr<ir::Graph> item, const PieceOp
   if (bytes > kPieceBytes || cycles < static_cast<double>(bytes)) return std::nullopt;
   if (std::optional<Pieces> pieces = lanes_if_quicker(*item, options)) return pieces;
   const bool is_optional = is_exact(*item);
+  if (is_optional && parallel::thread_count() == 1) return std::nullopt;
   const double fewest =
       std::max(is_optional ? 0 : kFewestCyclesForThreads, kFewestCyclesForByte * static_cast<double>(bytes));
   if (!options.hardware.has_threads || cycles < std::max(fewest, kFewestCyclesToTry)) return std::nullopt;

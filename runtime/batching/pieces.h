@@ -9,6 +9,9 @@
 
 namespace graph::batching {
 
+/// Fewer rows leave most lanes idle.
+inline constexpr std::int64_t kFewestInLanes = 8;
+
 struct Pieces {
   /// Optional rows have the very bits that the loop's own code gives, so a map need not fill them.
   enum class Kind : std::uint8_t { lanes, rows, optional_rows };

@@ -28,7 +28,6 @@ using Values = std::vector<Value*>;
 constexpr double kFewestCycles = 60;
 /// A map has to spare this much. Threads need more, unless the map runs once and the guess at its cost may be far out.
 constexpr double kCyclesOfMap = 8000, kCyclesOfThreads = 40000;
-constexpr std::int64_t kFewestInLanes = 8;
 constexpr std::int64_t kMostRows = 32768, kTableBytes = 1 << 20;
 constexpr std::int64_t kPiecesOfMap = 32;
 constexpr int kMostMaps = 16;

@@ -1,6 +1,7 @@
 #include <numeric>
 #include <string>
 
+#include "core/parallel_for.h"
 #include "jit/compiled.h"
 #include "support/catch.h"
 
@@ -37,16 +38,19 @@ Recipe sweep(Start start, std::int64_t rows = kRows) {
 bool has_map(const Recipe& recipe) { return dump_of(recipe).find(" map\n") != std::string::npos; }
 
 TEST_CASE("a loop gets a map only if its trips do not need the earlier ones, and are enough", "[cpu]") {
+  const int threads = parallel::thread_count();
+  parallel::set_thread_count(2);
   CHECK(has_map(sweep(Start::from_input)));
   CHECK(has_map(sweep(Start::from_own_row)));
   CHECK_FALSE(has_map(sweep(Start::from_row_before)));
   CHECK_FALSE(has_map(sweep(Start::from_total)));
-  CHECK_FALSE(has_map(sweep(Start::from_input, 3)));
+  CHECK_FALSE(has_map(sweep(Start::from_input, 1)));
+  parallel::set_thread_count(threads);
 }
 
 TEST_CASE("a map's rows give the interpreter's bits, wherever the last piece ends", "[cpu]") {
   const Start start = GENERATE(Start::from_input, Start::from_own_row);
-  const std::int64_t rows = GENERATE(as<std::int64_t>{}, 9, 257, 1024, kRows);
+  const std::int64_t rows = GENERATE(as<std::int64_t>{}, 3, 9, 257, 1024, kRows);
   std::vector<double> table(kRows);
   std::iota(table.begin(), table.end(), -700.5);
   check_against_interpreter(sweep(start, rows), {array_of(table)});

@@ -2,7 +2,7 @@
 // traces: pruned <= 2
 // traces: copied <= 1
 // traces: with_values <= 1
-// traces: kept_views <= 2
+// traces: kept_views <= 3
 // traces: in_union <= 1
 #include <algorithm>
 #include <cstdint>
@@ -148,7 +148,7 @@ struct Colour {
 }
 
 int main() {
-  for (const int size : {5, 12, 40}) {
+  for (const int size : {5, 12, 40, 17, 9}) {
     Ints v(size), w(size);
     std::vector<Entry> entries(size), least(4);
     for (int i = 0; i < size; ++i) entries[i] = {v[i] = i * i / 3 % 7, i};
