@@ -142,6 +142,7 @@ class Explainer {
     return {later.root, concatenate(later.text(), " has become an alias of ", earlier.text())};
   }
   Mismatch operator()(const Footprint::EqualSizes& /*step*/) const { return {"", "sizes that were equal now differ"}; }
+  Mismatch operator()(const Footprint::Readable& /*step*/) const { return {"", "a pointer is not valid"}; }
   Mismatch operator()(const Footprint::SameLocale& /*step*/) const { return {"", "the global locale changed"}; }
   Mismatch operator()(const Footprint::Creation& step) const {
     return {"", concatenate(subject_of(step.holder).text(), " is initialised now")};

@@ -103,8 +103,10 @@ void (*reseat)() = nullptr;
 
 TEST_CASE("a pointer that only a host call makes valid is not followed") {
   static Table valid{{1}};
-  static auto* table = reinterpret_cast<Table*>(end_of_letters());
+  static Table* table = &valid;
   reseat = [] { table = &valid; };
+  CHECK(after_reseating(table).item<int>() == 1);
+  table = reinterpret_cast<Table*>(end_of_letters());
   CHECK_THROWS_WITH(after_reseating(table), ContainsSubstring("not valid when the call begins"));
 }
 

@@ -29,6 +29,10 @@ void CallerMemory::follow(const void* address) {
         "this follows a pointer that is not valid when the call begins; if a host_call sets it, set it before the "
         "call");
   }
+  if (!trace_.boundary.host_calls.empty()) {
+    const Anchor at = extents.front()->anchor(address);
+    order_.use(order_.add(Footprint::Readable{at}, producer(at)));
+  }
   for (Extent* each : extents) each->is_followed = true;
 }
 

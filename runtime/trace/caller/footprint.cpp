@@ -110,6 +110,7 @@ class Matcher {
     return true;
   }
 
+  bool operator()(const Footprint::Readable& step) const { return is_readable(signature_.resolve(step.at)); }
   bool operator()(const Footprint::SameLocale& step) const { return step.traced == std::locale(); }
   bool operator()(const Footprint::EqualSizes& step) const {
     return size_of(step.leaf, step.axis) == size_of(step.other_leaf, step.other_axis);

@@ -116,6 +116,10 @@ struct Footprint {
     std::size_t position = 0;
   };
 
+  /// A pointer is followed after a host call, before which eager code does not need it to be valid.
+  struct Readable {
+    Anchor at;
+  };
   /// Text was formatted in the global locale.
   struct SameLocale {
     std::locale traced;
@@ -143,7 +147,7 @@ struct Footprint {
   };
 
   using Step = std::variant<Bind, StructureRead, TensorRead, TextRead, GuardsHold, Alias, Distinct, Ascending, Creation,
-                            Hold, EqualSizes, Disjoint, LengthRead, AddressRead, Apart, SameLocale>;
+                            Hold, EqualSizes, Disjoint, LengthRead, AddressRead, Apart, SameLocale, Readable>;
 
   /// Fills the signature for these arguments. Returns the first step that does not hold, or null.
   const Step* match(std::span<const staging::Root> arguments, const Guards& guards, Signature& signature) const;
