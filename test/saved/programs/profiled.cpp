@@ -18,7 +18,9 @@ int solves = 0;
 
 [[graph::function]] Tensor large_product(const Tensor& a) { return matmul(a, a); }
 
-[[graph::function]] Tensor retraces(const Tensor& x, const std::string& label) { return x * label.size(); }
+[[graph::function]] Tensor retraces(const Tensor& x, const std::string& label) {
+  return x * std::stoi(label.substr(12));
+}
 
 int main() {
   const Tensor two = graph::tensor({2.0, 3.0}), large = graph::ones({512, 512});
