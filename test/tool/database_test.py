@@ -1,4 +1,5 @@
 import json
+import sysconfig
 
 from harness import BUILD, CLEAN, PLAIN, REFUSED, ROOT, ScratchTest
 
@@ -82,5 +83,6 @@ class OwnTree(ScratchTest):
         """The whole-program cases are left out for their time: building them has checked them."""
         for_samples = ["-isystem", "/usr/include/eigen3"]  # They are not in the database.
         for_samples += self.execute("mpicc", "--showme:compile").split()
+        for_samples += ["-isystem", sysconfig.get_path("include")]
         printed = self.graphlift("check", ROOT, "-p", BUILD, "--exclude", "test/cases", "--", *for_samples)
         self.assertRegex(printed, r"^graphlift: \d{3} files checked, [1-9]\d* with graph functions; 0 refusals\n$")
