@@ -45,7 +45,9 @@ endforeach()
 graphlift_python_tests()
 
 # A graph on CUDA refuses to index a pointer from outside.
-set(cpu_cases cpp_pointers)
+set(cpu_cases cpp_pointers cpp_library_corners cpp_low_level cpp_recursion)
+# It takes the caller's arrays element by element, so each new size is another trace.
+list(APPEND cpu_cases cpp_sequences)
 foreach(kind IN ITEMS run fail)
   file(GLOB cases CONFIGURE_DEPENDS ../cases/${kind}/*.cpp)
   foreach(case IN LISTS cases)

@@ -123,7 +123,7 @@ TEST_CASE("a loop gives the same values and fails at the same trip, whether or n
   }
 }
 
-TEST_CASE("a loop over elements is vectorised behind one test of its indices") {
+TEST_CASE("a loop over elements is vectorised behind one test of its indices", "[cpu]") {
   const Recipe recipe = [](GraphBuilder& b) {
     Value *x = b.input(i32, {500}), *y = b.input(i32, {500});
     return b.counted_loop(b.input(i64), {y}, [&](Value* i, const Values& carried) {

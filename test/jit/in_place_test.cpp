@@ -44,7 +44,7 @@ TEST_CASE("a window that is computed from its own tensor sees the old elements, 
   }
 }
 
-TEST_CASE("a loop that replaces the inside of its grid keeps the frame, and copies no grid") {
+TEST_CASE("a loop that replaces the inside of its grid keeps the frame, and copies no grid", "[cpu]") {
   const auto [whole, inside] = GENERATE(table<Shape, Shape>({{{700}, {698}},
                                                              {{30, 41}, {28, 39}},
                                                              {{30, 41}, {30, 37}},
@@ -63,7 +63,7 @@ TEST_CASE("a loop that replaces the inside of its grid keeps the frame, and copi
   if (whole.size() == 1) CHECK_THAT(dump_of(recipe), Catch::Matchers::Contains("swap "));
 }
 
-TEST_CASE("a chain of stencils over a large grid is one pass") {
+TEST_CASE("a chain of stencils over a large grid is one pass", "[cpu]") {
   const Recipe recipe = [](GraphBuilder& b) {
     Value* x = b.input(f32, {300, 310});
     for (int stage = 0; stage < 2; ++stage) {
@@ -77,7 +77,7 @@ TEST_CASE("a chain of stencils over a large grid is one pass") {
   CHECK_THAT(dump_of(recipe), Catch::Matchers::StartsWith("arena 0\n"));
 }
 
-TEST_CASE("one row is added to another with no temporary") {
+TEST_CASE("one row is added to another with no temporary", "[cpu]") {
   const std::string dump = dump_of([](GraphBuilder& b) {
     Value* x = b.op(Op::negate, {b.input(f32, {40, 40})});
     const Values to{b.input(i64), b.index(0)}, from{b.input(i64), b.index(0)};

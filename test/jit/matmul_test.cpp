@@ -70,7 +70,7 @@ TEST_CASE("products read transposed, sliced and broadcast operands in place") {
   });
 }
 
-TEST_CASE("light work on a shallow product is done tile by tile") {
+TEST_CASE("light work on a shallow product is done tile by tile", "[cpu]") {
   const std::int64_t rows = GENERATE(1, 7, 301);
   const bool keeps_product = GENERATE(false, true);
   const Recipe recipe = [&](GraphBuilder& b) {

@@ -27,7 +27,7 @@ Array scattered_numbers(const Shape& shape) {
   return array_of(numbers, shape);
 }
 
-TEST_CASE("the ends of an argsort are selected, with ties and NaN in their order") {
+TEST_CASE("the ends of an argsort are selected, with ties and NaN in their order", "[cpu]") {
   const int axis = GENERATE(0, 1);
   const DType dtype = GENERATE(f32, i64, boolean);
   const Shape shape{70, 150}, kept = detail::with_dimension(shape, axis, 9);
@@ -70,7 +70,7 @@ TEST_CASE("a small Cholesky factor reads the lower triangle, and is NaN where th
                              {a});
 }
 
-TEST_CASE("a loop that solves with one matrix factorises it once") {
+TEST_CASE("a loop that solves with one matrix factorises it once", "[cpu]") {
   const Recipe recipe = [](GraphBuilder& b) {
     Value *a = b.input(f64, {20, 20}), *first = b.input(f64, {20, 1});
     return b.counted_loop(b.index(3), {first},
