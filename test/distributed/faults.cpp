@@ -67,7 +67,11 @@ void commit(const std::string& fault) {
     if (fault == "is_killed") (void)std::raise(SIGKILL);
     if (fault == "returns") return;
     if (fault == "hangs") pause();
-    if (fault == "differentiates") attempt([&] { total(x); });
+    if (fault == "differentiates") {
+      attempt([&] { total(x); });
+      attempt([&] { total(x); });
+      pause();  // So that it is rank 0 that ends the job.
+    }
   }
   total(x);
   std::cout << "survived\n";

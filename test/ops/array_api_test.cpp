@@ -59,7 +59,9 @@ Tensor weighted(const Tensor& x) {
 
 }  // namespace
 
-TEST_CASE("the array API gives NumPy's values", "[numpy]") { check_cases(each_mode_and_size(), cases(), calls()); }
+TEST_CASE("the array API gives NumPy's values", "[numpy][array-api]") {
+  check_cases(each_mode_and_size(), cases(), calls());
+}
 
 TEST_CASE("every function of the array API's headers has a case") {
   std::set<std::string> covered;
@@ -74,7 +76,7 @@ TEST_CASE("every function of the array API's headers has a case") {
   }
 }
 
-TEST_CASE("the array API's first and second derivatives agree with differences") {
+TEST_CASE("the array API's first and second derivatives agree with differences", "[array-api]") {
   using Function = std::function<Tensor(const Tensor&)>;
 #define ROW(...) {#__VA_ARGS__, [](const Tensor& x) -> Tensor { return __VA_ARGS__; }}
   const auto written = [](Tensor x) -> Tensor {
@@ -147,7 +149,7 @@ TEST_CASE("the neighbours of 16-bit floats are one bit away") {
   CHECK(nextafter(full({}, INFINITY, dtype), 0) == x[-1]);
 }
 
-TEST_CASE("eager writes through slices, masks and several index tensors are in place") {
+TEST_CASE("eager writes through slices, masks and several index tensors are in place", "[cpu]") {
   Tensor x = zeros({4, 5});
   const float* elements = as_span<float>(x).data();
   x(Slice(1, -1), Slice(1, none)) = 1;

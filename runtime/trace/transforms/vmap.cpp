@@ -88,10 +88,12 @@ void add_cases(const Split& split, std::vector<Operand>& outputs) {
 }
 
 /// The items are stacked in the highest dtype that any has.
-Tensor stacked_cases(const Split& split, std::span<ir::Value* const>& outputs) {
+Tensor stacked_cases(const Split& split, std::span<ir::Value* const>& outputs, DevicePlacement of_rows) {
   Split all;
   for (const Operand& each : split.cases) {
     all.cases.push_back(with_traits({{}, outputs.front()}, traits_of(each)));
+    // An item's scalar follows other tensors, but a row of them has a device.
+    if (devices_in_use() && !is_firm(placement_of(each))) all.cases.back().placement = of_rows;
     outputs = outputs.subspan(1);
   }
   if (all.cases.size() == 1) return make_tensor(all.cases.front());
@@ -135,7 +137,8 @@ Tensors traced(const Tensors& arguments, ItemFunction& function, Dim items) {
     if (batched) {
       std::span<ir::Value* const> outputs = *batched;
       Tensors results;
-      for (const Split& leaf : leaves) results.push_back(stacked_cases(leaf, outputs));
+      for (const Split& leaf : leaves)
+        results.push_back(stacked_cases(leaf, outputs, placement_of(read(arguments.front()))));
       return results;
     }
   }
