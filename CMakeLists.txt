@@ -39,6 +39,7 @@ if(GRAPHLIFT_JIT OR GRAPHLIFT_TOOL)
 endif()
 
 add_subdirectory(runtime)
+include(tool/cmake/BackendModule.cmake)
 if(GRAPHLIFT_JIT)
   include(tool/cmake/StaticLLVM.cmake)
   add_subdirectory(runtime/backends/jit)
