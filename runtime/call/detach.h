@@ -7,7 +7,9 @@
 
 namespace graph::saved {
 
-inline constexpr const char* kReachedIndirectly = "it was reached through a function that has no annotation";
+inline constexpr const char* kReachedIndirectly =
+    "it was reached through a function that has no annotation, or that cannot be identified; annotate that function, "
+    "or trace a lambda that calls it";
 
 /// Makes a trace stand alone. `given` has, for each argument of `graph::trace`, its value if it is a tensor or a
 /// number. Throws `Error`, with the line, for what needs the program that traced it.

@@ -2,6 +2,7 @@
 
 #include "call/capture.h"
 #include "call/detach.h"
+#include "call/identity.h"
 #include "formats/file.h"
 #include "formats/onnx/export.h"
 #include "formats/saved/format.h"
@@ -74,19 +75,24 @@ void Graph::export_onnx(const std::string& path) const {
 
 Graph load(const std::string& path) { return GraphAccess::make(saved::load_file(path)); }
 
-Graph detail::trace_call(void (*call)(const void* context), const void* context, const std::vector<Tensor>& given) {
-  // Any op outside the graph function is a wrapper's, and would be missing from the graph.
+Graph detail::trace_call(const Callable& callable, void (*call)(const void* context), const void* context,
+                         const std::vector<Tensor>& given) {
+  // An op outside the graph function, as in the conversion of an argument, would be missing from the graph.
   struct Taker final : trace::Capture, ops::Interceptor {
-    explicit Taker(std::span<const Tensor> values) : given(values) { trace::capture = this; }
+    Taker(const Callable& called, std::span<const Tensor> values) : callable(called), given(values) {
+      trace::capture = this;
+    }
     Taker(const Taker&) = delete;
     Taker& operator=(const Taker&) = delete;
     ~Taker() override { trace::capture = nullptr; }
 
     void take(std::unique_ptr<ir::Graph> graph, const trace::TracedCall& traced, const trace::Signature& signature,
               std::span<const staging::Root> arguments, const staging::Definition& function) override {
-      if (snapshot) raise("a second graph function is called");
+      if (has_outside_op || !identities.is_same(callable, function)) {
+        raise(function.file, ':', function.line, ": trace: ", graph->name,
+              " cannot become a graph of its own: ", saved::kReachedIndirectly);
+      }
       snapshot = saved::detach(std::move(graph), traced, signature, arguments, given, function);
-      trace::capture = this;
     }
 
     Contents apply(ir::Op op, std::span<Contents> operands, const ir::Attributes& attributes) override {
@@ -95,23 +101,16 @@ Graph detail::trace_call(void (*call)(const void* context), const void* context,
     }
 
     bool has_outside_op = false;
+    const Callable& callable;
+    trace::Identities identities;
     std::span<const Tensor> given;
     std::optional<saved::Snapshot> snapshot;
   };
   if (recorder != nullptr) raise("trace: it cannot be called inside a graph function");
-  Taker taker(given);
-  bool is_wrapped = false;
-  try {
+  Taker taker(callable, given);
+  {
     const ops::Interception watching(&taker);
     call(context);
-  } catch (const Error&) {
-    // Only a caller of the graph function goes on after it, and meets its empty results.
-    if (!taker.snapshot) throw;
-    is_wrapped = true;
-  }
-  if (taker.snapshot && (is_wrapped || taker.has_outside_op)) {
-    raise("trace: ", taker.snapshot->model.graph->name,
-          " cannot become a graph of its own: ", saved::kReachedIndirectly);
   }
   if (!taker.snapshot) raise("trace: the function ran eagerly; give it [[graph::function]], and transpile its source");
   // By way of the file's format, so that the graph holds its own text, and is what a file would give.

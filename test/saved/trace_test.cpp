@@ -175,6 +175,57 @@ TEST_CASE("a function without the annotation is refused behind a pointer") {
   }
 }
 
+[[graph::function]] int count_of(const Tensor& x, int factor) { return x.item<int>() * factor; }
+int adds_to_count(const Tensor& x, int factor) { return count_of(x, factor) + 1; }
+int guards_count(const Tensor& x, int factor) { return factor > 0 ? count_of(x, factor) : 0; }
+
+using Counter = std::function<int(const Tensor&, int)>;
+
+/// Through a vector, where the transpiler cannot see what is traced.
+template <class F, class... Object>
+int counted(const F& f, Object&... object) {
+  return graph::trace(std::vector<F>{f}.front(), object..., Tensor(1), 2)({10, 3})[0].template item<int>();
+}
+
+struct Scale {
+  virtual ~Scale() = default;
+  [[graph::function]] virtual int apply(const Tensor& x, int factor) const { return x.item<int>() * factor; }
+  [[graph::function]] int operator()(const Tensor& x, int factor) const { return x.item<int>() + factor; }
+  int plus_one(const Tensor& x, int factor) const { return Scale::apply(x, factor) + 1; }
+};
+struct SameScale : Scale {};
+struct ShiftedScale : Scale {
+  int apply(const Tensor& x, int factor) const override { return Scale::apply(x, factor) + 1; }
+};
+struct OuterScale : Scale {
+  int apply(const Tensor& x, int factor) const override { return inner.apply(x, factor) + 1; }
+  Scale inner;
+};
+
+TEST_CASE("a graph function is told from a wrapper that only computes with numbers") {
+  const auto lambda = [] [[graph::function]] (const Tensor& x, int factor) { return x.item<int>() - factor; };
+  const Scale scale;
+  const SameScale same;
+  CHECK(counted(&count_of) == 30);
+  CHECK(counted(Counter(count_of)) == 30);
+  CHECK(counted(+lambda) == 7);
+  CHECK(counted(Counter(lambda)) == 7);
+  CHECK(counted(std::cref(scale)) == 13);
+  CHECK(counted(Counter(scale)) == 13);
+  CHECK(counted(&Scale::apply, same) == 30);
+
+  const auto refusal = ContainsSubstring("has no annotation");
+  const ShiftedScale shifted;
+  const OuterScale outer;
+  CHECK_THROWS_WITH(counted(&adds_to_count), refusal);
+  CHECK_THROWS_WITH(counted(Counter(guards_count)), refusal);
+  CHECK_THROWS_WITH(counted(Counter([lambda](const Tensor& x, int n) { return lambda(x, n) + 1; })), refusal);
+  CHECK_THROWS_WITH(counted(Counter([f = &count_of](const Tensor& x, int n) { return f(x, n) + 1; })), refusal);
+  CHECK_THROWS_WITH(counted(&Scale::plus_one, scale), refusal);
+  CHECK_THROWS_WITH(counted(&Scale::apply, shifted), refusal);
+  CHECK_THROWS_WITH(counted(&Scale::apply, outer), refusal);
+}
+
 TEST_CASE("a number that does not fit its input is refused") {
   CHECK_THROWS_WITH(graph::trace(times, Tensor(1.0), 2)({1.0, 5'000'000'000}), ContainsSubstring("does not fit i32"));
 }

@@ -6,6 +6,7 @@
 #include "analysis/call_graph.h"
 #include "analysis/traced.h"
 #include "analysis/walk.h"
+#include "rules/emission/identity.h"
 #include "rules/emission/instances.h"
 #include "rules/emission/lines.h"
 #include "rules/emission/moved_text.h"
@@ -85,8 +86,8 @@ class Entry {
     const SourceManager& sources = twin_.program.sources();
     return cat(line_directive(sources, sources.getExpansionLoc(twin_.position.place), true), "static void has_entry(",
                instance, "); static ", result, " enter(", instance, ", gl_::Function& gl_function", parameters_,
-               ") { return gl_::call<", result, ">(gl_function, {", commas(roots_),
-               "}, [&]() -> decltype(auto) { return ", twin_.unit.twin_name(function_), '(', commas(for_twin_),
+               ") { return gl_::call<", result, ">(gl_function, {", commas(roots_), "}, [&]() -> decltype(auto) { ",
+               identification(twin_, function_), "return ", twin_.unit.twin_name(function_), '(', commas(for_twin_),
                "); }); }");
   }
 
@@ -202,7 +203,8 @@ bool is_constexpr(const FunctionDecl* function) {
 /// Declares `gl_function` and `gl_visit`. C++20 allows no static in a `constexpr` function, so there a lambda has it.
 std::string visit(const FunctionDecl* function, const PresumedLoc& line) {
   const std::string definition =
-      cat('(', quoted(display_name(function)), ", ", quoted(line.getFilename()), ", ", line.getLine(), ");");
+      cat('(', quoted(display_name(function)), ", ", quoted(line.getFilename()), ", ", line.getLine(),
+          isLambdaCallOperator(function) ? ", ::graph::detail::type_info_of<struct gl_local*>());" : ");");
   const std::string declared =
       is_constexpr(function)
           ? cat(" gl_::Function* const gl_function = __builtin_is_constant_evaluated() ? nullptr : [] { static "

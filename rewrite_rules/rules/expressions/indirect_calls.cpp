@@ -60,7 +60,8 @@ std::string unconverted_call(Twin& twin, const FunctionDecl* target, const Signa
   return cat("static_cast<", signature.result, ">(gl_target(", commas(arguments), "))");
 }
 
-/// The pointer that the original's lambda converts to.
+}  // namespace
+
 std::optional<std::string> lambda_address(Twin& twin, const CXXMethodDecl* call) {
   const CXXRecordDecl* closure = call->getParent();
   const auto* outer = dyn_cast_or_null<FunctionDecl>(closure->getParentFunctionOrMethod());
@@ -73,8 +74,6 @@ std::optional<std::string> lambda_address(Twin& twin, const CXXMethodDecl* call)
   return cat("gl_::address_of_lambda<", *place.in_twin, ", ",
              type_name(twin, closure->getLambdaStaticInvoker()->getType()), "*>()");
 }
-
-}  // namespace
 
 bool is_dispatched(const CallParts& parts) {
   const auto* method = dyn_cast<CXXMethodDecl>(parts.callee);

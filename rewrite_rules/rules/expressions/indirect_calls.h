@@ -20,6 +20,8 @@ std::string virtual_dispatcher(Twin& twin, const clang::CXXMethodDecl* method);
 
 Code pointer_call(Twin& twin, const clang::CallExpr* e);
 
+/// The pointer that the original's lambda converts to.
+std::optional<std::string> lambda_address(Twin& twin, const clang::CXXMethodDecl* call);
 /// A function as a value.
 Code function_object(Twin& twin, const clang::FunctionDecl* function);
 

@@ -77,6 +77,7 @@ std::optional<Code> reference_call(Twin& twin, const CallParts& parts);
 std::optional<Code> reference_construction(Twin& twin, const clang::CXXConstructExpr* e);
 
 std::optional<std::string> member_pointer_name(Twin& twin, clang::QualType type);
+std::optional<std::string> member_pointer_name(Twin& twin, const clang::CXXRecordDecl* record, clang::QualType type);
 std::optional<Code> member_pointer_expression(Twin& twin, const clang::Expr* e);
 
 /// A `std::unique_ptr` that a twin can make: to one object, whose type is that of the pointer.

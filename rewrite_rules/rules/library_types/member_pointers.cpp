@@ -124,10 +124,14 @@ std::optional<Code> binary(Twin& twin, const BinaryOperator* e) {
 }  // namespace
 
 std::optional<std::string> member_pointer_name(Twin& twin, QualType type) {
-  const std::optional<std::string> owner = try_type_name(twin, type_of(class_of(type)));
-  std::optional<std::string> member = try_type_name(twin, type->getPointeeType());
+  return member_pointer_name(twin, class_of(type), type->getPointeeType());
+}
+
+std::optional<std::string> member_pointer_name(Twin& twin, const CXXRecordDecl* record, QualType type) {
+  const std::optional<std::string> owner = try_type_name(twin, type_of(record));
+  std::optional<std::string> member = try_type_name(twin, type);
   if (!owner || !member) return std::nullopt;
-  if (const auto* method = type->getPointeeType()->getAs<FunctionProtoType>()) {
+  if (const auto* method = type->getAs<FunctionProtoType>()) {
     const char* reference = method->getRefQualifier() == RQ_None     ? ""
                             : method->getRefQualifier() == RQ_LValue ? "&"
                                                                      : "&&";

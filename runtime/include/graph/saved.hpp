@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/detail/callable.hpp"
 #include "graph/tensor.hpp"
 
 namespace graph {
@@ -51,8 +52,15 @@ Graph load(const std::string& path);
 
 namespace detail {
 
-/// `call(context)` calls the function. `given` has each argument that is a tensor or a number, and is empty for others.
-Graph trace_call(void (*call)(const void* context), const void* context, const std::vector<Tensor>& given);
+/// `call(context)` calls `callable`. `given` has each argument that is a tensor or a number, and is empty for others.
+Graph trace_call(const Callable& callable, void (*call)(const void* context), const void* context,
+                 const std::vector<Tensor>& given);
+
+inline const void* object_among() { return nullptr; }
+template <class First, class... Rest>
+const void* object_among(const First& first, const Rest&... /*rest*/) {
+  return detail::polymorphic_object(first);
+}
 
 /// A tensor or number is copied, so that it is an input of its own even if it is also another argument or a global.
 template <class T, class Plain = std::remove_cvref_t<T>>
@@ -80,7 +88,9 @@ Graph trace(F&& f, Arguments&&... arguments) {
     };
     std::vector<Tensor> given{detail::if_input(own)...};
     if (std::is_member_pointer_v<std::remove_cvref_t<F>>) given.erase(given.begin());
-    return detail::trace_call([](const void* context) { (*static_cast<decltype(&call)>(context))(); }, &call, given);
+    return detail::trace_call(
+        detail::callable_of(f, detail::object_among(own...)),
+        [](const void* context) { (*static_cast<decltype(&call)>(context))(); }, &call, given);
   }(std::forward<Arguments>(arguments)...);
 }
 

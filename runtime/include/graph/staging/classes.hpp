@@ -21,6 +21,11 @@ Derived* as_exactly(Base& object) {
   return static_cast<Derived*>(const_cast<void*>(dynamic_cast<const void*>(__builtin_addressof(object))));
 }
 
+template <class... Known, class Base>
+bool is_one_of([[maybe_unused]] const Base& object) {
+  return ((typeid(object) == typeid(Known)) || ...);
+}
+
 /// Walks an object as its dynamic type, which is part of its structure.
 template <class Twins, class... Known, class Base>
 void walk_as_one_of(const Base& object, Walker& walker) {

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <type_traits>
 
+#include "graph/detail/callable.hpp"
 #include "graph/staging/frame.hpp"
 #include "graph/staging/object.hpp"
 
@@ -20,7 +21,8 @@ struct Shortcut {
 /// One annotated function. A constant-initialised static, so it may be called at any time in a program's life.
 class Function {
  public:
-  constexpr Function(const char* name, const char* file, int line) : definition{name, file, line} {}
+  constexpr Function(const char* name, const char* file, int line, const std::type_info* local_class = nullptr)
+      : definition{name, file, line, local_class} {}
 
   struct Cache;
   Cache& cache();
@@ -59,6 +61,14 @@ class Visit {
   ProfiledCall* profiled_ = nullptr;
   bool runs_graph_ = true;
 };
+
+/// Tells `graph::trace` of one callable that is the function being traced.
+void identify(const detail::Callable& own);
+
+template <class Pointer>
+void identify_code(Pointer pointer, const void* object) {
+  identify(detail::callable_of(pointer, object));
+}
 
 /// Makes the leaves of a traced result the graph's results.
 void set_result(const Copyable& result);

@@ -141,6 +141,7 @@ struct Definition {
   const char* name;
   const char* file;
   int line;
+  const std::type_info* local_class = nullptr;  ///< Of an annotated lambda, one that is declared in its body.
 };
 
 /// Keeps a twin on the chain of calls.
