@@ -192,9 +192,10 @@ std::string prologue_of(Twin& twin, const FunctionDecl* function) {
   }
   const SourceManager& sources = twin.program.sources();
   const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(function->getLocation()));
-  return cat(text, " gl_::Frame<", result_type(twin, function), "> gl_frame(", quoted(display_name(function)), ", ",
-             quoted(place.getFilename()), ", ", place.getLine(), ");", exception_guard(function),
-             declare_operands(twin, function));
+  // The address of its name tells a recursion from a call of a namesake, and equal literals would share one.
+  return cat(text, " static const char gl_name[] = ", quoted(display_name(function)), "; gl_::Frame<",
+             result_type(twin, function), "> gl_frame(gl_name, ", quoted(place.getFilename()), ", ", place.getLine(),
+             ");", exception_guard(function), declare_operands(twin, function));
 }
 
 std::string body_of(Twin& twin, const FunctionDecl* function) {

@@ -5,7 +5,8 @@
 /// becomes
 ///   static gl_::Number<double> gl_halve_1(gl_::Held<double> gl_x) {
 ///     double&& x = std::move(gl_x.object);
-///     gl_::Frame<double> gl_frame("halve", "a.cpp", 3);
+///     static const char gl_name[] = "halve";
+///     gl_::Frame<double> gl_frame(gl_name, "a.cpp", 3);
 ///     return gl_frame.run([&] { ... });
 ///   }
 #pragma once

@@ -56,10 +56,15 @@ class Replay final : public backends::Host {
 }  // namespace
 
 Pullback::Pullback(const ir::Graph& graph, backends::Backend& backend)
-    : graph_(ir::copy_without_effects(graph)), backend_(backend), communicates_(ir::has_collective(graph.body)) {}
+    : graph_(ir::copy_without_effects(graph)),
+      backend_(backend),
+      communicates_(ir::has_collective(graph.body)),
+      has_custom_rule_(std::ranges::any_of(graph.body.nodes,
+                                           [](const ir::Node* node) { return batching::has_custom_rule(*node); })) {}
 
 TapeMark Pullback::record(const std::shared_ptr<const Pullback>& pullback, Tape& tape, std::vector<Operand> inputs,
                           std::shared_ptr<const HostResults> host_results) {
+  if (pullback->has_custom_rule_) tape.note_custom_rule();
   return tape.add_results(
       inputs, pullback->graph_->result_types.size(),
       [pullback, inputs, replayed = std::move(host_results)](std::vector<Operand> cotangents,

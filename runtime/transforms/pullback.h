@@ -44,7 +44,7 @@ class Pullback {
 
   std::unique_ptr<const ir::Graph> graph_;
   backends::Backend& backend_;
-  bool communicates_;
+  bool communicates_, has_custom_rule_;
   mutable std::mutex mutex_;
   /// By the inputs whose cotangents they give.
   mutable std::map<std::pair<std::vector<bool>, std::vector<bool>>, Derivative> derivatives_;

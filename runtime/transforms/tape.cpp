@@ -246,6 +246,7 @@ Operands Tape::attach(Operands results, const Operands& inputs, const CustomRule
     }
     return parts;
   };
+  note_custom_rule();
   entries_.push_back({.inputs = inputs_from(inputs), .backward = backward, .result_count = results.size()});
   entries_.resize(entries_.size() + results.size() - 1);
   return results;

@@ -41,6 +41,9 @@ class Tape final : public Transform {
   std::size_t size() const { return entries_.size(); }
   /// Whether a collective has run since the value was watched.
   bool has_communicated_since(const Operand& watched) const;
+  /// The same for a custom gradient, here or in a graph that has run.
+  bool has_custom_rule_since(const Operand& watched) const { return entry_of(watched) < end_of_custom_rules_; }
+  void note_custom_rule() { end_of_custom_rules_ = size(); }
 
   /// The cotangents of values that were watched one after another, given those of some results. Without `records`, this
   /// tape does not differentiate these. It starts from `end`, a former `size()`, if there is one.
@@ -79,7 +82,7 @@ class Tape final : public Transform {
   std::deque<Entry> entries_;  ///< One for each mark.
   bool is_recording_ = true;
   int checkpoints_ = 0;  ///< That are open. Only the outermost counts.
-  std::size_t checkpoint_start_ = 0;
+  std::size_t checkpoint_start_ = 0, end_of_custom_rules_ = 0;
 };
 
 }  // namespace graph::autodiff

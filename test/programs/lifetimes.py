@@ -7,11 +7,11 @@ from scope import Scope
 from tree import Node, text
 
 LIMIT = 97
-# Each prints, and takes small numbers.
+# Each prints, and takes small numbers. A lambda ends its temporaries, since `?:` must not skip one with a destructor.
 EFFECTS = [
-    "graph::print(Noted($).id + $)",
-    "graph::print(Nested($, $).inner.id)",
-    "graph::print(Inheriting($, $).outer)",
+    "[&] { graph::print(Noted($).id + $); }()",
+    "[&] { graph::print(Nested($, $).inner.id); }()",
+    "[&] { graph::print(Inheriting($, $).outer); }()",
     "[&] { if (const Noted noted($); noted.id > $) graph::print(1); }()",
     "[&] { for (Noted noted($); const int rest = noted.id % 3; noted.id -= rest) graph::print(rest, $); }()",
     "graph::print((Point($, 1) + Point(2, $)).across)",

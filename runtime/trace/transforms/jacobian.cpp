@@ -36,13 +36,12 @@ Operand rows_on_tape(autodiff::Tape& tape, const Operand& input, const Operand& 
   return size == 1 ? rows.front() : apply_all(Op::concat, rows);
 }
 
-/// At a tie eager code goes backwards, which matters only to a custom gradient that is not linear.
-bool prefers_forward(const Operand& x, const Operand& y, const autodiff::Nodes& function) {
-  const bool has_rule =
-      std::ranges::any_of(function, [](const ir::Node* node) { return batching::has_custom_rule(*node); });
+/// Eager code and graphs must choose alike, since the modes round differently. A tie goes to forward mode, which stores
+/// nothing for a loop, unless a custom gradient would have to be transposed.
+bool prefers_forward(const Operand& x, const Operand& y, bool has_custom_rule) {
   if (is_open(shape(x)) || is_open(shape(y)))
-    return is_open(shape(y)) && !(has_rule && count(shape(x)) == count(shape(y)));
-  return count(shape(x)).fixed() + (has_rule ? 1 : 0) <= count(shape(y)).fixed();
+    return is_open(shape(y)) && !(has_custom_rule && count(shape(x)) == count(shape(y)));
+  return count(shape(x)).fixed() + (has_custom_rule ? 1 : 0) <= count(shape(y)).fixed();
 }
 
 std::set<const ir::Node*> collectives_in(const autodiff::Nodes& nodes) {
@@ -78,7 +77,7 @@ std::size_t position_after(const Trace& trace, const ir::Value* alias) {
 
 Contents jacobian_on_tape(autodiff::Tape& tape, const Contents& x, const Contents& y, bool records) {
   // Through collectives the two modes differ in meaning. Forward mode moves `x` on all ranks at once.
-  if (count(shape(y)).fixed() <= count(shape(x)).fixed() && !tape.has_communicated_since(x))
+  if (!prefers_forward(x, y, tape.has_custom_rule_since(x)) && !tape.has_communicated_since(x))
     return rows_on_tape(tape, x, y, records);
   // The function has run, and must not run again. The gradient of a backward pass by its cotangent is a column.
   const Operand cotangent = tape.watch(filled_beside(y, 1, dtype(y), shape(y)));
@@ -92,7 +91,9 @@ Contents jacobian_in_graph(Trace& trace, const Contents& x, const Contents& y) {
   const std::size_t start = position_after(trace, input);
   const autodiff::Nodes function(region.nodes.begin() + static_cast<std::ptrdiff_t>(start), region.nodes.end());
   const std::set<const ir::Node*> collectives = collectives_in(function);
-  const bool is_forward = prefers_forward(x, y, function) || !collectives.empty();
+  const bool has_custom_rule =
+      std::ranges::any_of(function, [](const ir::Node* node) { return batching::has_custom_rule(*node); });
+  const bool is_forward = prefers_forward(x, y, has_custom_rule) || !collectives.empty();
   const Operand& seeded = is_forward ? x : y;
   // In forward mode the seeds come before the function's nodes.
   if (is_forward) region.nodes.resize(start);

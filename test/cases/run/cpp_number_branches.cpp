@@ -6,6 +6,7 @@
 // traces: guarded <= 2
 // traces: chosen <= 4
 // traces: valid_alone <= 2
+// traces: namesakes <= 1
 #include <graph/graph.hpp>
 #include <memory>
 #include <vector>
@@ -76,6 +77,14 @@ struct Layer {
 
 [[graph::function]] long fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 
+// A call of an overload, or of a lambda inside a lambda, is no recursion.
+Tensor scaled(const Tensor& x, double factor) { return x * factor; }
+Tensor scaled(const Tensor& x, int times) { return times > 1 ? scaled(x, 0.5 * times) : x; }
+
+[[graph::function]] Tensor namesakes(const Tensor& x, int times) {
+  return [&] { return times % 2 == 0 ? [&] { return -scaled(x, times); }() : scaled(x, times); }();
+}
+
 int main() {
   const Tensor x = tensor({1., -2.});
   for (int i = 0; i < 12; ++i) print(clipped(x, i % 3 - 1, i % 4 - 1, i % 5 - 2, i % 8, i > 6));
@@ -93,4 +102,5 @@ int main() {
   for (const int i : {5, 1, -1, 0, 7, 9}) print(chosen({x, x + 1}, i));
   print(valid_alone(x, graph::ones({3, 3}, graph::f64), false), valid_alone(x, graph::eye(2, graph::f64), true));
   print(fibonacci(1), fibonacci(10));
+  for (const int times : {0, 1, 2, 3}) print(namesakes(x, times));
 }

@@ -16,6 +16,11 @@ Tensor clipping(In x) {
   return graph::grad(loss, shared);
 }
 
+// The two modes put the NaNs of infinity less infinity in different places.
+[[graph::function]] Tensor singular_jacobian(In x) {
+  return graph::jacobian([](In v) { return graph::stack({sqrt(v[0]) - sqrt(v[0]), sqrt(v[1] - v[1])}); }, x);
+}
+
 [[graph::function]] Tensor square_jacobian(In x) {
   return graph::jacobian([](In v) { return clipping(v) * 3; }, x);
 }
@@ -78,6 +83,7 @@ int main() {
   print(clip(bytes, -10, 300), clip(bytes, graph::none, 300), clip(astype(bytes / 2, graph::i8), -300, 70));
   for (const int count : {10, 3, 5, 7})
     print(clipped_for_each_item(graph::full({}, 1., f64), graph::ones({count}, f64)));
+  print(singular_jacobian(graph::zeros({2})));
   print(square_jacobian(graph::ones({2})));
   print(along_factors(graph::tensor({{1., 2.}, {3., 5.}, {-1., 4.}})));
 }
