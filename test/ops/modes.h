@@ -40,9 +40,14 @@ inline Tensors run(const std::string& mode, const Body& body, const Tensors& inp
 
 /// A graph that can be saved, and run on other inputs.
 inline Graph traced(const Body& body, const Tensors& inputs, const std::string& mode = "interpreter") {
-  const std::function<void()> call = [&] { run(mode, body, inputs); };
-  return detail::trace_call([](const void* context) { (*static_cast<const std::function<void()>*>(context))(); }, &call,
-                            {Tensor()});
+  const detail::Callable callable{.type = &body.target_type()};
+  const auto as_twin = [&](const Tensors& staged) {
+    staging::identify(callable);
+    return body(staged);
+  };
+  const std::function<void()> call = [&] { run(mode, as_twin, inputs); };
+  const auto invoke = [](const void* context) { (*static_cast<const std::function<void()>*>(context))(); };
+  return detail::trace_call(callable, invoke, &call, {Tensor()});
 }
 
 inline Tensor in_double(const Tensor& x) { return astype(x, is_complex(x.dtype()) ? c128 : f64); }
