@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/calling_line.h"
 #include "operands/interceptor.h"
 #include "operands/message.h"
 #include "operands/recorder.h"
@@ -66,9 +67,17 @@ bool computes(Op op) {
   return !record.takes_narrow_dtypes && record.kind != ir::Kind::view && op != Op::bitcast;
 }
 
+/// A trace knows its line. Eager code has to look for it.
+void blame_unless(const Operand& is_fine, std::string_view op) {
+  if (detail::recorder != nullptr) return require(is_fine, op, kFault);
+  if (*is_fine.array.as<bool>()) return;
+  if (const std::optional<std::string> line = detail::calling_line()) raise(*line, ": ", op, kFault);
+  raise(op, kFault, "; to see its line, build with -g and install addr2line");
+}
+
 void require_no_new_nan(std::string_view op, Operand is_made, std::span<const Operand> operands) {
   for (const Operand& operand : operands) is_made = map(Op::bit_and, is_made, map(Op::bit_not, any_nan(operand)));
-  require(map(Op::bit_not, is_made), op, kFault);
+  blame_unless(map(Op::bit_not, is_made), op);
 }
 
 /// Adds the nodes that lead to a value and have not been checked, each after its operands.
@@ -116,7 +125,7 @@ void check_for_nan(const Operand& value) {
   const std::string_view maker = unchecked.maker_of(value.array);
   if (maker.empty()) return;
   unchecked.known.clear();
-  require(constant(false, boolean), maker, kFault);
+  blame_unless(constant(false, boolean), maker);
 }
 
 NanCheckPause::NanCheckPause() : was_checking_(checks_nan()) {
