@@ -32,7 +32,7 @@ const void* cell_address(const void* container, std::uintptr_t tag) {
 Contents constant_at(const void* first, NumberType type, std::size_t count) {
   Array numbers(type.dtype, {static_cast<std::int64_t>(count)});
   if (count > 0) std::memcpy(numbers.mutable_data(), first, count * type.bytes);
-  return {std::move(numbers)};
+  return unplaced({std::move(numbers)});
 }
 
 /// Of the first number there.
@@ -165,7 +165,7 @@ void Buffers::write(const Position& position, const Contents& numbers) {
 
 Contents Buffers::read(const Position& position, const void* address, NumberType type, const Integer& count) {
   const Storage& storage = *position.storage;
-  if (storage.backing == Backing::memory) return trace_.arrays.memory.read(position, type, count);
+  if (storage.backing == Backing::memory) return unplaced(trace_.arrays.memory.read(position, type, count));
   if (storage.backing == Backing::buffer) {
     if (!is_known(count)) trace_.sizes.note_origin(count.scalar().staged, count.scalar().origin);
     const Contents data = data_of(position);

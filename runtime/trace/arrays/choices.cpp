@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "operands/operand.h"
+#include "operands/placement.h"
 #include "trace/control/branches.h"
 #include "trace/numbers.h"
 
@@ -63,6 +64,11 @@ Origin origin_of_choice(const Position& position) {
 
 }  // namespace
 
+Contents unplaced(Contents numbers) {
+  if (detail::devices_in_use()) numbers.placement = detail::DevicePlacement::nowhere;
+  return numbers;
+}
+
 Contents packed(std::span<const Scalar> numbers, NumberType type) {
   if (std::ranges::none_of(numbers, &Scalar::staged)) {
     Array known(type.dtype, {std::ssize(numbers)});
@@ -70,7 +76,7 @@ Contents packed(std::span<const Scalar> numbers, NumberType type) {
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       std::memcpy(known.as_mutable<char>() + i * size, number_array(numbers[i].bits, type).data(), size);
     }
-    return {std::move(known)};
+    return unplaced({std::move(known)});
   }
   std::vector<Contents> parts;
   for (const Scalar& number : numbers) parts.push_back(ops::reshape(state_of(number).contents, {1}));

@@ -13,6 +13,8 @@ Scalar read_from_table(const Position& position, NumberType type);
 Scalar read_chosen(const Position& position, NumberType type);
 void write_chosen(const Position& position, const Scalar& value);
 
+/// An array's numbers are on no device of their own, so that any two arrays may meet.
+Contents unplaced(Contents numbers);
 /// A 1-d tensor of the numbers.
 Contents packed(std::span<const Scalar> numbers, NumberType type);
 

@@ -3,7 +3,7 @@
 
 #include "graph/staging/arrays.hpp"
 #include "operands/message.h"
-#include "operands/placement.h"
+#include "trace/arrays/choices.h"
 #include "trace/arrays/host_pointers.h"
 #include "trace/control/branches.h"
 #include "trace/numbers.h"
@@ -225,10 +225,8 @@ bool copy_to_tensor(Tensor& tensor, const void* first, const Length& length, Arr
   if (count.scalar().origin.kind == Origin::Kind::argument && trace.specialisations.fallbacks.earlier_traces < 2)
     count = host(count);
   if (packing->numbers.size() > 1) count = count * Integer(std::ssize(packing->numbers));
-  detail::Contents numbers = trace.arrays.buffers.read(start, first, *packing->uniform, count);
   // Like any new tensor, it is on the default device.
-  if (detail::devices_in_use()) numbers.placement = detail::DevicePlacement::nowhere;
-  tensor = detail::make_tensor(std::move(numbers));
+  tensor = detail::make_tensor(trace::unplaced(trace.arrays.buffers.read(start, first, *packing->uniform, count)));
   return true;
 }
 

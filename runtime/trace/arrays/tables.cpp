@@ -4,6 +4,7 @@
 
 #include "graph/staging/algorithms/ranges.hpp"
 #include "operands/sizes.h"
+#include "trace/arrays/choices.h"
 #include "trace/numbers.h"
 #include "trace/trace.h"
 
@@ -15,6 +16,8 @@ constexpr NumberType kInteger = staging::number_type<std::int64_t>();
 constexpr std::size_t kRows = 0, kFields = 1;
 
 Integer integer_in(const State& state) { return Integer(scalar_of(state, kInteger)); }
+
+State no_numbers(DType dtype) { return State::of(unplaced({Array(dtype, {0})})); }
 
 Storage storage_for(Trace& trace, const Packing& packing, const BufferValue& value) {
   const auto cell = [&](std::optional<NumberType> number, const State& state) {
@@ -33,11 +36,9 @@ Storage storage_for(Trace& trace, const Packing& packing, const BufferValue& val
 
 BufferValue empty_value(const staging::Sequence& scattered, const Packing& packing) {
   const State zero = state_of(Integer(0).scalar());
-  BufferValue value{Buffers::site_of(scattered, packing),
-                    State::of({Array(packing.numbers.begin()->second.dtype, {0})}),
-                    zero,
-                    {zero}};
-  if (scattered.kind == staging::Sequence::Kind::table) value.counts.push_back(State::of({Array(i64, {0})}));
+  BufferValue value{
+      Buffers::site_of(scattered, packing), no_numbers(packing.numbers.begin()->second.dtype), zero, {zero}};
+  if (scattered.kind == staging::Sequence::Kind::table) value.counts.push_back(no_numbers(i64));
   return value;
 }
 
