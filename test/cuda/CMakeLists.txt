@@ -48,17 +48,10 @@ foreach(program IN ITEMS routes lifetime)
 endforeach()
 graphlift_python_tests()
 
-# A graph on CUDA refuses to index a pointer from outside.
-set(cpu_cases cpp_pointers cpp_library_corners cpp_low_level cpp_recursion)
-# It takes the caller's arrays element by element, so each new size is another trace.
-list(APPEND cpu_cases cpp_sequences)
 foreach(kind IN ITEMS run fail)
   file(GLOB cases CONFIGURE_DEPENDS ../cases/${kind}/*.cpp)
   foreach(case IN LISTS cases)
     cmake_path(GET case STEM name)
-    if(name IN_LIST cpu_cases)
-      continue()
-    endif()
     cuda_test(${kind}/${name} COMMAND ${Python3_EXECUTABLE} -B support/run_case.py --cuda ${cache} ${kind} ${case}
               $<TARGET_FILE:${kind}_${name}>)
     set_tests_properties(cuda/${kind}/${name} PROPERTIES FIXTURES_REQUIRED cases)

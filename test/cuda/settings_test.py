@@ -12,7 +12,7 @@ from with_gpu import has_gpu
 
 BUILD = Path(os.environ["GRAPHLIFT_BUILD"])
 STAND_IN = BUILD / "test/cuda/stand_in/lib"
-RESULTS = "10\n10000\ncuda\n8\n12\n"
+RESULTS = "10\n10000\ncuda\n8\n12\n176\n"
 
 
 class Settings(unittest.TestCase):
@@ -21,13 +21,13 @@ class Settings(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.scratch = Path(scratch.name)
 
-    def output(self, program="routes", **settings):
+    def output(self, program="routes", *arguments, **settings):
         usual = {
             "LD_LIBRARY_PATH": str(STAND_IN),
             "GRAPH_REPORT": str(self.scratch / "report.json"),
             "GRAPH_CACHE_DIR": str(BUILD / "test/cuda/cache"),
         }
-        command = [BUILD / "test/cuda" / program]
+        command = [BUILD / "test/cuda" / program, *arguments]
         return subprocess.run(command, env=os.environ | usual | settings, text=True, capture_output=True).stdout
 
     def routes(self, **settings):
@@ -37,16 +37,22 @@ class Settings(unittest.TestCase):
         return [(function["route"], function["reason"]) for function in functions]
 
     def test_the_report_says_which_way_ran_and_why(self):
-        small, large, observed, collected = self.routes()
+        small, large, observed, collected, sieved = self.routes()
         self.assertEqual(small, ("kernel", "all of its work fits one block"))
         self.assertEqual(large, ("grid", "some of its work is too large for one block"))
-        self.assertEqual(observed, ("host", "host_call on line 16"))
+        self.assertEqual(observed, ("host", "host_call on line 17"))
         self.assertEqual(collected[0], "host")
         self.assertRegex(collected[1], "a size depends on values")
+        self.assertEqual(sieved, ("cpu", collected[1]))
+
+    def test_a_pointer_from_outside_is_refused_unless_the_gpu_is_only_the_default(self):
+        self.assertRegex(self.output("routes", "pointer"), r"routes.cpp:\d+: a graph on CUDA cannot index a pointer")
+        self.assertEqual(self.output("routes", "pointer", GRAPH_DEVICE="cuda"), RESULTS + "240000\n1.2e+06\n")
 
     def test_a_way_can_be_asked_for(self):
         for way in ["kernel", "grid", "graph", "host"]:
-            self.assertEqual([route for route, _ in self.routes(GRAPH_CUDA_ROUTE=way)], [way, way, "host", "host"])
+            routes = [route for route, _ in self.routes(GRAPH_CUDA_ROUTE=way)]
+            self.assertEqual(routes, [way, way, "host", "host", "cpu"])
 
     def test_the_host_drives_loops_where_the_driver_cannot(self):
         _, large, *_ = self.routes(STAND_IN_LACKS="conditions", GRAPH_CUDA_ROUTE="graph")

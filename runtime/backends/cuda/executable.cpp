@@ -19,6 +19,8 @@
 namespace graph::backends::gpu {
 namespace {
 
+constexpr const char* kSizeIsUnknown = "a size depends on values, or on the path or the trip";
+
 std::vector<ir::Type> types_of(std::span<const Array> arrays) {
   std::vector<ir::Type> types;
   for (const Array& array : arrays) types.push_back(ir::type_of(array));
@@ -76,9 +78,7 @@ class FixedExecutable final : public Executable {
 class OpenExecutable final : public Executable {
  public:
   OpenExecutable(std::unique_ptr<ir::Graph> graph, std::optional<Way> wanted)
-      : graph_(*graph),
-        wanted_(wanted),
-        general_(op_by_op(std::move(graph), "a size depends on values, or on the path or the trip")) {}
+      : graph_(*graph), wanted_(wanted), general_(op_by_op(std::move(graph), kSizeIsUnknown)) {}
 
   bool run(std::span<Array> inputs, std::span<Array> results, Host& host) const override {
     return (host_has_taken_over() ? general_ : for_types(types_of(inputs)))->run(inputs, results, host);
@@ -153,15 +153,20 @@ std::optional<std::string> obstacle_in(const ir::Graph& graph) {
   return reason;
 }
 
-/// Whether none of its tensors is worth a launch.
-bool is_small(const ir::Graph& graph) {
-  const auto fits = [](const ir::Value* value) {
-    return !plan::is_open(value) && plan::elements(value) <= Limits().elements;
-  };
-  bool all_fit = std::ranges::all_of(graph.body.arguments, fits);
-  ir::for_each_node(graph.body,
-                    [&](const ir::Node& node) { all_fit = all_fit && std::ranges::all_of(node.results, fits); });
-  return all_fit;
+bool is_large(const ir::Value* value) { return plan::is_open(value) || plan::elements(value) > Limits().elements; }
+
+/// Whether no op is worth a launch: the inputs are small, and anything larger is only filled and indexed, as a local
+/// vector or a list is.
+bool has_only_small_work(const ir::Graph& graph) {
+  using enum ir::Op;
+  constexpr ir::OpSet kKeepElements{size, broadcast, reshape, resize, concat, slice, gather, update};
+  bool is_small = std::ranges::none_of(graph.body.arguments, is_large);
+  ir::for_each_node(graph.body, [&](const ir::Node& node) {
+    if (!ir::is_primitive(node.op) || kKeepElements.contains(node.op)) return;
+    is_small =
+        is_small && std::ranges::none_of(node.operands, is_large) && std::ranges::none_of(node.results, is_large);
+  });
+  return is_small;
 }
 
 bool has_open_size(const ir::Graph& graph) {
@@ -175,9 +180,13 @@ bool has_open_size(const ir::Graph& graph) {
 
 std::unique_ptr<Executable> make_executable(std::unique_ptr<ir::Graph> graph) {
   const std::optional<Way> wanted = wanted_way();
-  if (const std::optional<std::string> reason = obstacle_in(*graph))
-    return is_small(*graph) ? std::make_unique<OnCpu>(std::move(graph), *reason) : op_by_op(std::move(graph), *reason);
-  if (has_open_size(*graph)) return std::make_unique<OpenExecutable>(std::move(graph), wanted);
+  const std::optional<std::string> obstacle = obstacle_in(*graph);
+  if (obstacle || has_open_size(*graph)) {
+    if (has_only_small_work(*graph))
+      return std::make_unique<OnCpu>(std::move(graph), obstacle.value_or(kSizeIsUnknown));
+    if (obstacle) return op_by_op(std::move(graph), *obstacle);
+    return std::make_unique<OpenExecutable>(std::move(graph), wanted);
+  }
   const Current current;
   return std::make_unique<FixedExecutable>(std::move(graph), wanted, nullptr);
 }

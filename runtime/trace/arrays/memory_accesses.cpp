@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/raise.h"
+#include "operands/placement.h"
 #include "operands/sizes.h"
 #include "trace/control/scope.h"
 #include "trace/numbers.h"
@@ -77,7 +78,8 @@ void MemoryAccesses::note_unknown_extent() {
 }
 
 void MemoryAccesses::finish(Device device) {
-  if (device != cpu && unknown_extent_) throw Error(*unknown_extent_);
+  // Under `GRAPH_DEVICE=cuda` a program written for the CPU still runs, and the host follows its pointers.
+  if (device != cpu && unknown_extent_ && detail::default_device() == cpu) throw Error(*unknown_extent_);
   if (is_empty()) return;
   const auto is_tensor = [&](std::size_t leaf) { return !trace_.signature.leaves()[leaf].number; };
   // A gradient runs the graph again, when the memory may have changed.
@@ -90,8 +92,8 @@ void MemoryAccesses::finish(Device device) {
   };
   std::size_t bytes = 0;
   for (const auto& [start, reach] : reaches_) bytes += reach.bytes;
-  if (device != cpu && bytes <= kMostBytesAsInputs && std::ranges::any_of(trace_.graph->body.arguments, is_large))
-    give_up();
+  const bool are_few = !unknown_extent_ && bytes <= kMostBytesAsInputs;
+  if (device != cpu && are_few && std::ranges::any_of(trace_.graph->body.arguments, is_large)) give_up();
   keep_apart();
 }
 

@@ -1,5 +1,6 @@
 // Chooses a GPU, and goes on using it where the driver is out of reach: after `fork`, and as the process exits.
 #include <dlfcn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,6 +38,9 @@ void show_error(const auto& action) {
 int main() {
   show_error([] { graph::cuda_device(2); });
   late.x = graph::ones({1000}).to(graph::cuda_device(1));
+  // A limit that leaves room for what the program uses must not stop the stand-in.
+  const rlimit limit{rlim_t{8} << 30, rlim_t{8} << 30};
+  setrlimit(RLIMIT_AS, &limit);
   const auto controls =
       reinterpret_cast<decltype(&stand_in_controls)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "stand_in_controls"));
   std::cout << late.x.device() << " is GPU " << controls()->gpu << '\n';

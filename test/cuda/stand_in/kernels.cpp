@@ -190,6 +190,7 @@ void run_kernel(const KernelLaunch& launch, const Setter& set) {
   if (machine == nullptr) {
     constexpr std::size_t kBytes = kMostThreads * kStackBytes;
     void* stacks = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    require(stacks != MAP_FAILED, "the host has no room for the stand-in's threads", CUDA_ERROR_OUT_OF_MEMORY);
     machine = new Machine;
     machine->stacks = {static_cast<char*>(stacks), kBytes};
   }

@@ -16,10 +16,21 @@ namespace {
 
 constexpr std::size_t kPage = 4096, kAddressSpace = std::size_t{64} << 30, kMostPoisoned = std::size_t{8} << 20;
 
+void* reserve(void* address, std::size_t bytes, int flags) {
+  return mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
+
+/// It stays unmapped until it is given out, so that a program may limit its address space. Linux fills such a gap from
+/// its far end.
+char* find_gap() {
+  void* const gap = reserve(nullptr, 2 * kAddressSpace, 0);
+  munmap(gap, 2 * kAddressSpace);
+  return static_cast<char*>(gap);
+}
+
 struct Memory {
   /// No address is given out twice, so that a use after `cuMemFree` shows.
-  char* space =
-      static_cast<char*>(mmap(nullptr, kAddressSpace, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  char* space = find_gap();
   std::size_t used = 0, open = 0, openings = 0;
   std::map<const void*, Region> regions;
   std::array<Region*, 256> recent{};
@@ -89,11 +100,12 @@ using namespace stand_in;
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
   return call([&] {
     require(bytes > 0, "an allocation of nothing");
-    require(bytes <= kAddressSpace && controls().memory_in_use + bytes <= controls().memory_limit &&
-                memory().used + bytes + 2 * kPage <= kAddressSpace,
-            "out of memory", CUDA_ERROR_OUT_OF_MEMORY);
     char* begin = memory().space + memory().used;
-    memory().used += (bytes / kPage + 2) * kPage;
+    const std::size_t with_guard = (bytes / kPage + 2) * kPage;
+    require(bytes <= kAddressSpace && controls().memory_in_use + bytes <= controls().memory_limit &&
+                memory().used + with_guard <= kAddressSpace && reserve(begin, with_guard, MAP_FIXED_NOREPLACE) == begin,
+            "out of memory", CUDA_ERROR_OUT_OF_MEMORY);
+    memory().used += with_guard;
     memory().regions[begin] = {begin, bytes};
     controls().memory_in_use += bytes;
     ++controls().allocations;
