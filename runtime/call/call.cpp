@@ -155,10 +155,7 @@ struct Call::State {
     std::unique_ptr<ir::Graph> graph = trace::trace_graph(function, arguments, twin, signature, specialisations, *call);
     if (guards_what_it_writes(*call)) {
       // The second call would break that guard. It gets the trace that a change of a window's bound leads to.
-      for (const std::int64_t bound : {0, 1}) {
-        specialisations.bounds.start_trace();
-        specialisations.bounds.add(0, bound);
-      }
+      specialisations.bounds.stage_all();
       graph = trace::trace_graph(function, arguments, twin, signature, specialisations, *call = {});
     }
     taker.take(std::move(graph), *call, signature, arguments, function);

@@ -73,11 +73,10 @@ bool has_op(const ir::Graph& graph, ir::Op op) {
   return found;
 }
 
-}  // namespace
-
-std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std::span<const staging::Root> arguments,
-                                       Twin twin, Signature& signature, Specialisations& specialisations,
-                                       TracedCall& call) {
+std::unique_ptr<ir::Graph> attempt_until_settled(const staging::Definition& function,
+                                                 std::span<const staging::Root> arguments, Twin twin,
+                                                 Signature& signature, Specialisations& specialisations,
+                                                 TracedCall& call) {
   while (true) {
     try {
       return attempt(function, arguments, twin, signature, specialisations, call);
@@ -89,6 +88,27 @@ std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std:
         throw;
       }
       call = {};
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<ir::Graph> trace_graph(const staging::Definition& function, std::span<const staging::Root> arguments,
+                                       Twin twin, Signature& signature, Specialisations& specialisations,
+                                       TracedCall& call) {
+  Specialisations at_start = specialisations;
+  try {
+    return attempt_until_settled(function, arguments, twin, signature, specialisations, call);
+  } catch (const Error& first) {
+    // A window's bound is fixed only for speed. Staged, it fails only if a run reaches it.
+    if (!specialisations.bounds.fixes_any() || specialisations.is_for_saved_graph) throw;
+    specialisations = std::move(at_start);
+    specialisations.bounds.stage_all();
+    try {
+      return attempt_until_settled(function, arguments, twin, signature, specialisations, call = {});
+    } catch (const Error&) {
+      throw first;
     }
   }
 }

@@ -54,6 +54,9 @@ class BoundHistory {
   void add(std::uint64_t site, std::int64_t value);
   /// Whether a trace has brought a new value to a site that an earlier one had reached.
   bool has_changed() const { return has_changed_; }
+  bool fixes_any() const { return !has_changed_ && !seen_.empty(); }
+  /// From now on, as if one had changed.
+  void stage_all() { has_changed_ = true; }
 
  private:
   std::size_t traces_ = 0;

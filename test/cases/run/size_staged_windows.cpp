@@ -113,6 +113,11 @@ struct Filter {
   return graph::grad(loss, x);
 }
 
+// The first call's length fits neither, but does not get there.
+[[graph::function]] Tensor if_positive(const Tensor& x, int length) {
+  return x[0] > 0 ? sum(narrow(x, 0, 1, length) + tensor({1., 2.})) : x[0];
+}
+
 template <class Call>
 void attempt(const Call& call) {
   try {
@@ -151,4 +156,5 @@ int main() {
   print(doubling(tensor({1}), 0), doubling(tensor({1}), 100));
   print(kept(reshape(index, {20, 2})), kept(graph::zeros({20, 2}, f64)).shape());
   print(growth_loss(x));
+  print(if_positive(-index, 50), if_positive(-index, 3), if_positive(index + 1, 2));
 }
