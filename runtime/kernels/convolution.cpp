@@ -6,7 +6,9 @@
 
 #include "core/block_allocator.h"
 #include "core/parallel_for.h"
+#include "kernels/direct_convolution.h"
 #include "kernels/product.h"
+#include "kernels/transposition.h"
 #include "kernels/vectors.h"
 
 namespace graph::kernels {
@@ -25,33 +27,15 @@ auto room_for(Size count) {
 
 template <class T>
 void transpose(const T* from, Size rows, Size columns, T* to) {
-  constexpr Size kBlock = 16;
-  for (Size first = 0; first < rows; first += kBlock) {
-    for (Size j = 0; j < columns; ++j) {
-      for (Size i = first; i < std::min(first + kBlock, rows); ++i) to[j * rows + i] = from[i * columns + j];
-    }
-  }
+  with_wide_vectors<32>([&](auto bytes) { Transposition<T, bytes()>::copy(from, columns, rows, columns, to, rows); });
 }
 
 /// How a group's windows, counted through all images, are the columns of a matrix.
 struct Columns {
   explicit Columns(const Convolution& given)
       : sizes(given), plane(Windows::count(given.windows.input)), each_image(Windows::count(given.windows.output)) {
-    const Windows& w = sizes.windows;
-    for (Size channel = 0; channel < sizes.inputs; ++channel) {
-      for (Size tap = 0; tap < Windows::count(w.window); ++tap)
-        rows.push_back(channel * plane + offset(tap, w.window, sizes.dilation));
-    }
     width = std::min(count(), std::max<Size>(kTileElements / std::max(depth(), sizes.outputs) / kLeastTileWidth, 1) *
                                   kLeastTileWidth);
-  }
-
-  /// Where in a plane of the input the point of a grid lies that has this position in row-major order.
-  Size offset(Size position, const Windows::Sizes& grid, const Windows::Sizes& spacing) const {
-    const Windows::Sizes& input = sizes.windows.input;
-    const Size line = position / grid[2];
-    return (line / grid[1] * spacing[0] * input[1] + line % grid[1] * spacing[1]) * input[2] +
-           position % grid[2] * spacing[2];
   }
 
   Size count() const { return sizes.images * each_image; }
@@ -62,8 +46,8 @@ struct Columns {
 
   const Convolution& sizes;
   Size plane, each_image;
-  Size width = 0;                  ///< Of a full tile.
-  detail::BlockVector<Size> rows;  ///< Each one's distance in the input from the start of its window.
+  Size width = 0;  ///< Of a full tile.
+  detail::BlockVector<Size> rows = sizes.taps();
 };
 
 /// Some consecutive columns of one group, with room for them and for their outputs.
@@ -82,7 +66,7 @@ class Tile {
     runs_.clear();
     for (Size next = begin; next < end; next += runs_.back().length) {
       const Size position = next % columns_.each_image, block = next / columns_.each_image * sizes.groups + group;
-      runs_.push_back({block * sizes.inputs * columns_.plane + columns_.offset(position, w.output, w.stride),
+      runs_.push_back({block * sizes.inputs * columns_.plane + w.offset(position, w.output, w.stride),
                        block * sizes.outputs * columns_.each_image + position, next - begin,
                        std::min(w.output[2] - position % w.output[2], end - next)});
     }
@@ -152,8 +136,17 @@ class Tile {
 
 }  // namespace
 
+detail::BlockVector<Size> Convolution::taps() const {
+  const Size each = Windows::count(windows.window);
+  detail::BlockVector<Size> all(static_cast<std::size_t>(inputs * each));
+  for (Size i = 0; i < inputs * each; ++i)
+    all[i] = i < each ? windows.offset(i, windows.window, dilation) : all[i - each] + Windows::count(windows.input);
+  return all;
+}
+
 template <class T>
 void convolve(const Convolution& sizes, const T* input, const T* weights, T* output) {
+  if (convolve_directly(sizes, input, weights, output)) return;
   const Columns columns(sizes);
   const Size tiles = columns.tiles(), depth = columns.depth();
   parallel::parallel_for(sizes.groups * tiles, columns.grain(), [&](Size begin, Size end) {

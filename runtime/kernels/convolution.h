@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "core/block_allocator.h"
 #include "kernels/windows.h"
 
 namespace graph::kernels {
@@ -10,6 +11,9 @@ namespace graph::kernels {
 /// Of an input [images, groups * inputs, ...], weights [groups * outputs, inputs, ...] and an output
 /// [images, groups * outputs, ...]. No size is zero.
 struct Convolution {
+  /// For each weight of one output, the distance in the input from the start of a window.
+  detail::BlockVector<std::int64_t> taps() const;
+
   std::int64_t images, groups, inputs, outputs;
   Windows windows;
   Windows::Sizes dilation;

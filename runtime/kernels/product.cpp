@@ -26,11 +26,6 @@ constexpr Size kLeastRowsForTiles = 4;
 
 Size divide_up(Size value, Size divisor) { return (value + divisor - 1) / divisor; }
 
-template <class T, int kBytes>
-struct VectorOf {
-  using Type [[gnu::vector_size(kBytes)]] = T;
-};
-
 template <class T>
 struct Product {
   /// Adds the sums of a block of the depth to the result, or starts it with them.
@@ -41,13 +36,13 @@ struct Product {
   /// A tile of `kRows` by `kVectors` stays in registers. Rows past the last repeat it, and are not stored.
   template <int kBytes, int kRows, int kVectors>
   GRAPH_IN_LOOP void tile(const T* panel, Size row, Size column, Size first, Size depth) const {
-    using Vector = typename VectorOf<T, kBytes>::Type;
+    using Lanes = Vector<T, kBytes>;
     constexpr Size kColumns = kVectors * kBytes / sizeof(T);
     std::array<const T*, kRows> left;
     for (int i = 0; i < kRows; ++i) left[i] = a + std::min(row + i, m - 1) * a_stride + first;
-    Vector sums[kRows][kVectors] = {};
+    Lanes sums[kRows][kVectors] = {};
     for (Size step = 0; step < depth; ++step) {
-      const auto* right = reinterpret_cast<const Vector*>(panel + step * kColumns);
+      const auto* right = reinterpret_cast<const Lanes*>(panel + step * kColumns);
 #pragma GCC unroll 16
       for (int i = 0; i < kRows; ++i) {
 #pragma GCC unroll 4
@@ -57,7 +52,7 @@ struct Product {
     alignas(kBytes) std::array<T, kRows * kColumns> done;
 #pragma GCC unroll 64
     for (int i = 0; i < kRows * kVectors; ++i)
-      reinterpret_cast<Vector*>(done.data())[i] = sums[i / kVectors][i % kVectors];
+      reinterpret_cast<Lanes*>(done.data())[i] = sums[i / kVectors][i % kVectors];
     for (Size i = 0; i < std::min<Size>(kRows, m - row); ++i) {
       T* to = out + (row + i) * n + column;
       n - column >= kColumns ? put(to, &done[i * kColumns], kColumns, first == 0)

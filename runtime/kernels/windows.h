@@ -23,6 +23,13 @@ struct Windows {
   }
   static std::int64_t count(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
+  /// Where in a plane of the input the point of a grid lies that has this position in row-major order.
+  std::int64_t offset(std::int64_t position, const Sizes& grid, const Sizes& spacing) const {
+    const std::int64_t line = position / grid[2];
+    return (line / grid[1] * spacing[0] * input[1] + line % grid[1] * spacing[1]) * input[2] +
+           position % grid[2] * spacing[2];
+  }
+
   Sizes input, output, window, stride;
 };
 

@@ -119,19 +119,22 @@ TEST_CASE("a convolution of many tiles and its gradients equal sums of products,
   }
 }
 
-TEST_CASE("gathers and products, which a GPU runs, give what the kernels of convolutions and pools give") {
-  struct Comparison final : ops::Interceptor {
-    ops::Operand apply(ir::Op op, std::span<ops::Operand> operands, const ir::Attributes& attributes) override {
-      if (!ops::moves_windows(op)) return ops::compute(op, operands, attributes);
-      const ops::Operand spelt = ops::by_gathers(op, operands, attributes);
-      const ops::Interception none(nullptr);
-      ops::Operand own = ops::compute(op, operands, attributes);
-      check_close({detail::make_tensor(spelt)}, {detail::make_tensor(own)});
-      seen.insert(op);
-      return own;
-    }
-    std::set<ir::Op> seen;
-  } comparison;
+/// Holds each convolution and pool against the gathers and products that a GPU runs in its place.
+struct Comparison final : ops::Interceptor {
+  ops::Operand apply(ir::Op op, std::span<ops::Operand> operands, const ir::Attributes& attributes) override {
+    if (!ops::moves_windows(op)) return ops::compute(op, operands, attributes);
+    const ops::Operand spelt = ops::by_gathers(op, operands, attributes);
+    const ops::Interception none(nullptr);
+    ops::Operand own = ops::compute(op, operands, attributes);
+    check_close({detail::make_tensor(spelt)}, {detail::make_tensor(own)});
+    seen.insert(op);
+    return own;
+  }
+  std::set<ir::Op> seen;
+};
+
+TEST_CASE("gathers and products give what the kernels of convolutions and pools give") {
+  Comparison comparison;
   const Tensor x = noise({2, 4, 5, 6, 4}), w = noise({6, 2, 2, 3, 1}, 2), y = noise({2, 6, 2, 2, 2}, 3),
                ties = round(x);
   const Shape steps{3, 1, 2, 1, 2, 1};
@@ -142,6 +145,25 @@ TEST_CASE("gathers and products, which a GPU runs, give what the kernels of conv
   for (const ir::Op op : {ops::max_pool_op(), ops::max_pool_positions_op()})
     ops::apply(op, {.shape = {3, 2, 4}, .axes = {2, 1, 3, 1, 0, 2}}, detail::read(ties));
   CHECK(comparison.seen.size() == 5);
+}
+
+TEST_CASE("each kernel of a convolution or a pool is right at the edges of its vectors and blocks") {
+  // Sums of small integers are exact in any order.
+  const auto whole = [](const Shape& shape, DType dtype) { return astype(round(3 * noise(shape)), dtype); };
+  Comparison comparison;
+  const ops::Interception comparing(&comparison);
+  for (const DType dtype : {f32, f64}) {
+    for (const std::int64_t outputs : {1, 3, 7, 16, 37, 64}) {
+      CAPTURE(dtype, outputs);
+      nn::conv(whole({3, 62, 6, 7}, dtype), whole({2 * outputs, 31, 3, 3}, dtype), {.padding = 1, .groups = 2});
+      nn::conv(whole({2, 2, 5, 87}, dtype), whole({outputs, 2, 2, 3}, dtype), {.stride = {2, 1}, .dilation = {1, 2}});
+      nn::conv(whole({2, 3, 5, 6, 9}, dtype), whole({outputs, 3, 2, 1, 3}, dtype), {.stride = 2});
+      nn::conv(whole({1, 1, 4101}, dtype), whole({outputs, 1, 3}, dtype));
+    }
+    const Tensor ties = whole({2, 2, 3, 5, 41}, dtype), gaps = where(ties > 2, NAN, where(ties < 0, -INFINITY, ties));
+    for (const std::int64_t stride : {1, 2, 3}) nn::max_pool(gaps, {2, 3, 4}, {.stride = stride, .padding = {1, 1, 2}});
+  }
+  CHECK(comparison.seen.size() == 2);
 }
 
 TEST_CASE("max_pool gives its gradient to the first of ties") {

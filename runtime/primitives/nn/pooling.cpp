@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "core/parallel_for.h"
 #include "kernels/domain.h"
+#include "kernels/vectors.h"
 #include "kernels/windows.h"
 #include "primitives/batching.h"
 #include "primitives/jvp.h"
@@ -113,6 +115,35 @@ void search_plane(const T* plane, const Windows& w, const Windows::Sizes& paddin
   }
 }
 
+/// The winners' values alone, a row at a time. As in `search_plane`, the first NaN or the first of ties wins.
+template <class T>
+GRAPH_IN_LOOP inline void pool_plane(const T* plane, const Windows& w, const Windows::Sizes& padding, T* out) {
+  const auto offer = [](T* __restrict best, const T* __restrict from, Size count, auto stride) GRAPH_IN_LOOP {
+    GRAPH_OFTEN_SHORT
+    for (Size i = 0; i < count; ++i) {
+      const T next = from[i * stride];
+      best[i] = next <= best[i] || std::isnan(best[i]) ? best[i] : next;
+    }
+  };
+  const Size length = w.output[2], stride = w.stride[2];
+  std::fill_n(out, Windows::count(w.output), -std::numeric_limits<T>::infinity());
+  for (Size tap = 0; tap < Windows::count(w.window); ++tap) {
+    const Size x = tap % w.window[2] - padding[2], first = x < 0 ? (stride - 1 - x) / stride : 0;
+    const Size count = std::min(length, (w.input[2] - x + stride - 1) / stride) - first;
+    const Size top = tap / w.window[2] % w.window[1] - padding[1];
+    for (Size i = 0, z = tap / w.window[2] / w.window[1] - padding[0]; i < w.output[0]; ++i, z += w.stride[0]) {
+      for (Size j = 0, y = top; j < w.output[1]; ++j, y += w.stride[1]) {
+        if (count <= 0 || z < 0 || z >= w.input[0] || y < 0 || y >= w.input[1]) continue;
+        T* const best = out + (i * w.output[1] + j) * length + first;
+        const T* const from = plane + (z * w.input[1] + y) * w.input[2] + x + first * stride;
+        stride == 1   ? offer(best, from, count, Width<1>{})
+        : stride == 2 ? offer(best, from, count, Width<2>{})
+                      : offer(best, from, count, stride);
+      }
+    }
+  }
+}
+
 template <bool kGivesPositions>
 Array pool(std::span<Array> operands, const Attributes& attributes, const Type& result) {
   Array output(result.dtype, result.shape);
@@ -120,7 +151,7 @@ Array pool(std::span<Array> operands, const Attributes& attributes, const Type& 
   const Windows w{Windows::sizes(operands[0].shape().end(), axes), Windows::sizes(result.shape.end(), axes),
                   Windows::sizes(attributes.shape.end(), axes), Windows::sizes(attributes.axes.begin() + axes, axes)};
   const Windows::Sizes padding = Windows::sizes(attributes.axes.end(), axes, 0);
-  constexpr Size kElementsPerPiece = 4096;
+  constexpr Size kElementsPerPiece = 4096, kShortestRow = 8;
   const Size each = Windows::count(w.input);
   with_dtype_in<kNumbers>(operands[0].dtype(), [&]<class T>(T) {
     const T* const all = operands[0].as<T>();
@@ -128,6 +159,13 @@ Array pool(std::span<Array> operands, const Attributes& attributes, const Type& 
     parallel::parallel_for(result.shape[0] * result.shape[1], kElementsPerPiece / each + 1, [&](Size begin, Size end) {
       auto* next = out + begin * Windows::count(w.output);
       for (Size first = begin * each; first < end * each; first += each) {
+        if constexpr (!kGivesPositions && std::is_floating_point_v<T>) {
+          if (w.output[2] >= kShortestRow) {
+            with_wide_vectors<32>([&](auto) { pool_plane(all + first, w, padding, next); });
+            next += Windows::count(w.output);
+            continue;
+          }
+        }
         search_plane(all + first, w, padding, [&](Size winner) {
           if constexpr (kGivesPositions) {
             *next++ = first + winner;
