@@ -126,7 +126,8 @@ struct Comparison final : ops::Interceptor {
     const ops::Operand spelt = ops::by_gathers(op, operands, attributes);
     const ops::Interception none(nullptr);
     ops::Operand own = ops::compute(op, operands, attributes);
-    check_close({detail::make_tensor(spelt)}, {detail::make_tensor(own)});
+    const auto finite = [](In x) { return where(isnan(x), 1e9, maximum(in_double(x), -1e9)); };
+    check_close({finite(detail::make_tensor(spelt))}, {finite(detail::make_tensor(own))});
     seen.insert(op);
     return own;
   }
