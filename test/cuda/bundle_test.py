@@ -32,10 +32,14 @@ class Bundle(ScratchTest):
         with tarfile.open(self.folder / "out/logs.tar.gz") as logs:
             self.assertIn("logs/random-graphs-grid.log", logs.getnames())
 
+    def test_scaled_down_it_has_narrower_workloads(self):
+        self.assertRegex(self.bundle("usual", "large", SCALED_DOWN="1"), r"cg x0.25( +20){6}.*\n.*\ncg x0.5 +20 +- ")
+
     def test_a_failure_shows_its_last_lines(self):
         self.assertIn(
             "== ops: FAILED\nthe last line of ../../ops_test", self.bundle("tests", status=1, BROKEN="ops_test")
         )
+        self.assertIn("== sweeps: FAILED", self.bundle("sweeps", status=1, BROKEN="ops_test"))
 
     def test_a_wrong_result_fails(self):
         for error in ("0.01", "nan", "-nan", "inf"):

@@ -5,7 +5,11 @@
 
 namespace graph::testing {
 
-TEST_CASE("ops give NumPy's values", "[numpy]") { check_cases(each_mode_and_size(), numpy_cases(), op_calls()); }
+TEST_CASE("eager ops give NumPy's values", "[numpy]") { check_cases("eager", numpy_cases(), op_calls()); }
+
+TEST_CASE("ops in graphs give NumPy's values", "[numpy][sweep]") {
+  if (const std::string mode = each_mode_and_size(); mode != "eager") check_cases(mode, numpy_cases(), op_calls());
+}
 
 TEST_CASE("every public op has a case") {
   std::set<std::string> covered;

@@ -51,7 +51,7 @@ const std::map<std::string, Tensor (*)(In, In)>& functions() {
   return kFunctions;
 }
 
-TEST_CASE("a graph with open sizes serves every size") {
+TEST_CASE("a graph with open sizes serves every size", "[sweep]") {
   const std::string backend = GENERATE("interpreter", "jit");
   const int open_axes = GENERATE(1, 2);
   for (const auto& [name, function] : functions()) {

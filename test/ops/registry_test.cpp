@@ -150,7 +150,7 @@ TEST_CASE("every primitive runs on every back end") {
   });
 }
 
-TEST_CASE("every primitive has the gradient that its record claims") {
+TEST_CASE("every primitive has the gradient that its record claims", "[sweep]") {
   const std::string mode = each_mode();
   for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
     // Only staged numbers call the C library, and those leave the tape.
@@ -183,7 +183,7 @@ TEST_CASE("every primitive has the gradient that its record claims") {
   });
 }
 
-TEST_CASE("every primitive has the tangents that its record claims") {
+TEST_CASE("every primitive has the tangents that its record claims", "[sweep]") {
   for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
     for (std::size_t i = 0; i < operands.size() && op.op != Op::libm; ++i) {
       if (!is_floating(operands[i].dtype())) continue;
@@ -214,7 +214,7 @@ TEST_CASE("every primitive has the tangents that its record claims") {
   });
 }
 
-TEST_CASE("every primitive is batched as a loop over its items would run it, whichever operands differ") {
+TEST_CASE("every primitive is batched as a loop over its items would run it, whichever operands differ", "[sweep]") {
   constexpr int kItems = 3;
   for_each_primitive([&](const ir::OpDef& op, const Body& body, const Tensors& operands) {
     for (unsigned batched = 1; batched < 1U << operands.size(); ++batched) {
@@ -270,7 +270,7 @@ TEST_CASE("transforms stack in any order") {
   check_close({grad(slope_along, x)}, {(-3 * sin(x) - x * cos(x)) * v});
 }
 
-TEST_CASE("every primitive is saved and loaded, and is exported or refused by name") {
+TEST_CASE("every primitive is saved and loaded, and is exported or refused by name", "[sweep]") {
   const test::ScratchFolder folder;
   const std::string path = (folder.path() / "file").string();
   const std::set<std::string_view> lacking_in_onnx{

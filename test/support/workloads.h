@@ -1,6 +1,7 @@
 // The benchmark's graph functions, with inputs of any size. Only one source of a program may include this.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
@@ -57,16 +58,17 @@ inline std::vector<std::string> workload_names() {
 enum class Inputs : std::uint8_t { random, zeros };
 
 /// With `width` 1 the shapes are the usual ones. Loops take about `trips` trips, whatever they would converge in.
-inline Workload workload(const std::string& name, int width, int trips, Inputs inputs = Inputs::random) {
+inline Workload workload(const std::string& name, double width, int trips, Inputs inputs = Inputs::random) {
   Generator generator(Tensor(1).to(cpu));
   const auto noise = [&](const Shape& shape, double scale = 1, DType dtype = f32) {
     return inputs == Inputs::zeros ? zeros(shape, dtype) : normal(generator, shape, dtype) * scale;
   };
   const auto picks = [&](std::int64_t count, int limit) { return astype(uniform(generator, {count}) * limit, i32); };
-  const int side = 256 * width, state = 128 * width, batch = 32 * width, hidden = 256 * width;
+  const auto scaled = [&](int usual) { return static_cast<int>(std::ceil(usual * width)); };
+  const int side = scaled(256), state = scaled(128), batch = scaled(32), hidden = scaled(256), rows = scaled(768);
   const Tensor limit = astype(trips, i32), never = astype(0, f32), line = linspace(-1.5, 1, side, f64);
   const Tensor weights = full({side}, 1.0 / side, f32);
-  const auto square_weights = [&] { return noise({768 * width, 768 * width}, 0.03); };
+  const auto square_weights = [&] { return noise({rows, rows}, 0.03); };
   if (name == "collatz") {
     return {name, {{"n", astype(5 * trips, i64)}}, taking_vector(collatz)};
   }
@@ -87,7 +89,7 @@ inline Workload workload(const std::string& name, int width, int trips, Inputs i
         taking_vector(mandelbrot)};
   }
   if (name == "kmeans") {
-    const Tensor points = noise({4096 * width * width, 16});
+    const Tensor points = noise({scaled(scaled(4096)), 16});
     return {
         name, {{"points", points}, {"centers", narrow(points, 0, 0, 16)}, {"max_iter", limit}}, taking_vector(kmeans)};
   }
@@ -132,20 +134,17 @@ inline Workload workload(const std::string& name, int width, int trips, Inputs i
   }
   if (name == "train") {
     return {name,
-            {{"x", noise({2000, 784 * width})},
-             {"labels", picks(2000, 10 * width)},
-             {"w", noise({784 * width, 10 * width}, 0.01)},
-             {"b", zeros({10 * width})},
+            {{"x", noise({2000, scaled(784)})},
+             {"labels", picks(2000, scaled(10))},
+             {"w", noise({scaled(784), scaled(10)}, 0.01)},
+             {"b", zeros({scaled(10)})},
              {"rate", astype(0.05, f32)},
              {"steps", limit}},
             taking_vector(train)};
   }
   if (name == "dense") {
     return {name,
-            {{"x", noise({768 * width, 768 * width})},
-             {"w1", square_weights()},
-             {"w2", square_weights()},
-             {"w3", square_weights()}},
+            {{"x", noise({rows, rows})}, {"w1", square_weights()}, {"w2", square_weights()}, {"w3", square_weights()}},
             taking_vector(dense)};
   }
   if (name == "call") {

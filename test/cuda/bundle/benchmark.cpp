@@ -55,7 +55,7 @@ void measure(const graph::test::Workload& workload, const fs::path& folder, bool
 int main(int argc, char** argv) try {
   if (argc != 6) throw std::invalid_argument("usage: benchmark WORKLOAD WIDTH TRIPS FOLDER eager|graph");
   const std::vector<std::string> words(argv + 1, argv + argc);
-  measure(graph::test::workload(words[0], std::stoi(words[1]), std::stoi(words[2])), words[3], words[4] == "eager");
+  measure(graph::test::workload(words[0], std::stod(words[1]), std::stoi(words[2])), words[3], words[4] == "eager");
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
