@@ -19,33 +19,43 @@ Tensor batch_of(const Tensor& sentences, const Tensor& chosen) {
   return slice(batch, 0, 0, max(sum(batch != kPadding, 0)));
 }
 
-}  // namespace
-
-Translator::Translator(Initialiser all, std::int64_t source_words, std::int64_t target_words)
-    : source_embedding_(all, source_words, kWidth),
-      target_embedding_(all, target_words, kWidth),
-      encoder_(all, kWidth),
-      decoder_(all, kWidth),
-      attention_(all, kWidth),
-      scores_(all, kWidth, target_words),
-      weights_(all.weights) {
-  for (const Tensor& each : weights_) mean_.push_back(zeros_like(each));
-  square_ = mean_;
+Parameters random_weights(std::int64_t source_words, std::int64_t target_words) {
+  graph::Generator rng(1);
+  return {.source_embedding = Embedding::random(rng, source_words, kWidth),
+          .target_embedding = Embedding::random(rng, target_words, kWidth),
+          .encoder = Gru::random(rng, kWidth),
+          .decoder = Gru::random(rng, kWidth),
+          .attention = Attention::random(rng, kWidth),
+          .scores = Dense::random(rng, kWidth, target_words)};
 }
 
-Tensor Translator::encoded(const Weights& w, const Tensor& source) const {
-  return encoder_.over(w, source_embedding_(w, source), source != kPadding, graph::zeros({source.shape(1), kWidth}));
+Tensor encoded(const Parameters& w, const Tensor& source) {
+  return w.encoder.over(w.source_embedding(source), source != kPadding, graph::zeros({source.shape(1), kWidth}));
 }
 
 // The decoder is given the right words so far. Before the first it is given `kEnd`. The loss is summed over all words.
-Tensor Translator::loss(const Weights& w, const Tensor& source, const Tensor& target) const {
+Tensor loss(const Parameters& w, const Tensor& source, const Tensor& target) {
   const Tensor memory = encoded(w, source), is_word = target != kPadding;
   const Tensor before = graph::concat({graph::full({1, target.shape(1)}, kEnd), slice(target, 0, 0, -1)});
-  const Tensor states = decoder_.over(w, target_embedding_(w, before), is_word, memory[-1]);
-  const Tensor logs = log_softmax(scores_(w, attention_(w, states, memory, source != kPadding)));
+  const Tensor states = w.decoder.over(w.target_embedding(before), is_word, memory[-1]);
+  const Tensor logs = log_softmax(w.scores(w.attention(states, memory, source != kPadding)));
   const Tensor of_right_words = squeeze(take_along_axis(logs, expand_dims(target, 2), 2), 2);
   return -sum(where(is_word, of_right_words, 0));
 }
+
+// Maps `f(name, tensor)` over the tensors, whose names are the prefix and a number.
+template <class Function>
+Parameters map_named(const std::string& prefix, const Parameters& tensors, Function f) {
+  int number = 0;
+  return graph::map_tensors([&](const Tensor& each) { return f(prefix + std::to_string(number++), each); }, tensors);
+}
+
+}  // namespace
+
+Translator::Translator(std::int64_t source_words, std::int64_t target_words)
+    : weights_(random_weights(source_words, target_words)),
+      mean_(graph::map_tensors([](const Tensor& each) { return zeros_like(each); }, weights_)),
+      square_(mean_) {}
 
 Tensor Translator::train_step(const Tensor& sources, const Tensor& targets, int batch) {
   // Every process draws the same batch and takes its own share. The sums of their gradients keep their weights equal.
@@ -53,15 +63,19 @@ Tensor Translator::train_step(const Tensor& sources, const Tensor& targets, int 
   const Tensor own = chosen(graph::Slice(job::rank(), graph::none, job::size()));
   const Tensor source = batch_of(sources, own), target = batch_of(targets, own);
   const Tensor words = sum(take(targets, chosen, 1) != kPadding);
-  const auto [value, gradients] =
-      job::all_sum(graph::value_and_grad([&](const Weights& w) { return loss(w, source, target) / words; }, weights_));
+  const auto own_loss = [&](const Parameters& w) { return loss(w, source, target) / words; };
+  const auto [value, gradient] = job::all_sum(graph::value_and_grad(own_loss, weights_));
+
   ++steps_;
   const double rate = kRate * std::sqrt(1 - std::pow(0.999, steps_)) / (1 - std::pow(0.9, steps_));
-  for (std::size_t i = 0; i < weights_.size(); ++i) {
-    mean_[i] += 0.1 * (gradients[i] - mean_[i]);
-    square_[i] += 0.001 * (square(gradients[i]) - square_[i]);
-    weights_[i] -= rate * mean_[i] / (sqrt(square_[i]) + 1e-8);
-  }
+  const auto next_mean = [](const Tensor& m, const Tensor& g) { return m + 0.1 * (g - m); };
+  const auto next_square = [](const Tensor& s, const Tensor& g) { return s + 0.001 * (square(g) - s); };
+  const auto descend = [&](const Tensor& w, const Tensor& m, const Tensor& s) {
+    return w - rate * m / (sqrt(s) + 1e-8);
+  };
+  mean_ = graph::map_tensors(next_mean, mean_, gradient);
+  square_ = graph::map_tensors(next_square, square_, gradient);
+  weights_ = graph::map_tensors(descend, weights_, mean_, square_);
   return value;
 }
 
@@ -71,8 +85,8 @@ Tensor Translator::predict(const Tensor& source) const {
   Tensor state = memory[-1], word = graph::full({1}, kEnd, graph::i64);
   graph::TensorList words;
   do {
-    state = decoder_(weights_, target_embedding_(weights_, word), state);
-    word = argmax(scores_(weights_, attention_(weights_, expand_dims(state, 0), memory, source != kPadding)[0]), 1);
+    state = weights_.decoder(weights_.target_embedding(word), state);
+    word = argmax(weights_.scores(weights_.attention(expand_dims(state, 0), memory, source != kPadding)[0]), 1);
     words.push_back(word[0]);
   } while (word != kEnd && words.size() <= kLongestSentence);
   return stack(words);
@@ -80,10 +94,10 @@ Tensor Translator::predict(const Tensor& source) const {
 
 Checkpoint Translator::state() const {
   Checkpoint all{{"steps", steps_}, {"random", random_.state()}};
-  for (std::size_t i = 0; i < weights_.size(); ++i) {
-    const std::string number = std::to_string(i);
-    all.insert({{"weights." + number, weights_[i]}, {"mean." + number, mean_[i]}, {"square." + number, square_[i]}});
-  }
+  const auto keep = [&](const std::string& name, const Tensor& each) { return all[name] = each; };
+  map_named("weights.", weights_, keep);
+  map_named("mean.", mean_, keep);
+  map_named("square.", square_, keep);
   return all;
 }
 
@@ -95,10 +109,8 @@ void Translator::restore(const Checkpoint& saved) {
   }
   steps_ = saved.at("steps").item<int>();
   random_ = graph::Generator::from_state(saved.at("random"));
-  for (std::size_t i = 0; i < weights_.size(); ++i) {
-    const std::string number = std::to_string(i);
-    weights_[i] = saved.at("weights." + number);
-    mean_[i] = saved.at("mean." + number);
-    square_[i] = saved.at("square." + number);
-  }
+  const auto find = [&](const std::string& name, const Tensor& /*own*/) { return saved.at(name); };
+  weights_ = map_named("weights.", weights_, find);
+  mean_ = map_named("mean.", mean_, find);
+  square_ = map_named("square.", square_, find);
 }

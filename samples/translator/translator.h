@@ -8,10 +8,17 @@
 
 using Checkpoint = std::map<std::string, graph::Tensor>;
 
+// The weights. A gradient and each of Adam's moments is such a struct too.
+struct Parameters {
+  Embedding source_embedding, target_embedding;
+  Gru encoder, decoder;
+  Attention attention;
+  Dense scores;
+};
+
 class Translator {
  public:
-  Translator(std::int64_t source_words, std::int64_t target_words)
-      : Translator(Initialiser(), source_words, target_words) {}
+  Translator(std::int64_t source_words, std::int64_t target_words);
 
   // One step of Adam on `batch` sentences, drawn at random, which the processes of a job share.
   // Returns their loss for each word.
@@ -25,16 +32,7 @@ class Translator {
   void restore(const Checkpoint& saved);
 
  private:
-  Translator(Initialiser all, std::int64_t source_words, std::int64_t target_words);
-
-  graph::Tensor encoded(const Weights& w, const graph::Tensor& source) const;
-  graph::Tensor loss(const Weights& w, const graph::Tensor& source, const graph::Tensor& target) const;
-
-  Embedding source_embedding_, target_embedding_;
-  Gru encoder_, decoder_;
-  Attention attention_;
-  Dense scores_;
-  Weights weights_, mean_, square_;
+  Parameters weights_, mean_, square_;
   graph::Generator random_{2};
   int steps_ = 0;
 };
