@@ -16,8 +16,15 @@ namespace {
 // The five-point stencil. The rows next to this band come from the neighbours, and beyond the grid's edge are zeros.
 Tensor minus_laplacian(const Tensor& u) {
   const int previous = job::rank() - 1, next = job::rank() + 1 < job::size() ? job::rank() + 1 : -1;
-  const Tensor above = job::send_receive(slice(u, 0, u.shape(0) - 1, u.shape(0)), next, previous);
-  const Tensor below = job::send_receive(slice(u, 0, 0, 1), previous, next);
+  Tensor above, below;
+  // Neighbours swap rows in both directions at once: first each even rank with the next, and then each odd one.
+  for (const int parity : {0, 1}) {
+    if (job::rank() % 2 == parity) {
+      below = job::send_receive(slice(u, 0, u.shape(0) - 1, u.shape(0)), next, next);
+    } else {
+      above = job::send_receive(slice(u, 0, 0, 1), previous, previous);
+    }
+  }
   const Tensor tall = graph::concat({above, u, below}), wide = pad(u, {{0, 0}, {1, 1}});
   return 4 * u - slice(tall, 0, 0, -2) - slice(tall, 0, 2, tall.shape(0)) - slice(wide, 1, 0, -2) -
          slice(wide, 1, 2, wide.shape(1));
