@@ -24,7 +24,7 @@ constexpr std::ptrdiff_t kMaxFusedTensors = 8;
 constexpr std::size_t kMaxRepeatedNodes = 8;
 constexpr int kMaxRepeatedWork = 2;
 constexpr int kMaxDequantisingWork = 5;
-constexpr std::int64_t kLongestShortRow = 64;
+constexpr std::int64_t kLongestShortRow = 64, kLeastWideRow = 256;
 constexpr double kLeastRowsForCopy = 16;
 
 /// How a value is used. Times count nodes in the order of the text.
@@ -34,9 +34,10 @@ struct Usage {
   const Node* last_user = nullptr;
   int loop_depth = 0;
   bool needs_buffer = false;
-  bool reread = false;           ///< One reader takes each element many times.
-  bool broadcast = false;        ///< That reader is no product, which would pack it.
-  bool reread_in_place = false;  ///< Nor is it the right operand of one, whose panels are copied as they are needed.
+  bool reread = false;              ///< One reader takes each element many times.
+  bool broadcast = false;           ///< That reader is no product, which would pack it.
+  bool reread_in_place = false;     ///< Nor is it the right operand of one, whose panels are copied as they are needed.
+  bool feeds_wide_product = false;  ///< As the left operand, which is read again for each panel.
   bool used_in_inner_loop = false;
   bool only_indexes = true;              ///< Its readers take it as positions.
   std::vector<std::size_t> overwritten;  ///< When its buffer could be taken over, in ascending order.
@@ -127,6 +128,8 @@ class Fusion {
       Usage& rows = usage_[value->node->operands[0]->id];
       rows.reread = rows.reread_in_place = true;
     }
+    usage.feeds_wide_product |=
+        node.op == Op::matmul && operand == 0 && node.result()->type.shape.back() >= kLeastWideRow;
     usage.used_in_inner_loop |= loop_depth > usage.loop_depth;
     if (!hands_over_buffer(plan_, node, operand)) return;
     usage.overwritten.push_back(time_);
@@ -163,6 +166,7 @@ class Fusion {
     const auto transposes = [](const Node* part) { return part->op == Op::transpose; };
     if ((usage.used_in_inner_loop || usage.broadcast) && std::ranges::any_of(expression.nodes, transposes))
       return false;
+    if (usage.feeds_wide_product && !transposes_short_rows(value) && crosses_rows(&node)) return false;
     // Several readers would each cross the rows. A product packs its operands in any case.
     if (plan_[value].readers > 1 && !usage.reread && std::ranges::any_of(expression.nodes, crosses_rows)) return false;
     return plan_[value].readers <= 1 || is_cheap_to_repeat(value, expression);

@@ -1,12 +1,34 @@
 #include "primitives/vjp.h"
 
 #include <array>
+#include <cmath>
 #include <limits>
 #include <utility>
 
 namespace graph::autodiff {
 
 using namespace ops;
+
+namespace {
+
+/// Whether it is one real constant, which is neither zero nor infinite nor NaN.
+bool is_ordinary_number(const Operand& x) {
+  const ir::Node* node = is_known(x) ? nullptr : x.staged->node;
+  if (rank(x) != 0 || (!is_known(x) && (node == nullptr || node->op != Op::constant))) return false;
+  const ir::Array& number = is_known(x) ? x.array : node->constant;
+  if (number.device() != cpu) return false;
+  return dtype(x) == f32 ? std::isnormal(*number.as<float>()) : dtype(x) == f64 && std::isnormal(*number.as<double>());
+}
+
+/// A zero cotangent gives zero here, or else NaN.
+Operand scaled(Op op, const Operand& cotangent, const Operand& by) {
+  Operand x = map(op, cotangent, by);
+  if (is_ordinary_number(by)) return x;
+  if (is_complex(dtype(x))) return harmless(x, is_zero(cotangent));
+  return select(map(Op::bit_and, is_zero(cotangent), map(Op::not_equal, x, x)), constant(0, dtype(x)), x);
+}
+
+}  // namespace
 
 void VjpContext::add_part(std::size_t position, Operand part) {
   const Dims wanted = type(position).shape;
@@ -49,12 +71,8 @@ Operand like(const Operand& x, double value) { return constant(value, dtype(x));
 Operand negated(const Operand& x) { return map(Op::negate, x); }
 Operand product(const Operand& a, const Operand& b) { return map(Op::multiply, a, b); }
 
-Operand times(const Operand& cotangent, const Operand& factor) {
-  return harmless(product(cotangent, factor), is_zero(cotangent));
-}
-Operand over(const Operand& cotangent, const Operand& divisor) {
-  return harmless(map(Op::divide, cotangent, divisor), is_zero(cotangent));
-}
+Operand times(const Operand& cotangent, const Operand& factor) { return scaled(Op::multiply, cotangent, factor); }
+Operand over(const Operand& cotangent, const Operand& divisor) { return scaled(Op::divide, cotangent, divisor); }
 
 Operand is_normal(const Operand& x) {
   const double least = dtype(x) == f32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();

@@ -24,6 +24,10 @@ constexpr std::int64_t kShortestInLanes = 16;
 /// More than a tiny kernel has.
 constexpr std::int64_t kStepsWorthOverlooking = 16;
 
+/// A core reads memory half as fast again from this many places at once as from one.
+constexpr int kStreams = 4;
+constexpr std::int64_t kLeastRowsForStreams = 32, kLeastElementsForStreams = 16 * 1024;
+
 /// The axis of the space that the pieces divide. Those of `axis` give partial results.
 enum class Cut : std::uint8_t { outer, inner, axis };
 
@@ -327,18 +331,52 @@ class Kernel {
     code_.when(code_.CreateNot(are_short), [&] { reduce_rows(width(Cut::axis), longest); });
   }
 
+  /// How many distant rows are reduced side by side.
+  int streams(int lanes_at_once) const {
+    const bool is_light = lanes_at_once >= kStreams * nest_.native_width();
+    if (!is_light || !space_.size().is_fixed() || scratch_ != nullptr || !nest_.is_unbroken(range(Cut::outer)) ||
+        space_.outer.fixed() < kLeastRowsForStreams || space_.size().fixed() < kLeastElementsForStreams) {
+      return 1;
+    }
+    const auto is_streamed = [&](const plan::Read& read) {
+      return elements_.count(read.value).typical() >= space_.size().typical();
+    };
+    const auto own = static_cast<int>(std::ranges::count_if(expression_.reads, is_streamed));
+    return own == 0 ? 1 : std::max(kStreams / std::max(own, static_cast<int>(reductions_.size())), 1);
+  }
+
   void reduce_rows(int lanes_at_once, std::int64_t longest) {
+    const int count = streams(lanes_at_once);
+    if (count == 1)
+      return nest_.each(range(Cut::outer), [&](const Index& row) { reduce({row}, lanes_at_once, longest); });
+    const std::int64_t each = space_.outer.fixed() / count;
+    const Range all = range(Cut::outer);
+    nest_.each({each, all.stride, all.share}, [&](const Index& first) {
+      std::vector<Index> rows;
+      rows.reserve(count);
+      for (int i = 0; i < count; ++i) rows.push_back(first + i * each);
+      reduce(rows, lanes_at_once / 2, longest);
+    });
+    if (space_.outer == each * count) return;
+    code_.when(all.share != nullptr ? all.share->has_last(code_) : code_.getTrue(), [&] {
+      nest_.each({space_.outer.fixed() % count, all.stride},
+                 [&](const Index& row) { reduce({row + count * each}, lanes_at_once / 2, longest); });
+    });
+  }
+
+  void reduce(llvm::ArrayRef<Index> rows, int lanes_at_once, std::int64_t longest) {
     const int block = nest_.block(range(Cut::axis), lanes_at_once);
     const std::int64_t steps = longest / block;
-    nest_.each(range(Cut::outer), [&](const Index& row) {
-      Accumulators accumulators = start(block, own_steps(steps));
-      accumulate(accumulators, steps, [&] {
-        nest_.sweep(range(Cut::axis), lanes_at_once, [&](const Index& position, int lanes) {
+    std::vector<Accumulators> all;
+    all.reserve(rows.size());
+    while (all.size() < rows.size()) all.push_back(start(block, own_steps(steps)));
+    accumulate(all, steps, [&] {
+      nest_.sweep(range(Cut::axis), lanes_at_once, [&](const Index& position, int lanes) {
+        for (const auto [row, accumulators] : llvm::zip(rows, all))
           take(accumulators, row * space_.axis + position, lanes, position.across(lanes));
-        });
       });
-      finish(accumulators, row, 1);
     });
+    for (const auto [row, accumulators] : llvm::zip(rows, all)) finish(accumulators, row, 1);
   }
 
   /// Folding several rows together fills the lanes that folding one alone would leave idle.

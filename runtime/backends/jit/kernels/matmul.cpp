@@ -28,6 +28,7 @@ constexpr std::int64_t kTilesHidingPacking = 16;
 /// Bands are not shortened to get more pieces than this.
 constexpr std::int64_t kEnoughPieces = 64;
 constexpr std::int64_t kMostStepsATrip = 4;
+constexpr int kLongestSide = 8;
 constexpr double kCyclesWorthUnrolling = 2e6;
 constexpr double kMultiplyAddsPerCycle = 2;
 constexpr double kBytesPerCycle = 24;
@@ -37,6 +38,15 @@ std::int64_t divide_up(std::int64_t value, std::int64_t divisor) { return (value
 Sizes batch_of(Sizes shape) {
   shape.resize(shape.size() - 2);
   return shape;
+}
+
+/// Whether the elements of its rows lie far apart.
+bool crosses_rows(const Elements& elements, const ir::Value* matrix) {
+  plan::Expression expression;
+  expression.add_value(elements.plan(), matrix, true);
+  return std::ranges::any_of(expression.nodes, [](const ir::Node* node) {
+    return node->op == ir::Op::transpose && node->attributes.axes.back() + 1 != std::ssize(node->attributes.axes);
+  });
 }
 
 class Product : Tiling {
@@ -58,7 +68,8 @@ class Product : Tiling {
         depth_(elements.shape(right_).end()[-2]),
         columns_(elements.shape(right_).back()) {
     const bool is_compact = panels() == 1 && !elements.plan().is_fused(right_);
-    packs_ = rows >= kTilesWorthPacking * tile_rows && !is_compact && !is_packed(right_, *this);
+    packs_ = (rows >= kTilesWorthPacking * tile_rows || crosses_rows(elements, right_)) && !is_compact &&
+             !is_packed(right_, *this);
     const std::int64_t most_depth = std::min(kMaxDepth, packs_ ? kPanelBytes / (tile_columns * element_bytes_) : depth);
     block_depth_ = epilogue != nullptr ? depth : divide_up(depth, divide_up(depth, most_depth));
     band_tiles_ = kBandBytes / (block_depth_ * element_bytes_ * tile_rows);
@@ -339,7 +350,28 @@ class Product : Tiling {
     });
   }
 
+  /// A transposed operand is read in squares, along its own rows.
+  bool packs_squares(const Strip& strip) const {
+    return strip.present == nullptr && strip.width % lanes == 0 && has_equal_blocks() && block_depth_ % side() == 0 &&
+           crosses_rows(elements_, right_);
+  }
+  int side() const { return std::min<int>(static_cast<int>(lanes), kLongestSide); }
+
+  void pack_squares(const Strip& strip) {
+    const auto [down, across] = Index().across(side() * side()).divide(code_, side());
+    each(all(code_.integer(strip.width / side())), strip.width / side(), [&](const Index& square) {
+      bool is_corner = true;
+      each_step(strip, side(), [&](const Index& step, const Index& packed) {
+        if (!std::exchange(is_corner, false)) return;
+        const Index columns = square * side() + across;
+        store_elements(code_, dtype_, panel_, packed + down * tile_columns + columns,
+                       read_right(step + down, strip.column + columns));
+      });
+    });
+  }
+
   void pack_vectors(const Strip& strip) {
+    if (packs_squares(strip)) return pack_squares(strip);
     each_step(strip, 1, [&](const Index& step, const Index& packed) {
       for (const Index& vector : vectors_of(strip.width)) {
         store_elements(code_, dtype_, panel_, packed + vector, read_right(step, strip.column + vector));
