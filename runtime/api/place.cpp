@@ -292,8 +292,9 @@ void edit_in_place(Tensor& root, Op op, int axis, std::span<Operand> operands) {
   if (detail::recorder != nullptr) {
     operands.front() = read(root);
   } else {
-    // Unsharing is what can fail, so it comes before the root gives up its elements.
-    detail::raw_contents(root).array.mutable_address();
+    // Unsharing is what can fail, so it comes before the root gives up its elements. But a tangent ends with those.
+    if (interceptor == nullptr || detail::raw_contents(root).mark.tape == 0)
+      detail::raw_contents(root).array.mutable_address();
     operands.front() = std::move(detail::raw_contents(root));
   }
   const bool weak = operands.front().weak;

@@ -19,7 +19,7 @@ std::vector<Operand> Forward::apply_several(Op op, std::span<Operand> operands, 
   JvpContext context{op, attributes};
   for (const Operand& x : operands) {
     context.operands.push_back(unwrapped(x));
-    context.tangents.push_back(owns(x) ? tangents_[entry_of(x)] : Operand{});
+    context.tangents.push_back(owns(x) ? own_tangent(x) : Operand{});
   }
   context.results = definition(op).results > 1 || ir::is_collective(op)
                         ? apply_several_below(op, operands, attributes)
@@ -27,7 +27,8 @@ std::vector<Operand> Forward::apply_several(Op op, std::span<Operand> operands, 
   const ops::Interception lower(below());
   const std::vector<Operand> tangents = tangents_of_results(context);
   for (std::size_t i = 0; i < tangents.size(); ++i) {
-    if (!is_absent(tangents[i])) context.results[i] = with_tangent(std::move(context.results[i]), tangents[i]);
+    if (!is_absent(tangents[i]))
+      context.results[i] = result_with_tangent(std::move(context.results[i]), tangents[i], context.operands);
   }
   return std::move(context.results);
 }
@@ -52,19 +53,36 @@ Operands Forward::attach(Operands results, const Operands& inputs, const CustomR
   const Transposed transposed = transpose_rule(results, tangents, backward, gradients);
   ops::require(transposed.is_linear, kNotLinear);
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (!is_absent(transposed.tangents[i])) results[i] = with_tangent(std::move(results[i]), transposed.tangents[i]);
+    if (!is_absent(transposed.tangents[i]))
+      results[i] = result_with_tangent(std::move(results[i]), transposed.tangents[i], primals);
   }
   return results;
 }
 
 Operand Forward::with_tangent(Operand x, Operand tangent) {
-  wrap(x);
-  tangents_.push_back(std::move(tangent));
+  if (frees_tangents_) {
+    const ops::Interception none(nullptr);
+    x.mark = mark_of(live_.add_for_good(x, std::move(tangent)));
+  } else {
+    wrap(x);
+    tangents_.push_back(std::move(tangent));
+  }
   return x;
 }
 
-Operand Forward::tangent_of(const Operand& x) const {
-  return owns(x) ? tangents_[entry_of(x)] : zeros(ops::named_type(x));
+Operand Forward::result_with_tangent(Operand x, Operand tangent, std::span<const Operand> operands) {
+  if (!frees_tangents_ || detail::devices_in_use()) return with_tangent(std::move(x), std::move(tangent));
+  // A view would keep its operand alive, and a loop of views every trip's.
+  if (std::ranges::any_of(operands, [&](const Operand& each) { return x.array.shares_buffer_with(each.array); }))
+    x.array.mutable_data();
+  x.mark = mark_of(live_.add(x, std::move(tangent)));
+  return x;
 }
+
+Operand Forward::own_tangent(const Operand& x) const {
+  return frees_tangents_ ? live_.find(x, entry_of(x)) : tangents_[entry_of(x)];
+}
+
+Operand Forward::tangent_of(const Operand& x) const { return owns(x) ? own_tangent(x) : zeros(ops::named_type(x)); }
 
 }  // namespace graph::autodiff

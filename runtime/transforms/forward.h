@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "operands/placement.h"
+#include "transforms/live_tangents.h"
 #include "transforms/transform.h"
 
 namespace graph::autodiff {
@@ -20,7 +22,13 @@ class Forward final : public Transform {
   ops::Operand tangent_of(const ops::Operand& x) const;
 
  private:
-  std::vector<ops::Operand> tangents_;  ///< By mark.
+  ops::Operand result_with_tangent(ops::Operand x, ops::Operand tangent, std::span<const ops::Operand> operands);
+  ops::Operand own_tangent(const ops::Operand& x) const;
+
+  /// A transform below would keep each value anyway, and a device's values move between arrays.
+  const bool frees_tangents_ = below() == nullptr && !detail::devices_in_use();
+  LiveTangents live_;
+  std::vector<ops::Operand> tangents_;  ///< Otherwise, by mark.
 };
 
 }  // namespace graph::autodiff

@@ -28,7 +28,7 @@ detail::TapeMark Transform::resolved(detail::TapeMark mark) const {
 
 Operand Transform::unwrapped(Operand x) const {
   x.mark = resolved(x.mark);
-  if (x.mark.tape == serial_) x.mark = marks_below_[x.mark.entry];
+  if (x.mark.tape == serial_) x.mark = below() != nullptr ? marks_below_[x.mark.entry] : detail::TapeMark{};
   return x;
 }
 

@@ -72,6 +72,21 @@ TEST_CASE("ever new shapes leave memory flat", "[.][memory]") {
   check_shapes(graph::backends::default_backend().name() == "jit" ? 1200 : 10'000);
 }
 
+TEST_CASE("an eager loop under jvp leaves memory flat", "[.][memory]") {
+  constexpr int kTrips = 20'000;
+  const auto f = [](Tensor x) {
+    Tensor total = 0.0;
+    check_flat(100, kTrips, [&](int i) {
+      x = reshape(reshape(x, {2, 8}), {16});
+      x[i % 16] = -x[i % 16];
+      total += sum(x * x);
+    });
+    return total;
+  };
+  const Tensor ones = graph::ones({16}, graph::f64);
+  CHECK(graph::jvp(f, ones, ones).second.item<double>() == 32 * kTrips);
+}
+
 TEST_CASE("freed tensors of ever new sizes are kept only up to a bound", "[.][memory]") {
   for (std::int64_t size = 1 << 18; size < 2 << 20; size += 1 << 16) graph::zeros({size});
   CHECK(graph::detail::release_kept_blocks() <= graph::detail::kMostBytesKeptByThread);
