@@ -34,6 +34,7 @@ class Script:
         self._spelt = f"std::{'deque' if self._is_deque else 'vector'}<{self._element.name}>"
         self._buffers: dict[str, Buffer] = {}
         self._names: list[str] = []
+        self._referred = 0
 
     def block(self) -> Node:
         scope = self._scope
@@ -78,6 +79,7 @@ class Script:
         # A deque's iterators do not survive a push.
         forms += [f"auto @ = {owner}.begin() + {index}"] * (not self._is_deque)
         name, form = self._name("e"), self._scope.pick(forms)
+        self._referred += 1
         buffer.references[name if form.startswith("auto&") else f"(*{name})"] = index
         return text(form.replace("@", name) + ";\n")
 
@@ -113,9 +115,10 @@ class Script:
         return text(self._scope.pick(["std::swap($, $);\n", "$.swap($);\n"]), one, other)
 
     def _guarded_swap(self) -> Node | None:
-        """A tensor may decide this when the sizes agree and nothing refers to an element."""
+        """A tensor may decide this when the sizes agree and nothing refers to an element, or dangles where one may lie."""
         (one, first), (other, second) = self._scope.random.sample(list(self._buffers.items()), 2)
-        if first.size != second.size or first.references or second.references:
+        dangles = self._referred > sum(len(buffer.references) for buffer in self._buffers.values())
+        if first.size != second.size or first.references or second.references or dangles:
             return None
         first.capacity = second.capacity = min(first.capacity, second.capacity)
         return optional("if ($) std::swap($, $);\n", expressions.condition(self._scope, 0), one, other)

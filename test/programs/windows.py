@@ -12,6 +12,8 @@ GROWN = "[](Tensor all, const Tensor& more) {{ {} all = graph::concat({{all, all
 LOOPS = ["for (int trip = 0; trip < 3; ++trip)", "while (all.size() < 7 + more[1] % 4)"]
 LOOPS += ["for (const Tensor& each : more) if (each % 2 == 0)"]
 HOSTED = "[](const Tensor& in) { return graph::host_value(in, [](Tensor t) { return flip(t, 0) + 1; }, in); }($)"
+# The promise lets a wrong size that is known while tracing throw before the call's effects.
+UNKNOWN = "[](const Tensor& in) { return graph::host_value(in, [](Tensor t) { return t; }, in); }($)"
 
 
 def _bound(scope: Scope, count: int) -> Node:
@@ -23,7 +25,7 @@ def _bound(scope: Scope, count: int) -> Node:
 def _length(scope: Scope) -> Node:
     """It seldom fails to fit behind a start of 0 or 1."""
     if scope.chance(0.05):
-        return _bound(scope, cxx.LENGTH + 1)
+        return text(UNKNOWN, _bound(scope, cxx.LENGTH + 1))
     return text(f"(static_cast<unsigned>($) % {cxx.LENGTH})", expressions.integer(scope, 1))
 
 
@@ -31,8 +33,10 @@ def scalar(scope: Scope, depth: int) -> Node:
     def vector() -> Node:
         return expressions.tensor(scope, cxx.VECTOR, depth - 1)
 
-    def sliced() -> Node:
-        return text("slice($, 0, $, $)", vector(), _bound(scope, cxx.LENGTH + 2), _bound(scope, cxx.LENGTH + 2))
+    def sliced(stop: str = "$") -> Node:
+        return text(
+            "slice($, 0, $, " + stop + ")", vector(), _bound(scope, cxx.LENGTH + 2), _bound(scope, cxx.LENGTH + 2)
+        )
 
     def narrowed() -> Node:
         return text(f"narrow($, 0, {scope.random.randrange(2)}, $)", vector(), _length(scope))
@@ -42,7 +46,7 @@ def scalar(scope: Scope, depth: int) -> Node:
             (4, sliced),
             (3, narrowed),
             # Their lengths may fit, broadcast or clash.
-            (0.5, lambda: text("($ + $)", sliced(), narrowed())),
+            (0.5, lambda: text("($ + $)", sliced(UNKNOWN), narrowed())),
             (2, lambda: text(GROWN.format(scope.pick(LOOPS)), vector(), vector())),
         ]
     )
