@@ -84,7 +84,9 @@ bool add_template_argument(Twin& twin, const TemplateArgument& argument, std::ve
     if (any_part(twin.program, argument.getAsType().getNonReferenceType(), {.fields = false}, is_wrapped)) return false;
     text = try_type_name(twin, argument.getAsType());
   } else if (argument.getKind() == TemplateArgument::Integral) {
-    text = llvm::toString(argument.getAsIntegral(), 10);
+    const llvm::APSInt value = argument.getAsIntegral();
+    // GCC warns of a literal that no signed type has room for, as that of `std::dynamic_extent`.
+    text = llvm::toString(value, 10) + (value.isUnsigned() && value.getActiveBits() == 64 ? "U" : "");
     if (const QualType type = argument.getIntegralType(); type->isEnumeralType()) {
       const std::optional<std::string> name = try_type_name(twin, type);
       text = name ? std::optional(cat("static_cast<", *name, ">(", *text, ')')) : std::nullopt;

@@ -8,6 +8,7 @@
 #include "analysis/call_graph.h"
 #include "analysis/library/arrays.h"
 #include "analysis/types.h"
+#include "rules/arrays/arrays.h"
 #include "rules/emission/lines.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
@@ -55,9 +56,19 @@ bool calls_itself(const CallGraph& graph, const FunctionDecl* function) {
 
 bool is_flat_value(const Twin& twin, QualType type) {
   const bool is_vector = standard_class(type) == "vector" && is_staged_array(type);
-  return role_of(twin.program, type) == Role::number || is_vector || is_table(type) ||
+  return role_of(twin.program, type) == Role::number || is_vector || is_table(type) || is_string(type) ||
          (is_flat(type) && !is_scoped(twin.program, type) &&
           (type.isTriviallyCopyableType(twin.context) || !standard_class(type).empty()));
+}
+
+/// Whether it is a reference to a constant that a loop could carry in its place.
+bool is_copyable_constant(Twin& twin, const ParmVarDecl* parameter) {
+  const QualType value = parameter->getType().getNonReferenceType();
+  return parameter->getType()->isReferenceType() && value.isConstQualified() && !value->isArrayType() &&
+         role_of(twin.program, value) != Role::number && is_flat_value(twin, value) &&
+         is_walkable(twin.program, value) &&
+         !any_part(twin.program, value, [](QualType part) { return part->isUnionType(); }) &&
+         require_copyable(twin, value.getUnqualifiedType(), parameter->getLocation());
 }
 
 }  // namespace
@@ -83,7 +94,8 @@ std::string recursion_entry(Twin& twin, llvm::ArrayRef<std::string> parameters) 
   };
   const CallGraph& graph = twin.program.call_graph();
   if (isLambdaCallOperator(function) || isa<CXXConstructorDecl, CXXDestructorDecl>(function) ||
-      !(result->isVoidType() || (!result->isReferenceType() && is_flat_value(twin, result))) ||
+      !(result->isVoidType() || may_point_to_stand_in(twin, result) ||
+        (!result->isReferenceType() && is_flat_value(twin, result))) ||
       !llvm::all_of(function->parameters(), can_be_carried) || !graph.functions().contains(representative(function)) ||
       !calls_itself(graph, representative(function))) {
     return "";
@@ -91,11 +103,23 @@ std::string recursion_entry(Twin& twin, llvm::ArrayRef<std::string> parameters) 
   const std::string name = twin.unit.twin_name(function);
   std::vector<std::string> arguments{name};
   for (const StringRef parameter : parameters) arguments.push_back(parameter.rsplit(' ').second.str());
+  // The object of a method comes first.
+  std::vector<std::string> types(1 + parameters.size() - function->getNumParams(), "false");
+  types.front() = value_type_name(twin, result);
+  for (const ParmVarDecl* parameter : function->parameters()) {
+    // The loop carries a copy, where the call would use its own argument.
+    if (is_read_in_place(parameter)) {
+      std::string& argument = arguments[types.size()];
+      argument = cat("gl_::lvalue(gl_::hold<", value_type_name(twin, parameter->getType()), ">(gl_::read_in_place(",
+                     argument, ".object, ", types.size() - 1, ")))");
+    }
+    types.emplace_back(is_copyable_constant(twin, parameter) ? "true" : "false");
+  }
   const SourceManager& sources = twin.program.sources();
   const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(function->getLocation()));
   return cat(" if (gl_::stages_recursion(reinterpret_cast<::std::uintptr_t>(&", name, "), {\"\", ",
-             quoted(place.getFilename()), ", ", place.getLine(), "})) return gl_::recurse<",
-             value_type_name(twin, result), ">(", commas(arguments), ");");
+             quoted(place.getFilename()), ", ", place.getLine(), "})) return gl_::recurse<", commas(types), ">(",
+             commas(arguments), ");");
 }
 
 }  // namespace graphlift::rules

@@ -1,5 +1,6 @@
 #include "trace/fallbacks.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "trace/control/scope.h"
@@ -59,6 +60,11 @@ void Fallbacks::require_reached() {
     if (scope->staged && may_guard(scope->control))
       trace_.specialisations.unroll(scope->control.loop, Unrolling::whole);
   }
+}
+
+bool Fallbacks::may_be_guarded() const {
+  return std::ranges::any_of(trace_.control.scopes,
+                             [](const Scope* scope) { return scope->staged && may_guard(scope->control); });
 }
 
 void Fallbacks::note_recursion() {

@@ -44,6 +44,8 @@ class Fallbacks {
     return loop_origin(site | (may_guard ? kMayGuard : 0));
   }
 
+  /// Whether the function has been traced so often that what the host decides is likely to keep changing.
+  bool keeps_changing() const { return learnt_.earlier_traces >= 2; }
   bool stages_array(std::uint64_t site) const;
   bool accesses_memory(std::uint64_t site) const;
   /// Restarts the trace, unless the site has fallen back already.
@@ -53,6 +55,8 @@ class Fallbacks {
   Scalar decide_branch(const Scalar& condition, std::uint64_t identity);
   /// What follows must not be done for a call that would not get here. Restarts the trace if a site decides that.
   void require_reached();
+  /// Whether that would restart the trace.
+  bool may_be_guarded() const;
   /// Staged conditions would never end a recursion.
   void note_recursion();
 

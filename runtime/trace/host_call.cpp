@@ -8,6 +8,7 @@
 #include "core/raise.h"
 #include "graph/error.hpp"
 #include "operands/sizes.h"
+#include "trace/arrays/texts.h"
 #include "trace/control/branches.h"
 #include "trace/control/scope.h"
 #include "trace/hash.h"
@@ -219,6 +220,7 @@ void try_to_throw_from(const HostFunction& function) {
 
 void trace_time(const HostFunction& function) {
   trace::Trace& trace = trace::Trace::current();
+  for (const Capture& capture : function.captures) require_real_text(trace, capture.source.object.address);
   // A trace visits its code again when it restarts, and in each pass over a loop.
   const std::uint64_t site = trace::mix(trace.calls.innermost().path, reinterpret_cast<std::uintptr_t>(function.run));
   if (!trace.specialisations.is_first_visit(site, ++trace.trace_time.visits[site])) return;

@@ -29,7 +29,7 @@ class Keeper {
 }  // namespace
 
 [[graph::function]] int keep_and_index(double& kept, double x, const std::string& text, int i) {
-  return Keeper(x * 2, kept).one() + text.at(i);
+  return Keeper(x * 2, kept).one() + text.compare(i + 1, 1, "");
 }
 
 [[graph::function]] std::size_t last_below(std::size_t end) {
@@ -117,7 +117,7 @@ TEST_CASE("a view is not used once its vector has grown") {
 
 TEST_CASE("a destructor does not read a temporary that an exception has ended") {
   double kept = 0;
-  CHECK(keep_and_index(kept, 2, "a", 0) == 'b');
+  CHECK(keep_and_index(kept, 2, "a", 0) == 1);
   CHECK(kept == 4);
   CHECK_THROWS_WITH(keep_and_index(kept, 3, "a", 1), ContainsSubstring("give the temporary a name"));
 }

@@ -53,11 +53,17 @@ bool is_flat(QualType type) {
       !record->hasTrivialDestructor()) {
     return false;
   }
-  if (is_complex(type) || is_timed(type)) return true;
+  if (is_complex(type) || is_timed(type) || is_word(type)) return true;
   const StringRef name = standard_class(type);
   if (name != "tuple") return (name.empty() || name == "array" || name == "pair") && has_flat_parts(record);
   const TemplateArgument& elements = cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0];
   return llvm::all_of(elements.pack_elements(), [](const TemplateArgument& each) { return is_flat(each.getAsType()); });
+}
+
+bool is_word(QualType type) {
+  if (standard_class(type) != "bitset") return false;
+  const auto* instance = cast<ClassTemplateSpecializationDecl>(type.getNonReferenceType()->getAsCXXRecordDecl());
+  return instance->getTemplateArgs()[0].getAsIntegral().getZExtValue() - 1 < 64;
 }
 
 QualType array_element_type(QualType container) {
@@ -101,11 +107,12 @@ bool is_table(QualType type) {
 
 bool is_queue(QualType type) { return is_plain(type, "deque", 1) && is_flat(type_argument(type, 0)); }
 
-bool is_seen_as_array(QualType type) {
-  const bool is_string = is_plain(type, "basic_string", 2) && is_character(type_argument(type, 0)) &&
-                         standard_class(type_argument(type, 1)) == "char_traits";
-  return is_string || is_bits(type) || is_table(type) || is_queue(type);
+bool is_string(QualType type) {
+  return is_plain(type, "basic_string", 2) && is_character(type_argument(type, 0)) &&
+         standard_class(type_argument(type, 1)) == "char_traits";
 }
+
+bool is_seen_as_array(QualType type) { return is_string(type) || is_bits(type) || is_table(type) || is_queue(type); }
 
 const Expr* typed_pointer(const Expr* argument) {
   const auto* cast = dyn_cast<CastExpr>(argument->IgnoreParens());

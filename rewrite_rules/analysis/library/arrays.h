@@ -9,6 +9,9 @@ namespace graphlift {
 /// Nothing but numbers, which can be copied as bytes. A `char` is text, and counts only as a member.
 bool is_flat(clang::QualType type);
 
+/// A `std::bitset` of 1 to 64 bits, which is one number.
+bool is_word(clang::QualType type);
+
 /// The element type of a vector, a built-in or standard array, a span or an `initializer_list`. Else null.
 clang::QualType array_element_type(clang::QualType container);
 /// A `std::span` or a `std::initializer_list`, of anything but text.
@@ -27,7 +30,9 @@ bool is_bits(clang::QualType type);
 bool is_table(clang::QualType type);
 /// A `std::deque` of flat elements.
 bool is_queue(clang::QualType type);
-/// One of those three, or a `std::string`.
+/// A `std::string`.
+bool is_string(clang::QualType type);
+/// One of those four.
 bool is_seen_as_array(clang::QualType type);
 
 /// An argument as it is before it becomes a `void*`.

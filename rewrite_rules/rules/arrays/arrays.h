@@ -30,6 +30,9 @@ std::optional<Code> array_call(Twin& twin, const CallParts& parts);
 std::optional<Code> sequence_call(Twin& twin, const CallParts& parts);
 /// A table or a vector of bits, from a count and a value.
 std::optional<Code> sequence_construction(Twin& twin, const clang::CXXConstructExpr* e);
+/// What makes, changes, searches or compares a `std::string`.
+std::optional<Code> text_call(Twin& twin, const CallParts& parts);
+std::optional<Code> text_expression(Twin& twin, const clang::Expr* e);
 /// The functions of <cctype>.
 std::optional<Code> character_call(Twin& twin, const CallParts& parts);
 std::optional<Code> bytes_call(Twin& twin, const CallParts& parts);
@@ -46,6 +49,8 @@ std::string items_of(Twin& twin, const clang::Expr* container);
 std::string unannounced(Twin& twin, const clang::Expr* container);
 /// An object whose address is taken. Only that of a flat one may be a stand-in's.
 std::string addressed(clang::QualType type, const std::string& object);
+/// Whether a pointer of this type may hold the address of a stand-in.
+bool may_point_to_stand_in(const Twin& twin, clang::QualType pointer);
 /// An integer as a `gl_::Offset`.
 std::string offset_of(Twin& twin, const clang::Expr* integer);
 /// A pointer or an iterator as a `gl_::Placed`.

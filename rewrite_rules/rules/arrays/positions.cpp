@@ -65,14 +65,7 @@ std::optional<Code> operation(Twin& twin, BinaryOperatorKind op, const Expr* lef
 
 std::optional<Code> pointer_operator(Twin& twin, const BinaryOperator* e) {
   if (!is_data_pointer(e->getLHS()) && !(e->getOpcode() == BO_Add && is_data_pointer(e->getRHS()))) return std::nullopt;
-  if (e->isEqualityOp()) {
-    // Only a pointer to what may be flat can be a stand-in's.
-    const QualType target = e->getLHS()->getType()->getPointeeType();
-    const CXXRecordDecl* record = target->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    const bool may_be_flat =
-        is_flat(target) || (record != nullptr && record->hasDefinition() && record->hasTrivialCopyConstructor());
-    if (!may_be_flat || !is_walkable(twin.program, target)) return std::nullopt;
-  }
+  if (e->isEqualityOp() && !may_point_to_stand_in(twin, e->getLHS()->getType())) return std::nullopt;
   return operation(twin, e->getOpcode(), e->getLHS(), e->getRHS());
 }
 
@@ -114,6 +107,15 @@ std::optional<Code> iterator_operator(Twin& twin, const CallParts& parts, llvm::
 }
 
 }  // namespace
+
+bool may_point_to_stand_in(const Twin& twin, QualType pointer) {
+  if (!pointer->isObjectPointerType() || pointer->isVoidPointerType()) return false;
+  const QualType target = pointer->getPointeeType();
+  const CXXRecordDecl* record = target->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  const bool may_be_flat =
+      is_flat(target) || (record != nullptr && record->hasDefinition() && record->hasTrivialCopyConstructor());
+  return may_be_flat && is_walkable(twin.program, target);
+}
 
 std::string offset_of(Twin& twin, const Expr* integer) {
   return number_operand(twin, integer, twin.context.getPointerDiffType());

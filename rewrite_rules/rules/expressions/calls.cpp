@@ -1,6 +1,5 @@
 #include "rules/expressions/calls.h"
 
-#include "analysis/library/arrays.h"
 #include "rules/expressions/function_objects.h"
 #include "rules/expressions/host_calls.h"
 #include "rules/expressions/indirect_calls.h"
@@ -12,6 +11,7 @@
 #include "rules/functions.h"
 #include "rules/library/library_calls.h"
 #include "rules/library/staged_forms.h"
+#include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/scoped_objects.h"
 #include "rules/objects/tracking.h"
@@ -107,10 +107,9 @@ std::string forwarded_argument(Twin& twin, const std::string& object, QualType p
 }
 
 Code twin_result(const Twin& twin, const std::string& call, QualType result) {
-  const Role role = role_of(twin.program, result);
   const Code code{call, is_staged_result(twin.program, result)};
   if (result->isRValueReferenceType()) return {cat("::std::move(", call, ')')};
-  return role == Role::number || role == Role::carrier || is_bits(result) ? code : Code{plain(code)};
+  return may_hold_staged_value(twin.program, result) ? code : Code{plain(code)};
 }
 
 Code call(Twin& twin, const CallExpr* e) {

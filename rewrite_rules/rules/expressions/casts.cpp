@@ -1,5 +1,6 @@
 #include "rules/expressions/casts.h"
 
+#include "rules/arrays/arrays.h"
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/literals.h"
 #include "rules/expressions/variables.h"
@@ -117,8 +118,11 @@ Code conversion(Twin& twin, const CastExpr* e) {
     case CK_BaseToDerived:
     case CK_Dynamic:
       return to_derived(twin, e);
-    case CK_NullToPointer:
     case CK_PointerToBoolean:
+      if (may_point_to_stand_in(twin, operand->getType()))
+        return {cat("gl_::is_not_null(", tested_pointer(twin, operand), ')'), true};
+      [[fallthrough]];
+    case CK_NullToPointer:
       return static_cast_to(twin, e, tested_pointer(twin, operand));
     case CK_ToVoid:
       return {cat("(void)(", discarded(twin, operand), ')')};

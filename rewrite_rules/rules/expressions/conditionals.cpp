@@ -1,7 +1,9 @@
 #include "rules/expressions/conditionals.h"
 
+#include "analysis/library/arrays.h"
 #include "analysis/walk.h"
 #include "rules/expressions/evaluation_order.h"
+#include "rules/library_types/library_types.h"
 #include "rules/names.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
@@ -22,15 +24,16 @@ Code by_value(Twin& twin, const ConditionalOperator* e) {
   const QualType type = e->getType()->isArrayType() ? twin.context.getArrayDecayedType(e->getType()) : e->getType();
   if (!require_copyable(twin, type, e->getExprLoc())) return {};
   const std::string name = value_type_name(twin, type);
-  const Role role = role_of(twin.program, type);
   const std::string text = choose(twin, e, name, [&](const Expr* side) {
     if (side->getType()->isVoidType()) return cat("[&] { ", discarded(twin, side), "; }");
     const std::optional<Code> nested = conditional_value(twin, side);
+    // A copy reads its source's text itself.
+    if (is_string(type)) twin.uses.bound_to_reference = unwrapped(side);
     const Code code = nested ? *nested : expression(twin, side);
     return cat("[&] { return ", side->isGLValue() ? cat("gl_::hold<", name, ">(", code.text, ')') : code.text, "; }");
   });
   const Code result{text, !twin.program.is_tensor(type)};
-  return role == Role::number || role == Role::carrier ? result : Code{plain(result)};
+  return may_hold_staged_value(twin.program, type) ? result : Code{plain(result)};
 }
 
 /// Whether the glvalue may be a temporary, which would die with the lambda that it is made in.

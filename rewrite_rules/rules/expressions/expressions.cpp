@@ -1,6 +1,7 @@
 // Sends each kind of expression to its rule.
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/library/arrays.h"
 #include "analysis/library/library_types.h"
 #include "rules/emission/moved_text.h"
 #include "rules/expressions/arithmetic.h"
@@ -38,7 +39,13 @@ using namespace clang;
 
 Code temporary(Twin& twin, const MaterializeTemporaryExpr* e) {
   const Expr* value = e->getSubExpr();
-  if (is_held(role_of(twin.program, e->getType()))) return {held(twin, value, e->getType()) + ".object"};
+  if (is_held(role_of(twin.program, e->getType()))) {
+    // It may be a buffer. One that a reference prolongs is announced where that is used.
+    const bool is_read =
+        is_string(e->getType()) && e->getExtendingDecl() == nullptr && twin.uses.bound_to_reference != unwrapped(e);
+    const std::string object = held(twin, value, e->getType()) + ".object";
+    return {is_read ? inspected(object) : object};
+  }
   const Code code = expression(twin, value);
   // `on_own_line` hands an element on by reference, which would not prolong its life.
   const bool is_prolonged_element =
@@ -137,7 +144,7 @@ std::string held(Twin& twin, const Expr* e, QualType type) {
   }
   const std::optional<Code> chosen = conditional_value(twin, e);
   const Code code = chosen ? *chosen : expression(twin, e);
-  const bool is_held_already = code.staged && role_of(twin.program, type) == Role::carrier &&
+  const bool is_held_already = code.staged && (role_of(twin.program, type) == Role::carrier || is_string(type)) &&
                                twin.context.hasSameUnqualifiedType(type, e->getType());
   return is_held_already ? code.text : cat("gl_::hold<", value_type_name(twin, type), ">(", code.text, ')');
 }

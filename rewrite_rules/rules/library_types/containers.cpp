@@ -1,4 +1,4 @@
-// Sets, maps, lists, bitsets and the container adaptors. Keys and bits belong to the host, and other elements may be
+// Sets, maps, lists and the container adaptors. Keys belong to the host, and other elements may be
 // staged. `rules/library/container_forms.cpp` has the methods that all containers share.
 #include <clang/AST/DeclTemplate.h>
 
@@ -117,17 +117,6 @@ std::optional<Code> sequence_method(Twin& twin, const CallParts& parts, QualType
                   emplaced(twin, parts.call, type_argument(type, 0)), ')')};
 }
 
-/// `bits[i]` as a `bool`. It only reads, though a bitset that is not `const` hands out a proxy that could write.
-std::optional<Code> read_bit(Twin& twin, const CallParts& parts) {
-  const auto* subscript = dyn_cast<CXXOperatorCallExpr>(unwrapped(parts.object));
-  if (!isa<CXXConversionDecl>(parts.callee) || subscript == nullptr || subscript->getOperator() != OO_Subscript ||
-      std_name(subscript->getArg(0)->getType()) != "bitset") {
-    return std::nullopt;
-  }
-  const std::string bits = expression(twin, subscript->getArg(0)).text;
-  return Code{cat(bits, ".test(", plain(twin, subscript->getArg(1)), ')')};
-}
-
 }  // namespace
 
 std::optional<LibraryType> container_type(const Program& program, QualType type) {
@@ -171,7 +160,7 @@ std::optional<Code> container_call(Twin& twin, const CallParts& parts) {
   const QualType type = object_type(twin, parts);
   const StringRef name = std_name(type);
   if (name == "deque" && callee_name(parts).ends_with("_front")) return sequence_method(twin, parts, type);
-  if (!container_type(twin.program, type)) return read_bit(twin, parts);
+  if (!container_type(twin.program, type)) return std::nullopt;
   if (is_set(name)) return set_method(twin, parts, type);
   if (is_map(name)) return map_method(twin, parts, type);
   return name.ends_with("list") || is_adaptor(name) ? sequence_method(twin, parts, type) : std::nullopt;

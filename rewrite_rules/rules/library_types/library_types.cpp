@@ -62,8 +62,8 @@ std::optional<LibraryType> library_type(const Program& program, QualType type) {
 std::optional<Code> library_type_call(Twin& twin, const CallParts& parts) {
   if (!in_standard_library(parts.callee)) return std::nullopt;
   for (const auto family :
-       {array_call, position_call, subrange_call, range_function_call, function_adaptor_call, optional_call,
-        complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
+       {text_call, bitset_call, array_call, position_call, subrange_call, range_function_call, function_adaptor_call,
+        optional_call, complex_call, duration_call, variant_call, container_call, reference_call, owner_call}) {
     if (std::optional<Code> code = family(twin, parts)) return code;
   }
   return std::nullopt;
@@ -76,7 +76,7 @@ std::optional<Code> library_type_construction(Twin& twin, const CXXConstructExpr
   if (dense_type(type) && !e->getConstructor()->isCopyOrMoveConstructor())
     return matrix_construction(twin, e, arguments);
   for (const auto family : {complex_construction, duration_construction, variant_construction, reference_construction,
-                            owner_construction}) {
+                            owner_construction, bitset_construction}) {
     if (std::optional<Code> code = e->getConstructor()->isCopyOrMoveConstructor() ? std::nullopt : family(twin, e)) {
       return code;
     }
@@ -87,6 +87,7 @@ std::optional<Code> library_type_construction(Twin& twin, const CXXConstructExpr
 std::optional<Code> library_type_expression(Twin& twin, const Expr* e) {
   if (std::optional<Code> code = position_expression(twin, e)) return code;
   if (std::optional<Code> code = array_expression(twin, e)) return code;
+  if (std::optional<Code> code = text_expression(twin, e)) return code;
   const auto* braces = dyn_cast<InitListExpr>(e);
   if (braces != nullptr && !braces->isTransparent() && is_stateless(e->getType())) {
     return Code{cat("gl_::Held<", value_type_name(twin, e->getType()), ">()"), true};
@@ -97,6 +98,12 @@ std::optional<Code> library_type_expression(Twin& twin, const Expr* e) {
   }
   if (std::optional<Code> code = overload_set_expression(twin, e)) return code;
   return member_pointer_expression(twin, e);
+}
+
+bool may_hold_staged_value(const Program& program, QualType type) {
+  const Role role = role_of(program, type);
+  return role == Role::number || role == Role::carrier ||
+         (role == Role::host && (is_bits(type) || is_string(type) || is_word(type)));
 }
 
 std::string returned(Twin& twin, const Expr* call, QualType result) {

@@ -34,6 +34,8 @@ std::string read_operand(Twin& twin, const clang::Expr* e);
 /// The value of a constant whose object is made of numbers, as literals in their order.
 std::optional<std::vector<std::string>> constant_numbers(Twin& twin, const clang::Expr* e, clang::QualType number);
 
+/// Whether a value of the type is passed on as a `Number` or a `Held`, since the host may not know all of it.
+bool may_hold_staged_value(const Program& program, clang::QualType type);
 /// Statements that return what a call gives from a lambda, as a twin returns a `result`.
 std::string returned(Twin& twin, const clang::Expr* call, clang::QualType result);
 
@@ -71,6 +73,9 @@ std::optional<LibraryType> container_type(const Program& program, clang::QualTyp
 std::optional<Code> container_construction(Twin& twin, const clang::CXXConstructExpr* e,
                                            llvm::ArrayRef<const clang::Expr*> arguments);
 std::optional<Code> container_call(Twin& twin, const CallParts& parts);
+
+std::optional<Code> bitset_call(Twin& twin, const CallParts& parts);
+std::optional<Code> bitset_construction(Twin& twin, const clang::CXXConstructExpr* e);
 
 std::optional<LibraryType> reference_type(const Program& program, clang::QualType type);
 std::optional<Code> reference_call(Twin& twin, const CallParts& parts);

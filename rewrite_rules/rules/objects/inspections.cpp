@@ -1,5 +1,6 @@
 #include "rules/objects/inspections.h"
 
+#include "analysis/library/arrays.h"
 #include "analysis/library/eigen.h"
 #include "rules/objects/tracking.h"
 #include "rules/types.h"
@@ -65,9 +66,9 @@ bool needs_inspection(Twin& twin, const Expr* e) {
   const auto* unary = dyn_cast<UnaryOperator>(e);
   const bool names_object = isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr, OpaqueValueExpr>(e) ||
                             is_to_base(e) || (unary != nullptr && unary->getOpcode() == UO_Deref);
-  // What a reference is bound to is announced where that reference is used.
+  // What a reference is bound to is announced where that reference is used. A local string may be a buffer.
   return names_object && e != twin.uses.bound_to_reference && e != twin.uses.unused &&
-         (!is_own(twin, e) || (e->isGLValue() && is_view_of_text(e->getType()))) &&
+         (!is_own(twin, e) || (e->isGLValue() && (is_view_of_text(e->getType()) || is_string(e->getType())))) &&
          needs_inspection(twin, e->getType());
 }
 

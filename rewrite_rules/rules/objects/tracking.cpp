@@ -1,5 +1,7 @@
 #include "rules/objects/tracking.h"
 
+#include <tuple>
+
 #include "analysis/memberwise.h"
 #include "analysis/types.h"
 #include "rules/library_types/library_types.h"
@@ -23,6 +25,23 @@ std::optional<Refusal> obstacle(const CXXRecordDecl* record) {
 }
 
 bool has_no_walk(Role role) { return role == Role::other || role == Role::closure; }
+
+/// A twin may use the copy operation that the compiler adds beside the user's only one. That is deprecated, and the
+/// warning is the user's to get only if their own code does so too.
+void allow_implicit_copy(Twin& twin, const CXXRecordDecl* record) {
+  if (record->hasUserDeclaredCopyConstructor() == record->hasUserDeclaredCopyAssignment()) return;
+  const CXXMethodDecl* written = nullptr;
+  for (const CXXMethodDecl* method : record->methods()) {
+    const auto* constructor = dyn_cast<CXXConstructorDecl>(method);
+    if (constructor != nullptr ? !constructor->isCopyConstructor() : !method->isCopyAssignmentOperator()) continue;
+    if (method->isImplicit() && method->isUsed()) return;
+    if (!method->isImplicit() && written == nullptr) written = method;
+  }
+  if (written == nullptr || written->getLocation().isMacroID() ||
+      twin.program.sources().isInSystemHeader(written->getLocation()))
+    return;
+  std::ignore = twin.unit.edits.wrap(written->getLocation(), "GRAPH_BEGIN_COPYING ", " GRAPH_END_COPYING ");
+}
 
 }  // namespace
 
@@ -106,6 +125,8 @@ bool require_copyable(Twin& twin, QualType type, SourceLocation at) {
       twin.refuse(at, Refusal::copied_scoped_object, spelt_type(twin, part));
       return true;
     }
+    const CXXRecordDecl* record = user_class(twin.program, part);
+    if (record != nullptr && record->hasDefinition()) allow_implicit_copy(twin, record->getDefinition());
     return !require_fields(twin, part, at);
   };
   return require_walkable(twin, type, at) && !any_part(twin.program, type, {.pointers = false}, cannot_be_copied);

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "graph/graph.hpp"
+
+// A class may declare a copy assignment and no copy constructor, which only these would use.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-copy"
 #include "graph/staging/algorithm.hpp"
 #include "graph/staging/bytes.hpp"
 #include "graph/staging/classes.hpp"
@@ -26,7 +30,9 @@
 #include "graph/staging/static_arrays.hpp"
 #include "graph/staging/streams.hpp"
 #include "graph/staging/temporaries.hpp"
+#include "graph/staging/texts.hpp"
 #include "graph/staging/transforms.hpp"
+#include "graph/staging/types/bitset.hpp"
 #include "graph/staging/types/complex.hpp"
 #include "graph/staging/types/containers.hpp"
 #include "graph/staging/types/duration.hpp"
@@ -37,6 +43,7 @@
 #include "graph/staging/types/unique_pointer.hpp"
 #include "graph/staging/types/variant.hpp"
 #include "graph/staging/walk.hpp"
+#pragma GCC diagnostic pop
 
 namespace gl_ = graph::staging;  // NOLINT(misc-unused-alias-decls): transpiled code uses it.
 

@@ -53,6 +53,8 @@ const void* Arrays::stand_in(Position position, std::size_t size) {
 
 const void* Arrays::pointer_to(Position position, std::size_t size) {
   const Storage& storage = *position.storage;
+  if (position.may_be_null())
+    return position.is_null.scalar().staged != nullptr ? stand_in(std::move(position), size) : nullptr;
   // The address past the end may be another object's. So may the first, if a pointer from outside has it too.
   const bool is_inside = position.is_known() && static_cast<std::size_t>(position.bias) < storage.bytes;
   if (is_inside && storage.has_addresses() && !trace_.caller.is_target(position.address())) return position.address();
@@ -61,6 +63,8 @@ const void* Arrays::pointer_to(Position position, std::size_t size) {
 
 void Arrays::require_in_range(const Position& position, std::size_t size) {
   const Storage& storage = *position.storage;
+  if (position.may_be_null())
+    ops::require(state_of((!position.is_null).scalar()).contents, "a null pointer is dereferenced");
   if (storage.is_outside && !storage.length) return;
   const Integer bytes =
       storage.packing != nullptr ? length_of(storage) * integer(storage.packing->size) : integer(storage.bytes);
@@ -102,6 +106,7 @@ const void* Arrays::element_outside(Position position, std::size_t size) {
 
 const void* Arrays::element_at(Position position, std::size_t size) {
   const Storage& storage = *position.storage;
+  position.is_null = false;
   if (storage.is_outside) return element_outside(std::move(position), size);
   if (position.is_known() && storage.has_addresses()) return position.address();
   if (storage.backing == Backing::cells) {

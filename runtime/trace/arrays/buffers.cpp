@@ -11,6 +11,7 @@
 #include "trace/arrays/choices.h"
 #include "trace/arrays/sequences.h"
 #include "trace/arrays/tables.h"
+#include "trace/arrays/texts.h"
 #include "trace/hash.h"
 #include "trace/numbers.h"
 #include "trace/objects/objects.h"
@@ -22,7 +23,7 @@ namespace {
 using Backing = Storage::Backing;
 using staging::Sequence;
 
-constexpr NumberType kInteger = staging::number_type<std::int64_t>();
+constexpr NumberType kInteger = staging::number_type<std::int64_t>(), kByte = staging::number_type<unsigned char>();
 
 /// An address for a cell of the container's that no object can have.
 const void* cell_address(const void* container, std::uintptr_t tag) {
@@ -84,15 +85,14 @@ bool Buffers::is_taken_whole(const Sequence& sequence) {
   const Packing* packing = trace_.arrays.packing_of(sequence.element);
   if (packing == nullptr || !packing->uniform) return false;
   if (sequence.kind != Sequence::Kind::array) {
-    const bool keeps_changing = trace_.specialisations.fallbacks.earlier_traces >= 2;
+    const bool keeps_changing = trace_.fallbacks.keeps_changing();
     if (keeps_changing && sequence.kind == Sequence::Kind::table && trace_.caller.has(sequence.container))
       start_using(site_of(sequence, *packing));
     return false;
   }
   const std::size_t numbers = sequence.count * packing->numbers.size();
-  const bool may_change_length =
-      sequence.assign != nullptr && trace_.caller.has(sequence.container) &&
-      (numbers > Arrays::kFewNumbers || trace_.specialisations.fallbacks.earlier_traces >= 2);
+  const bool may_change_length = sequence.assign != nullptr && trace_.caller.has(sequence.container) &&
+                                 (numbers > Arrays::kFewNumbers || trace_.fallbacks.keeps_changing());
   if (numbers > kMostListedNumbers || may_change_length) start_using(site_of(sequence, *packing));
   return false;
 }
@@ -117,6 +117,7 @@ std::shared_ptr<BufferCells> Buffers::make_cells(const Sequence& sequence, const
 std::shared_ptr<BufferCells> Buffers::cells_of(const Sequence& sequence) {
   const auto found = cells_.find(sequence.container);
   if (found != cells_.end() && found->second->data->alive) return found->second;
+  if (sequence.kind == Sequence::Kind::text) return make_cells(sequence, value_of_known_text(trace_, sequence));
   const Packing& packing = *trace_.arrays.packing_of(sequence.element);
   if (sequence.kind != Sequence::Kind::array) {
     // The host has filled it.
@@ -154,12 +155,16 @@ Contents Buffers::data_of(const Position& position) {
 }
 
 Scalar Buffers::read(const Position& position, NumberType type) {
-  return scalar_of(State::of(ops::apply(ir::Op::gather, {}, data_of(position), index_of(position))), type);
+  const State number = State::of(ops::apply(ir::Op::gather, {}, data_of(position), index_of(position)));
+  // A string's characters are held as bytes.
+  return type.bytes < dtype_size(type.dtype) ? staging::convert(scalar_of(number, kByte), type)
+                                             : scalar_of(number, type);
 }
 
 void Buffers::write(const Position& position, const Contents& numbers) {
-  const Contents window = ops::rank(numbers) == 0 ? ops::reshape(numbers, {1}) : numbers;
-  const Contents written = ops::apply(ir::Op::update, {}, data_of(position), window, index_of(position));
+  const Contents data = data_of(position);
+  const Contents window = ops::cast(ops::rank(numbers) == 0 ? ops::reshape(numbers, {1}) : numbers, ops::dtype(data));
+  const Contents written = ops::apply(ir::Op::update, {}, data, window, index_of(position));
   trace_.states.write(position.storage->buffer->data, State::of(written));
 }
 
@@ -196,6 +201,7 @@ BufferValue Buffers::value_of(const Sequence& sequence) {
   }
   if (sequence.kind == Sequence::Kind::table && trace_.caller.has(sequence.container))
     return value_of_callers_table(trace_, sequence);
+  if (sequence.kind == Sequence::Kind::text) return value_of_text(trace_, sequence);
   if (sequence.kind != Sequence::Kind::array) return value_in(*cells_of_scattered(sequence), site_of(sequence));
   const Position start = trace_.arrays.start_of(sequence).value();
   const Storage& storage = *start.storage;
@@ -228,7 +234,14 @@ void Buffers::assign(const Sequence& sequence, const BufferValue& value) {
     return assign_to_callers_table(trace_, sequence, value);
   if (sequence.kind != Sequence::Kind::array) {
     const std::shared_ptr<BufferCells> cells = cells_of_scattered(sequence);
-    trace_.states.write(cells->data, value.data);
+    State data = value.data;
+    // Paths that give a string different texts must still agree in its type.
+    if (sequence.kind == Sequence::Kind::text && data.kind == State::Kind::value) {
+      const ops::Dim room = ops::shape(data.contents).front();
+      if (!room.is_open())
+        data.contents = ops::resize(data.contents, {ops::size_in(trace_.staged(ops::value_of(room)))});
+    }
+    trace_.states.write(cells->data, std::move(data));
     trace_.states.write(cells->size, value.size);
     for (std::size_t i = 0; i < value.counts.size(); ++i) trace_.states.write(cells->counts[i], value.counts[i]);
     return;

@@ -7,6 +7,7 @@
 
 #include "core/raise.h"
 #include "graph/staging/library.hpp"
+#include "trace/arrays/links.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
 #include "trace/objects/objects.h"
@@ -51,6 +52,41 @@ std::optional<Integer> index_from(const Position& base, const Position& position
   return Position{position.storage, position.index, position.scale / base.scale, bias / base.scale}.offset();
 }
 
+struct Move {
+  const Layout::Cursor* cursor;
+  Position base;
+  Position before, after;  ///< With their indices from the base.
+};
+
+/// Nothing if only the host can make the pointer point there.
+std::optional<Move> plan_move(Trace& trace, const Layout::Cursor& cursor, const void* wanted) {
+  const void* own = target_of(cursor);
+  if ((own == nullptr || wanted == nullptr) && !trace.fallbacks.keeps_changing()) return std::nullopt;
+  const auto find = [&](const void* pointer) -> std::optional<Position> {
+    if (const Packing* packing = trace.arrays.packing_of(cursor.element))
+      return trace.arrays.position_of(pointer, *packing);
+    return is_in_node(trace, pointer) ? position_of_node(trace, pointer, cursor.element) : std::nullopt;
+  };
+  const auto null_at = [](const Position& base) {
+    return Position{.storage = base.storage, .bias = base.bias, .is_null = true};
+  };
+
+  const std::optional<Position> either = find(own != nullptr ? own : wanted);
+  if (!either) return std::nullopt;
+  const std::optional<Position> made = trace.arrays.find_stand_in(own);
+  Position base = made && made->moving ? *made : base_of(*either, cursor.element.size);
+  Position before = own != nullptr ? *either : null_at(base);
+  // The first index must be visible wherever the variable is, so no node may compute it here.
+  const bool is_plain = base.moving || before.is_known() || (before.scale == base.scale && before.bias == base.bias);
+  is_plain ? void(before.index = index_from(base, before).value())
+           : void(base = {before.storage, 0, before.scale, before.bias});
+  std::optional<Position> after = wanted != nullptr ? find(wanted) : null_at(base);
+  const std::optional<Integer> index = after ? index_from(base, *after) : std::nullopt;
+  if (!index) return std::nullopt;
+  after->index = *index;
+  return Move{&cursor, base, before, *after};
+}
+
 }  // namespace
 
 void Arrays::detach(const Layout& copy) {
@@ -58,6 +94,7 @@ void Arrays::detach(const Layout& copy) {
     const std::optional<Position> position = find_stand_in(target_of(cursor));
     if (position && position->moving) point(cursor, pointer_to(position->fixed(), cursor.element.size));
   }
+  stage_links(trace_, copy);
 }
 
 bool Arrays::move_cursors(const Layout& to, const Layout& from) {
@@ -68,40 +105,27 @@ bool Arrays::move_cursors(const Layout& to, const Layout& from) {
   LocalRecord* owner = form == to.form ? find_owner(trace_, to.cursors.front().address) : nullptr;
   if (owner == nullptr || control_over(trace_, *owner).kind == Origin::Kind::host) return false;
 
-  struct Move {
-    const Layout::Cursor* cursor;
-    Position base;
-    Integer before, after;
-  };
   std::vector<Move> moves;
   for (std::size_t i = 0; i < to.cursors.size(); ++i) {
-    const Layout::Cursor& cursor = to.cursors[i];
-    const void *own = target_of(cursor), *wanted = target_of(from.cursors[i]);
-    if (own == wanted) continue;
-    const Packing* packing = packing_of(cursor.element);
-    if (own == nullptr || wanted == nullptr || packing == nullptr) return false;
-    const std::optional<Position> made = find_stand_in(own);
-    const Position now = position_of(own, *packing);
-    const Position base = made && made->moving ? *made : base_of(now, packing->size);
-    const std::optional<Integer> after = index_from(base, position_of(wanted, *packing));
-    if (!after) return false;
-    // The first index must be visible wherever the variable is, so no node may compute it here.
-    const bool is_plain = base.moving || now.is_known() || (now.scale == base.scale && now.bias == base.bias);
-    moves.push_back({&cursor, base, is_plain ? index_from(base, now).value() : now.index, *after});
-    if (is_plain) continue;
-    moves.back().base = {now.storage, 0, now.scale, now.bias};
-    const std::optional<Integer> from_own = index_from(moves.back().base, position_of(wanted, *packing));
-    if (!from_own) return false;
-    moves.back().after = *from_own;
+    const void* wanted = target_of(from.cursors[i]);
+    if (target_of(to.cursors[i]) == wanted) continue;
+    const std::optional<Move> move = plan_move(trace_, to.cursors[i], wanted);
+    if (!move) return false;
+    moves.push_back(*move);
   }
   for (Move& move : moves) {
-    if (!move.base.moving) {
-      owner->cells.push_back(move.cursor->address);
-      move.base.moving =
-          trace_.memory.create(move.cursor->address, kInteger, state_of(move.before.scalar()), owner->birth);
-      point(*move.cursor, stand_in(move.base, move.cursor->element.size));
-    }
-    trace_.states.write(move.base.moving, state_of(move.after.scalar()));
+    Position& base = move.base;
+    const auto make = [&](const void* address, const Scalar& first) {
+      owner->cells.push_back(address);
+      return trace_.memory.create(address, first.type, state_of(first), owner->birth);
+    };
+    const bool needs_null = !base.moving_null && (move.before.may_be_null() || move.after.may_be_null());
+    if (needs_null) base.moving_null = make(&trace_.stand_ins.numbers.emplace_back(), move.before.is_null.scalar());
+    const bool is_new = needs_null || !base.moving;
+    if (!base.moving) base.moving = make(move.cursor->address, move.before.index.scalar());
+    if (is_new) point(*move.cursor, stand_in(base, move.cursor->element.size));
+    trace_.states.write(base.moving, state_of(move.after.index.scalar()));
+    if (base.moving_null) trace_.states.write(base.moving_null, state_of(move.after.is_null.scalar()));
     std::size_t& staged = trace_.specialisations.fallbacks.staged_elements;
     staged = std::max<std::size_t>(staged, 1);
   }
@@ -116,6 +140,11 @@ const void* Arrays::outliving(const void* address, std::size_t size, std::uint64
   const Integer index = index_from(late, now).value();
   late.moving = trace_.memory.create(&trace_.stand_ins.numbers.emplace_back(), kInteger, {}, birth);
   trace_.states.write(late.moving, state_of(index.scalar()));
+  if (now.may_be_null()) {
+    late.moving_null =
+        trace_.memory.create(&trace_.stand_ins.numbers.emplace_back(), now.is_null.scalar().type, {}, birth);
+    trace_.states.write(late.moving_null, state_of(now.is_null.scalar()));
+  }
   return stand_in(std::move(late), size);
 }
 
@@ -131,7 +160,8 @@ void Arrays::make_real(const Layout& object) {
     if (!position) continue;
     if (!position->storage->has_addresses()) trace_.fallbacks.give_up(position->storage->site);
     if (position->moving) staging::allow_change({cursor.address, 0, nullptr});
-    point(cursor, position->fixed().on_host().address());
+    const Position now = position->fixed();
+    point(cursor, staging::host(now.is_null) ? nullptr : now.on_host().address());
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/raise.h"
 #include "graph/staging/library.hpp"
+#include "trace/arrays/links.h"
 #include "trace/caller/idle_walker.h"
 #include "trace/objects/objects.h"
 #include "trace/trace.h"
@@ -16,6 +17,7 @@ namespace {
 class Surroundings final : public IdleWalker {
  public:
   Surroundings(Trace& trace, const void* pointer, std::size_t size) : pointer_(number_of(pointer)), size_(size) {
+    require_real_node(trace, pointer);
     for (const void* address : {pointer, static_cast<const void*>(static_cast<const char*>(pointer) - 1)}) {
       for (const Extent& extent : trace.caller.extents_at(address)) enter(extent, address == pointer);
     }
@@ -111,6 +113,7 @@ const void* element_on_host(Trace& trace, const void* pointer, std::int64_t inde
 }
 
 Integer distance_on_host(Trace& trace, const void* from, const void* to, std::size_t size) {
+  for (const void* pointer : {from, to}) require_real_node(trace, pointer);
   const bool are_callers = trace.caller.is_target(from) || trace.caller.is_target(to);
   const std::optional<Anchor> first = are_callers ? anchor_near(trace, from) : std::nullopt;
   const std::optional<Anchor> last = are_callers ? anchor_near(trace, to) : std::nullopt;

@@ -5,7 +5,9 @@
 #include "operands/message.h"
 #include "trace/arrays/choices.h"
 #include "trace/arrays/host_pointers.h"
+#include "trace/arrays/links.h"
 #include "trace/control/branches.h"
+#include "trace/control/recursion.h"
 #include "trace/numbers.h"
 #include "trace/objects/objects.h"
 
@@ -67,6 +69,27 @@ std::optional<Integer> between(Trace& trace, const Position& from, const Positio
   return from.is_known() ? last : last - Position{nullptr, from.index, from.scale / step}.offset();
 }
 
+/// A run can follow such a pointer by itself, where it gets to that. The host would have to decide the branches around.
+bool is_followed_by_run(Trace& trace, const void* pointer) {
+  if (!trace.fallbacks.keeps_changing() || !trace.fallbacks.may_be_guarded()) return false;
+  const std::vector<trace::Extent> extents = trace.caller.extents_at(pointer);
+  return !extents.empty() && std::ranges::all_of(extents, [](const trace::Extent& each) {
+    return each.kind == trace::Extent::Kind::target && !each.is_followed;
+  });
+}
+
+Number<bool> are_same(Trace& trace, const Position& a, const Position& b) {
+  std::optional<Integer> bytes = between(trace, a, b);
+  const auto is_plain_local = [&](const Storage& each) {
+    return each.has_addresses() && !each.buffer && !trace.caller.has(each.start);
+  };
+  // A choice among neighbouring members is in an array of its own.
+  if (!bytes && is_plain_local(*a.storage) && is_plain_local(*b.storage))
+    bytes = b.shifted(b.storage->start - a.storage->start).offset() - a.offset();
+  const Number<bool> same = bytes ? *bytes == 0 : Number<bool>(false);
+  return a.may_be_null() || b.may_be_null() ? branchless(a.is_null | b.is_null, a.is_null & b.is_null, same) : same;
+}
+
 }  // namespace
 
 void require_index(const Offset& index, const Length& size) {
@@ -94,9 +117,20 @@ const void* snapshot(const void* pointer) {
   return arrays.pointer_to(position->fixed(), packing != nullptr ? packing->size : position->storage->bytes);
 }
 
-const void* dereference(const void* pointer, std::size_t size) {
+Number<bool> is_not_null(const void* pointer) {
+  const std::optional<Position> position = Trace::current().arrays.find_stand_in(pointer);
+  return position && position->may_be_null() ? !position->fixed().is_null : Number<bool>(pointer != nullptr);
+}
+
+const void* dereference(const void* pointer, ArrayElement element) {
   Trace& trace = Trace::current();
-  const std::optional<Position> made = trace.arrays.find_stand_in(pointer);
+  const std::size_t size = element.size;
+  std::optional<Position> made = trace.arrays.find_stand_in(pointer);
+  if (const Packing* packing =
+          !made && is_followed_by_run(trace, pointer) ? trace.arrays.packing_of(element) : nullptr) {
+    made = trace.arrays.position_of(pointer, *packing);
+    if (!made->storage->is_outside || made->storage->backing != Storage::Backing::memory) made.reset();
+  }
   if (!made) {
     trace.caller.follow(pointer);
     return pointer;
@@ -177,28 +211,34 @@ Offset distance(const void* from, const void* to, ArrayElement element) {
   Trace& trace = Trace::current();
   const Packing* packing = trace.arrays.packing_of(element);
   if (packing == nullptr) return trace::distance_on_host(trace, from, to, element.size);
-  const std::optional<Integer> count =
-      between(trace, trace.arrays.position_of(from, *packing), trace.arrays.position_of(to, *packing), element.size);
+  const Position first = trace.arrays.position_of(from, *packing), last = trace.arrays.position_of(to, *packing);
+  const std::optional<Integer> count = between(trace, first, last, element.size);
   if (!count) detail::raise("these pointers are into different arrays, so their order and distance are not defined");
-  return *count;
+  return first.may_be_null() ? branchless(first.is_null, Integer(0), *count) : *count;
 }
 
 Number<bool> are_same(const void* a, const void* b, ArrayElement element) {
-  if (a == nullptr || b == nullptr) return a == b;
+  if (a == nullptr || b == nullptr) return !is_not_null(a != nullptr ? a : b);
   Trace& trace = Trace::current();
+  a = own_address(trace, a);
+  b = own_address(trace, b);
   if (!trace.arrays.find_stand_in(a) && !trace.arrays.find_stand_in(b)) {
     trace.caller.compare(a, b);
     return a == b;
   }
   const Packing* packing = trace.arrays.packing_of(element);
+  if (packing == nullptr && (is_in_node(trace, a) || is_in_node(trace, b))) {
+    const std::optional<Position> first = position_of_node(trace, a, element),
+                                  second = position_of_node(trace, b, element);
+    if (first && second) return are_same(trace, *first, *second);
+  }
   // An empty base of a flat element has no numbers of its own.
   if (packing == nullptr) {
     for (const void* pointer : {a, b}) trace.arrays.require_on_host(pointer);
     detail::raise("a tensor decides on the element that this pointer is into; compare indices instead");
   }
   const Position first = trace.arrays.position_of(a, *packing), second = trace.arrays.position_of(b, *packing);
-  const std::optional<Integer> bytes = between(trace, first, second);
-  return bytes ? *bytes == 0 : Number<bool>(false);
+  return are_same(trace, first, second);
 }
 
 bool is_short(const void* first, const Length& length, ArrayElement element) {
@@ -222,8 +262,7 @@ bool copy_to_tensor(Tensor& tensor, const void* first, const Length& length, Arr
   }
   Integer count = cast<std::int64_t>(length);
   // As for a tensor, a size is left open once it keeps changing.
-  if (count.scalar().origin.kind == Origin::Kind::argument && trace.specialisations.fallbacks.earlier_traces < 2)
-    count = host(count);
+  if (count.scalar().origin.kind == Origin::Kind::argument && !trace.fallbacks.keeps_changing()) count = host(count);
   if (packing->numbers.size() > 1) count = count * Integer(std::ssize(packing->numbers));
   // Like any new tensor, it is on the default device.
   tensor = detail::make_tensor(trace::unplaced(trace.arrays.buffers.read(start, first, *packing->uniform, count)));

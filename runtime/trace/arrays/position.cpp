@@ -31,6 +31,7 @@ Position Position::moved(const Integer& count, std::size_t size) const {
 Position Position::fixed() const {
   if (!moving) return *this;
   Position other{storage, 0, 0, bias};
+  if (moving_null) other.is_null = staging::Number<bool>(scalar_of(moving_null->state, is_null.scalar().type));
   return other.moved(Integer(scalar_of(moving->state, index.scalar().type)), static_cast<std::size_t>(scale));
 }
 

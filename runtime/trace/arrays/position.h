@@ -58,6 +58,7 @@ struct Storage {
 /// `index * scale + bias` bytes into a storage.
 struct Position {
   bool is_known() const { return !moving && trace::is_known(index); }
+  bool may_be_null() const { return moving_null || is_null.scalar().staged != nullptr || is_null.scalar().bits != 0; }
   Integer offset() const;
   Position moved(const Integer& count, std::size_t size) const;
   Position shifted(std::ptrdiff_t bytes) const {
@@ -78,6 +79,9 @@ struct Position {
   std::size_t low = 0, high = 0;
   /// Set for that of a pointer variable which staged control changes. It has the index.
   CellPtr moving{};
+  /// Whether the pointer is null instead. A moving one has that in a cell, once staged control can make it so.
+  staging::Number<bool> is_null = false;
+  CellPtr moving_null{};
 };
 
 }  // namespace graph::trace

@@ -6,6 +6,7 @@
 #include "graph/staging/sequences.hpp"
 #include "operands/sizes.h"
 #include "trace/arrays/tables.h"
+#include "trace/arrays/texts.h"
 #include "trace/caller/idle_walker.h"
 #include "trace/hash.h"
 #include "trace/numbers.h"
@@ -108,7 +109,8 @@ struct Reached {
   }
 
   Row of_local() const {
-    const Position start = trace.arrays.start_of(sequence).value();
+    const Position start =
+        trace.arrays.start_of(sequence.kind == Kind::text ? as_bytes(sequence.container) : sequence).value();
     const BufferCells& own = *start.storage->buffer;
     if (sequence.kind != Kind::table) {
       const Integer front = front_or_rows(own), size = trace.arrays.buffers.size_of(own);
@@ -233,6 +235,7 @@ void require_real_bits(Trace& trace, const Sequence& sequence) {
 void require_real_container(Trace& trace, const staging::Object& object) {
   if (!trace.arrays.buffers.are_in_use()) return;
   require_real_row(trace, object.address);
+  require_real_text(trace, object.address);
   struct Finder final : IdleWalker {
     bool elements(const staging::Elements& /*elements*/) override { return false; }
     bool field(const char* /*name*/, const void* /*address*/, std::size_t /*size*/) override { return false; }
@@ -247,6 +250,8 @@ void require_real_container(Trace& trace, const staging::Object& object) {
   object.walk(finder);
   require_real_bits(trace, finder.found);
 }
+
+bool reads_callers_texts(const Trace& trace) { return is_in_use_for_caller(trace, Kind::text); }
 
 void start_writing_text(Trace& trace, const void* address) {
   const auto is_own_text = [](const Extent& each) {
@@ -271,7 +276,7 @@ bool is_in_graph(Object sequence, const Offset& index, bool is_written) {
   const trace::Packing* packing = trace.arrays.packing_of(seen.element);
   if (packing == nullptr) return false;
   // Until then, the host may do better with what it knows.
-  const bool keeps_changing = trace.specialisations.fallbacks.earlier_traces >= 2;
+  const bool keeps_changing = trace.fallbacks.keeps_changing();
   const Origin origin = index.scalar().origin;
   const bool is_cheap_to_unroll = origin.kind == Origin::Kind::loop && !trace::can_fall_back(origin) &&
                                   trace.control.recursions.empty() && seen.count <= trace::Arrays::kFewNumbers;
@@ -284,8 +289,13 @@ bool is_in_graph(Object sequence, const Offset& index, bool is_written) {
     if (!is_known_layout) return false;
     // Any vector of bits may be a table's row, so they fall back together.
     const Kind kind = has_bit_rows ? Kind::bits : seen.kind;
-    if (keeps_changing || has_hard_index || is_written) trace::start_using_for_caller(trace, kind);
+    const bool is_long_text = kind == Kind::text && seen.count > trace::Buffers::kMostListedNumbers;
+    if (keeps_changing || has_hard_index || is_written || is_long_text) trace::start_using_for_caller(trace, kind);
     return trace::is_in_use_for_caller(trace, kind);
+  }
+  if (seen.kind == Kind::text) {
+    if (has_hard_index && is_whole_local_text(trace, seen.container)) start_using_texts_for(trace, index.scalar());
+    return is_text_buffer(trace, seen.container);
   }
   const trace::LocalRecord* owner = packing->uniform ? find_owner(trace, seen.container) : nullptr;
   if (owner == nullptr) return false;

@@ -3,6 +3,7 @@
 
 #include "core/raise.h"
 #include "trace/caller/idle_walker.h"
+#include "trace/control/recursion.h"
 #include "trace/hash.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
@@ -201,7 +202,7 @@ std::optional<Position> Arrays::start_of(const Sequence& sequence) {
   storage.anchor = open.first;
   storage.length = staging::get(*open.length).scalar();
   // As for a tensor, a size that keeps changing is left open.
-  if (trace_.specialisations.fallbacks.earlier_traces >= 2) trace_.sizes.note_list_size(storage.length->staged);
+  if (trace_.fallbacks.keeps_changing()) trace_.sizes.note_list_size(storage.length->staged);
   return at_address(std::move(storage), sequence.first);
 }
 
@@ -214,6 +215,7 @@ std::optional<Position> Arrays::past_end(const void* pointer) {
 }
 
 Position Arrays::position_of(const void* pointer, const Packing& packing) {
+  pointer = own_address(trace_, pointer);
   if (const std::optional<Position> position = find_stand_in(pointer)) return position->fixed();
   if (std::optional<Position> position = in_callers_array(pointer, &packing)) return *position;
   if (std::optional<Position> position = in_local_array(pointer)) return *position;

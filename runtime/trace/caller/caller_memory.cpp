@@ -7,7 +7,9 @@
 
 #include "core/raise.h"
 #include "graph/staging/caller.hpp"
+#include "trace/arrays/links.h"
 #include "trace/arrays/sequences.h"
+#include "trace/control/recursion.h"
 #include "trace/hash.h"
 #include "trace/objects/layout.h"
 #include "trace/trace.h"
@@ -333,12 +335,15 @@ void reach_derived(Object object) { Trace::current().caller.add_derived(object);
 void read_structure(Object object) {
   Trace& trace = Trace::current();
   trace::require_real_container(trace, object);
+  trace::read_links(trace, object);
   trace.caller.read(object, trace::Depth::shallow);
 }
 
 const void* outermost_argument(std::size_t position) {
   const Trace& trace = Trace::current();
-  return trace.calls.activations.size() == 1 ? trace.signature.extents[position] : nullptr;
+  // The frame of a recursion that is a loop stands for the inner calls too.
+  const bool is_outermost = trace.calls.activations.size() == 1 && trace.control.recursions.empty();
+  return is_outermost ? trace.signature.extents[position] : nullptr;
 }
 
 void read_locale() { Trace::current().caller.require_last(trace::Footprint::SameLocale{}); }
@@ -348,6 +353,7 @@ void read_view(const TextView& view) { Trace::current().caller.read_view(view); 
 void read_whole(Object object) {
   Trace& trace = Trace::current();
   trace.caller.follow(object.address);
+  trace::read_links(trace, object);
   // A layout leaves out the sizes of the vectors that it takes whole.
   trace.arrays.buffers.are_in_use() ? void(trace::Layout(object))
                                     : void(trace.caller.read(object, trace::Depth::whole));
@@ -358,6 +364,14 @@ std::size_t read_text(const char* text, std::size_t size) {
   return size;
 }
 
-void compare_addresses(const void* a, const void* b) { Trace::current().caller.compare(a, b); }
+void compare_addresses(const void* a, const void* b) {
+  Trace& trace = Trace::current();
+  // Any stand-in has an address of its own.
+  for (const void* address : {a, b}) {
+    trace::own_address(trace, address);
+    trace::require_real_node(trace, address);
+  }
+  trace.caller.compare(a, b);
+}
 
 }  // namespace graph::staging

@@ -6,6 +6,7 @@
 #include "graph/staging/bytes.hpp"
 #include "graph/staging/frame.hpp"
 #include "trace/control/branches.h"
+#include "trace/hash.h"
 #include "trace/numbers.h"
 
 namespace graph::trace {
@@ -53,6 +54,62 @@ void write_overlay(const Choice& parts, NumberType unit, const Scalar& value) {
     const Bits part = bits_of(value) >> (i * 8 * unit.bytes);
     staging::store(const_cast<void*>(parts.candidates[i]), staging::convert(part.scalar(), unit));
   }
+}
+
+/// Of an object that has cells: in an array of its own, unless it stands for one of several.
+std::optional<Position> position_among_cells(Trace& trace, const void* object, const Packing& packing) {
+  const std::optional<Position> position = trace.arrays.indirect(object);
+  if (!position) {
+    return Position{std::make_shared<const Storage>(
+        Storage{static_cast<const char*>(object), packing.size, &packing, Storage::Backing::cells, 0})};
+  }
+  const Storage& storage = *position->storage;
+  const bool fits =
+      storage.backing == Storage::Backing::cells && storage.has_addresses() && storage.packing == &packing;
+  return fits ? position : std::nullopt;
+}
+
+/// Their arrays as one, if they lie side by side in one local or one object of the caller's.
+std::optional<Storage> as_neighbours(Trace& trace, std::vector<Position> objects) {
+  std::ranges::sort(objects, {}, [](const Position& each) { return each.storage->start; });
+  Storage all = *objects.front().storage;
+  for (const Position& each : objects) {
+    const std::size_t offset = number_of(each.storage->start) - number_of(all.start);
+    if (offset > all.bytes || offset % all.packing->size != 0) return std::nullopt;
+    all.bytes = std::max(all.bytes, offset + each.storage->bytes);
+  }
+  const auto is_in_extent = [&](const Extent& each) { return each.contains(all.start, all.bytes); };
+  const auto is_in_local = [&](const LocalRecord& each) {
+    const staging::Object& local = each.held.object;
+    return all.bytes <= local.size && number_of(all.start) - number_of(local.address) <= local.size - all.bytes;
+  };
+  if (std::ranges::none_of(trace.caller.extents_at(all.start), is_in_extent) &&
+      std::ranges::none_of(trace.locals, is_in_local))
+    return std::nullopt;
+  return Storage{all.start, all.bytes, all.packing, all.backing, Fallbacks::site_of(mix(all.packing->size, all.bytes))};
+}
+
+/// The object that is chosen as an element with a staged index, if that can be had.
+const void* chosen_neighbour(Trace& trace, const Scalar& which, std::span<const void* const> candidates,
+                             const Packing& packing) {
+  std::vector<Position> objects;
+  for (const void* candidate : candidates) {
+    const std::optional<Position> position = position_among_cells(trace, candidate, packing);
+    if (!position) return nullptr;
+    objects.push_back(*position);
+  }
+  const std::optional<Storage> all = as_neighbours(trace, objects);
+  if (!all || !trace.fallbacks.stages_array(all->site)) return nullptr;
+  const auto index_of = [&](std::size_t i) {
+    return objects[i].shifted(objects[i].storage->start - all->start).offset() / integer(packing.size);
+  };
+  Integer index = index_of(0);
+  for (std::size_t i = 1; i < objects.size(); ++i) {
+    const staging::Number<bool> is_this(compute(staging::Operator::equal, which, {which.type, i}));
+    index = staging::branchless(is_this, index_of(i), index);
+  }
+  return trace.arrays.element_at(Position{std::make_shared<const Storage>(*all)}.moved(index, packing.size),
+                                 packing.size);
 }
 
 }  // namespace
@@ -134,6 +191,15 @@ const TensorList* either_list(const Scalar& which, std::span<const void* const> 
     trace::stand_in(*trace.memory.find(&part(list)), which, parts);
   }
   return &list;
+}
+
+const void* either_object(const Scalar& which, std::span<const void* const> candidates, ArrayElement element) {
+  trace::Trace& trace = trace::Trace::current();
+  const bool may_stay_staged =
+      which.staged != nullptr && which.origin.kind != Origin::Kind::tensor && trace.fallbacks.keeps_changing();
+  const trace::Packing* packing = may_stay_staged ? trace.arrays.packing_of(element) : nullptr;
+  const void* chosen = packing != nullptr ? trace::chosen_neighbour(trace, which, candidates, *packing) : nullptr;
+  return chosen != nullptr ? chosen : candidates[demand(which)];
 }
 
 const void* overlay(const void* address, NumberType type, NumberType unit) {

@@ -11,7 +11,10 @@
 #include "ir/sizes.h"
 #include "operands/message.h"
 #include "operands/sizes.h"
+#include "trace/arrays/texts.h"
 #include "trace/control/loop_node.h"
+#include "trace/control/recursion.h"
+#include "trace/control/referents.h"
 #include "trace/control/resumption.h"
 #include "trace/control/scope.h"
 #include "trace/hash.h"
@@ -26,13 +29,14 @@ constexpr int kMostNestedCalls = 10'000'000;
 /// The label under those of the inner calls.
 constexpr int kOutermost = -1;
 
-std::uint64_t loop_of(std::uintptr_t twin) { return mix(twin, 1) | 2 * kMayGuard; }
-
 }  // namespace
+
+std::uint64_t loop_of_recursion(std::uintptr_t twin) { return mix(twin, 1) | 2 * kMayGuard; }
 
 class Recursion {
  public:
-  Recursion(std::uintptr_t own_twin, void* own_state) : twin(own_twin), state(own_state) {
+  Recursion(std::uintptr_t own_twin, void* own_state, const staging::Referents& own_referents)
+      : twin(own_twin), state(own_state), referents(own_referents.record()) {
     trace_.control.recursions.push_back(this);
   }
   Recursion(const Recursion&) = delete;
@@ -52,7 +56,7 @@ class Recursion {
       trace_loop_node(trace_, origin_.loop, origin_, [&] { return trip(body); });
       return true;
     });
-    if (never_returns || loop_.label == nullptr) give_up();
+    if (never_returns || loop_.label == nullptr || referents.writes_original(*loop_.node, heads_)) give_up();
     // Only now have all the jumps their operands.
     add_resumptions(*trace_.graph, loop_);
   }
@@ -85,6 +89,7 @@ class Recursion {
 
   const std::uintptr_t twin;
   void* const state;
+  const staging::Referents::Record& referents;
   bool is_entering = false;      ///< The twin is about to be called as the loop's body.
   std::uint64_t trip_began = 0;  ///< On the trace's clock.
 
@@ -141,7 +146,7 @@ class Recursion {
   }
 
   Trace& trace_ = Trace::current();
-  const Origin origin_ = loop_origin(loop_of(twin));
+  const Origin origin_ = loop_origin(loop_of_recursion(twin));
   const std::size_t cleanups_ = trace_.control.cleanups.size();
   staging::Held<int> label_{staging::Number<int>(0)}, depth_{staging::Number<int>(0)};
   RecursiveLoop loop_;
@@ -149,6 +154,19 @@ class Recursion {
   std::vector<Change> heads_;  ///< What the loop carries, as the latest trip starts with it.
   Scope* trip_ = nullptr;
 };
+
+bool is_of_this_call(Trace& trace, const void* object) {
+  return birth_of(trace, object).value_or(0) > trace.control.recursions.back()->trip_began;
+}
+
+const void* own_address(Trace& trace, const void* address) {
+  for (const Recursion* recursion : trace.control.recursions) {
+    if (recursion->referents.is_copy(address)) recursion->give_up();
+  }
+  const CellPtr cell = trace.memory.find(address);
+  if (!cell || !cell->choice || cell->choice->unit) return address;
+  return own_address(trace, cell->choice->candidates[staging::demand(cell->choice->which)]);
+}
 
 }  // namespace graph::trace
 
@@ -161,7 +179,7 @@ using trace::Trace;
 bool stages_recursion(std::uintptr_t twin, const Definition& definition) {
   if (Recursion* recursion = Recursion::of(twin)) return !std::exchange(recursion->is_entering, false);
   Trace& trace = Trace::current();
-  const std::uint64_t loop = trace::loop_of(twin);
+  const std::uint64_t loop = trace::loop_of_recursion(twin);
   // Not all that run a saved graph have stacks.
   if (trace.specialisations.is_for_saved_graph || trace.specialisations.unrolling(loop) != trace::Unrolling::none)
     return false;
@@ -183,8 +201,8 @@ void* recursion_state(std::uintptr_t twin) {
   return recursion != nullptr ? recursion->state : nullptr;
 }
 
-void run_recursion(std::uintptr_t twin, void* state, Callback<void> body) {
-  Recursion recursion(twin, state);
+void run_recursion(std::uintptr_t twin, void* state, const Referents& referents, Callback<void> body) {
+  Recursion recursion(twin, state, referents);
   try {
     recursion.run(body);
   } catch (const Error&) {
@@ -195,9 +213,6 @@ void run_recursion(std::uintptr_t twin, void* state, Callback<void> body) {
 
 void call_again(std::uintptr_t twin, Callback<bool> pass) { Recursion::of(twin)->call(pass); }
 
-bool is_of_this_call(const void* object) {
-  Trace& trace = Trace::current();
-  return birth_of(trace, object).value_or(0) > trace.control.recursions.back()->trip_began;
-}
+void open_texts() { trace::start_using_texts(Trace::current()); }
 
 }  // namespace graph::staging

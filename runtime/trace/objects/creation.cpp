@@ -59,6 +59,9 @@ bool is_callers(const void* address) { return Trace::current().caller.has(addres
 void create(const char* name, void* holder, const Copyable& value, const Filling& filling, OnceFlag* once) {
   Trace& trace = Trace::current();
   require_host_control(trace, name);
+  // The object is made from the value's own bytes.
+  for (const trace::Layout::Whole& whole : trace::Layout(value.object).wholes)
+    trace.fallbacks.give_up(trace.arrays.buffers.site_of(whole));
   const trace::Signature::Filled filled = trace.caller.create(name, holder, value, filling, once);
   auto states = first_states(trace, value.object, trace::Layout(filled.made));
   states.emplace_back(Leaf{filled.is_confirmed, number_type<bool>()}, trace::state_of(Number<bool>(true).scalar()));

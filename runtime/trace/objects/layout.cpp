@@ -2,15 +2,27 @@
 
 #include <algorithm>
 
+#include "trace/arrays/links.h"
 #include "trace/arrays/sequences.h"
+#include "trace/arrays/texts.h"
 #include "trace/trace.h"
 
 namespace graph::trace {
 
 Layout::Layout(const staging::Object& object) {
-  object.walk(*this);
-  if (detail::recorder == nullptr) return;
+  if (detail::recorder == nullptr) {
+    object.walk(*this);
+    return;
+  }
   Trace& trace = Trace::current();
+  if (const std::optional<staging::Sequence> text = whole_text(trace, object)) {
+    are_whole.push_back(true);
+    wholes.push_back({*text, 0});
+    nodes.push_back(text->container);
+    return;
+  }
+  read_links(trace, object);
+  object.walk(*this);
   const bool has_buffers = trace.arrays.buffers.are_in_use();
   if (!trace.caller.read(object, has_buffers ? Depth::around_vectors : Depth::whole)) return;
   for (const staging::Sequence& vector : listed_vectors_) {

@@ -5,6 +5,7 @@
 
 #include "core/raise.h"
 #include "trace/arrays/sequences.h"
+#include "trace/arrays/texts.h"
 #include "trace/numbers.h"
 #include "trace/objects/layout.h"
 #include "trace/objects/objects.h"
@@ -261,7 +262,10 @@ void require_local(const void* object) {
       "and call emplace, or pass a copy");
 }
 
-void require_intact(const void* container) { Trace::current().moves.require_containers({&container, 1}); }
+void require_intact(const void* container) {
+  require_real_text(Trace::current(), container);
+  Trace::current().moves.require_containers({&container, 1});
+}
 
 void redirect_references(Object from, Object to, bool both_ways) {
   require_real_row(Trace::current(), from.address);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "trace/arrays/texts.h"
 #include "trace/objects/objects.h"
 
 namespace graph::trace {
@@ -47,7 +48,7 @@ void NumberStates::take_from(Trace& trace, LocalRecord& owner, const staging::Ob
 
 void NumberStates::give_to(Trace& trace, LocalRecord& owner, const staging::Object& target) {
   const bool has_state = std::ranges::any_of(numbers, [](const auto& state) { return state.has_value(); });
-  if (!has_state && wholes_.empty() && !trace.arrays.has_stand_ins()) return;
+  if (!has_state && wholes_.empty() && !trace.arrays.has_stand_ins() && !trace.fallbacks.keeps_changing()) return;
   const Layout layout(target);
   trace.arrays.detach(layout);
 
@@ -63,7 +64,9 @@ void NumberStates::give_to(Trace& trace, LocalRecord& owner, const staging::Obje
     Buffers& buffers = trace.arrays.buffers;
     if (is_at_whole() && given->value.site == buffers.site_of(whole)) return buffers.initialise(whole, given++->value);
     if (whole.kind != staging::Sequence::Kind::array) {
-      if (whole.count > 0) trace.fallbacks.give_up(buffers.site_of(whole));
+      // A string has been given the host's text.
+      if (whole.count > 0 && whole.kind != staging::Sequence::Kind::text)
+        trace.fallbacks.give_up(buffers.site_of(whole));
       return;
     }
     // Its elements were listed one by one.
@@ -79,6 +82,10 @@ void NumberStates::give_to(Trace& trace, LocalRecord& owner, const staging::Obje
     if (i == layout.numbers.size()) break;
     if (std::optional<State> state = next_number()) track(trace, owner, layout.numbers[i], std::move(*state));
   }
+  // A string has become a part of another object, which keeps its text on the host.
+  const std::uint64_t texts = trace.arrays.buffers.site_of(any_text());
+  if (std::any_of(given, wholes_.end(), [&](const auto& each) { return each.value.site == texts; }))
+    trace.fallbacks.give_up(texts);
 }
 
 }  // namespace graph::trace

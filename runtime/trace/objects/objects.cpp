@@ -10,6 +10,7 @@
 #include "core/raise.h"
 #include "graph/staging/classes.hpp"
 #include "graph/staging/library.hpp"
+#include "trace/arrays/texts.h"
 #include "trace/caller/idle_walker.h"
 #include "trace/control/scope.h"
 #include "trace/numbers.h"
@@ -111,6 +112,8 @@ bool write_character(Trace& trace, const Leaf& number, const State& state) {
     for (const Layout::Text& owned : Layout(holder.held.object).texts) {
       const std::less<const char*> before;
       if (before(character, owned.text.data()) || before(owned.text.data() + owned.text.size(), character)) continue;
+      start_changing_text(trace, owned.address);
+      if (is_whole_local_text(trace, owned.address)) start_using_texts_for(trace, scalar_of(state, *number.number));
       owner_under_host_control(trace, {owned.address, 0, nullptr});
       *const_cast<char*>(character) = static_cast<char>(staging::demand(scalar_of(state, *number.number)));
       return true;
@@ -182,6 +185,8 @@ void Registration::backdate(const Registration& elder) const {
 
 void synchronise(Object object) {
   Trace& trace = Trace::current();
+  // The caller's string is no buffer, though a layout may take it as one.
+  if (is_text(object) && trace.caller.read(object, Depth::whole)) return;
   const Layout layout(object);
   if (empty_one_optional(trace, object, layout)) return synchronise(object);
   for (const Layout::Whole& whole : layout.wholes) trace.fallbacks.give_up(trace.arrays.buffers.site_of(whole));
@@ -217,6 +222,7 @@ void surrender(Object object) {
 
 void discard_numbers(Object object) {
   Trace& trace = Trace::current();
+  start_changing_text(trace, object.address);
   trace::LocalRecord& owner = owner_under_host_control(trace, object);
   const Layout layout(object);
   trace.moves.clear_container_marks(layout.nodes);

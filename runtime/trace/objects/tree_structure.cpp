@@ -1,14 +1,33 @@
 #include "trace/objects/tree_structure.h"
 
 #include <cstring>
+#include <limits>
 #include <utility>
 
 #include "core/raise.h"
+#include "graph/staging/math.hpp"
+#include "trace/arrays/texts.h"
 #include "trace/objects/layout.h"
 #include "trace/objects/optionals.h"
 #include "trace/trace.h"
 
 namespace graph::trace {
+namespace {
+
+constexpr std::int64_t kOffsetOfNull = std::numeric_limits<std::int64_t>::min();
+
+/// Where a pointer points, if a run can say so and the host would need a trace for each place.
+std::optional<Position> staged_position(Trace& trace, const void* pointer) {
+  std::optional<Position> position = trace.arrays.find_stand_in(pointer);
+  if (!position) return std::nullopt;
+  position = position->fixed();
+  if (trace.specialisations.is_for_saved_graph || position->index.scalar().origin.kind == Origin::Kind::tensor) {
+    return position->may_be_null() ? position : std::nullopt;
+  }
+  return !position->is_known() || position->may_be_null() ? position : std::nullopt;
+}
+
+}  // namespace
 
 TreeStructure::TreeStructure(Trace& trace, const staging::Copyable& source, const std::string& name,
                              std::vector<Contents>& values)
@@ -34,13 +53,18 @@ TreeStructure::TreeStructure(Trace& trace, const staging::Copyable& source, cons
     if (whole.assign != nullptr) whole.assign(const_cast<void*>(whole.container), nullptr, 0, 0);
   }
   for (const staging::Pointer& pointer : layout.pointers) {
+    const std::optional<Position> position = staged_position(trace, pointer.target);
+    const void* anchored = position ? trace.arrays.stand_in({position->storage}, 1) : pointer.target;
     const std::optional<std::size_t> anchor =
-        pointer.rebind != nullptr ? trace.boundary.anchor(pointer.target) : std::nullopt;
+        pointer.rebind != nullptr ? trace.boundary.anchor(anchored) : std::nullopt;
     if (!anchor) {
       detail::raise(describe(name), " refers to a local or to an object that a tensor chooses, or holds a reference ",
                     "member or smart pointer; use a value, or a plain pointer to an object of the caller's");
     }
     anchors_.push_back(*anchor);
+    have_offsets_.push_back(position.has_value());
+    if (position)
+      values.push_back(contents_of(staging::branchless(position->is_null, Integer(kOffsetOfNull), position->offset())));
   }
   for (const staging::TextView& view : Layout(prototype_.object()).views) {
     trace.caller.read_view(view);
@@ -52,11 +76,15 @@ TreeStructure::TreeStructure(Trace& trace, const staging::Copyable& source, cons
 /// Visits the leaves and pointers in the order of a `Layout`, without listing them.
 class TreeStructure::Filler final : public staging::Walker {
  public:
-  Filler(const TreeStructure& structure, std::span<Array>& values, std::span<const void* const> anchored,
-         detail::TapeMark mark)
+  Filler(const TreeStructure& structure, const void* copy, std::span<Array>& values,
+         std::span<const void* const> anchored, detail::TapeMark mark)
       : form_(structure.leaves_.data()),
         anchor_(structure.anchors_.data()),
+        has_offset_(structure.have_offsets_.begin()),
         is_whole_(structure.are_whole_.begin()),
+        whole_text_(structure.are_whole_.size() == 1 && structure.prototype_.object().size == sizeof(std::string)
+                        ? copy
+                        : nullptr),
         values_(values),
         anchored_(anchored),
         mark_(mark) {}
@@ -79,6 +107,15 @@ class TreeStructure::Filler final : public staging::Walker {
     }
   }
 
+  /// After those.
+  void add_offsets() {
+    for (const staging::Pointer& pointer : offset_pointers_) {
+      const std::int64_t offset = *take().as<std::int64_t>();
+      pointer.rebind(const_cast<void*>(pointer.address),
+                     offset == kOffsetOfNull ? nullptr : static_cast<const char*>(pointer.target) + offset);
+    }
+  }
+
   std::vector<staging::Optional> empty_optionals;
 
  private:
@@ -95,6 +132,9 @@ class TreeStructure::Filler final : public staging::Walker {
   }
 
   bool scattered(const staging::Sequence& sequence) override { return this->sequence(sequence); }
+  void text(const void* address, std::string_view /*text*/) override {
+    if (address == whole_text_) wholes_.push_back(as_bytes(address));
+  }
 
   Array take() { return std::exchange(values_, values_.subspan(1)).front().on_host(); }
   std::size_t take_count() { return static_cast<std::size_t>(*take().as<std::int64_t>()); }
@@ -112,13 +152,21 @@ class TreeStructure::Filler final : public staging::Walker {
   void variable(const Variable& variable) override { pointer(handle_as_pointer(variable)); }
   void structure(const void* /*address*/, std::uint64_t /*value*/) override {}
   bool pointer(const staging::Pointer& pointer) override {
-    if (pointer.target != nullptr) pointer.rebind(const_cast<void*>(pointer.address), anchored_[*anchor_++]);
+    if (pointer.target == nullptr) return false;
+    const void* target = anchored_[*anchor_++];
+    if (*has_offset_++) {
+      offset_pointers_.emplace_back(pointer).target = target;
+    } else {
+      pointer.rebind(const_cast<void*>(pointer.address), target);
+    }
     return false;
   }
 
   const std::optional<Form>* form_;
   const std::size_t* anchor_;
-  std::vector<bool>::const_iterator is_whole_;
+  std::vector<bool>::const_iterator has_offset_, is_whole_;
+  const void* whole_text_;  ///< The copy, if it may be a string that is one value.
+  std::vector<staging::Pointer> offset_pointers_;
   std::vector<staging::Sequence> wholes_;
   std::span<Array>& values_;
   std::span<const void* const> anchored_;
@@ -128,9 +176,10 @@ class TreeStructure::Filler final : public staging::Walker {
 EmptyOptionals TreeStructure::fill(const staging::Object& copy, std::span<Array>& values,
                                    std::span<const void* const> anchored, detail::TapeMark mark) const {
   capacities_.reserve_in(copy);
-  Filler filler(*this, values, anchored, mark);
+  Filler filler(*this, copy.address, values, anchored, mark);
   copy.walk(filler);
   filler.fill_wholes();
+  filler.add_offsets();
   return EmptyOptionals(std::move(filler.empty_optionals));
 }
 

@@ -59,7 +59,8 @@ class TreeStructure {
   Capacities capacities_;
   std::vector<std::optional<Form>> leaves_;
   std::vector<std::size_t> anchors_;
-  std::vector<bool> are_whole_;  ///< As in a `Layout`.
+  std::vector<bool> have_offsets_;  ///< For each anchor, whether the run says how far past it the pointer is.
+  std::vector<bool> are_whole_;     ///< As in a `Layout`.
   /// What the prototype's views show, since the text that was traced may be gone.
   std::vector<std::shared_ptr<const std::string>> texts_;
 };

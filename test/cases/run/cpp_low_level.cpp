@@ -31,7 +31,6 @@ class Point {
  public:
   Point(double x, double y) : x_(x), y_(y) {}
   Point(const Point& other) : x_(other.x()), y_(other.y()) {}
-  Point& operator=(const Point&) = default;
 
   [[graph::function]] double x() const { return x_; }
   [[graph::function]] double y() const { return y_; }
@@ -43,6 +42,22 @@ class Point {
  private:
   double x_, y_;
 };
+
+// The compiler's copy constructor is deprecated here, and only twins use it.
+struct Level {
+  Level& operator=(const Level& other) {
+    height = other.height;
+    return *this;
+  }
+  double height = 0;
+};
+
+[[graph::function]] double raised(double by) {
+  Level low, high;
+  low.height = by;
+  high = low;
+  return high.height + 1;
+}
 
 [[graph::function]] double cleared(int byte, int row, std::vector<double>& values) {
   int table[6][7];
@@ -154,4 +169,5 @@ int main() {
     print(wall.hit(n, nearest));
     print(nearest.distance, nearest.colour->tag, wall.colour.use_count());
   }
+  print(raised(2), raised(0.5));
 }

@@ -8,6 +8,13 @@
 // traces: reversed_sum <= 1
 // traces: halves <= 1
 // traces: between <= 2
+// traces: Grid::at <= 1
+// traces: find_in <= 3
+// traces: last_even <= 3
+// traces: classify <= 3
+// traces: add_along <= 4
+// traces: has_cycle <= 3
+// traces: Box::width <= 3
 #include <array>
 #include <graph/graph.hpp>
 #include <iterator>
@@ -133,6 +140,78 @@ double& either(std::vector<double>& values, int i, double& spare) {
   return best;
 }
 
+struct Grid {
+  [[graph::function]] double& at(int row, int column) { return cells[row * 3 + column]; }
+  std::vector<double> cells;
+};
+
+[[graph::function]] const int* find_in(const int* sorted, int count, int key) {
+  for (int low = 0, high = count; low < high;) {
+    const int middle = (low + high) / 2;
+    if (sorted[middle] == key) return sorted + middle;
+    sorted[middle] < key ? low = middle + 1 : high = middle;
+  }
+  return nullptr;
+}
+
+[[graph::function]] long last_even(const std::vector<int>& values, std::size_t count) {
+  const int* found = nullptr;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (values[i] % 2 == 0) found = &values[i];
+    if (found && *found + values[i] == 15) found = nullptr;
+  }
+  return found == nullptr ? -1 : *found * 100 + (found - values.data());
+}
+
+// Each pointer is followed only by the runs that get to it.
+[[graph::function]] void classify(int x, int* evens, int* thirds, int* fifths) {
+  if (x % 2 == 0) ++*evens;
+  if (x % 3 == 0) ++*thirds;
+  if (x % 5 == 0) *fifths += *evens;
+}
+
+struct Node {
+  int value;
+  Node* next;
+};
+
+// The total may be a node's own number.
+[[graph::function]] void add_along(Node* first, int& total) {
+  for (Node* node = first; node; node = node->next) {
+    const Node before = *node;
+    node->value += total;
+    total += before.next != nullptr ? before.next->value : 1;
+  }
+}
+
+[[graph::function]] bool has_cycle(const Node& first) {
+  const Node *slow = &first, *fast = &first;
+  while (fast != nullptr && fast->next != nullptr) {
+    slow = slow->next;
+    fast = fast->next->next;
+    if (slow == fast) return true;
+  }
+  return false;
+}
+
+struct Box {
+  struct Side {
+    double low, high;
+  };
+  Side& side(int axis) {
+    if (axis == 2) return z;
+    return axis == 0 ? x : y;
+  }
+  [[graph::function]] double width(int axis, int other) {
+    Box copy = *this;
+    side(axis).high += 1;
+    const Side& chosen = copy.side(other);
+    return side(axis).high - chosen.low + (&chosen == &copy.y ? 100 : 0);
+  }
+
+  Side x, y, z;
+};
+
 int main() {
   std::vector<double> a{1, 2, 3, 4, 5}, b{0.5, 0.25, 2, 1, -1};
   print(dot(a.data(), b.data(), 5), dot(b.data(), a.data() + 2, 3), dot(a.data(), b.data(), 0));
@@ -175,4 +254,23 @@ int main() {
     print(count, copy);
   }
   print(largest(a) - a.data(), largest(b) - b.data());
+
+  Grid grid{std::vector<double>(9)};
+  const std::vector<int> sorted{1, 4, 5, 8, 10, 11, 12, 15, 17};
+  int evens = 0, thirds = 0, fifths = 0;
+  Box box{{0, 1}, {2, 4}, {5, 8}};
+  for (int n = 0; n < 9; ++n) {
+    grid.at(n % 3, n / 3) = n;
+    const int* found = find_in(sorted.data(), n + 1, n + 2);
+    classify(n + 4, &evens, &thirds, &fifths);
+    print(found != nullptr ? found - sorted.data() : -1, last_even(sorted, n), fifths, box.width(n % 3, n / 3));
+
+    std::vector<Node> nodes(n + 1);
+    for (int i = 0; i <= n; ++i) nodes[i] = {i * i, i < n ? &nodes[i + 1] : nullptr};
+    int total = 1;
+    add_along(n == 4 ? nullptr : nodes.data(), n == 7 ? nodes[2].value : total);
+    if (n % 2 == 1) nodes.back().next = &nodes[n / 2];
+    print(total, nodes[n / 2].value, nodes.back().value, has_cycle(nodes.front()));
+  }
+  print(tensor(grid.cells), evens, thirds);
 }

@@ -14,6 +14,14 @@
 // traces: shrink <= 1
 // traces: depth_of <= 1
 // nodes: depth_of <= 100
+// traces: bezout <= 1
+// traces: crossed <= 1
+// traces: by_pointers <= 1
+// traces: selected <= 1
+// traces: walk_to <= 1
+// traces: height <= 3
+// traces: search <= 3
+#include <algorithm>
 #include <array>
 #include <graph/graph.hpp>
 #include <stdexcept>
@@ -158,6 +166,78 @@ struct Farewell {
   if (level > 0) nested(level - 1);
 }
 
+// The references are bound to the caller's numbers, to locals of the calling frame, and to one another.
+[[graph::function]] long bezout(const long& a, const long& b, long& x, long& y) {
+  if (a == 0) return x = 0, y = 1, b;
+  long inner_x, inner_y;
+  const long common = bezout(b % a, a, inner_x, inner_y);
+  x = inner_y - b / a * inner_x;
+  y = inner_x;
+  return common;
+}
+
+[[graph::function]] void crossed(int depth, int& one, int& other) {
+  one = one * 2 + other;
+  if (depth == 0) return;
+  int local = depth;
+  depth % 3 == 0 ? crossed(depth - 1, local, one) : crossed(depth - 1, other, one);
+  other += local;
+  if (depth == 5) throw std::domain_error("five");
+}
+
+[[graph::function]] int by_pointers(int a, int b, int* x, int* y) {
+  if (b == 0) return *x = 1, *y = 0, a;
+  int inner = 0;
+  const int common = by_pointers(b, a % b, &inner, x);
+  *y = inner - a / b * *x;
+  return common;
+}
+
+[[graph::function]] int selected(const std::vector<int>& values, std::size_t rank) {
+  std::vector<int> lower, higher;
+  for (std::size_t i = 1; i < values.size(); ++i)
+    values[i] < values[0] ? lower.push_back(values[i]) : higher.push_back(values[i]);
+  if (rank == lower.size()) return values[0];
+  return rank < lower.size() ? selected(lower, rank) : selected(higher, rank - lower.size() - 1);
+}
+
+struct Cell {
+  int row, column;
+};
+[[graph::function]] int walk_to(const Cell& from, const Cell& goal) {
+  if (from.row > goal.row || from.column > goal.column) return from.row - goal.row;
+  return walk_to({from.row + 1, from.column}, goal) + walk_to({from.row, from.column + 1}, goal) + from.column;
+}
+
+// A copy would not show what is written through the other name, nor that two references are the same.
+[[graph::function]] int aliased(const Cell& seen, Cell& written, int depth) {
+  ++written.row;
+  return depth == 0 ? 0 : aliased({depth, 0}, written, depth - 1) + seen.row;
+}
+[[graph::function]] int same_count(const int& a, const int& b, int depth) {
+  const int local = depth;
+  return depth == 0
+             ? 0
+             : (&a == &b ? 1 : 0) + (depth % 2 == 0 ? same_count(b, b, depth - 1) : same_count(a, local, depth - 1));
+}
+
+// Each call has a table of its own, though the function only reads it.
+[[graph::function]] int corners(std::vector<std::vector<int>> table, int depth) {
+  return depth == 0 ? 0 : corners({{table[0][0] + depth}}, depth - 1) + table[0][0];
+}
+
+struct Tree {
+  int key;
+  Tree *left, *right;
+};
+[[graph::function]] int height(const Tree* tree) {
+  return tree ? 1 + std::max(height(tree->left), height(tree->right)) : 0;
+}
+[[graph::function]] Tree* search(Tree* tree, int key) {
+  if (tree == nullptr || tree->key == key) return tree;
+  return search(key < tree->key ? tree->left : tree->right, key);
+}
+
 int main() {
   for (int n = 1; n < 7; ++n) {
     print(divisor(84 * n, 18 + n), paths(n, 7 - n), ackermann(n % 3, n), is_even(n * 5), ways(n * 2, n));
@@ -196,5 +276,32 @@ int main() {
     } catch (const std::range_error& error) {
       print(error.what());
     }
+  }
+
+  std::array<Tree, 8> trees{};
+  for (int n = 1; n < 8; ++n) {
+    long x = 0, y = 0;
+    const long common = bezout(n * n * 21, 34 * n + 13, x, y);
+    int u = 0, v = 0, one = n, other = 1;
+    const int again = by_pointers(n * n * 21, 34 * n + 13, &u, &v);
+    try {
+      crossed(n, one, other);
+    } catch (const std::domain_error& error) {
+      print(error.what());
+    }
+    print(common, x, y, again, u, v, one, other);
+
+    std::vector<int> values;
+    for (int i = 0; i < n * 3; ++i) values.push_back((i * 37 + n) % 23);
+    Cell cell{n, 0};
+    print(selected(values, n), walk_to({0, 0}, {n / 2, 3}), aliased(cell, cell, n % 4), same_count(n, one, n % 5));
+    print(corners({{n, 2}}, n));
+
+    trees[n].key = n * 5 % 8;
+    Tree** link = &trees[0].right;
+    while (*link != nullptr) link = trees[n].key < (*link)->key ? &(*link)->left : &(*link)->right;
+    *link = &trees[n];
+    const Tree* found = search(trees.data(), n);
+    print(height(trees.data()), found != nullptr ? found - trees.data() : -1);
   }
 }

@@ -22,15 +22,28 @@
 // traces: pascal <= 1
 // traces: raised <= 3
 // traces: shouted_digits <= 3
+// traces: in_base <= 1
+// traces: squeezed <= 3
+// traces: edited <= 3
+// traces: spliced <= 3
+// traces: ranked <= 3
+// traces: occurrences <= 3
+// traces: cut_at <= 1
+// traces: sign_of <= 3
+// traces: subsequences <= 3
+// traces: gray_codes <= 1
 #include <algorithm>
+#include <bitset>
 #include <cctype>
 #include <cstring>
 #include <deque>
 #include <functional>
 #include <graph/graph.hpp>
+#include <map>
 #include <numeric>
 #include <queue>
 #include <stack>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -307,6 +320,105 @@ Table table(int rows, int width, int limit) {
   return made;
 }
 
+[[graph::function]] std::string in_base(long number, int base) {
+  std::string digits;
+  for (long rest = std::abs(number); rest > 0; rest /= base) digits = static_cast<char>('0' + rest % base) + digits;
+  return (digits.empty() ? "0" : digits) + '=' + std::to_string(number);
+}
+
+std::string run_of(char letter, std::size_t count) { return std::string(1, letter) + std::to_string(count); }
+
+[[graph::function]] std::string squeezed(const std::string& text) {
+  std::string runs;
+  runs.reserve(text.size());
+  for (std::size_t first = 0, last = 0; first < text.size(); first = last) {
+    while (last < text.size() && text[last] == text[first]) ++last;
+    runs += run_of(text[first], last - first);
+  }
+  return runs;
+}
+
+[[graph::function]] std::string edited(std::string text, std::size_t width) {
+  while (!text.empty() && text.front() == 's') text.erase(text.begin());
+  std::string back(text.rbegin(), text.rend());
+  if (back.size() > 2) back.pop_back();
+  text.resize(width, '.');
+  text.insert(1, back);
+  return text;
+}
+
+[[graph::function]] std::string spliced(std::string text, std::size_t width) {
+  std::string other = text;
+  text.resize(width + 2, '.');
+  text.insert(1, other);
+  text.insert(text.end() - 1, 2, '!');
+  text.replace(2, width, text);
+  text.erase(0, 1);
+  for (char& each : other) each = static_cast<char>(std::toupper(static_cast<unsigned char>(each)));
+  if (other.size() > width) std::swap(text, other);
+  std::reverse(text.begin(), text.end());
+  text += text;
+  other.append(text);
+  text = std::move(other);
+  return text;
+}
+
+[[graph::function]] int ranked(const std::string& a, const std::string& b) {
+  return (a < b ? 1 : 0) + (a == b ? 2 : 0) + (a.substr(0, 3) >= "sit" ? 4 : 0) + (a + "ting" != b ? 8 : 0);
+}
+
+[[graph::function]] std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = text.find('t') == std::string::npos ? 100 : 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+[[graph::function]] std::string cut_at(const std::string& text, std::size_t position) {
+  std::string rest = text.substr(position);
+  rest.push_back(text.at(position));
+  return rest;
+}
+
+[[graph::function]] std::string sign_of(const std::vector<int>& values, std::size_t count) {
+  std::string last = "none";
+  for (std::size_t i = 0; i < count; ++i) {
+    if (values[i] == 9) return "nine after " + last;
+    last = values[i] % 2 == 0 ? "even" : "odd";
+  }
+  return last;
+}
+
+[[graph::function]] int subsequences(const std::string& rest, std::string chosen) {
+  if (rest.empty() || chosen.size() == 2) return chosen == "it" ? 1 : 0;
+  return subsequences(rest.substr(1), chosen) + subsequences(rest.substr(1), chosen + rest[0]);
+}
+
+struct Label {
+  std::string text;
+};
+
+// The host needs each of these texts: as a key, an element, a member, for the library, and to print it.
+[[graph::function]] std::size_t on_host(int count, int use) {
+  std::string stars;
+  for (int i = 0; i < count; ++i) stars += i % 2 == 0 ? '1' : '2';
+  if (use == 0) return std::map<std::string, std::size_t>{{"1", 7}, {"121", 8}}.count(stars);
+  if (use == 1) return std::vector<std::string>{stars, "x"}.front().size();
+  if (use == 2) return Label{stars}.text.rfind('1');
+  if (use == 3) return std::strlen(stars.c_str());
+  print(stars, stars + "!");
+  return 0;
+}
+
+[[graph::function]] std::vector<std::bitset<6>> gray_codes(int count, std::size_t& ones) {
+  std::vector<std::bitset<6>> codes;
+  for (int i = 0; i < count; ++i) {
+    std::bitset<6> code(i ^ (i >> 1));
+    ones += code.count() + (code[i % 6] ? 100 : 0) + (code.test(5) && !code.all() ? 1000 : 0);
+    codes.push_back(code);
+  }
+  return codes;
+}
+
 int main() {
   const std::vector<std::string> words{"kitten", "sitting", "", "a rather longer text \xe9", "mitten", "sit"};
   for (int n = 0; n < 6; ++n) {
@@ -351,4 +463,21 @@ int main() {
   }
   const Table jagged = table(3, 0, 50);
   print(chosen(jagged, tensor({2, 2})), chosen(table(5, 4, 9), tensor({4, 1})));
+
+  for (int n = 0; n < 6; ++n) {
+    const std::string word = n == 3 ? "a rather longer text, with a tail" : words[n];
+    print(in_base(n * n * (n % 2 == 0 ? -37 : 1001), n + 2), squeezed(word), edited(word, n + 1), spliced(word, n));
+    print(ranked(word, words[(n + 2) % 4]), ranked(words[5], word), occurrences(word, std::string(n % 3, 't')));
+    print(sign_of({4, 7, 2, 9, 1}, n), subsequences(word, n == 4 ? "i" : ""), on_host(n + 2, n), on_host(n, 5 - n));
+    for (const std::size_t position : {1, 6, 7}) {
+      try {
+        print(cut_at(word, position));
+      } catch (const std::out_of_range& error) {
+        print(error.what());
+      }
+    }
+    std::size_t ones = 0;
+    const std::vector<std::bitset<6>> codes = gray_codes(n * 17 + 1, ones);
+    print(codes.size(), codes.back().to_string(), ones);
+  }
 }

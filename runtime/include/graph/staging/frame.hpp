@@ -32,6 +32,18 @@ Staged<T> staged(const T& object) {
 const Tensor* either_tensor(const Scalar& which, std::span<const void* const> candidates);
 const TensorList* either_list(const Scalar& which, std::span<const void* const> candidates);
 const void* either_number(const Scalar& which, std::span<const void* const> candidates, NumberType type);
+/// The same for neighbouring flat objects. The host decides among any others.
+const void* either_object(const Scalar& which, std::span<const void* const> candidates, ArrayElement element);
+
+/// As `array_element`, for a type that twins may have no walk of.
+template <class T>
+ArrayElement element_if_walked() {
+  if constexpr (Numeric<T> || requires(const T* object, Walker& walker) { gl_walk(object, walker); }) {
+    return array_element<T>();
+  } else {
+    return {sizeof(T), nullptr};
+  }
+}
 
 /// The object's position among the candidates. A stand-in adds its own candidates, and its position is staged.
 /// `slot` is the number that will hold that.
@@ -51,7 +63,7 @@ T& either(const Scalar& which, std::span<const void* const> candidates) {
   } else if constexpr (std::is_same_v<Plain, TensorList>) {
     chosen = either_list(which, candidates);
   } else {
-    chosen = candidates[demand(which)];
+    chosen = either_object(which, candidates, element_if_walked<Plain>());
   }
   return *static_cast<T*>(const_cast<void*>(chosen));
 }

@@ -45,4 +45,13 @@ using Specified = std::remove_all_extents_t<Declared<T>>;
   _Pragma("GCC diagnostic ignored \"-Wshadow=local\"") _Pragma("GCC diagnostic ignored \"-Wshadow=compatible-local\"")
 #define GRAPH_END_SHADOWING _Pragma("GCC diagnostic pop")
 #endif
+
+// Around the name of a class's only copy operation. Clang warns there when a twin uses the other one.
+#if defined(__clang__)
+#define GRAPH_BEGIN_COPYING _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wdeprecated-copy\"")
+#define GRAPH_END_COPYING _Pragma("clang diagnostic pop")
+#else
+#define GRAPH_BEGIN_COPYING
+#define GRAPH_END_COPYING
+#endif
 // clang-format on

@@ -147,13 +147,16 @@ Container&& filled(Container&& container) {
 [[noreturn]] void fail_null_pointer();
 
 /// The address of the object itself, or of a stand-in that nothing moves.
-const void* dereference(const void* pointer, std::size_t size);
+const void* dereference(const void* pointer, ArrayElement element);
+/// `pointer != nullptr`, which staged control may decide.
+Number<bool> is_not_null(const void* pointer);
 
 template <class T>
 T& pointee(T* pointer) {
   if (pointer == nullptr) fail_null_pointer();
   if constexpr (std::is_object_v<T> && requires { sizeof(T); }) {
-    void* target = const_cast<void*>(dereference(const_cast<std::remove_volatile_t<T>*>(pointer), sizeof(T)));
+    using Plain = std::remove_cv_t<T>;
+    void* target = const_cast<void*>(dereference(const_cast<Plain*>(pointer), element_if_walked<Plain>()));
     return *static_cast<T*>(target);
   } else {
     return *pointer;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <type_traits>
 
@@ -13,16 +14,54 @@
 
 namespace graph::staging {
 
+/// What the reference and pointer parameters refer to, by their positions among those. See `trace/control/referents.h`.
+class Referents {
+ public:
+  struct Referent {
+    Object first;  ///< What the outermost call gives it.
+    std::optional<NumberType> number;
+    bool is_const;
+  };
+
+  explicit Referents(std::uintptr_t twin);
+  Referents(const Referents&) = delete;
+  Referents& operator=(const Referents&) = delete;
+  ~Referents();
+
+  std::size_t add(const Referent& outermost);
+  /// Whether calls give it different objects.
+  bool is_rebound(std::size_t position) const;
+
+  // Around the twin's body.
+  const void* enter_number(std::size_t position);
+  void enter_copy(std::size_t position, const void* copy);
+  void leave();
+
+  // Around an inner call. Those before it return false if the recursion cannot be a loop.
+  /// Whether a pointer to a number is a position in an array, and so is passed as a value.
+  bool stays_in_array(std::size_t position, const void* argument, ArrayElement element) const;
+  bool pass(std::size_t position, const void* argument);
+  /// Once all are passed. Restarts the trace if one has turned out to be rebound.
+  bool are_apart() const;
+  void take_back();
+
+  struct Record;
+  const Record& record() const { return *record_; }
+
+ private:
+  Record* record_;  ///< Owned.
+};
+
 /// Whether this call goes through `recurse`. Restarts the trace when it finds that the outermost call should.
 bool stages_recursion(std::uintptr_t twin, const Definition& definition);
 /// What the outermost call gave `run_recursion`. Null in that call itself.
 void* recursion_state(std::uintptr_t twin);
 /// `body` runs the twin on the parameters that `state` holds, and stores its result there.
-void run_recursion(std::uintptr_t twin, void* state, Callback<void> body);
+void run_recursion(std::uintptr_t twin, void* state, const Referents& referents, Callback<void> body);
 /// An inner call. `pass` gives the parameters their values, and returns false if it cannot.
 void call_again(std::uintptr_t twin, Callback<bool> pass);
-/// Whether the object is a local that ends with the present call of the innermost recursion.
-bool is_of_this_call(const void* object);
+/// Has local strings be buffers, unless they have fallen back.
+void open_texts();
 
 template <class T>
 void open_length(const T& object) {
@@ -30,17 +69,25 @@ void open_length(const T& object) {
     has_staged_size(staging::as_sequence(object), ~std::size_t{0});
   } else if constexpr (kIsInstance<T, std::vector>) {
     has_staged_size(Object::of(object), ~std::size_t{0});
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    open_texts();
   }
 }
 
-/// A parameter, as all the calls share it.
 template <class Parameter>
+struct Outermost {
+  Referents& referents;
+  std::remove_reference_t<Parameter>& argument;
+};
+
+/// A parameter, as all the calls share it. With `IsCopyable`, it is a constant reference to what a `Held` can carry.
+template <class Parameter, bool IsCopyable>
 class Passed;
 
 template <class T>
-class Passed<Held<T>> {
+class Passed<Held<T>, false> {
  public:
-  explicit Passed(const Held<T>& first) : value_(first) { staging::open_length(value_.object); }
+  explicit Passed(const Outermost<Held<T>>& first) : value_(first.argument) { staging::open_length(value_.object); }
 
   bool set(const Held<T>& argument) { return staging::assign(value_.object, argument.object), true; }
   const Held<T>& get() const { return value_; }
@@ -51,9 +98,9 @@ class Passed<Held<T>> {
 
 /// Every call must be given the same object.
 template <class T>
-class Passed<T&> {
+class Passed<T&, false> {
  public:
-  explicit Passed(T& first) : object_(&first) {}
+  explicit Passed(const Outermost<T&>& first) : object_(__builtin_addressof(first.argument)) {}
 
   bool set(T& argument) const { return __builtin_addressof(argument) == object_; }
   T& get() const { return *object_; }
@@ -62,38 +109,74 @@ class Passed<T&> {
   T* object_;
 };
 
-/// This one may also be given a number of the calling frame's, which nothing can change before the call returns.
 template <Numeric T>
-class Passed<const T&> {
+class Passed<T&, false> {
  public:
-  explicit Passed(const T& first) : first_(&first) {}
+  explicit Passed(const Outermost<T&>& first)
+      : referents_(first.referents),
+        position_(referents_.add({Object::of(first.argument), number_type<T>(), std::is_const_v<T>})) {}
 
-  bool set(const T& argument) {
-    if (&argument == given_ || &argument == first_) {
-      staging::at(is_copy_.object) = &argument == first_ ? Number<bool>(false) : was_copy_;
-      staging::at(copy_.object) = staging::get(kept_->object);
-      return true;
-    }
-    if (!is_of_this_call(&argument)) return false;
-    staging::at(is_copy_.object) = true;
-    staging::at(copy_.object) = staging::get(argument);
-    return true;
+  bool set(T& argument) const { return referents_.pass(position_, &argument); }
+  T& get() const { return *staging::as_pointer<T>(referents_.enter_number(position_)); }
+
+ private:
+  Referents& referents_;
+  std::size_t position_;
+};
+
+template <class T>
+  requires Numeric<T> && MayBeFlat<T>
+class Passed<Held<T*>, false> {
+ public:
+  explicit Passed(const Outermost<Held<T*>>& first)
+      : referents_(first.referents),
+        position_(referents_.add({{first.argument.object, sizeof(T), nullptr}, number_type<T>(), std::is_const_v<T>})),
+        value_(first.argument) {}
+
+  bool set(const Held<T*>& argument) {
+    if (!referents_.stays_in_array(position_, argument.object, array_element<T>()))
+      return referents_.pass(position_, argument.object);
+    return staging::assign(value_.object, argument.object), true;
   }
-
-  /// The frame keeps the values that it started with, which an inner call overwrites here.
-  const T& get() {
-    was_copy_ = staging::get(is_copy_.object);
-    kept_.emplace(staging::get(copy_.object));
-    const void* const candidates[] = {first_, &kept_->object};
-    return *(given_ = &staging::either<const T>(was_copy_.scalar(), candidates));
+  const Held<T*>& get() {
+    if (!referents_.is_rebound(position_)) return value_;
+    return own_.emplace(staging::as_pointer<T>(referents_.enter_number(position_)));
   }
 
  private:
-  const T *first_, *given_ = nullptr;
-  Held<bool> is_copy_;
-  Held<T> copy_;
-  Number<bool> was_copy_;
-  std::optional<Held<T>> kept_;
+  Referents& referents_;
+  std::size_t position_;
+  Held<T*> value_;
+  std::optional<Held<T*>> own_;
+};
+
+template <class T>
+class Passed<const T&, true> {
+ public:
+  explicit Passed(const Outermost<const T&>& first)
+      : referents_(first.referents),
+        position_(referents_.add({Object::of(first.argument), std::nullopt, true})),
+        first_(first.argument) {
+    if (referents_.is_rebound(position_)) staging::open_length(value_.emplace(first_).object);
+  }
+
+  bool set(const T& argument) {
+    if (!referents_.pass(position_, __builtin_addressof(argument))) return false;
+    if (value_) staging::assign(value_->object, argument);
+    return true;
+  }
+  /// The frame keeps the value that it started with, which an inner call overwrites here.
+  const T& get() {
+    if (!value_) return first_;
+    referents_.enter_copy(position_, __builtin_addressof(own_.emplace(*value_).object));
+    return own_->object;
+  }
+
+ private:
+  Referents& referents_;
+  std::size_t position_;
+  const T& first_;
+  std::optional<Held<T>> value_, own_;
 };
 
 /// A result of any value.
@@ -106,11 +189,13 @@ Held<T> blank() {
   }
 }
 
-template <class Result, class... Parameters>
+/// `AreCopyable` has an entry for each parameter.
+template <class Result, bool... AreCopyable, class... Parameters>
 Staged<Result> recurse(Staged<Result> (*twin)(Parameters...), std::remove_reference_t<Parameters>&... arguments) {
   using Kept = std::conditional_t<std::is_void_v<Result>, bool, Result>;
   struct State {
-    std::tuple<Passed<Parameters>...> parameters;
+    Referents& referents;
+    std::tuple<Passed<Parameters, AreCopyable>...> parameters;
     Held<Kept> result = staging::blank<Kept>();
   };
   const auto result_in = [](const State& state) -> Staged<Result> {
@@ -119,19 +204,25 @@ Staged<Result> recurse(Staged<Result> (*twin)(Parameters...), std::remove_refere
   const auto key = reinterpret_cast<std::uintptr_t>(twin);
   if (auto* outer = static_cast<State*>(recursion_state(key))) {
     call_again(key, [&] {
-      return std::apply([&](auto&... each) { return (each.set(arguments) && ...); }, outer->parameters);
+      // None is left out, so that one restart learns of all that are rebound.
+      const int failures =
+          std::apply([&](auto&... each) { return (0 + ... + !each.set(arguments)); }, outer->parameters);
+      return outer->referents.are_apart() && failures == 0;
     });
+    outer->referents.take_back();
     return result_in(*outer);
   }
-  State state{std::tuple<Passed<Parameters>...>(arguments...)};
+  Referents referents(key);
+  State state{referents, decltype(State::parameters)(Outermost<Parameters>{referents, arguments}...)};
   staging::open_length(state.result.object);
-  run_recursion(key, &state, [&] {
+  run_recursion(key, &state, referents, [&] {
     const auto run = [&](auto&... each) { return twin(each.get()...); };
     if constexpr (std::is_void_v<Result>) {
       std::apply(run, state.parameters);
     } else {
       staging::assign(state.result.object, staging::hold<Result>(std::apply(run, state.parameters)).object);
     }
+    referents.leave();
   });
   return result_in(state);
 }

@@ -1,4 +1,4 @@
-// Lists, sets, bitsets and the container adaptors while tracing.
+// Lists, sets and the container adaptors while tracing.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +8,6 @@
 #include "graph/staging/library.hpp"
 
 namespace graph::staging {
-
-template <class T>
-  requires requires(const T& bits) { bits.to_ullong(); }
-struct LibraryWalk<T> : BytesAsStructure {};
 
 /// The container in a `stack`, `queue` or `priority_queue`, which the standard gives to derived classes as `c`.
 template <class Adaptor>
