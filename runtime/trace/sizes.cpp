@@ -194,6 +194,7 @@ void Trace::leave_open(const Contents& x, std::size_t axis) {
   const std::vector<ir::Value*>& inputs = graph->body.arguments;
   const auto input = std::ranges::find(inputs, x.staged);
   if (input == inputs.end()) return;
+  fallbacks.require_reached();
   const std::uint64_t path = caller.path_of(boundary.input_leaves[static_cast<std::size_t>(input - inputs.begin())]);
   if (const OpenSize* known = find_size(specialisations.open_sizes, path, axis);
       known != nullptr && known->is_asked_for)
