@@ -146,6 +146,7 @@ Value* simplify_layout(const Node& node, Rewriter& rewriter) {
   Value* x = node.operands.front();
   const Shape& shape = shape_of(node.result());
   if (ir::has_open_type(node)) {
+    if (node.op == Op::transpose && defined_by(x, Op::transpose) != nullptr) return simplify_transpose(node, rewriter);
     // With one open dimension, the number of elements decides it.
     const bool keeps_sizes = std::ranges::count(shape, ir::kOpen) == 1 && !detail::has_no_elements(shape);
     return node.op == Op::reshape && shape == shape_of(x) && keeps_sizes ? x : nullptr;

@@ -34,9 +34,10 @@ struct Usage {
   const Node* last_user = nullptr;
   int loop_depth = 0;
   bool needs_buffer = false;
-  bool reread = false;              ///< One reader takes each element many times.
-  bool broadcast = false;           ///< That reader is no product, which would pack it.
-  bool reread_in_place = false;     ///< Nor is it the right operand of one, whose panels are copied as they are needed.
+  bool reread = false;           ///< One reader takes each element many times.
+  bool broadcast = false;        ///< That reader is no product, which would pack it.
+  bool reread_in_place = false;  ///< Nor is it the right operand of one, whose panels are copied as they are needed.
+  bool feeds_product = false;
   bool feeds_wide_product = false;  ///< As the left operand, which is read again for each panel.
   bool used_in_inner_loop = false;
   bool only_indexes = true;              ///< Its readers take it as positions.
@@ -72,6 +73,12 @@ bool transposes_short_rows(const Value* value) {
 bool crosses_rows(const Node* node) {
   return node->op == Op::transpose && node->attributes.axes.back() + 1 != std::ssize(node->attributes.axes) &&
          !is_open(node->result()) && node->result()->type.shape.back() > kLongestShortRow;
+}
+
+/// With open sizes, finding each element of that takes a division.
+bool reshapes_transpose(const Expression& expression) {
+  const auto reshape = std::ranges::find(expression.nodes, Op::reshape, &Node::op);
+  return std::ranges::find(reshape, expression.nodes.end(), Op::transpose, &Node::op) != expression.nodes.end();
 }
 
 class Fusion {
@@ -128,6 +135,7 @@ class Fusion {
       Usage& rows = usage_[value->node->operands[0]->id];
       rows.reread = rows.reread_in_place = true;
     }
+    usage.feeds_product |= node.op == Op::matmul;
     usage.feeds_wide_product |=
         node.op == Op::matmul && operand == 0 && node.result()->type.shape.back() >= kLeastWideRow;
     usage.used_in_inner_loop |= loop_depth > usage.loop_depth;
@@ -167,6 +175,7 @@ class Fusion {
     if ((usage.used_in_inner_loop || usage.broadcast) && std::ranges::any_of(expression.nodes, transposes))
       return false;
     if (usage.feeds_wide_product && !transposes_short_rows(value) && crosses_rows(&node)) return false;
+    if (usage.feeds_product && is_open(value) && reshapes_transpose(expression)) return false;
     // Several readers would each cross the rows. A product packs its operands in any case.
     if (plan_[value].readers > 1 && !usage.reread && std::ranges::any_of(expression.nodes, crosses_rows)) return false;
     return plan_[value].readers <= 1 || is_cheap_to_repeat(value, expression);

@@ -70,6 +70,17 @@ TEST_CASE("products read transposed, sliced and broadcast operands in place") {
   });
 }
 
+TEST_CASE("transposed operands are right when they are packed in squares, or stored first", "[cpu]") {
+  const DType dtype = GENERATE(f32, f64);
+  const std::int64_t rows = GENERATE(3, 70);
+  check_against_interpreter([&](GraphBuilder& b) {
+    const auto turned = [&](const Shape& shape) {
+      return b.op(Op::transpose, {b.input(dtype, shape)}, {.axes = {1, 0}});
+    };
+    return Values{b.op(Op::matmul, {turned({72, rows}), turned({259, 72})})};
+  });
+}
+
 TEST_CASE("light work on a shallow product is done tile by tile", "[cpu]") {
   const std::int64_t rows = GENERATE(1, 7, 301);
   const bool keeps_product = GENERATE(false, true);

@@ -27,6 +27,14 @@ TEST_CASE("reductions are right along short, long, odd and unit axes") {
   check_against_interpreter([&](GraphBuilder& b) { return reduce_every_way(b, b.input(dtype, shape)); });
 }
 
+TEST_CASE("rows that are reduced side by side are right, and so are those left over", "[cpu]") {
+  const std::int64_t rows = GENERATE(128, 1031);
+  const Op op = GENERATE(Op::reduce_sum, Op::reduce_max, Op::argmin);
+  check_against_interpreter([&](GraphBuilder& b) {
+    return Values{b.op(op, {b.op(Op::multiply, {b.input(i32, {rows, 203}), b.input(i32, {203})})}, {.axis = 1})};
+  });
+}
+
 TEST_CASE("NaN wins a reduction, and the first of equals is found, wherever they are") {
   const std::int64_t size = GENERATE(7, 16, 75);
   const auto [usual, special] =
