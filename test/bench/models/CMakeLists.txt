@@ -4,6 +4,5 @@ project(GraphLiftModelsBenchmark LANGUAGES CXX)
 find_package(GraphLift REQUIRED)
 
 add_executable(models product.cpp ../../../samples/resnet/model.cpp)
-target_include_directories(models PRIVATE ../../../samples/resnet)
 target_link_libraries(models PRIVATE GraphLift::runtime)
 graphlift_transpile(models)

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model.h"
+#include "../../../samples/resnet/model.h"
 
 using graph::Tensor;
 
