@@ -62,7 +62,8 @@ std::optional<Sequence> whole_text(Trace& trace, const staging::Object& object) 
   if (!is_text(object)) return std::nullopt;
   const Sequence text = as_bytes(object.address);
   const bool is_callers = trace.caller.has(object.address);
-  if (is_callers && (trace.fallbacks.keeps_changing() || text.count > Buffers::kMostListedNumbers))
+  const bool is_long = text.count > Buffers::kMostListedNumbers;
+  if (is_callers && (trace.fallbacks.keeps_changing() || is_long || reads_callers_texts(trace)))
     start_using_texts(trace);
   const bool is_whole = is_callers ? are_in_use(trace) : is_text_buffer(trace, object.address);
   return is_whole ? std::optional(text) : std::nullopt;

@@ -31,6 +31,7 @@
 // traces: cut_at <= 1
 // traces: sign_of <= 3
 // traces: subsequences <= 3
+// traces: mirror <= 1
 // traces: gray_codes <= 1
 #include <algorithm>
 #include <bitset>
@@ -393,6 +394,12 @@ std::string run_of(char letter, std::size_t count) { return std::string(1, lette
   return subsequences(rest.substr(1), chosen) + subsequences(rest.substr(1), chosen + rest[0]);
 }
 
+// The copy is made before the caller's characters are written.
+[[graph::function]] void mirror(std::string& text) {
+  const std::string before = text;
+  for (std::size_t i = 0; i < text.size(); ++i) text[i] = before[before.size() - 1 - i];
+}
+
 struct Label {
   std::string text;
 };
@@ -476,6 +483,9 @@ int main() {
         print(error.what());
       }
     }
+    std::string mirrored = word + "!";
+    mirror(mirrored);
+    print(mirrored);
     std::size_t ones = 0;
     const std::vector<std::bitset<6>> codes = gray_codes(n * 17 + 1, ones);
     print(codes.size(), codes.back().to_string(), ones);
