@@ -56,9 +56,11 @@ class Workloads(ObjectTest):
         folders = sorted((self.folder / "saved").iterdir())
         self.assertEqual(len(folders), 12)
         for machine in (NATIVE, EMULATED):
+            if machine is EMULATED:
+                # At its full width it takes minutes there.
+                self.execute(BUILD / "test/workloads/workloads", "narrow", "saved", "dense")
             self.link(folders, machine)
-            # It takes minutes under emulation.
-            for folder in [each for each in folders if machine is NATIVE or each.name != "dense"]:
+            for folder in folders:
                 with self.subTest(folder.name, compiler=machine.compiler):
                     self.check(folder.name, [folder], machine)
 

@@ -153,7 +153,7 @@ inline Workload workload(const std::string& name, double width, int trips, Input
   throw std::invalid_argument("there is no workload " + name);
 }
 
-inline std::vector<Workload> workloads(int width, int trips) {
+inline std::vector<Workload> workloads(double width, int trips) {
   std::vector<Workload> all;
   for (const std::string& name : workload_names()) all.push_back(workload(name, width, trips));
   return all;

@@ -1,4 +1,5 @@
 // workloads results|save DIR [NAME...] writes DIR/NAME/out0.npy, ...; `save` adds in0.npy, ... and f.graph.
+// workloads narrow DIR [NAME...] saves them at a quarter of the width.
 // workloads allocations TRIPS prints how often a steady call of each allocates.
 #include <algorithm>
 #include <filesystem>
@@ -52,8 +53,8 @@ int main(int argc, char** argv) {
     print_allocations(std::stoi(argv[2]));
     return 0;
   }
-  for (const Workload& workload : workloads(1, kTrips)) {
+  for (const Workload& workload : workloads(command == "narrow" ? 0.25 : 1, kTrips)) {
     if (argc == 3 || std::count(argv + 3, argv + argc, workload.name) != 0)
-      write_results(workload, std::filesystem::path(argv[2]) / workload.name, command == "save");
+      write_results(workload, std::filesystem::path(argv[2]) / workload.name, command != "results");
   }
 }
