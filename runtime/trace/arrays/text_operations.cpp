@@ -10,6 +10,7 @@
 #include "graph/staging/texts.hpp"
 #include "operands/message.h"
 #include "operands/sizes.h"
+#include "trace/arrays/choices.h"
 #include "trace/arrays/texts.h"
 #include "trace/numbers.h"
 #include "trace/trace.h"
@@ -108,7 +109,7 @@ class Characters {
   Contents constant() const {
     Array bytes(u8, {std::ssize(known_) + 1});
     std::memcpy(bytes.mutable_data(), known_.data(), known_.size() + 1);
-    return {std::move(bytes)};
+    return unplaced({std::move(bytes)});
   }
 
   Trace& trace_ = Trace::current();

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string>
 
+#include "trace/arrays/choices.h"
 #include "trace/caller/idle_walker.h"
 #include "trace/numbers.h"
 #include "trace/objects/objects.h"
@@ -92,7 +93,7 @@ BufferValue value_of_known_text(Trace& trace, const Sequence& text) {
   Array bytes(u8, {static_cast<std::int64_t>(text.count)});
   std::memcpy(bytes.mutable_data(), text.first, text.count);
   return {trace.arrays.buffers.site_of(text),
-          State::of({std::move(bytes)}),
+          State::of(unplaced({std::move(bytes)})),
           state_of(integer(text.count - 1).scalar()),
           {state_of(Integer(0).scalar())}};
 }
