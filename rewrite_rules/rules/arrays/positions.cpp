@@ -71,7 +71,8 @@ std::optional<Code> pointer_operator(Twin& twin, const BinaryOperator* e) {
 
 std::optional<Code> subscript(Twin& twin, const ArraySubscriptExpr* e) {
   const auto* decay = dyn_cast<ImplicitCastExpr>(e->getBase());
-  const bool is_array = decay != nullptr && decay->getCastKind() == CK_ArrayToPointerDecay;
+  const bool is_array = decay != nullptr && decay->getCastKind() == CK_ArrayToPointerDecay &&
+                        !decay->getSubExpr()->getType()->isIncompleteArrayType();
   if (!is_array && !is_data_pointer(e->getBase())) return std::nullopt;
   if (is_array &&
       (!is_staged_array(decay->getSubExpr()->getType()) || e->getIdx()->isIntegerConstantExpr(twin.context)))

@@ -1,6 +1,7 @@
 #include "rules/expressions/casts.h"
 
 #include "rules/arrays/arrays.h"
+#include "rules/arrays/unbounded_arrays.h"
 #include "rules/expressions/conditionals.h"
 #include "rules/expressions/literals.h"
 #include "rules/expressions/variables.h"
@@ -61,6 +62,7 @@ Code between_numbers(Twin& twin, const CastExpr* e) {
 }
 
 Code decayed(Twin& twin, const Expr* array) {
+  if (std::optional<Code> first = unbounded_array(twin, array)) return *first;
   const std::string text = expression(twin, array).text;
   // Library functions read text through such a pointer.
   const bool is_buffer = array->getType()->getArrayElementTypeNoTypeQual()->isCharType() &&

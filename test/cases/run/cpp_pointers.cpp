@@ -15,6 +15,7 @@
 // traces: add_along <= 4
 // traces: has_cycle <= 3
 // traces: Box::width <= 3
+// traces: tally <= 1
 #include <array>
 #include <graph/graph.hpp>
 #include <iterator>
@@ -212,6 +213,24 @@ struct Box {
   Side x, y, z;
 };
 
+// These arrays have no bound where they are used.
+extern int tallies[];
+extern const int kPairs[][2];
+template <class T>
+struct Steps {
+  static const T kSizes[];
+};
+template <class T>
+const T Steps<T>::kSizes[] = {0.5, 2, 8};
+
+[[graph::function]] double tally(int n) {
+  tallies[n % 3] += kPairs[n % 2][1];
+  return *tallies * Steps<double>::kSizes[n % 3] + Steps<double>::kSizes[0];
+}
+
+int tallies[3];
+const int kPairs[2][2] = {{1, 2}, {3, 4}};
+
 int main() {
   std::vector<double> a{1, 2, 3, 4, 5}, b{0.5, 0.25, 2, 1, -1};
   print(dot(a.data(), b.data(), 5), dot(b.data(), a.data() + 2, 3), dot(a.data(), b.data(), 0));
@@ -273,4 +292,10 @@ int main() {
     print(total, nodes[n / 2].value, nodes.back().value, has_cycle(nodes.front()));
   }
   print(tensor(grid.cells), evens, thirds);
+
+  for (int n = 0; n < 4; ++n) {
+    tallies[0] += 10;
+    const double weighed = tally(n);
+    print(weighed, tallies[n % 3]);
+  }
 }
