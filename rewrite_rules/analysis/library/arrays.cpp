@@ -148,6 +148,8 @@ bool takes_staged_index(const FunctionDecl* callee) {
   }
   const QualType owner = method->getFunctionObjectParameterType();
   if (is_table(owner) && name == "operator[]") return true;
+  if (is_word(owner))
+    return name == "operator[]" || name == "test" || (name == "bitset" && callee->getNumParams() == 1);
   return is_span(owner) || is_staged_iterator(owner) ||
          (is_staged_array(owner) &&
           llvm::is_contained({"operator[]", "at", "vector", "resize", "reserve", "assign", "insert", "erase"}, name));

@@ -33,6 +33,7 @@
 // traces: subsequences <= 3
 // traces: mirror <= 1
 // traces: gray_codes <= 1
+// traces: flags_in <= 1
 #include <algorithm>
 #include <bitset>
 #include <cctype>
@@ -426,6 +427,12 @@ struct Label {
   return codes;
 }
 
+[[graph::function]] std::size_t flags_in(const graph::Tensor& x) {
+  std::bitset<4> flags(x.item<int>());
+  if (flags[x.item<int>() % 4]) flags = std::bitset<4>(flags.to_ulong() + 1);
+  return flags.to_ulong() + (flags.test(x.item<int>() / 4) ? 100 : 0);
+}
+
 int main() {
   const std::vector<std::string> words{"kitten", "sitting", "", "a rather longer text \xe9", "mitten", "sit"};
   for (int n = 0; n < 6; ++n) {
@@ -490,4 +497,5 @@ int main() {
     const std::vector<std::bitset<6>> codes = gray_codes(n * 17 + 1, ones);
     print(codes.size(), codes.back().to_string(), ones);
   }
+  print(flags_in(2), flags_in(6), flags_in(9), flags_in(15));
 }
