@@ -407,6 +407,20 @@ each(
     "map unordered_map",
 )
 each("std::bitset<8> bits; bits[1] = true; bits.flip(a); SHOW(bool(bits[1])); SHOW(bits.count());")
+each(
+    "const std::bitset<4> bits(x[1].item<int>() + 1); SHOW(bits[x[1].item<int>() - 2]); SHOW(bits.test(bias)); "
+    "SHOW(bits.count()); SHOW(bits.any()); SHOW(bits.all()); SHOW(bits.none()); SHOW(bits.to_ulong());",
+    columns=("int",),
+)
+each("int* p = bias == 0 ? nullptr : &n[1]; if (p) *p += 1; SHOW(p == nullptr);", columns=("int",))
+for change in (
+    "s = std::string(a + k, 'x') + s.substr(k, 2) + std::to_string(k - 1); s += 'y'; s.append(\"z\");",
+    "s.insert(k, \"in\"); s.erase(1, k); s.replace(k, 2, s); s.push_back('y'); s.pop_back();",
+    "std::string t(s.rbegin(), s.rend()); t.reserve(9); t.resize(a + k, '.'); s.swap(t); t.clear(); s += t;",
+    's += std::to_string(k); SHOW(s.find(\'1\')); SHOW(s == "text0"); SHOW(s < "text1"); SHOW(s.at(a + k));',
+):
+    # The host decides a function's first traces, unless the numbers come from a staged loop.
+    each(f"for (int k = 0; k <= bias; ++k) {{ {change} }} for (char each : s) SHOW(int(each));", columns=("int",))
 each("auto p = std::make_unique<T>(a); auto q = std::move(p); SHOW(*q); SHOW(!p);", works=COPYABLE)
 each("SHOW(std::identity().operator()(a));", works=COLUMNS)
 each("SHOW(std::bind(std::minus<>(), std::placeholders::_1, b).operator()(a)); /* std::_Bind */", works=COPYABLE)

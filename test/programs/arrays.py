@@ -27,6 +27,14 @@ STEPS = [
     "v[0] += static_cast<unsigned>(std::remove(std::begin(v), std::end(v), a) - std::begin(v));",
     "for (unsigned each : v | std::views::reverse | std::views::take({i})) v[0] = v[0] * 3 + each;",
 ]
+# A tensor may not make a pointer null. `bias` changes from call to call, so later traces stage these conditions.
+NULL_STEPS = [
+    "{{ unsigned* p = (n + bias) % 3 == 0 ? nullptr : &v[{i}]; if (p) *p += 7; else v[0] ^= 1; }}",
+    "{{ unsigned* p = nullptr; for (unsigned k = 0; k < 4; ++k) if ((k * bias + n) % 5 == 0) p = std::data(v) + k; "
+    "v[{i}] += p != nullptr ? *p : 3; }}",
+    "{{ unsigned* p = std::data(v); while (p) {{ *p += b; p = p - std::data(v) < (bias & 3) ? p + 1 : nullptr; }} }}",
+    "if (unsigned* p = [&]() -> unsigned* {{ if (bias % 2 == 0) return nullptr; return &v[n % 4]; }}()) *p *= 3;",
+]
 VECTOR_STEPS = [
     "for (unsigned k = 0; k < n % 3; ++k) v.push_back(v[{i}] + k);",
     "v.resize(v.size() + n % 2, b);",
@@ -60,7 +68,7 @@ def effect(scope: Scope) -> Node:
 
     is_vector = scope.chance(0.5)
     steps = [
-        filled(scope.pick(STEPS + OTHER_CONTAINERS + VECTOR_STEPS * is_vector))
+        filled(scope.pick(STEPS + NULL_STEPS + OTHER_CONTAINERS + VECTOR_STEPS * is_vector))
         for _ in range(scope.random.randint(1, 4))
     ]
     body = " ".join([scope.pick(VECTORS if is_vector else ARRAYS), *steps, DIGEST])

@@ -1,6 +1,7 @@
 // Runs the programs of one source file, and reports their exceptions.
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <chrono>
 #include <cmath>
 #include <complex>
@@ -21,6 +22,7 @@
 #include <ranges>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>

@@ -14,6 +14,7 @@ import mixed
 import order
 import overloads
 import reals
+import strings
 import windows
 from arithmetic import expression
 from cxx_types import Type
@@ -42,6 +43,7 @@ def effect(scope: Scope) -> Node:
             (scope.weight("lifetimes", 10), lambda: lifetimes.effect(scope)),
             (scope.weight("order", 8), lambda: order.effect(scope)),
             (scope.weight("arrays", 6), lambda: arrays.effect(scope)),
+            (scope.weight("strings", 12), lambda: strings.effect(scope)),
             (scope.weight("windows", 12), lambda: windows.change(scope)),
             (10 * bool(scope.packs), lambda: folds.effect(scope)),
             (1, lambda: _swap(scope)),

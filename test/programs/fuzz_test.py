@@ -29,12 +29,17 @@ class Generator(unittest.TestCase):
         words += ["struct Model", "template", "Tally", ".value()", "uniform(", "host_call"]
         words += ["push_back", "pop_back", "stack(", "grad(", "open_size"]
         words += ["...)", "sizeof", "5000000000", "sqrt(", ".reserve(", ".swap(", "std::move(", "std::optional<"]
-        words += ["std::fill(", "std::accumulate(", "Rank", ".twice(", "noted(", "stepped("]
+        words += ["std::fill(", "std::accumulate(", "Rank", ".twice(", "noted(", "stepped(", "std::string t"]
         self.assertEqual([word for word in words if word not in source], [])
 
     def test_windows_and_matrices_have_their_constructs(self):
         source = "".join(render(generate(seed, ["windows", "matrices"]), {}) for seed in range(40))
         words = ["slice(", "narrow(", "graph::concat(", "host_value(", "ByRows", "AnyColumn", ".transpose()"]
+        self.assertEqual([word for word in words if word not in source], [])
+
+    def test_strings_null_pointers_and_bitsets_have_their_constructs(self):
+        source = "".join(render(generate(seed, ["strings", "arrays", "types"]), {}) for seed in range(80))
+        words = [".substr(", ".replace(", ".find(", "std::to_string(", "nullptr", "std::bitset<"]
         self.assertEqual([word for word in words if word not in source], [])
 
     def test_only_redundant_parentheses_go(self):

@@ -43,6 +43,11 @@ KINDS = [
         ["@ = $;", "std::get<int>(@) = $;", "std::visit([](auto& each) { each /= 2; }, @);"],
         "@.index(), std::visit([](auto each) { return each + 0.5; }, @)",
     ),
+    (
+        "std::bitset<5> @($);",
+        ["@ = std::bitset<5>($);", "if (@[$ & 3]) @ = std::bitset<5>(@.to_ulong() + $);"],
+        "@.to_ulong(), @.count(), @.any(), @.all(), @.none(), @.test($ & 3)",
+    ),
     ("const auto @ = std::make_unique<int>($);", ["*@ = $;", "*@ /= 2;"], "*@"),
     ("std::list<int> @{$, $};", ["@.front() = $;", "for (int& each : @) each /= 3;"], "@.front(), @.back()"),
 ]

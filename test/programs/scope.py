@@ -14,7 +14,7 @@ T = TypeVar("T")
 MAX_RUNS = 128
 
 # What a program may have beyond the core. Each has a module of its name, but for `statics`, which is in `overloads`.
-FEATURES = ["grammar", "folds", "mixed", "inexact", "containers", "overloads", "statics", "order"]
+FEATURES = ["grammar", "folds", "strings", "mixed", "inexact", "containers", "overloads", "statics", "order"]
 FEATURES += ["lifetimes", "types", "windows", "arrays", "matrices"]
 
 
