@@ -31,10 +31,11 @@ foreach(way IN ITEMS kernel grid graph host)
             COMMAND $<TARGET_FILE:differential_test> "[jit]")
   math(EXPR first_seed "${first_seed} + 20")
 endforeach()
-cuda_test(ops IN ops WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:ops_test> "~[cpu]~[array-api]")
-# The stand-in takes several minutes to compile its kernels.
+cuda_test(ops IN ops WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:ops_test> "~[cpu]~[array-api]~[sweep]")
+# The stand-in takes several minutes to compile the kernels of each.
 if(GRAPHLIFT_FULL_PYTHON)
   cuda_test(array_api IN ops WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:ops_test> "[array-api]")
+  cuda_test(sweeps IN ops WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:ops_test> "[sweep]~[cpu]")
 endif()
 cuda_test(dtypes IN dtypes WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:dtypes_test> "~[cpu]")
 cuda_test(plans WITH GRAPH_DEVICE=cuda COMMAND $<TARGET_FILE:jit_test> "~[cpu]~[large]")
