@@ -115,7 +115,7 @@ class AcrossOutputs {
       }
     }
 #pragma GCC unroll 32
-    for (int i = 0; i < kHeight * kVectors; ++i, totals += kBytes / sizeof(T)) {
+    for (int i = 0; i < kHeight * kVectors; ++i, totals += kPanel / kVectors) {
       Lanes total = {};
       if (!block.is_first) std::memcpy(&total, totals, kBytes);
       total += sums[i / kVectors][i % kVectors];

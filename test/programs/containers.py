@@ -115,7 +115,7 @@ class Script:
         return text(self._scope.pick(["std::swap($, $);\n", "$.swap($);\n"]), one, other)
 
     def _guarded_swap(self) -> Node | None:
-        """A tensor may decide this when the sizes agree and nothing refers to an element, or dangles where one may lie."""
+        """A tensor may decide this when the sizes agree, nothing refers to an element, and nothing dangles."""
         (one, first), (other, second) = self._scope.random.sample(list(self._buffers.items()), 2)
         dangles = self._referred > sum(len(buffer.references) for buffer in self._buffers.values())
         if first.size != second.size or first.references or second.references or dangles:

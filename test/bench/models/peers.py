@@ -24,7 +24,7 @@ def resnet() -> Model:
     """ResNet-18 with timm's names. ONNX Runtime folds each normalisation into its convolution."""
     random = np.random.default_rng(0)
     weights: dict[str, Any] = {}
-    nodes = []
+    nodes: list[Any] = []
 
     def op(kind: str, *inputs: str, **attributes: Any) -> str:
         nodes.append(helper.make_node(kind, inputs, [f"y{len(nodes)}"], **attributes))
