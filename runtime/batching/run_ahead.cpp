@@ -162,6 +162,7 @@ class Rewrite {
 
   /// Returns the loop that now has the body.
   Node& run(const Hardware& hardware, bool is_nested, Value* zero) {
+    if (counts_by_own_work()) return loop_;
     bool gives_up = ends_early() || !work_.guesses.empty();
     ir::for_each_node(body(),
                       [&](const Node& node) { gives_up |= ir::is_effect(node.op) && !ir::accesses_memory(node.op); });
@@ -185,6 +186,15 @@ class Rewrite {
  private:
   ir::Region& body() const { return loop_.regions.front(); }
   bool ends_early() const { return counted_.continuation().may_end || counted_.continuation().may_skip; }
+
+  /// The trips are counted before the work runs, so its results must not decide on them.
+  bool counts_by_own_work() const {
+    Values wanted = work_.checks;
+    for (const Condition& test : counted_.continuation().conditions) wanted.push_back(test.value);
+    for (const Node* write : work_.writes)
+      wanted.insert(wanted.end(), write->operands.begin(), write->operands.begin() + 2);
+    return std::ranges::count(counted_.nodes_behind(wanted), &block_) > 0;
+  }
 
   /// A graph of the nodes that compute the values, and of `last` after them. `inputs` gets what else they use.
   std::unique_ptr<ir::Graph> graph_behind(const Values& needed, Node* last, const Values& outputs,
