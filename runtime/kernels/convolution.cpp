@@ -8,6 +8,7 @@
 #include "core/parallel_for.h"
 #include "kernels/direct_convolution.h"
 #include "kernels/product.h"
+#include "kernels/rounding.h"
 #include "kernels/transposition.h"
 #include "kernels/vectors.h"
 
@@ -17,8 +18,6 @@ namespace {
 using Size = std::int64_t;
 
 constexpr Size kTileElements = Size{1} << 16, kLeastTileWidth = 64, kLeastWork = Size{1} << 16;
-
-Size divide_up(Size value, Size divisor) { return (value + divisor - 1) / divisor; }
 
 template <class T>
 auto room_for(Size count) {

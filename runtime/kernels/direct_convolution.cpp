@@ -6,6 +6,7 @@
 
 #include "core/block_allocator.h"
 #include "core/parallel_for.h"
+#include "kernels/rounding.h"
 #include "kernels/transposition.h"
 #include "kernels/vectors.h"
 
@@ -17,8 +18,6 @@ using Size = std::int64_t;
 /// Each block of the depth is summed apart. Past this many, `f32` totals would lose more than a product's do.
 constexpr Size kDepth = 256, kMostBlocks = 64;
 constexpr Size kLeastWork = Size{1} << 16;
-
-Size divide_up(Size value, Size divisor) { return (value + divisor - 1) / divisor; }
 
 /// For a group with many outputs. Vectors run across those, and each element of the input is broadcast, so strides and
 /// short rows cost nothing. A piece is a *panel* of outputs at a *band* of windows, which are counted through all

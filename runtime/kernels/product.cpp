@@ -10,6 +10,7 @@
 
 #include "core/block_allocator.h"
 #include "core/parallel_for.h"
+#include "kernels/rounding.h"
 #include "kernels/vectors.h"
 
 namespace graph::kernels {
@@ -23,8 +24,6 @@ constexpr Size kDepth = 256, kLongestRun = 64 * kDepth;
 constexpr Size kBandRows = 192, kLeastWork = Size{1} << 16;
 /// With fewer rows, copying the right operand into panels does not pay.
 constexpr Size kLeastRowsForTiles = 4;
-
-Size divide_up(Size value, Size divisor) { return (value + divisor - 1) / divisor; }
 
 template <class T>
 struct Product {
