@@ -85,8 +85,11 @@ Value* float_op(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operand
   Value* a = operands.front();
   Value* b = operands.back();
   switch (node.op) {
-    case Op::negate:
-      return code.CreateFNeg(a);
+    case Op::negate: {
+      llvm::Instruction* negation = code.Insert(llvm::UnaryOperator::CreateFNeg(a));
+      negation->setMetadata(kOwnNegation, llvm::MDNode::get(code.getContext(), {}));
+      return negation;
+    }
     case Op::abs:
       return code.CreateUnaryIntrinsic(Intrinsic::fabs, a);
     case Op::floor:

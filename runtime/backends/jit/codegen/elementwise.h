@@ -5,6 +5,9 @@
 
 namespace graph::backends::jit {
 
+/// Marks the instruction of an `Op::negate`. The negations inside the math functions are left to LLVM.
+inline constexpr const char* kOwnNegation = "graphlift.negate";
+
 /// An elementwise primitive, as `ir/op.h` defines it, on scalars or vectors. A tiny result calls the C library for its
 /// transcendental functions, so that staged numbers get the very bits of eager ones.
 llvm::Value* emit_elementwise(Code& code, const ir::Node& node, llvm::ArrayRef<llvm::Value*> operands);
