@@ -162,7 +162,8 @@ class Rewrite {
 
   /// Returns the loop that now has the body.
   Node& run(const Hardware& hardware, bool is_nested, Value* zero) {
-    if (counts_by_own_work()) return loop_;
+    // The trips are counted before the work runs, so its results must not decide on them.
+    if (std::ranges::count(counted_.nodes_behind(counted_values()), &block_) > 0) return loop_;
     bool gives_up = ends_early() || !work_.guesses.empty();
     ir::for_each_node(body(),
                       [&](const Node& node) { gives_up |= ir::is_effect(node.op) && !ir::accesses_memory(node.op); });
@@ -187,13 +188,14 @@ class Rewrite {
   ir::Region& body() const { return loop_.regions.front(); }
   bool ends_early() const { return counted_.continuation().may_end || counted_.continuation().may_skip; }
 
-  /// The trips are counted before the work runs, so its results must not decide on them.
-  bool counts_by_own_work() const {
-    Values wanted = work_.checks;
+  /// What counting the trips needs: the loop's conditions, the checks, and the base and the offset of each write.
+  Values counted_values() const {
+    Values wanted;
     for (const Condition& test : counted_.continuation().conditions) wanted.push_back(test.value);
+    wanted.insert(wanted.end(), work_.checks.begin(), work_.checks.end());
     for (const Node* write : work_.writes)
       wanted.insert(wanted.end(), write->operands.begin(), write->operands.begin() + 2);
-    return std::ranges::count(counted_.nodes_behind(wanted), &block_) > 0;
+    return wanted;
   }
 
   /// A graph of the nodes that compute the values, and of `last` after them. `inputs` gets what else they use.
@@ -279,10 +281,8 @@ class Rewrite {
     std::vector<Condition> tests = counted_.continuation().conditions;
     const std::size_t checks = tests.size();
     for (Value* check : work_.checks) tests.push_back({check, true});
-    Values wanted, inputs, first{emitter.value_of(integer(0))};
-    for (const Condition& test : tests) wanted.push_back(test.value);
-    for (const Node* write : work_.writes) {
-      wanted.insert(wanted.end(), write->operands.begin(), write->operands.begin() + 2);
+    Values wanted = counted_values(), inputs, first{emitter.value_of(integer(0))};
+    for (std::size_t i = 0; i < work_.writes.size(); ++i) {
       first.insert(first.end(), {emitter.value_of(integer(std::numeric_limits<std::int64_t>::max())), first.front()});
     }
     const std::size_t results = first.size();

@@ -13,11 +13,14 @@ namespace {
 
 using ir::Node;
 
+/// Arithmetic on two NaNs gives the first.
+bool ignores_order(const Node& node) { return is_commutative(node.op) && !is_floating(node.result()->type.dtype); }
+
 struct SameComputation {
   std::size_t operator()(const Node* node) const {
     auto hash = static_cast<std::uint64_t>(node->op);
     const auto mix = [&](auto part) { hash = (hash ^ static_cast<std::uint64_t>(part)) * 0x100000001b3U; };
-    if (is_commutative(node->op)) {
+    if (ignores_order(*node)) {
       mix(std::min(node->operands[0]->id, node->operands[1]->id));
       mix(std::max(node->operands[0]->id, node->operands[1]->id));
     } else {
@@ -30,8 +33,7 @@ struct SameComputation {
 
   bool operator()(const Node* a, const Node* b) const {
     if (a->op != b->op || a->attributes != b->attributes) return false;
-    return a->operands == b->operands ||
-           (is_commutative(a->op) && std::ranges::is_permutation(a->operands, b->operands));
+    return a->operands == b->operands || (ignores_order(*a) && std::ranges::is_permutation(a->operands, b->operands));
   }
 };
 

@@ -85,15 +85,24 @@ RowKernel integer_power_kernel(DType dtype) {
   return is_floating(dtype) ? nullptr : kernel_for<2, kNumbers, Power>(dtype);
 }
 
+/// Of two NaNs the CPU gives the first, but a compiler swaps the operands of a sum or a product as it likes.
+template <class Commutative>
+struct FirstNan {
+  template <class T>
+  T operator()(T a, T b) const {
+    return Commutative{}(a, is_nan(a) ? T{} : b);
+  }
+};
+
 const OpFamily kArithmeticOps{
-    binary<kNumbers, Add>(
+    binary<kNumbers, FirstNan<Add>>(
         {.op = Op::add, .name = "add", .is_commutative = true, .vjp = {Reads::nothing, autodiff::add_vjp}}),
     binary<kNumbers, Subtract>(
         {.op = Op::subtract, .name = "subtract", .vjp = {Reads::nothing, autodiff::subtract_vjp}}),
-    binary<kNumbers, Multiply>({.op = Op::multiply,
-                                .name = "multiply",
-                                .is_commutative = true,
-                                .vjp = {Reads::operands, autodiff::multiply_vjp}}),
+    binary<kNumbers, FirstNan<Multiply>>({.op = Op::multiply,
+                                          .name = "multiply",
+                                          .is_commutative = true,
+                                          .vjp = {Reads::operands, autodiff::multiply_vjp}}),
     binary<kNumbers, Divide>(
         {.op = Op::divide, .name = "divide", .cost = 4, .vjp = {Reads::both, autodiff::divide_vjp}}),
     binary<kNumbers, Remainder>(

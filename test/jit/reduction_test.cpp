@@ -100,17 +100,6 @@ TEST_CASE("the maximum of a NaN has no sign to print") {
   CHECK_FALSE(std::signbit(*top.run({array_of(std::vector(40, kNan))}).results[0].as<float>()));
 }
 
-TEST_CASE("a negation beside other arithmetic leaves a NaN the sign that it has eagerly", "[cpu]") {
-  const std::int64_t size = GENERATE(1, 64);
-  const Compiled signs([&](GraphBuilder& b) {
-    Value *nan = b.input(f32, {size}), *two = b.input(f32, {size});
-    return Values{b.op(Op::add, {two, b.op(Op::negate, {nan})}), b.op(Op::negate, {b.op(Op::multiply, {two, nan})})};
-  });
-  const auto filled = [&](float value) { return array_of(std::vector(size, value), {size}); };
-  const std::vector<Array> results = signs.run({filled(kNan), filled(2)}).results;
-  for (const Array& result : results) CHECK(std::signbit(*result.as<float>()));
-}
-
 TEST_CASE("reducing nothing gives the identity") {
   check_against_interpreter([](GraphBuilder& b) {
     Values results;

@@ -9,10 +9,16 @@ using passes::merge_subexpressions;
 
 TEST_CASE_METHOD(PassFixture, "equal computations merge, through chains and into nested regions") {
   Value* first = op(Op::exp, {op(Op::add, {x, y})});
-  when(flag, [&] { print("", {op(Op::exp, {op(Op::add, {y, x})})}); });
+  when(flag, [&] { print("", {op(Op::exp, {op(Op::add, {x, y})})}); });
   finish({first});
   CHECK(run(merge_subexpressions));
   CHECK(outline() == "add exp branch{print leave}{leave} finish");
+}
+
+TEST_CASE_METHOD(PassFixture, "swapped operands merge, except in arithmetic on floats, which gives the first NaN") {
+  finish({op(Op::equal, {x, y}), op(Op::equal, {y, x}), op(Op::add, {x, y}), op(Op::add, {y, x})});
+  CHECK(run(merge_subexpressions));
+  CHECK(outline() == "equal add add finish");
 }
 
 TEST_CASE_METHOD(PassFixture, "computations that differ in order or attributes, and effects, do not merge") {

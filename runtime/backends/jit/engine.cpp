@@ -45,6 +45,7 @@ orc::LLJIT& linker() {
   static orc::LLJIT* const kLinker = [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
+    llvm::InitializeNativeTargetAsmParser();
     std::unique_ptr<orc::LLJIT> jit =
         require(orc::LLJITBuilder().setPlatformSetUp(orc::setUpInactivePlatform).create());
     orc::SymbolMap symbols;

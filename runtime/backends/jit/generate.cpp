@@ -30,9 +30,11 @@ Target describe(llvm::TargetMachine& machine, llvm::Module& module) {
   probe->eraseFromParent();
   // LLVM splits vectors that a CPU lacks, so the defaults are right anywhere.
   const Target least;
+  const auto is_x86_with = [&](const char* feature) {
+    return machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures(feature);
+  };
   return {std::max(least.vector_bytes, static_cast<int>(bits / 8)),
-          std::max(least.vector_registers, static_cast<int>(registers)),
-          machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures("+fma")};
+          std::max(least.vector_registers, static_cast<int>(registers)), is_x86_with("+fma"), is_x86_with("+avx")};
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ struct Target {
   int vector_bytes = 16;
   int vector_registers = 16;
   bool fuses_multiply_add = false;
+  bool has_avx = false;
 
   /// Whether it has registers for vectors of booleans.
   bool has_masks() const { return vector_bytes >= 64; }

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <vector>
 
@@ -74,7 +75,12 @@ void emit_outlined(Elements& caller, const plan::Step& step) {
   Elements elements(code, plan, addresses);
   llvm::Argument* parameter = function.arg_begin();
   for (const std::size_t buffer : buffers) addresses[buffer] = parameter++;
-  for (const ir::Value* constant : constants) elements.bind(constant, parameter++);
+  for (const ir::Value* constant : constants) {
+    // Arithmetic with it then needs no fixed order of operands.
+    if (llvm::PatternMatch::match(arguments[parameter->getArgNo()], llvm::PatternMatch::m_NonNaN()))
+      parameter->addAttr(llvm::Attribute::getWithNoFPClass(code.getContext(), llvm::fcNan));
+    elements.bind(constant, parameter++);
+  }
   emit_in_place(elements, step);
   code.CreateRetVoid();
 }

@@ -84,12 +84,17 @@ Value* transcendental(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> o
 Value* float_op(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operands) {
   Value* a = operands.front();
   Value* b = operands.back();
+  const auto own = [&](llvm::Instruction* made) {
+    made->setMetadata(kOwnArithmetic, llvm::MDNode::get(code.getContext(), {}));
+    return code.Insert(made);
+  };
   switch (node.op) {
-    case Op::negate: {
-      llvm::Instruction* negation = code.Insert(llvm::UnaryOperator::CreateFNeg(a));
-      negation->setMetadata(kOwnNegation, llvm::MDNode::get(code.getContext(), {}));
-      return negation;
-    }
+    case Op::negate:
+      return own(llvm::UnaryOperator::CreateFNeg(a));
+    case Op::add:
+      return own(llvm::BinaryOperator::CreateFAdd(a, b));
+    case Op::multiply:
+      return own(llvm::BinaryOperator::CreateFMul(a, b));
     case Op::abs:
       return code.CreateUnaryIntrinsic(Intrinsic::fabs, a);
     case Op::floor:
@@ -162,6 +167,10 @@ Value* integer_op(Code& code, Op op, bool is_signed, Value* a, Value* b) {
       return is_signed ? code.CreateBinaryIntrinsic(Intrinsic::abs, a, code.getFalse()) : a;
     case Op::bit_not:
       return code.CreateNot(a);
+    case Op::add:
+      return code.CreateAdd(a, b);
+    case Op::multiply:
+      return code.CreateMul(a, b);
     case Op::subtract:
       return code.CreateSub(a, b);
     case Op::divide:
@@ -347,8 +356,6 @@ Value* emit_elementwise(Code& code, const ir::Node& node, llvm::ArrayRef<Value*>
       return from_parts(code, node.result()->type.dtype, spread[0], spread[1]);
     case Op::less:
       return emit_less(code, dtype, spread[0], spread[1]);
-    case Op::add:
-    case Op::multiply:
     case Op::minimum:
     case Op::maximum:
       return emit_combination(code, node.op, dtype, spread[0], spread[1]);

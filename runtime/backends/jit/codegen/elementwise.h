@@ -5,8 +5,8 @@
 
 namespace graph::backends::jit {
 
-/// Marks the instruction of an `Op::negate`. The negations inside the math functions are left to LLVM.
-inline constexpr const char* kOwnNegation = "graphlift.negate";
+/// Marks the program's own negations, sums and products of floats, but not those inside math functions and reductions.
+inline constexpr const char* kOwnArithmetic = "graphlift.own";
 
 /// An elementwise primitive, as `ir/op.h` defines it, on scalars or vectors. A tiny result calls the C library for its
 /// transcendental functions, so that staged numbers get the very bits of eager ones.

@@ -73,6 +73,10 @@ void in_parallel(Elements& elements, const Cost& cost, llvm::Value* pieces, llvm
   llvm::StructType* layout = llvm::StructType::get(code.getContext(), types);
   types.insert(types.end(), {word, word});
   llvm::Function& part = declare_private(code.module(), "part", types);
+  for (const llvm::Argument& argument : code.function().args()) {
+    if (argument.hasAttribute(llvm::Attribute::NoFPClass))
+      part.addParamAttr(argument.getArgNo(), argument.getAttribute(llvm::Attribute::NoFPClass));
+  }
   llvm::Function& task = declare_private(code.module(), "task", {code.getPtrTy(), word, word});
 
   llvm::AllocaInst* context = code.aligned_local(layout);

@@ -72,7 +72,7 @@ void Lanes::repeat(llvm::Instruction& instruction) {
                       op == Instruction::SDiv || op == Instruction::SRem, dividend, operand(1)));
   }
   llvm::Instruction* copy = instruction.clone();
-  copy->dropUnknownNonDebugMetadata();
+  copy->dropUnknownNonDebugMetadata(code_.getContext().getMDKindID(kOwnArithmetic));
   copy->mutateType(type);
   for (llvm::Use& use : copy->operands()) {
     const bool is_base = use->getType()->isPointerTy();

@@ -3,7 +3,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
@@ -14,9 +13,9 @@
 #include <vector>
 
 #include "backends/jit/abi.h"
-#include "backends/jit/codegen/elementwise.h"
 #include "backends/jit/passes/exact_division.h"
 #include "backends/jit/passes/index_checks.h"
+#include "backends/jit/passes/nan_signs.h"
 #include "backends/jit/passes/run_ahead.h"
 #include "backends/jit/passes/unchecked_loops.h"
 #include "graph/error.hpp"
@@ -97,41 +96,18 @@ void split_long_blocks(llvm::Function& function) {
 }
 
 /// Where a select chooses between converted floats, LLVM takes it for a minimum or maximum and turns its comparison
-/// round, which gives the other zero. It does not look through a fence. A negation's result needs one too.
+/// round, which gives the other zero. It does not look through a fence.
 void fence_float_casts(llvm::Module& module) {
   std::vector<llvm::Instruction*> casts;
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (llvm::isa<llvm::FPExtInst, llvm::FPTruncInst>(instruction) || instruction.hasMetadata(kOwnNegation))
-        casts.push_back(&instruction);
+      if (llvm::isa<llvm::FPExtInst, llvm::FPTruncInst>(instruction)) casts.push_back(&instruction);
     }
   }
   for (llvm::Instruction* cast : casts) {
     llvm::CallInst* fence = llvm::IRBuilder<>(cast->getNextNode()).CreateArithmeticFence(cast, cast->getType());
     cast->replaceAllUsesWith(fence);
     fence->setArgOperand(0, cast);
-  }
-}
-
-/// LLVM moves a negation through sums and products, and makes one of a product with -1. Both change a NaN's sign.
-void fence_negations(llvm::Module& module) {
-  using namespace llvm::PatternMatch;
-  std::vector<llvm::Use*> uses;
-  for (llvm::Function& function : module) {
-    for (llvm::Instruction& user : llvm::instructions(function)) {
-      const auto* call = llvm::dyn_cast<llvm::CallInst>(&user);
-      const llvm::Function* kernel = call != nullptr ? call->getCalledFunction() : nullptr;
-      const bool may_scale = user.getOpcode() == llvm::Instruction::FMul ||
-                             user.getOpcode() == llvm::Instruction::FDiv ||
-                             (kernel != nullptr && kernel->hasLocalLinkage());
-      for (llvm::Use& use : user.operands()) {
-        if (user.hasMetadata(kOwnNegation) || (may_scale && match(use.get(), m_SpecificFP(-1)))) uses.push_back(&use);
-      }
-    }
-  }
-  for (llvm::Use* use : uses) {
-    llvm::IRBuilder<> builder(llvm::cast<llvm::Instruction>(use->getUser()));
-    use->set(builder.CreateArithmeticFence(use->get(), use->get()->getType()));
   }
 }
 
@@ -170,7 +146,7 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
     }
   }
   fence_float_casts(module);
-  fence_negations(module);
+  protect_nan_signs(module);
   for (llvm::Function& function : module) optimise_indexing(function, machine);
   if (entry.hasOptNone() || kernel_count == 0 || kernel_count > kMaxInlinedKernels) {
     run_passes(module, machine, std::string("mergefunc,") + kTidy);
@@ -178,6 +154,7 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
     for (llvm::Function& kernel : kernels) kernel.addFnAttr(llvm::Attribute::AlwaysInline);
     run_passes(module, machine, std::string(kTidy) + ",always-inline," + kTidyAfterInlining);
   }
+  fix_operand_order(module, target);
   split_long_blocks(entry);
 }
 
