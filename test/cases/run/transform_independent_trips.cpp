@@ -137,6 +137,18 @@ Tensor decayed(In rate) {
   return graph::vmap([&](In a) { return graph::vmap([&](In b) { return settle<Tensor>(a * b); }, columns); }, rows);
 }
 
+/// What decides on the next trip is part of the work that could run ahead.
+[[graph::function]] Tensor ends_by_own_work(In limit) {
+  Tensor total = 0;
+  for (int i = 0; i < 100000; ++i) {
+    const Tensor damping = 0.001 * (i + i % 7) + limit / 3;
+    total += settle<Tensor>(damping);
+    if (total % 30000 < 100) print(i);
+    if (damping > limit) break;
+  }
+  return total;
+}
+
 int main() {
   for (const int count : {3, 70, 600, 131}) {
     const Tensor dampings = graph::linspace(0.3, 1, count, f64);
@@ -152,6 +164,7 @@ int main() {
   show(grid(graph::linspace(0.7, 1, 3, f64), graph::linspace(0.5, 1, 200, f64)));
   show(grid(graph::linspace(0.7, 1, 200, f64), graph::linspace(0.5, 1, 3, f64)));
   print(first_slow(400));
+  print(ends_by_own_work(graph::full({}, 1.)));
 
   for (const std::size_t shift : {0, 1, 500}) {
     std::vector<double> numbers = graph::linspace(0.3, 1, 1000, f64).to_vector<double>();
