@@ -40,6 +40,7 @@ struct Usage {
   bool feeds_product = false;
   bool feeds_wide_product = false;  ///< As the left operand, which is read again for each panel.
   bool used_in_inner_loop = false;
+  bool leaves_rows = false;              ///< Some reader does not go along its rows.
   bool only_indexes = true;              ///< Its readers take it as positions.
   std::vector<std::size_t> overwritten;  ///< When its buffer could be taken over, in ascending order.
 };
@@ -83,7 +84,7 @@ bool reshapes_transpose(const Expression& expression) {
 
 class Fusion {
  public:
-  explicit Fusion(Plan& plan) : plan_(plan), usage_(plan.graph->value_count()) {}
+  Fusion(Plan& plan, const Options& options) : plan_(plan), options_(options), usage_(plan.graph->value_count()) {}
 
   void run() {
     ir::for_each_node(plan_.graph->body, [&](const Node& node) {
@@ -136,6 +137,7 @@ class Fusion {
       rows.reread = rows.reread_in_place = true;
     }
     usage.feeds_product |= node.op == Op::matmul;
+    usage.leaves_rows |= node.op != Op::slice && !ir::is_elementwise(node.op);
     usage.feeds_wide_product |=
         node.op == Op::matmul && operand == 0 && node.result()->type.shape.back() >= kLeastWideRow;
     usage.used_in_inner_loop |= loop_depth > usage.loop_depth;
@@ -147,9 +149,19 @@ class Fusion {
     }
   }
 
+  /// Whether it is a `concat` whose readers need only pick an address for each long row, as with a halo.
+  bool picks_rows(const Node& node) const {
+    if (!options_.fuses_concats || node.op != Op::concat || ir::has_open_type(node)) return false;
+    const Shape& shape = node.result()->type.shape;
+    const Usage& usage = usage_[node.result()->id];
+    const auto has_address = [&](const Value* part) { return plan_.is_stored(part) && !is_tiny(part); };
+    return node.attributes.axis + 1 < std::ssize(shape) && shape.back() >= kLongestShortRow && !usage.reread &&
+           !usage.used_in_inner_loop && !usage.leaves_rows && std::ranges::all_of(node.operands, has_address);
+  }
+
   bool should_fuse(const Node& node) const {
     if (node.op == Op::constant) return elements(node.result()) == 1;
-    if (!is_fusible(node.op) || is_tiny(node.result()) || plan_.is_called(node)) return false;
+    if (!(is_fusible(node.op) || picks_rows(node)) || is_tiny(node.result()) || plan_.is_called(node)) return false;
     const Value* value = node.result();
     const Usage& usage = usage_[value->id];
     if (usage.needs_buffer) return false;
@@ -267,12 +279,13 @@ class Fusion {
   }
 
   Plan& plan_;
+  const Options& options_;
   std::vector<Usage> usage_;
   std::size_t time_ = 0;
 };
 
 }  // namespace
 
-void fuse(Plan& plan) { Fusion(plan).run(); }
+void fuse(Plan& plan, const Options& options) { Fusion(plan, options).run(); }
 
 }  // namespace graph::plan

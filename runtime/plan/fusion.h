@@ -8,6 +8,6 @@ namespace graph::plan {
 ///
 /// A value with one reader is fused. One that would be computed more than once is fused only when that is cheaper than
 /// a trip through memory. Every fused expression has a bounded size, so the code stays linear in the graph.
-void fuse(Plan& plan);
+void fuse(Plan& plan, const Options& options);
 
 }  // namespace graph::plan

@@ -39,7 +39,7 @@ Plan make_plan(std::unique_ptr<ir::Graph> graph, const Options& options) {
   lower(*plan.graph);
   for (const ir::Type& type : plan.graph->result_types) plan.graph->add_argument(plan.exit, type);
   name_sizes(plan);
-  fuse(plan);
+  fuse(plan, options);
   schedule(plan, options);
   plan_memory(plan, options);
   return plan;

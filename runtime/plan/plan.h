@@ -167,6 +167,8 @@ struct Options {
   bool moves_addresses = false;  ///< Allows `Copy::trades_places` and `Storage::view`.
   /// Lets light elementwise work on a shallow product's result be among that step's `members`, after the product.
   bool has_epilogues = false;
+  /// Lets a `concat` of whole rows of stored tensors be fused into its readers.
+  bool fuses_concats = false;
 };
 
 /// Plans a verified graph.

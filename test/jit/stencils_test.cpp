@@ -32,6 +32,23 @@ TEST_CASE("rolled and mirrored operands are read where they lie") {
   if (dtype == f64 && size == 48) CHECK_THAT(dump_of(recipe), !Contains("concat"));
 }
 
+TEST_CASE("a stencil reads a grid and its halo rows where they lie") {
+  const DType dtype = GENERATE(f64, boolean);
+  const bool is_read_across = GENERATE(false, true);
+  const Recipe recipe = [&](GraphBuilder& b) {
+    const auto rows = [&](std::int64_t count) { return b.input(dtype, {2, count, 67}); };
+    Value* tall = b.op(Op::concat, {rows(1), rows(65), rows(2)}, {.axis = 1});
+    const auto from = [&](std::int64_t row) {
+      return b.op(Op::slice, {tall, b.index(0), b.index(row), b.index(1)}, {.shape = {2, 65, 65}});
+    };
+    Value* below = is_read_across ? b.op(Op::transpose, {from(3)}, {.axes = {0, 2, 1}}) : from(3);
+    return Values{b.op(Op::maximum, {from(0), below}),
+                  b.op(Op::slice, {tall, b.index(1), b.index(65), b.index(4)}, {.shape = {1, 2, 2}})};
+  };
+  check_against_interpreter(recipe);
+  if (dtype == f64 && !is_read_across) CHECK_THAT(dump_of(recipe), !Contains("= concat"));
+}
+
 TEST_CASE("a loop over a filter's taps is one pass, and fails at the same tap") {
   const std::int64_t taps = GENERATE(3, 4);
   const Recipe recipe = [&](GraphBuilder& b) {

@@ -60,7 +60,8 @@ Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm:
   fuse_shifts(*graph);
   turn_pairwise_reductions(*graph, target);
   pack_invariant_operands(*graph, target);
-  plan::Plan plan = plan::make_plan(std::move(graph), {.moves_addresses = true, .has_epilogues = true});
+  plan::Plan plan =
+      plan::make_plan(std::move(graph), {.moves_addresses = true, .has_epilogues = true, .fuses_concats = true});
   std::vector<const ir::Node*> callbacks = emit_function(module, target, plan);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) set_attributes(function);

@@ -217,6 +217,7 @@ Index Elements::window_start(const ir::Node& node) {
 
 llvm::Value* Elements::compute(const ir::Node& node, const Index& index) {
   if (ir::is_elementwise(node.op)) return compute_elementwise(node, index);
+  if (node.op == Op::concat) return compute_concat(node, index);
   if (node.op == Op::iota) return emit_cast(code_, i64, node.result()->type.dtype, index.emit(code_));
   const ir::Value* source = node.operands[0];
   if (node.op == Op::size) {
@@ -275,6 +276,31 @@ llvm::Value* Elements::compute_pad(const ir::Node& node, const Index& index) {
   llvm::Value* elements = read_clamped(node.operands[0], first, column, inner.empty() ? 1 : inner.back(), 1);
   for (llvm::Value* inside : conditions) elements = keep_where(code_, inside, elements);
   return elements;
+}
+
+/// The choice is between addresses, so a loop along a row makes it once.
+llvm::Value* Elements::compute_concat(const ir::Node& node, const Index& index) {
+  const auto axis = static_cast<std::size_t>(node.attributes.axis);
+  const DType dtype = node.result()->type.dtype;
+  const Sizes whole = shape(node.result());
+  const Size inner = strides_of(whole)[axis];
+  const auto [row, column] = index.divide(code_, inner);
+  const auto [outer, position] =
+      count(node.result()) != whole[axis] * inner ? row.divide(code_, whole[axis]) : std::pair(Index(), row);
+  llvm::Value* wanted = position.emit(code_);
+  const int lanes = lanes_of(row.emit(code_));
+  llvm::Value* chosen = nullptr;
+  std::int64_t start = 0;
+  for (const ir::Value* part : node.operands) {
+    const std::int64_t length = part->type.shape[axis];
+    llvm::Value* offset = ((outer * length + position + -start) * inner).emit(code_);
+    llvm::Value* own = code_.CreateGEP(code_.memory_type(dtype), address(part), code_.spread(offset, lanes));
+    llvm::Value* is_reached = code_.CreateICmpSGE(wanted, code_.spread(code_.integer(start), lanes_of(wanted)));
+    chosen = chosen != nullptr ? code_.CreateSelect(is_reached, own, chosen) : own;
+    start += length;
+  }
+  if (lanes == 1) return load_elements(code_, dtype, chosen, column);
+  return load_elements(code_, dtype, chosen, Index::variable(code_.spread(column.emit(code_), lanes), 0, inner - 1));
 }
 
 /// Loading each index by itself is quicker than taking a vector of them apart, and on many CPUs than their own gather.

@@ -55,7 +55,7 @@ class Elements {
   /// A scalar when every lane has the same element.
   llvm::Value* read(const ir::Value* value, const Index& index);
   void write(const ir::Value* value, const Index& index, llvm::Value* elements);
-  /// Computes a primitive that `plan::is_fusible` accepts.
+  /// Computes a primitive that `plan::is_fusible` accepts, or that the plan has fused.
   llvm::Value* compute(const ir::Node& node, const Index& index);
   /// From now on, reading the value gives these elements, whatever the index.
   void bind(const ir::Value* value, llvm::Value* elements) { bound_[value] = elements; }
@@ -75,6 +75,7 @@ class Elements {
   llvm::Value* read_operand(const ir::Node& node, std::size_t operand, const Index& index);
   llvm::Value* compute_elementwise(const ir::Node& node, const Index& index);
   llvm::Value* compute_pad(const ir::Node& node, const Index& index);
+  llvm::Value* compute_concat(const ir::Node& node, const Index& index);
   /// Null unless the gather is of single elements of a stored vector, by wrapped indices that are stored too.
   llvm::Value* look_up_by_lanes(const ir::Node& node, const Index& index);
   llvm::Value* compute_gather(const ir::Node& node, const Index& index);

@@ -53,8 +53,9 @@ LoopNest::LoopNest(const Elements& elements, const plan::Expression& expression,
 }
 
 void LoopNest::add_breaks_of(const Elements& elements, const ir::Node& node) {
-  if (!plan::is_fusible(node.op) || node.op == Op::iota || elements.only_reshapes(node)) return;
-  if (node.op == Op::pad || node.op == Op::gather || node.op == Op::gather_along) {
+  const bool picks_rows = node.op == Op::concat && elements.plan().is_fused(node.result());
+  if (!(plan::is_fusible(node.op) || picks_rows) || node.op == Op::iota || elements.only_reshapes(node)) return;
+  if (node.op == Op::pad || node.op == Op::gather || node.op == Op::gather_along || picks_rows) {
     has_borders_ |= node.op == Op::pad;
     for (const Size& stride : strides_of(elements.shape(node.result()))) add_break(stride);
     return;
