@@ -93,6 +93,7 @@ class Fusion {
     survey(plan_.exit, 0);
     survey(plan_.graph->body, 0);
     ir::for_each_node(plan_.graph->body, [&](const Node& node) {
+      if (picks_rows(node)) fuse_concat(node);
       if (should_fuse(node)) plan_[node.result()].placement = Placement::fused;
       if (node.op == Op::select) fuse_wrap(node);
     });
@@ -150,18 +151,28 @@ class Fusion {
   }
 
   /// Whether it is a `concat` whose readers need only pick an address for each long row, as with a halo.
+  /// Thin parts are stored for that.
   bool picks_rows(const Node& node) const {
-    if (!options_.fuses_concats || node.op != Op::concat || ir::has_open_type(node)) return false;
+    if (!options_.fuses_concats || node.op != Op::concat || ir::has_open_type(node) || plan_.is_called(node))
+      return false;
     const Shape& shape = node.result()->type.shape;
     const Usage& usage = usage_[node.result()->id];
-    const auto has_address = [&](const Value* part) { return plan_.is_stored(part) && !is_tiny(part); };
+    const auto has_address = [&](const Value* part) {
+      return !is_tiny(part) && (plan_.is_stored(part) || kLeastRowsForCopy * elements(part) <= elements(node.result()));
+    };
     return node.attributes.axis + 1 < std::ssize(shape) && shape.back() >= kLongestShortRow && !usage.reread &&
-           !usage.used_in_inner_loop && !usage.leaves_rows && std::ranges::all_of(node.operands, has_address);
+           !usage.used_in_inner_loop && !usage.leaves_rows && !usage.needs_buffer &&
+           std::ranges::all_of(node.operands, has_address);
+  }
+
+  void fuse_concat(const Node& concat) {
+    for (const Value* part : concat.operands) plan_[part].placement = Placement::stored;
+    plan_[concat.result()].placement = Placement::fused;
   }
 
   bool should_fuse(const Node& node) const {
     if (node.op == Op::constant) return elements(node.result()) == 1;
-    if (!(is_fusible(node.op) || picks_rows(node)) || is_tiny(node.result()) || plan_.is_called(node)) return false;
+    if (!is_fusible(node.op) || is_tiny(node.result()) || plan_.is_called(node)) return false;
     const Value* value = node.result();
     const Usage& usage = usage_[value->id];
     if (usage.needs_buffer) return false;

@@ -17,7 +17,8 @@ using ir::Node;
 using ir::Op;
 using ir::Value;
 
-constexpr std::size_t kOpenKernels = 6;
+/// How many kernels back work may move. It then holds its result for longer, unless that replaces a state.
+constexpr std::size_t kOpenKernels = 6, kOpenKernelsForStates = 512;
 constexpr std::size_t kMaxKernelNodes = 128;
 constexpr std::size_t kMaxKernelReads = 24;
 constexpr std::ptrdiff_t kMaxKernelReductions = 4;
@@ -204,13 +205,20 @@ class Scheduler {
     return steps;
   }
 
+  /// Whether it looks like the next value of an input or a loop variable, as in an optimiser's step over many tensors.
+  static bool updates_state(const Entry& entry) {
+    return std::ranges::any_of(entry.expression.reads, [&](const Read& read) {
+      return read.aligned && read.value->node == nullptr && read.value->type == entry.step.node->result()->type;
+    });
+  }
+
   bool join_any(const std::vector<Entry*>& open, const Entry& entry) {
-    for (std::size_t age = 1; age <= std::min(open.size(), kOpenKernels); ++age) {
+    const std::size_t reach = updates_state(entry) ? kOpenKernelsForStates : kOpenKernels;
+    for (std::size_t age = 1; age <= std::min(open.size(), reach); ++age) {
       Entry& kernel = *open[open.size() - age];
+      if (!shares_data(kernel, entry)) continue;
       if (kernel.step.kind == StepKind::matmul && !is_epilogue_of(kernel, entry)) continue;
-      if (!has_room(kernel, entry) || !has_same_rows(kernel, entry) || !can_read_in(kernel, entry) ||
-          !shares_data(kernel, entry))
-        continue;
+      if (!has_room(kernel, entry) || !has_same_rows(kernel, entry) || !can_read_in(kernel, entry)) continue;
       join(kernel, entry);
       return true;
     }

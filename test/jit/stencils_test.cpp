@@ -37,7 +37,7 @@ TEST_CASE("a stencil reads a grid and its halo rows where they lie") {
   const bool is_read_across = GENERATE(false, true);
   const Recipe recipe = [&](GraphBuilder& b) {
     const auto rows = [&](std::int64_t count) { return b.input(dtype, {2, count, 67}); };
-    Value* tall = b.op(Op::concat, {rows(1), rows(65), rows(2)}, {.axis = 1});
+    Value* tall = b.op(Op::concat, {b.op(Op::flip, {rows(1)}, {.axis = 2}), rows(65), rows(2)}, {.axis = 1});
     const auto from = [&](std::int64_t row) {
       return b.op(Op::slice, {tall, b.index(0), b.index(row), b.index(1)}, {.shape = {2, 65, 65}});
     };

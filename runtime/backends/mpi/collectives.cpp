@@ -90,7 +90,8 @@ void Collectives::broadcast(const Call& call, std::span<Array> results) {
 void Collectives::reduce(const Call& call, std::span<Array> results) {
   const Kind kind = call.collective.kind;
   const bool rides = packing_.bytes() <= Channel::kMostRidingBytes;
-  Array large = rides ? Array() : Array(u8, {packing_.bytes()});
+  const DType dtype = packing_.runs().empty() ? u8 : packing_.runs().front().dtype;
+  Array large = rides ? Array() : Array(dtype, {packing_.bytes() / dtype_size(dtype)});
   packing_.pack(call.tensors, rides ? channel_.riders() : large.as_mutable<std::byte>());
   if (rides) {
     channel_.agree(call, packing_.bytes(), packing_.runs());
@@ -101,6 +102,14 @@ void Collectives::reduce(const Call& call, std::span<Array> results) {
   }
   if (kind == Kind::sum_to_root && rank_ != call.peers[0]) {
     for (Array& result : results) std::fill_n(result.as_mutable<std::byte>(), result.bytes(), std::byte{0});
+    return;
+  }
+  const auto travels_unchanged = [&](const Array& result) { return result.dtype() == dtype; };
+  if (!rides && kind != Kind::sum_scatter && std::ranges::all_of(results, travels_unchanged)) {
+    for (std::int64_t start = 0; Array & result : results) {
+      result = large.view(result.shape(), start);
+      start += result.size();
+    }
     return;
   }
   const Packing::Part own{static_cast<std::size_t>(rank_), static_cast<std::size_t>(call.collective.ranks)};

@@ -95,17 +95,22 @@ Operand throughout(const Operand& truths, std::size_t from_end) {
   return insert_axis(along(Op::reduce_min, truths, static_cast<int>(axis)), axis);
 }
 
-// A row or a column of the result that nothing uses, such as one of padding, may have come from anything.
+// A row or a column of the result that nothing uses, such as one of padding, may have come from anything. The mask
+// comes before the product, which can then apply it to each tile.
 Operand left_cotangent(VjpContext& s, const Operand& g, const Operand& right) {
-  return guarded(
-      s, right, [&] { return matrix_product(g, transposed(right)); },
-      [&] { return harmless(matrix_product(g, transposed(harmless(right, unused_columns(g)))), unused_rows(g)); });
+  const auto careful = [&] {
+    const Operand unused = unused_rows(g);
+    return harmless(matrix_product(g, transposed(harmless(right, unused_columns(g)))), unused);
+  };
+  return guarded(s, right, [&] { return matrix_product(g, transposed(right)); }, careful);
 }
 
 Operand right_cotangent(VjpContext& s, const Operand& g, const Operand& left) {
-  return guarded(
-      s, left, [&] { return matrix_product(transposed(left), g); },
-      [&] { return harmless(matrix_product(transposed(harmless(left, unused_rows(g))), g), unused_columns(g)); });
+  const auto careful = [&] {
+    const Operand unused = unused_columns(g);
+    return harmless(matrix_product(transposed(harmless(left, unused_rows(g))), g), unused);
+  };
+  return guarded(s, left, [&] { return matrix_product(transposed(left), g); }, careful);
 }
 
 }  // namespace graph::autodiff
