@@ -16,7 +16,7 @@ target_compile_features(graphlift_runtime PUBLIC cxx_std_20)
 target_compile_options(graphlift_runtime PRIVATE -fno-semantic-interposition)
 # The first two let loops of floats vectorise. Only products may skip a rounding.
 target_compile_options(graphlift_runtime PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=off)
-set_source_files_properties(kernels/product.cpp kernels/direct_convolution.cpp
+set_source_files_properties(kernels/product.cpp kernels/direct_convolution.cpp kernels/winograd.cpp
                             PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)
 # Complex products need not look for infinities behind their NaNs.
 set_source_files_properties(kernels/fourier.cpp PROPERTIES COMPILE_OPTIONS -fcx-limited-range SKIP_PRECOMPILE_HEADERS ON)

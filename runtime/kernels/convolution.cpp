@@ -3,6 +3,7 @@
 #include "kernels/convolution.h"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "core/block_allocator.h"
 #include "core/parallel_for.h"
@@ -11,6 +12,7 @@
 #include "kernels/rounding.h"
 #include "kernels/transposition.h"
 #include "kernels/vectors.h"
+#include "kernels/winograd.h"
 
 namespace graph::kernels {
 namespace {
@@ -145,6 +147,9 @@ detail::BlockVector<Size> Convolution::taps() const {
 
 template <class T>
 void convolve(const Convolution& sizes, const T* input, const T* weights, T* output) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (convolve_by_winograd(sizes, input, weights, output)) return;
+  }
   if (convolve_directly(sizes, input, weights, output)) return;
   const Columns columns(sizes);
   const Size tiles = columns.tiles(), depth = columns.depth();

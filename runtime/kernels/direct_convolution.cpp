@@ -7,6 +7,7 @@
 #include "core/block_allocator.h"
 #include "core/parallel_for.h"
 #include "kernels/rounding.h"
+#include "kernels/tile.h"
 #include "kernels/transposition.h"
 #include "kernels/vectors.h"
 
@@ -46,9 +47,8 @@ class AcrossOutputs {
   }
 
  private:
-  using Lanes = Vector<T, kBytes>;
-  static constexpr int kRows = 6;
-  static constexpr Size kPanel = kVectors * kBytes / sizeof(T), kLineBytes = 64;
+  using Tile = TileProduct<T, kBytes, kVectors>;
+  static constexpr Size kRows = Tile::kRows, kPanel = Tile::kPanel, kLineBytes = 64;
   /// About half of a first-level cache.
   static constexpr Size kBlock = std::min<Size>(kDepth, 24 * 1024 / (kVectors * kBytes));
   /// Packing the weights again for each band costs about as much as four windows.
@@ -76,49 +76,18 @@ class AcrossOutputs {
       // The next block's weights arrive meanwhile, a few rows for each tile. After the last come the next panel's.
       const T* const next = weights + (first + block < depth_ ? first + block : kPanel * depth_);
       const Size rows_each = divide_up(kPanel * kRows, count);
-      const Block part{panel.data(), taps_.data() + first, depth, first == 0};
+      const Tile tile{panel.data(), depth, first == 0};
+      const Size* const taps = taps_.data() + first;
       for (Size row = 0, fetched = 0; row < count;) {
         for (const Size stop = std::min(fetched + rows_each, kPanel); fetched < stop; ++fetched) {
           for (Size at = 0; at < block; at += kLineBytes / sizeof(T))
             __builtin_prefetch(next + fetched * depth_ + at, 0, 2);
         }
-        // Fewer than four rows would wait for their own sums, so the last tiles share what is left.
-        const Size left = count - row, rows = left > 2 * kRows ? kRows : divide_up(left, divide_up(left, kRows));
-        tile<kRows>(part, rows, starts + row, sums + row * kPanel);
+        const Size rows = Tile::height(count - row);
+        tile.add(
+            rows, [&](int i, Size step) GRAPH_IN_LOOP { return starts[row + i][taps[step]]; }, sums + row * kPanel);
         row += rows;
       }
-    }
-  }
-
-  struct Block {
-    const T* panel;
-    const Size* taps;
-    Size depth;
-    bool is_first;
-  };
-
-  template <int kHeight>
-  GRAPH_IN_LOOP static void tile(const Block& block, Size height, const T* const* starts, T* totals) {
-    if constexpr (kHeight > 1) {
-      if (height < kHeight) return tile<kHeight - 1>(block, height, starts, totals);
-    }
-    Lanes sums[kHeight][kVectors] = {};
-    const auto* weights = reinterpret_cast<const Lanes*>(block.panel);
-#pragma GCC unroll 2
-    for (Size step = 0; step < block.depth; ++step, weights += kVectors) {
-      const Size tap = block.taps[step];
-#pragma GCC unroll 8
-      for (int i = 0; i < kHeight; ++i) {
-#pragma GCC unroll 4
-        for (int j = 0; j < kVectors; ++j) sums[i][j] += starts[i][tap] * weights[j];
-      }
-    }
-#pragma GCC unroll 32
-    for (int i = 0; i < kHeight * kVectors; ++i, totals += kPanel / kVectors) {
-      Lanes total = {};
-      if (!block.is_first) std::memcpy(&total, totals, kBytes);
-      total += sums[i / kVectors][i % kVectors];
-      std::memcpy(totals, &total, kBytes);
     }
   }
 

@@ -167,6 +167,22 @@ TEST_CASE("each kernel of a convolution or a pool is right at the edges of its v
   CHECK(comparison.seen.size() == 2);
 }
 
+TEST_CASE("a 3 by 3 convolution of many channels is right at odd edges, and beside large and infinite elements") {
+  const auto whole = [](const Shape& shape) { return astype(round(3 * noise(shape)), f32); };
+  for (const Shape& shape : {Shape{3, 32, 9, 10}, Shape{2, 144, 36, 33}, Shape{1, 32, 3, 203}}) {
+    CAPTURE(shape);
+    Tensor x = whole(shape);
+    const Tensor w = abs(whole({64, shape[1], 3, 3})) + 1;
+    const auto exact = [&] { return astype(nn::conv(astype(x, f64), astype(w, f64)), f32); };
+    check_close({nn::conv(x, w)}, {exact()}, 0);
+    x(0, 0, 0, 0) = 1e30;
+    const auto beside = [](In y) { return slice(y, 3, 1, y.shape(3)); };
+    check_close({beside(nn::conv(x, w))}, {beside(exact())}, 0);
+    x(0, 1, 1, 2) = INFINITY;
+    CHECK(all(isinf(nn::conv(x, w)) == isinf(exact())).item<bool>());
+  }
+}
+
 TEST_CASE("max_pool gives its gradient to the first of ties") {
   check_close({grad([](In x) { return sum(nn::max_pool(x, 2)); }, ones({1, 1, 2, 2}))},
               {reshape(tensor({1.F, 0.F, 0.F, 0.F}), {1, 1, 2, 2})});
