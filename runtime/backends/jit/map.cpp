@@ -22,6 +22,9 @@ constexpr double kSecondsWorthSharing = 20e-6;
 /// A row that takes less is quicker to compute than to pass through a table.
 constexpr double kSecondsWorthLookingUp = 10e-9;
 constexpr double kDoubt = 1.02;
+/// Fetching an input may take this part of a job's time, at about 10 GB/s, if it fits a second-level cache.
+constexpr double kFetchedBytesPerSecond = 1e9;
+constexpr std::size_t kMostFetchedBytes = std::size_t{384} << 10, kLineBytes = 64;
 
 /// A piece's only effects are its checks, and a failed one just ends it.
 class NoHost final : public Host {
@@ -45,6 +48,17 @@ struct Job {
     }
   }
 
+  /// Rows often look up a vector that another core has just written. Reading it in order is far quicker than waiting
+  /// for each line in turn.
+  void fetch_inputs() const {
+    std::size_t left = fetched_bytes;
+    for (const Array& each : shared) {
+      if (each.bytes() > left) continue;
+      left -= each.bytes();
+      for (std::size_t at = 0; at < each.bytes(); at += kLineBytes) __builtin_prefetch(each.as<char>() + at, 0, 2);
+    }
+  }
+
   void fail(std::int64_t first) {
     for (std::int64_t seen = filled; first < seen && !filled.compare_exchange_weak(seen, first);) {
     }
@@ -55,10 +69,13 @@ struct Job {
   std::span<void* const> tables;
   llvm::SmallVector<Array, 16> shared{};
   std::atomic<std::int64_t> filled{count};
+  std::size_t fetched_bytes = 0;
+  std::uint64_t number = 0;  ///< Tells it from the jobs before it.
 };
 
 void run_pieces(void* context, std::int64_t begin, std::int64_t end) noexcept {
   Job& job = *static_cast<Job*>(context);
+  if (thread_local std::uint64_t last = 0; std::exchange(last, job.number) != job.number) job.fetch_inputs();
   for (std::int64_t first = begin * job.length; first < end * job.length && first < job.filled; first += job.length) {
     try {
       job.run(first);
@@ -103,6 +120,10 @@ void Map::run(const plan::Plan& plan, void* const* values) {
     const ir::Value* operand = node_.operands[i];
     job.shared.push_back(plan.in_slot(operand) ? static_cast<Slot*>(values[i])->share()
                                                : Array::borrowing(operand->type.dtype, operand->type.shape, values[i]));
+  }
+  if (static std::atomic<std::uint64_t> jobs; shares) {
+    job.number = ++jobs;
+    job.fetched_bytes = std::min(kMostFetchedBytes, static_cast<std::size_t>(each * rows * kFetchedBytesPerSecond));
   }
   const std::int64_t pieces = (job.count + job.length - 1) / job.length;
   const auto start = std::chrono::steady_clock::now();

@@ -12,6 +12,7 @@
 #include "backends/jit/kernels/write.h"
 #include "ir/sizes.h"
 #include "plan/expression.h"
+#include "plan/wrapped_index.h"
 
 namespace graph::backends::jit {
 namespace {
@@ -321,7 +322,22 @@ class FunctionEmitter {
     code_.rarely(differs, [&] { emit_callback(node); });
   }
 
+  /// Comparing each of a few indices is quicker than finding their extremes, which LLVM moves off the hot path.
   void emit_check(const Step& step) {
+    const auto [indices, size] = plan::tested_indices(step.node->operands[0]);
+    if (indices == nullptr || !plan::is_tiny(indices) || !plan_.is_stored(indices)) return emit_full_check(step);
+    llvm::Value* is_outside = code_.getFalse();
+    for (std::int64_t i = 0; i < plan::elements(indices); ++i) {
+      llvm::Value* index = code_.CreateSExt(elements_.read(indices, i), code_.getInt64Ty());
+      is_outside = code_.CreateOr(code_.CreateICmpUGE(index, code_.integer(size)), is_outside);
+    }
+    code_.rarely(is_outside, [&] {
+      code_.CreateIntrinsic(llvm::Intrinsic::sideeffect, {}, {});
+      emit_full_check(step);
+    });
+  }
+
+  void emit_full_check(const Step& step) {
     code_.rarely(code_.CreateNot(elements_.read(step.node->operands[0], 0)), [&] {
       emit_steps(step.regions[0]);
       call_back(*step.node);

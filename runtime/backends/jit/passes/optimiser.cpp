@@ -154,6 +154,8 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
     for (llvm::Function& kernel : kernels) kernel.addFnAttr(llvm::Attribute::AlwaysInline);
     run_passes(module, machine, std::string(kTidy) + ",always-inline," + kTidyAfterInlining);
   }
+  // What only a failing check reports is computed there.
+  if (!entry.hasOptNone() && has_checks_in_loops(entry)) run_passes(entry, machine, "sink");
   fix_operand_order(module, target);
   split_long_blocks(entry);
 }
