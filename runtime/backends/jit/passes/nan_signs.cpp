@@ -100,17 +100,19 @@ bool tests_for_nan(Value* condition, Value* value) {
 }
 
 /// The instruction for operands that fill one register, or for scalars.
-llvm::InlineAsm* assembly_for(const Instruction& op, llvm::Type* type, bool is_x86, const Target& target) {
+llvm::InlineAsm* assembly_for(const Instruction& op, llvm::Type* type, llvm::Type* second, bool is_x86,
+                              const Target& target) {
   const bool is_float = type->getScalarType()->isFloatTy();
   const std::string name = op.getOpcode() == Instruction::FAdd ? "add" : "mul";
-  auto* signature = llvm::FunctionType::get(type, {type, type}, false);
+  auto* signature = llvm::FunctionType::get(type, {type, second}, false);
   if (is_x86) {
     const std::string full = name + (type->isVectorTy() ? 'p' : 's') + (is_float ? 's' : 'd');
     if (!target.has_avx) return llvm::InlineAsm::get(signature, full + " $2, $0", "=x,0,x", false);
     const std::string text = 'v' + full + " $2, $1, $0";
-    if (type->getPrimitiveSizeInBits() > kMostVexBits) return llvm::InlineAsm::get(signature, text, "=v,v,v", false);
+    if (type->getPrimitiveSizeInBits() > kMostVexBits)
+      return llvm::InlineAsm::get(signature, text, second->isPointerTy() ? "=v,v,*m" : "=v,v,v", false);
     // Even the assembler swaps operands, where that lets it choose a shorter encoding.
-    return llvm::InlineAsm::get(signature, "{vex3} " + text, "=x,x,x", false);
+    return llvm::InlineAsm::get(signature, "{vex3} " + text, second->isPointerTy() ? "=x,x,*m" : "=x,x,x", false);
   }
   const auto operand = [&](const std::string& number) {
     return type->isVectorTy() ? '$' + number + (is_float ? ".4s" : ".2d") : "${" + number + (is_float ? ":s}" : ":d}");
@@ -119,24 +121,46 @@ llvm::InlineAsm* assembly_for(const Instruction& op, llvm::Type* type, bool is_x
                               "=w,w,w", false);
 }
 
+/// Where the op could load its operand itself, or null.
+Value* address_of(Value* operand, const Instruction& op) {
+  constexpr int kMostDistance = 32;
+  auto* load = llvm::dyn_cast<llvm::LoadInst>(operand);
+  if (load == nullptr || !load->hasOneUse()) return nullptr;
+  const Instruction* next = load;
+  for (int i = 0; i < kMostDistance && next != nullptr && !next->mayWriteToMemory(); ++i, next = next->getNextNode()) {
+    if (next == &op) return load->getPointerOperand();
+  }
+  return nullptr;
+}
+
 Value* in_order(Instruction& op, Value* a, Value* b, bool is_x86, const Target& target) {
   Code code(*op.getParent(), target);
   code.SetInsertPoint(&op);
   const auto apply = [&](Value* first, Value* second) {
-    llvm::CallInst* call = code.CreateCall(assembly_for(op, first->getType(), is_x86, target), {first, second});
-    call->setDoesNotAccessMemory();
+    llvm::CallInst* call =
+        code.CreateCall(assembly_for(op, first->getType(), second->getType(), is_x86, target), {first, second});
+    if (second->getType()->isPointerTy()) {
+      call->addParamAttr(1, llvm::Attribute::get(code.getContext(), llvm::Attribute::ElementType, first->getType()));
+      call->setMemoryEffects(llvm::MemoryEffects::argMemOnly(llvm::ModRefInfo::Ref));
+    } else {
+      call->setDoesNotAccessMemory();
+    }
     call->setDoesNotThrow();
     return call;
   };
-  if (!op.getType()->isVectorTy()) return apply(a, b);
+  Value* address = target.has_avx ? address_of(b, op) : nullptr;
+  if (!op.getType()->isVectorTy()) return apply(a, address != nullptr ? address : b);
   const int lanes = lanes_of(&op), least = kLeastVectorBits / static_cast<int>(op.getType()->getScalarSizeInBits());
   const int width = std::clamp(static_cast<int>(std::bit_ceil<unsigned>(lanes)), least, target.lanes(op.getType()));
-  if (width == lanes) return apply(a, b);
+  if (width == lanes) return apply(a, address != nullptr ? address : b);
   llvm::SmallVector<Value*> registers;
   for (int first = 0; first < lanes; first += width) {
     const int used = std::min(width, lanes - first);
     const auto picks = llvm::createSequentialMask(first, used, width - used);
-    registers.push_back(apply(code.CreateShuffleVector(a, picks), code.CreateShuffleVector(b, picks)));
+    Value* second = address != nullptr && used == width
+                        ? code.CreateConstGEP1_64(op.getType()->getScalarType(), address, first)
+                        : code.CreateShuffleVector(b, picks);
+    registers.push_back(apply(code.CreateShuffleVector(a, picks), second));
   }
   Value* all = registers.size() == 1 ? registers.front() : llvm::concatenateVectors(code, registers);
   return lanes_of(all) == lanes ? all : code.CreateShuffleVector(all, llvm::createSequentialMask(0, lanes, 0));
