@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <utility>
@@ -48,9 +49,16 @@ void* allocate_fresh(std::size_t bytes) {
   return address;
 }
 
+void keep_blocks_for(std::size_t bytes) noexcept {
+  constexpr std::size_t kLimit = std::size_t{256} << 20;
+  if (KeptBlocks* kept = KeptBlocks::of_thread)
+    kept->most_bytes = std::clamp(kMostBytesKeptByThread + bytes, kept->most_bytes, kLimit);
+}
+
 std::size_t release_kept_blocks() noexcept {
   KeptBlocks* kept = KeptBlocks::of_thread;
   if (kept == nullptr) return 0;
+  kept->most_bytes = kMostBytesKeptByThread;
   const std::size_t bytes = kept->bytes;
   kept->clear();
   return bytes;

@@ -51,7 +51,7 @@ struct KeptBlocks {
 
   /// Each kept block starts with the address of the next of its size.
   std::array<void*, kUnkept> lists{};
-  std::size_t bytes = 0;
+  std::size_t bytes = 0, most_bytes = kMostBytesKeptByThread;
 };
 
 void* allocate_fresh(std::size_t bytes);
@@ -73,10 +73,13 @@ void* allocate_fresh(std::size_t bytes);
   if (block.size_class == KeptBlocks::kUnkept || kept == nullptr) return std::free(block.address);
   const std::size_t bytes = KeptBlocks::bytes_of(block.size_class);
   // The sizes that it holds may be those of work that is over.
-  if (kept->bytes + bytes > kMostBytesKeptByThread) kept->clear();
+  if (kept->bytes + bytes > kept->most_bytes) kept->clear();
   kept->bytes += bytes;
   *static_cast<void**>(block.address) = std::exchange(kept->lists[block.size_class], block.address);
 }
+
+/// Lets this thread also keep so much, up to a limit, for work that is known to need it again.
+void keep_blocks_for(std::size_t bytes) noexcept;
 
 /// Gives this thread's kept blocks back to `malloc`, and returns their size.
 std::size_t release_kept_blocks() noexcept;

@@ -76,9 +76,13 @@ bool crosses_rows(const Node* node) {
          !is_open(node->result()) && node->result()->type.shape.back() > kLongestShortRow;
 }
 
-/// With open sizes, finding each element of that takes a division.
+/// Finding each element of that takes a division. Only a product's packing hides one, and only by a fixed size.
 bool reshapes_transpose(const Expression& expression) {
-  const auto reshape = std::ranges::find(expression.nodes, Op::reshape, &Node::op);
+  const auto reshape = std::ranges::find_if(expression.nodes, [](const Node* node) {
+    return node->op == Op::reshape &&
+           (ir::has_open_type(*node) || node->result()->type.shape.empty() || node->operands[0]->type.shape.empty() ||
+            node->result()->type.shape.back() != node->operands[0]->type.shape.back());
+  });
   return std::ranges::find(reshape, expression.nodes.end(), Op::transpose, &Node::op) != expression.nodes.end();
 }
 
@@ -198,7 +202,8 @@ class Fusion {
     if ((usage.used_in_inner_loop || usage.broadcast) && std::ranges::any_of(expression.nodes, transposes))
       return false;
     if (usage.feeds_wide_product && !transposes_short_rows(value) && crosses_rows(&node)) return false;
-    if (usage.feeds_product && is_open(value) && reshapes_transpose(expression)) return false;
+    if (usage.feeds_product && (is_open(value) || usage.reread_in_place) && reshapes_transpose(expression))
+      return false;
     // Several readers would each cross the rows. A product packs its operands in any case.
     if (plan_[value].readers > 1 && !usage.reread && std::ranges::any_of(expression.nodes, crosses_rows)) return false;
     return plan_[value].readers <= 1 || is_cheap_to_repeat(value, expression);

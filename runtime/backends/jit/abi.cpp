@@ -8,6 +8,7 @@
 
 #include "backends/jit/run.h"
 #include "backends/jit/slot.h"
+#include "core/block_cache.h"
 #include "graph/error.hpp"
 #include "ir/collective.h"
 #include "ir/sizes.h"
@@ -58,6 +59,20 @@ bool perform_effect(Run& run, const ir::Node& node, void* const* values) {
   if (!perform(run.host, node, operands, results)) return false;
   for (std::size_t i = 0; i < results.size(); ++i) deliver(run.plan, node.results[i], std::move(results[i]), values[i]);
   return true;
+}
+
+/// Fresh pages cost more than most kernels that fill them. The system's huge pages serve larger blocks.
+bool is_worth_keeping(const Slot& slot) {
+  constexpr std::size_t kLeastBytes = std::size_t{128} << 10;
+  return slot.array && slot.array.bytes() >= kLeastBytes &&
+         detail::KeptBlocks::class_for(slot.array.bytes()) != detail::KeptBlocks::kUnkept;
+}
+
+/// The next call will need as much again, so the thread keeps it, as it does its arena.
+void keep_memory_of(std::span<const Slot> slots) {
+  std::size_t bytes = 0;
+  for (const Slot& slot : slots) bytes += is_worth_keeping(slot) ? slot.array.bytes() : 0;
+  detail::keep_blocks_for(bytes);
 }
 
 void use_stack(Arrays& stack, const ir::Node& node, Slot& slot) {
@@ -135,6 +150,7 @@ bool allocate(Run* run, Slot* slot, std::uint64_t dtype, std::uint64_t rank) noe
     slot->take();
     slot->hold({static_cast<DType>(dtype), shape});
     slot->unshare();
+    if (is_worth_keeping(*slot)) keep_memory_of(run->slots);
     return true;
   });
 }

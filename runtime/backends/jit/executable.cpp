@@ -76,7 +76,7 @@ class NativeExecutable final : public Executable {
   bool enter(void* const* tensors, Slot* slots, Host& host) const {
     std::optional<Arena> arena;
     if (plan_.arena_bytes > 0) arena.emplace(plan_.arena_bytes);
-    Run run{plan_, code_, host, detail::BlockVector<Stack>(plan_.graph->stack_count)};
+    Run run{plan_, code_, host, detail::BlockVector<Stack>(plan_.graph->stack_count), {slots, plan_.slot_count}};
     const bool finished = code_.entry(tensors, constants_.data(), arena ? arena->data() : nullptr, slots, &run);
     if (run.failure) std::rethrow_exception(run.failure);
     return finished;
