@@ -36,6 +36,27 @@ TEST_CASE("reductions over pairs of rows are right", "[cpu]") {
   });
 }
 
+TEST_CASE("sums over pairs of long rows are right in every tile", "[cpu]") {
+  const auto [left, right] = GENERATE(table<Shape, Shape>(
+      {{{41, 1, 70}, {7, 70}}, {{3, 1, 2100}, {23, 2100}}, {{3, 11, 1, 67}, {3, 1, 2, 67}}, {{301, 1, 64}, {53, 64}}}));
+  const DType dtype = GENERATE(f32, i64);
+  CAPTURE(left, right, dtype);
+  check_against_interpreter([&, left = left, right = right](GraphBuilder& b) {
+    return Values{along_rows(b, Op::reduce_sum, squared_differences(b, dtype, left, right))};
+  });
+}
+
+TEST_CASE("a product with few columns runs along its left operand", "[cpu]") {
+  const std::int64_t columns = GENERATE(3, 9);
+  const Recipe recipe = [&](GraphBuilder& b) {
+    Value *x = b.input(f32, {261, 259}), *turned = b.op(Op::transpose, {x}, {.axes = {1, 0}});
+    return Values{b.op(Op::matmul, {x, b.input(f32, {259, columns})}),
+                  b.op(Op::matmul, {turned, b.input(f32, {261, columns})})};
+  };
+  check_against_interpreter(recipe);
+  CHECK(dump_of(recipe).find("reduce_sum") != std::string::npos);
+}
+
 TEST_CASE("a difference of pairs that has other readers keeps its layout for them", "[cpu]") {
   const Recipe recipe = [](GraphBuilder& b) {
     Value* squares = squared_differences(b, f32, {30, 1, 3}, {30, 3});

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "backends/jit/codegen/function.h"
+#include "backends/jit/kernels/narrow_products.h"
 #include "backends/jit/kernels/packing.h"
 #include "backends/jit/kernels/pairwise.h"
 #include "backends/jit/kernels/shifts.h"
@@ -59,6 +60,7 @@ Generated generate(std::unique_ptr<ir::Graph> graph, llvm::Module& module, llvm:
     batching::run_ahead(*graph, {target.vector_bytes, ahead == RunningAhead::on_threads});
   fuse_shifts(*graph);
   turn_pairwise_reductions(*graph, target);
+  turn_narrow_products(*graph, target);
   pack_invariant_operands(*graph, target);
   plan::Plan plan =
       plan::make_plan(std::move(graph), {.moves_addresses = true, .has_epilogues = true, .fuses_concats = true});

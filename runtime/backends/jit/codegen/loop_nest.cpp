@@ -74,7 +74,6 @@ void LoopNest::add_break(const Size& offset) {
   if (above != breaks_.end() && properly_divides(offset, *above)) breaks_.insert(above, offset);
 }
 
-/// The lengths of a range's rows, of its rows of rows and so on, up to its count.
 Sizes LoopNest::row_lengths(const Range& range) const {
   Sizes lengths;
   for (const Size& offset : breaks_) {

@@ -37,6 +37,8 @@ class LoopNest {
   std::int64_t most_pieces(const Range& range, int width) const;
 
   bool has_borders() const { return has_borders_; }
+  /// The lengths of a range's rows, of its rows of rows and so on, up to its count.
+  Sizes row_lengths(const Range& range) const;
   /// Whether no layout jumps within it.
   bool is_unbroken(const Range& range) const { return row_lengths(range).size() == 1; }
 
@@ -71,7 +73,6 @@ class LoopNest {
   void divide_trips(Loops& loops, const Share& share) const;
   void add_break(const Size& offset);
   void add_breaks_of(const Elements& elements, const ir::Node& node);
-  Sizes row_lengths(const Range& range) const;
   /// The blocks at each end of a fixed row that have code of their own.
   std::int64_t border_blocks(const Loops& loops) const { return has_borders_ && loops.block > 1 ? 1 : 0; }
   void repeat(std::int64_t begin, const Size& end, const std::optional<Part>& part,

@@ -107,7 +107,12 @@ Accumulator::Accumulator(Code& code, const ir::Node& reduction, int lanes, std::
   } else if (reduction.op == Op::reduce_sum && dtype_ == f32 && steps > 2 * kFlushInterval) {
     total_ = code.variable(zeros(f64));
     steps_left_ = code.variable(code.integer(kFlushInterval));
+    flushed_.emplace_back(value_, total_);
   }
+}
+
+void Accumulator::leave_counting_to(Accumulator& later) {
+  llvm::append_range(later.flushed_, std::exchange(flushed_, {}));
 }
 
 bool Accumulator::overlook_nans() {
@@ -172,7 +177,7 @@ void Accumulator::take(Value* elements, int lanes, const Index& positions) {
   if (is_floating(dtype_) && combination_ == Op::add)
     llvm::cast<llvm::Instruction>(combined)->setHasAllowContract(true);
   code_.CreateStore(combined, value_);
-  if (total_ != nullptr) flush_now_and_then();
+  if (!flushed_.empty()) flush_now_and_then();
 }
 
 /// No comparison with a NaN holds, so one that is there stays. Letting it in is left to code off the hot path.
@@ -209,9 +214,10 @@ void Accumulator::flush_now_and_then() {
   Value* left = code_.CreateSub(code_.load(steps_left_), code_.integer(1));
   code_.CreateStore(left, steps_left_);
   code_.rarely(code_.CreateIsNull(left), [&] {
-    Value* partial = emit_cast(code_, f32, f64, code_.load(value_));
-    code_.CreateStore(code_.CreateFAdd(code_.load(total_), partial), total_);
-    code_.CreateStore(code_.spread(identity_, lanes_), value_);
+    for (const auto& [value, total] : flushed_) {
+      code_.CreateStore(code_.CreateFAdd(code_.load(total), emit_cast(code_, f32, f64, code_.load(value))), total);
+      code_.CreateStore(code_.spread(identity_, lanes_), value);
+    }
     code_.CreateStore(code_.integer(kFlushInterval), steps_left_);
   });
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "backends/jit/codegen/index.h"
 #include "ir/graph.h"
@@ -32,6 +34,9 @@ class Accumulator {
   llvm::Value* has_overlooked_nan();
   /// From nothing, and without overlooking.
   void start_again();
+
+  /// Lets an accumulator that takes as many steps, each after its own, count them for both.
+  void leave_counting_to(Accumulator& later);
 
   /// Takes an element into each of the first `lanes` lanes. A lane's positions along the axis must ascend.
   void take(llvm::Value* elements, int lanes, const Index& positions);
@@ -72,6 +77,7 @@ class Accumulator {
   /// length.
   llvm::AllocaInst* total_ = nullptr;
   llvm::AllocaInst* steps_left_ = nullptr;
+  std::vector<std::pair<llvm::AllocaInst*, llvm::AllocaInst*>> flushed_;  ///< The values and totals that it counts for.
 };
 
 }  // namespace graph::backends::jit

@@ -10,6 +10,7 @@
 #include "backends/jit/codegen/access.h"
 #include "backends/jit/codegen/loop_nest.h"
 #include "backends/jit/kernels/accumulator.h"
+#include "backends/jit/kernels/row_tiles.h"
 #include "backends/jit/kernels/transposition.h"
 
 namespace graph::backends::jit {
@@ -346,6 +347,11 @@ class Kernel {
   }
 
   void reduce_rows(int lanes_at_once, std::int64_t longest) {
+    const auto tiles = scratch_ == nullptr ? RowTiles::of(elements_, step_, expression_, nest_) : std::nullopt;
+    if (tiles) {
+      return tiles->each_tile(code_, share_,
+                              [&](llvm::ArrayRef<Index> rows) { reduce(rows, nest_.native_width(), longest); });
+    }
     const int count = streams(lanes_at_once);
     if (count == 1)
       return nest_.each(range(Cut::outer), [&](const Index& row) { reduce({row}, lanes_at_once, longest); });
@@ -370,6 +376,9 @@ class Kernel {
     std::vector<Accumulators> all;
     all.reserve(rows.size());
     while (all.size() < rows.size()) all.push_back(start(block, own_steps(steps)));
+    for (Accumulators& row : llvm::drop_end(all)) {
+      for (const auto [own, last] : llvm::zip(row, all.back())) own.leave_counting_to(last);
+    }
     accumulate(all, steps, [&] {
       nest_.sweep(range(Cut::axis), lanes_at_once, [&](const Index& position, int lanes) {
         for (const auto [row, accumulators] : llvm::zip(rows, all))

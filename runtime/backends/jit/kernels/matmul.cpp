@@ -11,9 +11,12 @@
 #include "backends/jit/codegen/layout.h"
 #include "backends/jit/codegen/loop_nest.h"
 #include "backends/jit/kernels/packing.h"
+#include "kernels/rounding.h"
 
 namespace graph::backends::jit {
 namespace {
+
+using kernels::divide_up;
 
 /// About a first-level cache, and a part of a second-level one.
 constexpr std::int64_t kPanelBytes = 32 * 1024;
@@ -32,8 +35,6 @@ constexpr int kLongestSide = 8;
 constexpr double kCyclesWorthUnrolling = 2e6;
 constexpr double kMultiplyAddsPerCycle = 2;
 constexpr double kBytesPerCycle = 24;
-
-std::int64_t divide_up(std::int64_t value, std::int64_t divisor) { return (value + divisor - 1) / divisor; }
 
 Sizes batch_of(Sizes shape) {
   shape.resize(shape.size() - 2);
