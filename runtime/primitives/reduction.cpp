@@ -115,6 +115,13 @@ T identity(ReduceMin) {
 template <class Combine, class T>
 using Partial = decltype(identity<T>(Combine{}));
 
+/// Which of several NaNs is the extreme would depend on the order of the steps, so the result is always the same one.
+template <class Combine, class T>
+GRAPH_IN_LOOP inline T finished(Partial<Combine, T> total) {
+  constexpr bool kIsExtreme = std::is_same_v<Combine, ReduceMax> || std::is_same_v<Combine, ReduceMin>;
+  return kIsExtreme && is_nan(total) ? std::numeric_limits<T>::quiet_NaN() : static_cast<T>(total);
+}
+
 /// In elements.
 constexpr std::int64_t kGrain = 4096;
 constexpr std::int64_t kLongestBlock = 2048, kMostColumns = 256;
@@ -159,8 +166,8 @@ void reduce_rows(const T* x, const AroundAxis& around, T* out) {
   parallel::parallel_for(around.outer, kGrain / (size + 1) + 1, [=](std::int64_t begin, std::int64_t end) {
     with_wide_vectors<32>([=](auto) {
       for (std::int64_t row = begin; row < end; ++row) {
-        out[row] = static_cast<T>(size > kLongestBlock ? reduce_long_row<Combine>(x + row * size, size)
-                                                       : reduce_block<Combine>(x + row * size, size));
+        out[row] = finished<Combine, T>(size > kLongestBlock ? reduce_long_row<Combine>(x + row * size, size)
+                                                             : reduce_block<Combine>(x + row * size, size));
       }
     });
   });
@@ -194,7 +201,7 @@ void reduce_columns(const T* x, const AroundAxis& around, T* out) {
       for (std::int64_t i = 0; i < width; ++i) totals[i] = Combine{}(totals[i], Total{line[i]});
     }
     GRAPH_OFTEN_SHORT
-    for (std::int64_t i = 0; i < width; ++i) out[result + i] = static_cast<T>(totals[i]);
+    for (std::int64_t i = 0; i < width; ++i) out[result + i] = finished<Combine, T>(totals[i]);
   });
 }
 

@@ -113,5 +113,21 @@ TEST_CASE("a graph of thousands of checks compiles", "[large]") {
   });
 }
 
+TEST_CASE("short rows are carried in vectors, and still give their elements", "[cpu]") {
+  const auto [dtype, length] = GENERATE(table<DType, std::int64_t>({{f64, 4}, {f64, 8}, {f32, 8}}));
+  const Recipe recipe = [dtype = dtype, length = length](GraphBuilder& b) {
+    Value *table = b.input(dtype, {5, length}), *gain = b.input(dtype);
+    const auto row = [&](Value* of, Value* i) { return b.op(Op::slice, {of, i, b.index(0)}, {.shape = {1, length}}); };
+    Values last = b.counted_loop(b.index(5), {row(table, b.index(4)), table}, [&](Value* i, const Values& carried) {
+      Value* next = b.op(Op::add, {b.op(Op::multiply, {carried[0], gain}), row(carried[1], i)});
+      return Values{b.op(Op::flip, {next}, {.axis = 1}), b.op(Op::update, {carried[1], next, i, b.index(0)})};
+    });
+    last.push_back(b.op(Op::reduce_max, {b.op(Op::abs, {last[0]})}, {.axis = 1}));
+    return last;
+  };
+  check_against_interpreter(recipe);
+  CHECK(dump_of(recipe).find("phi <" + std::to_string(length)) != std::string::npos);
+}
+
 }  // namespace
 }  // namespace graph::test

@@ -8,6 +8,7 @@
 
 #include "backends/jit/codegen/index.h"
 #include "backends/jit/codegen/layout.h"
+#include "backends/jit/codegen/packed_values.h"
 #include "plan/expression.h"
 
 namespace graph::backends::jit {
@@ -22,8 +23,8 @@ std::optional<std::int64_t> constant_step(const ir::Value* positions, const Size
 /// Reads and writes a plan's values by row-major offset. Reading a fused value emits the code that computes it.
 class Elements {
  public:
-  Elements(Code& code, const plan::Plan& plan, const Addresses& addresses)
-      : code_(code), plan_(plan), addresses_(addresses) {}
+  Elements(Code& code, const plan::Plan& plan, const Addresses& addresses, const PackedValues* packed = nullptr)
+      : code_(code), plan_(plan), addresses_(addresses), packed_(packed) {}
 
   /// The same in another function, whose first parameters are those of this one. Fills `addresses`, and keeps it.
   Elements moved_to(Code& code, Addresses& addresses) const;
@@ -52,6 +53,10 @@ class Elements {
     return Layout::of_operand(node, shape(node.result()), shape(node.operands[operand]));
   }
 
+  /// How many elements of a tiny value are handled at once: all, or one.
+  int tiny_lanes(const ir::Value* value) const {
+    return packed_ != nullptr && packed_->contains(value) ? static_cast<int>(plan::elements(value)) : 1;
+  }
   /// A scalar when every lane has the same element.
   llvm::Value* read(const ir::Value* value, const Index& index);
   void write(const ir::Value* value, const Index& index, llvm::Value* elements);
@@ -83,6 +88,7 @@ class Elements {
   Code& code_;
   const plan::Plan& plan_;
   const Addresses& addresses_;
+  const PackedValues* packed_;
   llvm::DenseMap<const ir::Value*, llvm::Value*> bound_;
   bool has_no_repeats_ = false;
   int choices_ = 0;  ///< How many reads around the current one are generated twice.

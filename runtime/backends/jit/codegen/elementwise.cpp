@@ -84,19 +84,20 @@ Value* transcendental(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> o
 Value* float_op(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operands) {
   Value* a = operands.front();
   Value* b = operands.back();
-  const auto own = [&](llvm::Instruction* made) {
-    made->setMetadata(kOwnArithmetic, llvm::MDNode::get(code.getContext(), {}));
-    return code.Insert(made);
+  const auto own = [&](Value* made) {
+    if (auto* instruction = llvm::dyn_cast<llvm::Instruction>(made))
+      instruction->setMetadata(kOwnArithmetic, llvm::MDNode::get(code.getContext(), {}));
+    return made;
   };
   switch (node.op) {
     case Op::negate:
-      return own(llvm::UnaryOperator::CreateFNeg(a));
+      return own(code.CreateFNeg(a));
     case Op::add:
-      return own(llvm::BinaryOperator::CreateFAdd(a, b));
+      return own(code.CreateFAdd(a, b));
     case Op::multiply:
-      return own(llvm::BinaryOperator::CreateFMul(a, b));
+      return own(code.CreateFMul(a, b));
     case Op::abs:
-      return code.CreateUnaryIntrinsic(Intrinsic::fabs, a);
+      return own(code.CreateUnaryIntrinsic(Intrinsic::fabs, a));
     case Op::floor:
       return code.CreateUnaryIntrinsic(Intrinsic::floor, a);
     case Op::ceil:
@@ -106,9 +107,9 @@ Value* float_op(Code& code, const ir::Node& node, llvm::ArrayRef<Value*> operand
     case Op::sqrt:
       return code.CreateUnaryIntrinsic(Intrinsic::sqrt, a);
     case Op::subtract:
-      return code.CreateFSub(a, b);
+      return own(code.CreateFSub(a, b));
     case Op::divide:
-      return code.CreateFDiv(a, b);
+      return own(code.CreateFDiv(a, b));
     case Op::equal:
       return code.CreateFCmpOEQ(a, b);
     case Op::not_equal:

@@ -5,7 +5,7 @@
 
 namespace graph::backends::jit {
 
-/// Marks the program's own negations, sums and products of floats, but not those inside math functions and reductions.
+/// Marks the program's own arithmetic on floats, but not that inside math functions and reductions.
 inline constexpr const char* kOwnArithmetic = "graphlift.own";
 
 /// An elementwise primitive, as `ir/op.h` defines it, on scalars or vectors. A tiny result calls the C library for its

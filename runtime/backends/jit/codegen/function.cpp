@@ -36,7 +36,10 @@ llvm::Function& declare_entry(llvm::Module& module) {
 class FunctionEmitter {
  public:
   FunctionEmitter(llvm::Module& module, const Target& target, const plan::Plan& plan)
-      : plan_(plan), code_(declare_entry(module), target), elements_(code_, plan, addresses_) {}
+      : plan_(plan),
+        packed_(find_packed_values(plan)),
+        code_(declare_entry(module), target),
+        elements_(code_, plan, addresses_, &packed_) {}
 
   std::vector<const ir::Node*> emit() && {
     for (const auto [number, buffer] : llvm::enumerate(plan_.buffers)) {
@@ -223,11 +226,12 @@ class FunctionEmitter {
     const Code::InsertPointGuard guard(code_);
     llvm::BasicBlock* label = code_.new_block();
     for (const ir::Value* value : values) {
-      for (std::int64_t i = 0; plan::is_tiny(value) && i < plan::elements(value); ++i) {
+      const int lanes = elements_.tiny_lanes(value);
+      for (std::int64_t i = 0; plan::is_tiny(value) && i < plan::elements(value); i += lanes) {
         code_.SetInsertPoint(label, label->getFirstNonPHIIt());
-        llvm::Value* element = code_.CreatePHI(code_.value_type(value->type.dtype), 2);
+        llvm::Value* element = code_.CreatePHI(with_lanes(code_.value_type(value->type.dtype), lanes), 2);
         code_.SetInsertPoint(label);
-        elements_.write(value, i, element);
+        elements_.write(value, Index(i).across(lanes), element);
       }
     }
     return label;
@@ -236,8 +240,10 @@ class FunctionEmitter {
   void jump(const Step& step, llvm::BasicBlock* label) {
     auto phi = label->phis().begin();
     for (const auto [from, to] : step.moves) {
-      for (std::int64_t i = 0; plan::is_tiny(to) && i < plan::elements(to); ++i, ++phi) {
-        phi->addIncoming(elements_.read(from, i), code_.GetInsertBlock());
+      const int lanes = elements_.tiny_lanes(to);
+      for (std::int64_t i = 0; plan::is_tiny(to) && i < plan::elements(to); i += lanes, ++phi) {
+        llvm::Value* elements = code_.spread(elements_.read(from, Index(i).across(lanes)), lanes);
+        phi->addIncoming(elements, code_.GetInsertBlock());
       }
     }
     code_.CreateBr(label);
@@ -401,6 +407,7 @@ class FunctionEmitter {
   }
 
   const plan::Plan& plan_;
+  PackedValues packed_;
   Code code_;
   Addresses addresses_;
   Elements elements_;

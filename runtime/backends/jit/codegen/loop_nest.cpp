@@ -41,7 +41,12 @@ Size quotient(const Size& a, const Size& b) {
 LoopNest::LoopNest(const Elements& elements, const plan::Expression& expression, const Size& size, bool tiny,
                    const Sizes& breaks)
     : code_(elements.code()), tiny_(tiny), breaks_{size} {
-  if (tiny) return;
+  if (tiny) {
+    if (!expression.nodes.empty()) width_ = elements.tiny_lanes(expression.nodes.front()->result());
+    if (expression.nodes.empty() && !expression.reads.empty())
+      width_ = elements.tiny_lanes(expression.reads.front().value);
+    return;
+  }
   for (const Size& offset : breaks) add_break(offset);
   for (const ir::Node* node : expression.nodes) add_breaks_of(elements, *node);
   native_width_ = code_.target().vector_bytes / static_cast<int>(expression.widest_element());

@@ -23,7 +23,7 @@ class LoopNest {
   /// Takes the first position in the range, and how many it handles at once.
   using Body = llvm::function_ref<void(const Index&, int)>;
 
-  /// The loops will break at `breaks` in any case. A `tiny` nest has no loops and no vectors.
+  /// The loops will break at `breaks` in any case. A `tiny` nest has no loops, and vectors only for a packed value.
   LoopNest(const Elements& elements, const plan::Expression& expression, const Size& size, bool tiny,
            const Sizes& breaks);
 

@@ -59,7 +59,11 @@ void Lanes::repeat(llvm::Instruction& instruction) {
   }
   if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
     const Intrinsic::ID id = call->getIntrinsicID();
-    if (call->arg_size() == 1) return set(call, code_.CreateUnaryIntrinsic(id, operand(0)));
+    if (call->arg_size() == 1) {
+      llvm::CallInst* copy = code_.CreateIntrinsic(id, {type}, {operand(0)});
+      copy->copyMetadata(*call, {code_.getContext().getMDKindID(kOwnArithmetic)});
+      return set(call, copy);
+    }
     return set(call,
                code_.CreateBinaryIntrinsic(id, operand(0), id == Intrinsic::abs ? call->getOperand(1) : operand(1)));
   }

@@ -8,11 +8,11 @@
 
 namespace graph::backends::jit {
 
-/// Comes before any pass that combines instructions. It fences negations, and spells out that a sum or a product of
-/// two NaNs is the first.
+/// Comes before any pass that combines instructions. It hides what LLVM would turn into a change of sign, or move one
+/// through, and spells out that arithmetic on two NaNs gives the first.
 void protect_nan_signs(llvm::Module& module);
 
-/// Comes after all such passes. The CPU itself prefers the first NaN, so each sum or product that was spelt out
+/// Comes after all such passes. The CPU itself prefers the first NaN, so each op that was spelt out
 /// becomes one instruction again. It is assembly, since LLVM would swap the operands of its own.
 void fix_operand_order(llvm::Module& module, const Target& target);
 
