@@ -8,11 +8,12 @@ endif()
 
 find_package(GraphLift REQUIRED)
 
-add_executable(kernels EXCLUDE_FROM_ALL kernels/suite/product.cpp)
+add_executable(kernels_suite EXCLUDE_FROM_ALL kernels/suite/product.cpp)
+add_executable(kernels_further EXCLUDE_FROM_ALL kernels/further/product.cpp)
 add_executable(cliffs EXCLUDE_FROM_ALL cliffs.cpp)
 # Some of its references are plain C++.
 target_compile_options(cliffs PRIVATE -march=native)
-foreach(program IN ITEMS kernels cliffs)
+foreach(program IN ITEMS kernels_suite kernels_further cliffs)
   target_link_libraries(${program} PRIVATE GraphLift::runtime)
   graphlift_transpile(${program})
 endforeach()
