@@ -123,6 +123,8 @@ bool hides_nan(const Instruction& value) {
   for (std::size_t next = 0; next < passing_on.size(); ++next) {
     for (const llvm::User* each : passing_on[next]->users()) {
       const auto& user = *llvm::cast<Instruction>(each);
+      // A test for NaN guards another copy of the value, with which this one should merge.
+      if (llvm::isa<llvm::FCmpInst>(user) && user.getOperand(0) == user.getOperand(1)) return false;
       if (llvm::isa<llvm::FCmpInst, llvm::FPToSIInst, llvm::FPToUIInst>(user)) continue;
       if (!is_arithmetic(user) && !match(&user, m_Sqrt(m_Value()))) return false;
       if (!user.hasAllowContract()) passing_on.insert(&user);
