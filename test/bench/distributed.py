@@ -39,7 +39,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for program in ("poisson", "translator", "collective"):
         parser.add_argument(program, type=Path, help="the built program")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=11)
     args = parser.parse_args()
     os.environ["GRAPH_THREADS"] = "1"
     for points in (256, 512):
