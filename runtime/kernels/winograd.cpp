@@ -24,6 +24,9 @@ constexpr Size kMostChannels = 4096;
 /// These keep the transformed filters and the sums of a piece in the second-level cache.
 constexpr Size kBlock = 128, kBandPatches = 56;
 constexpr Size kBandsOfThread = 2;
+/// An output that is this much smaller than its patch's terms may be mostly their rounding, as beside a large input
+/// whose weight is zero. It is summed directly, which about one in 2,000 ordinary outputs then is too.
+constexpr float kMostCancellation = 8192;
 /// Keeps the terms out of each other's cache sets.
 constexpr Size kLine = 64 / sizeof(float);
 
@@ -167,27 +170,58 @@ class Winograd {
     }
   }
 
+  GRAPH_IN_LOOP static void add_magnitude(const Lanes& x, Lanes& total) { total += x < 0 ? -x : x; }
+
+  float sum_directly(Size image, Size channel, Size y, Size x) const {
+    const float* weights = weights_ + channel * channels_ * kTaps;
+    double total = 0;
+    for (Size input = 0; input < channels_; ++input, weights += kTaps) {
+      const float* const window = input_ + ((image * channels_ + input) * height_ + y) * width_ + x;
+      float sum = 0;
+      for (Size tap = 0; tap < kTaps; ++tap) sum += window[tap / 3 * width_ + tap % 3] * weights[tap];
+      total += sum;
+    }
+    return static_cast<float>(total);
+  }
+
+  /// Of one pixel's outputs, from this channel on.
+  GRAPH_IN_LOOP void store_checked(const Lanes& outputs, const Lanes& terms, Size row, Size channel, Size y, Size x,
+                                   float* to) const {
+    store(outputs, to);
+    Lanes size = {};
+    add_magnitude(outputs, size);
+    const auto is_doubtful = size * kMostCancellation < terms;
+    int any = 0;
+    for (Size lane = 0; lane < kLanes; ++lane) any |= is_doubtful[lane];
+    for (Size lane = 0; any != 0 && lane < kLanes; ++lane) {
+      if (is_doubtful[lane] != 0) to[lane] = sum_directly(row / down_, channel + lane, y, x);
+    }
+  }
+
   /// One row of patches.
   GRAPH_IN_LOOP void write(Size row, Size channel, const float* sums, Size stride, float* pixels) {
     const Size height = height_ - 2, width = width_ - 2, top = row % down_ * 2;
     Lanes zeros = {};
     for (Size at = 0; at < across_ * kPanel; at += kLanes) {
-      Lanes mixed[2][4];
+      Lanes mixed[2][4], terms = {};
 #pragma GCC unroll 4
       for (Size x = 0; x < 4; ++x) {
         const float* const from = sums + x * stride + at;
         Lanes a, b, c, d;
         load(from, a), load(from + 4 * stride, b), load(from + 8 * stride, c), load(from + 12 * stride, d);
         mixed[0][x] = a + b + c, mixed[1][x] = b - c - d;
+        add_magnitude(a, terms), add_magnitude(b, terms), add_magnitude(c, terms), add_magnitude(d, terms);
       }
       const Size column = at / kPanel * 2;
 #pragma GCC unroll 2
       for (Size y = 0; y < 2; ++y) {
+        if (top + y == height) break;
         float* const to = pixels + (y * width + column) * kPanel + at % kPanel;
         const auto& [a, b, c, d] = mixed[y];
         const Lanes left = a + b + c, right = b - c - d;
-        store(left, to);
-        if (column + 1 < width) store(right, to + kPanel);
+        const Size own = channel + at % kPanel;
+        store_checked(left, terms, row, own, top + y, column, to);
+        if (column + 1 < width) store_checked(right, terms, row, own, top + y, column + 1, to + kPanel);
         zeros += 0 * (left + right);
       }
     }

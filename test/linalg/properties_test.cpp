@@ -183,6 +183,14 @@ TEST_CASE("a 3 by 3 convolution of many channels is right at odd edges, and besi
   }
 }
 
+TEST_CASE("a large input with a weight of zero leaves a convolution's output alone") {
+  Tensor x = astype(round(3 * noise({2, 32, 9, 11})), f32), w = abs(astype(round(3 * noise({64, 32, 3, 3})), f32)) + 1;
+  w(Slice(), 5, Slice(), 2) = 0;
+  const Tensor expected = nn::conv(x, w);
+  x(Slice(), 5, Slice(), -1) = 1e12;
+  check_close({nn::conv(x, w)}, {expected}, 0);
+}
+
 TEST_CASE("max_pool gives its gradient to the first of ties") {
   check_close({grad([](In x) { return sum(nn::max_pool(x, 2)); }, ones({1, 1, 2, 2}))},
               {reshape(tensor({1.F, 0.F, 0.F, 0.F}), {1, 1, 2, 2})});
